@@ -1,0 +1,81 @@
+/* New totals made of old ones: sums, differences, selections and sums over an axis. */
+#include "totals.h"
+
+typedef struct {
+    const efp_totals *first, *second;
+    int sign;
+    const ptrdiff_t *index;
+    size_t terms;
+} recipe;
+
+/* Adds one plane of the new totals at `lanes` to `scratch`. */
+typedef efp_status ingredient(const recipe *how, int plane, efp_lanes lanes, efp_rows *scratch);
+
+static efp_status build(size_t count, unsigned planes, ingredient *add, const recipe *how,
+                        efp_totals **result) {
+    efp_rows scratch;
+    efp_status status = efp_rows_create(&scratch, LEAST(count, TILE_LANES));
+    *result = NULL;
+    if (!status) status = efp_create(count, result);
+    fpu_state saved = fpu_enter();
+    for (int plane = 0; plane < PLANES; plane++) {
+        for (size_t i = 0; (planes >> plane & 1) && i < count && !status; i += TILE_LANES) {
+            status = add(how, plane, efp_tile_lanes(i, count), &scratch);
+            if (!status)
+                status = efp_totals_write(*result, plane, efp_tile_lanes(i, count), &scratch);
+        }
+    }
+    fpu_leave(saved);
+    efp_rows_destroy(&scratch);
+    if (status) {
+        efp_destroy(*result);
+        *result = NULL;
+    }
+    return status;
+}
+
+/* Negation swaps the counts of the two infinities. */
+static int mirrored(int plane, int sign) {
+    _Static_assert((POSITIVE_INFINITIES ^ 1) == NEGATIVE_INFINITIES, "the two must be a pair");
+    return sign < 0 && plane % CLASSES >= POSITIVE_INFINITIES ? plane ^ 1 : plane;
+}
+
+static efp_status add_pair(const recipe *how, int plane, efp_lanes lanes, efp_rows *scratch) {
+    if (how->first) efp_totals_read(how->first, plane, lanes, 1, scratch);
+    int sign = plane % CLASSES == FINITE ? how->sign : 1;
+    efp_totals_read(how->second, mirrored(plane, how->sign), lanes, sign, scratch);
+    return EFP_OK;
+}
+
+efp_status efp_totals_combine(const efp_totals *a, const efp_totals *b, int sign,
+                              efp_totals **result) {
+    unsigned planes = a ? efp_totals_planes(a) : 0;
+    for (int plane = 0; plane < PLANES; plane++)
+        planes |= (unsigned)(b->tiles[plane] != NULL) << mirrored(plane, sign);
+    return build(b->count, planes, add_pair, &(recipe){.first = a, .second = b, .sign = sign},
+                 result);
+}
+
+static efp_status add_indexed(const recipe *how, int plane, efp_lanes lanes, efp_rows *scratch) {
+    efp_status status = EFP_OK;
+    efp_lanes sources = {lanes.first * how->terms, lanes.n, (ptrdiff_t)how->terms, how->index};
+    for (size_t term = 1; term <= how->terms && !status; term++, sources.first++) {
+        efp_totals_read(how->first, plane, sources, 1, scratch);
+        if (term % (1 << 16) == 0) status = efp_rows_carry(scratch, lanes.n);
+    }
+    return status;
+}
+
+efp_status efp_totals_gather(const efp_totals *totals, const ptrdiff_t *index, size_t count,
+                             size_t terms, efp_totals **result) {
+    recipe how = {.first = totals, .index = index, .terms = terms};
+    return build(count, efp_totals_planes(totals), add_indexed, &how, result);
+}
+
+efp_status efp_merge(efp_totals *totals, const efp_totals *other, int sign) {
+    if (totals->count != other->count || (sign != 1 && sign != -1)) return EFP_BAD_ARGUMENT;
+    efp_totals *merged = NULL;
+    efp_status status = efp_totals_combine(totals, other, sign, &merged);
+    if (!status) efp_totals_replace(totals, merged);
+    return status;
+}

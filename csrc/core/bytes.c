@@ -1,0 +1,188 @@
+#include "bytes.h"
+
+#include <stdlib.h>
+
+enum { FORMAT_VERSION = 1, MAGIC_BYTES = 3, PLANE_BYTES = 3, CHECKSUM_BYTES = 4, DIGIT_BYTES = 5 };
+#define MAGIC ('E' | 'F' << 8 | 'P' << 16)
+_Static_assert(PLANES <= 8 * PLANE_BYTES && DIGIT_LIMIT - LOWEST_DIGIT < 256,
+               "the fields must fit");
+
+/* CRC-32, as zlib computes it. */
+static uint32_t checksum(const unsigned char *bytes, size_t size) {
+    uint32_t table[256] = {0};
+    uint32_t power = 1;
+    for (int bit = 128; bit > 0; bit /= 2) { /* the table is linear in its index */
+        power = power >> 1 ^ (power & 1) * UINT32_C(0xedb88320);
+        for (int i = 0; i < 256; i += 2 * bit) table[i + bit] = table[i] ^ power;
+    }
+    uint32_t crc = UINT32_MAX;
+    for (size_t i = 0; i < size; i++) crc = crc >> 8 ^ table[(crc ^ bytes[i]) & 255];
+    return ~crc;
+}
+
+static unsigned allowed_planes(unsigned kind) {
+    if (kind & KIND_PARTIAL) return (1U << PLANES) - 1;
+    return planes_of(SUM_REAL) | (kind & KIND_COMPLEX ? planes_of(SUM_IMAG) : 0) |
+           (kind & KIND_MOMENTS ? planes_of(SQUARES) | planes_of(WEIGHT_REAL) : 0);
+}
+
+static unsigned char *put(unsigned char *cursor, uint64_t value, int size) {
+    for (int i = 0; i < size; i++) *cursor++ = (unsigned char)(value >> 8 * i);
+    return cursor;
+}
+
+static unsigned char *put_number(unsigned char *cursor, const efp_number *number) {
+    cursor = put(cursor, (uint64_t)(number->high - number->low), 1);
+    if (number->low < number->high) cursor = put(cursor, (uint64_t)number->low, 1);
+    for (int k = number->low; k < number->high; k++)
+        cursor = put(cursor, (uint64_t)DIGIT(number, k), DIGIT_BYTES);
+    return cursor;
+}
+
+efp_status efp_encode(const efp_totals *totals, const efp_label *label, unsigned char **bytes,
+                      size_t *size) {
+    /* A number takes two bytes, and five for each stored digit: carrying stored digits adds none.
+     */
+    size_t planes_held = (size_t)__builtin_popcount(efp_totals_planes(totals) | 1);
+    size_t room = 0;
+    if (__builtin_mul_overflow(totals->count, 2 * planes_held, &room) || room > PTRDIFF_MAX)
+        return EFP_NO_MEMORY;
+    room += efp_totals_bytes(totals) / sizeof(double) * DIGIT_BYTES + sizeof *label + 16;
+    unsigned char *start = malloc(room);
+    if (!start) return EFP_NO_MEMORY;
+    unsigned char *cursor = put(start, MAGIC, MAGIC_BYTES);
+    cursor = put(cursor, FORMAT_VERSION, 1);
+    cursor = put(cursor, label->kind, 1);
+    cursor = put(cursor, (uint64_t)label->dimensions, 1);
+    for (int axis = 0; axis < label->dimensions; axis++)
+        cursor = put(cursor, label->shape[axis], 8);
+    unsigned char *plane_field = cursor;
+    cursor += PLANE_BYTES;
+    unsigned planes = 0;
+    for (int plane = 0; plane < PLANES; plane++) {
+        if (plane > 0 && !totals->tiles[plane]) continue;
+        unsigned char *end = cursor;
+        for (size_t i = 0; i < totals->count; i++) {
+            efp_number number;
+            efp_totals_get(totals, plane, i, &number);
+            end = put_number(end, &number);
+        }
+        /* The first plane is always there, so the size of the bytes bounds the count. */
+        if (plane > 0 && end == cursor + totals->count) continue;
+        planes |= 1U << plane;
+        cursor = end;
+    }
+    put(plane_field, planes, PLANE_BYTES);
+    cursor = put(cursor, checksum(start, (size_t)(cursor - start)), CHECKSUM_BYTES);
+    *bytes = start;
+    *size = (size_t)(cursor - start);
+    return EFP_OK;
+}
+
+typedef struct {
+    const unsigned char *cursor;
+    size_t left;
+    bool damaged;
+} reader;
+
+static uint64_t take(reader *input, size_t size) {
+    if (input->left < size) input->damaged = true;
+    if (input->damaged) return 0;
+    uint64_t value = 0;
+    for (size_t i = 0; i < size; i++) value |= (uint64_t)*input->cursor++ << 8 * i;
+    input->left -= size;
+    return value;
+}
+
+static int64_t take_signed(reader *input, size_t size) {
+    return (int64_t)(take(input, size) << (64 - 8 * size)) >> (64 - 8 * size);
+}
+
+/* Returns false unless the number is normalized and in range. */
+static bool take_number(reader *input, int plane, efp_number *number) {
+    efp_number_clear(number);
+    int length = (int)take(input, 1);
+    if (length == 0) return !input->damaged;
+    int low = (int)take_signed(input, 1);
+    bool is_count = plane % CLASSES != FINITE || plane / CLASSES == COUNT;
+    if (low < (is_count ? 0 : LOWEST_DIGIT) || low + length > DIGIT_LIMIT) return false;
+    efp_number_cover(number, low, low + length);
+    bool negative = false;
+    bool positive = is_count;
+    for (int k = low; k < low + length; k++) {
+        int64_t digit = DIGIT(number, k) = take_signed(input, DIGIT_BYTES);
+        if (llabs(digit) >= DIGIT_BASE) return false;
+        negative |= digit < 0;
+        positive |= digit > 0;
+    }
+    return !(negative && positive) && DIGIT(number, low) != 0 &&
+           DIGIT(number, low + length - 1) != 0;
+}
+
+static efp_status take_planes(reader *input, unsigned planes, efp_totals *totals) {
+    for (int plane = 0; plane < PLANES; plane++) {
+        if (!(planes >> plane & 1)) continue;
+        for (size_t i = 0; i < totals->count; i++) {
+            efp_number number;
+            if (!take_number(input, plane, &number)) return EFP_DAMAGED_BYTES;
+            efp_status status = efp_totals_set(totals, plane, i, &number);
+            if (status) return status == EFP_NO_MEMORY ? status : EFP_DAMAGED_BYTES;
+        }
+    }
+    return input->left == 0 && (efp_totals_planes(totals) | 1) == planes ? EFP_OK
+                                                                         : EFP_DAMAGED_BYTES;
+}
+
+/* Returns the number of totals. As in NumPy, the nonzero lengths must have a product that fits. */
+static size_t take_label(reader *input, efp_label *label) {
+    label->kind = (unsigned)take(input, 1);
+    label->dimensions = (int)take(input, 1);
+    input->damaged |= label->kind >= 2 * KIND_PARTIAL || label->dimensions > MAX_DIMENSIONS;
+    ptrdiff_t product = 1;
+    bool is_empty = false;
+    for (int axis = 0; axis < label->dimensions && !input->damaged; axis++) {
+        size_t length = label->shape[axis] = take(input, 8);
+        is_empty |= length == 0;
+        input->damaged |= __builtin_mul_overflow(product, GREATEST(length, 1), &product);
+    }
+    return is_empty ? 0 : (size_t)product;
+}
+
+efp_status efp_decode(const unsigned char *bytes, size_t size, efp_label *label,
+                      efp_totals **totals) {
+    *totals = NULL;
+    if (size < CHECKSUM_BYTES) return EFP_DAMAGED_BYTES;
+    reader input = {bytes, size - CHECKSUM_BYTES, false};
+    reader tail = {bytes + input.left, CHECKSUM_BYTES, false};
+    if (take(&input, MAGIC_BYTES) != MAGIC) return EFP_DAMAGED_BYTES;
+    uint64_t version = take(&input, 1);
+    if (version > FORMAT_VERSION) return EFP_NEWER_FORMAT;
+    if (version == 0 || take(&tail, CHECKSUM_BYTES) != checksum(bytes, size - CHECKSUM_BYTES))
+        return EFP_DAMAGED_BYTES;
+    size_t count = take_label(&input, label);
+    unsigned planes = (unsigned)take(&input, PLANE_BYTES);
+    if (input.damaged || count > input.left || !(planes & 1) ||
+        (planes & ~allowed_planes(label->kind))) {
+        return EFP_DAMAGED_BYTES;
+    }
+    efp_status status = efp_create(count, totals);
+    if (!status) status = take_planes(&input, planes, *totals);
+    if (status) {
+        efp_destroy(*totals);
+        *totals = NULL;
+    }
+    return status;
+}
+
+efp_status efp_to_bytes(const efp_totals *totals, unsigned char **bytes, size_t *size) {
+    return efp_encode(totals, &(efp_label){.dimensions = 1, .shape = {totals->count}}, bytes, size);
+}
+
+efp_status efp_from_bytes(const unsigned char *bytes, size_t size, efp_totals **totals) {
+    efp_label label;
+    efp_status status = efp_decode(bytes, size, &label, totals);
+    if (status || label.kind == 0) return status;
+    efp_destroy(*totals);
+    *totals = NULL;
+    return EFP_BAD_ARGUMENT;
+}

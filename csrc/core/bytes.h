@@ -1,0 +1,24 @@
+/* The stored form of totals. docs/formats.rst gives the layout. */
+#ifndef EFP_BYTES_H
+#define EFP_BYTES_H
+
+#include "totals.h"
+
+enum { MAX_DIMENSIONS = 64 };
+enum { KIND_COMPLEX = 1, KIND_MOMENTS = 2, KIND_PARTIAL = 4 }; /* a partial may use every plane */
+
+/* What the totals mean to their owner. */
+typedef struct {
+    unsigned kind;
+    int dimensions;
+    size_t shape[MAX_DIMENSIONS];
+} efp_label;
+
+/* Equal labels and values give equal bytes, which the caller frees. */
+efp_status efp_encode(const efp_totals *totals, const efp_label *label, unsigned char **bytes,
+                      size_t *size);
+/* Accepts only what efp_encode writes. */
+efp_status efp_decode(const unsigned char *bytes, size_t size, efp_label *label,
+                      efp_totals **totals);
+
+#endif

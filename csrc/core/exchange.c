@@ -1,0 +1,303 @@
+#include "exchange.h"
+
+#include <stdlib.h>
+
+/* The header. A "tally" packs two counts of ranks into a word, so every word is below 2**36. */
+enum {
+    FAILURES,
+    SPILLS,
+    SIGNATURE,
+    SIGNATURE_PIECES = 4,
+    FIRST_VOTE = SIGNATURE + 2 * SIGNATURE_PIECES,
+    PLANE_TALLY = FIRST_VOTE + VOTES,
+    TALLY_BITS = 18
+};
+_Static_assert(PLANE_TALLY + PLANES / 2 == HEADER_WORDS, "the header's fields must fill it");
+_Static_assert(EFP_MAX_RANKS < 1 << TALLY_BITS, "a count of ranks must fit half a word");
+
+enum {
+    ALL_DIGITS = DIGIT_LIMIT - LOWEST_DIGIT,
+    CENSUS_WORDS = 1 + (PLANES * ALL_DIGITS + 1) / 2,
+    STREAM_WORDS = 48 * 1024
+};
+_Static_assert(STREAM_WORDS >= ALL_DIGITS * TILE_LANES, "a message must hold a plane of a tile");
+
+static bool counted(const double *tally, int item) {
+    return ((uint64_t)tally[item / 2] >> (item % 2 * TALLY_BITS)) % (1 << TALLY_BITS) != 0;
+}
+
+static void count_once(double *tally, int item) {
+    if (!counted(tally, item)) tally[item / 2] += 1 << (item % 2 * TALLY_BITS);
+}
+
+uint64_t efp_sign(uint64_t signature, const void *bytes, size_t size) {
+    for (size_t i = 0; i < size; i += sizeof(uint64_t)) {
+        uint64_t word = 0;
+        memcpy(&word, (const char *)bytes + i, LEAST(size - i, sizeof word));
+        signature = (signature ^ word) + size;
+        for (int round = 0; round < 2; round++)
+            signature = (signature ^ signature >> 31) * UINT64_C(0x9e3779b97f4a7c15);
+    }
+    return signature;
+}
+
+/* Equality in the Cauchy-Schwarz inequality. */
+bool efp_unanimous(double n, double sum, double squares) {
+    return (efp_uint128)(uint64_t)n * (uint64_t)squares ==
+           (efp_uint128)(uint64_t)sum * (uint64_t)sum;
+}
+
+/* The digits of each plane that the first message holds: the fewer the totals, the more. */
+typedef struct {
+    unsigned planes;
+    int finite_digits, count_digits;
+} layout;
+
+static bool is_count(int plane) { return plane % CLASSES != FINITE || plane / CLASSES == COUNT; }
+
+static layout fit(unsigned planes, size_t count, size_t words) {
+    int room = (int)((words - HEADER_WORDS) / GREATEST(count, 1));
+    int counts = 0;
+    for (int plane = 0; plane < PLANES; plane++) counts += (planes >> plane & 1) && is_count(plane);
+    int finite = GREATEST(__builtin_popcount(planes) - counts, 1);
+    int count_digits = room > 16 * (finite + counts) ? 2 : 1;
+    int finite_digits = LEAST((room - counts * count_digits) / finite, ALL_DIGITS);
+    return finite_digits < 4 ? (layout){0} : (layout){planes, finite_digits, count_digits};
+}
+
+static layout layout_of(const efp_exchange *exchange, size_t words) {
+    if (exchange->scope != ALL_RANKS) return (layout){0};
+    /* A rank with an empty piece cannot know that the others' are complex, so all make room. */
+    unsigned imaginary = (exchange->planes & (planes_of(SUM_REAL) | planes_of(WEIGHT_REAL)))
+                         << CLASSES;
+    layout roomy = fit(exchange->planes | imaginary, exchange->totals->count, words);
+    bool is_enough = roomy.finite_digits >= 2 * EFP_DIGITS && words == FIRST_MESSAGE_WORDS;
+    return is_enough ? roomy : fit(exchange->planes, exchange->totals->count, words);
+}
+
+/* The window is centred on the transport's. */
+static void window_of(layout shape, int plane, int *low, int *high) {
+    int width = is_count(plane) ? shape.count_digits : shape.finite_digits;
+    if (!(shape.planes >> plane & 1)) width = 0;
+    *low = is_count(plane) ? 0 : -(width + 1) / 2;
+    *high = *low + width;
+}
+
+/* Returns false if any digit has no place. */
+static bool pack_totals(const efp_totals *totals, layout shape, double *body) {
+    for (int plane = 0; plane < PLANES; plane++) {
+        int low = 0;
+        int high = 0;
+        window_of(shape, plane, &low, &high);
+        for (size_t i = 0; totals->tiles[plane] && i < totals->count; i++) {
+            efp_number number;
+            efp_totals_get(totals, plane, i, &number);
+            if (number.low < number.high && (number.low < low || number.high > high)) return false;
+            double *digits = body + i * (size_t)(high - low);
+            for (int k = number.low; k < number.high; k++)
+                digits[k - low] = (double)DIGIT(&number, k);
+        }
+        body += totals->count * (size_t)(high - low);
+    }
+    return true;
+}
+
+void efp_exchange_pack(const efp_exchange *exchange, double *message, size_t words) {
+    memset(message, 0, words * sizeof(double));
+    message[FAILURES] = !exchange->totals;
+    if (!exchange->totals) return;
+    for (int i = 0; i < SIGNATURE_PIECES; i++) {
+        double piece = (uint16_t)(exchange->signature >> 16 * i);
+        message[SIGNATURE + 2 * i] = piece;
+        message[SIGNATURE + 2 * i + 1] = piece * piece;
+    }
+    memcpy(message + FIRST_VOTE, exchange->votes, sizeof exchange->votes);
+    for (int plane = 0; plane < PLANES; plane++) {
+        if (exchange->totals->tiles[plane]) count_once(message + PLANE_TALLY, plane);
+    }
+    message[SPILLS] =
+        !pack_totals(exchange->totals, layout_of(exchange, words), message + HEADER_WORDS);
+}
+
+efp_status efp_exchange_unpack(efp_exchange *exchange, const double *message, size_t words,
+                               bool *finished) {
+    *finished = true;
+    if (message[FAILURES] != 0) return EFP_RANK_FAILED;
+    for (int i = 0; i < SIGNATURE_PIECES; i++) {
+        const double *sums = &message[SIGNATURE + 2 * i];
+        if (!efp_unanimous((double)exchange->ranks, sums[0], sums[1])) return EFP_MISMATCH;
+    }
+    memcpy(exchange->votes, message + FIRST_VOTE, sizeof exchange->votes);
+    *finished = message[SPILLS] == 0;
+    efp_totals *totals = exchange->totals;
+    layout shape = layout_of(exchange, words);
+    const double *body = message + HEADER_WORDS;
+    efp_status status = EFP_OK;
+    for (int plane = 0; *finished && plane < PLANES; plane++) {
+        int low = 0;
+        int high = 0;
+        window_of(shape, plane, &low, &high);
+        size_t width = (size_t)(high - low);
+        for (size_t i = 0;
+             width && counted(message + PLANE_TALLY, plane) && i < totals->count && !status; i++) {
+            efp_number number;
+            efp_number_clear(&number);
+            for (int k = low; k < high; k++) {
+                double digit = body[i * width + (size_t)(k - low)];
+                if (digit == 0) continue;
+                efp_number_cover(&number, k, k + 1);
+                DIGIT(&number, k) = (int64_t)digit;
+            }
+            status = efp_totals_set(totals, plane, i, &number);
+        }
+        body += totals->count * width;
+    }
+    return status;
+}
+
+/* The later rounds: a census of the digits in use, those digits tile by tile, and a status. */
+typedef struct {
+    efp_exchange *exchange;
+    int plane_count, planes[PLANES];
+    double census[CENSUS_WORDS]; /* failures, then a tally by plane and digit */
+    double *message;
+    efp_rows scratch;
+} stream;
+
+static int census_item(int position, int k) { return position * ALL_DIGITS + k - LOWEST_DIGIT; }
+
+static void take_census(stream *flow) {
+    const efp_totals *totals = flow->exchange->totals;
+    for (int position = 0; position < flow->plane_count; position++) {
+        for (size_t first = 0; first < totals->count; first += TILE_LANES) {
+            const efp_rows *tile = efp_totals_tile(totals, flow->planes[position], first);
+            for (int k = tile->low; k < tile->high; k++) {
+                size_t lane = 0;
+                while (lane < tile->stride && efp_row(tile, k)[lane] == 0) lane++;
+                if (lane < tile->stride) count_once(flow->census + 1, census_item(position, k));
+            }
+        }
+    }
+}
+
+/* A unit is one plane of one tile. */
+static efp_lanes lanes_of(const stream *flow, size_t unit) {
+    return efp_tile_lanes(unit / (size_t)flow->plane_count * TILE_LANES,
+                          flow->exchange->totals->count);
+}
+
+/* Copies a unit's rows to `words`, or with `receive` from it to the scratch. Returns their end. */
+static double *move_unit(stream *flow, size_t unit, double *words, bool receive) {
+    int position = (int)(unit % (size_t)flow->plane_count);
+    efp_lanes lanes = lanes_of(flow, unit);
+    const efp_rows *tile =
+        efp_totals_tile(flow->exchange->totals, flow->planes[position], lanes.first);
+    for (int k = LOWEST_DIGIT; k < DIGIT_LIMIT; k++) {
+        if (!counted(flow->census + 1, census_item(position, k))) continue;
+        if (receive) {
+            efp_rows_cover(&flow->scratch, k, k + 1);
+            memcpy(efp_row(&flow->scratch, k), words, lanes.n * sizeof(double));
+        } else if (k >= tile->low && k < tile->high) {
+            memcpy(words, efp_row(tile, k), lanes.n * sizeof(double));
+        } else {
+            memset(words, 0, lanes.n * sizeof(double));
+        }
+        words += lanes.n;
+    }
+    return words;
+}
+
+static efp_status receive_units(stream *flow, size_t first, size_t last) {
+    efp_totals *totals = flow->exchange->totals;
+    efp_status status = EFP_OK;
+    double *words = flow->message;
+    fpu_state saved = fpu_enter();
+    for (size_t unit = first; unit < last && !status; unit++) {
+        int plane = flow->planes[unit % (size_t)flow->plane_count];
+        words = move_unit(flow, unit, words, true);
+        if (flow->exchange->scope == BEFORE_THIS_RANK)
+            efp_totals_read(totals, plane, lanes_of(flow, unit), -1, &flow->scratch);
+        status = efp_totals_write(totals, plane, lanes_of(flow, unit), &flow->scratch);
+    }
+    fpu_leave(saved);
+    return status;
+}
+
+static efp_status send_units(stream *flow, efp_channel channel) {
+    size_t count = flow->exchange->totals->count;
+    size_t units = (count + TILE_LANES - 1) / TILE_LANES * (size_t)flow->plane_count;
+    size_t widest = 0;
+    for (int position = 0; position < flow->plane_count; position++) {
+        size_t rows = 0;
+        for (int k = LOWEST_DIGIT; k < DIGIT_LIMIT; k++)
+            rows += counted(flow->census + 1, census_item(position, k));
+        widest = GREATEST(widest, rows * LEAST(count, TILE_LANES));
+    }
+    efp_sum_function *add = flow->exchange->scope == ALL_RANKS ? channel.sum : channel.scan;
+    efp_status status = EFP_OK;
+    for (size_t unit = 0; unit < units;) {
+        size_t first = unit;
+        double *end = flow->message;
+        while (unit < units && (size_t)(end - flow->message) + widest <= STREAM_WORDS)
+            end = move_unit(flow, unit++, end, false);
+        if (add(channel.context, flow->message, (size_t)(end - flow->message)))
+            return EFP_COMM_FAILED;
+        /* A rank that has failed keeps sending, so that no other waits for it. */
+        if (!status) status = receive_units(flow, first, unit);
+    }
+    return status;
+}
+
+/* Sums `length` words whose first counts failures, and returns what this rank should report. */
+static efp_status share_status(efp_status status, efp_channel channel, double *words,
+                               size_t length) {
+    /* All ranks report a total out of range as such, though in a scan only some meet it. */
+    if (status) count_once(words, status == EFP_OUT_OF_RANGE);
+    if (status == EFP_COMM_FAILED || channel.sum(channel.context, words, length))
+        return EFP_COMM_FAILED;
+    if (status || words[0] == 0) return status;
+    return counted(words, 0) ? EFP_RANK_FAILED : EFP_OUT_OF_RANGE;
+}
+
+static efp_status run_later_rounds(efp_exchange *exchange, efp_channel channel,
+                                   const double *header) {
+    stream flow = {.exchange = exchange, .message = malloc(STREAM_WORDS * sizeof(double))};
+    for (int plane = 0; plane < PLANES; plane++) {
+        if (counted(header + PLANE_TALLY, plane)) flow.planes[flow.plane_count++] = plane;
+    }
+    efp_status status = efp_rows_create(&flow.scratch, LEAST(exchange->totals->count, TILE_LANES));
+    if (!flow.message) status = EFP_NO_MEMORY;
+    take_census(&flow);
+    status = share_status(status, channel, flow.census,
+                          1 + (size_t)(flow.plane_count * ALL_DIGITS + 1) / 2);
+    if (!status) status = share_status(send_units(&flow, channel), channel, &(double){0}, 1);
+    efp_rows_destroy(&flow.scratch);
+    free(flow.message);
+    return status;
+}
+
+efp_status efp_exchange_run(efp_exchange *exchange, efp_channel channel) {
+    if (exchange->ranks < 1 || exchange->ranks > EFP_MAX_RANKS) return EFP_TOO_MANY_RANKS;
+    double message[FIRST_MESSAGE_WORDS];
+    efp_exchange_pack(exchange, message, FIRST_MESSAGE_WORDS);
+    if (channel.sum(channel.context, message, FIRST_MESSAGE_WORDS)) return EFP_COMM_FAILED;
+    if (!exchange->totals) return EFP_RANK_FAILED;
+    bool finished = false;
+    efp_status status = efp_exchange_unpack(exchange, message, FIRST_MESSAGE_WORDS, &finished);
+    return finished ? status : run_later_rounds(exchange, channel, message);
+}
+
+efp_status efp_allreduce(efp_totals *totals, const char *call, size_t ranks, efp_sum_function *sum,
+                         void *context) {
+    efp_exchange exchange = {.planes = planes_of(SUM_REAL), .ranks = ranks};
+    efp_status own = totals ? efp_totals_combine(NULL, totals, 1, &exchange.totals) : EFP_OK;
+    exchange.signature = efp_sign(totals ? totals->count : 0, call, strlen(call));
+    efp_status status = efp_exchange_run(&exchange, (efp_channel){.sum = sum, .context = context});
+    if (own) status = own;
+    if (status || !totals) {
+        efp_destroy(exchange.totals);
+    } else {
+        efp_totals_replace(totals, exchange.totals);
+    }
+    return status;
+}

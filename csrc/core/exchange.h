@@ -1,0 +1,50 @@
+/* The protocol that adds totals across ranks with nothing but sums of exact doubles.
+ *
+ * The first message has one size whatever the call, so ranks that disagree still match. Every
+ * later step depends only on sums that all ranks hold, so they all take the same steps. */
+#ifndef EFP_EXCHANGE_H
+#define EFP_EXCHANGE_H
+
+#include "totals.h"
+
+enum {
+    VOTES = 6,
+    HEADER_WORDS = 10 + VOTES + PLANES / 2,
+    FIRST_MESSAGE_WORDS = 256,
+    /* A non-blocking call gets one message, with room for every digit of its few totals. */
+    LONE_MESSAGE_TOTALS = 16,
+    LONE_MESSAGE_WORDS = HEADER_WORDS + LONE_MESSAGE_TOTALS * (DIGIT_LIMIT - LOWEST_DIGIT + 6)
+};
+
+typedef enum { ALL_RANKS, UP_TO_THIS_RANK, BEFORE_THIS_RANK } efp_scope;
+
+typedef struct {
+    efp_totals
+        *totals; /* summed in place, and of no use after a failure; NULL if this rank failed */
+    uint64_t signature; /* of the call; must fix `planes`, `scope` and the number of totals */
+    unsigned planes;    /* those that the first message makes room for */
+    efp_scope scope;
+    size_t ranks;
+    double votes[VOTES]; /* the caller's own integers below 2**36, summed over all ranks */
+} efp_exchange;
+
+typedef struct {
+    efp_sum_function *sum;
+    efp_sum_function *scan; /* an inclusive prefix sum, unless the scope is ALL_RANKS */
+    void *context;
+} efp_channel;
+
+/* Mixes `size` bytes into a signature. */
+uint64_t efp_sign(uint64_t signature, const void *bytes, size_t size);
+
+/* Whether `n` integers below 2**18, with this sum and sum of squares, are all equal. */
+bool efp_unanimous(double n, double sum, double squares);
+
+efp_status efp_exchange_run(efp_exchange *exchange, efp_channel channel);
+
+/* The two halves of the first round. Unpacking sets `finished` if the totals fitted in it. */
+void efp_exchange_pack(const efp_exchange *exchange, double *message, size_t words);
+efp_status efp_exchange_unpack(efp_exchange *exchange, const double *message, size_t words,
+                               bool *finished);
+
+#endif

@@ -1,0 +1,237 @@
+#include "formula.h"
+
+#include <math.h>
+
+const efp_type_facts efp_types[EFP_TYPES] = {
+    [EFP_BOOL] = {1, .greatest = 1},
+    [EFP_INT8] = {1, .least = INT8_MIN, .greatest = INT8_MAX},
+    [EFP_INT16] = {2, .least = INT16_MIN, .greatest = INT16_MAX},
+    [EFP_INT32] = {4, .least = INT32_MIN, .greatest = INT32_MAX},
+    [EFP_INT64] = {8, .least = INT64_MIN, .greatest = INT64_MAX},
+    [EFP_UINT8] = {1, .greatest = UINT8_MAX},
+    [EFP_UINT16] = {2, .greatest = UINT16_MAX},
+    [EFP_UINT32] = {4, .greatest = UINT32_MAX},
+    [EFP_UINT64] = {8, .greatest = UINT64_MAX},
+    [EFP_FLOAT16] = {2, .format = {11, -24}},
+    [EFP_FLOAT32] = {4, .format = {24, -149}},
+    [EFP_FLOAT64] = {8, .format = {53, LEAST_EXPONENT}},
+};
+
+static const double not_a_number = NAN;
+
+void efp_exact_clear(efp_exact *exact) {
+    for (int q = 0; q < QUANTITIES; q++) efp_number_clear(&exact->finite[q]);
+    memset(exact->poison, 0, sizeof exact->poison);
+}
+
+static double approximate(efp_number *number) {
+    return efp_number_round(number, efp_types[EFP_FLOAT64].format);
+}
+
+void efp_exact_from_rows(efp_exact *exact, const efp_rows *const planes[PLANES], size_t lane) {
+    efp_exact_clear(exact);
+    for (int plane = 0; plane < PLANES; plane++) {
+        if (!planes[plane] || efp_rows_empty(planes[plane])) continue;
+        if (plane % CLASSES == FINITE) {
+            efp_rows_get(planes[plane], lane, &exact->finite[plane / CLASSES]);
+        } else {
+            efp_number count;
+            efp_rows_get(planes[plane], lane, &count);
+            exact->poison[plane / CLASSES][plane % CLASSES] = approximate(&count);
+        }
+    }
+}
+
+efp_status efp_exact_store(efp_exact *exact, efp_totals *totals, size_t index) {
+    efp_status status = EFP_OK;
+    for (int plane = 0; plane < PLANES && !status; plane++) {
+        efp_number count;
+        efp_number *number = &exact->finite[plane / CLASSES];
+        if (plane % CLASSES != FINITE) {
+            number = &count;
+            efp_number_clear(number);
+            double times = exact->poison[plane / CLASSES][plane % CLASSES];
+            if (times != 0) efp_number_add_double(number, times);
+        }
+        if (number->low < number->high || totals->tiles[plane])
+            status = efp_totals_set(totals, plane, index, number);
+    }
+    return status;
+}
+
+/* Zero for a finite quantity, otherwise what its poison adds up to. */
+static double taint(const efp_exact *exact, int quantity) {
+    const double *counts = exact->poison[quantity];
+    return (counts[NANS] != 0 ? not_a_number : 0) +
+           (counts[POSITIVE_INFINITIES] != 0 ? INFINITY : 0) -
+           (counts[NEGATIVE_INFINITIES] != 0 ? INFINITY : 0);
+}
+
+/* Each form leaves its value in `result` and returns zero, or returns a NaN or an infinity. */
+
+static double total(efp_exact *exact, const efp_formula *formula, int part, efp_number *result) {
+    double special = taint(exact, SUM_REAL + part);
+    efp_number_add(result, &exact->finite[SUM_REAL + part], 1);
+    for (int i = 0; i < 2; i++) {
+        double initial = formula->initial[part][i];
+        if (!isfinite(initial)) return special + initial;
+        efp_number_add_double(result, initial);
+    }
+    return special;
+}
+
+/* |z|**2 of a quantity and the imaginary part that follows it. */
+static void add_modulus(efp_number *sum, const efp_number z[2], int sign) {
+    for (int part = 0; part < 2; part++) efp_number_add_times(sum, &z[part], &z[part], sign);
+}
+
+static double quotient(efp_exact *exact, const int signs[QUANTITIES], int part,
+                       efp_number *result) {
+    const efp_number *sum = &exact->finite[SUM_REAL];
+    const efp_number *weight = &exact->finite[WEIGHT_REAL];
+    double special = taint(exact, SUM_REAL + part);
+    double special_weight = taint(exact, WEIGHT_REAL) + taint(exact, WEIGHT_IMAG);
+    if (special_weight != 0) return special / special_weight;
+    if (signs[WEIGHT_IMAG] == 0) {
+        if (signs[WEIGHT_REAL] == 0) return not_a_number;
+        efp_number_add(result, &sum[part], 1);
+        efp_number_divide(result, weight);
+        return special * signs[WEIGHT_REAL];
+    }
+    if (special != 0 || taint(exact, SUM_IMAG - part) != 0) return not_a_number;
+    efp_number modulus;
+    efp_number_clear(&modulus);
+    add_modulus(&modulus, weight, 1);
+    efp_number_normalize(&modulus);
+    efp_number_add_times(result, &sum[part], &weight[0], 1);
+    efp_number_add_times(result, &sum[1 - part], &weight[1], part ? -1 : 1);
+    efp_number_divide(result, &modulus);
+    return 0;
+}
+
+static double variance(efp_exact *exact, const efp_formula *formula, int weight_sign,
+                       efp_number *result) {
+    for (int q = 0; q < QUANTITIES; q++) {
+        if (taint(exact, q) != 0) return not_a_number;
+    }
+    if (weight_sign == 0) return not_a_number;
+    const efp_number *weight = &exact->finite[WEIGHT_REAL];
+    efp_number_add_times(result, &exact->finite[SQUARES], weight, 1);
+    add_modulus(result, &exact->finite[SUM_REAL], -1);
+
+    efp_number freedom;
+    efp_number_clear(&freedom);
+    efp_number_add(&freedom, weight, 1);
+    efp_number_add_double(&freedom, -formula->ddof);
+    int freedom_sign = efp_number_normalize(&freedom);
+    if (freedom_sign == 0 || (freedom_sign < 0 && weight_sign > 0)) { /* NumPy divides by zero */
+        return formula->skips_nan || efp_number_normalize(result) <= 0 ? not_a_number : INFINITY;
+    }
+    efp_number divisor;
+    efp_number_clear(&divisor);
+    efp_number_add_times(&divisor, weight, &freedom, 1);
+    efp_number_normalize(&divisor);
+    efp_number_divide(result, &divisor);
+    return 0;
+}
+
+static double evaluate(efp_exact *exact, const efp_formula *formula, const int signs[QUANTITIES],
+                       int part, efp_number *result) {
+    if (formula->form == TOTAL) return total(exact, formula, part, result);
+    if (formula->form == QUOTIENT) return quotient(exact, signs, part, result);
+    if (part == 1) return 0;
+    double special = 0;
+    if (formula->form == NORM) {
+        special = taint(exact, SQUARES);
+        efp_number_add(result, &exact->finite[SQUARES], 1);
+    } else {
+        special = variance(exact, formula, signs[WEIGHT_REAL], result);
+    }
+    if (formula->form == VARIANCE || special != 0) return special;
+    if (efp_number_normalize(result) < 0) return not_a_number; /* from negative weights */
+    efp_number_root(result);
+    return 0;
+}
+
+static efp_status store_result(char *destination, efp_type type, double special,
+                               efp_number *result) {
+    const efp_type_facts *facts = &efp_types[type];
+    if (!is_integer(type)) {
+        double rounded = special != 0 ? special : efp_number_round(result, facts->format);
+        store_float(destination, type, isnan(rounded) ? not_a_number : rounded);
+        return EFP_OK;
+    }
+    if (special != 0) return EFP_NOT_FINITE;
+    efp_int128 integer = 0;
+    if (!efp_number_round_integer(result, &integer) || integer < facts->least ||
+        integer > facts->greatest) {
+        return EFP_INTEGER_OVERFLOW;
+    }
+    store_integer(destination, facts->size, (uint64_t)integer);
+    return EFP_OK;
+}
+
+efp_status efp_exact_round(efp_exact *exact, const efp_formula *formula, efp_target target,
+                           size_t index) {
+    int signs[QUANTITIES];
+    for (int q = 0; q < QUANTITIES; q++) {
+        efp_number *number = &exact->finite[q];
+        signs[q] = number->low < number->high ? efp_number_normalize(number) : 0;
+    }
+    bool masked = target.empty && signs[formula->count] == 0;
+    if (target.empty) target.empty[index] = masked;
+    if (formula->needs_weight && !masked && signs[WEIGHT_REAL] == 0 && signs[WEIGHT_IMAG] == 0 &&
+        taint(exact, WEIGHT_REAL) + taint(exact, WEIGHT_IMAG) == 0) {
+        return EFP_ZERO_WEIGHT;
+    }
+    bool too_few =
+        formula->min_count > 0 && approximate(&exact->finite[formula->count]) < formula->min_count;
+    efp_status status = EFP_OK;
+    for (int part = 0; part <= formula->is_complex && !status; part++) {
+        efp_number result;
+        efp_number_clear(&result);
+        double special = too_few ? not_a_number : evaluate(exact, formula, signs, part, &result);
+        if (masked && is_integer(formula->type)) special = 0; /* hidden by the mask */
+        char *destination = target.values + index * efp_result_size(formula);
+        status = store_result(destination + (ptrdiff_t)part * efp_types[formula->type].size,
+                              formula->type, special, &result);
+    }
+    return status;
+}
+
+static efp_status read_total(const efp_totals *totals, size_t index, efp_exact *exact) {
+    if (index >= totals->count) return EFP_BAD_ARGUMENT;
+    const efp_rows *planes[PLANES];
+    for (int plane = 0; plane < PLANES; plane++)
+        planes[plane] = efp_totals_tile(totals, plane, index);
+    fpu_state saved = fpu_enter();
+    efp_exact_from_rows(exact, planes, index % TILE_LANES);
+    fpu_leave(saved);
+    return EFP_OK;
+}
+
+static efp_status round_total(const efp_totals *totals, size_t index, efp_type type, void *value) {
+    efp_exact exact;
+    efp_status status = read_total(totals, index, &exact);
+    fpu_state saved = fpu_enter();
+    if (!status)
+        status =
+            efp_exact_round(&exact, &(efp_formula){.type = type}, (efp_target){.values = value}, 0);
+    fpu_leave(saved);
+    return status;
+}
+
+efp_status efp_value(const efp_totals *totals, size_t index, double *value) {
+    return round_total(totals, index, EFP_FLOAT64, value);
+}
+
+efp_status efp_float_value(const efp_totals *totals, size_t index, float *value) {
+    return round_total(totals, index, EFP_FLOAT32, value);
+}
+
+efp_status efp_poison(const efp_totals *totals, size_t index, double counts[3]) {
+    efp_exact exact;
+    efp_status status = read_total(totals, index, &exact);
+    if (!status) memcpy(counts, &exact.poison[SUM_REAL][NANS], 3 * sizeof(double));
+    return status;
+}

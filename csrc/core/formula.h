@@ -1,0 +1,104 @@
+/* From exact totals to a result: what each function computes, and the one exact rounding. */
+#ifndef EFP_FORMULA_H
+#define EFP_FORMULA_H
+
+#include "totals.h"
+
+typedef enum {
+    EFP_BOOL,
+    EFP_INT8,
+    EFP_INT16,
+    EFP_INT32,
+    EFP_INT64,
+    EFP_UINT8,
+    EFP_UINT16,
+    EFP_UINT32,
+    EFP_UINT64,
+    EFP_FLOAT16,
+    EFP_FLOAT32,
+    EFP_FLOAT64,
+    EFP_TYPES
+} efp_type;
+
+typedef struct {
+    int size;
+    efp_format format; /* of a float */
+    int64_t least;     /* of an integer */
+    uint64_t greatest;
+} efp_type_facts;
+
+extern const efp_type_facts efp_types[EFP_TYPES];
+
+EFP_INLINE bool is_integer(efp_type type) { return type < EFP_FLOAT16; }
+
+/* With S the sum, W the weight and Q the squares. */
+typedef enum {
+    TOTAL,     /* S + initial */
+    QUOTIENT,  /* S / W */
+    VARIANCE,  /* (W Q - |S|**2) / (W (W - ddof)) */
+    DEVIATION, /* the root of that */
+    NORM       /* the root of Q */
+} efp_form;
+
+typedef struct {
+    efp_form form;
+    efp_type type;
+    bool is_complex;
+    double initial[2][2]; /* the real and the imaginary part, each a sum of two doubles */
+    double ddof;
+    double min_count;   /* fewer contributions give NaN */
+    efp_quantity count; /* the quantity that counts contributions */
+    bool skips_nan;     /* too few values for ddof give NaN, never inf, as in numpy.nanvar */
+    bool needs_weight;  /* a zero weight is EFP_ZERO_WEIGHT, not NaN */
+} efp_formula;
+
+/* Where results go. Both arrays are indexed by output. */
+typedef struct {
+    char *values;
+    bool *empty; /* set where nothing contributed; may be NULL */
+} efp_target;
+
+EFP_INLINE size_t efp_result_size(const efp_formula *formula) {
+    return (size_t)efp_types[formula->type].size << formula->is_complex;
+}
+
+/* Everything that was summed for one output. */
+typedef struct {
+    efp_number finite[QUANTITIES];
+    double poison[QUANTITIES][CLASSES];
+} efp_exact;
+
+void efp_exact_clear(efp_exact *exact);
+/* Reads one lane of each plane; a plane may be NULL. */
+void efp_exact_from_rows(efp_exact *exact, const efp_rows *const planes[PLANES], size_t lane);
+efp_status efp_exact_store(efp_exact *exact, efp_totals *totals, size_t index);
+/* Rounds `exact`, which it uses up, into output `index`. */
+efp_status efp_exact_round(efp_exact *exact, const efp_formula *formula, efp_target target,
+                           size_t index);
+
+/* The float16 of a double that is one already, or is too large for one. */
+EFP_INLINE uint16_t half_of(double rounded) {
+    uint64_t sign = bits_of(rounded) >> 48 & 0x8000;
+    double magnitude = __builtin_fabs(rounded);
+    if (!(magnitude < 0x1p16)) return (uint16_t)(sign | (magnitude == magnitude ? 0x7c00 : 0x7e00));
+    if (magnitude < 0x1p-14) return (uint16_t)(sign | (uint64_t)(magnitude * 0x1p24));
+    return (uint16_t)(sign | bits_of(magnitude * 0x1p-1008) >> 42);
+}
+
+/* Stores a double that was rounded to `type`, which is a constant in the loops that call this. */
+EFP_INLINE void store_float(char *destination, efp_type type, double rounded) {
+    if (type == EFP_FLOAT64) {
+        *(double *)destination = rounded;
+    } else if (type == EFP_FLOAT32) {
+        *(float *)destination = (float)rounded;
+    } else {
+        *(uint16_t *)destination = half_of(rounded);
+    }
+}
+
+EFP_INLINE void store_integer(char *destination, int size, uint64_t bits) {
+    _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the low bytes must come first");
+    memcpy(destination, &bits, (size_t)size);
+}
+
+#endif

@@ -1,0 +1,200 @@
+#include "number.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { CARRY_INTERVAL = 1 << 25 }; /* 2**25 additions below 2**37 stay below 2**63 */
+
+void efp_number_cover(efp_number *number, int low, int high) {
+    if (number->low == number->high) number->low = number->high = low;
+    while (number->low > low) DIGIT(number, --number->low) = 0;
+    while (number->high < high) DIGIT(number, number->high++) = 0;
+}
+
+/* Leaves sign * digit in [0, 2**36) everywhere. Returns what is carried out, times `sign`. */
+static int64_t carry_toward(efp_number *number, int64_t sign) {
+    int64_t carry = 0;
+    for (int k = number->low; k < number->high; k++) {
+        carry += sign * DIGIT(number, k);
+        DIGIT(number, k) = sign * (carry & (DIGIT_BASE - 1));
+        carry >>= DIGIT_BITS;
+    }
+    return carry;
+}
+
+int efp_number_normalize(efp_number *number) {
+    int64_t top = carry_toward(number, 1);
+    int sign = top < 0 ? -1 : 1;
+    if (top < 0) top -= carry_toward(number, -1);
+    DIGIT(number, number->high++) = top;
+    while (number->high > number->low && DIGIT(number, number->high - 1) == 0) number->high--;
+    while (number->low < number->high && DIGIT(number, number->low) == 0) number->low++;
+    number->pending = 0;
+    if (number->low < number->high) return sign;
+    efp_number_clear(number);
+    return 0;
+}
+
+static void count_addition(efp_number *number) {
+    if (++number->pending >= CARRY_INTERVAL) efp_number_normalize(number);
+}
+
+EFP_INLINE void add_word(efp_number *number, int64_t value, int exponent) {
+    if (value == 0) return;
+    int k = digit_of_exponent(exponent);
+    efp_int128 shifted = (efp_int128)value * (INT64_C(1) << (exponent - k * DIGIT_BITS));
+    if (k < number->low || k + 3 > number->high) efp_number_cover(number, k, k + 3);
+    DIGIT(number, k) += (int64_t)(shifted & (DIGIT_BASE - 1));
+    DIGIT(number, k + 1) += (int64_t)((shifted >> DIGIT_BITS) & (DIGIT_BASE - 1));
+    DIGIT(number, k + 2) += (int64_t)(shifted >> 2 * DIGIT_BITS);
+    count_addition(number);
+}
+
+void efp_number_add_scaled(efp_number *number, efp_int128 value, int exponent) {
+    for (; value != (int64_t)value; value >>= 63, exponent += 63) {
+        add_word(number, (int64_t)(value & INT64_MAX), exponent);
+    }
+    add_word(number, (int64_t)value, exponent);
+}
+
+/* finite == mantissa * 2**exponent */
+EFP_INLINE int64_t mantissa_of(double finite, int *exponent) {
+    uint64_t bits = bits_of(finite);
+    int biased = (int)(bits >> FRACTION_BITS) & EXPONENT_ONES;
+    int64_t magnitude =
+        (int64_t)((bits & FRACTION_MASK) | (uint64_t)(biased != 0) << FRACTION_BITS);
+    int64_t negative = (int64_t)bits >> 63;
+    *exponent = biased - (biased != 0) + LEAST_EXPONENT;
+    return (magnitude ^ negative) - negative;
+}
+
+void efp_number_add_double(efp_number *number, double finite) {
+    int exponent = 0;
+    int64_t mantissa = mantissa_of(finite, &exponent);
+    add_word(number, mantissa, exponent);
+}
+
+void efp_number_add_product(efp_number *number, const double *factors, int count) {
+    int64_t mantissas[3] = {1, 1, 1};
+    int scale = 0;
+    for (int i = 0; i < count; i++) {
+        int exponent = 0;
+        mantissas[i] = mantissa_of(factors[i], &exponent);
+        scale += exponent;
+    }
+    efp_int128 pair = (efp_int128)mantissas[0] * mantissas[1];
+    efp_number_add_scaled(number, (pair & INT64_MAX) * mantissas[2], scale);
+    efp_number_add_scaled(number, (pair >> 63) * mantissas[2], scale + 63);
+}
+
+/* Adds factor * 2**(36 shift) * term, for a factor below 2**62. */
+static void add_multiple(efp_number *sum, const efp_number *term, int64_t factor, int shift) {
+    if (term->low == term->high) return;
+    efp_number_cover(sum, term->low + shift, term->high + shift + 2);
+    efp_int128 carry = 0;
+    for (int k = term->low; k < term->high; k++) {
+        carry += (efp_int128)factor * DIGIT(term, k);
+        DIGIT(sum, k + shift) += (int64_t)(carry & (DIGIT_BASE - 1));
+        carry >>= DIGIT_BITS;
+    }
+    DIGIT(sum, term->high + shift) += (int64_t)(carry & (DIGIT_BASE - 1));
+    DIGIT(sum, term->high + shift + 1) += (int64_t)(carry >> DIGIT_BITS);
+    count_addition(sum);
+}
+
+void efp_number_add(efp_number *sum, const efp_number *term, int sign) {
+    add_multiple(sum, term, sign, 0);
+}
+
+void efp_number_add_times(efp_number *sum, const efp_number *a, const efp_number *b, int sign) {
+    for (int k = b->low; k < b->high; k++) add_multiple(sum, a, sign * DIGIT(b, k), k);
+}
+
+/* A normalized, nonzero number in units of its top digit, to a relative 2**-51. */
+static double leading_value(const efp_number *number) {
+    double value = 0;
+    for (int k = GREATEST(number->low, number->high - 3); k < number->high; k++) {
+        value = value * 0x1p-36 + (double)DIGIT(number, k);
+    }
+    return value;
+}
+
+void efp_number_divide(efp_number *number, const efp_number *divisor) {
+    enum { PLACES = 5 }; /* the first may be zero, and the second as small as 1 */
+    int64_t quotient[PLACES] = {0};
+    int sign = efp_number_normalize(number);
+    int last = number->high - divisor->high - (PLACES - 1);
+    double leading = leading_value(divisor);
+    /* Each estimate is within 2**-13 of the true ratio before it is rounded, so the remainder
+     * stays below one unit of the place times the divisor, and its sign tells the rest. */
+    for (int place = PLACES - 1; place >= 0 && sign != 0; place--) {
+        int gap = number->high - divisor->high - (last + place);
+        if (gap < -1) continue;
+        double ratio = leading_value(number) / leading * power_of_two(gap * DIGIT_BITS);
+        quotient[place] = (int64_t)(ratio + copysign(0.5, ratio));
+        add_multiple(number, divisor, -quotient[place], last + place);
+        sign = efp_number_normalize(number);
+    }
+    efp_number_clear(number);
+    efp_number_cover(number, last - 1, last + PLACES);
+    DIGIT(number, last - 1) = leading < 0 ? -sign : sign;
+    memcpy(&DIGIT(number, last), quotient, sizeof quotient);
+}
+
+/* Of a normalized, nonzero number: its magnitude is in [2**(result - 1), 2**result). */
+static int top_exponent(const efp_number *number) {
+    uint64_t top = (uint64_t)llabs(DIGIT(number, number->high - 1));
+    return (number->high - 1) * DIGIT_BITS + 64 - __builtin_clzll(top);
+}
+
+/* The magnitude in units of 2**exponent, which must be below 2**127, cut toward zero and then
+ * made odd if anything was cut. */
+static efp_uint128 units_to_odd(const efp_number *number, int exponent) {
+    efp_uint128 units = 0;
+    for (int k = number->high - 1; k >= number->low; k--) {
+        uint64_t digit = (uint64_t)llabs(DIGIT(number, k));
+        int shift = k * DIGIT_BITS - exponent;
+        if (shift <= -DIGIT_BITS) return units | 1; /* the lowest digit is not zero */
+        if (shift >= 0) {
+            units |= (efp_uint128)digit << shift;
+        } else {
+            units |= digit >> -shift | (uint64_t)(digit << (64 + shift) != 0);
+        }
+    }
+    return units;
+}
+
+void efp_number_root(efp_number *number) {
+    if (efp_number_normalize(number) == 0) return;
+    int exponent = (top_exponent(number) - 123) & ~1;
+    efp_uint128 square = units_to_odd(number, exponent - 2);
+    uint64_t root = (uint64_t)sqrt((double)(square >> 2));
+    /* One Newton step from 52 good bits lands on the floor of the root or one above it. */
+    root = (uint64_t)((root + (square >> 2) / root) / 2);
+    root -= (efp_uint128)root * root > square >> 2;
+    bool inexact = (efp_uint128)root * root * 4 != square;
+    efp_number_clear(number);
+    efp_number_add_scaled(number, (efp_int128)root * 2 + inexact, exponent / 2 - 1);
+}
+
+static efp_uint128 nearest_units(const efp_number *number, int exponent) {
+    efp_uint128 quarters = units_to_odd(number, exponent - 2);
+    return (quarters + 1 + (quarters >> 2 & 1)) >> 2;
+}
+
+double efp_number_round(efp_number *number, efp_format format) {
+    int sign = efp_number_normalize(number);
+    if (sign == 0) return 0;
+    int exponent = GREATEST(top_exponent(number) - format.precision, format.least_exponent);
+    double units = (double)(int64_t)nearest_units(number, exponent);
+    if (exponent > EXPONENT_BIAS) return sign * (double)INFINITY;
+    /* Two steps reach the subnormals; both are exact unless the result overflows. */
+    return sign * units * power_of_two(exponent / 2) * power_of_two(exponent - exponent / 2);
+}
+
+bool efp_number_round_integer(efp_number *number, efp_int128 *integer) {
+    int sign = efp_number_normalize(number);
+    if (sign != 0 && top_exponent(number) > 100) return false;
+    *integer = sign * (efp_int128)nearest_units(number, 0);
+    return true;
+}

@@ -1,0 +1,76 @@
+/* One exact number: signed digits of weight 2**(36 k), with carries put off until needed. */
+#ifndef EFP_NUMBER_H
+#define EFP_NUMBER_H
+
+#include <stdbool.h>
+
+#include "../efp.h"
+#include "fpu.h"
+
+enum {
+    DIGIT_BITS = EFP_PREC_WIDTH,
+    /* Stored totals use digits LOWEST_DIGIT <= k < DIGIT_LIMIT: any sum of triple products. */
+    LOWEST_DIGIT = -90,
+    DIGIT_LIMIT = 89,
+    /* A variance is a quotient of products of such totals. */
+    NUMBER_REACH = 4 * -LOWEST_DIGIT + 16
+};
+#define DIGIT_BASE (INT64_C(1) << DIGIT_BITS)
+/* A larger digit at DIGIT_LIMIT - 1 means a total above 2**3200. */
+#define TOP_DIGIT_BOUND (INT64_C(1) << 32)
+_Static_assert(LOWEST_DIGIT *DIGIT_BITS <= 3 * LEAST_EXPONENT, "triple products must fit");
+_Static_assert(DIGIT_BASE *EFP_MAX_RANKS == INT64_C(1) << 53, "summed digits must stay exact");
+
+typedef __int128 efp_int128;
+typedef unsigned __int128 efp_uint128;
+
+typedef struct {
+    int low, high; /* only digits low <= k < high are initialised; the rest count as zero */
+    int pending;   /* additions since the last carry, each below 2**37 in any digit */
+    int64_t storage[2 * NUMBER_REACH];
+} efp_number;
+
+#define DIGIT(number, k) ((number)->storage[(k) + NUMBER_REACH])
+
+/* Rounds toward minus infinity. */
+EFP_INLINE int digit_of_exponent(int exponent) {
+    return (exponent + NUMBER_REACH * DIGIT_BITS) / DIGIT_BITS - NUMBER_REACH;
+}
+
+EFP_INLINE void efp_number_clear(efp_number *number) {
+    number->low = number->high = number->pending = 0;
+}
+
+/* Widens the window to include [low, high). */
+void efp_number_cover(efp_number *number, int low, int high);
+
+/* Carries, so that all digits are below 2**36 and share a sign, and the outer two are not zero.
+ * Returns that sign. */
+int efp_number_normalize(efp_number *number);
+
+/* Adds value * 2**exponent. */
+void efp_number_add_scaled(efp_number *number, efp_int128 value, int exponent);
+void efp_number_add_double(efp_number *number, double finite);
+/* Adds the exact product of one to three finite doubles. */
+void efp_number_add_product(efp_number *number, const double *factors, int count);
+
+/* The operands of these must be normalized. */
+void efp_number_add(efp_number *sum, const efp_number *term, int sign);
+void efp_number_add_times(efp_number *sum, const efp_number *a, const efp_number *b, int sign);
+
+/* These replace `number` by a stand-in that rounds as the exact result does: its leading bits,
+ * and a last bit that is set if anything follows them. They give 108 and 60 bits or more. */
+void efp_number_divide(efp_number *number, const efp_number *divisor);
+void efp_number_root(efp_number *number);
+
+/* A binary format: `precision` bits, with a spacing of at least 2**least_exponent. */
+typedef struct {
+    int precision, least_exponent;
+} efp_format;
+
+/* The nearest value in `format`, with an unbounded exponent; past the doubles, an infinity. */
+double efp_number_round(efp_number *number, efp_format format);
+/* The nearest integer. Returns false at 2**100 and beyond. */
+bool efp_number_round_integer(efp_number *number, efp_int128 *integer);
+
+#endif

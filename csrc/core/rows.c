@@ -1,0 +1,69 @@
+#include "rows.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+efp_status efp_rows_create(efp_rows *scratch, size_t lanes) {
+    size_t stride = padded(GREATEST(lanes, 1));
+    double *digits = malloc((DIGIT_LIMIT + 1 - LOWEST_DIGIT) * stride * sizeof(double));
+    *scratch = (efp_rows){.digits = digits, .stride = stride, .origin = LOWEST_DIGIT};
+    return digits ? EFP_OK : EFP_NO_MEMORY;
+}
+
+void efp_rows_destroy(efp_rows *scratch) { free(scratch->digits); }
+
+void efp_rows_cover(efp_rows *scratch, int low, int high) {
+    if (low == high) return;
+    if (efp_rows_empty(scratch)) scratch->low = scratch->high = (int16_t)low;
+    size_t bytes = scratch->stride * sizeof(double);
+    while (scratch->low > low) memset(efp_row(scratch, --scratch->low), 0, bytes);
+    while (scratch->high < high) memset(efp_row(scratch, scratch->high++), 0, bytes);
+}
+
+void efp_rows_add(efp_rows *scratch, size_t to, const efp_rows *term, size_t from, size_t n,
+                  int sign) {
+    efp_rows_cover(scratch, term->low, term->high);
+    for (int k = term->low; k < term->high; k++) {
+        double *restrict sums = efp_row(scratch, k) + to;
+        const double *restrict terms = efp_row(term, k) + from;
+        for (size_t i = 0; i < n; i++) sums[i] += sign * terms[i];
+    }
+}
+
+static bool exceeds(const double *row, size_t n, double bound) {
+    for (size_t i = 0; i < n; i++) {
+        if (fabs(row[i]) > bound) return true;
+    }
+    return false;
+}
+
+efp_status efp_rows_carry(efp_rows *scratch, size_t n) {
+    const double shift = 0x1.8p88; /* adding it rounds to a multiple of 2**36 */
+    for (int k = scratch->low; k < scratch->high; k++) {
+        double *restrict row = efp_row(scratch, k);
+        if (k == DIGIT_LIMIT - 1) {
+            if (exceeds(row, n, (double)TOP_DIGIT_BOUND)) return EFP_OUT_OF_RANGE;
+            break;
+        }
+        if (!exceeds(row, n, 0x1p35)) continue;
+        efp_rows_cover(scratch, k, k + 2);
+        double *restrict above = efp_row(scratch, k + 1);
+        for (size_t i = 0; i < n; i++) {
+            double carry = (row[i] + shift) - shift;
+            row[i] -= carry;
+            above[i] += carry * 0x1p-36;
+        }
+    }
+    while (!efp_rows_empty(scratch) && !exceeds(efp_row(scratch, scratch->high - 1), n, 0))
+        scratch->high--;
+    while (!efp_rows_empty(scratch) && !exceeds(efp_row(scratch, scratch->low), n, 0))
+        scratch->low++;
+    return EFP_OK;
+}
+
+void efp_rows_get(const efp_rows *rows, size_t lane, efp_number *number) {
+    number->low = rows->low;
+    number->high = rows->high;
+    for (int k = rows->low; k < rows->high; k++) DIGIT(number, k) = (int64_t)efp_row(rows, k)[lane];
+    efp_number_normalize(number);
+}

@@ -1,0 +1,46 @@
+#include "../efp.h"
+
+const char *efp_describe(efp_status status) {
+    switch (status) {
+    case EFP_OK:
+        return "success";
+    case EFP_NO_MEMORY:
+        return "out of memory";
+    case EFP_BAD_ARGUMENT:
+        return "an index, count or pointer does not fit the call";
+    case EFP_OUT_OF_RANGE:
+        return "a total passed 2**3200, the largest magnitude that an accumulator holds";
+    case EFP_INTEGER_OVERFLOW:
+        return "the exact result does not fit its integer dtype; ask for a wider or floating dtype";
+    case EFP_NOT_FINITE:
+        return "the result is NaN or infinite, which an integer dtype cannot hold";
+    case EFP_ZERO_WEIGHT:
+        return "weights sum to zero, can't be normalized";
+    case EFP_INTERRUPTED:
+        return "the call was interrupted";
+    case EFP_BAD_KERNEL:
+        return "the kernel is unknown, or this CPU does not support it";
+    case EFP_DAMAGED_BYTES:
+        return "the bytes are truncated, damaged or not written by efp";
+    case EFP_NEWER_FORMAT:
+        return "the bytes have a newer format version than this efp reads; upgrade efp";
+    case EFP_TRANSPORT_LOW_BITS:
+        return "a total has bits below 2**-108, which the transport cannot hold; the Fortran codes "
+               "cut each summand there, and accumulate(truncate(a)) gives their bins";
+    case EFP_TRANSPORT_TOO_LARGE:
+        return "a slot is above 2**53 / ranks in magnitude, so the sum of the buffers could round";
+    case EFP_TRANSPORT_DAMAGED:
+        return "not a transport buffer: it needs seven slots for each value, all integers of at "
+               "most 2**53 in magnitude, and a poison count that is not negative";
+    case EFP_TOO_MANY_RANKS:
+        return "the number of ranks must be between 1 and MAX_RANKS (131072)";
+    case EFP_RANK_FAILED:
+        return "another rank failed in this call; its own error names the cause";
+    case EFP_MISMATCH:
+        return "the ranks disagree on the operation, its options, the result's shape or dtype, or "
+               "the keys";
+    case EFP_COMM_FAILED:
+        return "the MPI library reported an error";
+    }
+    return "unknown status";
+}

@@ -1,0 +1,182 @@
+#include "totals.h"
+
+#include <stdlib.h>
+
+static const efp_rows zero_tile;
+
+static size_t tile_count(const efp_totals *totals) {
+    return (totals->count + TILE_LANES - 1) / TILE_LANES;
+}
+
+efp_status efp_create(size_t count, efp_totals **zeros) {
+    *zeros = count <= PTRDIFF_MAX ? malloc(sizeof(efp_totals)) : NULL;
+    if (!*zeros) return EFP_NO_MEMORY;
+    **zeros = (efp_totals){.count = count};
+    return EFP_OK;
+}
+
+void efp_destroy(efp_totals *totals) {
+    if (!totals) return;
+    for (int plane = 0; plane < PLANES; plane++) {
+        if (!totals->tiles[plane]) continue;
+        for (size_t t = 0; t < tile_count(totals); t++) free(totals->tiles[plane][t].digits);
+        free(totals->tiles[plane]);
+    }
+    free(totals);
+}
+
+size_t efp_count(const efp_totals *totals) { return totals->count; }
+
+void efp_totals_replace(efp_totals *totals, efp_totals *fresh) {
+    efp_totals old = *totals;
+    *totals = *fresh;
+    *fresh = old;
+    efp_destroy(fresh);
+}
+
+const efp_rows *efp_totals_tile(const efp_totals *totals, int plane, size_t index) {
+    return totals->tiles[plane] ? &totals->tiles[plane][index / TILE_LANES] : &zero_tile;
+}
+
+unsigned efp_totals_planes(const efp_totals *totals) {
+    unsigned planes = 0;
+    for (int plane = 0; plane < PLANES; plane++)
+        planes |= (unsigned)(totals->tiles[plane] != NULL) << plane;
+    return planes;
+}
+
+size_t efp_totals_bytes(const efp_totals *totals) {
+    size_t bytes = sizeof *totals;
+    for (int plane = 0; plane < PLANES; plane++) {
+        for (size_t t = 0; totals->tiles[plane] && t < tile_count(totals); t++) {
+            const efp_rows *tile = &totals->tiles[plane][t];
+            bytes +=
+                sizeof *tile + (size_t)(tile->high - tile->low) * tile->stride * sizeof(double);
+        }
+    }
+    return bytes;
+}
+
+/* Widens the tile of total `index` to include [low, high). No value changes. */
+static efp_status reserve(efp_totals *totals, int plane, size_t index, int low, int high) {
+    const efp_rows old = *efp_totals_tile(totals, plane, index);
+    if (low == high || (low >= old.low && high <= old.high)) return EFP_OK;
+    if (!totals->tiles[plane]) totals->tiles[plane] = calloc(tile_count(totals), sizeof(efp_rows));
+    if (!totals->tiles[plane]) return EFP_NO_MEMORY;
+    if (!efp_rows_empty(&old)) {
+        low = LEAST(low, old.low);
+        high = GREATEST(high, old.high);
+    }
+    size_t lanes = efp_tile_lanes(index - index % TILE_LANES, totals->count).n;
+    efp_rows tile = {.stride = lanes == 1 ? 1 : padded(lanes), .origin = (int16_t)low};
+    tile.digits = malloc((size_t)(high - low) * tile.stride * sizeof(double));
+    if (!tile.digits) return EFP_NO_MEMORY;
+    efp_rows_cover(&tile, low, high);
+    efp_rows_add(&tile, 0, &old, 0, lanes, 1);
+    free(old.digits);
+    totals->tiles[plane][index / TILE_LANES] = tile;
+    return EFP_OK;
+}
+
+void efp_totals_get(const efp_totals *totals, int plane, size_t index, efp_number *number) {
+    efp_rows_get(efp_totals_tile(totals, plane, index), index % TILE_LANES, number);
+}
+
+efp_status efp_totals_set(efp_totals *totals, int plane, size_t index, efp_number *number) {
+    efp_number_normalize(number);
+    if (number->low < LOWEST_DIGIT || number->high > DIGIT_LIMIT ||
+        (number->high == DIGIT_LIMIT && llabs(DIGIT(number, DIGIT_LIMIT - 1)) > TOP_DIGIT_BOUND)) {
+        return EFP_OUT_OF_RANGE;
+    }
+    efp_status status = reserve(totals, plane, index, number->low, number->high);
+    if (status) return status;
+    const efp_rows *tile = efp_totals_tile(totals, plane, index);
+    for (int k = tile->low; k < tile->high; k++) {
+        bool used = k >= number->low && k < number->high;
+        efp_row(tile, k)[index % TILE_LANES] = used ? (double)DIGIT(number, k) : 0;
+    }
+    return EFP_OK;
+}
+
+/* How many lanes from number `i` on lie side by side in one tile. */
+static size_t run_length(efp_lanes lanes, size_t i) {
+    size_t start = efp_lane(lanes, i);
+    size_t most = LEAST(lanes.n - i, TILE_LANES - start % TILE_LANES);
+    if (!lanes.index && lanes.step == 1) return most;
+    size_t length = 1;
+    while (length < most && efp_lane(lanes, i + length) == start + length) length++;
+    return length;
+}
+
+void efp_totals_read(const efp_totals *totals, int plane, efp_lanes lanes, int sign,
+                     efp_rows *scratch) {
+    if (!totals->tiles[plane]) return;
+    for (size_t i = 0, length = 0; i < lanes.n; i += length) {
+        size_t start = efp_lane(lanes, i);
+        length = run_length(lanes, i);
+        efp_rows_add(scratch, i, efp_totals_tile(totals, plane, start), start % TILE_LANES, length,
+                     sign);
+    }
+}
+
+static bool all_zero(const double *digits, size_t n) {
+    for (size_t i = 0; i < n; i++) {
+        if (digits[i] != 0) return false;
+    }
+    return true;
+}
+
+/* Each run gets only the rows that it uses, so one outlier widens one tile. Without `commit` the
+ * room is made and nothing is stored. */
+static efp_status store(efp_totals *totals, int plane, efp_lanes lanes, const efp_rows *rows,
+                        bool commit) {
+    for (size_t i = 0, length = 0; i < lanes.n; i += length) {
+        size_t start = efp_lane(lanes, i);
+        length = run_length(lanes, i);
+        int low = rows->low;
+        int high = rows->high;
+        while (low < high && all_zero(efp_row(rows, low) + i, length)) low++;
+        while (low < high && all_zero(efp_row(rows, high - 1) + i, length)) high--;
+        efp_status status = reserve(totals, plane, start, low, high);
+        if (status) return status;
+        const efp_rows *tile = efp_totals_tile(totals, plane, start);
+        for (int k = tile->low; commit && k < tile->high; k++) {
+            double *digits = efp_row(tile, k) + start % TILE_LANES;
+            if (k >= low && k < high) {
+                memcpy(digits, efp_row(rows, k) + i, length * sizeof(double));
+            } else {
+                memset(digits, 0, length * sizeof(double));
+            }
+        }
+    }
+    return EFP_OK;
+}
+
+efp_status efp_totals_write(efp_totals *totals, int plane, efp_lanes lanes, efp_rows *scratch) {
+    efp_status status = efp_rows_carry(scratch, lanes.n);
+    if (!status) status = store(totals, plane, lanes, scratch, true);
+    efp_rows_clear(scratch);
+    return status;
+}
+
+efp_status efp_totals_assign(efp_totals *totals, efp_lanes to, const efp_totals *values,
+                             size_t from, const int source[PLANES]) {
+    efp_rows scratch;
+    efp_status status = efp_rows_create(&scratch, LEAST(to.n, TILE_LANES));
+    /* The first pass makes all the room, so the second cannot fail. */
+    for (int pass = 0; pass < 2 * PLANES && !status; pass++) {
+        int plane = pass % PLANES;
+        int origin = source[plane];
+        if (origin < 0 || (!values->tiles[origin] && !totals->tiles[plane])) continue;
+        for (size_t i = 0; i < to.n && !status; i += TILE_LANES) {
+            efp_lanes part = to;
+            part.first += i * (size_t)to.step;
+            part.n = LEAST(to.n - i, TILE_LANES);
+            efp_rows_clear(&scratch);
+            efp_totals_read(values, origin, efp_tile_lanes(from + i, from + to.n), 1, &scratch);
+            status = store(totals, plane, part, &scratch, pass >= PLANES);
+        }
+    }
+    efp_rows_destroy(&scratch);
+    return status;
+}

@@ -1,0 +1,85 @@
+/* The one container of totals: outputs by planes, in tiles that each keep their own window. */
+#ifndef EFP_TOTALS_H
+#define EFP_TOTALS_H
+
+#include "rows.h"
+
+/* What can be summed for an output. The byte format and the wire depend on this order. */
+typedef enum {
+    SUM_REAL,
+    SUM_IMAG,
+    SQUARES,
+    WEIGHT_REAL,
+    WEIGHT_IMAG,
+    COUNT,
+    QUANTITIES
+} efp_quantity;
+
+/* Each quantity has a plane for its finite part, and one for each count of poison. */
+typedef enum { FINITE, NANS, POSITIVE_INFINITIES, NEGATIVE_INFINITIES, CLASSES } efp_class;
+
+enum { PLANES = QUANTITIES * CLASSES, TILE_LANES = 256 };
+
+EFP_INLINE int plane_of(int quantity, int class) { return quantity * CLASSES + class; }
+EFP_INLINE unsigned planes_of(int quantity) {
+    return ((1U << CLASSES) - 1) << plane_of(quantity, 0);
+}
+
+EFP_INLINE efp_class class_of(double poison) {
+    if (poison != poison) return NANS;
+    return poison > 0 ? POSITIVE_INFINITIES : NEGATIVE_INFINITIES;
+}
+
+/* Stored digits are below 2**36 in magnitude, and lanes past `count` are zero. */
+struct efp_totals {
+    size_t count;
+    efp_rows *tiles[PLANES]; /* NULL for a plane of zeros */
+};
+
+/* Totals first, first + step, ..., or with `index`, index[0], index[step], ... */
+typedef struct {
+    size_t first, n;
+    ptrdiff_t step;
+    const ptrdiff_t *index;
+} efp_lanes;
+
+EFP_INLINE size_t efp_lane(efp_lanes lanes, size_t i) {
+    ptrdiff_t position = (ptrdiff_t)lanes.first + (ptrdiff_t)i * lanes.step;
+    return (size_t)(lanes.index ? lanes.index[position] : position);
+}
+
+/* The totals from `first` to the end of a tile's worth. */
+EFP_INLINE efp_lanes efp_tile_lanes(size_t first, size_t count) {
+    return (efp_lanes){.first = first, .n = LEAST(count - first, TILE_LANES), .step = 1};
+}
+
+/* The tile that holds total `index`, at lane index % TILE_LANES. */
+const efp_rows *efp_totals_tile(const efp_totals *totals, int plane, size_t index);
+
+void efp_totals_get(const efp_totals *totals, int plane, size_t index, efp_number *number);
+efp_status efp_totals_set(efp_totals *totals, int plane, size_t index, efp_number *number);
+
+/* Adds the totals at `lanes`, times `sign`, to the first lanes of `scratch`. */
+void efp_totals_read(const efp_totals *totals, int plane, efp_lanes lanes, int sign,
+                     efp_rows *scratch);
+/* Carries `scratch`, stores it at `lanes` and clears it. */
+efp_status efp_totals_write(efp_totals *totals, int plane, efp_lanes lanes, efp_rows *scratch);
+
+/* A bit for each plane that may hold anything but zeros. */
+unsigned efp_totals_planes(const efp_totals *totals);
+size_t efp_totals_bytes(const efp_totals *totals);
+/* Gives `totals` the contents of `fresh`, and destroys `fresh`. */
+void efp_totals_replace(efp_totals *totals, efp_totals *fresh);
+
+/* New totals a + sign * b, where `a` may be NULL. Poison is counted, never cancelled. */
+efp_status efp_totals_combine(const efp_totals *a, const efp_totals *b, int sign,
+                              efp_totals **result);
+/* New totals: number i is the sum of the `terms` totals at index[i * terms ...]. */
+efp_status efp_totals_gather(const efp_totals *totals, const ptrdiff_t *index, size_t count,
+                             size_t terms, efp_totals **result);
+/* Overwrites `to.n` totals. Plane p comes from plane source[p] of `values`, or is kept if that is
+ * negative. On failure nothing has changed. */
+efp_status efp_totals_assign(efp_totals *totals, efp_lanes to, const efp_totals *values,
+                             size_t from, const int source[PLANES]);
+
+#endif

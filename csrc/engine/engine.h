@@ -1,0 +1,82 @@
+/* The engine: walks arrays, feeds the kernel, and rounds or keeps the totals. */
+#ifndef EFP_ENGINE_H
+#define EFP_ENGINE_H
+
+#include "../kernels/kernel.h"
+
+typedef struct {
+    const efp_kernel *kernel;
+    int threads;
+    bool flags_work;                    /* an emulator may not model the status flags */
+    bool (*interrupted)(void *context); /* polled on the calling thread; may be NULL */
+    void *context;
+} efp_engine;
+
+/* One thread, and the kernel called `name`, or the widest for NULL. */
+efp_status efp_engine_start(efp_engine *engine, const char *name);
+
+/* Strides count bytes, but for INDEX and OUTPUT they count elements. INDEX is the position in the
+ * flattened input, for blocks; for running sums it is the number of the line. */
+enum { MAX_MASKS = 4, MAX_AXES = 64 };
+enum { VALUES, WEIGHTS, FIRST_MASK, INDEX = FIRST_MASK + MAX_MASKS, OUTPUT, OPERANDS };
+
+typedef struct {
+    ptrdiff_t of[OPERANDS];
+} efp_offsets;
+
+typedef struct {
+    size_t length;
+    efp_offsets stride;
+} efp_axis;
+
+typedef struct {
+    const char *data; /* NULL for no weights */
+    efp_type type;    /* of each part, if complex */
+    bool swapped, is_complex;
+} efp_operand;
+
+typedef struct {
+    efp_operand operands[2];
+    int mask_count;
+    struct {
+        const char *data;
+        bool drops; /* true leaves an element out, as in numpy.ma */
+    } masks[MAX_MASKS];
+    const ptrdiff_t *block_edges; /* rising: the start and end of each range to keep; or NULL */
+    size_t block_edge_count;
+    bool skip_nan, conjugate;
+    efp_offsets origin;
+    uint64_t reduced; /* a bit for each axis */
+    int dimensions;
+    efp_axis axes[MAX_AXES]; /* last, so that the unused ones need not be cleared */
+} efp_input;
+
+EFP_INLINE void efp_input_clear(efp_input *input) { memset(input, 0, offsetof(efp_input, axes)); }
+
+/* Sums `quantities` (a bit for each) over the reduced axes. With `totals`, which must be zeros,
+ * the sums are kept there. Otherwise they are rounded into `target`. */
+efp_status efp_reduce(const efp_engine *engine, const efp_input *input, unsigned quantities,
+                      efp_totals *totals, const efp_formula *formula, efp_target target);
+
+/* `target` must hold zeros, so that the pages of a sparse result need not be touched. */
+efp_status efp_round(const efp_engine *engine, const efp_totals *totals, const efp_formula *formula,
+                     efp_target target);
+
+/* The least and greatest kept value: both NaN if any is, and +inf and -inf if there is none. */
+efp_status efp_range(const efp_engine *engine, const efp_input *input, double range[2]);
+
+/* Adds each weight, or one, to the total of its value's group: its bin among count + 1 `edges`,
+ * or without edges the value itself. */
+efp_status efp_group(const efp_engine *engine, const efp_input *input, const double *edges,
+                     efp_totals *totals);
+
+/* Rounds each prefix along the reduced axes, or with a `window` along the one reduced axis, each
+ * full window. Lines start from `start`, if given. */
+efp_status efp_run(const efp_engine *engine, const efp_input *input, size_t window,
+                   const efp_totals *start, const efp_formula *formula, efp_target target);
+
+/* Rounds the first lanes.n lanes of `planes`, any of which may be NULL, into outputs `lanes`. */
+efp_status efp_round_rows(const efp_kernel *kernel, const efp_rows *const planes[PLANES],
+                          const efp_formula *formula, efp_lanes lanes, efp_target target);
+
+#endif

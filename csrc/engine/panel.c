@@ -1,0 +1,229 @@
+#include "panel.h"
+
+#include <stdlib.h>
+
+enum { LINE = 64, LOOK_AHEAD = 512 /* elements */ };
+/* Input streams have a buffer for converting and one for selecting. */
+enum { BUFFERS = STREAMS + KEPT + 1, BYTE_BUFFERS = 2 };
+
+/* The odd line keeps buffers from falling on the same cache sets. */
+static size_t buffer_length(size_t capacity) {
+    return padded(capacity) + (capacity > 256 ? 5 * LANE_PADDING : 0);
+}
+
+size_t efp_panel_bytes(size_t capacity) {
+    return ((BUFFERS + BYTE_BUFFERS + 1) * buffer_length(capacity) + DEEP_BLOCK) * sizeof(double);
+}
+
+void *efp_allocate_with(size_t size, size_t extra, char **aligned) {
+    char *memory = malloc(size + LINE + extra);
+    if (memory) *aligned = memory + size + -(uintptr_t)(memory + size) % LINE;
+    return memory;
+}
+
+static double *buffer(const efp_panel *panel, size_t number) {
+    return panel->buffers + number * buffer_length(panel->capacity);
+}
+
+void efp_panel_start(efp_panel *panel, const efp_kernel *kernel, const efp_input *input,
+                     size_t capacity, void *memory) {
+    panel->kernel = kernel;
+    panel->input = input;
+    panel->capacity = capacity;
+    panel->buffers = memory;
+    panel->keep_buffer = (uint8_t *)buffer(panel, BUFFERS);
+    panel->list = (uint32_t *)buffer(panel, BUFFERS + 1);
+    panel->scratch = buffer(panel, BUFFERS + BYTE_BUFFERS);
+}
+
+/* The stream's buffer that does not hold it now. */
+static double *free_buffer(const efp_panel *panel, efp_stream_name name) {
+    double *first = buffer(panel, name);
+    return panel->streams[name].data == (const char *)first ? buffer(panel, STREAMS + name) : first;
+}
+
+static void set_dense(efp_panel *panel, efp_stream_name name, const void *data, bool single) {
+    size_t size = single ? sizeof(float) : sizeof(double);
+    panel->streams[name] = (efp_stream){
+        .data = data, .pitch = (ptrdiff_t)(panel->extent.columns * size), .single = single};
+}
+
+static bool is_readable(const efp_operand *operand, ptrdiff_t stride) {
+    return operand->type >= EFP_FLOAT32 && !operand->swapped && !operand->is_complex &&
+           stride == efp_types[operand->type].size;
+}
+
+static bool skips_nan(const efp_input *input) {
+    return input->skip_nan && !is_integer(input->operands[VALUES].type);
+}
+
+bool efp_panel_is_direct(const efp_input *input, const efp_offsets *stride) {
+    const efp_operand *weights = &input->operands[WEIGHTS];
+    return input->mask_count == 0 && !skips_nan(input) &&
+           is_readable(&input->operands[VALUES], stride->of[VALUES]) &&
+           (!weights->data || is_readable(weights, stride->of[WEIGHTS]));
+}
+
+efp_offsets efp_cell_ahead(const efp_cell *cell, size_t least_rows) {
+    efp_offsets ahead = {0};
+    if (cell->extent.rows == 1 || cell->extent.columns > LOOK_AHEAD * least_rows) {
+        efp_advance(&ahead, cell->stride, LOOK_AHEAD);
+    } else {
+        efp_advance(&ahead, cell->pitch,
+                    (ptrdiff_t)GREATEST(least_rows, LOOK_AHEAD / cell->extent.columns));
+    }
+    return ahead;
+}
+
+static efp_source source_of(const char *data, const efp_cell *cell, const efp_offsets *ahead,
+                            int operand) {
+    return (efp_source){.data = data + cell->at.of[operand],
+                        .pitch = cell->pitch->of[operand],
+                        .stride = cell->stride->of[operand],
+                        .ahead = ahead->of[operand]};
+}
+
+static void load_operand(efp_panel *panel, const efp_cell *cell, const efp_offsets *ahead,
+                         int number) {
+    const efp_operand *operand = &panel->input->operands[number];
+    efp_stream_name first = number == VALUES ? VALUE_FIRST : WEIGHT_FIRST;
+    panel->streams[first].data = panel->streams[first + 1].data = NULL;
+    if (!operand->data) return;
+    efp_source source = source_of(operand->data, cell, ahead, number);
+    source.type = operand->type;
+    source.swapped = operand->swapped;
+    if (is_readable(operand, source.stride)) {
+        panel->streams[first] =
+            (efp_stream){source.data, source.pitch, source.ahead, source.type == EFP_FLOAT32};
+        return;
+    }
+    bool has_second =
+        panel->kernel->load(source, panel->extent, buffer(panel, first), buffer(panel, first + 1));
+    set_dense(panel, first, buffer(panel, first), false);
+    if (operand->is_complex) {
+        source.data += efp_types[source.type].size;
+        panel->kernel->load(source, panel->extent, buffer(panel, first + 1), NULL);
+    }
+    if (has_second || operand->is_complex)
+        set_dense(panel, first + 1, buffer(panel, first + 1), false);
+}
+
+/* How many block edges are at or below `index`: an odd number inside a block. */
+static size_t edges_passed(const efp_input *input, ptrdiff_t index) {
+    size_t low = 0;
+    size_t high = input->block_edge_count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (input->block_edges[middle] <= index) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
+static void mark_row(const efp_input *input, ptrdiff_t index, ptrdiff_t stride, size_t n,
+                     uint8_t *keep) {
+    size_t passed = edges_passed(input, index);
+    for (size_t done = 0; done < n;) {
+        size_t run = n - done; /* up to the next edge in the direction of travel */
+        if (stride > 0 && passed < input->block_edge_count) {
+            run = LEAST(run, (size_t)((input->block_edges[passed] - 1 - index) / stride + 1));
+        } else if (stride < 0 && passed > 0) {
+            run = LEAST(run, (size_t)((input->block_edges[passed - 1] - index) / stride + 1));
+        }
+        memset(keep + done, (int)(passed % 2), run);
+        done += run;
+        index += (ptrdiff_t)run * stride;
+        passed = stride == 1 ? passed + 1 : edges_passed(input, index);
+    }
+}
+
+/* Returns false if the cell lies between two blocks. Marks it only if it crosses an edge. */
+static bool mark_blocks(efp_panel *panel, const efp_cell *cell) {
+    ptrdiff_t first = cell->at.of[INDEX];
+    ptrdiff_t down = cell->pitch->of[INDEX] * (ptrdiff_t)(cell->extent.rows - 1);
+    ptrdiff_t across = cell->stride->of[INDEX] * (ptrdiff_t)(cell->extent.columns - 1);
+    size_t passed = edges_passed(panel->input, first + LEAST(down, 0) + LEAST(across, 0));
+    if (passed == edges_passed(panel->input, first + GREATEST(down, 0) + GREATEST(across, 0)))
+        return passed % 2;
+    for (size_t row = 0; row < cell->extent.rows; row++) {
+        mark_row(panel->input, first + (ptrdiff_t)row * cell->pitch->of[INDEX],
+                 cell->stride->of[INDEX], cell->extent.columns,
+                 panel->keep_buffer + row * cell->extent.columns);
+    }
+    panel->keep = panel->keep_buffer;
+    return true;
+}
+
+static void select_stream(efp_panel *panel, efp_stream_name name, bool skip_nan) {
+    efp_stream stream = panel->streams[name];
+    if (!stream.data) return;
+    double *out = free_buffer(panel, name);
+    panel->kernel->select(stream, panel->extent, panel->keep_buffer, skip_nan, out);
+    set_dense(panel, name, out, stream.single);
+}
+
+bool efp_panel_load(efp_panel *panel, const efp_cell *cell, const efp_offsets *ahead) {
+    const efp_input *input = panel->input;
+    panel->extent = cell->extent;
+    panel->size = cell->extent.rows * cell->extent.columns;
+    panel->keep = NULL;
+    panel->streams[KEPT].data = NULL;
+    if (input->block_edges && !mark_blocks(panel, cell)) return false;
+    for (int m = 0; m < input->mask_count; m++) {
+        efp_source mask = source_of(input->masks[m].data, cell, ahead, FIRST_MASK + m);
+        panel->kernel->load_mask(mask, panel->extent, input->masks[m].drops, panel->keep != NULL,
+                                 panel->keep_buffer);
+        panel->keep = panel->keep_buffer;
+    }
+    load_operand(panel, cell, ahead, VALUES);
+    load_operand(panel, cell, ahead, WEIGHTS);
+    bool skip = skips_nan(input);
+    if (skip && !panel->keep) panel->keep = memset(panel->keep_buffer, 1, panel->size);
+    if (!panel->keep) return true;
+    select_stream(panel, VALUE_FIRST, skip);
+    select_stream(panel, VALUE_SECOND, skip);
+    if (skip && panel->streams[VALUE_SECOND].data) select_stream(panel, VALUE_FIRST, false);
+    select_stream(panel, WEIGHT_FIRST, false);
+    select_stream(panel, WEIGHT_SECOND, false);
+    return true;
+}
+
+const double *efp_panel_doubles(efp_panel *panel, efp_stream_name name) {
+    efp_stream stream = panel->streams[name];
+    bool is_dense = panel->extent.rows == 1 ||
+                    stream.pitch == (ptrdiff_t)(panel->extent.columns * sizeof(double));
+    if (is_dense && !stream.single) return (const double *)stream.data;
+    efp_type type = stream.single ? EFP_FLOAT32 : EFP_FLOAT64;
+    double *out = free_buffer(panel, name);
+    panel->kernel->load(
+        (efp_source){stream.data, stream.pitch, efp_types[type].size, stream.ahead, type, false},
+        panel->extent, out, NULL);
+    set_dense(panel, name, out, false);
+    return out;
+}
+
+double *efp_panel_output(efp_panel *panel, efp_stream_name name) {
+    set_dense(panel, name, buffer(panel, name), false);
+    return buffer(panel, name);
+}
+
+bool efp_panel_count(efp_panel *panel) {
+    if (panel->keep && !panel->streams[KEPT].data) {
+        panel->kernel->widen_mask(panel->keep, panel->size, (float *)buffer(panel, KEPT));
+        set_dense(panel, KEPT, buffer(panel, KEPT), true);
+    }
+    return panel->keep != NULL;
+}
+
+const double *efp_panel_whole(efp_panel *panel, int operand) {
+    efp_stream_name first = operand == VALUES ? VALUE_FIRST : WEIGHT_FIRST;
+    const double *lower = efp_panel_doubles(panel, first);
+    if (!panel->streams[first + 1].data) return lower;
+    const double *upper = efp_panel_doubles(panel, first + 1);
+    double *whole = efp_panel_output(panel, PAIR_HIGH);
+    for (size_t i = 0; i < panel->size; i++) whole[i] = lower[i] + upper[i];
+    return whole;
+}

@@ -1,0 +1,73 @@
+/* One cell of the inputs as streams of floats or doubles, with zeros for what is left out. */
+#ifndef EFP_PANEL_H
+#define EFP_PANEL_H
+
+#include "walk.h"
+
+/* An operand's second stream is its imaginary part, or the upper half of a 64-bit integer. The
+ * KEPT stream has ones for the kept elements, and no data if all are kept. The rest are products.
+ */
+typedef enum {
+    VALUE_FIRST,
+    VALUE_SECOND,
+    WEIGHT_FIRST,
+    WEIGHT_SECOND,
+    KEPT,
+    PAIR_HIGH,
+    PAIR_LOW,
+    THIRD_FACTOR,
+    PRODUCT_HIGH,
+    PRODUCT_LOW,
+    STREAMS
+} efp_stream_name;
+
+typedef struct {
+    const efp_kernel *kernel;
+    const efp_input *input;
+    size_t capacity;
+    double *buffers;
+    efp_extent extent;
+    size_t size;
+    efp_stream streams[STREAMS];
+    const uint8_t *keep; /* NULL if all are kept */
+    uint8_t *keep_buffer;
+    uint32_t *list;  /* room for the place of every element */
+    double *scratch; /* room for what add_deep and deposit need */
+} efp_panel;
+
+/* Bytes that a panel for cells of `capacity` elements needs; a multiple of a cache line. */
+size_t efp_panel_bytes(size_t capacity);
+void efp_panel_start(efp_panel *panel, const efp_kernel *kernel, const efp_input *input,
+                     size_t capacity, void *memory);
+
+/* Allocates `size` bytes followed by `extra` more, which start on a cache line, at `*aligned`. */
+void *efp_allocate_with(size_t size, size_t extra, char **aligned);
+
+/* Whether the kernel can read the input in place, along an axis with these strides. */
+bool efp_panel_is_direct(const efp_input *input, const efp_offsets *stride);
+
+/* Returns false if the whole cell lies outside the blocks. The cell at `ahead` is prefetched. */
+bool efp_panel_load(efp_panel *panel, const efp_cell *cell, const efp_offsets *ahead);
+/* The offsets of a cell a little further on, for a walk that follows memory. */
+efp_offsets efp_cell_ahead(const efp_cell *cell, size_t least_rows);
+
+/* The stream as dense doubles, converted if need be. The pointer may be unaligned. */
+const double *efp_panel_doubles(efp_panel *panel, efp_stream_name name);
+/* Makes a product stream dense, and returns its buffer to fill. */
+double *efp_panel_output(efp_panel *panel, efp_stream_name name);
+/* Fills in the KEPT stream, and returns whether it has data. */
+bool efp_panel_count(efp_panel *panel);
+/* An operand as one double for each element; a 64-bit integer is rounded. */
+const double *efp_panel_whole(efp_panel *panel, int operand);
+
+EFP_INLINE bool has_two_streams(const efp_operand *operand) {
+    return operand->is_complex || operand->type == EFP_INT64 || operand->type == EFP_UINT64;
+}
+
+EFP_INLINE double element_of(const double *doubles, size_t i) {
+    double value = 0;
+    memcpy(&value, (const char *)doubles + i * sizeof value, sizeof value);
+    return value;
+}
+
+#endif

@@ -1,0 +1,273 @@
+/* Reductions: outputs are taken a tile at a time, by the cheapest method that proves them. */
+#include <stdlib.h>
+
+#include "team.h"
+#include "terms.h"
+
+enum {
+    BUFFERED_PANEL = 2048, /* elements; its streams stay in the first-level cache */
+    DIRECT_PANEL = 16384,  /* can be read again from the second-level cache */
+    LONG_ROW = 2048,       /* from here on, a row is summed on its own */
+    FEW_STEPS = 16,
+    SMALL_TILE = 512,      /* elements that barely repay setting a tile up */
+    SHARED_TILE = 1 << 22, /* elements from which the threads share each tile */
+    PATIENCE = 16          /* tiles that go straight to the method that the last one needed */
+};
+
+typedef struct {
+    efp_method method;
+    int patience;
+    efp_rows rows;
+    uint32_t left[MAX_LANES];
+    efp_summer summer;
+} worker;
+
+typedef struct {
+    const efp_input *input;
+    efp_totals *totals;
+    const efp_formula *formula;
+    efp_target target;
+    efp_terms terms;
+    efp_loop loop;
+    efp_method first_method;
+    efp_offsets origin;
+    size_t capacity;
+    bool shares_tiles;
+    efp_team team;
+    worker *workers[MAX_THREADS];
+    efp_walk tiles; /* the kept axes */
+    efp_walk whole; /* the reduced axes, for one output */
+    efp_walk steps; /* the reduced axes, for a tile */
+} job;
+
+/* One visit to every element of a tile. */
+typedef struct {
+    job *work;
+    const efp_cell *tile;
+    efp_loop loop;
+} pass;
+
+static efp_status add_cell(void *context, int thread, size_t number) {
+    const pass *visit = context;
+    job *work = visit->work;
+    const efp_cell *tile = visit->tile;
+    efp_cell cell;
+    efp_offsets ahead = {0};
+    efp_walk_locate(visit->loop == ALONG ? &work->whole : &work->steps, number, &tile->at, &cell);
+    if (visit->loop == BY_COLUMN) {
+        cell = (efp_cell){
+            cell.at, {cell.extent.columns, tile->extent.columns}, cell.stride, tile->stride};
+        bool is_last = number + 1 == work->steps.cells;
+        efp_advance(&ahead, is_last ? cell.stride : cell.pitch,
+                    (ptrdiff_t)(is_last ? cell.extent.columns : cell.extent.rows));
+    } else if (visit->loop == BY_ROW) {
+        cell.extent.rows = tile->extent.columns;
+        cell.pitch = tile->stride;
+        ahead = efp_cell_ahead(&cell, LANE_PADDING);
+    } else {
+        ahead = efp_cell_ahead(&cell, 1);
+    }
+    efp_summer *summer = &work->workers[thread]->summer;
+    if (efp_panel_load(&summer->panel, &cell, &ahead)) efp_summer_add(summer, &work->terms);
+    return efp_team_progress(&work->team, thread, summer->panel.size * (size_t)work->terms.count);
+}
+
+static efp_status sum_tile(job *work, int thread, const efp_cell *tile, efp_method method) {
+    pass visit = {work, tile, method == DEEP ? ALONG : work->loop};
+    size_t cells = visit.loop == ALONG ? work->whole.cells : work->steps.cells;
+    size_t lanes = tile->extent.columns;
+    bool shared =
+        work->shares_tiles &&
+        efp_threads_for(work->team.engine, (double)lanes * (double)work->whole.elements) > 1;
+    efp_summer *summer = &work->workers[thread]->summer;
+    efp_status status = EFP_OK;
+    efp_summer_reset(summer, method, visit.loop, lanes);
+    if (shared) {
+        for (int t = 1; t < work->team.threads; t++)
+            efp_summer_reset(&work->workers[t]->summer, method, visit.loop, lanes);
+        status = efp_team_run(&work->team, cells, add_cell, &visit);
+        for (int t = 1; t < work->team.threads; t++)
+            efp_summer_close(summer, &work->workers[t]->summer);
+    } else {
+        for (size_t number = 0; number < cells && !status; number++)
+            status = add_cell(&visit, thread, number);
+    }
+    efp_summer_close(summer, NULL);
+    return status;
+}
+
+static efp_status reduce_deeply(job *work, int thread, const efp_cell *tile, size_t lane) {
+    efp_cell one = {.at = tile->at, .extent = {1, 1}};
+    efp_advance(&one.at, tile->stride, (ptrdiff_t)lane);
+    efp_status status = sum_tile(work, thread, &one, DEEP);
+    if (status) return status;
+    efp_exact *exact = &work->workers[thread]->summer.exact;
+    if (!work->totals)
+        return efp_exact_round(exact, work->formula, work->target, (size_t)one.at.of[OUTPUT]);
+    efp_team_lock(&work->team);
+    status = efp_exact_store(exact, work->totals, (size_t)one.at.of[OUTPUT]);
+    efp_team_unlock(&work->team);
+    return status;
+}
+
+/* Each of the next two deals with a summed tile, and lists the lanes that were not exact enough. */
+
+static efp_status keep_tile(job *work, worker *self, efp_lanes lanes, size_t *left) {
+    efp_status status =
+        self->rows.digits ? EFP_OK : efp_rows_create(&self->rows, work->tiles.size.columns);
+    *left = efp_tally_drop_inexact(&self->summer.tally, self->left);
+    for (int plane = 0; plane < PLANES && !status; plane++) {
+        if (!efp_tally_deposit(&self->summer.tally, plane, &self->rows)) continue;
+        efp_team_lock(&work->team);
+        status = efp_totals_write(work->totals, plane, lanes, &self->rows);
+        efp_team_unlock(&work->team);
+    }
+    return status;
+}
+
+static efp_status round_tile(const job *work, worker *self, efp_lanes lanes, size_t *left) {
+    efp_summer *summer = &self->summer;
+    size_t unproved =
+        efp_tally_round(&summer->tally, work->formula, lanes, work->target, self->left);
+    efp_status status = EFP_OK;
+    *left = 0;
+    for (size_t i = 0; i < unproved && !status; i++) {
+        if (efp_tally_exact(&summer->tally, self->left[i], &summer->exact)) {
+            status = efp_exact_round(&summer->exact, work->formula, work->target,
+                                     efp_lane(lanes, self->left[i]));
+        } else {
+            self->left[(*left)++] = self->left[i];
+        }
+    }
+    return status;
+}
+
+static efp_status reduce_tile(job *work, int thread, size_t number) {
+    worker *self = work->workers[thread];
+    efp_cell tile;
+    efp_walk_locate(&work->tiles, number, &work->origin, &tile);
+    efp_lanes lanes = {(size_t)tile.at.of[OUTPUT], tile.extent.columns, tile.stride->of[OUTPUT],
+                       NULL};
+    if (self->patience-- <= 0) self->method = work->first_method;
+    for (;; self->method++, self->patience = PATIENCE) {
+        if (work->loop == ALONG && self->method >= EXACT_PRODUCTS)
+            return reduce_deeply(work, thread, &tile, 0);
+        size_t left = 0;
+        efp_status status = sum_tile(work, thread, &tile, self->method);
+        if (!status)
+            status = work->totals ? keep_tile(work, self, lanes, &left)
+                                  : round_tile(work, self, lanes, &left);
+        if (!status && self->method < EXACT_PRODUCTS && left * 32 > lanes.n) continue;
+        for (size_t i = 0; i < left && !status; i++)
+            status = reduce_deeply(work, thread, &tile, self->left[i]);
+        return status ? status : efp_team_progress(&work->team, thread, lanes.n);
+    }
+}
+
+static efp_status tile_task(void *work, int thread, size_t number) {
+    return reduce_tile(work, thread, number);
+}
+
+static size_t panel_size(const job *work, const efp_axis *inner) {
+    return efp_panel_is_direct(work->input, &inner->stride) ? DIRECT_PANEL : BUFFERED_PANEL;
+}
+
+/* Picks the loop that follows memory, and the shapes of tiles and panels. */
+static void plan_loops(job *work) {
+    efp_walk *tiles = &work->tiles;
+    efp_walk *steps = &work->steps;
+    size_t length = work->whole.elements;
+    int lane_axis = tiles->axes[0].length * length < SMALL_TILE ? efp_walk_long_axis(tiles, 32) : 0;
+    const efp_axis *lane = &tiles->axes[lane_axis];
+    int step_axis = efp_walk_long_axis(&work->whole, lane->length < 32 ? 32 : 2);
+    const efp_axis *step = &work->whole.axes[step_axis];
+    bool by_row = efp_axis_spacing(step) < efp_axis_spacing(lane);
+    if (!efp_panel_is_direct(work->input, &step->stride) && step->length < LANE_PADDING &&
+        lane->stride.of[VALUES] != step->stride.of[VALUES] * (ptrdiff_t)step->length) {
+        by_row = false; /* the loader would copy a few elements at a time */
+    }
+    bool is_long =
+        step->length >= LONG_ROW || (lane->length < LANE_PADDING && length >= SMALL_TILE);
+    work->loop = by_row ? BY_ROW : BY_COLUMN;
+    if (tiles->elements == 1 || (by_row && is_long)) work->loop = ALONG;
+
+    size_t lanes = 1;
+    work->capacity = 0;
+    if (work->loop != ALONG) {
+        size_t room = panel_size(work, by_row ? step : lane);
+        size_t depth = GREATEST(LEAST(step->length, by_row ? room / LANE_PADDING : FEW_STEPS), 1);
+        if (!by_row) room = GREATEST(room, (size_t)2 * BUFFERED_PANEL);
+        lanes = LEAST(LEAST(room / depth / LANE_PADDING * LANE_PADDING, MAX_LANES),
+                      GREATEST(lane->length, 1));
+        efp_walk_copy(steps, &work->whole);
+        efp_walk_cut(steps, step_axis, (efp_extent){1, LEAST(room / lanes, by_row ? room : 256)});
+        work->capacity = lanes * steps->size.columns;
+    }
+    efp_walk_cut(tiles, lane_axis, (efp_extent){1, lanes});
+    efp_walk_cut_whole(&work->whole, panel_size(work, &work->whole.axes[0]), false);
+    work->capacity = GREATEST(work->capacity, work->whole.size.rows * work->whole.size.columns);
+}
+
+static efp_method first_method(const job *work) {
+    if (work->totals || !work->terms.has_products || is_integer(work->formula->type))
+        return EXACT_PRODUCTS;
+    bool cancels = work->formula->form == VARIANCE || work->formula->form == DEVIATION;
+    return work->formula->type == EFP_FLOAT64 || cancels ? CLOSE_PRODUCTS : ROUGH_PRODUCTS;
+}
+
+static worker *hire(const job *work, const efp_engine *engine) {
+    size_t panel_bytes = efp_panel_bytes(work->capacity);
+    char *memory = NULL;
+    worker *self = efp_allocate_with(
+        sizeof *self, panel_bytes + efp_tally_bytes(work->tiles.size.columns), &memory);
+    if (!self) return NULL;
+    self->patience = 0;
+    self->rows.digits = NULL;
+    efp_summer *summer = &self->summer;
+    efp_panel_start(&summer->panel, engine->kernel, work->input, work->capacity, memory);
+    summer->tally.kernel = engine->kernel;
+    summer->tally.arena = (double *)(memory + panel_bytes);
+    summer->flags_work = engine->flags_work;
+    summer->counts_each_nan = work->totals != NULL;
+    memset(summer->history, 0, (size_t)work->terms.count * sizeof *summer->history);
+    return self;
+}
+
+efp_status efp_reduce(const efp_engine *engine, const efp_input *input, unsigned quantities,
+                      efp_totals *totals, const efp_formula *formula, efp_target target) {
+    job work;
+    work.input = input;
+    work.totals = totals;
+    work.formula = formula;
+    work.target = target;
+    work.origin = input->origin;
+    efp_terms_plan(&work.terms, input, quantities);
+    efp_walk_arrange(&work.tiles, input, ~input->reduced, &work.origin);
+    efp_walk_arrange(&work.whole, input, input->reduced, &work.origin);
+    plan_loops(&work);
+    work.first_method = first_method(&work);
+
+    double tile_elements = (double)work.tiles.size.columns * (double)work.whole.elements;
+    int threads = efp_threads_for(engine, tile_elements * (double)work.tiles.cells);
+    work.shares_tiles =
+        threads > 1 && (tile_elements >= SHARED_TILE || work.tiles.cells < (size_t)threads);
+    int hired = 0;
+    for (; hired < threads; hired++) {
+        work.workers[hired] = hire(&work, engine);
+        if (!work.workers[hired]) break;
+    }
+    efp_status status = hired > 0 ? EFP_OK : EFP_NO_MEMORY;
+    efp_team_start(&work.team, engine, hired);
+    if (work.shares_tiles) {
+        for (size_t number = 0; number < work.tiles.cells && !status; number++)
+            status = reduce_tile(&work, 0, number);
+    } else if (!status) {
+        status = efp_team_run(&work.team, work.tiles.cells, tile_task, &work);
+    }
+    efp_team_finish(&work.team);
+    for (int thread = 0; thread < hired; thread++) {
+        efp_rows_destroy(&work.workers[thread]->rows);
+        free(work.workers[thread]);
+    }
+    return status;
+}

@@ -1,0 +1,81 @@
+/* Rounding totals that are held as digits. */
+#include "team.h"
+
+enum {
+    FEW_LANES = 3,     /* fewer are rounded one by one */
+    SCALED_DIGITS = 27 /* an uncarried digit up to here, times its weight, is a normal double */
+};
+
+/* Digits that a double cannot scale, and infinities, only widen the bound. */
+static bool summarize_plane(efp_summary *summary, const efp_rows *rows, int class) {
+    bool fits = true;
+    for (int k = rows->high - 1; k >= rows->low; k--) {
+        if (class == NANS) {
+            fits &= efp_summary_add(summary, NAN_COUNT, efp_row(rows, k), 1);
+        } else if (class != FINITE || k > SCALED_DIGITS) {
+            fits &= efp_summary_add(summary, BOUND, efp_row(rows, k), DBL_MAX);
+        } else {
+            bool is_scaled = k >= -SCALED_DIGITS;
+            double weight = power_of_two((is_scaled ? k : -SCALED_DIGITS - 1) * DIGIT_BITS);
+            fits &= efp_summary_add(summary, is_scaled ? VALUE : BOUND, efp_row(rows, k), weight);
+        }
+    }
+    return fits;
+}
+
+efp_status efp_round_rows(const efp_kernel *kernel, const efp_rows *const planes[PLANES],
+                          const efp_formula *formula, efp_lanes lanes, efp_target target) {
+    efp_summary summaries[QUANTITIES];
+    bool in_vectors = lanes.n >= FEW_LANES;
+    for (int plane = 0; plane < PLANES && in_vectors; plane++) {
+        if (plane % CLASSES == FINITE) efp_summary_clear(&summaries[plane / CLASSES]);
+        if (planes[plane])
+            in_vectors =
+                summarize_plane(&summaries[plane / CLASSES], planes[plane], plane % CLASSES);
+    }
+    uint32_t unproved[MAX_LANES];
+    size_t count =
+        in_vectors ? kernel->finish(formula, summaries, lanes, target, unproved) : lanes.n;
+    efp_status status = EFP_OK;
+    for (size_t i = 0; i < count && !status; i++) {
+        size_t lane = in_vectors ? unproved[i] : i;
+        efp_exact exact;
+        efp_exact_from_rows(&exact, planes, lane);
+        status = efp_exact_round(&exact, formula, target, efp_lane(lanes, lane));
+    }
+    return status;
+}
+
+typedef struct {
+    efp_team team;
+    const efp_totals *totals;
+    const efp_formula *formula;
+    efp_target target;
+    bool zeros_are_done;
+} job;
+
+static efp_status round_tile(void *context, int thread, size_t number) {
+    job *work = context;
+    efp_lanes lanes = efp_tile_lanes(number * TILE_LANES, work->totals->count);
+    const efp_rows *planes[PLANES];
+    bool is_zero = work->zeros_are_done;
+    for (int plane = 0; plane < PLANES; plane++) {
+        planes[plane] = work->totals->tiles[plane] ? &work->totals->tiles[plane][number] : NULL;
+        is_zero &= !planes[plane] || efp_rows_empty(planes[plane]);
+    }
+    if (is_zero) return EFP_OK;
+    efp_status status =
+        efp_round_rows(work->team.engine->kernel, planes, work->formula, lanes, work->target);
+    return status ? status : efp_team_progress(&work->team, thread, lanes.n * EFP_DIGITS);
+}
+
+efp_status efp_round(const efp_engine *engine, const efp_totals *totals, const efp_formula *formula,
+                     efp_target target) {
+    job work = {.totals = totals, .formula = formula, .target = target};
+    const double (*initial)[2] = formula->initial;
+    work.zeros_are_done = formula->form == TOTAL && formula->min_count <= 0 && !target.empty &&
+                          initial[0][0] == 0 && initial[1][0] == 0;
+    efp_team_start(&work.team, engine, efp_threads_for(engine, (double)totals->count * EFP_DIGITS));
+    efp_team_run(&work.team, (totals->count + TILE_LANES - 1) / TILE_LANES, round_tile, &work);
+    return efp_team_finish(&work.team);
+}

@@ -1,0 +1,163 @@
+#include "tally.h"
+
+#include <math.h>
+
+/* For each quantity its slots, spare balls passed over, counts and constant; then the spare. */
+enum { ARRAYS = QUANTITIES * (3 * (2 * SLOTS + 1) + CLASSES + 1) + 3 };
+
+static size_t array_length(size_t lanes) { return padded(lanes) + LANE_PADDING; }
+
+size_t efp_tally_bytes(size_t lanes) { return ARRAYS * array_length(lanes) * sizeof(double); }
+
+void efp_tally_reset(efp_tally *tally, size_t lanes) {
+    tally->unused = tally->arena;
+    tally->lanes = lanes;
+    memset(tally->sums, 0, sizeof tally->sums);
+}
+
+static double *take(efp_tally *tally, size_t arrays) {
+    double *first = tally->unused;
+    tally->unused += arrays * array_length(tally->lanes);
+    return first;
+}
+
+static double *take_zeros(efp_tally *tally, size_t arrays) {
+    return memset(take(tally, arrays), 0, arrays * array_length(tally->lanes) * sizeof(double));
+}
+
+double *efp_tally_counts(efp_tally *tally, int quantity, int class) {
+    double **counts = &tally->sums[quantity].counts[class];
+    if (!*counts) *counts = take_zeros(tally, 1);
+    return *counts;
+}
+
+static efp_balls balls_at(const efp_tally *tally, double *first) {
+    size_t length = array_length(tally->lanes);
+    return (efp_balls){first, first + length, first + 2 * length};
+}
+
+efp_balls efp_tally_spare(const efp_tally *tally) { return balls_at(tally, tally->unused); }
+
+static void absorb(efp_tally *tally, int quantity, int slot, efp_balls term, int sign,
+                   bool met_nan) {
+    efp_balls *sum = &tally->sums[quantity].slots[slot];
+    if (!sum->high) *sum = balls_at(tally, take_zeros(tally, 3));
+    tally->kernel->absorb(*sum, term, tally->lanes, sign,
+                          met_nan ? efp_tally_counts(tally, quantity, NANS) : NULL);
+}
+
+void efp_tally_add_spare(efp_tally *tally, int quantity, int slot, int sign, bool met_nan) {
+    efp_balls spare = efp_tally_spare(tally);
+    efp_balls *sum = &tally->sums[quantity].slots[slot];
+    if (!sum->high && sign > 0 && !met_nan) {
+        *sum = balls_at(tally, take(tally, 3));
+        return;
+    }
+    /* Arrays that are taken now would overwrite the spare ones, so these are passed over. */
+    if (!sum->high || (met_nan && !tally->sums[quantity].counts[NANS])) take(tally, 3);
+    absorb(tally, quantity, slot, spare, sign, met_nan);
+}
+
+void efp_tally_merge(efp_tally *tally, const efp_tally *other) {
+    for (int q = 0; q < QUANTITIES; q++) {
+        tally->sums[q].constant += other->sums[q].constant;
+        for (int slot = 0; slot < SLOTS; slot++) {
+            if (other->sums[q].slots[slot].high)
+                absorb(tally, q, slot, other->sums[q].slots[slot], 1, false);
+        }
+        for (int class = 0; class < CLASSES; class++) {
+            const double *counts = other->sums[q].counts[class];
+            double *sums = counts ? efp_tally_counts(tally, q, class) : NULL;
+            for (size_t lane = 0; counts && lane < tally->lanes; lane++) sums[lane] += counts[lane];
+        }
+    }
+}
+
+/* A sum that overflowed has a bound that is NaN. */
+bool efp_tally_exact(const efp_tally *tally, size_t lane, efp_exact *exact) {
+    efp_exact_clear(exact);
+    for (int q = 0; q < QUANTITIES; q++) {
+        for (int slot = 0; slot < SLOTS; slot++) {
+            efp_balls sum = tally->sums[q].slots[slot];
+            if (!sum.high) continue;
+            if (sum.bound[lane] != 0) return false;
+            efp_number_add_double(&exact->finite[q], sum.high[lane]);
+            efp_number_add_double(&exact->finite[q], sum.low[lane]);
+        }
+        efp_number_add_double(&exact->finite[q], tally->sums[q].constant);
+        for (int class = 0; class < CLASSES; class++) {
+            if (tally->sums[q].counts[class])
+                exact->poison[q][class] = tally->sums[q].counts[class][lane];
+        }
+        if (exact->poison[q][FINITE] != 0) return false;
+    }
+    return true;
+}
+
+static const double *constant_lanes(efp_tally *tally, int quantity) {
+    double constant = tally->sums[quantity].constant;
+    if (constant == 0) return NULL;
+    double *lanes = take(tally, 1);
+    for (size_t lane = 0; lane < padded(tally->lanes); lane++) lanes[lane] = constant;
+    return lanes;
+}
+
+size_t efp_tally_round(efp_tally *tally, const efp_formula *formula, efp_lanes lanes,
+                       efp_target target, uint32_t *left) {
+    efp_summary summaries[QUANTITIES];
+    for (int q = 0; q < QUANTITIES; q++) {
+        efp_summary *summary = &summaries[q];
+        double *const *counts = tally->sums[q].counts;
+        efp_summary_clear(summary);
+        efp_summary_add(summary, VALUE, constant_lanes(tally, q), 1);
+        for (int slot = 0; slot < SLOTS; slot++) {
+            efp_summary_add(summary, VALUE, tally->sums[q].slots[slot].high, 1);
+            efp_summary_add(summary, VALUE, tally->sums[q].slots[slot].low, 1);
+            efp_summary_add(summary, BOUND, tally->sums[q].slots[slot].bound, 1);
+        }
+        efp_summary_add(summary, BOUND, counts[FINITE], 1);
+        efp_summary_add(summary, NAN_COUNT, counts[NANS], 1);
+        efp_summary_add(summary, BOUND, counts[POSITIVE_INFINITIES], DBL_MAX);
+        efp_summary_add(summary, BOUND, counts[NEGATIVE_INFINITIES], DBL_MAX);
+    }
+    return tally->kernel->finish(formula, summaries, lanes, target, left);
+}
+
+size_t efp_tally_drop_inexact(efp_tally *tally, uint32_t *left) {
+    double *doubt = memset(efp_tally_spare(tally).high, 0, tally->lanes * sizeof(double));
+    for (int q = 0; q < QUANTITIES; q++) {
+        for (int slot = 0; slot <= SLOTS; slot++) {
+            const double *bound =
+                slot < SLOTS ? tally->sums[q].slots[slot].bound : tally->sums[q].counts[FINITE];
+            for (size_t lane = 0; bound && lane < tally->lanes; lane++) doubt[lane] += bound[lane];
+        }
+    }
+    size_t length = 0;
+    for (size_t lane = 0; lane < tally->lanes; lane++) {
+        if (doubt[lane] == 0) continue;
+        left[length++] = (uint32_t)lane;
+        for (int ball = 0; ball < QUANTITIES * SLOTS; ball++) {
+            efp_balls sum = tally->sums[ball / SLOTS].slots[ball % SLOTS];
+            if (sum.high) sum.high[lane] = sum.low[lane] = 0;
+        }
+    }
+    return length;
+}
+
+bool efp_tally_deposit(efp_tally *tally, int plane, efp_rows *rows) {
+    int q = plane / CLASSES;
+    const double *parts[2 * SLOTS + 1] = {plane % CLASSES == FINITE
+                                              ? constant_lanes(tally, q)
+                                              : tally->sums[q].counts[plane % CLASSES]};
+    for (int slot = 0; plane % CLASSES == FINITE && slot < SLOTS; slot++) {
+        parts[2 * slot + 1] = tally->sums[q].slots[slot].high;
+        parts[2 * slot + 2] = tally->sums[q].slots[slot].low;
+    }
+    bool used = false;
+    for (size_t part = 0; part < sizeof parts / sizeof *parts; part++) {
+        if (parts[part])
+            used |= tally->kernel->deposit(rows, parts[part], tally->lanes, 1,
+                                           efp_tally_spare(tally).high);
+    }
+    return used;
+}

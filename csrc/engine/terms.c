@@ -1,0 +1,263 @@
+#include "terms.h"
+
+#include <math.h>
+
+enum { LONGEST_WAIT = 31 };
+
+static bool is_imaginary(const efp_input *input, efp_stream_name name) {
+    return name % 2 == 1 && input->operands[name / 2].is_complex;
+}
+
+static void plan_term(efp_terms *terms, const efp_input *input, efp_term term,
+                      efp_stream_name weight) {
+    if (input->operands[WEIGHTS].data && term.quantity != COUNT)
+        term.factors[term.count++] = weight;
+    if (term.count == 0) term.factors[term.count++] = KEPT;
+    term.counts_poison = true;
+    for (int i = 0; i < term.count; i++)
+        term.counts_poison &= term.factors[i] % 2 == 0 || is_imaginary(input, term.factors[i]);
+    terms->has_products |= term.count > 1;
+    terms->list[terms->count++] = term;
+}
+
+static void plan_value_terms(efp_terms *terms, const efp_input *input, unsigned quantities,
+                             efp_stream_name weight) {
+    efp_stream_name last = has_two_streams(&input->operands[VALUES]) ? VALUE_SECOND : VALUE_FIRST;
+    bool w_imaginary = is_imaginary(input, weight);
+    for (efp_stream_name x = VALUE_FIRST; x <= last; x++) {
+        bool x_imaginary = is_imaginary(input, x);
+        int sign = x_imaginary && w_imaginary != input->conjugate ? -1 : 1;
+        efp_term sum = {.quantity = x_imaginary != w_imaginary ? SUM_IMAG : SUM_REAL,
+                        .sign = sign,
+                        .count = 1,
+                        .factors = {x}};
+        if (quantities >> SUM_REAL & 1) plan_term(terms, input, sum, weight);
+        for (efp_stream_name y = VALUE_FIRST; (quantities >> SQUARES & 1) && y <= last; y++) {
+            efp_term square = {.quantity = SQUARES, .sign = 1, .count = 2, .factors = {x, y}};
+            if (x_imaginary == is_imaginary(input, y)) plan_term(terms, input, square, weight);
+        }
+    }
+}
+
+void efp_terms_plan(efp_terms *terms, const efp_input *input, unsigned quantities) {
+    const efp_operand *weights = &input->operands[WEIGHTS];
+    efp_stream_name last = weights->data && has_two_streams(weights) ? WEIGHT_SECOND : WEIGHT_FIRST;
+    terms->count = 0;
+    terms->has_products = false;
+    for (efp_stream_name w = WEIGHT_FIRST; w <= last; w++) {
+        plan_value_terms(terms, input, quantities, w);
+        efp_term weight = {.quantity = is_imaginary(input, w) ? WEIGHT_IMAG : WEIGHT_REAL,
+                           .sign = 1};
+        if (quantities >> WEIGHT_REAL & 1) plan_term(terms, input, weight, w);
+    }
+    if (quantities >> COUNT & 1)
+        plan_term(terms, input, (efp_term){.quantity = COUNT, .sign = 1}, KEPT);
+}
+
+/* The most significant bits that a stream's elements can have. */
+static int precision_of(const efp_panel *panel, efp_stream_name name) {
+    if (name >= KEPT) return name == KEPT ? 1 : DBL_MANT_DIG;
+    const efp_type_facts *facts = &efp_types[panel->input->operands[name / 2].type];
+    return facts->format.precision ? facts->format.precision : LEAST(8 * facts->size, 33);
+}
+
+static size_t lane_of(const efp_summer *summer, size_t place) {
+    if (summer->loop == ALONG) return 0;
+    size_t columns = summer->panel.extent.columns;
+    return summer->loop == BY_ROW ? place / columns : place % columns;
+}
+
+/* An element that is poison, or whose product two doubles cannot hold. */
+static void add_unusual(efp_summer *summer, const efp_term *term, const double *const doubles[3],
+                        size_t place) {
+    efp_panel *panel = &summer->panel;
+    double factors[3];
+    double poison = term->sign;
+    for (int i = 0; i < term->count; i++) {
+        efp_stream_name name = term->factors[i];
+        double whole = factors[i] = element_of(doubles[i], place);
+        if (name < KEPT && name % 2 == 0 && panel->streams[name + 1].data &&
+            !is_imaginary(panel->input, name + 1)) {
+            whole += element_of(efp_panel_doubles(panel, name + 1), place);
+        }
+        poison *= isfinite(whole) ? (whole > 0) - (whole < 0) : whole;
+    }
+    if (!isfinite(poison) && !term->counts_poison) return;
+    efp_class class = isfinite(poison) ? FINITE : class_of(poison);
+    if (summer->method != DEEP) {
+        efp_tally_counts(&summer->tally, term->quantity, class)[lane_of(summer, place)] +=
+            class == FINITE ? INFINITY : 1;
+    } else if (class == FINITE) {
+        factors[0] *= term->sign;
+        efp_number_add_product(&summer->exact.finite[term->quantity], factors, term->count);
+    } else {
+        summer->exact.poison[term->quantity][class]++;
+    }
+}
+
+/* Writes the product of the first two factors to streams `first` and `first` + 1, and any third
+ * factor to the next. What cannot be written so is added on the spot. */
+static void multiply(efp_summer *summer, const efp_term *term, efp_stream_name first) {
+    efp_panel *panel = &summer->panel;
+    const double *factors[3] = {0};
+    double *out[3] = {0};
+    for (int i = 0; i < term->count; i++) {
+        factors[i] = efp_panel_doubles(panel, term->factors[i]);
+        out[i] = efp_panel_output(panel, first + i);
+    }
+    size_t unusual = panel->kernel->multiply(factors, panel->size, out, panel->list);
+    for (size_t i = 0; i < unusual; i++) add_unusual(summer, term, factors, panel->list[i]);
+    if (term->count > 1 &&
+        precision_of(panel, term->factors[0]) + precision_of(panel, term->factors[1]) <=
+            DBL_MANT_DIG) {
+        panel->streams[first + 1].data = NULL;
+    }
+}
+
+/* One sweep whose worth the status flags tell. Returns false, having added nothing, if it failed.
+ */
+static bool add_quickly(efp_summer *summer, const efp_term *term, int slot) {
+    efp_panel *panel = &summer->panel;
+    const efp_stream *x = &panel->streams[term->factors[0]];
+    const efp_stream *y = &panel->streams[term->factors[term->count - 1]];
+    efp_adder adder = precision_of(panel, term->factors[0]) < DBL_MANT_DIG ? PLAIN : SPLIT;
+    if (term->count == 2) {
+        if (x->single != y->single) efp_panel_doubles(panel, term->factors[y->single]);
+        adder = x->single && summer->method == ROUGH_PRODUCTS ? ROUGH : PRODUCT;
+    }
+    efp_balls sum = efp_tally_spare(&summer->tally);
+    unsigned raised = panel->kernel->sweep(adder, summer->loop, *x, *y, panel->extent, sum);
+    /* With no invalid operation, a NaN can only have come from the input. */
+    unsigned fatal = FPU_INVALID | FPU_OVERFLOW | (term->count == 1 ? FPU_INEXACT : 0) |
+                     (summer->counts_each_nan ? MET_NAN : 0);
+    if (raised & fatal) return false;
+    if (summer->method == DEEP) {
+        if (raised & MET_NAN) {
+            summer->exact.poison[term->quantity][NANS]++;
+            return true;
+        }
+        if (sum.bound[0] != 0) return false;
+        efp_number_add_double(&summer->exact.finite[term->quantity], term->sign * sum.high[0]);
+        efp_number_add_double(&summer->exact.finite[term->quantity], term->sign * sum.low[0]);
+        return true;
+    }
+    if (term->count == 2 && !(raised & FPU_INEXACT))
+        memset(sum.bound, 0, padded(summer->tally.lanes) * sizeof(double));
+    /* A panel's underflows lose far less than DBL_MIN in all. */
+    for (size_t lane = 0; (raised & FPU_UNDERFLOW) && lane < summer->tally.lanes; lane++)
+        sum.bound[lane] += DBL_MIN;
+    efp_tally_add_spare(&summer->tally, term->quantity, slot, term->sign, raised & MET_NAN);
+    return true;
+}
+
+/* Data that defeats the quick sweep tends to do so again, so it is tried less and less often. */
+static bool try_quickly(efp_summer *summer, const efp_term *term, int number, int slot) {
+    if (!summer->flags_work || (term->count == 2 && summer->method >= EXACT_PRODUCTS)) return false;
+    int *wait = &summer->history[number].wait;
+    int *penalty = &summer->history[number].penalty;
+    if (*wait > 0) {
+        --*wait;
+        return false;
+    }
+    bool added = add_quickly(summer, term, slot);
+    *wait = added ? 0 : *penalty;
+    *penalty = added ? 0 : LEAST(2 * *penalty + 1, LONGEST_WAIT);
+    return added;
+}
+
+/* Adds the stream from element `*done` on. Stops early, in DEEP, at a block that holds poison. */
+static void add_carefully(efp_summer *summer, const efp_term *term, efp_stream_name name,
+                          int number, int slot, size_t *done) {
+    efp_panel *panel = &summer->panel;
+    if (!panel->streams[name].data) return;
+    if (summer->method != DEEP) {
+        efp_stream x = panel->streams[name];
+        panel->kernel->sweep(CHECKED, summer->loop, x, x, panel->extent,
+                             efp_tally_spare(&summer->tally));
+        efp_tally_add_spare(&summer->tally, term->quantity, slot, term->sign, false);
+        return;
+    }
+    const double *values = efp_panel_doubles(panel, name);
+    while (*done < panel->size &&
+           panel->kernel->add_deep(&summer->exact.finite[term->quantity],
+                                   &summer->tables[term->quantity], values + *done,
+                                   LEAST(panel->size - *done, DEEP_BLOCK), term->sign,
+                                   &summer->history[number].wide[slot], panel->scratch)) {
+        *done += DEEP_BLOCK;
+    }
+}
+
+static void add_pair_or_single(efp_summer *summer, const efp_term *term, int number, int slot) {
+    if (!summer->panel.streams[term->factors[0]].data || try_quickly(summer, term, number, slot))
+        return;
+    size_t done = 0;
+    if (term->count == 1 && summer->method == DEEP)
+        add_carefully(summer, term, term->factors[0], number, slot, &done);
+    if (done >= summer->panel.size) return;
+    multiply(summer, term, PRODUCT_HIGH);
+    add_carefully(summer, term, PRODUCT_HIGH, number, slot, &done);
+    if (term->count == 2) add_carefully(summer, term, PRODUCT_LOW, number, slot + 1, &(size_t){0});
+}
+
+static void add_term(efp_summer *summer, const efp_term *term, int number) {
+    efp_panel *panel = &summer->panel;
+    if (term->factors[0] == KEPT && !efp_panel_count(panel)) {
+        size_t count = summer->loop == ALONG ? panel->size : panel->size / summer->tally.lanes;
+        summer->tally.sums[term->quantity].constant += (double)count;
+        return;
+    }
+    for (int i = 0; i < term->count; i++) {
+        if (!panel->streams[term->factors[i]].data) return;
+    }
+    if (term->count < 3) {
+        add_pair_or_single(summer, term, number, 0);
+        return;
+    }
+    /* The first product has the weight and the value, so it meets all the poison. */
+    efp_term triple = *term;
+    triple.factors[0] = term->factors[2];
+    triple.factors[2] = term->factors[0];
+    multiply(summer, &triple, PAIR_HIGH);
+    for (int half = 0; half < 2; half++) {
+        efp_term pair = {term->quantity, term->sign, 2, {PAIR_HIGH + half, THIRD_FACTOR}, true};
+        add_pair_or_single(summer, &pair, number, half);
+    }
+}
+
+void efp_summer_reset(efp_summer *summer, efp_method method, efp_loop loop, size_t lanes) {
+    summer->method = method;
+    summer->loop = loop;
+    efp_tally_reset(&summer->tally, lanes);
+    if (method != DEEP) return;
+    efp_exact_clear(&summer->exact);
+    for (int q = 0; q < QUANTITIES; q++) summer->tables[q].in_use = false;
+}
+
+void efp_summer_add(efp_summer *summer, const efp_terms *terms) {
+    for (int number = 0; number < terms->count; number++)
+        add_term(summer, &terms->list[number], number);
+}
+
+static void complete_deep(efp_summer *summer) {
+    for (int q = 0; q < QUANTITIES; q++) {
+        double *constant = &summer->tally.sums[q].constant;
+        if (summer->tables[q].in_use)
+            summer->panel.kernel->flush_table(&summer->exact.finite[q], &summer->tables[q]);
+        if (*constant != 0) efp_number_add_double(&summer->exact.finite[q], *constant);
+        *constant = 0;
+    }
+}
+
+void efp_summer_close(efp_summer *summer, efp_summer *other) {
+    if (summer->method != DEEP) {
+        if (other) efp_tally_merge(&summer->tally, &other->tally);
+        return;
+    }
+    complete_deep(other ? other : summer);
+    for (int q = 0; other && q < QUANTITIES; q++) {
+        efp_number_normalize(&other->exact.finite[q]);
+        efp_number_add(&summer->exact.finite[q], &other->exact.finite[q], 1);
+        for (int class = NANS; class < CLASSES; class++)
+            summer->exact.poison[q][class] += other->exact.poison[q][class];
+    }
+}

@@ -1,0 +1,99 @@
+/* Arithmetic on values with a rigorous error bound, which is zero only if the value is exact.
+ *
+ * Bounds are themselves rounded, a relative 2**-53 at a time; the rounding doubles them to cover
+ * that. Overflow leaves a NaN or an infinity behind, and such a lane proves nothing. */
+#ifndef EFP_BALL_H
+#define EFP_BALL_H
+
+#include "vector.h"
+
+typedef struct {
+    vec high, low, bound;
+} ball;
+
+/* Below this, the residual of a product or quotient may underflow. */
+#define SMALL 0x1p-960
+
+/* a + b == high + low (Knuth's TwoSum). */
+EFP_INLINE ball two_sum(vec a, vec b) {
+    vec sum = a + b;
+    vec from_b = sum - a;
+    return (ball){.high = sum, .low = minus(a, minus(sum, from_b)) + minus(b, from_b)};
+}
+
+EFP_INLINE ball add_low(ball sum, vec term) {
+    ball low = two_sum(sum.low, term);
+    return (ball){sum.high, low.high, sum.bound + magnitude(low.low)};
+}
+
+/* The checked two-term add. */
+EFP_INLINE ball add_checked(ball sum, vec term) {
+    ball high = two_sum(sum.high, term);
+    sum.high = high.high;
+    return add_low(sum, high.low);
+}
+
+/* Leaves `low` within half a unit in the last place of `high`. */
+EFP_INLINE ball tidy(ball value) {
+    ball result = two_sum(value.high, value.low);
+    result.bound = value.bound;
+    return result;
+}
+
+EFP_INLINE ivec is_small(vec value) { return (magnitude(value) < SMALL) & (value != 0); }
+
+/* a * b == high + low, except where the bound is not zero or the product overflows. */
+EFP_INLINE ball two_product(vec a, vec b) {
+    vec product = times(a, b);
+    ivec underflows = (magnitude(product) < SMALL) & (a != 0) & (b != 0);
+    return (ball){product, fused(a, b, -product), only(underflows, splat(DBL_MIN))};
+}
+
+/* A bound times a magnitude, which does not underflow to a claim of exactness. */
+EFP_INLINE vec scale_bound(vec bound, vec factor) {
+    return only(bound != 0, bound * factor + DBL_MIN);
+}
+
+EFP_INLINE vec reach(ball value) {
+    return magnitude(value.high) + magnitude(value.low) + value.bound;
+}
+
+EFP_INLINE ball unless(ivec invalid, ball value) {
+    value.bound = pick(invalid, splat(INFINITY), value.bound);
+    return value;
+}
+
+/* Both must be tidy. The residual n - (first + second) d is worked out exactly, save for the parts
+ * that go into `slack`, so a quotient that is exactly a midpoint comes out exact. */
+EFP_INLINE ball divide(ball n, ball d) {
+    vec first = n.high / d.high;
+    ball rest = two_sum(fused(-first, d.high, n.high), n.low);
+    vec residual = fused(-first, d.low, rest.high);
+    vec second = residual / d.high;
+    vec slack = magnitude(rest.low) + magnitude(fused(-second, d.high, residual)) + n.bound +
+                only(is_small(n.high) | is_small(residual), splat(DBL_MIN));
+    vec size = magnitude(d.high);
+    ivec valid = (size > 0x1p-1000) & (size < 0x1p1000);
+    if (any((d.low != 0) | (d.bound != 0))) {
+        slack += scale_bound(only(d.low != 0, splat(0x1p-50)), magnitude(residual)) +
+                 scale_bound(d.bound, 2 * magnitude(first) + DBL_MIN);
+        valid &= d.bound < size * 0x1p-20;
+    }
+    /* A power of two of at least 2 / |d|, which covers what d's own errors add. */
+    vec inverse = (vec)(INFINITY_BITS - ((uvec)size & INFINITY_BITS));
+    return unless(~valid, (ball){first, second, scale_bound(slack, inverse)});
+}
+
+/* Of a tidy value. One Newton step is good to a relative 2**-102, and a change b in the square
+ * moves the root by less than b / root. */
+EFP_INLINE ball root(ball square) {
+    vec first = square_root(square.high);
+    vec inverse = 1 / first;
+    vec second = times(fused(-first, first, square.high) + square.low, 0.5 * inverse);
+    vec bound = first * 0x1p-100 + square.bound * inverse;
+    ivec nonzero = (square.high != 0) | (square.bound != 0);
+    ivec valid = (square.high > SMALL) & (square.bound < square.high * 0x1p-20);
+    return unless(nonzero & ~valid, (ball){first, only(nonzero, second), only(nonzero, bound)});
+}
+
+#endif

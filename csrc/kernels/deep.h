@@ -1,0 +1,126 @@
+/* Adding a block of doubles of any sizes to one exact number. Needs no status flags. */
+#ifndef EFP_DEEP_H
+#define EFP_DEEP_H
+
+#include "load.h"
+
+enum {
+    FOLD_BITS = 50,     /* DEEP_BLOCK counts of at most 2**50 fit 63 bits */
+    FOLD_LIMIT = 1020,  /* above this exponent the constant would overflow */
+    FOLD_PASSES = 3,    /* past this many the table is faster */
+    WIDE_BLOCKS = 16,   /* blocks that then go straight to the table */
+    TABLE_MINIMUM = 256 /* fewer values do not repay clearing it */
+};
+_Static_assert((int64_t)DEEP_BLOCK << FOLD_BITS <= INT64_C(1) << 62,
+               "the counts must not overflow");
+
+/* For |x| <= 2**top, x + constant stays in the constant's binade. Its bits then count x in units
+ * of 2**unit, and what is left of x is exact. */
+typedef struct {
+    int unit;
+    vec constant;
+} fold;
+
+EFP_INLINE fold fold_below(int top, int bits) {
+    int unit = GREATEST(top - bits, LEAST_EXPONENT);
+    return (fold){unit, splat(1.5 * power_of_two(unit + FRACTION_BITS))};
+}
+
+EFP_INLINE uvec take_units(fold level, vec *rest) {
+    vec shifted = *rest + level.constant;
+    *rest = minus(*rest, minus(shifted, level.constant));
+    return (uvec)shifted;
+}
+
+/* Adds the top 100 bits of each value, and leaves the rest. Returns the largest of those. */
+static double fold_twice(efp_number *sum, const double *values, size_t n, int sign, int top,
+                         double *rests) {
+    fold levels[2] = {fold_below(top, FOLD_BITS), fold_below(top - FOLD_BITS, FOLD_BITS)};
+    uvec counts[2] = {{0}};
+    vec largest = {0};
+    size_t i = 0;
+    for (; i < n; i += WIDTH) {
+        vec rest =
+            __builtin_expect(n - i >= WIDTH, 1) ? load(values + i) : load_first(values + i, n - i);
+        __builtin_prefetch(
+            (const void *)beyond((const char *)(values + i), DEEP_BLOCK * sizeof(double)));
+        counts[0] += take_units(levels[0], &rest);
+        counts[1] += take_units(levels[1], &rest);
+        store(rests + i, rest);
+        largest = larger(largest, rest);
+    }
+    for (int level = 0; level < 2; level++) {
+        uint64_t count = -i * bits_of(levels[level].constant[0]);
+        UNROLLED for (int lane = 0; lane < WIDTH; lane++) count += counts[level][lane];
+        efp_number_add_scaled(sum, (efp_int128)sign * (int64_t)count, levels[level].unit);
+    }
+    return largest_lane(largest);
+}
+
+EFP_INLINE int exponent_of_entry(size_t entry) {
+    return GREATEST((int)(entry & EXPONENT_ONES), 1) - 1 + LEAST_EXPONENT;
+}
+
+static void add_to_table(efp_number *sum, efp_table *table, const double *values, size_t n,
+                         int sign, uint64_t *mantissas) {
+    if (!table->in_use) memset(table->sums, 0, sizeof table->sums);
+    table->in_use = true;
+    uint16_t entries[DEEP_BLOCK];
+    uint64_t flip = sign < 0 ? SIGN_BIT : 0;
+    for (size_t i = 0; i < n; i++) {
+        uint64_t bits = read_bits((const char *)(values + i), sizeof(double), false) ^ flip;
+        entries[i] = (uint16_t)(bits >> FRACTION_BITS);
+        mantissas[i] = (bits & FRACTION_MASK) | (bits & INFINITY_BITS ? FRACTION_MASK + 1 : 0);
+    }
+    _Pragma("GCC unroll 4") for (size_t i = 0; i < n; i++) {
+        uint64_t *entry = &table->sums[entries[i]];
+        if (i % 4 == 0)
+            __builtin_prefetch(
+                (const void *)beyond((const char *)(values + i), DEEP_BLOCK * sizeof(double)));
+        if (__builtin_expect(__builtin_add_overflow(*entry, mantissas[i], entry), 0)) {
+            efp_number_add_scaled(sum, entries[i] > EXPONENT_ONES ? -1 : 1,
+                                  exponent_of_entry(entries[i]) + 64);
+        }
+    }
+}
+
+static void flush_table(efp_number *sum, efp_table *table) {
+    enum { RUN = 32 }; /* exponents that are combined in 128 bits */
+    const uint64_t *positive = table->sums;
+    const uint64_t *negative = table->sums + TABLE_ENTRIES / 2;
+    efp_number_add_scaled(sum, (efp_int128)positive[0] - negative[0], LEAST_EXPONENT);
+    for (size_t first = 1; first < EXPONENT_ONES; first += RUN) {
+        efp_int128 run = 0;
+        for (size_t entry = LEAST(first + RUN, EXPONENT_ONES) - 1; entry >= first; entry--) {
+            run = 2 * run + ((efp_int128)positive[entry] - negative[entry]);
+        }
+        efp_number_add_scaled(sum, run, exponent_of_entry(first));
+    }
+    table->in_use = false;
+}
+
+static bool add_deep(efp_number *sum, efp_table *table, const double *values, size_t n, int sign,
+                     int *wide, double *scratch) {
+    double largest = largest_magnitude(values, n);
+    if (largest == INFINITY) return false;
+    int passes = *wide > 0 ? 0 : FOLD_PASSES;
+    *wide -= *wide > 0;
+    for (int pass = 0; pass < passes && largest != 0 && exponent_above(largest) <= FOLD_LIMIT;
+         pass++) {
+        largest = fold_twice(sum, values, n, sign, exponent_above(largest), scratch);
+        values = scratch;
+    }
+    if (largest == 0) return true;
+    if (n >= TABLE_MINIMUM || table->in_use) {
+        if (passes > 0) *wide = WIDE_BLOCKS;
+        add_to_table(sum, table, values, n, sign, (uint64_t *)scratch + DEEP_BLOCK);
+        return true;
+    }
+    for (size_t i = 0; i < n; i++) {
+        efp_number_add_double(
+            sum, sign * double_of(read_bits((const char *)(values + i), sizeof(double), false)));
+    }
+    return true;
+}
+
+#endif

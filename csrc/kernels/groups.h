@@ -1,0 +1,80 @@
+/* The vector part of sums by group: finding each value's group, and putting it on a grid. */
+#ifndef EFP_GROUPS_H
+#define EFP_GROUPS_H
+
+#include "deep.h"
+
+/* Integers in the order of the doubles, with NaN beyond either infinity. Its own inverse. */
+EFP_INLINE int64_t ordered(uint64_t bits) {
+    return (int64_t)(bits ^ (uint64_t)((int64_t)bits >> 63) >> 1);
+}
+
+static void widen_range(const double *values, const uint8_t *keep, size_t n, double range[2]) {
+    int64_t least = ordered(bits_of(range[0]));
+    int64_t greatest = ordered(bits_of(range[1]));
+    for (size_t i = 0; i < n; i++) {
+        int64_t key = ordered(read_bits((const char *)(values + i), sizeof(double), false));
+        int64_t dropped = keep ? (int64_t)keep[i] - 1 : 0;
+        int64_t as_low = (key & ~dropped) | (INT64_MAX & dropped);
+        int64_t as_high = (key & ~dropped) | (INT64_MIN & dropped);
+        least = LEAST(least, as_low);
+        greatest = GREATEST(greatest, as_high);
+    }
+    range[0] = double_of((uint64_t)ordered((uint64_t)least));
+    range[1] = double_of((uint64_t)ordered((uint64_t)greatest));
+    if (isnan(range[0]) || isnan(range[1])) range[0] = range[1] = NAN;
+}
+
+/* The last bin that starts at or below `value`, as NumPy chooses it. */
+static int64_t search_bins(const double *edges, size_t groups, double value) {
+    size_t first = 0;
+    for (size_t left = groups; left > 1; left -= left / 2)
+        first += edges[first + left / 2] <= value ? left / 2 : 0;
+    return (int64_t)first;
+}
+
+static void classify(const double *values, const uint8_t *keep, size_t n, const double *edges,
+                     size_t groups, int64_t *ids) {
+    const double to_integer = 0x1p52;
+    double last = (double)groups - 1;
+    double low = edges ? edges[0] : 0;
+    double high = edges ? edges[groups] : last;
+    double scale = edges ? (double)groups / (high - low) : 1;
+    double offset = edges ? 0.5 : 0; /* so that rounding to nearest cuts down */
+    for (size_t i = 0; i < n; i += WIDTH) {
+        vec value = load_first(values + i, LEAST(n - i, WIDTH));
+        vec guess = (value - low) * scale - offset;
+        guess = only(guess > 0, pick(guess < last, guess, splat(last)));
+        guess = pick((value >= low) & (value <= high), guess, splat((double)groups));
+        store(ids + i, (vec)((uvec)(guess + to_integer) - bits_of(to_integer)));
+    }
+    for (size_t i = 0; keep && i < n; i++) ids[i] = keep[i] ? ids[i] : (int64_t)groups;
+    for (size_t i = 0; edges && groups > 0 && i < n; i++) {
+        double value = double_of(read_bits((const char *)(values + i), sizeof(double), false));
+        int64_t bin = LEAST(ids[i], (int64_t)groups - 1);
+        bool misplaced = (bin == ids[i]) & !((edges[bin] <= value) & (value < edges[bin + 1]));
+        if (misplaced) ids[i] = search_bins(edges, groups, value);
+    }
+}
+
+static size_t quantize(const double *values, size_t n, efp_grid_scale scale, int64_t *const out[2],
+                       uint32_t *misfits) {
+    fold levels[2] = {fold_below(scale.top, scale.bits),
+                      fold_below(scale.top - scale.bits, scale.bits)};
+    int64_t *upper_out = out[0];
+    int64_t *lower_out = out[1];
+    size_t length = 0;
+    for (size_t i = 0; i < n; i += WIDTH) {
+        vec rest = load_first(values + i, LEAST(n - i, WIDTH));
+        ivec fits = magnitude(rest) <= power_of_two(scale.top);
+        uvec upper = take_units(levels[0], &rest) - (uvec)levels[0].constant;
+        uvec lower = take_units(levels[1], &rest) - (uvec)levels[1].constant;
+        fits &= rest == 0;
+        store(upper_out + i, only(fits, (vec)upper));
+        store(lower_out + i, only(fits, (vec)lower));
+        length = list_lanes(lane_bits(~fits), i, n, misfits, length);
+    }
+    return length;
+}
+
+#endif

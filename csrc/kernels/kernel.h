@@ -1,0 +1,135 @@
+/* The loops that run per element. One source is compiled for each instruction set. */
+#ifndef EFP_KERNEL_H
+#define EFP_KERNEL_H
+
+#include "../core/formula.h"
+
+enum {
+    MAX_LANES = 1024,    /* outputs worked on together */
+    DEEP_BLOCK = 4096,   /* values that one call to add_deep takes */
+    TABLE_ENTRIES = 4096 /* one for each sign and exponent */
+};
+
+/* A panel of an input array. `ahead` is the distance to the bytes that are worth prefetching. */
+typedef struct {
+    const char *data;
+    ptrdiff_t pitch, stride, ahead;
+    efp_type type;
+    bool swapped;
+} efp_source;
+
+/* A panel of native floats or doubles, contiguous in each row. No `data` means all zeros. */
+typedef struct {
+    const char *data;
+    ptrdiff_t pitch, ahead;
+    bool single;
+} efp_stream;
+
+typedef struct {
+    size_t rows, columns;
+} efp_extent;
+
+/* Each lane's value is within `bound` of high + low, and is just that where `bound` is zero. */
+typedef struct {
+    double *high, *low, *bound;
+} efp_balls;
+
+/* What a panel is summed to: one lane, a lane for each row, or one for each column. */
+typedef enum { ALONG, BY_ROW, BY_COLUMN } efp_loop;
+
+typedef enum {
+    PLAIN,   /* exact unless the inexact flag is raised; for values of up to 33 bits */
+    SPLIT,   /* likewise, for doubles, in two halves */
+    CHECKED, /* keeps its own bound, which is zero unless the values span some 50 binades */
+    ROUGH,   /* products of floats, to about 40 bits */
+    PRODUCT  /* products, to about 85 bits */
+} efp_adder;
+
+enum { MET_NAN = 1 << 8 };
+
+/* A quantity as the rounding sees it: lists of arrays with a value for each lane. */
+enum { MAX_PARTS = 64 };
+typedef enum { VALUE, BOUND, NAN_COUNT, ROLES } efp_role;
+typedef struct {
+    int count[ROLES];
+    struct {
+        const double *lanes;
+        double scale;
+    } parts[ROLES][MAX_PARTS];
+} efp_summary;
+
+EFP_INLINE void efp_summary_clear(efp_summary *summary) {
+    memset(summary->count, 0, sizeof summary->count);
+}
+
+/* Passes over NULL. Returns false if the list is full. */
+EFP_INLINE bool efp_summary_add(efp_summary *summary, efp_role role, const double *lanes,
+                                double scale) {
+    if (!lanes) return true;
+    if (summary->count[role] == MAX_PARTS) return false;
+    summary->parts[role][summary->count[role]].lanes = lanes;
+    summary->parts[role][summary->count[role]++].scale = scale;
+    return true;
+}
+
+/* Sums of mantissas by sign and exponent, for values of very different sizes. */
+typedef struct {
+    bool in_use;
+    uint64_t sums[TABLE_ENTRIES];
+} efp_table;
+
+/* A fixed-point grid for groups: two integers of `bits` bits hold a value up to 2**top. */
+typedef struct {
+    int top, bits;
+} efp_grid_scale;
+
+/* Buffers that kernels read or write whole are dense, and have room for a whole last vector. */
+typedef struct {
+    const char *name;
+
+    /* Converts to doubles. 64-bit integers become two terms; returns whether `upper` is needed. */
+    bool (*load)(efp_source source, efp_extent extent, double *lower, double *upper);
+    /* Clears `keep` where the mask's truth equals `drops`. Without `combine`, it sets the rest. */
+    void (*load_mask)(efp_source mask, efp_extent extent, bool drops, bool combine, uint8_t *keep);
+    /* Copies `values` to `out`, with zeros where `keep` is clear. With `skip_nan`, it first clears
+     * `keep` at each NaN. */
+    void (*select)(efp_stream values, efp_extent extent, uint8_t *keep, bool skip_nan, void *out);
+    void (*widen_mask)(const uint8_t *keep, size_t n, float *ones);
+
+    /* Sums x, or x * y. Returns the status flags that this raised, and MET_NAN if a lane is NaN.
+     * An infinity always raises FPU_INVALID. */
+    unsigned (*sweep)(efp_adder adder, efp_loop loop, efp_stream x, efp_stream y, efp_extent extent,
+                      efp_balls out);
+    /* Adds sign * `term` to `sum`. NaN lanes of `term` are counted in `nans` instead, if given. */
+    void (*absorb)(efp_balls sum, efp_balls term, size_t n, int sign, double *nans);
+    /* Writes x * y as out[0] + out[1], or x alone, and copies z to out[2]. Where that is not
+     * exact and finite, it writes zeros and lists the place. Returns the length of the list. */
+    size_t (*multiply)(const double *const factors[3], size_t n, double *const out[3],
+                       uint32_t *unsafe);
+    /* Adds sign * values, or returns false if any is not finite. `wide` is kept between calls. */
+    bool (*add_deep)(efp_number *sum, efp_table *table, const double *values, size_t n, int sign,
+                     int *wide, double *scratch);
+    void (*flush_table)(efp_number *sum, efp_table *table);
+    /* Adds sign * values to the first lanes of `rows`, or returns false if any is not finite. */
+    bool (*deposit)(efp_rows *rows, const double *values, size_t n, int sign, double *scratch);
+    void (*prefix_sums)(double *row, size_t n);
+
+    /* Stores each result whose rounding it can prove, and lists the other lanes. */
+    size_t (*finish)(const efp_formula *formula, const efp_summary summaries[QUANTITIES],
+                     efp_lanes lanes, efp_target target, uint32_t *unproved);
+
+    /* Widens range[0..1] to hold the kept values; a NaN makes both NaN. */
+    void (*widen_range)(const double *values, const uint8_t *keep, size_t n, double range[2]);
+    /* The group of each value: itself, or its bin among `groups` + 1 edges, or `groups` for none.
+     */
+    void (*classify)(const double *values, const uint8_t *keep, size_t n, const double *edges,
+                     size_t groups, int64_t *ids);
+    /* Writes values on the grid. Where one does not fit, it writes zeros and lists the place. */
+    size_t (*quantize)(const double *values, size_t n, efp_grid_scale scale, int64_t *const out[2],
+                       uint32_t *misfits);
+} efp_kernel;
+
+/* The kernel called `name`, or the widest for NULL. NULL if this CPU has no such kernel. */
+const efp_kernel *efp_find_kernel(const char *name);
+
+#endif

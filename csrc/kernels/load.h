@@ -1,0 +1,235 @@
+/* The loader: any dtype, byte order, stride and mask becomes doubles. */
+#ifndef EFP_LOAD_H
+#define EFP_LOAD_H
+
+#include "vector.h"
+
+enum { CACHE_LINE = 64, CHUNK = 64 };
+
+/* Runs `statement` for i < n, in chunks of fixed length that the compiler vectorises, and
+ * prefetches `step` bytes for each element, starting at `ahead`. */
+#define FOR_EACH_PREFETCHING(i, n, ahead, step, statement)                                     \
+    do {                                                                                       \
+        size_t start = 0;                                                                      \
+        for (; start + CHUNK <= (n); start += CHUNK) {                                         \
+            prefetch_chunk((ahead) + start * (size_t)(step), step);                            \
+            for (size_t i = start; i != start + CHUNK; i++) statement;                         \
+        }                                                                                      \
+        if (start < (n)) __builtin_prefetch((const void *)((ahead) + start * (size_t)(step))); \
+        for (size_t i = start; i < (n); i++) statement;                                        \
+    } while (0)
+
+/* An address to prefetch may lie outside any object, so it is an integer. */
+EFP_INLINE uintptr_t beyond(const char *data, ptrdiff_t distance) {
+    return (uintptr_t)data + (uintptr_t)distance;
+}
+
+EFP_INLINE void prefetch_chunk(uintptr_t address, ptrdiff_t step) {
+    if (!__builtin_constant_p(step)) return; /* the hardware follows long strides */
+    UNROLLED for (ptrdiff_t offset = 0; offset < CHUNK * step; offset += CACHE_LINE) {
+        __builtin_prefetch((const void *)(address + (uintptr_t)offset));
+    }
+}
+
+EFP_INLINE int size_of(efp_type type) {
+    if (type == EFP_BOOL) return 1;
+    if (type >= EFP_FLOAT16) return 2 << (type - EFP_FLOAT16);
+    return 1 << (type - EFP_INT8) % 4;
+}
+
+EFP_INLINE uint64_t read_bits(const char *from, int size, bool swapped) {
+    uint16_t two = 0;
+    uint32_t four = 0;
+    uint64_t eight = 0;
+    switch (size) {
+    case 1:
+        return (uint8_t)*from;
+    case 2:
+        memcpy(&two, from, 2);
+        return swapped ? __builtin_bswap16(two) : two;
+    case 4:
+        memcpy(&four, from, 4);
+        return swapped ? __builtin_bswap32(four) : four;
+    default:
+        memcpy(&eight, from, 8);
+        return swapped ? __builtin_bswap64(eight) : eight;
+    }
+}
+
+EFP_INLINE double from_half(uint64_t bits) {
+    uint64_t fraction = (bits & 0x7fff) << 42;
+    uint64_t sign = (bits & 0x8000) << 48;
+    uint64_t special = (bits & 0x7c00) == 0x7c00 ? INFINITY_BITS : 0;
+    /* With the exponent raised by one, a subnormal is read as a normal 2**-14 too large. */
+    uint64_t subnormal = (bits & 0x7c00) == 0 ? bits_of(0x1p-14) : 0;
+    double value = double_of((fraction + bits_of(0x1p-15)) + (subnormal ? FRACTION_MASK + 1 : 0)) -
+                   double_of(subnormal);
+    return double_of(bits_of(value) | special | sign);
+}
+
+EFP_INLINE double from_single(uint32_t bits) {
+    float value = 0;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+/* Of a 64-bit integer, this is the signed lower half. */
+EFP_INLINE double convert(uint64_t bits, efp_type type) {
+    switch (type) {
+    case EFP_BOOL:
+        return bits != 0;
+    case EFP_INT8:
+        return (int8_t)bits;
+    case EFP_INT16:
+        return (int16_t)bits;
+    case EFP_UINT32:
+        return (uint32_t)bits;
+    case EFP_FLOAT16:
+        return from_half(bits);
+    case EFP_FLOAT32:
+        return from_single((uint32_t)bits);
+    case EFP_FLOAT64:
+        return double_of(bits);
+    default:
+        return (int32_t)bits;
+    }
+}
+
+/* Returns the bits of the upper term, which is zero for all small integers. */
+EFP_INLINE uint64_t load_one(const char *from, efp_type type, bool swapped, double *lower,
+                             double *upper, size_t i) {
+    uint64_t bits = read_bits(from, size_of(type), swapped);
+    lower[i] = convert(bits, type);
+    if (type != EFP_INT64 && type != EFP_UINT64) return 0;
+    int64_t half = (type == EFP_INT64 ? (int64_t)bits >> 32 : (int64_t)(bits >> 32)) +
+                   (int64_t)(bits >> 31 & 1);
+    upper[i] = double_of(bits_of(0x1.8p84) + (uint64_t)half) - 0x1.8p84; /* half * 2**32 */
+    return (uint64_t)half;
+}
+
+EFP_INLINE bool load_rows(efp_source source, efp_extent extent, efp_type type, bool swapped,
+                          ptrdiff_t stride, double *restrict lower, double *restrict upper) {
+    uint64_t large = 0;
+    for (size_t row = 0; row < extent.rows; row++) {
+        const char *restrict from = source.data + (ptrdiff_t)row * source.pitch;
+        size_t done = row * extent.columns;
+        FOR_EACH_PREFETCHING(
+            i, extent.columns, beyond(from, source.ahead), stride,
+            large |= load_one(from + (ptrdiff_t)i * stride, type, swapped, lower, upper, done + i));
+    }
+    return large != 0;
+}
+
+/* The common layouts get constant strides, so that their loops vectorise. */
+EFP_INLINE bool load_typed(efp_source source, efp_extent extent, efp_type type, double *lower,
+                           double *upper) {
+    ptrdiff_t size = size_of(type);
+    if (source.swapped && size > 1) {
+        if (source.stride == size) return load_rows(source, extent, type, true, size, lower, upper);
+        return load_rows(source, extent, type, true, source.stride, lower, upper);
+    }
+    if (source.stride == size) return load_rows(source, extent, type, false, size, lower, upper);
+    if (type >= EFP_FLOAT32 && source.stride == 0)
+        return load_rows(source, extent, type, false, 0, lower, upper);
+    if (type >= EFP_FLOAT32 && source.stride == 2 * size)
+        return load_rows(source, extent, type, false, 2 * size, lower, upper);
+    return load_rows(source, extent, type, false, source.stride, lower, upper);
+}
+
+/* Rows that follow each other without a gap are one row. */
+EFP_INLINE efp_extent joined(efp_extent extent, ptrdiff_t pitch, ptrdiff_t stride) {
+    return pitch == (ptrdiff_t)extent.columns * stride
+               ? (efp_extent){1, extent.rows * extent.columns}
+               : extent;
+}
+
+static bool load_panel(efp_source source, efp_extent extent, double *lower, double *upper) {
+    extent = joined(extent, source.pitch, source.stride);
+#define CASE(type) \
+    case type:     \
+        return load_typed(source, extent, type, lower, upper)
+    switch (source.type) {
+        CASE(EFP_BOOL);
+        CASE(EFP_INT8);
+        CASE(EFP_INT16);
+        CASE(EFP_INT32);
+        CASE(EFP_INT64);
+        CASE(EFP_UINT8);
+        CASE(EFP_UINT16);
+        CASE(EFP_UINT32);
+        CASE(EFP_UINT64);
+        CASE(EFP_FLOAT16);
+        CASE(EFP_FLOAT32);
+    default:
+        return load_typed(source, extent, EFP_FLOAT64, lower, upper);
+    }
+#undef CASE
+}
+
+EFP_INLINE void mask_rows(efp_source mask, efp_extent extent, ptrdiff_t stride, bool drops,
+                          bool combine, uint8_t *restrict keep) {
+    uint8_t fresh = !combine;
+    for (size_t row = 0; row < extent.rows; row++, keep += extent.columns) {
+        const char *restrict from = mask.data + (ptrdiff_t)row * mask.pitch;
+        FOR_EACH_PREFETCHING(i, extent.columns, beyond(from, mask.ahead), stride,
+                             keep[i] = (keep[i] | fresh) &
+                                       ((from[(ptrdiff_t)i * stride] != 0) ^ (uint8_t)drops));
+    }
+}
+
+static void load_mask(efp_source mask, efp_extent extent, bool drops, bool combine, uint8_t *keep) {
+    extent = joined(extent, mask.pitch, mask.stride);
+    if (mask.stride == 1) {
+        mask_rows(mask, extent, 1, drops, combine, keep);
+    } else if (mask.stride == 0) {
+        mask_rows(mask, extent, 0, drops, combine, keep);
+    } else {
+        mask_rows(mask, extent, mask.stride, drops, combine, keep);
+    }
+}
+
+/* `word` is the unsigned integer as wide as `real`. */
+#define DEFINE_SELECT(name, real, word)                                                   \
+    EFP_INLINE void name##_one(const char *from, uint8_t *keep, bool skip_nan, char *out, \
+                               size_t i) {                                                \
+        real value = 0;                                                                   \
+        word bits = 0;                                                                    \
+        memcpy(&value, from + i * sizeof value, sizeof value);                            \
+        memcpy(&bits, from + i * sizeof bits, sizeof bits);                               \
+        bool kept = (keep[i] != 0) & (!skip_nan | (value == value));                      \
+        if (skip_nan) keep[i] = kept;                                                     \
+        bits = kept ? bits : 0;                                                           \
+        memcpy(out + i * sizeof bits, &bits, sizeof bits);                                \
+    }
+DEFINE_SELECT(select_float, float, uint32_t)
+DEFINE_SELECT(select_double, double, uint64_t)
+
+EFP_INLINE void select_rows(efp_stream values, efp_extent extent, bool single,
+                            uint8_t *restrict keep, bool skip_nan, char *restrict out) {
+    ptrdiff_t size = single ? sizeof(float) : sizeof(double);
+    extent = joined(extent, values.pitch, size);
+    for (size_t row = 0; row < extent.rows;
+         row++, keep += extent.columns, out += extent.columns * (size_t)size) {
+        const char *restrict from = values.data + (ptrdiff_t)row * values.pitch;
+        FOR_EACH_PREFETCHING(i, extent.columns, beyond(from, values.ahead), size,
+                             single ? select_float_one(from, keep, skip_nan, out, i)
+                                    : select_double_one(from, keep, skip_nan, out, i));
+    }
+}
+
+static void select_kept(efp_stream values, efp_extent extent, uint8_t *keep, bool skip_nan,
+                        void *out) {
+    if (values.single) {
+        skip_nan ? select_rows(values, extent, true, keep, true, out)
+                 : select_rows(values, extent, true, keep, false, out);
+    } else {
+        skip_nan ? select_rows(values, extent, false, keep, true, out)
+                 : select_rows(values, extent, false, keep, false, out);
+    }
+}
+
+static void widen_mask(const uint8_t *restrict keep, size_t n, float *restrict ones) {
+    for (size_t i = 0; i < n; i++) ones[i] = keep[i];
+}
+
+#endif

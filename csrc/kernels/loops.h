@@ -1,0 +1,30 @@
+/* Every loop, for the WIDTH and instruction set of the file that includes this. */
+#ifndef EFP_LOOPS_H
+#define EFP_LOOPS_H
+
+#include "deep.h"
+#include "digits.h"
+#include "finish.h"
+#include "groups.h"
+#include "load.h"
+#include "sweep.h"
+
+#define KERNEL(label)            \
+    {.name = (label),            \
+     .load = load_panel,         \
+     .load_mask = load_mask,     \
+     .select = select_kept,      \
+     .widen_mask = widen_mask,   \
+     .sweep = sweep,             \
+     .absorb = absorb,           \
+     .multiply = multiply,       \
+     .add_deep = add_deep,       \
+     .flush_table = flush_table, \
+     .deposit = deposit,         \
+     .prefix_sums = prefix_sums, \
+     .finish = finish,           \
+     .widen_range = widen_range, \
+     .classify = classify,       \
+     .quantize = quantize}
+
+#endif

@@ -1,0 +1,193 @@
+/* A vector of WIDTH doubles. No other file knows an instruction set. */
+#ifndef EFP_VECTOR_H
+#define EFP_VECTOR_H
+
+#include <math.h>
+
+#include "kernel.h"
+
+#ifdef __x86_64__
+#include <immintrin.h>
+#define IN_VECTOR_REGISTER "+v"
+#else
+#include <arm_neon.h>
+#define IN_VECTOR_REGISTER "+w"
+#endif
+
+typedef double vec __attribute__((vector_size(8 * WIDTH)));
+/* Bits; a comparison gives all ones where it holds. */
+typedef int64_t ivec __attribute__((vector_size(8 * WIDTH)));
+typedef uint64_t uvec __attribute__((vector_size(8 * WIDTH)));
+
+#define UNROLLED _Pragma("GCC unroll 8")
+
+#if WIDTH == 8
+#define EACH_LANE(f, a) f(0, a), f(1, a), f(2, a), f(3, a), f(4, a), f(5, a), f(6, a), f(7, a)
+#elif WIDTH == 4
+#define EACH_LANE(f, a) f(0, a), f(1, a), f(2, a), f(3, a)
+#else
+#define EACH_LANE(f, a) f(0, a), f(1, a)
+#endif
+
+/* Lane i of the result is lane f(i, argument) of a and b laid end to end. */
+#ifdef __clang__
+#define SHUFFLE(a, b, f, argument) __builtin_shufflevector(a, b, EACH_LANE(f, argument))
+#else
+#define SHUFFLE(a, b, f, argument) __builtin_shuffle(a, b, (ivec){EACH_LANE(f, argument)})
+#endif
+#define SAME(i, value) (value)
+#define ALTERNATE(i, first) (2 * (i) + (first))
+#define MOVED_UP(i, by) ((i) >= (by) ? (i) - (by) : WIDTH)
+#define PLUS(i, first) ((i) + (first))
+
+EFP_INLINE vec splat(double value) { return (vec){EACH_LANE(SAME, value)}; }
+EFP_INLINE ivec lanes_below(size_t n) { return (ivec){EACH_LANE(PLUS, 0)} < (int64_t)n; }
+
+EFP_INLINE vec load(const void *from) {
+    vec value;
+    memcpy(&value, from, sizeof value);
+    return value;
+}
+
+EFP_INLINE void store(void *to, vec value) { memcpy(to, &value, sizeof value); }
+
+/* Hides a value's origin, so that the compiler cannot fuse a product with a later sum. */
+EFP_INLINE vec opaque(vec value) {
+    __asm__("" : IN_VECTOR_REGISTER(value));
+    return value;
+}
+
+/* Keeps its place among readings of the flags: the value is computed before, and used after. */
+EFP_INLINE vec pinned(vec value) {
+    __asm__ volatile("" : IN_VECTOR_REGISTER(value));
+    return value;
+}
+
+EFP_INLINE vec times(vec a, vec b) { return opaque(a * b); }
+EFP_INLINE vec magnitude(vec value) { return (vec)((ivec)value & INT64_MAX); }
+EFP_INLINE vec only(ivec where, vec value) { return (vec)(where & (ivec)value); }
+EFP_INLINE vec pick(ivec where, vec yes, vec no) {
+    return (vec)((where & (ivec)yes) | (~where & (ivec)no));
+}
+
+/* Each branch gives:
+ *   fused(a, b, c)       a * b + c, rounded once
+ *   square_root(a)
+ *   larger(a, b)         max(a, |b|), for a >= 0; any value if either is NaN
+ *   lane_bits(where)     bit i for lane i
+ *   load_first(p, n)     the first n <= WIDTH doubles, then zeros, touching no other memory
+ *   load_floats(p, n)    likewise, from floats */
+#if WIDTH == 8
+EFP_INLINE vec fused(vec a, vec b, vec c) { return _mm512_fmadd_pd(a, b, c); }
+EFP_INLINE vec square_root(vec a) { return _mm512_sqrt_pd(a); }
+EFP_INLINE vec larger(vec a, vec b) { return _mm512_range_pd(a, b, 11); }
+EFP_INLINE unsigned lane_bits(ivec where) { return _mm512_movepi64_mask((__m512i)where); }
+EFP_INLINE vec load_first(const void *from, size_t n) {
+    return n == WIDTH ? load(from) : (vec)_mm512_maskz_loadu_pd((__mmask8)((1U << n) - 1), from);
+}
+EFP_INLINE vec load_floats(const void *from, size_t n) {
+    return _mm512_cvtps_pd(n == WIDTH ? _mm256_loadu_ps(from)
+                                      : _mm256_maskz_loadu_ps((__mmask8)((1U << n) - 1), from));
+}
+#elif WIDTH == 4
+EFP_INLINE vec fused(vec a, vec b, vec c) { return _mm256_fmadd_pd(a, b, c); }
+EFP_INLINE vec square_root(vec a) { return _mm256_sqrt_pd(a); }
+EFP_INLINE vec larger(vec a, vec b) { return _mm256_max_pd(a, magnitude(b)); }
+EFP_INLINE unsigned lane_bits(ivec where) { return (unsigned)_mm256_movemask_pd((vec)where); }
+EFP_INLINE vec load_first(const void *from, size_t n) {
+    return n == WIDTH ? load(from) : (vec)_mm256_maskload_pd(from, (__m256i)lanes_below(n));
+}
+EFP_INLINE vec load_floats(const void *from, size_t n) {
+    __m128i wanted = _mm_cmpgt_epi32(_mm_set1_epi32((int)n), _mm_setr_epi32(0, 1, 2, 3));
+    return _mm256_cvtps_pd(n == WIDTH ? _mm_loadu_ps(from) : _mm_maskload_ps(from, wanted));
+}
+#else
+EFP_INLINE vec load_first(const void *from, size_t n) {
+    if (n == WIDTH) return load(from);
+    double first = 0;
+    memcpy(&first, from, sizeof first);
+    return (vec){first, 0};
+}
+#ifdef __x86_64__
+#define NO_FUSED_INSTRUCTION
+EFP_INLINE vec fused(vec a, vec b, vec c) {
+    return (vec){fma(a[0], b[0], c[0]), fma(a[1], b[1], c[1])};
+}
+EFP_INLINE vec square_root(vec a) { return _mm_sqrt_pd(a); }
+EFP_INLINE vec larger(vec a, vec b) { return _mm_max_pd(a, magnitude(b)); }
+EFP_INLINE unsigned lane_bits(ivec where) { return (unsigned)_mm_movemask_pd((vec)where); }
+EFP_INLINE vec widen_pair(uint64_t floats) {
+    return _mm_cvtps_pd((__m128)_mm_cvtsi64_si128((int64_t)floats));
+}
+#else
+EFP_INLINE vec fused(vec a, vec b, vec c) { return vfmaq_f64(c, a, b); }
+EFP_INLINE vec square_root(vec a) { return vsqrtq_f64(a); }
+EFP_INLINE vec larger(vec a, vec b) { return vmaxq_f64(a, magnitude(b)); }
+EFP_INLINE unsigned lane_bits(ivec where) { return (unsigned)((where[0] & 1) | (where[1] & 2)); }
+EFP_INLINE vec widen_pair(uint64_t floats) { return vcvt_f64_f32(vcreate_f32(floats)); }
+#endif
+EFP_INLINE vec load_floats(const void *from, size_t n) {
+    uint64_t both = 0;
+    uint32_t first = 0;
+    if (n == WIDTH) {
+        memcpy(&both, from, sizeof both);
+    } else {
+        memcpy(&first, from, sizeof first);
+    }
+    return widen_pair(both | first);
+}
+#endif
+
+EFP_INLINE bool any(ivec where) { return lane_bits(where) != 0; }
+
+/* a - b on the multiplier, which some CPUs have beside their adders and would leave idle. */
+EFP_INLINE vec minus(vec a, vec b) {
+#ifdef NO_FUSED_INSTRUCTION
+    return a - b;
+#else
+    return fused(b, splat(-1), a);
+#endif
+}
+
+EFP_INLINE double largest_lane(vec value) {
+    double largest = value[0];
+    UNROLLED for (int i = 1; i < WIDTH; i++) largest = GREATEST(largest, value[i]);
+    return largest;
+}
+
+/* Appends the places of the lanes in `bits`, for a vector that starts at `first`. */
+EFP_INLINE size_t list_lanes(unsigned bits, size_t first, size_t n, uint32_t *list, size_t length) {
+    for (; bits; bits &= bits - 1) {
+        size_t place = first + (size_t)__builtin_ctz(bits);
+        if (place < n) list[length++] = (uint32_t)place;
+    }
+    return length;
+}
+
+/* The largest magnitude among n values, or infinity if any is not finite. */
+static double largest_magnitude(const double *values, size_t n) {
+    vec largest[2] = {{0}};
+    vec poison[2] = {{0}};
+    size_t i = 0;
+    for (; i + (size_t)2 * WIDTH <= n; i += (size_t)2 * WIDTH) {
+        UNROLLED for (size_t u = 0; u < 2; u++) {
+            vec x = load(values + i + u * WIDTH);
+            largest[u] = larger(largest[u], x);
+            poison[u] = (vec)((ivec)poison[u] | (ivec)minus(x, x));
+        }
+    }
+    for (; i < n; i += WIDTH) {
+        vec x = load_first(values + i, LEAST(n - i, WIDTH));
+        largest[0] = larger(largest[0], x);
+        poison[0] = (vec)((ivec)poison[0] | (ivec)minus(x, x));
+    }
+    return any(poison[0] + poison[1] != 0) ? INFINITY
+                                           : largest_lane(larger(largest[0], largest[1]));
+}
+
+/* The least e with |value| < 2**e, but no less than -1022. */
+EFP_INLINE int exponent_above(double value) {
+    return ((int)(bits_of(value) >> FRACTION_BITS) & EXPONENT_ONES) - EXPONENT_BIAS + 1;
+}
+
+#endif

@@ -1,0 +1,172 @@
+/* From NumPy's arrays, axes and dtypes to the engine's. */
+#include "binding.h"
+
+bool read_dtype(PyArray_Descr *dtype, efp_operand *operand) {
+    int number = dtype->type_num;
+    operand->is_complex = number == NPY_CFLOAT || number == NPY_CDOUBLE;
+    operand->swapped = !PyArray_ISNBO(dtype->byteorder);
+    if (number == NPY_BOOL) {
+        operand->type = EFP_BOOL;
+    } else if (PyTypeNum_ISINTEGER(number)) {
+        operand->type = (PyTypeNum_ISSIGNED(number) ? EFP_INT8 : EFP_UINT8) +
+                        __builtin_ctzl((size_t)PyDataType_ELSIZE(dtype));
+    } else if (number == NPY_HALF || number == NPY_FLOAT || number == NPY_CFLOAT) {
+        operand->type = number == NPY_HALF ? EFP_FLOAT16 : EFP_FLOAT32;
+    } else if (number == NPY_DOUBLE || number == NPY_CDOUBLE) {
+        operand->type = EFP_FLOAT64;
+    } else {
+        PyErr_Format(PyExc_TypeError,
+                     "efp does not support dtype %S%s; it takes bool, integers, float16/32/64 and "
+                     "complex64/128",
+                     dtype, PyTypeNum_ISNUMBER(number) ? " (long double, numpy.longdouble)" : "");
+        return false;
+    }
+    return true;
+}
+
+static bool raise_axis_error(Py_ssize_t axis, int dimensions) {
+    PyObject *exceptions = PyImport_ImportModule("numpy.exceptions");
+    PyObject *error =
+        exceptions ? PyObject_CallMethod(exceptions, "AxisError", "ni", axis, dimensions) : NULL;
+    if (error) PyErr_SetObject((PyObject *)Py_TYPE(error), error);
+    Py_XDECREF(error);
+    Py_XDECREF(exceptions);
+    return false;
+}
+
+bool read_axes(PyObject *axis, int dimensions, int operation, uint64_t *reduced) {
+    *reduced = axis == Py_None && dimensions > 0 ? UINT64_MAX >> (MAX_AXES - dimensions) : 0;
+    bool is_tuple = PyTuple_Check(axis);
+    for (Py_ssize_t i = 0; axis != Py_None && i < (is_tuple ? PyTuple_GET_SIZE(axis) : 1); i++) {
+        Py_ssize_t given = PyArray_PyIntAsIntp(is_tuple ? PyTuple_GET_ITEM(axis, i) : axis);
+        if (given == -1 && PyErr_Occurred()) return false;
+        /* numpy.sum, but not numpy.mean, lets a 0-d array have an axis. */
+        if (dimensions == 0 && !is_tuple && (operation & FORM_MASK) == TOTAL &&
+            (given == 0 || given == -1))
+            break;
+        if (given < -dimensions || given >= dimensions) return raise_axis_error(given, dimensions);
+        uint64_t bit = UINT64_C(1) << (given < 0 ? given + dimensions : given);
+        if (*reduced & bit) {
+            PyErr_SetString(PyExc_ValueError, "duplicate value in 'axis'");
+            return false;
+        }
+        *reduced |= bit;
+    }
+    return true;
+}
+
+static bool raise_misfit(const char *name, PyArrayObject *array, PyArrayObject *values) {
+    PyObject *own = PyArray_IntTupleFromIntp(PyArray_NDIM(array), PyArray_DIMS(array));
+    PyObject *wanted =
+        own ? PyArray_IntTupleFromIntp(PyArray_NDIM(values), PyArray_DIMS(values)) : NULL;
+    if (wanted)
+        PyErr_Format(PyExc_ValueError,
+                     "%s of shape %S could not be broadcast to the data's shape %S", name, own,
+                     wanted);
+    Py_XDECREF(own);
+    Py_XDECREF(wanted);
+    return false;
+}
+
+/* Sets one operand's strides, broadcasting it to the shape of `values`. */
+static bool read_strides(const char *name, PyArrayObject *array, PyArrayObject *values, int operand,
+                         efp_input *input) {
+    int missing = input->dimensions - PyArray_NDIM(array);
+    if (missing < 0) return raise_misfit(name, array, values);
+    for (int axis = 0; axis < PyArray_NDIM(array); axis++) {
+        npy_intp length = PyArray_DIM(array, axis);
+        if (length == 1) continue;
+        if (length != PyArray_DIM(values, axis + missing)) return raise_misfit(name, array, values);
+        input->axes[axis + missing].stride.of[operand] = PyArray_STRIDE(array, axis);
+    }
+    return true;
+}
+
+static bool read_operand(PyObject *object, PyObject *values, int operand, efp_input *input) {
+    PyArrayObject *array = (PyArrayObject *)object;
+    input->operands[operand].data = PyArray_BYTES(array);
+    return read_dtype(PyArray_DESCR(array), &input->operands[operand]) &&
+           read_strides("weights", array, (PyArrayObject *)values, operand, input);
+}
+
+size_t number_elements(efp_input *input, uint64_t chosen, int operand) {
+    size_t count = 1;
+    for (int axis = input->dimensions - 1; axis >= 0; axis--) {
+        if (!(chosen >> axis & 1)) continue;
+        input->axes[axis].stride.of[operand] = (ptrdiff_t)count;
+        count *= input->axes[axis].length;
+    }
+    return count;
+}
+
+static bool read_selection(PyObject *selection, PyArrayObject *values, efp_input *input) {
+    PyObject *masks = NULL;
+    PyObject *edges = NULL;
+    if (!PyArg_ParseTuple(selection, "O!O", &PyTuple_Type, &masks, &edges)) return false;
+    for (; input->mask_count < LEAST(PyTuple_GET_SIZE(masks), MAX_MASKS); input->mask_count++) {
+        PyArrayObject *mask = NULL;
+        int drops = 0;
+        if (!PyArg_ParseTuple(PyTuple_GET_ITEM(masks, input->mask_count), "O!p", &PyArray_Type,
+                              &mask, &drops) ||
+            !read_strides("where", mask, values, FIRST_MASK + input->mask_count, input)) {
+            return false;
+        }
+        input->masks[input->mask_count].data = PyArray_BYTES(mask);
+        input->masks[input->mask_count].drops = drops;
+    }
+    if (edges != Py_None) {
+        input->block_edges = PyArray_DATA((PyArrayObject *)edges);
+        input->block_edge_count = (size_t)PyArray_SIZE((PyArrayObject *)edges);
+        number_elements(input, UINT64_MAX, INDEX);
+    }
+    return true;
+}
+
+bool read_input(int operation, PyObject *values, PyObject *weights, PyObject *selection,
+                efp_input *input) {
+    if (!PyArray_Check(values) || (weights != Py_None && !PyArray_Check(weights))) {
+        PyErr_SetString(PyExc_TypeError, "the engine takes NumPy arrays");
+        return false;
+    }
+    PyArrayObject *array = (PyArrayObject *)values;
+    efp_input_clear(input);
+    input->skip_nan = operation & SKIP_NAN;
+    input->conjugate = operation & CONJUGATE;
+    input->dimensions = PyArray_NDIM(array);
+    for (int axis = 0; axis < input->dimensions; axis++)
+        input->axes[axis] = (efp_axis){.length = (size_t)PyArray_DIM(array, axis)};
+    if (!read_operand(values, values, VALUES, input) ||
+        (weights != Py_None && !read_operand(weights, values, WEIGHTS, input)))
+        return false;
+    int form = operation & FORM_MASK;
+    if ((form == VARIANCE || form == DEVIATION) && input->operands[WEIGHTS].is_complex) {
+        PyErr_Format(PyExc_TypeError, "a variance needs real weights, not %S",
+                     PyArray_DESCR((PyArrayObject *)weights));
+        return false;
+    }
+    return selection == Py_None || read_selection(selection, array, input);
+}
+
+/* What NumPy's function gives, with the weights taking part in promotion. */
+PyArray_Descr *result_dtype(int operation, PyArray_Descr *values, PyArray_Descr *weights) {
+    efp_operand checked;
+    if (!read_dtype(values, &checked) || (weights && !read_dtype(weights, &checked))) return NULL;
+    int number = values->type_num;
+    if (weights && weights->type_num != number) {
+        PyArray_Descr *promoted = PyArray_PromoteTypes(values, weights);
+        if (!promoted) return NULL;
+        number = promoted->type_num;
+        Py_DECREF(promoted);
+    }
+    int form = operation & FORM_MASK;
+    if (form == TOTAL) {
+        bool widens = number == NPY_BOOL || PyTypeNum_ISINTEGER(number);
+        if (widens && !(operation & NARROW_INTEGERS))
+            number = PyTypeNum_ISUNSIGNED(number) ? NPY_UINT64 : NPY_INT64;
+    } else if (values->type_num == NPY_BOOL || PyTypeNum_ISINTEGER(values->type_num)) {
+        number = PyTypeNum_ISCOMPLEX(number) ? NPY_CDOUBLE : NPY_DOUBLE;
+    }
+    if (form > QUOTIENT && PyTypeNum_ISCOMPLEX(number))
+        number = number == NPY_CFLOAT ? NPY_FLOAT : NPY_DOUBLE;
+    return PyArray_DescrFromType(number);
+}

@@ -1,0 +1,172 @@
+/* The module, its settings, and the one place where a status becomes an exception. */
+#define EFP_IMPORTS_NUMPY
+#include "binding.h"
+
+#include "../core/bytes.h"
+#include "../core/exchange.h"
+
+enum { RELEASE_WORK = 1 << 14, THREAD_WORK = 1 << 21 };
+
+static efp_engine default_engine;
+static PyObject *count_threads; /* asked before each large call */
+static PyObject *RankError, *MismatchError, *TransportError;
+
+static PyObject *exception_for(efp_status status) {
+    switch (status) {
+    case EFP_NO_MEMORY:
+        return PyExc_MemoryError;
+    case EFP_OUT_OF_RANGE:
+    case EFP_INTEGER_OVERFLOW:
+        return PyExc_OverflowError;
+    case EFP_ZERO_WEIGHT:
+        return PyExc_ZeroDivisionError;
+    case EFP_TRANSPORT_LOW_BITS:
+    case EFP_TRANSPORT_TOO_LARGE:
+    case EFP_TRANSPORT_DAMAGED:
+    case EFP_TOO_MANY_RANKS:
+        return TransportError;
+    case EFP_RANK_FAILED:
+        return RankError;
+    case EFP_MISMATCH:
+        return MismatchError;
+    default:
+        return PyExc_ValueError;
+    }
+}
+
+PyObject *raise_status(efp_status status) {
+    if (!PyErr_Occurred()) PyErr_SetString(exception_for(status), efp_describe(status));
+    return NULL;
+}
+
+static bool signal_raised(void *context) {
+    engine_call *call = context;
+    PyEval_RestoreThread(call->released);
+    bool raised = PyErr_CheckSignals() < 0;
+    call->released = PyEval_SaveThread();
+    return raised;
+}
+
+bool begin_call(engine_call *call, double work) {
+    *call = (engine_call){.engine = default_engine};
+    if (work >= THREAD_WORK) {
+        PyObject *threads = PyObject_CallNoArgs(count_threads);
+        call->engine.threads = threads ? (int)PyLong_AsLong(threads) : -1;
+        Py_XDECREF(threads);
+        if (PyErr_Occurred()) return false;
+    }
+    if (work >= RELEASE_WORK) {
+        call->engine.interrupted = signal_raised;
+        call->engine.context = call;
+        call->released = PyEval_SaveThread();
+    }
+    return true;
+}
+
+void end_call(engine_call *call) {
+    if (call->released) PyEval_RestoreThread(call->released);
+}
+
+static PyObject *configure(PyObject *Py_UNUSED(module), PyObject *args) {
+    const char *name = NULL;
+    PyObject *counter = NULL;
+    if (!PyArg_ParseTuple(args, "zO", &name, &counter)) return NULL;
+    efp_engine engine;
+    efp_status status = efp_engine_start(&engine, name);
+    if (status) return raise_status(status);
+    default_engine = engine;
+    Py_XSETREF(count_threads, Py_NewRef(counter));
+    Py_RETURN_NONE;
+}
+
+static PyObject *kernel(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(args)) {
+    return PyUnicode_FromString(default_engine.kernel->name);
+}
+
+static PyObject *has_kernel(PyObject *Py_UNUSED(module), PyObject *args) {
+    const char *name = NULL;
+    return PyArg_ParseTuple(args, "s", &name) ? PyBool_FromLong(efp_find_kernel(name) != NULL)
+                                              : NULL;
+}
+
+static PyMethodDef functions[] = {
+    {"configure", configure, METH_VARARGS, NULL},
+    {"kernel", kernel, METH_NOARGS, NULL},
+    {"has_kernel", has_kernel, METH_VARARGS, NULL},
+    {0},
+};
+
+static bool add_exception(PyObject *module, PyObject **type, const char *name, PyObject *base,
+                          const char *doc) {
+    *type = PyErr_NewExceptionWithDoc(name, doc, base, NULL);
+    return *type && PyModule_AddObjectRef(module, name + strlen("efp."), *type) == 0;
+}
+
+static bool add_constants(PyObject *module) {
+#define CONSTANT(name) \
+    {                  \
+        #name, name    \
+    }
+    const struct {
+        const char *name;
+        long value;
+    } constants[] = {
+        {"DIGITS", EFP_DIGITS},
+        {"PREC_WIDTH", EFP_PREC_WIDTH},
+        {"TRANSPORT_WIDTH", EFP_TRANSPORT_WIDTH},
+        {"MAX_RANKS", EFP_MAX_RANKS},
+        CONSTANT(TOTAL),
+        CONSTANT(QUOTIENT),
+        CONSTANT(VARIANCE),
+        CONSTANT(DEVIATION),
+        CONSTANT(NORM),
+        CONSTANT(FORM_MASK),
+        CONSTANT(SKIP_NAN),
+        CONSTANT(CONJUGATE),
+        CONSTANT(NARROW_INTEGERS),
+        CONSTANT(NEEDS_WEIGHT),
+        CONSTANT(WEIGHTED),
+        CONSTANT(COUNTED),
+        CONSTANT(MASKED),
+        CONSTANT(SUM_REAL),
+        CONSTANT(SUM_IMAG),
+        CONSTANT(SQUARES),
+        CONSTANT(WEIGHT_REAL),
+        CONSTANT(WEIGHT_IMAG),
+        CONSTANT(CLASSES),
+        CONSTANT(PLANES),
+        CONSTANT(KIND_COMPLEX),
+        CONSTANT(KIND_MOMENTS),
+        CONSTANT(KIND_PARTIAL),
+        CONSTANT(ALL_RANKS),
+        CONSTANT(UP_TO_THIS_RANK),
+        CONSTANT(BEFORE_THIS_RANK),
+        CONSTANT(LONE_MESSAGE_TOTALS),
+    };
+#undef CONSTANT
+    for (size_t i = 0; i < sizeof constants / sizeof *constants; i++) {
+        if (PyModule_AddIntConstant(module, constants[i].name, constants[i].value)) return false;
+    }
+    return true;
+}
+
+static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "efp._core", .m_size = -1,
+                                 .m_methods = functions};
+
+PyMODINIT_FUNC PyInit__core(void) {
+    if (PyArray_ImportNumPyAPI() < 0) return NULL;
+    PyObject *module = PyModule_Create(&definition);
+    bool ready =
+        module && add_constants(module) && PyModule_AddType(module, &TotalsType) == 0 &&
+        PyModule_AddFunctions(module, reduction_functions) == 0 &&
+        PyModule_AddFunctions(module, exchange_functions) == 0 &&
+        PyModule_AddFunctions(module, totals_functions) == 0 &&
+        add_exception(module, &RankError, "efp.RankError", PyExc_RuntimeError,
+                      "Another rank failed in this collective call, and raised its own error.") &&
+        add_exception(module, &MismatchError, "efp.MismatchError", PyExc_ValueError,
+                      "The ranks disagree on the operation, its options, shape, dtype or keys.") &&
+        add_exception(module, &TransportError, "efp.TransportError", PyExc_ValueError,
+                      "A total or a buffer does not fit the seven-double transport.");
+    if (!ready) Py_CLEAR(module);
+    return module;
+}

@@ -1,0 +1,342 @@
+/* The calls that read arrays or write results. efp/_core.pyi documents their arguments. */
+#include "binding.h"
+
+enum { HEAVY = EFP_DIGITS }; /* the cost of an element that is turned into digits */
+
+/* A result in the making. A scalar needs no array. */
+typedef struct {
+    efp_formula formula;
+    efp_target target;
+    PyArray_Descr *dtype;
+    PyArrayObject *values, *empty;
+    double scalar[2];
+} result;
+
+static efp_quantity count_quantity(int operation) {
+    int form = operation & FORM_MASK;
+    return form == TOTAL || form == NORM || (operation & WEIGHTED) ? COUNT : WEIGHT_REAL;
+}
+
+static unsigned quantities_of(int operation) {
+    static const unsigned by_form[FORM_MASK + 1] = {
+        [TOTAL] = 1U << SUM_REAL,
+        [QUOTIENT] = 1U << SUM_REAL | 1U << WEIGHT_REAL,
+        [VARIANCE] = 1U << SUM_REAL | 1U << WEIGHT_REAL | 1U << SQUARES,
+        [DEVIATION] = 1U << SUM_REAL | 1U << WEIGHT_REAL | 1U << SQUARES,
+        [NORM] = 1U << SQUARES};
+    return by_form[operation & FORM_MASK] |
+           (operation & (COUNTED | MASKED) ? 1U << count_quantity(operation) : 0);
+}
+
+/* `rule` is (dtype, ddof, min_count, initial), or None to use the dtype that `made` has. */
+static bool read_formula(int operation, PyObject *rule, result *made) {
+    efp_formula *formula = &made->formula;
+    *formula = (efp_formula){.form = operation & FORM_MASK,
+                             .count = count_quantity(operation),
+                             .skips_nan = operation & SKIP_NAN,
+                             .needs_weight = operation & NEEDS_WEIGHT};
+    if (rule != Py_None) {
+        double (*initial)[2] = formula->initial;
+        PyObject *dtype = NULL;
+        if (!PyArg_ParseTuple(rule, "O!dd(dddd)", &PyArrayDescr_Type, &dtype, &formula->ddof,
+                              &formula->min_count, &initial[0][0], &initial[0][1], &initial[1][0],
+                              &initial[1][1])) {
+            return false;
+        }
+        made->dtype = PyArray_DescrFromType(((PyArray_Descr *)dtype)->type_num);
+    }
+    efp_operand format;
+    if (!made->dtype || !read_dtype(made->dtype, &format)) return false;
+    formula->type = format.type;
+    formula->is_complex = format.is_complex;
+    return true;
+}
+
+typedef enum { C_ORDER, FORTRAN_ORDER, ZEROED } layout;
+
+static bool make_room(result *made, int operation, int dimensions, const npy_intp *shape,
+                      layout kind, PyObject *out) {
+    made->target.values = (char *)made->scalar;
+    if (dimensions == 0 && out == Py_None && !(operation & MASKED)) return true;
+    PyObject *values = out != Py_None
+                           ? Py_NewRef(out)
+                           : (kind == ZEROED ? PyArray_Zeros : PyArray_Empty)(
+                                 dimensions, shape, (PyArray_Descr *)Py_NewRef(made->dtype),
+                                 kind == FORTRAN_ORDER);
+    made->values = (PyArrayObject *)values;
+    if (!values) return false;
+    made->target.values = PyArray_BYTES(made->values);
+    if (!(operation & MASKED)) return true;
+    made->empty = (PyArrayObject *)PyArray_NewLikeArray(made->values, NPY_KEEPORDER,
+                                                        PyArray_DescrFromType(NPY_BOOL), 0);
+    if (made->empty) made->target.empty = PyArray_DATA(made->empty);
+    return made->empty != NULL;
+}
+
+/* Releases what `made` holds. A failure with an exception set may pass any nonzero status. */
+static PyObject *deliver(result *made, efp_status status) {
+    PyObject *answer = NULL;
+    if (status) {
+        raise_status(status);
+    } else if (made->empty) {
+        answer = PyTuple_Pack(2, made->values, made->empty);
+    } else {
+        answer = made->values ? Py_NewRef(made->values)
+                              : PyArray_Scalar(made->scalar, made->dtype, NULL);
+    }
+    Py_XDECREF(made->dtype);
+    Py_XDECREF(made->values);
+    Py_XDECREF(made->empty);
+    return answer;
+}
+
+/* Returns the number of dimensions, or -1. */
+static int reduced_shape(PyObject *axis, PyObject *keepdims, int operation, efp_input *input,
+                         npy_intp *shape) {
+    int keeps = PyObject_IsTrue(keepdims);
+    if (keeps < 0 || !read_axes(axis, input->dimensions, operation, &input->reduced)) return -1;
+    int dimensions = 0;
+    for (int i = 0; i < input->dimensions; i++) {
+        bool is_reduced = input->reduced >> i & 1;
+        if (!is_reduced || keeps)
+            shape[dimensions++] = is_reduced ? 1 : (npy_intp)input->axes[i].length;
+    }
+    return dimensions;
+}
+
+static void point_outputs(efp_input *input, PyArrayObject *values, uint64_t skipped) {
+    bool has_all_axes = PyArray_NDIM(values) == input->dimensions;
+    for (int axis = 0, own = 0; axis < input->dimensions; axis++) {
+        bool is_skipped = skipped >> axis & 1;
+        if (!is_skipped)
+            input->axes[axis].stride.of[OUTPUT] =
+                PyArray_STRIDE(values, own) / PyArray_ITEMSIZE(values);
+        own += has_all_axes || !is_skipped;
+    }
+}
+
+static double size_of(PyObject *array) { return (double)PyArray_SIZE((PyArrayObject *)array); }
+
+static layout layout_of(PyObject *array) {
+    return PyArray_ISFORTRAN((PyArrayObject *)array) ? FORTRAN_ORDER : C_ORDER;
+}
+
+static PyArray_Descr *dtype_of(PyObject *array) {
+    return array == Py_None ? NULL : PyArray_DESCR((PyArrayObject *)array);
+}
+
+static PyObject *reduce(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count) {
+    enum { OPERATION, DATA, DATA_WEIGHTS, AXIS, KEEPDIMS, SELECTION, RULE, OUT, ARGUMENTS };
+    PyObject *given[ARGUMENTS];
+    for (Py_ssize_t i = 0; i < ARGUMENTS; i++) given[i] = i < count ? args[i] : Py_None;
+    int operation =
+        (int)PyLong_AsLong(given[OPERATION]) | (given[DATA_WEIGHTS] != Py_None ? WEIGHTED : 0);
+    efp_input input;
+    npy_intp shape[MAX_AXES];
+    if (!read_input(operation, given[DATA], given[DATA_WEIGHTS], given[SELECTION], &input))
+        return NULL;
+    int dimensions = reduced_shape(given[AXIS], given[KEEPDIMS], operation, &input, shape);
+    if (dimensions < 0) return NULL;
+
+    result made = {0};
+    engine_call call;
+    if (given[RULE] == Py_None)
+        made.dtype = result_dtype(operation, dtype_of(given[DATA]), dtype_of(given[DATA_WEIGHTS]));
+    if (!read_formula(operation, given[RULE], &made) ||
+        !make_room(&made, operation, dimensions, shape, layout_of(given[DATA]), given[OUT])) {
+        return deliver(&made, EFP_BAD_ARGUMENT);
+    }
+    if (made.values) point_outputs(&input, made.values, input.reduced);
+    if (!begin_call(&call, size_of(given[DATA]))) return deliver(&made, EFP_BAD_ARGUMENT);
+    efp_status status = efp_reduce(&call.engine, &input, quantities_of(operation), NULL,
+                                   &made.formula, made.target);
+    end_call(&call);
+    return deliver(&made, status);
+}
+
+/* Narrows the input to slab `number` of its outputs: whole slices of the first kept axis that is
+ * longer than one. Slabs are the same on every rank. */
+static void cut_slab(efp_input *input, size_t number, size_t outputs_per_slab, size_t *outputs) {
+    for (int i = 0; i < input->dimensions && *outputs > outputs_per_slab; i++) {
+        efp_axis *axis = &input->axes[i];
+        if ((input->reduced >> i & 1) || axis->length == 1) continue;
+        size_t slice = *outputs / axis->length;
+        size_t slices = GREATEST(outputs_per_slab / slice, 1);
+        size_t first = LEAST(number * slices, axis->length);
+        for (int operand = 0; operand < OUTPUT; operand++)
+            input->origin.of[operand] = (ptrdiff_t)first * axis->stride.of[operand];
+        axis->length = LEAST(slices, axis->length - first);
+        *outputs = axis->length * slice;
+        return;
+    }
+}
+
+static PyObject *accumulate(PyObject *Py_UNUSED(module), PyObject *args) {
+    int operation = 0;
+    PyObject *values = NULL, *weights = NULL, *axis = NULL, *keepdims = NULL, *selection = NULL;
+    Py_ssize_t slab = 0;
+    Py_ssize_t outputs_per_slab = PY_SSIZE_T_MAX;
+    efp_input input;
+    npy_intp shape[MAX_AXES];
+    if (!PyArg_ParseTuple(args, "iOOOOO|nn", &operation, &values, &weights, &axis, &keepdims,
+                          &selection, &slab, &outputs_per_slab) ||
+        !read_input(operation, values, weights, selection, &input)) {
+        return NULL;
+    }
+    int dimensions = reduced_shape(axis, keepdims, operation, &input, shape);
+    engine_call call;
+    if (dimensions < 0 || !begin_call(&call, size_of(values))) return NULL;
+    size_t outputs = number_elements(&input, ~input.reduced, OUTPUT);
+    cut_slab(&input, (size_t)slab, (size_t)outputs_per_slab, &outputs);
+    efp_totals *totals = NULL;
+    efp_status status = efp_create(outputs, &totals);
+    if (!status)
+        status = efp_reduce(&call.engine, &input, quantities_of(operation), totals, NULL,
+                            (efp_target){0});
+    end_call(&call);
+    PyObject *wrapped = wrap_totals(status, totals);
+    return wrapped ? Py_BuildValue("NN", wrapped, PyArray_IntTupleFromIntp(dimensions, shape))
+                   : NULL;
+}
+
+static PyObject *round_totals(PyObject *Py_UNUSED(module), PyObject *args) {
+    int operation = 0;
+    TotalsObject *self = NULL;
+    PyObject *lengths = NULL, *rule = NULL;
+    npy_intp shape[MAX_AXES];
+    if (!PyArg_ParseTuple(args, "iO!OO", &operation, &TotalsType, &self, &lengths, &rule))
+        return NULL;
+    int dimensions = PyArray_IntpFromSequence(lengths, shape, MAX_AXES);
+    if (dimensions < 0 || dimensions > MAX_AXES ||
+        (size_t)PyArray_OverflowMultiplyList(shape, dimensions) != self->totals->count) {
+        return raise_status(EFP_BAD_ARGUMENT);
+    }
+    result made = {0};
+    engine_call call;
+    efp_status status = EFP_BAD_ARGUMENT;
+    self->readers++;
+    if (read_formula(operation, rule, &made) &&
+        make_room(&made, operation, dimensions, shape, ZEROED, Py_None) &&
+        begin_call(&call, (double)self->totals->count * HEAVY)) {
+        status = efp_round(&call.engine, self->totals, &made.formula, made.target);
+        end_call(&call);
+    }
+    self->readers--;
+    return deliver(&made, status);
+}
+
+static PyObject *run(PyObject *Py_UNUSED(module), PyObject *args) {
+    int operation = 0;
+    PyObject *values = NULL, *axis = NULL, *selection = NULL, *rule = NULL, *out = NULL;
+    TotalsObject *start = NULL;
+    Py_ssize_t window = 0;
+    efp_input input;
+    if (!PyArg_ParseTuple(args, "iOOnOOO|O!", &operation, &values, &axis, &window, &selection,
+                          &rule, &out, &TotalsType, &start) ||
+        !read_input(operation, values, Py_None, selection, &input) ||
+        !read_axes(axis, input.dimensions, operation, &input.reduced)) {
+        return NULL;
+    }
+    npy_intp shape[MAX_AXES] = {PyArray_SIZE((PyArrayObject *)values)};
+    bool flattens = axis == Py_None || input.dimensions == 0;
+    for (int i = 0; i < input.dimensions && !flattens; i++) {
+        shape[i] =
+            (npy_intp)input.axes[i].length - (window && (input.reduced >> i & 1) ? window - 1 : 0);
+    }
+    result made = {0};
+    engine_call call;
+    if (rule == Py_None) made.dtype = result_dtype(operation, dtype_of(values), NULL);
+    if (!read_formula(operation, rule, &made) ||
+        !make_room(&made, operation, flattens ? 1 : input.dimensions, shape, layout_of(values),
+                   out)) {
+        return deliver(&made, EFP_BAD_ARGUMENT);
+    }
+    if (flattens) {
+        number_elements(&input, UINT64_MAX, OUTPUT);
+    } else {
+        point_outputs(&input, made.values, 0);
+    }
+    if (start) number_elements(&input, ~input.reduced, INDEX);
+    if (!begin_call(&call, size_of(values) * HEAVY)) return deliver(&made, EFP_BAD_ARGUMENT);
+    efp_status status = efp_run(&call.engine, &input, (size_t)window, start ? start->totals : NULL,
+                                &made.formula, made.target);
+    end_call(&call);
+    return deliver(&made, status);
+}
+
+static PyObject *value_range(PyObject *Py_UNUSED(module), PyObject *args) {
+    PyObject *values = NULL, *selection = NULL;
+    efp_input input;
+    engine_call call;
+    if (!PyArg_ParseTuple(args, "OO", &values, &selection) ||
+        !read_input(TOTAL, values, Py_None, selection, &input) ||
+        !begin_call(&call, size_of(values))) {
+        return NULL;
+    }
+    double range[2];
+    efp_status status = efp_range(&call.engine, &input, range);
+    end_call(&call);
+    return status ? raise_status(status) : Py_BuildValue("dd", range[0], range[1]);
+}
+
+static PyObject *group(PyObject *Py_UNUSED(module), PyObject *args) {
+    PyObject *values = NULL, *weights = NULL, *selection = NULL, *edges = NULL;
+    Py_ssize_t groups = 0;
+    efp_input input;
+    engine_call call;
+    if (!PyArg_ParseTuple(args, "OOOOn", &values, &weights, &selection, &edges, &groups) ||
+        !read_input(TOTAL, values, weights, selection, &input) ||
+        !begin_call(&call, size_of(values) * HEAVY)) {
+        return NULL;
+    }
+    efp_totals *totals = NULL;
+    efp_status status = efp_create((size_t)groups, &totals);
+    if (!status)
+        status = efp_group(&call.engine, &input,
+                           edges == Py_None ? NULL : PyArray_DATA((PyArrayObject *)edges), totals);
+    end_call(&call);
+    return wrap_totals(status, totals);
+}
+
+static PyObject *default_dtype(PyObject *Py_UNUSED(module), PyObject *args) {
+    int operation = 0;
+    PyArray_Descr *values = NULL, *weights = NULL;
+    if (!PyArg_ParseTuple(args, "iO!|O!", &operation, &PyArrayDescr_Type, &values,
+                          &PyArrayDescr_Type, &weights))
+        return NULL;
+    return (PyObject *)result_dtype(operation, values, weights);
+}
+
+static PyObject *reduced_axes(PyObject *Py_UNUSED(module), PyObject *args) {
+    int operation = 0;
+    int dimensions = 0;
+    PyObject *axis = NULL;
+    uint64_t reduced = 0;
+    if (!PyArg_ParseTuple(args, "iOi", &operation, &axis, &dimensions) ||
+        !read_axes(axis, dimensions, operation, &reduced))
+        return NULL;
+    npy_intp axes[MAX_AXES];
+    int count = 0;
+    for (; reduced; reduced &= reduced - 1) axes[count++] = __builtin_ctzll(reduced);
+    return PyArray_IntTupleFromIntp(count, axes);
+}
+
+static PyObject *planes_for(PyObject *Py_UNUSED(module), PyObject *operation) {
+    unsigned quantities = quantities_of((int)PyLong_AsLong(operation));
+    unsigned planes = quantities >> COUNT << plane_of(COUNT, FINITE);
+    for (int q = 0; q < COUNT; q++) planes |= quantities >> q & 1 ? planes_of(q) : 0;
+    return PyErr_Occurred() ? NULL : PyLong_FromUnsignedLong(planes);
+}
+
+PyMethodDef reduction_functions[] = {
+    {"reduce", (PyCFunction)(void (*)(void))reduce, METH_FASTCALL, NULL},
+    {"accumulate", accumulate, METH_VARARGS, NULL},
+    {"round", round_totals, METH_VARARGS, NULL},
+    {"run", run, METH_VARARGS, NULL},
+    {"value_range", value_range, METH_VARARGS, NULL},
+    {"group", group, METH_VARARGS, NULL},
+    {"default_dtype", default_dtype, METH_VARARGS, NULL},
+    {"reduced_axes", reduced_axes, METH_VARARGS, NULL},
+    {"planes_for", planes_for, METH_O, NULL},
+    {0},
+};

@@ -1,0 +1,70 @@
+"""Exact sums for NumPy and MPI.
+
+Every result is the exact value of its formula, rounded once, so its bits do not depend on order,
+layout, chunks, threads, CPU or the number of ranks.
+"""
+
+from ._accumulator import Accumulator, Poison, accumulate
+from ._blocks import Blocks, partition
+from ._config import get_include, show_config
+from ._core import (
+    DIGITS,
+    MAX_RANKS,
+    PREC_WIDTH,
+    TRANSPORT_WIDTH,
+    MismatchError,
+    RankError,
+    TransportError,
+)
+from ._groups import bincount, histogram
+from ._moments import Moments, moments
+from ._products import average, dot, norm, vecdot
+from ._reductions import mean, nanmean, nanstd, nansum, nanvar, std, sum, var
+from ._running import cumsum, moving_mean, moving_sum, nancumsum
+from ._transport import from_transport, to_transport, truncate
+from ._version import __version__
+
+__all__ = [
+    "DIGITS",
+    "MAX_RANKS",
+    "PREC_WIDTH",
+    "TRANSPORT_WIDTH",
+    "Accumulator",
+    "Blocks",
+    "MismatchError",
+    "Moments",
+    "Poison",
+    "RankError",
+    "TransportError",
+    "__version__",
+    "accumulate",
+    "average",
+    "bincount",
+    "cumsum",
+    "dot",
+    "from_transport",
+    "get_include",
+    "histogram",
+    "mean",
+    "moments",
+    "moving_mean",
+    "moving_sum",
+    "nancumsum",
+    "nanmean",
+    "nanstd",
+    "nansum",
+    "nanvar",
+    "norm",
+    "partition",
+    "show_config",
+    "std",
+    "sum",
+    "to_transport",
+    "truncate",
+    "var",
+    "vecdot",
+]
+
+# Pickles name a class by its module, and must keep opening if the private modules are rearranged.
+for _public in (Accumulator, Blocks, Moments, Poison):
+    _public.__module__ = __name__

@@ -1,0 +1,93 @@
+"""Which kernel and how many threads efp uses. Neither can change a result."""
+
+import os
+import sys
+import threading
+from pathlib import Path
+
+import numpy as np
+
+from . import _core
+from ._version import __version__
+
+KERNELS = ("generic", "avx2", "avx512")
+_LAUNCHER_VARIABLES = ("PMI_RANK", "PMIX_RANK", "OMPI_COMM_WORLD_SIZE")
+
+
+def supported_kernels() -> list[str]:
+    return [name for name in KERNELS if _core.has_kernel(name)]
+
+
+def _requested_threads() -> int | None:
+    text = os.environ.get("EFP_NUM_THREADS", "").strip()
+    if not text:
+        return None
+    if not text.isdecimal() or int(text) < 1:
+        raise ValueError(f"EFP_NUM_THREADS must be a positive integer, not {text!r}")
+    return min(int(text), 1024)
+
+
+def _caller_is_parallel() -> bool:
+    """MPI ranks, and the pool threads and processes that run Dask's tasks, fill the cores."""
+    processes = sys.modules.get("multiprocessing")
+    return (
+        threading.current_thread() is not threading.main_thread()
+        or (processes is not None and processes.parent_process() is not None)
+        or any(name in os.environ for name in _LAUNCHER_VARIABLES)
+    )
+
+
+def count_threads() -> int:
+    """How many threads a large call from this thread may use."""
+    requested = _requested_threads()
+    if requested is not None:
+        return requested
+    if _caller_is_parallel():
+        return 1
+    cores = len(os.sched_getaffinity(0))
+    limit = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
+    return min(int(limit), cores) if limit.isdecimal() and int(limit) > 0 else cores
+
+
+def use_kernel(name: str | None) -> None:
+    if name is not None and not _core.has_kernel(name):
+        problem = "is not supported by this CPU" if name in KERNELS else "is not a kernel"
+        raise ValueError(f"EFP_KERNEL={name!r} {problem}; use one of {supported_kernels()}")
+    _core.configure(name, count_threads)
+
+
+def _mpi_library() -> str:
+    try:
+        import mpi4py
+
+        if "mpi4py.MPI" in sys.modules:
+            text: str = sys.modules["mpi4py.MPI"].Get_library_version()
+        else:  # importing it here would start MPI
+            import subprocess
+
+            command = [sys.executable, "-m", "mpi4py", "--mpi-lib-version"]
+            answer = subprocess.run(command, capture_output=True, text=True, check=False)
+            text = answer.stdout or "no MPI library found"
+    except ImportError:
+        return "none (mpi4py is not installed)"
+    name = " ".join(text.splitlines()[0].split(",")[0].split())
+    return f"{name} (mpi4py {mpi4py.__version__})"
+
+
+def show_config() -> None:
+    """Print the version, the kernel, the number of threads and the MPI library."""
+    print(f"efp      {__version__} (NumPy {np.__version__})")
+    print(f"kernel   {_core.kernel()} (this CPU runs {', '.join(supported_kernels())})")
+    print(f"threads  {count_threads()}")
+    print(f"MPI      {_mpi_library()}")
+
+
+def get_include() -> str:
+    """Return the folder with the C core's ``efp.h`` and its sources."""
+    package = Path(__file__).resolve().parent
+    installed = package / "include"
+    return str(installed if installed.is_dir() else package.parent / "csrc")
+
+
+_requested_threads()
+use_kernel(os.environ.get("EFP_KERNEL") or None)

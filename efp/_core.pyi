@@ -1,0 +1,161 @@
+"""The C extension. It trusts the Python layer to pass arrays of the kinds named here."""
+
+from collections.abc import Callable
+from typing import Any, Final, TypeAlias, final
+
+import numpy as np
+from numpy.typing import NDArray
+from typing_extensions import Buffer
+
+_Array: TypeAlias = NDArray[Any]
+_Shape: TypeAlias = tuple[int, ...]
+# Boolean masks, each with whether True leaves an element out; and the edges of blocks to keep.
+_Selection: TypeAlias = tuple[tuple[tuple[_Array, bool], ...], NDArray[np.intp] | None] | None
+# dtype, ddof, min_count, and the initial value's two parts, each as a sum of two doubles.
+_Rule: TypeAlias = tuple[np.dtype[Any], float, float, tuple[float, ...]]
+
+DIGITS: Final[int]
+PREC_WIDTH: Final[int]
+TRANSPORT_WIDTH: Final[int]
+MAX_RANKS: Final[int]
+
+# An operation is one form with any flags: see csrc/python/binding.h.
+TOTAL: Final[int]
+QUOTIENT: Final[int]
+VARIANCE: Final[int]
+DEVIATION: Final[int]
+NORM: Final[int]
+FORM_MASK: Final[int]
+SKIP_NAN: Final[int]
+CONJUGATE: Final[int]
+NARROW_INTEGERS: Final[int]
+NEEDS_WEIGHT: Final[int]
+WEIGHTED: Final[int]
+COUNTED: Final[int]
+MASKED: Final[int]
+
+# Plane quantity * CLASSES is the finite part; the counts of NaN, +inf and -inf follow it.
+SUM_REAL: Final[int]
+SUM_IMAG: Final[int]
+SQUARES: Final[int]
+WEIGHT_REAL: Final[int]
+WEIGHT_IMAG: Final[int]
+CLASSES: Final[int]
+PLANES: Final[int]
+
+KIND_COMPLEX: Final[int]
+KIND_MOMENTS: Final[int]
+KIND_PARTIAL: Final[int]
+
+ALL_RANKS: Final[int]
+UP_TO_THIS_RANK: Final[int]
+BEFORE_THIS_RANK: Final[int]
+LONE_MESSAGE_TOTALS: Final[int]
+
+class RankError(RuntimeError): ...
+class MismatchError(ValueError): ...
+class TransportError(ValueError): ...
+
+@final
+class Totals:
+    def __new__(cls, count: int, /) -> Totals: ...
+    def __len__(self) -> int: ...
+    def __sizeof__(self) -> int: ...
+    def times_sign(self, sign: int, base: Totals = ..., /) -> Totals:
+        """New totals: base + sign * self."""
+    def gather(self, index: NDArray[np.intp], /) -> Totals:
+        """New totals: the sum of those in each row of a C-contiguous 2-D index."""
+    def scatter(self, index: NDArray[np.intp], values: Totals, /) -> None: ...
+    def copy_planes(
+        self,
+        to_plane: int,
+        to: int,
+        values: Totals,
+        from_plane: int,
+        start: int,
+        count: int,
+        planes: int,
+        /,
+    ) -> None: ...
+    def equals(self, other: Totals, /) -> NDArray[np.bool_]: ...
+    def digits(self, plane: int, index: int, /) -> tuple[int, tuple[int, ...]]:
+        """The place of the lowest digit, and the digits from there up."""
+    def set_digits(self, plane: int, index: int, low: int, digits: list[int], /) -> None: ...
+    def to_bytes(self, kind: int, shape: _Shape, /) -> bytes: ...
+    def to_transport(self, ranks: int, /) -> NDArray[np.float64]: ...
+
+def from_bytes(data: Buffer, /) -> tuple[Totals, int, _Shape]: ...
+def from_transport(buffer: _Array, /) -> Totals: ...
+def configure(kernel: str | None, count_threads: Callable[[], int], /) -> None: ...
+def kernel() -> str: ...
+def has_kernel(name: str, /) -> bool: ...
+def default_dtype(
+    operation: int, values: np.dtype[Any], weights: np.dtype[Any] = ..., /
+) -> np.dtype[Any]: ...
+def reduced_axes(operation: int, axis: object, ndim: int, /) -> _Shape: ...
+def planes_for(operation: int, /) -> int: ...
+
+# Under MASKED, reduce, round and run return the values and a mask. `out` must be contiguous,
+# aligned and native, with the rule's dtype.
+def reduce(
+    operation: int,
+    values: _Array,
+    weights: _Array | None,
+    axis: object,
+    keepdims: object,
+    selection: _Selection = ...,
+    rule: _Rule | None = ...,
+    out: _Array | None = ...,
+    /,
+) -> Any: ...
+def accumulate(
+    operation: int,
+    values: _Array,
+    weights: _Array | None,
+    axis: object,
+    keepdims: object,
+    selection: _Selection,
+    slab: int = ...,
+    outputs_per_slab: int = ...,
+    /,
+) -> tuple[Totals, _Shape]:
+    """The totals of one slab of outputs, and the shape of all the outputs."""
+
+def round(operation: int, totals: Totals, shape: _Shape, rule: _Rule, /) -> Any: ...
+def run(
+    operation: int,
+    values: _Array,
+    axis: int | None,
+    window: int,
+    selection: _Selection,
+    rule: _Rule | None,
+    out: _Array | None,
+    start: Totals = ...,
+    /,
+) -> Any: ...
+def value_range(values: _Array, selection: _Selection, /) -> tuple[float, float]: ...
+def group(
+    values: _Array,
+    weights: _Array | None,
+    selection: _Selection,
+    edges: NDArray[np.float64] | None,
+    groups: int,
+    /,
+) -> Totals: ...
+def exchange(
+    comm: object,
+    in_place: object,
+    ranks: int,
+    totals: Totals | None,
+    call: str,
+    planes: int = ...,
+    scope: int = ...,
+    dtype: np.dtype[Any] = ...,
+    has_say: bool = ...,
+    flag: bool = ...,
+    /,
+) -> Any:
+    """Sum the totals in place. Given a dtype, return the agreed one and whether any flag is set."""
+
+def pack_lone_message(totals: Totals | None, call: str, /) -> NDArray[np.float64]: ...
+def unpack_lone_message(totals: Totals, message: NDArray[np.float64], ranks: int, /) -> None: ...

@@ -1,0 +1,216 @@
+"""The one route of every reduction: to the engine, across ranks, or into a Dask graph."""
+
+import functools
+import math
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy import ndarray
+
+from . import _core
+from ._comm import Peers
+from ._inputs import Axis, Inputs, read
+from ._results import Rule, check_out, deliver, make_rule, requested_dtype, writable_in_place
+
+# Outputs that go across ranks together, which bounds the memory for their digits.
+_SLAB = 1 << 16
+_FORMS = ("sum", "mean", "var", "std", "norm")
+
+# Lays out the operands of one function so that they broadcast, and gives the axes to reduce.
+Arrange: TypeAlias = Callable[[Inputs, Any], tuple[Inputs, Axis]]
+
+
+def refuse_ambiguous_weights(inputs: Inputs, axis: Any) -> tuple[Inputs, Axis]:
+    ndim = inputs.values.data.ndim
+    if inputs.weights is not None and inputs.weights.data.ndim == 1 and ndim > 1:
+        axes = _core.reduced_axes(_core.TOTAL, axis, ndim)
+        if len(axes) == 1 and axes[0] != ndim - 1:
+            raise ValueError(
+                f"1-D weights with axis={axis} are ambiguous: they would broadcast along the last "
+                f"axis. Give them {ndim} dimensions, or use efp.average"
+            )
+    return inputs, axis
+
+
+class Job(NamedTuple):
+    """A reduction whose arguments have been checked."""
+
+    operation: int
+    inputs: Inputs
+    axis: Axis
+    keepdims: bool
+    rule: Rule
+    names_dtype: bool
+
+
+def _prepare(
+    operation: int, inputs: Inputs, axis: Axis, keepdims: bool, dtype: Any, out: Any, *options: Any
+) -> Job:
+    if inputs.weights is not None:
+        operation |= _core.WEIGHTED
+    natural = _core.default_dtype(operation, *inputs.dtypes)
+    named = requested_dtype(operation, inputs.is_complex, dtype, out)
+    rule = make_rule(natural if named is None else named, *options)
+    if rule.min_count > 0:
+        operation |= _core.COUNTED
+    if out is not None:
+        shape = inputs.values.data.shape
+        axes = _core.reduced_axes(operation, axis, len(shape))
+        kept = [1 if i in axes else n for i, n in enumerate(shape) if keepdims or i not in axes]
+        check_out(out, tuple(kept))
+    return Job(operation, inputs, axis, keepdims, rule, named is not None)
+
+
+@functools.lru_cache(maxsize=256)
+def describe(operation: int, shape: tuple[int, ...], axes: tuple[int, ...], options: object) -> str:
+    """What ranks must agree on."""
+    form = _FORMS[operation & _core.FORM_MASK]
+    flags = ("SKIP_NAN", "CONJUGATE", "NEEDS_WEIGHT", "WEIGHTED")
+    words = "".join(f" {flag.lower()}" for flag in flags if operation & getattr(_core, flag))
+    return f"{form}{words} to shape {shape}, axes {axes}, options {options}"
+
+
+def telling_axes(axis: Axis, ndim: int, shape: tuple[int, ...]) -> tuple[int, ...]:
+    """The reduced axes, unless there is one output: then pieces may differ in dimensions."""
+    return _core.reduced_axes(_core.TOTAL, axis, ndim) if math.prod(shape) > 1 else ()
+
+
+def _reduce_across(peers: Peers, prepare: Callable[[], Job], out: Any) -> Any:
+    with peers:
+        operation, inputs, axis, keepdims, rule, names_dtype = prepare()
+        operation |= _core.COUNTED  # another rank's piece may be masked
+        values = inputs.values.data
+        piece = (operation, values, inputs.weight_data, axis, keepdims, inputs.selection())
+        totals, shape = _core.accumulate(*piece, 0, _SLAB)
+        options = (rule.ddof + 0.0, rule.min_count, tuple(term + 0.0 for term in rule.initial))
+        call = describe(operation, shape, telling_axes(axis, values.ndim, shape), options)
+    planes = _core.planes_for(operation)
+    has_say = names_dtype or values.size > 0
+    dtype, is_masked = peers.exchange(
+        totals, call, planes, _core.ALL_RANKS, rule.dtype, has_say, inputs.is_masked
+    )
+    rule = Rule(dtype, *rule[1:])
+    operation |= _core.MASKED * is_masked
+    size = math.prod(shape)
+    if len(totals) == size:
+        return deliver(_core.round(operation, totals, shape, rule), out)
+
+    results: list[ndarray[Any, Any]] = []
+    done = slab = 0
+    while done < size:
+        with peers:
+            results = results or [np.empty(shape, kind) for kind in (dtype, bool)[: 1 + is_masked]]
+            rounded = _core.round(operation, totals, (len(totals),), rule)
+            for result, part in zip(results, rounded if is_masked else [rounded], strict=True):
+                result.reshape(-1)[done : done + len(totals)] = part
+            done += len(totals)
+            slab += 1
+            del totals
+            totals = _core.accumulate(*piece, slab, _SLAB)[0]  # none, after the last slab
+        peers.exchange(totals, call, planes)
+    return deliver(tuple(results) if is_masked else results[0], out)
+
+
+_NONE: Any = 0  # the default of ddof, min_count and initial, which is told by identity
+
+
+def reduce(
+    operation: int,
+    a: Any,
+    axis: Any,
+    keepdims: bool,
+    where: Any,
+    weights: Any,
+    comm: Any,
+    dtype: Any = None,
+    out: Any = None,
+    ddof: Any = 0,
+    min_count: Any = 0,
+    initial: Any = 0,
+    arrange: Arrange = refuse_ambiguous_weights,
+) -> Any:
+    if (
+        type(a) is ndarray
+        and where is True
+        and comm is dtype is out is None
+        and ddof is min_count is initial is _NONE
+        and (weights is None or (type(weights) is ndarray and weights.shape == a.shape))
+    ):
+        return _core.reduce(operation, a, weights, axis, keepdims)
+    return reduce_generally(
+        operation,
+        (a, weights, where),
+        axis,
+        keepdims,
+        comm,
+        arrange,
+        dtype,
+        out,
+        ddof,
+        min_count,
+        initial,
+    )
+
+
+def reduce_generally(
+    operation: int,
+    arguments: tuple[Any, Any, Any],
+    axis: Any,
+    keepdims: bool,
+    comm: Any,
+    arrange: Arrange,
+    dtype: Any = None,
+    out: Any = None,
+    *options: Any,
+) -> Any:
+    """``arguments`` are the data, the weights and ``where``; ``options`` are make_rule's."""
+
+    def prepare() -> Job:
+        inputs, axes = arrange(read(*arguments, lazy=comm is None), axis)
+        return _prepare(operation, inputs, axes, keepdims, dtype, out, *options)
+
+    if comm is not None:
+        return _reduce_across(Peers(comm), prepare, out)
+    job = prepare()
+    inputs = job.inputs
+    if inputs.is_lazy:
+        from . import _dask
+
+        return _dask.reduce(job, out)
+    result = _core.reduce(
+        job.operation | _core.MASKED * inputs.is_masked,
+        inputs.values.data,
+        inputs.weight_data,
+        job.axis,
+        keepdims,
+        inputs.selection(),
+        job.rule,
+        writable_in_place(out, job.rule.dtype, inputs),
+    )
+    return deliver(result, out)
+
+
+def keep(
+    operation: int, a: Any, axis: Any, keepdims: bool, where: Any, weights: Any, comm: Any
+) -> tuple[_core.Totals, tuple[int, ...], bool]:
+    """As ``reduce``, but return the totals unrounded, their shape, and whether they are complex."""
+
+    def accumulate() -> tuple[_core.Totals, tuple[int, ...], Inputs]:
+        inputs, _ = refuse_ambiguous_weights(read(a, weights, where), axis)
+        data = (inputs.values.data, inputs.weight_data)
+        return *_core.accumulate(operation, *data, axis, keepdims, inputs.selection()), inputs
+
+    if comm is None:
+        totals, shape, inputs = accumulate()
+        return totals, shape, inputs.is_complex
+    peers = Peers(comm)
+    with peers:
+        totals, shape, inputs = accumulate()
+        values = inputs.values.data
+        flags = operation | _core.WEIGHTED * (weights is not None)
+        call = describe(flags, shape, telling_axes(axis, values.ndim, shape), "unrounded")
+    dtype = np.dtype(complex if inputs.is_complex else float)
+    planes = _core.planes_for(operation)
+    dtype, _ = peers.exchange(totals, call, planes, _core.ALL_RANKS, dtype, values.size > 0)
+    return totals, shape, dtype.kind == "c"

@@ -1,0 +1,191 @@
+"""What Accumulator and Moments share: a shape over flat totals, indexing, merging and storage."""
+
+import math
+from collections.abc import Iterator
+from typing import Any, ClassVar, NoReturn, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+from ._inputs import Array, Axis
+from ._results import make_rule, requested_dtype
+
+
+def _positions(shape: tuple[int, ...], index: Any) -> NDArray[np.intp]:
+    """The flat positions that ``index`` selects. Integers and slices cost only what they select."""
+    entries = index if isinstance(index, tuple) else (index,)
+    is_basic = all(type(e) in (int, slice) or isinstance(e, np.integer) for e in entries)
+    if not is_basic or len(entries) > len(shape):
+        return np.asarray(np.arange(math.prod(shape)).reshape(shape)[index])
+    flat: Any = np.zeros((), np.intp)
+    for axis, length in enumerate(shape):
+        entry = entries[axis] if axis < len(entries) else slice(None)
+        if isinstance(entry, slice):
+            flat = np.add.outer(flat * length, np.arange(*entry.indices(length)))
+        elif -length <= entry < length:
+            flat = flat * length + int(entry) % length
+        else:
+            raise IndexError(f"index {entry} is out of bounds for axis {axis} with size {length}")
+    return np.asarray(flat)
+
+
+class Exact:
+    """An array of exact totals."""
+
+    _KIND: ClassVar[int]
+    __array_ufunc__ = None  # so that `array + accumulator` comes here
+    __hash__ = None  # type: ignore[assignment]
+
+    def __init__(self, shape: int | tuple[int, ...] = ()) -> None:
+        self._shape: tuple[int, ...] = np.broadcast_shapes(shape)
+        self._totals = _core.Totals(math.prod(self._shape))
+        self._is_complex = False
+
+    @classmethod
+    def _wrap(cls, totals: _core.Totals, shape: tuple[int, ...], is_complex: bool) -> Self:
+        new = cls.__new__(cls)
+        new._totals, new._shape, new._is_complex = totals, shape, is_complex
+        return new
+
+    @classmethod
+    def _coerce(cls, value: Any) -> Self:
+        if not isinstance(value, cls):
+            raise TypeError(f"cannot combine {cls.__name__} with {type(value).__name__}")
+        return value
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The shape of the array of totals."""
+        return self._shape
+
+    @property
+    def ndim(self) -> int:
+        """The number of axes."""
+        return len(self._shape)
+
+    @property
+    def size(self) -> int:
+        """The number of totals."""
+        return len(self._totals)
+
+    def _gather(self, positions: Array, shape: tuple[int, ...], terms: int = 1) -> Self:
+        index = np.ascontiguousarray(positions).reshape(math.prod(shape), terms)
+        return self._wrap(self._totals.gather(index), shape, self._is_complex)
+
+    def _spread(self, shape: tuple[int, ...]) -> _core.Totals:
+        """The totals broadcast to ``shape``; not a copy if that is their own."""
+        if shape == self._shape:
+            return self._totals
+        if np.broadcast_shapes(shape, self._shape) != shape:
+            raise ValueError(f"totals of shape {self._shape} do not broadcast to shape {shape}")
+        return self._gather(np.broadcast_to(_positions(self._shape, ()), shape), shape)._totals
+
+    def _common_shape(self, other: "Exact") -> tuple[int, ...]:
+        same = other._shape == self._shape
+        return self._shape if same else np.broadcast_shapes(self._shape, other._shape)
+
+    def _plus(self, value: Any, sign: int) -> Self:
+        other = self._coerce(value)
+        shape = self._common_shape(other)
+        totals = other._spread(shape).times_sign(sign, self._spread(shape))
+        return self._wrap(totals, shape, self._is_complex or other._is_complex)
+
+    def _add_in_place(self, value: Any, sign: int) -> Self:
+        other = self._coerce(value)
+        self._totals = other._spread(self._shape).times_sign(sign, self._totals)
+        self._is_complex |= other._is_complex
+        return self
+
+    def _round(self, form: int, dtype: Any, ddof: float = 0) -> Any:
+        named = requested_dtype(form, self._is_complex, dtype, None)
+        natural = _core.default_dtype(form, np.dtype(complex if self._is_complex else float))
+        rule = make_rule(natural if named is None else named, ddof)
+        return _core.round(form, self._totals, self._shape, rule)
+
+    def _planes(self, first: int, count: int) -> _core.Totals:
+        """New totals whose first planes are ``count`` of these, from plane ``first`` on."""
+        totals = _core.Totals(self.size)
+        totals.copy_planes(0, 0, self._totals, first, 0, self.size, count)
+        return totals
+
+    def __add__(self, other: Any) -> Self:
+        return self._plus(other, 1)
+
+    def __radd__(self, other: Any) -> Self:
+        is_start_of_sum = type(other) is int and other == 0
+        return self.copy() if is_start_of_sum else self._plus(other, 1)
+
+    def __iadd__(self, other: Any) -> Self:
+        return self._add_in_place(other, 1)
+
+    def __eq__(self, value: object) -> Any:
+        """Element by element: whether the finite parts and the counts of poison are the same."""
+        try:
+            other = self._coerce(value)
+        except TypeError:
+            return NotImplemented
+        shape = self._common_shape(other)
+        same = self._spread(shape).equals(other._spread(shape))
+        return same.reshape(shape) if shape else bool(same[0])
+
+    def __ne__(self, value: object) -> Any:
+        same = self.__eq__(value)
+        return same if same is NotImplemented else same ^ True
+
+    def __len__(self) -> int:
+        if not self._shape:
+            raise TypeError(f"len() of a scalar {type(self).__name__}")
+        return self._shape[0]
+
+    def __iter__(self) -> Iterator[Self]:
+        return map(self.__getitem__, range(len(self)))
+
+    def __getitem__(self, index: Any) -> Self:
+        positions = _positions(self._shape, index)
+        return self._gather(positions, positions.shape)
+
+    def __setitem__(self, index: Any, value: Any) -> None:
+        other = self.copy() if value is self else self._coerce(value)
+        positions = _positions(self._shape, index)
+        self._totals.scatter(np.ascontiguousarray(positions), other._spread(positions.shape))
+        self._is_complex |= other._is_complex
+
+    def __array__(self, *_: object, **__: object) -> NoReturn:
+        raise TypeError(f"an efp.{type(self).__name__} is not rounded to an array implicitly")
+
+    def sum(self, axis: Axis = None, *, keepdims: bool = False) -> Self:
+        """Merge the totals along the given axes, exactly."""
+        axes = _core.reduced_axes(_core.TOTAL, axis, self.ndim)
+        kept = [i for i in range(self.ndim) if i not in axes]
+        shape = [1 if i in axes else n for i, n in enumerate(self._shape) if keepdims or i in kept]
+        positions = _positions(self._shape, ()).transpose(*kept, *axes)
+        return self._gather(positions, tuple(shape), math.prod(self._shape[i] for i in axes))
+
+    def reshape(self, *shape: Any) -> Self:
+        """A copy with another shape, in C order."""
+        new_shape = np.broadcast_to(False, self.size).reshape(*shape).shape
+        return self._wrap(self._totals.times_sign(1), new_shape, self._is_complex)
+
+    def copy(self) -> Self:
+        """An independent copy."""
+        return self._wrap(self._totals.times_sign(1), self._shape, self._is_complex)
+
+    def to_bytes(self) -> bytes:
+        """Canonical, versioned and checksummed bytes: equal totals give equal bytes."""
+        kind = self._KIND | _core.KIND_COMPLEX * self._is_complex
+        return self._totals.to_bytes(kind, self._shape)
+
+    @classmethod
+    def from_bytes(cls, data: bytes | bytearray | memoryview) -> Self:
+        """Read what :meth:`to_bytes` wrote. Damaged or newer data is a ``ValueError``."""
+        totals, kind, shape = _core.from_bytes(data)
+        if kind & ~_core.KIND_COMPLEX != cls._KIND:
+            raise ValueError(f"the bytes hold another kind of totals, not {cls.__name__}")
+        return cls._wrap(totals, shape, bool(kind & _core.KIND_COMPLEX))
+
+    def __reduce__(self) -> tuple[Any, tuple[bytes]]:
+        return type(self).from_bytes, (self.to_bytes(),)
+
+    def __sizeof__(self) -> int:
+        return object.__sizeof__(self) + self._totals.__sizeof__()

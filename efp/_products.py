@@ -1,0 +1,137 @@
+"""Weighted averages, dot products and norms: reductions with their own rules for shapes."""
+
+from typing import Any
+
+import numpy as np
+from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
+
+from ._comm import Peers
+from ._core import CONJUGATE, NARROW_INTEGERS, NEEDS_WEIGHT, NORM, QUOTIENT, TOTAL, default_dtype
+from ._engine import reduce, reduce_generally
+from ._inputs import Axis, Inputs, Operand
+
+_DOT = TOTAL | NARROW_INTEGERS
+
+
+def _lay_along_axis(inputs: Inputs, axis: Any) -> tuple[Inputs, Axis]:
+    """NumPy's rule for weights that have the shape of the reduced axes."""
+    shape = inputs.values.data.shape
+    if axis is None:
+        return inputs, axis
+    axes = normalize_axis_tuple(axis, len(shape))
+    if inputs.weights is None or inputs.weights.data.shape == shape:
+        return inputs, axes
+    given = inputs.weights.data.shape
+    if given == tuple(shape[i] for i in axes):
+        spread = [n if i in axes else 1 for i, n in enumerate(shape)]
+        order = np.argsort(axes).tolist()
+        weights = inputs.weights.rearranged(lambda w: w.transpose(order).reshape(spread))
+        return inputs._replace(weights=weights), axes
+    if len(given) == len(axes) == 1:
+        raise ValueError(f"weights of shape {given} do not fit axis {axis} of shape {shape}")
+    return inputs, axes
+
+
+def _weights_alone(inputs: Inputs, axis: Any) -> tuple[Inputs, Axis]:
+    """The weights of the elements that count, as values whose sum has the average's dtype."""
+    inputs, axes = _lay_along_axis(inputs, axis)
+    values = inputs.values
+    weights = inputs.weights or Operand(np.ones(()))
+    spread = weights.rearranged(lambda w: np.broadcast_to(w, values.data.shape))
+    if isinstance(values.data, np.ndarray):
+        kept = Operand(np.ones((), bool), values.mask)
+    else:  # a Dask array holds its masks in its chunks
+        kept = Operand(values.data.map_blocks(np.ones_like, bool, dtype=bool))
+    return Inputs(spread, None, kept, (default_dtype(QUOTIENT, *inputs.dtypes),)), axes
+
+
+def average(
+    a: Any,
+    axis: Axis = None,
+    weights: Any = None,
+    returned: bool = False,
+    *,
+    keepdims: bool = False,
+    comm: Any = None,
+) -> Any:
+    """As :func:`mean`, with the rules of ``numpy.average``.
+
+    Weights that have the shape of the reduced axes are laid along them, and others broadcast.
+    Weights that sum to zero raise ``ZeroDivisionError``. With ``returned``, the result is a pair:
+    the average and the sum of the weights.
+
+    >>> efp.average([[1, 2], [3, 4]], axis=0, weights=[3, 1])
+    array([1.5, 2.5])
+    """
+    operation = QUOTIENT if weights is None else QUOTIENT | NEEDS_WEIGHT
+    if returned and comm is not None:  # a rank without `returned` would leave the others waiting
+        Peers(comm).agree("average with its weights")
+    mean = reduce(operation, a, axis, keepdims, True, weights, comm, arrange=_lay_along_axis)
+    if not returned:
+        return mean
+    dtype = None if mean is np.ma.masked else mean.dtype
+    arguments = (a, weights, True)
+    return mean, reduce_generally(TOTAL, arguments, axis, keepdims, comm, _weights_alone, dtype)
+
+
+def _two_vectors(inputs: Inputs, axis: Any) -> tuple[Inputs, Axis]:
+    for x in inputs.operands:
+        if x.data.ndim != 1:
+            raise ValueError(f"dot takes 1-D arrays, not one of shape {x.data.shape}; use vecdot")
+    return _broadcast_pair(inputs, 0)
+
+
+def _broadcast_pair(inputs: Inputs, axis: Any) -> tuple[Inputs, Axis]:
+    if inputs.weights is None:
+        raise TypeError("a dot product needs two arrays, not None")
+    pair = [inputs.values, inputs.weights]
+    if axis is not None and not isinstance(axis, tuple):
+        # As in NumPy, one axis is counted in each operand, and does not broadcast.
+        ndim = max(x.data.ndim for x in pair)
+        place = normalize_axis_index(axis, ndim)
+        lengths = [x.data.shape[normalize_axis_index(axis, x.data.ndim)] for x in pair]
+        if lengths[0] != lengths[1]:
+            shapes = " and ".join(str(x.data.shape) for x in pair)
+            raise ValueError(f"shapes {shapes} are not aligned along axis {axis}")
+
+        def align(array: Any) -> Any:
+            padded = np.moveaxis(array, axis, -1)[(None,) * (ndim - array.ndim)]
+            return np.moveaxis(padded, -1, place)
+
+        pair = [x if x.data.ndim == ndim else x.rearranged(align) for x in pair]
+    if pair[0].data.shape != pair[1].data.shape:
+        shape = np.broadcast_shapes(pair[0].data.shape, pair[1].data.shape)
+        pair[0] = pair[0].rearranged(lambda array: np.broadcast_to(array, shape))
+    return inputs._replace(values=pair[0], weights=pair[1]), axis
+
+
+def dot(a: Any, b: Any, *, comm: Any = None) -> Any:
+    """The exact dot product of two 1-D arrays, rounded once. Neither is conjugated.
+
+    >>> efp.dot([1e200, 1.0, -1e200], [1e200, 3.0, 1e200])
+    np.float64(3.0)
+    """
+    if type(a) is type(b) is np.ndarray and a.ndim == 1 and a.shape == b.shape:
+        return reduce(_DOT, a, None, False, True, b, comm)
+    return reduce_generally(_DOT, (a, b, True), None, False, comm, _two_vectors)
+
+
+def vecdot(a: Any, b: Any, *, axis: Axis = -1, where: Any = True, comm: Any = None) -> Any:
+    """The exact sum of ``conj(a) * b`` over ``axis``, rounded once.
+
+    The arrays broadcast against each other. ``axis`` may be a tuple, or None for all axes.
+    """
+    if type(a) is type(b) is np.ndarray and a.ndim > 0 and a.shape == b.shape:
+        return reduce(_DOT | CONJUGATE, a, axis, False, where, b, comm)
+    return reduce_generally(_DOT | CONJUGATE, (a, b, where), axis, False, comm, _broadcast_pair)
+
+
+def norm(
+    a: Any, *, axis: Axis = None, keepdims: bool = False, where: Any = True, comm: Any = None
+) -> Any:
+    """The exact Euclidean norm over the given axes, rounded once. Squares cannot overflow.
+
+    >>> efp.norm([3e300, 4e300])
+    np.float64(5e+300)
+    """
+    return reduce(NORM, a, axis, keepdims, where, None, comm)

@@ -1,0 +1,111 @@
+"""Cumulative and moving sums, with every output rounded once from its exact value."""
+
+import operator
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from . import _core
+from ._comm import Peers
+from ._engine import describe, telling_axes
+from ._inputs import Array, Inputs, read
+from ._results import Rule, check_out, deliver, requested_dtype, writable_in_place
+
+
+def _prepare(operation: int, a: Any, axis: Any, dtype: Any, out: Any) -> tuple[Inputs, Rule, bool]:
+    inputs = read(a)
+    values = inputs.values.data
+    _core.reduced_axes(operation, None if axis is None else operator.index(axis), values.ndim)
+    natural = _core.default_dtype(operation, values.dtype)
+    named = requested_dtype(operation, inputs.is_complex, dtype, out)
+    if out is not None:
+        check_out(out, (values.size,) if axis is None or values.ndim == 0 else values.shape)
+    return inputs, Rule(natural if named is None else named), named is not None
+
+
+def _cumulate(operation: int, a: Any, axis: Any, dtype: Any, out: Any, comm: Any) -> Any:
+    if comm is None:
+        if type(a) is np.ndarray and dtype is out is None and (axis is None or type(axis) is int):
+            return _core.run(operation, a, axis, 0, None, None, None)
+        inputs, rule, _ = _prepare(operation, a, axis, dtype, out)
+        operation |= _core.MASKED * inputs.is_masked
+        target = writable_in_place(out, rule.dtype, inputs)
+        values = inputs.values.data
+        return deliver(_core.run(operation, values, axis, 0, inputs.selection(), rule, target), out)
+
+    peers = Peers(comm)
+    with peers:
+        inputs, rule, names_dtype = _prepare(operation, a, axis, dtype, out)
+        values, selection = inputs.values.data, inputs.selection()
+        start, shape = _core.accumulate(
+            operation | _core.COUNTED, values, None, axis, False, selection
+        )
+        call = describe(operation, shape, telling_axes(axis, values.ndim, shape), "cumulative")
+    has_say = names_dtype or values.size > 0
+    dtype, is_masked = peers.exchange(
+        start, call, 0, _core.BEFORE_THIS_RANK, rule.dtype, has_say, inputs.is_masked
+    )
+    operation |= _core.MASKED * is_masked
+    with peers:  # an integer may overflow on some ranks only
+        result = _core.run(operation, values, axis, 0, selection, Rule(dtype), None, start)
+    peers.agree(call)
+    return deliver(result, out)
+
+
+def cumsum(
+    a: Any,
+    axis: int | None = None,
+    dtype: DTypeLike | None = None,
+    out: Array | None = None,
+    *,
+    comm: Any = None,
+) -> Any:
+    """Every prefix sum along ``axis``, or of the flattened array, each rounded once.
+
+    With ``comm``, the pieces follow each other in rank order and each rank gets its own part.
+
+    >>> efp.cumsum([1e16, 1.0, -1e16]).tolist()
+    [1e+16, 1e+16, 1.0]
+    """
+    return _cumulate(_core.TOTAL, a, axis, dtype, out, comm)
+
+
+def nancumsum(
+    a: Any,
+    axis: int | None = None,
+    dtype: DTypeLike | None = None,
+    out: Array | None = None,
+    *,
+    comm: Any = None,
+) -> Any:
+    """As :func:`cumsum`, with each NaN counted as zero."""
+    return _cumulate(_core.TOTAL | _core.SKIP_NAN, a, axis, dtype, out, comm)
+
+
+def _slide(operation: int, a: Any, window: int, axis: int) -> Any:
+    inputs = read(a)
+    values = inputs.values.data
+    (axis,) = _core.reduced_axes(operation, (operator.index(axis),), values.ndim)
+    if not 1 <= operator.index(window) <= values.shape[axis]:
+        raise ValueError(
+            f"window must be from 1 to the axis's length, {values.shape[axis]}, not {window}"
+        )
+    operation |= _core.MASKED * inputs.is_masked
+    return deliver(_core.run(operation, values, axis, window, inputs.selection(), None, None))
+
+
+def moving_sum(a: Any, window: int, axis: int = -1) -> Any:
+    """The exact sum of each full window along ``axis``, rounded once.
+
+    The time does not grow with the window, and a value that has left it leaves no trace.
+
+    >>> efp.moving_sum([1e300, np.nan, 1.0, 2.0, 3.0], 2).tolist()
+    [nan, nan, 3.0, 5.0]
+    """
+    return _slide(_core.TOTAL, a, window, axis)
+
+
+def moving_mean(a: Any, window: int, axis: int = -1) -> Any:
+    """The exact mean of the unmasked elements of each full window, rounded once."""
+    return _slide(_core.QUOTIENT, a, window, axis)
