@@ -6,6 +6,8 @@ layout, chunks, threads, CPU or the number of ranks.
 
 from ._accumulator import Accumulator, Poison, accumulate
 from ._blocks import Blocks, partition
+from ._budget import Budget
+from ._collectives import allreduce, exscan, reduce, reduce_scatter, scan
 from ._config import get_include, show_config
 from ._core import (
     DIGITS,
@@ -20,6 +22,8 @@ from ._groups import bincount, histogram
 from ._moments import Moments, moments
 from ._products import average, dot, norm, vecdot
 from ._reductions import mean, nanmean, nanstd, nansum, nanvar, std, sum, var
+from ._report import BudgetEntry, BudgetReport
+from ._request import Request, iallreduce
 from ._running import cumsum, moving_mean, moving_sum, nancumsum
 from ._transport import from_transport, to_transport, truncate
 from ._version import __version__
@@ -31,20 +35,27 @@ __all__ = [
     "TRANSPORT_WIDTH",
     "Accumulator",
     "Blocks",
+    "Budget",
+    "BudgetEntry",
+    "BudgetReport",
     "MismatchError",
     "Moments",
     "Poison",
     "RankError",
+    "Request",
     "TransportError",
     "__version__",
     "accumulate",
+    "allreduce",
     "average",
     "bincount",
     "cumsum",
     "dot",
+    "exscan",
     "from_transport",
     "get_include",
     "histogram",
+    "iallreduce",
     "mean",
     "moments",
     "moving_mean",
@@ -56,6 +67,9 @@ __all__ = [
     "nanvar",
     "norm",
     "partition",
+    "reduce",
+    "reduce_scatter",
+    "scan",
     "show_config",
     "std",
     "sum",
@@ -66,5 +80,5 @@ __all__ = [
 ]
 
 # Pickles name a class by its module, and must keep opening if the private modules are rearranged.
-for _public in (Accumulator, Blocks, Moments, Poison):
+for _public in (Accumulator, Blocks, Budget, BudgetEntry, BudgetReport, Moments, Poison, Request):
     _public.__module__ = __name__

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 
-def _integers(values: ArrayLike, name: str) -> NDArray[np.intp]:
+def integers(values: ArrayLike, name: str) -> NDArray[np.intp]:
     array = np.atleast_1d(values)
     if array.size and array.dtype.kind not in "iu":
         raise TypeError(f"{name} must be integers, not {array.dtype}")
@@ -32,8 +32,8 @@ class Blocks:
     """
 
     def __init__(self, counts: ArrayLike, displs: ArrayLike | None = None) -> None:
-        lengths = _integers(counts, "counts")
-        starts = _integers(np.cumsum(lengths) - lengths if displs is None else displs, "displs")
+        lengths = integers(counts, "counts")
+        starts = integers(np.cumsum(lengths) - lengths if displs is None else displs, "displs")
         if starts.shape != lengths.shape:
             raise ValueError(f"there are {len(lengths)} counts but {len(starts)} displs")
         order = np.argsort(starts, kind="stable")

@@ -10,6 +10,11 @@ import numpy as np
 from . import _core
 
 _NOTHING = _core.Totals(0)
+_NO_VOTE = np.dtype(bool)  # type number 0, so the header is that of a C rank, which has no votes
+
+
+def explain_mismatch(error: Exception, call: str) -> Exception:
+    return _core.MismatchError(f"{error}; this rank's call: {call:.400}")
 
 
 def _check_launcher(mpi: Any) -> None:
@@ -66,7 +71,33 @@ class Peers:
             return _core.exchange(self.comm, self.mpi.IN_PLACE, self.size, totals, call, *options)
         except _core.MismatchError as error:
             dtype = f", dtype {options[2]}" if len(options) > 2 else ""
-            raise _core.MismatchError(f"{error}; this rank's call: {call:.300}{dtype}") from None
+            raise explain_mismatch(error, f"{call:.300}{dtype}") from None
+
+    def any(
+        self,
+        call: str,
+        flag: bool,
+        totals: _core.Totals = _NOTHING,
+        planes: int = 0,
+        scope: int = _core.ALL_RANKS,
+    ) -> bool:
+        """As ``exchange``, and return whether any rank raised its flag."""
+        try:
+            found: bool = _core.exchange(
+                self.comm,
+                self.mpi.IN_PLACE,
+                self.size,
+                totals,
+                call,
+                planes,
+                scope,
+                _NO_VOTE,
+                False,
+                flag,
+            )[1]
+        except _core.MismatchError as error:
+            raise explain_mismatch(error, call) from None
+        return found
 
     def agree(self, call: str) -> None:
         """Return only if no rank has failed and all pass the same ``call``."""

@@ -1,0 +1,176 @@
+"""Nested lists, tuples and dicts, taken apart into leaves and put together again."""
+
+import functools
+import numbers
+from collections.abc import Callable, Iterator
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from . import _core
+from ._accumulator import Accumulator
+from ._exact import Exact
+from ._inputs import operand
+from ._results import check_out, deliver, requested_dtype
+
+FLOAT64 = np.dtype(np.float64)
+DOUBLES = frozenset([float, np.float64])
+
+# Takes the leaves' results in order, writes them into `out` if there is one, and cannot fail.
+Build: TypeAlias = Callable[[Iterator[Any]], Any]
+
+
+class Leaf:
+    """An array or exact totals. ``dtype`` is the result's, or None if that stays exact."""
+
+    __slots__ = ("data", "dtype", "is_run", "mask", "out")
+
+    def __init__(
+        self, data: Any, dtype: Any, mask: Any = None, out: Any = None, is_run: bool = False
+    ) -> None:
+        self.data = data
+        self.dtype = dtype
+        self.mask = mask
+        self.out = out
+        # Stands for the scalars of a container, which another rank may hold as separate leaves.
+        self.is_run = is_run
+
+    def build(self, results: Iterator[Any]) -> Any:
+        result, out = next(results), self.out
+        if self.dtype is not None:
+            return deliver(result, out)
+        if out is None:
+            return result
+        out._totals, out._is_complex = result._totals, result._is_complex
+        return out
+
+
+def _describe_key(key: Any) -> str:
+    """The same text for equal keys in every process."""
+    if isinstance(key, np.number | np.bool_ | np.bytes_):
+        key = key.item()
+    if isinstance(key, str):
+        return ascii(str.__str__(key))
+    if isinstance(key, numbers.Integral) or (isinstance(key, float) and key.is_integer()):
+        return str(int(key))
+    if isinstance(key, tuple):
+        return f"({', '.join(map(_describe_key, key))})"
+    if isinstance(key, frozenset):
+        return f"{{{', '.join(sorted(map(_describe_key, key)))}}}"
+    text = ascii(key)
+    if " at 0x" in text:
+        raise TypeError(f"the key {text} cannot be matched across ranks: its repr is an address")
+    return text
+
+
+@functools.lru_cache(maxsize=64)
+def order_keys(keys: tuple[Any, ...]) -> tuple[tuple[Any, ...], str]:
+    """The keys in an order that all ranks share, and their description."""
+    named = {_describe_key(key): key for key in keys}
+    if len(named) < len(keys):
+        raise TypeError("two keys of a dict have the same repr, so ranks cannot tell them apart")
+    names = sorted(named)
+    return tuple(named[name] for name in names), f"dict with keys [{', '.join(names)}] of"
+
+
+@functools.lru_cache(maxsize=256)
+def describe_array(dtype: np.dtype[Any], shape: tuple[int, ...], result: np.dtype[Any]) -> str:
+    text = f"{dtype.name}{list(shape) if shape else ''}"
+    return text if dtype.name == result.name else f"{text} to {result.name}"
+
+
+def _exact_leaf(x: Exact, out: Any) -> tuple[str, Leaf]:
+    name = "moments" if x._KIND else "accumulators"
+    if out is not None:
+        if not isinstance(out, Exact) or out._KIND != x._KIND:
+            raise TypeError(f"out must be an efp.{type(x).__name__}, as x is, not {type(out)}")
+        check_out(out, x._shape)  # type: ignore[arg-type]
+    text = f"{'complex ' * x._is_complex}{name}{list(x._shape) if x._shape else ''}"
+    return text, Leaf(x, None, None, out)
+
+
+def _plain_leaf(x: Any, out: Any) -> tuple[str, Leaf]:
+    # NumPy would pick a dtype by a Python integer's size, which differs from rank to rank.
+    is_long = type(x) is int and x.bit_length() > 63
+    data, mask = operand(0 if is_long else x)
+    dtype = _core.default_dtype(_core.TOTAL, data.dtype)
+    if out is not None:
+        named = requested_dtype(_core.TOTAL, dtype.kind == "c", None, out)
+        dtype = dtype if named is None else named
+        check_out(out, data.shape)
+    text = describe_array(data.dtype, data.shape, dtype)
+    return text, Leaf(Accumulator._coerce(x) if is_long else data, dtype, mask, out)
+
+
+def _outs(x: Any, out: Any, keys: Any) -> list[Any]:
+    """Each item's own ``out``, or None where the result replaces a number in the container."""
+    is_dict = isinstance(x, dict)
+    if not isinstance(out, dict if is_dict else list | tuple):
+        raise TypeError(f"out must be a {type(x).__name__}, as x is, not {type(out)}")
+    if len(out) != len(x) or (is_dict and not all(key in out for key in keys)):
+        raise ValueError(f"out must have the same {'keys' if is_dict else 'length'} as x")
+    outs = [out[key] for key in keys]  # type: ignore[index]
+    outs = [None if np.isscalar(item) or item is np.ma.masked else item for item in outs]
+    if isinstance(out, tuple) and any(item is None for item in outs):
+        raise TypeError("out holds a number in a tuple, which cannot be changed; use a list")
+    return outs
+
+
+def _flatten_items(items: Any, outs: Any, leaves: list[Leaf]) -> tuple[str, Build]:
+    if not any(out is not None for out in outs) and DOUBLES.issuperset(map(type, items)):
+        leaves.append(Leaf(np.array(items, FLOAT64), FLOAT64, is_run=True))
+        return f"{len(items)} float64", _build_run
+    texts, builds = zip(*map(flatten, items, outs, [leaves] * len(items)), strict=True)
+    text = f"{len(texts)} {texts[0]}" if len(set(texts)) == 1 else f"({', '.join(texts)})"
+    return text, lambda results: [build(results) for build in builds]
+
+
+def _build_run(results: Iterator[Any]) -> list[Any]:
+    return list(deliver(next(results)))
+
+
+def flatten(x: Any, out: Any, leaves: list[Leaf]) -> tuple[str, Build]:
+    """Append the leaves of ``x``. Return what ranks must agree on, and the way back."""
+    keys: Any
+    if isinstance(x, dict):
+        keys, kind = order_keys(tuple(x))
+    elif isinstance(x, list | tuple) and not isinstance(out, np.ndarray):
+        keys, kind = range(len(x)), "list of"
+    else:
+        text, leaf = _exact_leaf(x, out) if isinstance(x, Exact) else _plain_leaf(x, out)
+        leaves.append(leaf)
+        return text, leaf.build
+    outs = [None] * len(x) if out is None else _outs(x, out, keys)
+    text, build_items = _flatten_items([x[key] for key in keys], outs, leaves)
+    target = x.copy() if out is None and isinstance(x, dict) else out
+    remake = getattr(x, "_make", tuple if isinstance(x, tuple) else list)
+
+    def build(results: Iterator[Any]) -> Any:
+        items = build_items(results)
+        if target is None:
+            return remake(items)
+        for key, item, own_out in zip(keys, items, outs, strict=True):
+            if own_out is None:
+                target[key] = item
+        return target
+
+    return f"{kind} {text}", build
+
+
+def _holds_only_scalars(x: Any) -> bool:
+    if isinstance(x, dict | list | tuple):
+        return all(map(_holds_only_scalars, x.values() if isinstance(x, dict) else x))
+    return bool(np.ndim(x) == 0)
+
+
+def map_rows(x: Any, change: Callable[[Any], Any]) -> Any:
+    """Change everything that has an axis 0 of its own: a leaf, or a sequence of scalars."""
+    if isinstance(x, dict):
+        changed = x.copy()
+        for key, item in x.items():
+            changed[key] = map_rows(item, change)
+        return changed
+    if isinstance(x, list | tuple) and not _holds_only_scalars(x):
+        remake = getattr(x, "_make", tuple if isinstance(x, tuple) else list)
+        return remake(map_rows(item, change) for item in x)
+    return change(x)

@@ -1,0 +1,125 @@
+"""The non-blocking allreduce. It gets one message: a second round could deadlock with the user's."""
+
+import collections
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from . import _core
+from ._collectives import source_of
+from ._comm import Peers, explain_mismatch
+from ._containers import Leaf, flatten
+from ._core import LONE_MESSAGE_TOTALS
+from ._inputs import Array
+from ._packing import Packing
+
+
+class _Message:
+    """A sum in flight, in MPI's own memory, which outlives even the interpreter."""
+
+    def __init__(self, peers: Peers, words: Array, marks: Array | None = None) -> None:
+        self.mpi = mpi = peers.mpi
+        self.memory = mpi.Alloc_mem(words.nbytes + LONE_MESSAGE_TOTALS * words.itemsize)
+        self.words: Array = np.frombuffer(self.memory, words.dtype)
+        self.words[:-LONE_MESSAGE_TOTALS] = words
+        self.words[-LONE_MESSAGE_TOTALS:] = 0
+        if marks is not None:
+            self.words[-LONE_MESSAGE_TOTALS:][: len(marks)] = marks
+        self.request = peers.comm.Iallreduce(mpi.IN_PLACE, self.words)
+
+    def arrived(self, block: bool = False) -> bool:
+        if self.memory is not None:
+            if self.mpi.Is_finalized():
+                raise RuntimeError("MPI was finalized before the request completed")
+            if not (self.request.Wait() if block else self.request.Test()):
+                return False
+            memory, self.memory, self.words = self.memory, None, self.words.copy()
+            self.mpi.Free_mem(memory)
+        return True
+
+
+# Messages that nobody will wait for. MPI forbids freeing them, so later calls complete them.
+_abandoned: collections.deque[_Message] = collections.deque()
+
+
+def _release_abandoned() -> None:
+    while _abandoned:
+        message = _abandoned.popleft()
+        if not message.arrived():
+            _abandoned.append(message)  # to the back, so that a slow one holds up no others
+            return
+
+
+class Request:
+    """An :func:`iallreduce` in flight. Dropping it is safe, and leaves ``out`` as it was."""
+
+    def __init__(self, message: _Message, finish: Callable[[Array], Any]) -> None:
+        self._message: _Message | None = message
+        self._finish = finish
+        self._abandon = _abandoned.append
+        self._result: Any = None
+
+    def _complete(self, block: bool) -> bool:
+        if self._message is not None:
+            if not self._message.arrived(block):
+                return False
+            self._result = self._finish(self._message.words)  # an error repeats at each call
+            self._message = None
+        return True
+
+    def test(self) -> bool:
+        """Whether the result has arrived, without blocking. If so, ``out`` holds it.
+
+        Once it has, this raises whatever :meth:`wait` would.
+        """
+        return self._complete(False)
+
+    def wait(self) -> Any:
+        """Block until the result has arrived, and return it. It can be asked for again."""
+        self._complete(True)
+        return self._result
+
+    def __reduce__(self) -> Any:
+        raise TypeError("a request cannot be copied or pickled; wait for its result")
+
+    def __del__(self) -> None:
+        if self._message is not None:
+            self._abandon(self._message)
+
+
+def iallreduce(x: Any, comm: Any, *, out: Any = None) -> Request:
+    """Start an :func:`allreduce` of at most 16 totals, as one non-blocking message.
+
+    A complex number counts as two totals, and :class:`Moments` as three, or four if complex.
+    ``x`` is read before this returns, and ``out`` is written when the request completes.
+    Requests may be waited on in any order. As in MPI, all ranks must start them in the same
+    order, and ``iallreduce`` matches only ``iallreduce``.
+    """
+    peers = Peers(comm)
+    _release_abandoned()
+    try:
+        leaves: list[Leaf] = []
+        text, build = flatten(source_of(peers, x, out), out, leaves)
+        call = f"iallreduce {text}"
+        packing = Packing(leaves)
+        if packing.count > LONE_MESSAGE_TOTALS:
+            raise ValueError(
+                f"iallreduce takes at most {LONE_MESSAGE_TOTALS} totals, and x has "
+                f"{packing.count}; use allreduce"
+            )
+        totals, marks = packing.pack()
+        words = _core.pack_lone_message(totals, call)
+    except BaseException:
+        _abandoned.append(_Message(peers, _core.pack_lone_message(None, "")))
+        raise
+
+    def finish(summed: Array) -> Any:
+        try:
+            _core.unpack_lone_message(totals, summed, peers.size)
+        except _core.MismatchError as error:
+            raise explain_mismatch(error, call) from None
+        marks = summed[-LONE_MESSAGE_TOTALS:]
+        return build(iter(packing.unpack(totals, marks if marks.any() else None, peers.size)))
+
+    return Request(_Message(peers, words, marks), finish)
