@@ -1,0 +1,83 @@
+#include "efp_mpi.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "../engine/engine.h"
+
+static bool is_running(void) {
+    int started = 0;
+    int finished = 0;
+    return !MPI_Initialized(&started) && !MPI_Finalized(&finished) && started && !finished;
+}
+
+/* Each check comes before the MPI call that would abort without it. */
+static efp_status count_ranks(MPI_Comm comm, int *ranks) {
+    if (!is_running()) return EFP_COMM_FAILED;
+    if (comm == MPI_COMM_NULL) return EFP_BAD_ARGUMENT;
+    int is_inter = 0;
+    if (MPI_Comm_test_inter(comm, &is_inter) || MPI_Comm_size(comm, ranks)) return EFP_COMM_FAILED;
+    return is_inter ? EFP_BAD_ARGUMENT : EFP_OK;
+}
+
+/* The protocol's messages are far shorter than INT_MAX, however many totals there are. */
+static int sum_in_place(void *comm, double *buffer, size_t length) {
+    return MPI_Allreduce(MPI_IN_PLACE, buffer, (int)length, MPI_DOUBLE, MPI_SUM, *(MPI_Comm *)comm);
+}
+
+static efp_status allreduce_list(efp_totals *totals, const char *items, MPI_Comm comm) {
+    int ranks = 0;
+    efp_status status = count_ranks(comm, &ranks);
+    if (status) return status;
+    char call[64]; /* word for word what a Python rank signs */
+    (void)snprintf(call, sizeof call, "allreduce list of %zu %s", totals ? efp_count(totals) : 0,
+                   items);
+    return efp_allreduce(totals, call, (size_t)ranks, sum_in_place, (void *)&comm);
+}
+
+efp_status efp_mpi_allreduce(efp_totals *totals, MPI_Comm comm) {
+    return allreduce_list(totals, "accumulators", comm);
+}
+
+/* One total for each value. */
+static efp_status hold(const efp_engine *engine, const double *values, size_t n,
+                       efp_totals **totals) {
+    efp_input input;
+    efp_input_clear(&input);
+    input.operands[VALUES] = (efp_operand){.data = (const char *)values, .type = EFP_FLOAT64};
+    input.dimensions = 1;
+    input.axes[0] = (efp_axis){n, {{[VALUES] = sizeof(double), [OUTPUT] = 1}}};
+    efp_status status = efp_create(n, totals);
+    if (status || n == 0) return status;
+    return efp_reduce(engine, &input, 1U << SUM_REAL, *totals, NULL, (efp_target){0});
+}
+
+efp_status efp_mpi_allreduce_doubles(double *values, size_t n, MPI_Comm comm) {
+    efp_engine engine;
+    efp_totals *totals = NULL;
+    bool is_valid = n <= PTRDIFF_MAX / sizeof(double) && (values || n == 0);
+    efp_status own = is_valid ? efp_engine_start(&engine, NULL) : EFP_BAD_ARGUMENT;
+    if (!own) own = hold(&engine, values, n, &totals);
+    efp_status status = allreduce_list(own ? NULL : totals, "float64", comm);
+    if (own) status = own;
+    if (!status && n > 0) { /* rounding a sum to a double cannot fail */
+        memset(values, 0, n * sizeof(double));
+        status = efp_round(&engine, totals, &(efp_formula){.form = TOTAL, .type = EFP_FLOAT64},
+                           (efp_target){.values = (char *)values});
+    }
+    efp_destroy(totals);
+    return status;
+}
+
+/* Even converting a handle aborts unless MPI is running. */
+static MPI_Comm from_fortran(MPI_Fint comm) {
+    return is_running() ? MPI_Comm_f2c(comm) : MPI_COMM_NULL;
+}
+
+efp_status efp_mpi_allreduce_f(efp_totals *totals, MPI_Fint comm) {
+    return efp_mpi_allreduce(totals, from_fortran(comm));
+}
+
+efp_status efp_mpi_allreduce_doubles_f(double *values, size_t n, MPI_Fint comm) {
+    return efp_mpi_allreduce_doubles(values, n, from_fortran(comm));
+}

@@ -1,0 +1,145 @@
+/* Fails each allocation of each call in turn. The linker's --wrap routes them all through here. */
+#include <math.h>
+#include <stdatomic.h>
+
+#include "tests.h"
+
+/* Named by the linker. */
+void *real_malloc(size_t size) __asm__("__real_malloc");
+void *real_calloc(size_t count, size_t size) __asm__("__real_calloc");
+void real_free(void *block) __asm__("__real_free");
+void *wrap_malloc(size_t size) __asm__("__wrap_malloc");
+void *wrap_calloc(size_t count, size_t size) __asm__("__wrap_calloc");
+void wrap_free(void *block) __asm__("__wrap_free");
+
+static atomic_long live, countdown; /* the allocation that takes the countdown to zero fails */
+
+static void *counted(void *block) {
+    if (block) live++;
+    return block;
+}
+
+void *wrap_malloc(size_t size) { return --countdown == 0 ? NULL : counted(real_malloc(size)); }
+
+void *wrap_calloc(size_t count, size_t size) {
+    return --countdown == 0 ? NULL : counted(real_calloc(count, size));
+}
+
+void wrap_free(void *block) {
+    if (block) live--;
+    real_free(block);
+}
+
+enum { ROWS = 9, COLUMNS = 300, CELLS = ROWS * COLUMNS };
+
+typedef enum {
+    ADD,
+    ADD_PRODUCTS,
+    MERGE,
+    ALLREDUCE,
+    BYTES,
+    TRANSPORT,
+    KEEP_COLUMNS,
+    KEEP_ROWS,
+    GROUP,
+    ROUND_VARIANCE,
+    RUN_WHOLE,
+    RUN_COLUMNS,
+    SLIDE,
+    CALLS
+} call;
+
+/* The calls that fill a result of their own. */
+static efp_status run_engine(call which, const sample *data, efp_totals **made) {
+    static double results[CELLS];
+    static const double edges[] = {-DBL_MAX, -1, 0, 1, DBL_MAX};
+    efp_target target = {.values = (char *)results};
+    efp_formula formula = {.type = EFP_FLOAT64, .count = COUNT};
+    unsigned reduced = which == KEEP_ROWS ? ALONG_ROWS : DOWN_COLUMNS;
+    if (which == GROUP || which == RUN_WHOLE) reduced = WHOLE;
+    efp_input input = input_of(data, reduced, which <= GROUP, which >= RUN_WHOLE);
+    efp_engine engine;
+    CHECK(efp_engine_start(&engine, NULL) == EFP_OK);
+    if (which >= RUN_WHOLE)
+        return efp_run(&engine, &input, which == SLIDE ? 2 : 0, NULL, &formula, target);
+    if (which == ROUND_VARIANCE) {
+        formula = (efp_formula){.form = VARIANCE, .type = EFP_FLOAT64, .count = WEIGHT_REAL};
+        unsigned quantities = 1U << SUM_REAL | 1U << SQUARES | 1U << WEIGHT_REAL;
+        return efp_reduce(&engine, &input, quantities, NULL, &formula, target);
+    }
+    efp_status status = efp_create(which == GROUP ? 4 : COLUMNS, made);
+    if (status) return status;
+    return which == GROUP
+               ? efp_group(&engine, &input, edges, *made)
+               : efp_reduce(&engine, &input, 1U << SUM_REAL, *made, NULL, (efp_target){0});
+}
+
+static efp_status run(call which, const sample *data, efp_totals *totals, efp_totals **made) {
+    static const double slots[] = {1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 1};
+    const double *values = (const double *)data->values;
+    unsigned char *bytes = NULL;
+    size_t size = 0;
+    efp_status status = EFP_OK;
+    switch (which) {
+    case ADD:
+        return efp_add(totals, 0, values, CELLS);
+    case ADD_PRODUCTS:
+        return efp_add_products(totals, COLUMNS - 1, values, (const double *)data->weights, CELLS);
+    case MERGE:
+        return efp_merge(totals, totals, 1);
+    case ALLREDUCE:
+        return efp_allreduce(totals, "test", 2, sum_identical_ranks, &(int){2});
+    case BYTES:
+        status = efp_to_bytes(totals, &bytes, &size);
+        if (!status) status = efp_from_bytes(bytes, size, made);
+        free(bytes);
+        return status;
+    case TRANSPORT:
+        return efp_from_transport(slots, sizeof slots / sizeof *slots, made);
+    default:
+        return run_engine(which, data, made);
+    }
+}
+
+static efp_totals *some_totals(void) {
+    efp_totals *totals = NULL;
+    CHECK(efp_create(COLUMNS, &totals) == EFP_OK);
+    CHECK(efp_add(totals, 0, &(double){0.1}, 1) == EFP_OK);
+    CHECK(efp_add(totals, COLUMNS - 1, (double[]){1e-200, INFINITY}, 2) == EFP_OK);
+    return totals;
+}
+
+static void fail_each_allocation(call which, const sample *data) {
+    efp_totals *before = some_totals();
+    long failures = 0;
+    for (bool failed = true; failed; failures += failed) {
+        long live_before = live;
+        efp_totals *totals = some_totals();
+        efp_totals *made = NULL;
+        countdown = failures + 1;
+        efp_status status = run(which, data, totals, &made);
+        failed = countdown <= 0;
+        countdown = 0;
+        if (status != (failed ? EFP_NO_MEMORY : EFP_OK)) {
+            (void)fprintf(stderr, "call %d, pattern %d, allocation %ld: %s\n", which, data->kind,
+                          failures + 1, efp_describe(status));
+            abort();
+        }
+        CHECK(!failed || have_same_bytes(totals, before));
+        efp_destroy(made);
+        efp_destroy(totals);
+        CHECK(live == live_before);
+    }
+    CHECK(failures > 0);
+    efp_destroy(before);
+}
+
+void test_allocations(void) {
+    static const pattern kinds[] = {ORDINARY, WIDE, POISONED};
+    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
+        sample data = make_sample(kinds[i], false, ROWS, COLUMNS);
+        for (call which = ADD; which < CALLS; which++) fail_each_allocation(which, &data);
+        free_sample(&data);
+    }
+    CHECK(live == 0); /* nor did any earlier suite leak */
+}

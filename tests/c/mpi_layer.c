@@ -1,0 +1,77 @@
+/* The MPI layer on three ranks: its sums, and the misuse that it must refuse without aborting. */
+#include <efp_mpi.h>
+#include <math.h>
+
+#include "check.h"
+
+enum { RANKS = 3, MANY = 3000 };
+
+static void check_refused(MPI_Comm comm, efp_status expected) {
+    double value = 1;
+    efp_totals *totals = NULL;
+    CHECK(efp_create(1, &totals) == EFP_OK);
+    CHECK(efp_mpi_allreduce(totals, comm) == expected);
+    CHECK(efp_mpi_allreduce_doubles(&value, 1, comm) == expected && value == 1);
+    efp_destroy(totals);
+}
+
+static void check_bad_communicators(int rank) {
+    MPI_Comm side = MPI_COMM_NULL;
+    MPI_Comm bridge = MPI_COMM_NULL;
+    MPI_Comm_split(MPI_COMM_WORLD, rank > 0, rank, &side);
+    MPI_Intercomm_create(side, 0, MPI_COMM_WORLD, rank == 0, 0, &bridge);
+    check_refused(bridge, EFP_BAD_ARGUMENT);
+    check_refused(MPI_COMM_NULL, EFP_BAD_ARGUMENT);
+    MPI_Comm_free(&bridge);
+    MPI_Comm_free(&side);
+}
+
+static void check_disagreement(int rank) {
+    double values[] = {1, 2};
+    efp_totals *totals = NULL;
+    CHECK(efp_create(2, &totals) == EFP_OK);
+    CHECK(efp_mpi_allreduce_doubles(values, rank ? 2 : 1, MPI_COMM_WORLD) == EFP_MISMATCH);
+    CHECK((rank ? efp_mpi_allreduce_doubles(values, 2, MPI_COMM_WORLD)
+                : efp_mpi_allreduce(totals, MPI_COMM_WORLD)) == EFP_MISMATCH);
+    CHECK(efp_mpi_allreduce(rank ? totals : NULL, MPI_COMM_WORLD) == EFP_RANK_FAILED);
+    CHECK(efp_mpi_allreduce_doubles(rank ? values : NULL, 2, MPI_COMM_WORLD) ==
+          (rank ? EFP_RANK_FAILED : EFP_BAD_ARGUMENT));
+    CHECK(values[0] == 1 && values[1] == 2);
+    efp_destroy(totals);
+}
+
+static void check_corners(int rank) {
+    double by_rank[RANKS][6] = {{1, 0x1p1023, 1, INFINITY, 0x1p1023, -1},
+                                {0x1p-53, 0x1p1023, NAN, 1, 0x1p1023, 1},
+                                {0x1p-1074, -0x1p1023, 1, 1, 0, -0.0}};
+    double *sums = by_rank[rank];
+    CHECK(efp_mpi_allreduce_doubles(sums, 6, MPI_COMM_WORLD) == EFP_OK);
+    CHECK(sums[0] == 1 + 0x1p-52 && sums[1] == 0x1p1023 && isnan(sums[2]));
+    CHECK(sums[3] == INFINITY && sums[4] == INFINITY && sums[5] == 0 && !signbit(sums[5]));
+    CHECK(efp_mpi_allreduce_doubles(NULL, 0, MPI_COMM_WORLD) == EFP_OK);
+}
+
+static void check_long_list(int rank) {
+    static double values[MANY];
+    for (int i = 0; i < MANY; i++) values[i] = rank == 1 ? i : ldexp(rank - 1, i % 2000 - 1000);
+    CHECK(efp_mpi_allreduce_doubles(values, MANY, MPI_COMM_WORLD) == EFP_OK);
+    for (int i = 0; i < MANY; i++) CHECK(values[i] == i);
+}
+
+int main(int argc, char **argv) {
+    check_refused(MPI_COMM_WORLD, EFP_COMM_FAILED);
+    MPI_Init(&argc, &argv);
+    int rank = 0;
+    int ranks = 0;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    CHECK(ranks == RANKS);
+    check_bad_communicators(rank);
+    check_disagreement(rank);
+    check_corners(rank);
+    check_long_list(rank);
+    MPI_Finalize();
+    check_refused(MPI_COMM_WORLD, EFP_COMM_FAILED);
+    puts("passed");
+    return 0;
+}
