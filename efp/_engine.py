@@ -62,13 +62,16 @@ def _prepare(
     return Job(operation, inputs, axis, keepdims, rule, named is not None)
 
 
+def name_of(operation: int) -> str:
+    return _FORMS[operation & _core.FORM_MASK]
+
+
 @functools.lru_cache(maxsize=256)
 def describe(operation: int, shape: tuple[int, ...], axes: tuple[int, ...], options: object) -> str:
     """What ranks must agree on."""
-    form = _FORMS[operation & _core.FORM_MASK]
     flags = ("SKIP_NAN", "CONJUGATE", "NEEDS_WEIGHT", "WEIGHTED")
     words = "".join(f" {flag.lower()}" for flag in flags if operation & getattr(_core, flag))
-    return f"{form}{words} to shape {shape}, axes {axes}, options {options}"
+    return f"{name_of(operation)}{words} to shape {shape}, axes {axes}, options {options}"
 
 
 def telling_axes(axis: Axis, ndim: int, shape: tuple[int, ...]) -> tuple[int, ...]:

@@ -1,6 +1,7 @@
 """Exact totals by group: ``bincount`` and ``histogram``."""
 
 import contextlib
+import itertools
 import math
 import operator
 from fractions import Fraction
@@ -65,7 +66,8 @@ def bincount(
     """The number of elements with each id, or the exact sum of their weights as float64.
 
     ``ids`` may have any shape, and ``weights`` and ``where`` broadcast to it. With ``comm``, every
-    rank gets the totals for the ids of all ranks.
+    rank gets the totals for the ids of all ranks. A lazy result has length ``minlength``, which
+    every id must then be below; without it, its length is unknown until it is computed.
 
     >>> efp.bincount([0, 1, 1, 1], weights=[2.0, 1e16, 1.0, -1e16])
     array([2., 1.])
@@ -78,7 +80,7 @@ def bincount(
         if inputs.is_lazy:
             from . import _dask
 
-            return _dask.bincount(inputs, minlength)
+            return _dask.bincount(inputs, dtype, operator.index(minlength))
         values, selection = inputs.values.data, inputs.selection()
         ends = _core.value_range(values, selection)
     call = f"bincount to {dtype}, minlength {minlength}"
@@ -131,7 +133,7 @@ def sum_by_bin(inputs: Inputs, edges: Array) -> _core.Totals:
         groups
         and values.dtype.kind in "iu"
         and edges.dtype.kind in "iu"
-        and np.abs(limits).max() >= 2**53
+        and np.abs(edges, dtype=_FLOAT).max() >= 2**53
     ):
         # Doubles cannot tell such edges apart.
         ids = np.searchsorted(edges, values, "right") - 1
@@ -149,7 +151,7 @@ def round_bins(totals: _core.Totals, edges: Array, dtype: np.dtype[Any], density
     areas = Accumulator._wrap(_core.Totals(sums.size), sums.shape, sums._is_complex)
     parts = whole.real.as_fraction(), whole.imag.as_fraction()
     ends = edges.tolist()
-    for i, (left, right) in enumerate(zip(ends, ends[1:], strict=False)):
+    for i, (left, right) in enumerate(itertools.pairwise(ends)):
         if not (math.isfinite(left) and math.isfinite(right)):
             areas[i] = math.inf if any(parts) else math.nan
             continue
@@ -173,7 +175,8 @@ def histogram(
     """As ``numpy.histogram``, with the same edges and bins, and each bin's total exact.
 
     With ``comm``, a default range comes from the data of all ranks. Rules such as ``"auto"`` need
-    all the data in one place, so they are refused there.
+    all the data in one place, so they are refused there. Dask data needs the edges, or a number of
+    bins and a range; the totals are then lazy, and the edges a NumPy array.
 
     >>> efp.histogram([0.5, 1.5, 1.5], [0, 1, 2], weights=[1e20, 1.0, 2.0])[0].tolist()
     [1e+20, 3.0]
@@ -186,7 +189,7 @@ def histogram(
         if inputs.is_lazy:
             from . import _dask
 
-            return _dask.histogram(inputs, bins, range, density)
+            return _dask.histogram(inputs, dtype, bins, range, density)
         if isinstance(bins, str) and peers is not None:
             raise ValueError(
                 f"the bin rule {bins!r} needs all the data in one place; give a number"

@@ -1,7 +1,7 @@
 """From data as users hold it to plain arrays and masks, with nothing lost on the way."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -42,6 +42,12 @@ def is_labelled(value: object) -> bool:
     return is_instance(value, "xarray", "DataArray", "Variable")
 
 
+def same_shape(first: Sequence[Any], second: Sequence[Any]) -> bool:
+    """Lengths that Dask does not know are NaN, and are taken to agree until they are computed."""
+    pairs = zip(first, second, strict=True)
+    return len(first) == len(second) and all(m == n or (m != m and n != n) for m, n in pairs)
+
+
 def _refuse(value: object, reason: str) -> TypeError:
     kind = type(value)
     return TypeError(f"efp cannot take a {kind.__module__}.{kind.__qualname__}: {reason}")
@@ -64,6 +70,10 @@ def _from_items(items: Any, axis: int = 0) -> Operand:
     """A sequence, whose items may be masked arrays or have units themselves."""
     mask = None
     if not _SCALARS.issuperset(map(type, items)):
+        if len({item.dims for item in items if is_labelled(item)}) > 1:
+            raise ValueError(
+                "the labelled items differ in dimensions; join them with xarray.concat"
+            )
         parts = [operand(item) for item in items]
         items = [part.data for part in parts]
         if any(part.mask is not None for part in parts):
@@ -109,7 +119,11 @@ def operand(value: Any, lazy: bool = False) -> Operand:
     if is_lazy(value):
         if lazy:
             return Operand(value)
-        raise _refuse(value, "this call has no lazy form, so compute the Dask array first")
+        raise _refuse(
+            value,
+            "there is no lazy form with comm=, of cumsum, moving sums or unrounded totals, or for "
+            "this argument; compute the Dask array first",
+        )
     if is_instance(value, "pandas", "Series", "Index", "DataFrame") or is_instance(
         value, "pandas.api.extensions", "ExtensionArray"
     ):
@@ -135,6 +149,7 @@ class Inputs(NamedTuple):
     weights: Operand | None
     where: Operand | Blocks | None
     dtypes: tuple[np.dtype[Any], ...]  # those that take part in promotion
+    values_broadcast: bool = False  # against lazy weights of as many axes, chunk by chunk
 
     @property
     def operands(self) -> list[Operand]:
@@ -182,6 +197,10 @@ def _condition(where: Any, lazy: bool) -> Operand | Blocks | None:
 
 def read(a: Any, weights: Any = None, where: Any = True, lazy: bool = False) -> Inputs:
     values = operand(a, lazy)
+    if (weights is not None and is_labelled(weights)) or (where is not True and is_labelled(where)):
+        from ._labels import laid_like
+
+        weights, where = (laid_like(a, x) if is_labelled(x) else x for x in (weights, where))
     if weights is None:
         return Inputs(values, None, _condition(where, lazy), (values.data.dtype,))
     factors = operand(weights, lazy)

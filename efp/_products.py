@@ -8,7 +8,7 @@ from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 from ._comm import Peers
 from ._core import CONJUGATE, NARROW_INTEGERS, NEEDS_WEIGHT, NORM, QUOTIENT, TOTAL, default_dtype
 from ._engine import reduce, reduce_generally
-from ._inputs import Axis, Inputs, Operand
+from ._inputs import Axis, Inputs, Operand, is_lazy, same_shape
 
 _DOT = TOTAL | NARROW_INTEGERS
 
@@ -19,13 +19,13 @@ def _lay_along_axis(inputs: Inputs, axis: Any) -> tuple[Inputs, Axis]:
     if axis is None:
         return inputs, axis
     axes = normalize_axis_tuple(axis, len(shape))
-    if inputs.weights is None or inputs.weights.data.shape == shape:
+    if inputs.weights is None or same_shape(inputs.weights.data.shape, shape):
         return inputs, axes
     given = inputs.weights.data.shape
-    if given == tuple(shape[i] for i in axes):
-        spread = [n if i in axes else 1 for i, n in enumerate(shape)]
+    if same_shape(given, [shape[i] for i in axes]):
+        spread = tuple(slice(None) if i in axes else None for i in range(len(shape)))
         order = np.argsort(axes).tolist()
-        weights = inputs.weights.rearranged(lambda w: w.transpose(order).reshape(spread))
+        weights = inputs.weights.rearranged(lambda w: w.transpose(order)[(*spread, ...)])
         return inputs._replace(weights=weights), axes
     if len(given) == len(axes) == 1:
         raise ValueError(f"weights of shape {given} do not fit axis {axis} of shape {shape}")
@@ -37,11 +37,14 @@ def _weights_alone(inputs: Inputs, axis: Any) -> tuple[Inputs, Axis]:
     inputs, axes = _lay_along_axis(inputs, axis)
     values = inputs.values
     weights = inputs.weights or Operand(np.ones(()))
+    if is_lazy(values.data):  # its masks are in its chunks, and Dask's broadcast_to drops masks
+        ones = values.data.map_blocks(np.ones_like, bool, dtype=bool)
+        return inputs._replace(values=Operand(ones)), axes
+    if inputs.is_lazy:
+        ones = np.broadcast_to(True, values.data.shape)
+        return inputs._replace(values=Operand(ones, values.mask)), axes
     spread = weights.rearranged(lambda w: np.broadcast_to(w, values.data.shape))
-    if isinstance(values.data, np.ndarray):
-        kept = Operand(np.ones((), bool), values.mask)
-    else:  # a Dask array holds its masks in its chunks
-        kept = Operand(values.data.map_blocks(np.ones_like, bool, dtype=bool))
+    kept = Operand(np.ones((), bool), values.mask)
     return Inputs(spread, None, kept, (default_dtype(QUOTIENT, *inputs.dtypes),)), axes
 
 
@@ -78,10 +81,10 @@ def _two_vectors(inputs: Inputs, axis: Any) -> tuple[Inputs, Axis]:
     for x in inputs.operands:
         if x.data.ndim != 1:
             raise ValueError(f"dot takes 1-D arrays, not one of shape {x.data.shape}; use vecdot")
-    return _broadcast_pair(inputs, 0)
+    return broadcast_pair(inputs, 0)
 
 
-def _broadcast_pair(inputs: Inputs, axis: Any) -> tuple[Inputs, Axis]:
+def broadcast_pair(inputs: Inputs, axis: Any) -> tuple[Inputs, Axis]:
     if inputs.weights is None:
         raise TypeError("a dot product needs two arrays, not None")
     pair = [inputs.values, inputs.weights]
@@ -90,7 +93,7 @@ def _broadcast_pair(inputs: Inputs, axis: Any) -> tuple[Inputs, Axis]:
         ndim = max(x.data.ndim for x in pair)
         place = normalize_axis_index(axis, ndim)
         lengths = [x.data.shape[normalize_axis_index(axis, x.data.ndim)] for x in pair]
-        if lengths[0] != lengths[1]:
+        if not same_shape(lengths[:1], lengths[1:]):
             shapes = " and ".join(str(x.data.shape) for x in pair)
             raise ValueError(f"shapes {shapes} are not aligned along axis {axis}")
 
@@ -99,7 +102,11 @@ def _broadcast_pair(inputs: Inputs, axis: Any) -> tuple[Inputs, Axis]:
             return np.moveaxis(padded, -1, place)
 
         pair = [x if x.data.ndim == ndim else x.rearranged(align) for x in pair]
-    if pair[0].data.shape != pair[1].data.shape:
+    if inputs.is_lazy:
+        ndim = max(x.data.ndim for x in pair)
+        pair = [x.rearranged(lambda a: a[(*[None] * (ndim - a.ndim), ...)]) for x in pair]
+        inputs = inputs._replace(values_broadcast=True)
+    elif pair[0].data.shape != pair[1].data.shape:
         shape = np.broadcast_shapes(pair[0].data.shape, pair[1].data.shape)
         pair[0] = pair[0].rearranged(lambda array: np.broadcast_to(array, shape))
     return inputs._replace(values=pair[0], weights=pair[1]), axis
@@ -123,7 +130,7 @@ def vecdot(a: Any, b: Any, *, axis: Axis = -1, where: Any = True, comm: Any = No
     """
     if type(a) is type(b) is np.ndarray and a.ndim > 0 and a.shape == b.shape:
         return reduce(_DOT | CONJUGATE, a, axis, False, where, b, comm)
-    return reduce_generally(_DOT | CONJUGATE, (a, b, where), axis, False, comm, _broadcast_pair)
+    return reduce_generally(_DOT | CONJUGATE, (a, b, where), axis, False, comm, broadcast_pair)
 
 
 def norm(

@@ -1,5 +1,6 @@
 """Cumulative and moving sums, with every output rounded once from its exact value."""
 
+import contextlib
 import operator
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from . import _core
+from ._accumulator import Accumulator, accumulate
 from ._comm import Peers
 from ._engine import describe, telling_axes
 from ._inputs import Array, Inputs, read
@@ -81,6 +83,49 @@ def nancumsum(
 ) -> Any:
     """As :func:`cumsum`, with each NaN counted as zero."""
     return _cumulate(_core.TOTAL | _core.SKIP_NAN, a, axis, dtype, out, comm)
+
+
+def _scan(totals: Accumulator, axis: int) -> None:
+    """Brent and Kung's prefix sums, in place: 2n additions in 2 log n array operations."""
+    length, before = totals.shape[axis], (slice(None),) * axis
+    steps = [1 << level for level in range(length.bit_length())]
+    for first, step in [(2 * s - 1, s) for s in steps] + [(3 * s - 1, s) for s in reversed(steps)]:
+        if first < length:
+            earlier = totals[(*before, slice(first - step, length - step, 2 * step))]
+            totals[(*before, slice(first, None, 2 * step))] += earlier
+
+
+def cumulate_over(
+    a: Any, weights: Any, axes: tuple[int, ...], skipna: bool, comm: Any = None
+) -> Any:
+    """Prefix sums of products, over any number of axes at once, or one with ``comm``.
+
+    ``weights`` has as many axes as ``a``, and each broadcasts against the other. Unless this is a
+    plain cumulative sum, every element has exact totals of its own, which is far slower.
+    """
+    operation = _core.TOTAL | _core.SKIP_NAN * skipna
+    if weights is None and len(axes) == 1:
+        return _cumulate(operation, a, axes[0], None, None, comm)
+    peers = None if comm is None else Peers(comm)
+    guard = peers or contextlib.nullcontext()
+    with guard:
+        if peers is not None and len(axes) != 1:
+            raise ValueError("with comm=, a cumulative sum runs along exactly one dimension")
+        dtype = _core.default_dtype(operation, *read(a, weights).dtypes)
+        a = np.broadcast_to(a, np.broadcast_shapes(a.shape, np.shape(weights)))
+        totals = accumulate(a, (), weights=weights, skipna=skipna)
+        start = None if peers is None else totals.sum(axes, keepdims=True)
+    if peers is not None and start is not None:
+        call = describe(operation | _core.WEIGHTED, start.shape, axes, "cumulative")
+        scope = _core.BEFORE_THIS_RANK
+        dtype, _ = peers.exchange(start._totals, call, 0, scope, dtype, a.size > 0)
+    with guard:
+        for axis in axes:
+            _scan(totals, axis)
+        result = (totals if start is None else totals + start).value(dtype)
+    if peers is not None:
+        peers.agree(call)
+    return result
 
 
 def _slide(operation: int, a: Any, window: int, axis: int) -> Any:

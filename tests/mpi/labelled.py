@@ -1,0 +1,93 @@
+"""The xarray accessor and labelled operands with ``comm=``. It needs at least two ranks."""
+
+import numpy as np
+import pytest
+import xarray as xr
+from oracle import assert_same_bits
+from ranks import check_all
+
+import efp
+import efp.xarray
+
+rng = np.random.default_rng(0)
+values = np.ldexp(rng.standard_normal((4, 11, 3)), rng.integers(-40, 40, (4, 11, 3)))
+values[:, 2, 1] = np.nan
+coords = {"time": xr.date_range("2000", periods=4), "lat": np.arange(11.0), "lon": list("abc")}
+FIELD = xr.DataArray(values, coords, name="heat")
+WEIGHTS = xr.DataArray(rng.random((2, 11)), {"basin": ["north", "south"], "lat": FIELD.lat})
+
+
+def piece(data, comm):
+    """The first rank's is empty."""
+    counts, starts = ([0, *x] for x in efp.partition(11, comm.size - 1))
+    return data.isel(lat=slice(starts[comm.rank], starts[comm.rank] + counts[comm.rank]))
+
+
+def assert_same(result, expected):
+    xr.testing.assert_identical(result, expected)
+    assert_same_bits(result.values, expected.values)
+
+
+def check_statistics(comm):
+    for name in ("sum", "mean", "var", "std"):
+        for dim in ("lat", ("lon", "lat"), None):
+            for weights, own in [(None, None), (WEIGHTS, piece(WEIGHTS, comm))]:
+                result = getattr(piece(FIELD, comm).efp, name)(dim, weights=own, comm=comm)
+                assert_same(result, getattr(FIELD.efp, name)(dim, weights=weights))
+
+
+def check_cumsum(comm):
+    for weights, own in [(None, None), (WEIGHTS, piece(WEIGHTS, comm))]:
+        result = piece(FIELD, comm).efp.cumsum("lat", weights=own, comm=comm)
+        assert_same(result, piece(FIELD.efp.cumsum("lat", weights=weights), comm))
+    with pytest.raises(ValueError, match="exactly one dimension"):
+        piece(FIELD, comm).efp.cumsum(comm=comm)
+
+
+def check_datasets(comm):
+    whole = FIELD.to_dataset().assign(
+        zonal=FIELD[0, :, 0].drop_vars(["time", "lon"]),
+        forcing=("time", [1.0, 2, 3, 4]),
+        frozen=("lat", xr.date_range("2001", periods=11)),
+    )
+    own = piece(whole, comm)[list(whole)[:: 1 if comm.rank % 2 else -1]]
+    for name in ("sum", "mean", "std"):
+        result = getattr(own.efp, name)(("lat", "lon"), comm=comm)
+        xr.testing.assert_identical(result, getattr(whole.efp, name)(("lat", "lon")))
+    with pytest.raises(ValueError, match="'forcing'.*more than once"):
+        own.efp.sum(comm=comm)
+
+
+def check_kept_coordinates(comm):
+    own, is_odd = piece(FIELD, comm), comm.rank == 1
+    for changed in (own[::-1], own.assign_coords(lon=list("abd")), own.rename(lon="x"), own[1:]):
+        with pytest.raises(efp.MismatchError, match="kept coordinates"):
+            (changed if is_odd else own).efp.mean("lat", comm=comm)
+    stored = own.assign_coords(time=own.time.astype("M8[s]"), lon=own.lon.astype(object))
+    result = (stored if is_odd else own).efp.mean("lat", comm=comm)
+    assert_same_bits(result.values, FIELD.efp.mean("lat").values)
+
+
+def check_an_error_on_one_rank(comm):
+    own, weights = piece(FIELD, comm), piece(WEIGHTS[0], comm)
+    calls = [
+        lambda a, w: a.efp.mean("lat", weights=w, comm=comm),
+        lambda a, w: a.efp.cumsum("lat", weights=w, comm=comm),
+        lambda a, w: efp.mean(a, 1, weights=w, comm=comm),
+        lambda a, w: efp.average(a, 1, w, comm=comm),
+        lambda a, w: efp.vecdot(a, w, axis=1, comm=comm),
+        lambda a, w: efp.moments(a, weights=w, comm=comm),
+        lambda a, w: efp.bincount(a.notnull(), w, comm=comm),
+        lambda a, w: efp.histogram(a, 2, (0, 1), weights=w, comm=comm),
+    ]
+    faults = [(own, weights[::-1], ValueError), (own.chunk(), weights, TypeError)]
+    for call in calls:
+        for a, w, error in faults:
+            with pytest.raises(error if comm.rank == 1 else efp.RankError):
+                call(*((a, w) if comm.rank == 1 else (own, weights)))
+    with pytest.raises(ValueError if comm.rank == 1 else efp.RankError):
+        calls[0](own, weights * (np.nan if comm.rank == 1 else 1))
+    assert_same(calls[0](own, weights), FIELD.efp.mean("lat", weights=WEIGHTS[0]))
+
+
+check_all(globals())

@@ -1,0 +1,291 @@
+"""Lazy results have the bits of the same call in memory, however the operands are chunked."""
+
+import pickle
+import sys
+import tracemalloc
+
+import generate
+import numpy as np
+import oracle
+import pytest
+from oracle import assert_same_bits
+
+import efp
+
+dask = pytest.importorskip("dask")
+da = pytest.importorskip("dask.array")
+
+STATISTICS = ["sum", "mean", "var", "std", "nansum", "nanmean", "nanvar", "nanstd"]
+# When Dask joins masked float16 chunks, it casts NumPy's default fill value of 1e20.
+pytestmark = pytest.mark.filterwarnings(
+    "ignore:overflow encountered in cast:RuntimeWarning:numpy.ma"
+)
+
+
+@pytest.fixture(autouse=True)
+def _in_this_thread():
+    with dask.config.set(scheduler="synchronous"):
+        yield
+
+
+def chunked(rng, array):
+    """Uneven chunks, some of them empty."""
+    most = 12 if array.ndim == 1 else 3
+    cuts = (np.sort(rng.integers(0, n + 1, rng.integers(most))) for n in array.shape)
+    chunks = [np.diff([0, *c, n]).tolist() for c, n in zip(cuts, array.shape, strict=True)]
+    return da.from_array(array, tuple(map(tuple, chunks)), asarray=False)
+
+
+def operands(rng, shape, dtype):
+    """Data, weights and a condition, any of them masked."""
+    trailing = shape[rng.integers(len(shape) + 1) :] if len(shape) > 2 else shape
+    arrays = {"a": generate.values(rng, shape, dtype)}
+    if rng.random() < 0.5:
+        own = generate.broadcastable(rng, trailing if len(trailing) != 1 else shape)
+        arrays["weights"] = generate.values(rng, own, rng.choice(["f8", "f4", "i2", "?"]))
+    if rng.random() < 0.4:
+        arrays["where"] = generate.values(rng, generate.broadcastable(rng, trailing), "?")
+    for name, array in arrays.items():
+        array = generate.relaid(rng, array)
+        hidden = rng.random(array.shape) < rng.choice([0.3, 0.95])
+        arrays[name] = np.ma.MaskedArray(array, hidden) if rng.random() < 0.2 else array
+    return arrays
+
+
+def assert_same_result(lazy, expected):
+    assert isinstance(lazy, da.Array)
+    result = lazy.compute()
+    assert np.isnan(lazy.size) or lazy.shape == np.shape(expected)
+    if expected is np.ma.masked:
+        assert result is np.ma.masked
+        return
+    assert lazy.dtype == expected.dtype
+    assert expected.size == 0 or np.ma.isMaskedArray(result) == np.ma.isMaskedArray(expected)
+    assert_same_bits(np.ma.getmaskarray(result), np.ma.getmaskarray(expected))
+    assert_same_bits(np.ma.filled(result, 0), np.ma.filled(expected, 0))
+
+
+def compare(rng, call, arrays):
+    """Call with some operands chunked. An error must be the one that the call gives in memory."""
+    chosen = rng.choice(list(arrays))
+    lazy = {
+        k: chunked(rng, x) if k == chosen or rng.random() < 0.6 else x for k, x in arrays.items()
+    }
+    try:
+        expected = call(**arrays)
+    except (OverflowError, ZeroDivisionError) as error:
+        with pytest.raises(type(error)):
+            dask.compute(call(**lazy))
+        return
+    results = call(**lazy)
+    pairs = (
+        zip(results, expected, strict=True) if type(expected) is tuple else [(results, expected)]
+    )
+    for result, wanted in pairs:
+        assert_same_result(result, wanted)
+
+
+@pytest.mark.parametrize("seed", range(150))
+def test_statistics_for_any_chunking(seed):
+    rng = np.random.default_rng(seed)
+    shape = generate.shape(rng, 3000)
+    name = rng.choice(STATISTICS)
+    options = {"axis": generate.axis(rng, len(shape)), "keepdims": rng.random() < 0.3}
+    arrays = operands(rng, shape, rng.choice(generate.DTYPES))
+    if name.endswith(("var", "std")):
+        options["ddof"] = int(rng.integers(2))
+    elif name.endswith("sum"):
+        options["initial"] = int(rng.integers(2))
+    if name == "nansum" and arrays["a"].dtype.kind == "f":
+        options["min_count"] = int(rng.choice([0, 1, 30]))
+    compare(rng, lambda **x: getattr(efp, name)(**x, **options), arrays)
+
+
+@pytest.mark.parametrize("seed", range(50))
+def test_products_for_any_chunking(seed):
+    rng = np.random.default_rng(seed)
+    shape = generate.shape(rng, 2000)
+    axis = generate.axis(rng, len(shape))
+    arrays = operands(rng, shape, rng.choice(["f8", "f4", "c16", "i2"]))
+    weights = arrays.pop("weights", np.asarray(rng.random(shape)))
+    compare(rng, lambda **x: efp.norm(**x, axis=axis), arrays)
+    axes = (axis,) if isinstance(axis, int) else axis
+    stretched = {**arrays, "a": weights, "b": arrays["a"]}
+    compare(rng, lambda **x: efp.vecdot(**x, axis=axes), stretched)
+    if axes and rng.random() < 0.5:
+        weights = rng.random([shape[i] for i in axes])
+    arrays = {"a": arrays["a"], "weights": weights}
+    compare(rng, lambda **x: efp.average(**x, axis=axis, returned=True), arrays)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_groups_for_any_chunking(seed):
+    rng = np.random.default_rng(seed)
+    shape = generate.shape(rng)
+    arrays = operands(rng, shape, rng.choice(["f8", "f4", "i2"]))
+    bins = {"bins": 7, "range": (-2, 3)} if seed % 2 else {"bins": [-9, 0, 0.5, 300]}
+    compare(rng, lambda **x: efp.histogram(**x, **bins, density=seed % 3 == 0)[0], arrays)
+    del arrays["a"]
+    arrays["ids"] = np.asarray(rng.integers(0, 300, shape))
+    compare(rng, lambda **x: efp.bincount(**x, minlength=300 * (seed % 2)), arrays)
+
+
+@pytest.mark.parametrize("name", STATISTICS)
+@pytest.mark.parametrize("axis", [None, 0, 1])
+def test_against_the_oracle(name, axis):
+    rng = np.random.default_rng(1)
+    a = np.ldexp(rng.standard_normal((40, 30)), rng.integers(-80, 80, (40, 30)))
+    a[3, 4], weights = np.nan, rng.random((40, 1))
+    lazy = getattr(efp, name)(da.from_array(a, (7, 8)), axis, weights=da.from_array(weights, 14))
+    expected = oracle.reduction(name, a, axis, weights=weights)
+    assert_same_bits(lazy.compute(scheduler="threads"), expected)
+
+
+def test_dot_and_vecdot_count_the_axis_in_each_operand():
+    a, b = np.random.default_rng(0).standard_normal((2, 50, 4))
+    assert_same_result(efp.dot(da.from_array(a[:, 0], 9), b[:, 0]), efp.dot(a[:, 0], b[:, 0]))
+    lazy = efp.vecdot(da.from_array(b[:, 0], 20), da.from_array(a, (9, 3)), axis=0)
+    assert_same_result(lazy, efp.vecdot(b[:, 0], a, axis=0))
+
+
+def test_nothing_is_computed_until_asked():
+    def refuse(*_, **__):
+        raise AssertionError("something was computed")
+
+    a = da.ones((10**4, 10**6), chunks=(1000, 10**5))
+    row = np.ones(10**6)
+    with dask.config.set(scheduler=refuse):
+        results = [getattr(efp, name)(a, 0, weights=a, where=a > 0) for name in STATISTICS]
+        results += [*efp.average(a, 1, row, True), efp.vecdot(row, a), efp.norm(a)]
+        results += [efp.bincount(a.astype(int), a), efp.histogram(a, 4, (0, 1))[0]]
+        results += [efp.mean(a, weights=np.broadcast_to(row, a.shape))]
+    assert all(isinstance(result, da.Array) for result in results)
+
+
+def test_chunks_of_unknown_size():
+    a, w = np.random.default_rng(0).standard_normal((2, 200, 3))
+    keep = (a[:, 0] > 0) & (np.arange(200) >= 20)
+    lazy_keep = da.from_array(keep, 20)
+    x, y = (da.from_array(array, (20, 2))[lazy_keep] for array in (a, w))
+    a, w = a[keep], w[keep]
+    for axis in (None, 0, 1):
+        assert_same_result(efp.var(x, axis, weights=y * y), efp.var(a, axis, weights=w * w))
+        assert_same_result(efp.vecdot(x, y, axis=axis), efp.vecdot(a, w, axis=axis))
+    assert_same_result(efp.average(x, 0, y[:, 0], True)[1], efp.average(a, 0, w[:, 0], True)[1])
+    assert_same_result(efp.histogram(x, [0, 1, 2])[0], efp.histogram(a, [0, 1, 2])[0])
+    with pytest.raises(ValueError, match="compute_chunk_sizes"):
+        efp.sum(x, weights=w)
+
+
+def test_unknown_chunks_that_differ_do_not_broadcast():
+    a = da.arange(8, chunks=4)
+    with pytest.raises(ValueError, match="do not line up"):
+        efp.sum(a[a % 4 < 3], weights=a[a % 4 < 1]).compute()
+
+
+@pytest.mark.parametrize("rows", [1, 20, 60])
+def test_masks_that_the_meta_does_not_show(rows):
+    a = np.ma.masked_greater(np.arange(180.0).reshape(60, 3), 100)
+    a[:, 2] = np.ma.masked
+
+    def load(chunk):
+        return chunk if chunk.mask.any() else chunk.data
+
+    x = da.from_array(a, (rows, 1)).map_blocks(load, meta=np.empty((0, 0)))
+    assert_same_result(efp.mean(x, 0), efp.mean(a, 0))
+    assert_same_result(efp.sum(x[:, 2]), np.ma.masked)
+
+
+def test_a_false_dtype_is_an_error():
+    x = da.full(40, 0.3, chunks=20).map_blocks(np.asarray, dtype="i2")
+    with pytest.raises(TypeError, match="int16 has a chunk of dtype float64"):
+        efp.sum(x).compute()
+    assert efp.sum(x.astype("f8")).compute() == efp.sum(np.full(40, 0.3))
+
+
+def test_blocks():
+    a = np.random.default_rng(0).standard_normal((30, 20))
+    blocks = efp.Blocks([50, 200, 1], [3, 100, 599])
+    x = da.from_array(a, (7, 9))
+    for axis in (None, 0, 1):
+        assert_same_result(efp.sum(x, axis, where=blocks), efp.sum(a, axis, where=blocks))
+    with pytest.raises(ValueError, match="out of range"):
+        efp.sum(x[1:], where=blocks)
+
+
+@pytest.mark.parametrize(
+    ("call", "error", "words"),
+    [
+        (efp.cumsum, TypeError, "no lazy form.*cumsum"),
+        (efp.accumulate, TypeError, "no lazy form"),
+        (efp.moments, TypeError, "no lazy form"),
+        (lambda x: efp.moving_sum(x, 2), TypeError, "no lazy form"),
+        (lambda x: efp.sum([x, x]), TypeError, "no lazy form"),
+        (efp.histogram, ValueError, "bins are known"),
+        (lambda x: efp.histogram(x, "auto", (0, 1)), ValueError, "bins are known"),
+        (lambda x: efp.histogram(x, 3, (0, x.max())), ValueError, "bins are known"),
+        (lambda x: efp.histogram(x, x), ValueError, "bins are known"),
+        (lambda x: efp.sum(x, out=np.zeros(())), TypeError, "out="),
+        (lambda x: efp.sum(x, 1), np.exceptions.AxisError, "axis 1"),
+        (lambda x: efp.sum(x, weights=np.ones(5)), ValueError, "weights of shape"),
+        (lambda x: efp.sum(x[:1], where=x > 0), ValueError, "where of shape"),
+        (lambda x: efp.sum(x.astype("M8[s]")), TypeError, "datetime64"),
+        (efp.bincount, TypeError, "ids must be integers"),
+    ],
+)
+def test_refusals_come_without_loading(call, error, words):
+    def fail(chunk):
+        raise AssertionError("a chunk was loaded")
+
+    with pytest.raises(error, match=words):
+        call(da.ones(6, chunks=2).map_blocks(fail, meta=np.empty(0)))
+
+
+def test_ids_must_fit_a_lazy_bincount():
+    ids = da.from_array(np.array([0, 1, 5, -1]), 1)
+    with pytest.raises(ValueError, match="id 5 does not fit"):
+        efp.bincount(ids[:3], minlength=5).compute()
+    with pytest.raises(ValueError, match="negative"):
+        efp.bincount(ids).compute()
+
+
+def test_results_that_differ_do_not_share_keys():
+    a = np.random.default_rng(0).random(100)
+    calls = [
+        lambda x: efp.var(x),
+        lambda x: efp.var(x, ddof=1),
+        lambda x: efp.var(x, dtype="f4"),
+        lambda x: efp.sum(x, weights=x > 0.5),
+        lambda x: efp.sum(x, where=x > 0.5, initial=1),
+        lambda x: efp.histogram(x, 2, (0, 1))[0],
+        lambda x: efp.histogram(x, 2, (0, 0.5))[0],
+        lambda x: efp.histogram(x, 2, (0, 1), density=True)[0],
+    ]
+    x = da.from_array(a, 10)
+    for result, call in zip(dask.compute(*(call(x) for call in calls)), calls, strict=True):
+        assert_same_bits(result, call(a))
+    assert efp.var(x).name == efp.var(x).name
+
+
+def test_partial_totals_travel_and_know_their_size():
+    from efp import _core, _dask, _inputs
+
+    a = np.random.default_rng(0).standard_normal((3, 10_000))
+    partial = _dask._accumulate_chunk(_core.VARIANCE, (0,), _inputs.read(np.ma.array(a)))
+    copy = pickle.loads(pickle.dumps(partial))
+    assert (copy.shape, copy.is_masked) == ((1, 10_000), True)
+    assert copy.totals.equals(partial.totals).all()
+    assert sys.getsizeof(partial) > 24 * 10_000
+
+
+def test_memory_does_not_follow_the_size_of_the_data():
+    def peak(chunks):
+        a = da.random.default_rng(0).random((12 * chunks, 20_000), chunks=(12, -1), dtype="f4")
+        lazy = efp.mean(a, 0)
+        tracemalloc.start()
+        lazy.compute()
+        most = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return most / (a.nbytes / chunks)
+
+    assert peak(100) < 8

@@ -1,0 +1,277 @@
+"""The accessor has xarray's structure and the oracle's bits, and labels are never misread."""
+
+import itertools
+import subprocess
+import sys
+import warnings
+
+import numpy as np
+import oracle
+import pytest
+from oracle import assert_same_bits
+from ranks import run_checks
+
+import efp
+
+xr = pytest.importorskip("xarray")
+dask = pytest.importorskip("dask")
+pytest.importorskip("efp.xarray")
+
+METHODS = ["sum", "mean", "var", "std"]
+BACKENDS = pytest.mark.parametrize("lazy", [False, True], ids=["numpy", "dask"])
+
+
+def held(data, lazy):
+    return data.chunk(dict.fromkeys(data.dims, 3)) if lazy else data
+
+
+@pytest.fixture
+def field():
+    values = np.random.default_rng(0).normal(288, 10, (24, 5, 5)).astype("f4")
+    values[:, 1, 2] = values[3, 0, 0] = np.nan
+    coords = {
+        "time": xr.date_range("2000-01-01", periods=24, freq="MS"),
+        "lat": ("lat", np.linspace(-60, 60, 5), {"units": "degrees_north"}),
+        "lon": np.arange(5) * 72,
+        "depth": 5.0,
+        "cell": (("lat", "lon"), np.arange(25).reshape(5, 5)),
+    }
+    return xr.DataArray(values, coords, ("time", "lat", "lon"), "sst", {"units": "K"})
+
+
+@pytest.fixture
+def area(field):
+    """Square, and transposed, so that matching by position gives a wrong answer and no error."""
+    values = np.random.default_rng(1).random((5, 5))
+    return xr.DataArray(values, {"lon": field.lon.data, "lat": field.lat.data}, name="area")
+
+
+@pytest.fixture
+def dataset(field):
+    steps = np.arange(24)
+    starts = field.time.data.copy()
+    starts[5] = "NaT"
+    variables = {
+        "sst": field,
+        "level": ("time", steps.astype("i2"), {"units": "cm"}),
+        "wet": field.isel(time=0, drop=True).notnull(),
+        "ice": ("lat", [1, np.nan, 0, 0, 2]),
+        "source": ("time", [f"file {i}" for i in steps]),
+        "zone": ("lat", list("abcde")),
+        "start": ("time", starts),
+        "length": ("time", starts - starts[0]),
+    }
+    return xr.Dataset(variables, attrs={"title": "a run"})
+
+
+def assert_like_xarray(ours, theirs):
+    """Everything but the last digits."""
+    xr.testing.assert_allclose(ours, theirs, rtol=1e-4)
+    if isinstance(ours, xr.Dataset):
+        assert (list(ours), ours.attrs) == (list(theirs), theirs.attrs)
+        for name in ours:
+            assert_like_xarray(ours[name], theirs[name])
+    else:
+        assert ours.dtype == theirs.dtype
+        xr.testing.assert_identical(ours.copy(data=theirs.data), theirs)
+
+
+@BACKENDS
+@pytest.mark.parametrize("name", METHODS)
+@pytest.mark.parametrize("dim", [None, ..., "time", ("lon", "lat"), ["lat"], ()])
+@pytest.mark.parametrize("skipna", [None, False])
+def test_methods(field, lazy, name, dim, skipna):
+    result = getattr(held(field, lazy).efp, name)(dim, skipna=skipna)
+    assert (result.chunks is not None) == lazy
+    with xr.set_options(use_numbagg=False), warnings.catch_warnings(action="ignore"):
+        assert_like_xarray(result, getattr(field, name)(dim, skipna=skipna))
+    if dim != ():
+        axis = None if dim in (None, ...) else field.get_axis_num(dim)
+        function = name if skipna is False else f"nan{name}"
+        assert_same_bits(result.values, oracle.reduction(function, field.data, axis, "f4"))
+
+
+@BACKENDS
+@pytest.mark.parametrize("name", METHODS)
+def test_weights_with_a_dimension_of_their_own(field, area, lazy, name):
+    basin = xr.DataArray([0, 2, 7], {"basin": ["Atlantic", "Pacific", "dry"]})
+    weights = area * (field.cell % 3 == basin)
+    result = getattr(held(field, lazy).efp, name)(("lat", "lon"), weights=weights)
+    theirs = getattr(field.astype("f8").weighted(weights), name)(("lat", "lon"), keep_attrs=True)
+    assert_like_xarray(result, theirs.assign_attrs(result.attrs))
+    for label in basin.basin.data:
+        own = weights.sel(basin=label).data.T
+        expected = oracle.reduction(f"nan{name}", field.data, (1, 2), weights=own)
+        assert_same_bits(result.sel(basin=label).values, expected)
+    lazy_weights = getattr(field.efp, name)(("lat", "lon"), weights=weights.chunk(lon=2, basin=1))
+    assert lazy_weights.chunks is not None
+    xr.testing.assert_identical(lazy_weights, result)
+    assert getattr(field.efp, name)(weights=weights).dims == ()
+
+
+@pytest.mark.parametrize("option", ["default", True, False])
+@pytest.mark.parametrize("keep_attrs", [None, True, False])
+def test_attributes(dataset, option, keep_attrs):
+    data = dataset[["sst", "level", "zone"]]
+    with xr.set_options(keep_attrs=option, use_numbagg=False):
+        theirs = data.sum("time", keep_attrs=keep_attrs)
+        assert_like_xarray(data.efp.sum("time", keep_attrs=keep_attrs), theirs)
+
+
+@BACKENDS
+def test_min_count_and_ddof(field, lazy):
+    result = held(field, lazy).efp.sum("time", min_count=24)
+    assert_same_bits(result.isnull().values, field.isnull().any("time").values)
+    expected = oracle.reduction("nanstd", field.data, 0, "f4", ddof=1)
+    assert_same_bits(held(field, lazy).efp.std("time", ddof=1).values, expected)
+    counts = held(xr.DataArray([1, 2]), lazy)
+    assert_same_bits(counts.efp.sum(min_count=3).values, np.int64(3))
+    assert_same_bits(counts.efp.sum(min_count=3, skipna=True).values, np.nan)
+
+
+@BACKENDS
+def test_variables_of_every_kind(dataset, lazy):
+    data = held(dataset, lazy)
+    for name, names in [
+        ("sum", ["sst", "level", "wet", "ice", "zone", "length"]),
+        ("mean", ["sst", "level", "wet", "ice", "zone", "start", "length"]),
+        ("std", ["sst", "level", "wet", "ice", "zone"]),
+    ]:
+        assert list(getattr(data.efp, name)("time")) == names
+    xr.testing.assert_identical(data.efp.mean("time").ice, dataset.ice)
+    assert_same_bits(data.efp.var("time").ice.values, [0, np.nan, 0, 0, 0])
+    assert_same_bits(data.efp.sum().level.values, np.int64(276))
+    weighted = data.efp.sum("time", weights=dataset.level)
+    assert list(weighted) == ["sst", "level", "wet", "ice", "zone"]
+    assert_same_bits(weighted.ice.values, [276.0, 0, 0, 0, 552])
+    with pytest.raises(TypeError, match="dtype"):
+        data.source.efp.mean()
+
+
+@BACKENDS
+def test_times(lazy):
+    ticks = np.array([[2**60 + 1, 2**60 + 5], [7, "NaT"], ["NaT", "NaT"]], "m8[ns]")
+    spans = held(xr.DataArray(ticks, dims=("x", "t")), lazy)
+    for result, expected in [
+        (spans.efp.mean("t"), [2**60 + 3, 7, "NaT"]),
+        (spans.efp.mean("t", skipna=False), [2**60 + 3, "NaT", "NaT"]),
+        (spans.efp.sum("t"), [2**61 + 6, "NaT", "NaT"]),
+        (spans.efp.sum("t", skipna=True), [2**61 + 6, 7, 0]),
+        (spans.efp.sum("t", skipna=True, min_count=1), [2**61 + 6, 7, "NaT"]),
+        (spans.compute()[:, 1].efp.cumsum(), [2**60 + 5, "NaT", "NaT"]),
+    ]:
+        assert_same_bits(result.values, np.array(expected, "m8[ns]"))
+    dates = np.datetime64(0, "ns") + spans
+    assert dates[0].efp.mean().values == np.datetime64(2**60 + 3, "ns")
+
+
+def test_stacked_and_unnamed_data(field, area):
+    stacked = field.stack(point=("lat", "lon"))
+    assert_like_xarray(stacked.efp.sum("time"), stacked.astype("f8").sum("time").astype("f4"))
+    weights = area.stack(point=("lat", "lon"))
+    expected = field.efp.mean(("lat", "lon"), weights=area)
+    xr.testing.assert_identical(stacked.efp.mean("point", weights=weights), expected)
+    assert xr.DataArray([1.0]).efp.sum().name is None
+
+
+@pytest.mark.parametrize("dim", ["time", ("time", "lon"), None])
+@pytest.mark.parametrize("is_weighted", [False, True])
+def test_cumsum(field, area, dim, is_weighted):
+    field = field[:11, :3]
+    area = area[:, :3] if is_weighted else None
+    result = field.efp.cumsum(dim, weights=area)
+    assert_like_xarray(result.astype("f4"), field.copy(data=result.data.astype("f4")))
+    weights = np.broadcast_to(area.data.T if is_weighted else np.float32(1), field.shape)
+    for index in itertools.product(*map(range, field.shape)):
+        pairs = zip(field.dims, index, strict=True)
+        box = tuple(slice(0 if dim is None or d in dim else i, i + 1) for d, i in pairs)
+        expected = oracle.reduction(
+            "nansum", field.data[box], None, weights.dtype, weights=weights[box]
+        )
+        assert_same_bits(result.data[index], expected)
+    assert field.efp.cumsum(dim, weights=area, skipna=False)[3:, 0, 0].isnull().all()
+    with pytest.raises(TypeError, match="no lazy form"):
+        field.chunk().efp.cumsum(dim, weights=area)
+
+
+def test_bad_arguments(field, area):
+    with pytest.raises(ValueError, match="'level'.* not found"):
+        field.efp.mean("level")
+    with pytest.raises(ValueError, match="must be a DataArray"):
+        field.efp.mean(weights=area.data)
+    holed = area.where(area > 0.5)
+    with pytest.raises(ValueError, match="missing values"):
+        field.efp.mean(weights=holed)
+    lazy = field.efp.mean(weights=holed.chunk())
+    with pytest.raises(ValueError, match="missing values"):
+        lazy.compute()
+
+
+CALLS = {
+    "accessor": lambda a, w: a.efp.mean(weights=w).values,
+    "sum": lambda a, w: efp.sum(a, weights=w),
+    "nanstd": lambda a, w: efp.nanstd(a, 0, weights=w),
+    "where": lambda a, w: efp.mean(a, 0, where=w > 0.3),
+    "average": lambda a, w: efp.average(a, (1, 0), w, returned=True),
+    "vecdot": lambda a, w: efp.vecdot(a, w),
+    "norm": lambda a, w: efp.norm(a, where=w > 0.3),
+    "accumulate": lambda a, w: efp.accumulate(a, weights=w).value(),
+    "moments": lambda a, w: efp.moments(a, weights=w).var(),
+    "bincount": lambda a, w: efp.bincount(a.astype(int), w),
+    "histogram": lambda a, w: efp.histogram(a, weights=w)[0],
+}
+
+
+@pytest.mark.parametrize("name", CALLS)
+def test_labelled_operands_match_by_name(field, area, name):
+    call, a = CALLS[name], field[0].fillna(0)
+    if name != "accessor":
+        assert_same_bits(call(a, area), call(a.data, area.data.T))
+        assert_same_bits(call(a.variable, area.variable), call(a.data, area.data.T))
+        with pytest.raises(TypeError, match="no labels"):
+            call(a.data, area)
+        with pytest.raises(ValueError, match="dimension of their own"):
+            call(a, area.rename(lon="x"))
+    for misfit in (area[::-1], area[1:], area.assign_coords(lat=area.lat + 1e-9)):
+        with pytest.raises(ValueError, match="align"):
+            call(a, misfit)
+    with pytest.raises(ValueError, match="size"):
+        call(a, area.drop_vars("lon")[:1])
+
+
+@BACKENDS
+def test_one_dimensional_weights_follow_their_name(field, lazy):
+    weights = np.cos(np.deg2rad(field.lat))
+    expected = oracle.reduction("nanmean", field.data, 1, weights=weights.data[:, None])
+    assert_same_bits(efp.nanmean(held(field, lazy), 1, weights=weights), expected)
+    with pytest.raises(ValueError, match="dimension"):
+        efp.dot(field.lat, field.lon)
+    with pytest.raises(ValueError, match="differ in dimensions"):
+        efp.sum([field[0], field[1].T], 0)
+
+
+@BACKENDS
+@pytest.mark.parametrize("name", ["nanmean", "nanstd"])
+def test_groups_and_windows(field, lazy, name):
+    data, function = held(field, lazy), getattr(efp, name)
+    windows = {
+        "groupby": (lambda x: x.groupby("time.month"), 3, slice(3, None, 12)),
+        "resample": (lambda x: x.resample(time="YS"), 1, slice(12, 24)),
+        "coarsen": (lambda x: x.coarsen(time=6), 0, slice(0, 6)),
+        "rolling": (lambda x: x.rolling(time=4, min_periods=1), 5, slice(2, 6)),
+    }
+    for kind, (split, place, steps) in windows.items():
+        expected = oracle.reduction(name, field.data[steps], 0, "f4")
+        for result in (split(data).reduce(function), split(data.to_dataset()).reduce(function).sst):
+            assert (result.chunks is not None) == lazy, kind
+            assert_same_bits(result[place].values, expected, kind)
+
+
+def test_importing_efp_loads_neither():
+    code = "import sys, efp; assert not {'xarray', 'dask', 'pandas'} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True, timeout=60)
+
+
+def test_across_ranks():
+    pytest.importorskip("mpi4py")
+    run_checks(3, "labelled.py")

@@ -1,0 +1,150 @@
+"""netCDF files give the bits of the data in memory, on threads and on a cluster of processes."""
+
+import time
+
+import numpy as np
+import oracle
+import pytest
+from oracle import assert_same_bits
+
+import efp
+
+xr = pytest.importorskip("xarray")
+dask = pytest.importorskip("dask")
+da = pytest.importorskip("dask.array")
+netCDF4 = pytest.importorskip("netCDF4")
+distributed = pytest.importorskip("distributed")
+pytest.importorskip("efp.xarray")
+
+SHAPE = (14, 9, 8)
+DIMS = ("time", "lat", "lon")
+CHUNKINGS = [{}, {"time": 1}, {"time": 12, "lon": 7}, {"lat": 4}]
+STORAGE = {
+    "filled": ("NETCDF4", "f4", {"fill_value": 1e20}),
+    "packed": ("NETCDF4", "i2", {"fill_value": -32767}),
+    "classic": ("NETCDF3_CLASSIC", "f8", {"fill_value": -9999.0}),
+    "big-endian": ("NETCDF4", ">f4", {"fill_value": 1e20, "endian": "big"}),
+}
+
+
+@pytest.fixture(scope="module", params=STORAGE)
+def paths(request, tmp_path_factory):
+    file_format, dtype, options = STORAGE[request.param]
+    rng = np.random.default_rng(0)
+    land, area = rng.random(SHAPE[1:]) < 0.3, rng.random(SHAPE[1:])
+    paths = [tmp_path_factory.mktemp(request.param) / "sst.nc" for _ in range(2)]
+    for number, path in enumerate(paths):
+        with netCDF4.Dataset(path, "w", format=file_format) as file:
+            for dim, length in zip(DIMS, SHAPE, strict=True):
+                file.createDimension(dim, length)
+                start = number * length if dim == "time" else 0
+                file.createVariable(dim, "f8", dim)[:] = start + np.arange(length)
+            file.createVariable("area", "f8", DIMS[1:])[:] = area
+            sst = file.createVariable("sst", dtype, DIMS, **options)
+            if dtype == "i2":
+                sst.scale_factor, sst.add_offset = np.float32(0.003), np.float32(288)
+            sst[:] = np.ma.array(rng.normal(288, 10, SHAPE), mask=np.broadcast_to(land, SHAPE))
+    return paths
+
+
+@pytest.fixture(scope="module")
+def client(tmp_path_factory):
+    with (
+        distributed.LocalCluster(
+            n_workers=2,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            dashboard_address=None,
+            scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+            local_directory=str(tmp_path_factory.mktemp("workers")),
+        ) as cluster,
+        distributed.Client(cluster, set_as_default=False) as client,
+    ):
+        yield client
+
+
+@pytest.fixture(params=["threads", "cluster"])
+def scheduler(request):
+    return "threads" if request.param == "threads" else request.getfixturevalue("client")
+
+
+def opened(paths, chunks):
+    return xr.open_mfdataset(
+        paths, chunks=chunks, data_vars="minimal", compat="override", coords="minimal"
+    )
+
+
+def statistics(sst, area):
+    return [
+        sst.efp.mean("time"),
+        sst.efp.sum(),
+        sst.efp.mean(("lat", "lon"), weights=area),
+        sst.efp.std(weights=area),
+    ]
+
+
+def test_any_chunking(paths, scheduler):
+    with opened(paths, {}) as data:
+        sst, area = data.sst.compute(), data.area.compute()
+    assert sst.isnull().any()
+    expected = [
+        oracle.reduction("nanmean", sst.data, 0, sst.dtype.name),
+        oracle.reduction("nansum", sst.data, None, sst.dtype.name),
+        oracle.reduction("nanmean", sst.data, (1, 2), weights=area.data),
+        oracle.reduction("nanstd", sst.data, weights=area.data),
+    ]
+    results = [statistics(sst, area)]
+    for chunks in CHUNKINGS:
+        with opened(paths, chunks) as data:
+            lazy = statistics(data.sst, area.chunk(lat=5))
+            results.append(dask.compute(*lazy, scheduler=scheduler))
+    for found in results:
+        for result, wanted in zip(found, expected, strict=True):
+            assert_same_bits(result.values, wanted)
+
+
+def test_masked_chunks_straight_from_the_library(paths):
+    with netCDF4.Dataset(paths[0]) as file:
+        whole = file["sst"][:]
+        lazy = da.from_array(file["sst"], (5, 4, 8), lock=True).astype(whole.dtype)
+        result = efp.mean(lazy, 0).compute(scheduler="threads")
+    hidden = whole.mask.all(0)
+    assert_same_bits(result.mask, hidden)
+    expected = oracle.reduction("mean", whole.data, 0, whole.dtype.name, where=~whole.mask)
+    assert_same_bits(result.data[~hidden], expected[~hidden])
+
+
+def test_groups_on_the_cluster(client):
+    ids, weights = np.arange(1000) // 7, np.random.default_rng(0).standard_normal(1000)
+    lazy = efp.bincount(da.from_array(ids, 90), da.from_array(weights, 130))
+    assert_same_bits(lazy.compute(scheduler=client), efp.bincount(ids, weights))
+
+
+@pytest.mark.parametrize("paths", ["packed"], indirect=True)
+def test_a_worker_restarts_midway(paths, client, tmp_path):
+    gate = tmp_path / "open"
+
+    def held_back(chunk, block_id):
+        while block_id[0] == 3 and block_id[1] == 2 and not gate.exists():
+            time.sleep(0.01)
+        return chunk
+
+    def holders_of_totals():
+        keys = client.run(lambda dask_worker: [str(key) for key in dask_worker.data])
+        return [worker for worker, own in keys.items() if any("efp-std" in key for key in own)]
+
+    with opened(paths, {}) as data:
+        expected = oracle.reduction("nanstd", data.sst.values, weights=data.area.values)
+        sst = data.sst.chunk(time=7, lat=3)
+        sst = sst.copy(data=sst.data.map_blocks(held_back, meta=sst.data._meta))
+        try:
+            future = client.compute(sst.efp.std(weights=data.area).data)
+            deadline = time.monotonic() + 60
+            while not (holders := holders_of_totals()):
+                assert time.monotonic() < deadline
+                time.sleep(0.01)
+            assert not future.done()
+            assert client.restart_workers(holders[:1], timeout=60) == {holders[0]: "OK"}
+        finally:
+            gate.touch()
+        assert_same_bits(future.result(timeout=60), expected)
