@@ -142,8 +142,19 @@ class Accumulator(Exact):
         return Poison(*(self._wrap(p, self._shape, False).value(np.int64) for p in planes))
 
     def __repr__(self) -> str:
-        shape = f" of shape {self._shape}" if self._shape else ""
-        return f"<efp.Accumulator{shape}: {self.value()}>"
+        return f"<{self._title()}: {self._printed(Accumulator.value)}>"
+
+    def _poison_text(self) -> str:
+        counts = zip(self.poison, ("NaN", "+inf", "-inf"), strict=True)
+        return ", ".join(f"{count} {kind}" for count, kind in counts if count) or "none"
+
+    def _cells(self) -> list[str]:
+        value = self.value()
+        rest = f"{(self - value).value():.3g}" if np.isfinite(value) else ""
+        return [str(value), rest, self._poison_text()]
+
+    def _repr_html_(self) -> str:
+        return self._html(["rounded", "exact - rounded", "poison"], Accumulator._cells)
 
 
 def accumulate(

@@ -1,15 +1,18 @@
 """What Accumulator and Moments share: a shape over flat totals, indexing, merging and storage."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, ClassVar, NoReturn, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
+from ._display import html_table
 from ._inputs import Array, Axis
 from ._results import make_rule, requested_dtype
+
+_TABLE_EDGE = 5  # totals that a notebook shows at each end
 
 
 def _positions(shape: tuple[int, ...], index: Any) -> NDArray[np.intp]:
@@ -189,3 +192,32 @@ class Exact:
 
     def __sizeof__(self) -> int:
         return object.__sizeof__(self) + self._totals.__sizeof__()
+
+    def _title(self) -> str:
+        return f"efp.{type(self).__name__}" + (f" of shape {self._shape}" if self._shape else "")
+
+    def _printed(self, rounded: Callable[[Self], Any]) -> str:
+        """``str(rounded(self))``, without rounding the totals that NumPy would leave out."""
+        options = np.get_printoptions()
+        if not self._shape or self.size <= options["threshold"]:
+            return str(rounded(self))
+        edge = options["edgeitems"]
+        # One more than the two edges, so that NumPy still prints its ellipsis.
+        ends = [np.r_[: edge + 1, n - edge : n] if n > 2 * edge else range(n) for n in self._shape]
+        positions = np.asarray(np.ravel_multi_index(np.ix_(*ends), self._shape))
+        return np.array2string(rounded(self._gather(positions, positions.shape)), threshold=0)
+
+    def _html(self, header: list[str], cells: Callable[[Self], list[str]]) -> str:
+        """A table with a row of ``cells`` for each of the first and last totals."""
+        if not self._shape:
+            return html_table(self._title(), [header, cells(self)])
+
+        def row(position: int) -> list[str]:
+            index = tuple(map(int, np.unravel_index(position, self._shape)))
+            return [str(list(index)), *cells(self[index])]
+
+        first = range(min(self.size, _TABLE_EDGE))
+        last = range(max(len(first), self.size - _TABLE_EDGE), self.size)
+        gap = [["..."] * (1 + len(header))] * (first.stop < last.start)
+        rows = [["index", *header], *map(row, first), *gap, *map(row, last)]
+        return html_table(self._title(), rows)
