@@ -130,7 +130,7 @@ class Budget:
         if self._new_stocks or self._new_sources:
             raise RuntimeError(
                 f"the budget has contributions to {sorted({*self._new_stocks, *self._new_sources})}"
-                " that are not yet reported, and the other ranks' would be lost; call report() first"
+                " that are not yet reported, and the other ranks' would be lost; report() first"
             )
         return {
             "format": _FORMAT,

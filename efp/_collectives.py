@@ -11,10 +11,11 @@ from numpy.typing import ArrayLike
 from . import _core
 from ._blocks import integers, partition
 from ._comm import Peers
-from ._containers import Leaf, flatten, map_rows
+from ._containers import DOUBLES, FLOAT64, Leaf, describe_array, flatten, map_rows, order_keys
 from ._core import ALL_RANKS, BEFORE_THIS_RANK, UP_TO_THIS_RANK
 from ._inputs import Array
-from ._packing import Packing, attach_marks, read_marks
+from ._packing import TO_FLOAT64, Packing, attach_marks, read_marks, totals_of
+from ._results import deliver
 from ._tiles import LEAST_SHARE, Tiles
 
 _SUM_PLANES = _core.planes_for(_core.TOTAL)
@@ -124,12 +125,13 @@ def add_across(
             attach_marks(totals, marks)
     is_masked = peers.any(call, marks is not None, totals, _SUM_PLANES, scope)
     marks = read_marks(totals) if is_masked else None
-    if scope == ALL_RANKS:  # all ranks round the same totals, so all or none overflow
+    if scope == ALL_RANKS and not large:  # all round the same totals, so all or none overflow
         results = packing.unpack(totals, marks, peers.size)
     else:
         with peers:
             results = packing.unpack(totals, marks, _ranks_added(peers, scope))
-        peers.agree(call)
+        if not large:
+            peers.agree(call)
     if large:
         found = dict(zip(small + large, results + [step(call) for step in steps], strict=True))
         results = [found[leaf] for leaf in leaves]
@@ -139,6 +141,17 @@ def add_across(
             if leaf.data.ndim and not leaf.is_run and not is_cut:
                 results[i] = _own_rows(results[i], split, peers.comm.Get_rank())
     return build(iter(results))
+
+
+def _allreduce_doubles(peers: Peers, text: str, values: Any) -> Any:
+    """What ``add_across`` does for a few float64, without its cost, which is that of a message."""
+    with peers:
+        values = np.asarray(values, FLOAT64)
+        totals = totals_of(values)
+    if peers.any(f"allreduce {text}", False, totals, _SUM_PLANES):
+        packing = Packing([Leaf(values, FLOAT64)])
+        return deliver(packing.unpack(totals, read_marks(totals), peers.size)[0])
+    return _core.round(_core.TOTAL, totals, values.shape, TO_FLOAT64)
 
 
 def allreduce(x: Any, comm: Any, *, out: Any = None) -> Any:
@@ -156,7 +169,23 @@ def allreduce(x: Any, comm: Any, *, out: Any = None) -> Any:
     If one rank fails, it raises its own error and the others :class:`RankError`. If the ranks
     disagree, all raise :class:`MismatchError`. Either way ``out`` is as it was.
     """
-    return add_across(Peers(comm), "allreduce", x, out)
+    peers = Peers(comm)
+    kind = type(x)
+    if out is None:
+        if kind in DOUBLES:
+            return _allreduce_doubles(peers, "float64", x)
+        if kind is np.ndarray and x.dtype is FLOAT64 and x.size <= _LARGE:
+            return _allreduce_doubles(peers, describe_array(FLOAT64, x.shape, FLOAT64), x)
+        if kind in (list, tuple) and DOUBLES.issuperset(map(type, x)):
+            return kind(_allreduce_doubles(peers, f"list of {len(x)} float64", x))
+        if kind is dict and DOUBLES.issuperset(map(type, x.values())):
+            with peers:
+                keys, text = order_keys(tuple(x))
+            sums = _allreduce_doubles(peers, f"{text} {len(x)} float64", [x[key] for key in keys])
+            result = x.copy()
+            result.update(zip(keys, sums, strict=True))
+            return result
+    return add_across(peers, "allreduce", x, out)
 
 
 def reduce(x: Any, comm: Any, root: int = 0) -> Any:

@@ -27,6 +27,18 @@ def _check_launcher(mpi: Any) -> None:
             )
 
 
+def running_mpi(handle: object, kind: str, requirement: str) -> Any:
+    """The module ``mpi4py.MPI``, if ``handle`` is of its class ``kind`` and MPI can be called."""
+    mpi: Any = sys.modules.get("mpi4py.MPI")
+    if mpi is None or not isinstance(handle, getattr(mpi, kind)):
+        raise TypeError(f"{requirement}, not {type(handle)}")
+    if mpi.Is_finalized():
+        raise RuntimeError("MPI has already been finalized")
+    if not mpi.Is_initialized():
+        raise RuntimeError("MPI has not been initialized")
+    return mpi
+
+
 class Peers:
     """A communicator that is safe to call.
 
@@ -38,13 +50,7 @@ class Peers:
 
     def __init__(self, comm: Any) -> None:
         # MPI aborts the job on most of these, so they are checked before any call on `comm`.
-        mpi: Any = sys.modules.get("mpi4py.MPI")
-        if mpi is None or not isinstance(comm, mpi.Comm):
-            raise TypeError(f"comm must be an mpi4py communicator, not {type(comm)}")
-        if mpi.Is_finalized():
-            raise RuntimeError("MPI has already been finalized")
-        if not mpi.Is_initialized():
-            raise RuntimeError("MPI has not been initialized")
+        mpi = running_mpi(comm, "Comm", "comm must be an mpi4py communicator")
         if not comm:
             raise ValueError("comm is MPI.COMM_NULL: a null or freed communicator")
         if comm.Is_inter():

@@ -109,24 +109,43 @@ def _outs(x: Any, out: Any, keys: Any) -> list[Any]:
         raise TypeError(f"out must be a {type(x).__name__}, as x is, not {type(out)}")
     if len(out) != len(x) or (is_dict and not all(key in out for key in keys)):
         raise ValueError(f"out must have the same {'keys' if is_dict else 'length'} as x")
-    outs = [out[key] for key in keys]  # type: ignore[index]
+    outs = [out[key] for key in keys]
     outs = [None if np.isscalar(item) or item is np.ma.masked else item for item in outs]
     if isinstance(out, tuple) and any(item is None for item in outs):
         raise TypeError("out holds a number in a tuple, which cannot be changed; use a list")
     return outs
 
 
-def _flatten_items(items: Any, outs: Any, leaves: list[Leaf]) -> tuple[str, Build]:
-    if not any(out is not None for out in outs) and DOUBLES.issuperset(map(type, items)):
-        leaves.append(Leaf(np.array(items, FLOAT64), FLOAT64, is_run=True))
-        return f"{len(items)} float64", _build_run
+def _join(items: list[Accumulator]) -> Accumulator:
+    totals = _core.Totals(len(items))
+    for i, item in enumerate(items):
+        totals.copy_planes(0, i, item._totals, 0, 0, 1, _core.CLASSES)
+    return Accumulator._wrap(totals, (len(items),), False)
+
+
+def _build_accumulators(results: Iterator[Any]) -> list[Accumulator]:
+    totals = next(results)._totals
+    indices = np.arange(len(totals)).reshape(-1, 1, 1)
+    return [Accumulator._wrap(totals.gather(index), (), False) for index in indices]
+
+
+def _build_doubles(results: Iterator[Any]) -> list[Any]:
+    return list(deliver(next(results)))
+
+
+def _flatten_items(items: list[Any], outs: list[Any], leaves: list[Leaf]) -> tuple[str, Build]:
+    # The texts of these two runs are also those that ranks in C and Fortran send.
+    kinds = set(map(type, items))
+    if not any(out is not None for out in outs):
+        if kinds <= DOUBLES:
+            leaves.append(Leaf(np.array(items, FLOAT64), FLOAT64, is_run=True))
+            return f"{len(items)} float64", _build_doubles
+        if kinds == {Accumulator} and not any(x._shape or x._is_complex for x in items):
+            leaves.append(Leaf(_join(items), None, is_run=True))
+            return f"{len(items)} accumulators", _build_accumulators
     texts, builds = zip(*map(flatten, items, outs, [leaves] * len(items)), strict=True)
     text = f"{len(texts)} {texts[0]}" if len(set(texts)) == 1 else f"({', '.join(texts)})"
     return text, lambda results: [build(results) for build in builds]
-
-
-def _build_run(results: Iterator[Any]) -> list[Any]:
-    return list(deliver(next(results)))
 
 
 def flatten(x: Any, out: Any, leaves: list[Leaf]) -> tuple[str, Build]:

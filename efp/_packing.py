@@ -1,6 +1,6 @@
 """Small leaves side by side in one set of totals, so that they share a message.
 
-Only the planes of a real sum are used: a complex number takes two totals, and moments three or four.
+Only a real sum's planes are used: a complex number takes two totals, and moments three or four.
 """
 
 from typing import Any
@@ -83,7 +83,7 @@ class Packing:
         """Each leaf's result, from the totals and marks summed over ``ranks`` ranks."""
         results, doubles = [], None
         for leaf, start, size, shape, quantities in self.places:
-            if leaf.dtype is FLOAT64:
+            if leaf.dtype is not None and leaf.dtype == FLOAT64:
                 if doubles is None:
                     doubles = _core.round(TOTAL, totals, (self.count,), TO_FLOAT64)
                 end = start + size

@@ -1,6 +1,10 @@
-"""The non-blocking allreduce. It gets one message: a second round could deadlock with the user's."""
+"""The non-blocking allreduce. It is one message, as a second could deadlock with the user's."""
 
+import atexit
 import collections
+import contextlib
+import functools
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -16,39 +20,52 @@ from ._packing import Packing
 
 
 class _Message:
-    """A sum in flight, in MPI's own memory, which outlives even the interpreter."""
+    """A sum in flight. mpi4py's request does not keep the buffer alive, so ``_in_flight`` does."""
 
-    def __init__(self, peers: Peers, words: Array, marks: Array | None = None) -> None:
-        self.mpi = mpi = peers.mpi
-        self.memory = mpi.Alloc_mem(words.nbytes + LONE_MESSAGE_TOTALS * words.itemsize)
-        self.words: Array = np.frombuffer(self.memory, words.dtype)
-        self.words[:-LONE_MESSAGE_TOTALS] = words
-        self.words[-LONE_MESSAGE_TOTALS:] = 0
+    def __init__(self, peers: Peers, packed: Array, marks: Array | None = None) -> None:
+        _complete_before_the_end(peers.mpi)
+        self.words = np.concatenate([packed, _NO_MARKS])
         if marks is not None:
-            self.words[-LONE_MESSAGE_TOTALS:][: len(marks)] = marks
-        self.request = peers.comm.Iallreduce(mpi.IN_PLACE, self.words)
+            self.words[len(packed) :][: len(marks)] = marks
+        self.request = peers.comm.Iallreduce(peers.mpi.IN_PLACE, self.words)
+        _in_flight.add(self)
 
     def arrived(self, block: bool = False) -> bool:
-        if self.memory is not None:
-            if self.mpi.Is_finalized():
-                raise RuntimeError("MPI was finalized before the request completed")
-            if not (self.request.Wait() if block else self.request.Test()):
-                return False
-            memory, self.memory, self.words = self.memory, None, self.words.copy()
-            self.mpi.Free_mem(memory)
-        return True
+        if self in _in_flight and (self.request.Wait() if block else self.request.Test()):
+            _in_flight.discard(self)
+        return self not in _in_flight
 
 
+_NO_MARKS = np.zeros(LONE_MESSAGE_TOTALS)
+_in_flight: set[_Message] = set()
 # Messages that nobody will wait for. MPI forbids freeing them, so later calls complete them.
 _abandoned: collections.deque[_Message] = collections.deque()
 
 
 def _release_abandoned() -> None:
-    while _abandoned:
-        message = _abandoned.popleft()
-        if not message.arrived():
-            _abandoned.append(message)  # to the back, so that a slow one holds up no others
-            return
+    with contextlib.suppress(IndexError):
+        while (message := _abandoned.popleft()).arrived():
+            pass
+        _abandoned.append(message)  # to the back, so that a slow one holds up no others
+
+
+def _complete_all(*_: object) -> None:
+    for message in list(_in_flight):
+        message.arrived(block=True)
+
+
+def _complete_at_exit() -> None:
+    # After an uncaught exception, `python -m mpi4py` is about to abort, which must not wait.
+    if not ("mpi4py.run" in sys.modules and hasattr(sys, "last_value")):
+        _complete_all()
+
+
+@functools.cache
+def _complete_before_the_end(mpi: Any) -> None:
+    """MPICH stops forwarding a message at ``MPI_Finalize``, and the other ranks would hang."""
+    atexit.register(_complete_at_exit)
+    # MPI_Finalize deletes this attribute first, but mpi4py's own call comes too late for Python.
+    mpi.COMM_SELF.Set_attr(mpi.Comm.Create_keyval(delete_fn=_complete_all), None)
 
 
 class Request:

@@ -1,0 +1,84 @@
+"""Time the collectives beside MPI's own: mpiexec -n 2 python benchmarks/collectives.py"""
+
+import time
+import tracemalloc
+
+import numpy as np
+from mpi4py import MPI
+
+import efp
+
+comm = MPI.COMM_WORLD
+rng = np.random.default_rng(comm.rank)
+
+
+def seconds(calls, repeats):
+    """The best time for one of each call, on the slowest rank. The calls take turns."""
+    best = np.full(len(calls), np.inf)
+    for _ in range(15):
+        for i, call in enumerate(calls):
+            comm.Barrier()
+            start = time.perf_counter()
+            for _ in range(repeats):
+                call()
+            best[i] = min(best[i], comm.allreduce(time.perf_counter() - start, MPI.MAX) / repeats)
+    return best
+
+
+def show(text):
+    if comm.rank == 0:
+        print(text, flush=True)
+
+
+def compare(title, plain, cases, repeats):
+    base, *times = seconds([plain, *cases.values()], repeats)
+    show(f"\n{title:<48}{base * 1e6:10.1f} us")
+    for name, taken in zip(cases, times, strict=True):
+        show(f"  {name:<46}{taken * 1e6:10.1f} us {taken / base:6.2f} x its time")
+
+
+def few_totals():
+    array = rng.standard_normal(16)
+    floats = array.tolist()
+    named = {f"total {i}": value for i, value in enumerate(floats)}
+    totals = efp.accumulate(rng.standard_normal((16, 100)), axis=1)
+    separate = list(totals)
+    pairs = [(array[i : i + 1], np.empty(1)) for i in range(16)]
+
+    def one_by_one():
+        for value, result in pairs:
+            comm.Allreduce(value, result)
+
+    cases = {
+        "allreduce, list of 16 floats": lambda: efp.allreduce(floats, comm),
+        "allreduce, dict of 16 floats": lambda: efp.allreduce(named, comm),
+        "allreduce, array of 16": lambda: efp.allreduce(array, comm),
+        "allreduce, accumulator of 16": lambda: efp.allreduce(totals, comm),
+        "allreduce, list of 16 accumulators": lambda: efp.allreduce(separate, comm),
+        "iallreduce and wait, list of 16 floats": lambda: efp.iallreduce(floats, comm).wait(),
+    }
+    compare("16 calls of comm.Allreduce", one_by_one, cases, 100)
+
+
+def large_array():
+    values, out = rng.standard_normal(1_000_000), np.empty(1_000_000)
+    totals = efp.accumulate(values, axis=())
+    cases = {
+        "allreduce into out": lambda: efp.allreduce(values, comm, out=out),
+        "allreduce": lambda: efp.allreduce(values, comm),
+        "reduce": lambda: efp.reduce(values, comm),
+        "reduce_scatter": lambda: efp.reduce_scatter(values, comm),
+        "scan": lambda: efp.scan(values, comm),
+        "allreduce of an accumulator": lambda: efp.allreduce(totals, comm),
+    }
+    compare("comm.Allreduce of 1e6 float64", lambda: comm.Allreduce(values, out), cases, 2)
+    tracemalloc.start()
+    efp.allreduce(values, comm, out=out)
+    show(f"  arrays beside input and output: {tracemalloc.get_traced_memory()[1] / 1e6:.1f} MB")
+    tracemalloc.stop()
+
+
+if __name__ == "__main__":
+    show(f"{comm.size} ranks of {MPI.get_vendor()[0]}")
+    few_totals()
+    large_array()

@@ -1,0 +1,179 @@
+"""The collectives under a real mpiexec, and their protocol at the largest scale by simulation."""
+
+import itertools
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from ranks import TESTS, mpiexec, run_checks
+
+import efp
+from efp import _core
+from efp._accumulator import read_fraction
+
+
+@pytest.mark.parametrize(("ranks", "cases"), [(1, 10), (2, 40), (3, 6), (7, 2)])
+def test_mpi_arrays_on_ranks_with_different_kernels(ranks, cases):
+    run_checks(ranks, "arrays.py", CASES=str(cases))
+
+
+@pytest.mark.parametrize("ranks", [1, 2, 4])
+def test_mpi_containers_requests_and_communicators(ranks):
+    run_checks(ranks, "containers.py")
+
+
+@pytest.mark.parametrize("ranks", [2, 3])
+def test_mpi_faults(ranks):
+    run_checks(ranks, "faults.py")
+
+
+def test_mpi_datatypes():
+    run_checks(1, "datatypes.py")
+
+
+def test_mpi_not_started_or_finalized():
+    output = mpiexec(3, TESTS / "mpi" / "lifetime.py", timeout=60).stdout
+    assert "checks passed on 3 ranks" in output
+
+
+def test_mpi_rank_that_ends_after_a_failed_request():
+    run_checks(3, "last_words.py")
+
+
+def test_mpi_abort_does_not_wait_for_a_request():
+    script = """if True:
+        import efp
+        from mpi4py import MPI
+        world = MPI.COMM_WORLD
+        assert world.size == 2
+        world.recv() if world.rank else efp.iallreduce("one", world)
+    """
+    process = mpiexec(2, "-m", "mpi4py", "-c", script, timeout=60, check=False)
+    assert process.returncode not in (0, 124, 137)  # the last two are timeout's
+    assert "TypeError" in process.stderr
+
+
+def test_mpi_launcher_of_another_library():
+    script = """if True:
+        import os, efp
+        from mpi4py import MPI
+        assert MPI.COMM_WORLD.size == 1
+        for name in "PMI_SIZE", "OMPI_COMM_WORLD_SIZE":
+            os.environ[name] = "4"
+            for collective in efp.allreduce, efp.iallreduce:
+                try:
+                    collective(1.0, MPI.COMM_WORLD)
+                except RuntimeError as error:
+                    print(error)
+            del os.environ[name]
+    """
+    assert mpiexec(1, "-c", script).stdout.count("belongs to another MPI") == 4
+
+
+RANKS = efp.MAX_RANKS
+FULL_DIGIT = 2**efp.PREC_WIDTH - 1
+PLANES = _core.planes_for(_core.TOTAL)
+
+
+def add_in_tree(messages, owners, fan_in):
+    """Add in float64 the messages of all ranks, ``fan_in`` neighbours at a time, level by level.
+
+    Rank ``r`` sends ``messages[owners[r]]``. Words that are the same on all ranks are added once.
+    """
+    columns, places = np.unique(np.array(messages), axis=1, return_inverse=True)
+    sums = []
+    for column in columns.T:
+        level = column[owners]
+        while len(level) > 1:
+            level = np.pad(level, (0, -len(level) % fan_in)).reshape(-1, fan_in)
+            level = np.add.accumulate(level, axis=1)[:, -1]
+        sums.append(level[0])
+    return np.array(sums)[places.ravel()]
+
+
+class RoundPendingError(Exception):
+    pass
+
+
+class Replay:
+    """A communicator that answers the rounds summed so far, and stops with the next message."""
+
+    def __init__(self, sums):
+        self.sums = iter(sums)
+
+    def Allreduce(self, _, buffer):
+        answer = next(self.sums, None)
+        if answer is None:
+            raise RoundPendingError(buffer.copy())
+        buffer[:] = answer
+
+
+def simulate(kinds, owners, fan_in, calls=None):
+    """Run the real exchange for each kind of rank. Return their totals, and the rounds taken."""
+    sums = []
+    while True:
+        results, messages = [kind.times_sign(1) for kind in kinds], []
+        for totals, call in zip(results, calls or itertools.repeat("call"), strict=False):
+            try:
+                _core.exchange(Replay(sums), None, len(owners), totals, call, PLANES)
+            except RoundPendingError as pending:
+                messages.append(pending.args[0])
+        if not messages:
+            return results, len(sums)
+        assert len(messages) == len(kinds)
+        assert all(np.abs(message).max() <= FULL_DIGIT for message in messages)
+        sums.append(add_in_tree(messages, owners, fan_in))
+
+
+def worst_case(low, high):
+    """Three kinds of rank with 16 totals: full digits of one sign, of mixed signs, and poison."""
+    kinds, values = [], []
+    for sign, digit in [(1, FULL_DIGIT), (-1, FULL_DIGIT), (1, FULL_DIGIT - 1)]:
+        totals, signs = _core.Totals(16), [1, -1, sign, -sign] * 4
+        for i, own_sign in enumerate(signs):
+            totals.set_digits(0, i, low, [own_sign * digit] * (high - low))
+            for plane in (1, 2, 3):
+                totals.set_digits(plane, i, 0, [FULL_DIGIT])
+        size = sum(digit * Fraction(2) ** (efp.PREC_WIDTH * k) for k in range(low, high))
+        kinds.append(totals)
+        values.append([own_sign * size for own_sign in signs])
+    return kinds, values
+
+
+def arrangement(shuffled):
+    owners = np.repeat([0, 1, 2], [RANKS - 40_002, 40_001, 1])
+    return np.random.default_rng(0).permutation(owners) if shuffled else owners
+
+
+def assert_exact(totals, values, owners):
+    counts = np.bincount(owners).tolist()
+    for i in range(16):
+        expected = sum(count * value[i] for count, value in zip(counts, values, strict=True))
+        assert read_fraction(totals, 0, i) == expected
+        assert {read_fraction(totals, plane, i) for plane in (1, 2, 3)} == {FULL_DIGIT * RANKS}
+
+
+@pytest.mark.parametrize("shuffled", [False, True])
+@pytest.mark.parametrize("fan_in", [2, 3, 128, RANKS], ids=["binary", "ternary", "nodes", "ring"])
+def test_worst_case_digits_from_the_most_ranks_add_exactly(fan_in, shuffled):
+    owners = arrangement(shuffled)
+    for low, high, expected_rounds in [(-6, 5, 1), (-90, 88, 4)]:
+        kinds, values = worst_case(low, high)
+        results, rounds = simulate(kinds, owners, fan_in)
+        assert rounds == expected_rounds
+        for totals in results:
+            assert_exact(totals, values, owners)
+
+    messages = [_core.pack_lone_message(totals, "call") for totals in kinds]
+    _core.unpack_lone_message(kinds[0], add_in_tree(messages, owners, fan_in), RANKS)
+    assert_exact(kinds[0], values, owners)
+
+
+def test_the_simulation_sees_rounding_beyond_the_most_ranks():
+    owners = np.zeros(RANKS + 1, int)
+    assert int(add_in_tree([[float(FULL_DIGIT)]], owners, 2)[0]) != FULL_DIGIT * len(owners)
+
+
+def test_one_dissenting_rank_among_the_most_is_noticed():
+    with pytest.raises(efp.MismatchError):
+        simulate(worst_case(-6, 5)[0], arrangement(True), 2, ["call", "call", "other"])
