@@ -11,10 +11,10 @@ TESTS := $(patsubst %,$(BUILD)/%.o,main reference samples engine interface alloc
 
 .PHONY: digest
 digest: $(BUILD)/test_core
-	$(RUN) $<
+	timeout 300 $(RUN) $<
 
 $(BUILD)/test_core: $(CORE) $(TESTS)
-	$(CC) $(CFLAGS) $^ -o $@ -pthread -lm -Wl,--wrap=malloc,--wrap=calloc,--wrap=free $(LDFLAGS)
+	$(CC) $(CFLAGS) $^ -o $@ -pthread -lm -Wl,--wrap=malloc,--wrap=calloc,--wrap=free
 
 $(BUILD)/csrc/%.o: $(ROOT)/csrc/%.c $(HEADERS)
 	mkdir -p $(@D)

@@ -59,9 +59,10 @@ static void solve_line(const problem *task, size_t line) {
 static void solve_groups(const problem *task) {
     plain_sum sums[GROUPS] = {0};
     for (size_t i = 0; i < task->length; i++) {
-        int group = task->ids[i] = (int32_t)(i * i / 7 % GROUPS);
-        while (task->what == BY_BIN && edges[group] > task->ids[i]) group--;
-        while (task->what == BY_BIN && edges[group + 1] <= task->ids[i]) group++;
+        task->ids[i] = (int32_t)(i * i / 7 % GROUPS);
+        int bin = 0;
+        for (int edge = 1; edge < GROUPS; edge++) bin += edges[edge] <= task->ids[i];
+        int group = task->what == BY_BIN ? bin : task->ids[i];
         plain_add(&sums[group], element(task->data->values, task->data->single, i), 1);
     }
     for (int group = 0; group < GROUPS; group++)

@@ -65,7 +65,7 @@ int main(int argc, char **argv) {
     int ranks = 0;
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-    CHECK(ranks == RANKS);
+    CHECK(ranks == RANKS && rank >= 0 && rank < RANKS);
     check_bad_communicators(rank);
     check_disagreement(rank);
     check_corners(rank);

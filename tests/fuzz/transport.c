@@ -55,11 +55,11 @@ static void check_buffer(const double *slots, size_t length) {
         return;
     }
     CHECK(status == EFP_OK && efp_count(totals) == length / EFP_TRANSPORT_WIDTH);
-    double *packed = calloc(length + 1, sizeof(double));
+    double *packed = calloc(length + EFP_TRANSPORT_WIDTH, sizeof(double));
     CHECK(packed);
     status = efp_to_transport(totals, 1, packed);
     bool fits = true;
-    for (size_t i = 0; i < efp_count(totals); i++, slots += EFP_TRANSPORT_WIDTH) {
+    for (size_t i = 0; i < length / EFP_TRANSPORT_WIDTH; i++, slots += EFP_TRANSPORT_WIDTH) {
         int64_t digits[EFP_DIGITS];
         int sign = carry(slots, digits);
         fits &= digits[0] <= INT64_C(1) << 53;
