@@ -24,7 +24,7 @@ def to_transport(values: Any, *, ranks: int = MAX_RANKS) -> NDArray[np.float64]:
     """
     if not 1 <= ranks <= MAX_RANKS:
         raise TransportError(f"ranks must be from 1 to MAX_RANKS ({MAX_RANKS}), not {ranks}")
-    buffers = [np.empty(0)]
+    buffers = [np.empty(0, float)]
     for value in values if isinstance(values, list | tuple) else [values]:
         total = Accumulator._coerce(value)
         if total._is_complex:

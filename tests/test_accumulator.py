@@ -1,0 +1,222 @@
+"""Accumulators and moments: arithmetic, indexing, storage and the transport."""
+
+import copy
+import pickle
+import sys
+import zlib
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from numpy import inf, nan
+from oracle import assert_same_bits
+
+import efp
+from efp import Accumulator, accumulate
+
+GRID = np.arange(600.0).reshape(20, 30) / 7
+
+
+def test_arithmetic_is_exact():
+    total = 3 - (accumulate([0.1, 1e300]) - 1e300 + np.float32(0.1) + 10**40 + Fraction(1, 2**99))
+    parts = [Fraction(0.1), Fraction(float(np.float32(0.1))), 10**40, Fraction(1, 2**99)]
+    assert total.as_fraction() == 3 - sum(parts)
+    assert (-total).as_fraction() == sum(parts) - 3
+    assert total + 5e-324 != total
+    with pytest.raises(TypeError, match="binary"):
+        total + Fraction(1, 3)
+
+
+def test_broadcasting_and_in_place_updates():
+    sums = same = Accumulator((20, 30))
+    sums += GRID[0]
+    sums.add(GRID, 1, keepdims=True)
+    sums -= GRID[0]
+    assert sums is same
+    assert np.all(sums == accumulate(GRID, 1, keepdims=True))
+    assert (GRID + Accumulator()).shape == (20, 30)
+    before = sums.to_bytes()
+    for bad in (np.ones(7), np.ones((2, 20, 30)), "text", efp.moments([1.0])):
+        with pytest.raises((ValueError, TypeError)):
+            sums += bad
+    assert sums.to_bytes() == before
+
+
+@pytest.mark.parametrize(
+    "index", [3, -1, (2, 5), np.s_[::-3, 4:9], np.s_[..., None, 2], GRID > 40, ([1, 5], [2, 2]), ()]
+)
+def test_indexing_follows_numpy(index):
+    sums, plain = accumulate(GRID, ()), GRID.copy()
+    part = sums[index]
+    assert_same_bits(part.value(), GRID[index])
+    part += 1
+    assert np.all(sums == GRID)
+    sums[index] += 1e300
+    sums[index] -= 1e300
+    assert np.all(sums == GRID)
+    sums[index] = plain[index] = -2.5
+    assert_same_bits(sums.value(), plain)
+
+
+def test_a_bad_index_changes_nothing():
+    sums = accumulate(GRID, 0)
+    for index in (30, -31, (0, 0), [0, 30], 1.5):
+        with pytest.raises(IndexError):
+            sums[index] += 1
+    assert sums.to_bytes() == accumulate(GRID, 0).to_bytes()
+
+
+def test_poison_is_counted_and_never_cancels():
+    sums = accumulate([[1, nan, nan], [inf, inf, 2], [-inf, 3, 4], [5, 6, 7]], 1)
+    assert [counts.tolist() for counts in sums.poison] == [[2, 0, 0, 0], [0, 2, 0, 0], [0, 0, 1, 0]]
+    assert_same_bits((-sums).value(), [nan, -inf, inf, -18])
+    assert_same_bits((sums - sums).value(), [nan, nan, nan, 0])
+    assert sums.sum().poison == (2, 2, 1)
+    assert accumulate(np.full(50_000, nan)).poison.nan == 50_000
+    with pytest.raises(ValueError, match="not finite"):
+        sums[0].as_fraction()
+
+
+def test_value_and_divisor():
+    assert_same_bits(accumulate([1, 2**-24, 2**-60]).value("f4"), np.float32(1 + 2**-23))
+    assert_same_bits(accumulate([[1.0, 1, 1]], 0).value(divisor=[3, 0, inf]), [1 / 3, nan, 0])
+    assert accumulate([1e308] * 4).value(divisor=4) == 1e308
+    assert accumulate([2.0]).value(divisor=1j) == -2j
+    assert accumulate([1 + 2j]).imag.as_fraction() == 2
+    with pytest.raises(TypeError, match="scalar"):
+        float(Accumulator(2))
+
+
+def test_moments_stream_and_merge():
+    streamed = efp.Moments(30)
+    for row in GRID:
+        streamed.add(row, ())
+    assert (
+        streamed.to_bytes() == sum(efp.moments(half, 0) for half in (GRID[:7], GRID[7:])).to_bytes()
+    )
+    assert_same_bits(streamed.std(1), efp.std(GRID, 0, ddof=1))
+    assert streamed[3].weight == 20
+    assert streamed.sum().var() == efp.var(GRID)
+
+
+def test_bytes_do_not_depend_on_history():
+    direct = accumulate([[1.5, -(2.0**35)]], 0)
+    wandering = accumulate([[1e300, 2.0**35], [5e-324, 0]], 0) + np.array([1.5, -(2.0**36)])
+    wandering -= accumulate([[1e300, 0], [5e-324, 0]], 0)
+    assert wandering.to_bytes() == direct.to_bytes()
+    assert (direct - direct).to_bytes() == Accumulator(2).to_bytes()
+    for copied in (pickle.loads(pickle.dumps(direct)), copy.copy(direct), copy.deepcopy(direct)):
+        assert copied.to_bytes() == direct.to_bytes()
+        copied[0] += 1
+        assert direct[0] == 1.5
+
+
+def sealed(body):
+    return body + zlib.crc32(body).to_bytes(4, "little")
+
+
+def test_damaged_bytes_are_refused():
+    data = accumulate([[0.1, nan], [1e300, 2]], 0).to_bytes()
+    assert sealed(data[:-4]) == data
+    flipped = [data[:i] + bytes([data[i] ^ 1 << i % 8]) + data[i + 1 :] for i in range(len(data))]
+    enormous = sealed(data[:6] + (2**60).to_bytes(8, "little") + data[14:-4])
+    for bad in [
+        *flipped,
+        *(data[:i] for i in range(len(data))),
+        sealed(data[:-4] + b"\0"),
+        enormous,
+    ]:
+        with pytest.raises(ValueError, match="damaged|newer"):
+            Accumulator.from_bytes(bad)
+    with pytest.raises(ValueError, match="newer"):
+        Accumulator.from_bytes(sealed(data[:3] + b"\2" + data[4:-4]))
+    with pytest.raises(ValueError, match="another kind"):
+        efp.Moments.from_bytes(data)
+
+
+def test_memory_per_total():
+    a = np.random.default_rng(0).standard_normal((3, 200_000))
+    ordinary = sys.getsizeof(accumulate(a, 0))
+    assert 16 * 200_000 < ordinary < 40 * 200_000
+    a[0, 777] = 1e300
+    for layout in (a, np.asfortranarray(a.reshape(3, 400, 500))):
+        assert sys.getsizeof(accumulate(layout, 0)) < 1.1 * ordinary
+
+
+@pytest.mark.parametrize("count", [1, 9])
+def test_doubling_raises_past_the_range_and_never_wraps(count):
+    total = accumulate(np.full((1, count), -1.0), 0)
+    poisoned = accumulate([nan])
+    for _ in range(3200):
+        total += total
+        poisoned += poisoned
+    with pytest.raises(OverflowError, match=r"2\*\*3200"):
+        total += total
+    assert Accumulator.from_bytes(total.to_bytes())[0].as_fraction() == -(2**3200)
+    assert poisoned.poison.nan == 2**3200
+    assert total[0].value(divisor=2**3199) == -2
+    with pytest.raises(OverflowError):
+        Accumulator() + 2**3201
+
+
+def test_summing_more_totals_than_fit_between_carries():
+    full = 2.0**36 - 1
+    assert (Accumulator(300_000) + full).sum().as_fraction() == 300_000 * (2**36 - 1)
+
+
+@pytest.mark.parametrize(
+    ("value", "slots"),
+    [
+        (1.5, [0, 0, 1, 2**35, 0, 0, 0]),
+        (-1.5, [0, 0, -1, -(2**35), 0, 0, 0]),
+        (accumulate([2.0**72, 2.0**-108]), [1, 0, 0, 0, 0, 1, 0]),
+        (-inf, [0, 0, 0, 0, 0, 0, 1]),
+        (2.0**108, [2**36, 0, 0, 0, 0, 0, 0]),
+    ],
+)
+def test_transport_slots(value, slots):
+    assert_same_bits(efp.to_transport([value]), np.array(slots, float))
+
+
+def test_summed_transport_buffers_are_exact():
+    rng = np.random.default_rng(0)
+    a = efp.truncate(rng.standard_normal((50, 4)) * 10.0 ** rng.uniform(-40, 25, (50, 4)))
+    a[7, 2] = inf
+    totals = efp.from_transport(sum(efp.to_transport(list(row)) for row in a))
+    assert [totals[i].as_fraction() for i in (0, 1, 3)] == [
+        sum(map(Fraction, a[:, i])) for i in (0, 1, 3)
+    ]
+    assert totals[2].poison == (1, 0, 0)
+    assert (efp.DIGITS, efp.PREC_WIDTH, efp.TRANSPORT_WIDTH, efp.MAX_RANKS) == (6, 36, 7, 131072)
+
+
+def test_transport_refusals():
+    with pytest.raises(efp.TransportError, match="truncate"):
+        efp.to_transport([2.0**-109])
+    for value, ranks in [
+        (2.0**108 + 2.0**72, efp.MAX_RANKS),
+        (2.0**126, 1),
+        (1e300, 1),
+        (1.0, 131073),
+    ]:
+        with pytest.raises(efp.TransportError):
+            efp.to_transport([value], ranks=ranks)
+    assert efp.to_transport([2.0**125], ranks=1)[0] == 2**53
+    for bad in (
+        [0] * 6,
+        [0.5] + [0] * 6,
+        [2.0**54] + [0] * 6,
+        [2**53 + 1] + [0] * 6,
+        [0] * 6 + [-1],
+        [nan] * 7,
+    ):
+        with pytest.raises(efp.TransportError):
+            efp.from_transport(bad)
+
+
+@pytest.mark.parametrize("dtype", ["f8", "f4", "f2", ">f8"])
+def test_truncate(dtype):
+    a = (np.random.default_rng(0).standard_normal(200) * 2.0 ** np.arange(-190, 10)).astype(dtype)
+    expected = [int(Fraction(x) * 2**108) / 2**108 for x in a.tolist()]
+    assert efp.truncate(a).tolist() == expected
+    assert efp.truncate(1e300 + 2.0**-200 * 1j) == 1e300

@@ -1,0 +1,60 @@
+"""Seeded random calls on every kernel, and inputs large enough to need several tiles and panels."""
+
+import differential
+import generate
+import numpy as np
+import oracle
+import pytest
+
+import efp
+
+pytestmark = pytest.mark.usefixtures("kernel")
+
+
+@pytest.mark.parametrize("family", differential.FAMILIES)
+@pytest.mark.parametrize(("cases", "elements"), [(200, 30), (40, 400), (4, 6000)])
+def test_random_calls(family, cases, elements, kernel):
+    first = 1000 * len(kernel) + elements
+    for seed in range(first, first + cases):
+        differential.run_case(family, seed, elements)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_large_reductions_in_sampled_outputs(seed):
+    rng = np.random.default_rng(seed)
+    shapes = [(150, 2100), (2100, 150), (70, 9, 600), (3, 20000), (20000, 3), (700, 3, 40)]
+    shape = shapes[seed % len(shapes)]
+    a = generate.values(rng, shape, rng.choice(["f8", "f4"]))
+    weights = generate.values(rng, shape, a.dtype) if seed % 3 == 0 else None
+    where = rng.random(shape) < 0.7 if seed % 4 == 0 else np.ones(shape, bool)
+    options = {"weights": weights} | ({} if where.all() else {"where": where})
+    for axis in (i for i, length in enumerate(shape) if length < 3000):
+        name = rng.choice(["sum", "nansum", "nanmean", "std"])
+        result = getattr(efp, name)(a, axis, **options)
+        sample = (*rng.integers(result.shape, size=(6, result.ndim)).T,)
+        rows, factors, kept = (
+            x if x is None else np.moveaxis(x, axis, -1)[sample] for x in (a, weights, where)
+        )
+        expected = oracle.reduction(name, rows, -1, a.dtype, weights=factors, where=kept)
+        oracle.assert_same_bits(result[sample], expected)
+        # The rounded route and the digits must also agree in every output.
+        sums = efp.moments(a, axis, skipna=name[0] == "n", **options) if "sum" not in name else None
+        if sums is None:
+            from_digits = efp.accumulate(a, axis, skipna=name[0] == "n", **options).value(a.dtype)
+        else:
+            from_digits = getattr(sums, name.removeprefix("nan"))(dtype=a.dtype)
+        oracle.assert_same_bits(result, from_digits)
+
+
+@pytest.mark.parametrize("decades", [0, 5, 30, 100, 600])
+@pytest.mark.parametrize("length", [700, 5000, 40000])
+def test_wide_sums_that_cancel_to_their_smallest_term(decades, length):
+    rng = np.random.default_rng(decades)
+    half = rng.standard_normal(length // 2) * 10.0 ** rng.uniform(
+        -decades / 2, decades / 2, length // 2
+    )
+    a = rng.permutation(np.concatenate([half, -half, [5e-324]]))
+    assert efp.sum(a) == 5e-324
+    assert efp.cumsum(a)[-1] == 5e-324
+    assert efp.bincount(np.ones(a.size, int), a).tolist() == [0, 5e-324]
+    assert efp.accumulate(half).as_fraction() == oracle.exact("sum", half.tolist())[0]

@@ -1,0 +1,210 @@
+"""efp in a process: settings, threads, signals, the floating-point mode, memory and references."""
+
+import contextlib
+import ctypes
+import gc
+import os
+import platform
+import signal
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import generate
+import numpy as np
+import pytest
+
+import efp
+from efp import _config, _core
+
+libc = ctypes.CDLL("libc.so.6")
+libm = ctypes.CDLL("libm.so.6")
+
+
+def run(script, **variables):
+    command = [sys.executable, "-P", "-c", f"import numpy as np\n{script}"]
+    return subprocess.run(
+        command, env=os.environ | variables, capture_output=True, text=True, timeout=120
+    )
+
+
+def output_of(script, **variables):
+    process = run(script, **variables)
+    assert process.returncode == 0, process.stderr
+    return process.stdout
+
+
+def test_kernel_can_be_chosen():
+    assert "kernel   generic" in output_of("import efp; efp.show_config()", EFP_KERNEL="generic")
+    assert "EFP_KERNEL='sse9' is not a kernel" in run("import efp", EFP_KERNEL="sse9").stderr
+    assert "EFP_NUM_THREADS must be" in run("import efp", EFP_NUM_THREADS="many").stderr
+    assert os.path.isfile(os.path.join(efp.get_include(), "efp.h"))
+
+
+def test_import_needs_numpy_alone():
+    loaded = output_of("import efp, sys; efp.sum([1.0]); print(*sys.modules)").split()
+    assert not {"mpi4py", "dask", "xarray", "matplotlib", "pandas", "numpy.ma"} & set(loaded)
+
+
+def test_thread_count(monkeypatch):
+    for name in ("EFP_NUM_THREADS", "OMP_NUM_THREADS"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1, 2, 5})
+    assert _config.count_threads() == 4
+    with ThreadPoolExecutor() as pool:
+        assert pool.submit(_config.count_threads).result() == 1
+    for name, value, expected in [
+        ("OMP_NUM_THREADS", "3,1", 3),
+        ("PMI_RANK", "0", 1),
+        ("EFP_NUM_THREADS", "6", 6),
+    ]:
+        monkeypatch.setenv(name, value)
+        assert _config.count_threads() == expected
+
+
+def many_results(a):
+    """The bytes of results from every loop of the engine."""
+    ids = np.arange(a.size).reshape(a.shape) % 37
+    results = [efp.bincount(ids, a), efp.nancumsum(a), efp.cumsum(a, 0), efp.moving_mean(a, 3)]
+    results += [efp.moving_sum(a.ravel(), 50), efp.histogram(ids, 5, weights=a)[0]]
+    for axis in (None, 0, 1):
+        results += [f(a, axis) for f in (efp.sum, efp.nanmean, efp.nanstd)]
+        results += [efp.sum(a, axis, "f4", weights=a), efp.accumulate(a, axis).value(divisor=3)]
+    return [x.tobytes() for x in results] + [efp.moments(a, 0).to_bytes()]
+
+
+@pytest.mark.parametrize(
+    ("seed", "shape"), [(1, (3000, 1100)), (2, (100_000, 33)), (5, (5, 700_000))]
+)
+def test_threads_change_no_bit(seed, shape, monkeypatch):
+    rng = np.random.default_rng(seed)
+    a = rng.standard_normal(shape) * 10.0 ** rng.integers(-4 * seed, 4 * seed, shape)
+    a[-1, -1] = np.nan if seed == 2 else 1e300
+    monkeypatch.setenv("EFP_NUM_THREADS", "1")
+    alone = many_results(a)
+    monkeypatch.setenv("EFP_NUM_THREADS", "3")
+    assert many_results(a) == alone
+
+
+def test_calls_from_many_threads(monkeypatch):
+    monkeypatch.setenv("EFP_NUM_THREADS", "2")
+    a = np.random.default_rng(0).standard_normal(3_000_000)
+    with ThreadPoolExecutor(8) as pool:
+        assert set(pool.map(efp.std, [a] * 32)) == {efp.std(a)}
+
+
+def test_fork_after_threads():
+    script = """
+import efp, os
+a = np.ones(5_000_000)
+assert efp.sum(a) == a.size
+if os.fork() == 0:
+    os._exit(int(efp.sum(a) != a.size))
+print(os.wait()[1])"""
+    assert output_of(script, EFP_NUM_THREADS="2").strip() == "0"
+
+
+@pytest.mark.parametrize("threads", ["1", "2"])
+def test_ctrl_c_ends_a_long_call(threads, monkeypatch):
+    """The timer's thread only runs if the GIL is released."""
+    monkeypatch.setenv("EFP_NUM_THREADS", threads)
+    total = efp.accumulate([1.0])
+    threading.Timer(0.1, signal.raise_signal, [signal.SIGINT]).start()
+    with pytest.raises(KeyboardInterrupt):
+        total.add(np.broadcast_to(0.1, 2**39))
+    assert total == 1
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="the C tests cover other CPUs")
+@pytest.mark.usefixtures("kernel")
+@pytest.mark.parametrize(
+    "mode", [0x2000, 0x4000, 0x6000, 0x8040], ids=["down", "up", "zero", "flush"]
+)
+def test_the_floating_point_mode_is_ignored_and_kept(mode):
+    rng = np.random.default_rng(mode)
+    arrays = [generate.values(rng, (20, 130), dtype) for dtype in ["f8", "f4"] * 8]
+    arrays.append(np.full((9, 9), 5e-324))
+    expected = [many_results(a) for a in arrays]
+    saved, changed, after = ((ctypes.c_uint32 * 8)() for _ in range(3))  # glibc's fenv_t
+    libm.fegetenv(saved)
+    changed[:] = [*saved[:7], 0x1F80 | mode]
+    libm.fesetenv(changed)
+    try:
+        efp.std(arrays[0], 0)
+        libm.fegetenv(after)
+        results = [many_results(a) for a in arrays]
+    finally:
+        libm.fesetenv(saved)
+    assert after[7] == changed[7]
+    assert results == expected
+
+
+def test_more_than_2_to_the_32_summands():
+    row = np.full(2**16, 1 - 2**-53)
+    total = efp.accumulate(np.broadcast_to(row, (2**16 + 1, 2**16)))
+    assert total.as_fraction() * 2**53 == (2**32 + 2**16) * (2**53 - 1)
+    assert efp.mean(np.broadcast_to(np.int8(-3), 2**32 + 5)) == -3
+
+
+def test_memory_does_not_grow_with_the_input():
+    script = """
+import efp, resource
+a = np.ones((12, 2_000_000), ">f4")
+mask, weights, out = np.ones(a.shape, bool), np.ones(2_000_000), np.ones(2_000_000)
+before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+efp.sum(a), efp.nanstd(a.T, 0, where=mask.T), efp.std(np.ma.array(a, mask=mask), 1, weights=weights)
+efp.mean(a, 0, out=out), efp.histogram(a, weights=weights)
+print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before)"""
+    assert int(output_of(script, EFP_NUM_THREADS="2")) < 12_000  # kB
+
+
+def allocated_bytes():
+    class Info(ctypes.Structure):
+        _fields_ = [("fields", ctypes.c_size_t * 10)]
+
+    libc.mallinfo2.restype = Info
+    fields = libc.mallinfo2().fields
+    return fields[4] + fields[7]  # mapped, and in use on the heap
+
+
+def test_a_million_calls_leak_nothing():
+    a, ids, total = np.arange(6.0).reshape(2, 3), np.arange(3), efp.accumulate([[1e300, np.nan]], 0)
+    masked, data, huge = np.ma.masked_less(a, 1), total.to_bytes(), np.array([2**62] * 2)
+    cheap = [
+        lambda: efp.sum(a),
+        lambda: efp.std(a, 0),
+        lambda: efp.sum(a, weights=a),
+        lambda: efp.sum(huge),
+        lambda: efp.sum(a, 5),
+        lambda: efp.cumsum(a),
+        lambda: efp.cumsum(huge),
+        lambda: (total + total).value(),
+        lambda: efp.Accumulator.from_bytes(data).to_bytes(),
+        lambda: efp.Accumulator.from_bytes(data[1:]),
+    ]
+    dear = [
+        lambda: efp.mean(masked, 0),
+        lambda: efp.sum(a, where=ids[:2] > 0),
+        lambda: efp.sum(a.astype("g")),
+        lambda: efp.average(a, 0, [1, -1]),
+        lambda: efp.histogram(a, weights=a),
+        lambda: efp.bincount(ids, a[0]),
+        lambda: total.__setitem__(0, total[1]),
+        lambda: (total == total, total[0].poison),
+        lambda: efp.from_transport(efp.to_transport([1.5])),
+        lambda: efp.to_transport([1e-300]),
+    ]
+    watched = [a, ids, huge, data, a.dtype, ids.dtype, np.dtype(bool), _core.Totals]
+
+    def repeat(rounds):
+        for call in (cheap * 20 + dear) * rounds:
+            with contextlib.suppress(ValueError, TypeError, ArithmeticError):
+                call()
+        gc.collect()
+        return allocated_bytes(), sys.getallocatedblocks(), [sys.getrefcount(x) for x in watched]
+
+    before, after = repeat(50), repeat(4800)
+    assert after[0] - before[0] < 50_000
+    assert after[1] - before[1] < 1000
+    assert all(abs(new - old) < 50 for old, new in zip(before[2], after[2], strict=True))

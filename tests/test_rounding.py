@@ -1,0 +1,107 @@
+"""Constructed ties, carries, subnormals and overflow, through each route to a rounded result."""
+
+import itertools
+from fractions import Fraction
+
+import numpy as np
+import oracle
+import pytest
+from oracle import assert_same_bits
+
+import efp
+
+pytestmark = pytest.mark.usefixtures("kernel")
+MAX = np.finfo(float).max
+
+
+def around_midpoints(dtype):
+    """Triples of doubles that sum to a midpoint of ``dtype``, or to a hair on either side."""
+    info = np.finfo(dtype)
+    least = info.minexp - info.nmant
+    exponents = {least + 1, info.minexp - 1, info.minexp, -1, 0, 1, info.maxexp - 1}
+    exponents |= {e for e in (-73, -72, -37, -36, 35, 36, 71, 72) if least < e < info.maxexp}
+    for exponent, sign in itertools.product(exponents, (1, -1)):
+        unit = max(exponent - info.nmant, least)
+        first = 2 ** (exponent - unit)
+        for units, hair in itertools.product((first, first + 1, 2 * first - 1), (0, 1, -1)):
+            for depth in (30, 60, 400):
+                terms = [(units, unit), (1, unit - 1), (hair, max(unit - depth, -1074))]
+                yield [sign * float(np.ldexp(float(m), e)) for m, e in terms]
+
+
+@pytest.mark.parametrize("dtype", ["f8", "f4", "f2"])
+def test_midpoints(dtype):
+    a = np.array(list(around_midpoints(dtype)))
+    expected = oracle.reduction("sum", a, 1, dtype)
+    assert_same_bits([efp.sum(row, dtype=dtype) for row in a], expected)
+    assert_same_bits(efp.sum(a, 1, dtype), expected)
+    assert_same_bits(efp.sum(a.T.copy(), 0, dtype), expected)
+    assert_same_bits(efp.accumulate(a, 1).value(dtype), expected)
+    assert_same_bits(efp.cumsum(a, 1, dtype)[:, -1], expected)
+    assert_same_bits(efp.sum(a, 1, dtype, weights=np.ones(3)), expected)
+    long_rows = np.pad(a[::7], [(0, 0), (1500, 1500)])
+    assert_same_bits(efp.sum(long_rows, 1, dtype), expected[::7])
+    thrice = np.tile(a, 3)  # whose sum over three is the same midpoint
+    assert_same_bits(efp.accumulate(thrice, 1).value(dtype, divisor=3), expected)
+    assert_same_bits(
+        [total.value(dtype, divisor=3) for total in efp.accumulate(thrice[::5], 1)], expected[::5]
+    )
+
+
+@pytest.mark.parametrize("dtype", ["f8", "f4"])
+@pytest.mark.parametrize("count", [2, 3, 4, 6, 12])
+def test_means_of_few_values_are_often_ties(dtype, count):
+    a = np.random.default_rng(count).uniform(1, 2, (300, count)).astype(dtype)
+    assert_same_bits(efp.mean(a, 1), oracle.reduction("mean", a, 1, dtype))
+
+
+@pytest.mark.parametrize("hair", [0.0, 2.0**-300])
+def test_roots_at_midpoints(hair):
+    # 3 k, 4 k and 5 k are a Pythagorean triple, and only 5 k needs 54 bits.
+    k = np.arange(2**53 // 5 + 1, 2**53 // 5 + 41).astype(float)
+    a = np.stack([3 * k, 4 * k, np.full_like(k, hair)], 1)
+    expected = oracle.reduction("norm", a, 1)
+    assert_same_bits(efp.norm(a, axis=1), expected)
+    assert_same_bits([efp.norm(row) for row in a], expected)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_carry_runs_through_every_digit(sign):
+    ones = [sign * float(np.ldexp(2.0**53 - 1, e)) for e in range(-1074, 900, 53)]
+    total = efp.accumulate(ones) + sign * 5e-324
+    assert total.as_fraction() == sign * Fraction(2) ** (-1074 + 53 * len(ones))
+    assert np.all(efp.accumulate(np.tile(ones, (9, 1)), 1) + sign * 5e-324 == total)
+
+
+def test_zeros_and_their_signs():
+    for a in ([-0.0], [-0.0] * 5000, [1.0, -1.0], []):
+        assert_same_bits(efp.sum(a), 0.0)
+    assert_same_bits(efp.sum(np.full((2, 20), -0.0), 0), np.zeros(20))
+    assert_same_bits(efp.mean([-5e-324, 0, 0]), -0.0)
+    assert_same_bits(efp.sum(np.full((1, 20), -1e-300), 0, "f4"), np.full(20, -0.0, "f4"))
+    assert_same_bits(efp.dot([-1e-200], [1e-200]), -0.0)
+
+
+def test_every_nan_has_the_bits_of_numpy_nan():
+    patterns = np.array([0xFFF8000000000123, 0x7FF0000000000001, 0xFFF0000000000001], "u8").view(
+        "f8"
+    )
+    for nan in patterns:
+        a = np.ones((40, 40))
+        a[3, :] = a[:, 3] = nan
+        for axis in (None, 0, 1):
+            assert_same_bits(efp.sum(a, axis), np.full(() if axis is None else 40, np.nan))
+            assert efp.nansum(a, axis).max() == (39 * 39 if axis is None else 39)
+
+
+def test_products_beyond_the_range_of_a_double():
+    assert efp.dot([MAX, -MAX, 5e-324], [MAX, MAX, 3]) == 1.5e-323
+    assert efp.mean([MAX, MAX], weights=[MAX, MAX]) == MAX
+    assert efp.mean([3e-300, 5e-300], weights=[5e-324, 5e-324]) == oracle.reduction(
+        "mean", [3e-300, 5e-300]
+    )
+    assert efp.std([MAX, -MAX], weights=[MAX, MAX]) == MAX
+    assert efp.var([MAX, -MAX]) == np.inf
+    assert efp.std([5e-324, -5e-324], weights=[5e-324, 5e-324]) == 5e-324
+    assert np.isnan(efp.sum([0.0, 1.0], weights=[np.inf, 1.0]))
+    assert efp.sum(np.array([2**32, 2**31]), weights=[np.inf, np.inf]) == np.inf
