@@ -65,7 +65,8 @@ def large_array():
     totals = efp.accumulate(values, axis=())
     cases = {
         "allreduce into out": lambda: efp.allreduce(values, comm, out=out),
-        "allreduce": lambda: efp.allreduce(values, comm),
+        "comm.Allreduce into a new array": lambda: comm.Allreduce(values, np.empty_like(values)),
+        "allreduce into a new array": lambda: efp.allreduce(values, comm),
         "reduce": lambda: efp.reduce(values, comm),
         "reduce_scatter": lambda: efp.reduce_scatter(values, comm),
         "scan": lambda: efp.scan(values, comm),

@@ -9,13 +9,12 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._blocks import partition
 from ._comm import Peers
 from ._core import ALL_RANKS, BEFORE_THIS_RANK, TOTAL
 from ._inputs import Array
 from ._results import Rule
 
-_TILE = 1 << 16  # elements; the buffers of a tile stay in cache
+_TILE = 1 << 17  # elements; the buffers of a tile stay in cache
 LEAST_SHARE = 16  # elements for each rank, below which messages are mostly overhead
 
 
@@ -72,36 +71,40 @@ class Tiles:
             ),
         )
 
-    def _add_tile(self, mask: Any, start: int, stop: int, counts: Array, displs: Array) -> None:
+    def _add_tile(self, mask: Any, start: int, stop: int) -> None:
         comm, mpi, size = self.peers.comm, self.peers.mpi, self.peers.size
-        first, own = int(displs[self.rank]), int(counts[self.rank])
-        rows = self.received[: size * own].reshape(size, own)
-        values = _read(self.data, mask, start, stop)
-        comm.Alltoallv(self._message(values, counts, displs), [rows, mpi.BYTE])
-        tile = self.result[start:stop]
+        values, tile = _read(self.data, mask, start, stop), self.result[start:stop]
+        # MPICH moves equal shares twice as fast as uneven ones, so the last tile is padded.
+        padding = -len(values) % size
+        if padding:
+            values = np.pad(values, (0, padding))
+            tile = np.empty(len(values), tile.dtype)
+        rows = self.received[: len(values)].reshape(size, -1)
+        comm.Alltoall([values, mpi.BYTE], [rows, mpi.BYTE])
+        share = rows.shape[1]
         if self.scope != ALL_RANKS:
-            sums = self.sums[: size * own].reshape(size, own)
+            sums = self.sums[: rows.size].reshape(rows.shape)
         else:
-            sums = tile[first : first + own] if self.edges is None else self.sums[:own]
+            sums = tile.reshape(rows.shape)[self.rank] if self.edges is None else self.sums[:share]
         try:
             _add_rows(rows, self.scope, sums)
         except BaseException as error:  # this rank keeps sending, so that no other waits for it
             self.failure = self.failure or error
-        if self.scope != ALL_RANKS:
-            comm.Alltoallv([sums, mpi.BYTE], self._message(tile, counts, displs))
-        elif self.edges is None:
-            comm.Allgatherv(mpi.IN_PLACE, self._message(tile, counts, displs))
+        if self.edges is not None:
+            shares = np.minimum(start + share * np.arange(size + 1), stop)
+            self._send_to_owners(sums, shares, self.edges)
+            return
+        if self.scope == ALL_RANKS:
+            comm.Allgather(mpi.IN_PLACE, [tile, mpi.BYTE])
         else:
-            self._send_to_owners(sums, np.append(start + displs, stop), self.edges)
+            comm.Alltoall([sums, mpi.BYTE], [tile, mpi.BYTE])
+        if padding:
+            self.result[start:stop] = tile[:-padding]
 
     def add(self, call: str, mask: Any = None) -> None:
         """Fill the result. The ranks must have agreed on ``call`` already."""
-        shares = partition(self.length, self.peers.size)
         for start in range(0, self.data.size, self.length):
-            stop = min(start + self.length, self.data.size)
-            if stop - start < self.length:
-                shares = partition(stop - start, self.peers.size)
-            self._add_tile(mask, start, stop, *shares)
+            self._add_tile(mask, start, min(start + self.length, self.data.size))
         # Which rank adds an element is an accident, so all of them report its overflow.
         overflowed = isinstance(self.failure, OverflowError)
         with self.peers:

@@ -169,7 +169,7 @@ def check_a_million_values_in_bounded_memory(comm):
     efp.allreduce(own, comm, out=own)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 2e6
+    assert peak < 5e6
     assert_same_bits(own, np.resize(exact_sum(cycle), own.size))
 
 

@@ -35,7 +35,7 @@ class Spy:
 
     def __getattribute__(self, name):
         method = super().__getattribute__(name)
-        if name not in ("Allreduce", "Iallreduce", "Scan", "Alltoallv", "Allgatherv"):
+        if name not in ("Allreduce", "Iallreduce", "Scan", "Alltoall", "Alltoallv", "Allgather"):
             return method
 
         def recorded(send, receive, *rest):
