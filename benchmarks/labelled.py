@@ -38,12 +38,16 @@ CASES = {
 }
 
 
-def make_field(steps, levels, rng):
-    """Temperatures with about a third of the cells on land. ``rng`` is NumPy's or Dask's."""
-    values = rng((steps, levels, len(LAT), len(LON)))
+def temperatures(shape, seed=0):
+    """About a third of the cells are on land."""
+    values = np.random.default_rng(seed).random(shape, "f4")
     is_land = np.sin(np.deg2rad(3 * LON)) * np.cos(np.deg2rad(2 * LAT))[:, None] > 0.25
     values *= np.where(is_land, np.nan, 30).astype("f4")
     values += np.float32(273)
+    return values
+
+
+def labelled(values):
     return xr.DataArray(values, {"lat": LAT, "lon": LON}, DIMS)
 
 
@@ -90,21 +94,25 @@ def resident_bytes(field):
     return next(1024 * int(line.split()[1]) for line in lines if line.startswith(field))
 
 
-def peak_chunks(steps, levels, chunk, case):
+def peak_chunks(reduce, steps, levels, chunk, case):
     """This process's growth in chunks for each worker, on data that is made as it is needed."""
-    rng = functools.partial(da.random.default_rng(0).random, dtype="f4", chunks=(chunk, -1, -1, -1))
-    field, volume = make_field(steps, levels, rng), make_volume(levels)
+    shape = (chunk, levels, len(LAT), len(LON))
+    blocks = (dask.delayed(temperatures)(shape, seed) for seed in range(steps // chunk))
+    field = labelled(da.concatenate([da.from_delayed(block, shape, "f4") for block in blocks]))
+    volume = make_volume(levels)
+    reduce(labelled(da.ones((2, 1, *shape[2:]), dtype="f4", chunks=180)), make_volume(1), *case)
     before = resident_bytes("VmRSS")
-    exact(field, volume, *case)
+    reduce(field, volume, *case)
     return (resident_bytes("VmHWM") - before) / (field[:chunk].nbytes * WORKERS)
 
 
 def report_memory(levels, chunk):
-    print(f"\npeak, in chunks of {chunk} steps for each worker: 120 steps, 1200 steps")
+    runs = {"efp": (exact, 120), "efp, 10x": (exact, 1200), "xarray, 10x": (native, 1200)}
+    print(f"\n{f'peak {chunk}-step chunks a worker':28}", *(f"{name:>12}" for name in runs))
     with ProcessPoolExecutor(1, max_tasks_per_child=1) as fresh:
         for label, case in CASES.items():
-            peaks = [fresh.submit(peak_chunks, n, levels, chunk, case) for n in (120, 1200)]
-            print(f"  {label:26}", *(f"{peak.result():8.1f}" for peak in peaks), flush=True)
+            peaks = [fresh.submit(peak_chunks, *run, levels, chunk, case) for run in runs.values()]
+            print(f"  {label:26}", *(f"{peak.result():12.1f}" for peak in peaks), flush=True)
 
 
 def main():
@@ -117,8 +125,8 @@ def main():
     efp.show_config()
     print(f"xarray {xr.__version__}, Dask {dask.__version__}, {WORKERS} workers")
     if options.only != "memory":
-        rng = functools.partial(np.random.default_rng(0).random, dtype="f4")
-        field, volume = make_field(120, options.levels, rng), make_volume(options.levels)
+        field = labelled(temperatures((120, options.levels, len(LAT), len(LON))))
+        volume = make_volume(options.levels)
         compare("seconds, in memory", field, volume, 5, options.repeats)
         for chunk in options.chunks:
             lazy = field.chunk(time=chunk)

@@ -1,6 +1,5 @@
 """The operands of a lazy call, cut into the same chunks so that each task sees plain inputs."""
 
-import bisect
 import functools
 import itertools
 import math
@@ -84,15 +83,6 @@ def _common_chunks(length: Any, cuts: list[tuple[Any, ...]]) -> tuple[Any, ...]:
     return tuple(right - left for left, right in itertools.pairwise(ends)) or (0,)
 
 
-def _joined(chunks: tuple[int, ...], least: int) -> tuple[int, ...]:
-    """Neighbours joined until each has ``least`` elements. The last takes what is left over."""
-    ends = list(itertools.accumulate(chunks))
-    starts = [0]
-    while (i := bisect.bisect_left(ends, starts[-1] + least)) < len(ends):
-        starts.append(ends[i])
-    return tuple(b - a for a, b in itertools.pairwise([*(starts[:-1] or [0]), ends[-1]]))
-
-
 def _is_inside(edges: Any, positions: Any) -> Any:
     return np.searchsorted(edges, positions, "right") % 2 == 1
 
@@ -113,29 +103,27 @@ class Grid:
     def __init__(self, inputs: Inputs) -> None:
         self.shape = _whole_shape(inputs)
         self.axes = tuple(range(len(self.shape)))
-        self._where = inputs.where
-        self._operands = {
+        operands = {
             role: x.rearranged(self._with_all_axes)
             for role, x in zip(_ROLES, inputs, strict=False)
             if isinstance(x, Operand)
         }
-        lazy = [x.data for x in self._operands.values() if is_lazy(x.data)]
+        lazy = [x.data for x in operands.values() if is_lazy(x.data)]
         self.is_masked = inputs.is_masked or any(np.ma.isMaskedArray(x._meta) for x in lazy)
         self._cuts = [[x.chunks[i] for x in lazy if x.shape[i] != 1] for i in self.axes]
         self.chunks: Chunks = tuple(map(_common_chunks, self.shape, self._cuts))
+        self._arrays = {role: self._cut(x) for role, x in operands.items()}
+        if isinstance(inputs.where, Blocks):
+            self._arrays["where"] = _blocks_as_mask(inputs.where, self.shape, self.chunks)
 
     def _with_all_axes(self, array: Any) -> Any:
         missing = len(self.shape) - array.ndim
         return array[(None,) * missing] if missing else array
 
-    def deepen(self, axes: tuple[int, ...], depth: int) -> None:
-        """Join chunks along ``axes`` until each holds about ``depth`` elements of an output."""
-        chunks = list(self.chunks)
-        known = [i for i in axes if self.shape[i] > 0]
-        for i in known if len(known) == len(axes) else ():
-            others = math.prod(max(chunks[j]) for j in axes if j != i)
-            chunks[i] = _joined(chunks[i], -(-depth // others))
-        self.chunks = tuple(chunks)
+    def spans(self, axis: int) -> tuple[bool, ...]:
+        """Whether the values, the weights and the condition each vary along ``axis``."""
+        own = {role for role, x in self._arrays.items() if x.shape[axis] != 1}
+        return tuple(role == "values" or role in own for role in _ROLES)
 
     def _cut(self, x: Operand) -> Any:
         data, mask = x
@@ -156,9 +144,7 @@ class Grid:
 
     def map(self, task: Callable[[Inputs], Any], name: str, reduced: Any, meta: Any) -> Any:
         """A Dask array of ``task`` on each chunk's inputs, one long on the ``reduced`` axes."""
-        arrays = {role: self._cut(x) for role, x in self._operands.items()}
-        if isinstance(self._where, Blocks):
-            arrays["where"] = _blocks_as_mask(self._where, self.shape, self.chunks)
+        arrays = self._arrays
         declared = tuple(
             _Declared(role, x.dtype, tuple(i for i in self.axes if math.isnan(x.shape[i])))
             for role, x in arrays.items()

@@ -2,57 +2,58 @@
 
 import functools
 import math
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import Any, TypeAlias
 
 import dask
 import numpy as np
 
-from . import _core, _groups
+from . import _bundles, _core, _groups
 from ._chunks import Grid, da
 from ._engine import Job, name_of
 from ._inputs import Array, Inputs, is_lazy
 from ._results import Rule, deliver
 
-# Partial totals take about this much for each output. Chunks that hold less for it are joined
-# first, since copying them is cheaper, in time and in memory, than giving each its own totals.
-_BYTES_PER_OUTPUT = 48
+Shape: TypeAlias = tuple[int, ...]
+
 # Each level of the tree holds its finished branches until the last arrives, so large totals merge
 # in pairs. Small ones merge many at a time, which takes fewer tasks.
 _MANY_OUTPUTS = 1 << 14
 _WIDE_MERGE = 16
 
 
-class Partial:
-    """The totals of some chunks. Merging makes new ones, so Dask may rerun any task."""
-
-    __slots__ = ("is_masked", "shape", "totals")
-
-    def __init__(self, totals: _core.Totals, shape: tuple[int, ...], is_masked: bool) -> None:
-        self.totals, self.shape, self.is_masked = totals, shape, is_masked
-
-    def _padded(self, count: int) -> _core.Totals:
-        if len(self.totals) == count:
-            return self.totals
-        totals = _core.Totals(count)
-        totals.copy_planes(0, 0, self.totals, 0, 0, len(self.totals), _core.CLASSES)
+def _padded(totals: _core.Totals, count: int) -> _core.Totals:
+    if len(totals) >= count:
         return totals
+    longer = _core.Totals(count)
+    longer.copy_planes(0, 0, totals, 0, 0, len(totals), _core.CLASSES)
+    return longer
+
+
+class Partial:
+    """The totals of some chunks, in slabs. Merging makes new ones, so Dask may rerun any task."""
+
+    __slots__ = ("is_masked", "shape", "slabs")
+
+    def __init__(self, slabs: list[_core.Totals], shape: Shape = (), is_masked: bool = False):
+        self.slabs, self.shape, self.is_masked = slabs, shape, is_masked
 
     def __add__(self, other: "Partial") -> "Partial":
-        shape = max(self.shape, other.shape)  # chunks of a bincount may end at different ids
-        count = math.prod(shape)
-        totals = self._padded(count).times_sign(1, other._padded(count))
-        return Partial(totals, shape, self.is_masked or other.is_masked)
+        pairs = zip(self.slabs, other.slabs, strict=True)
+        # The chunks of a bincount may end at different ids.
+        slabs = [_padded(a, len(b)).times_sign(1, _padded(b, len(a))) for a, b in pairs]
+        return Partial(slabs, self.shape, self.is_masked or other.is_masked)
 
     def __sizeof__(self) -> int:
-        return object.__sizeof__(self) + self.totals.__sizeof__()
+        return object.__sizeof__(self) + sum(slab.__sizeof__() for slab in self.slabs)
 
-    def __getstate__(self) -> tuple[bytes, bool]:
-        return self.totals.to_bytes(_core.KIND_PARTIAL, self.shape), self.is_masked
+    def __getstate__(self) -> tuple[list[bytes], Shape, bool]:
+        slabs = [slab.to_bytes(_core.KIND_PARTIAL, (len(slab),)) for slab in self.slabs]
+        return slabs, self.shape, self.is_masked
 
-    def __setstate__(self, state: tuple[bytes, bool]) -> None:
-        self.totals, _, self.shape = _core.from_bytes(state[0])
-        self.is_masked = state[1]
+    def __setstate__(self, state: tuple[list[bytes], Shape, bool]) -> None:
+        slabs, self.shape, self.is_masked = state
+        self.slabs = [_core.from_bytes(slab)[0] for slab in slabs]
 
 
 def _merge(partials: Any, **_: Any) -> Partial:
@@ -68,49 +69,71 @@ def _merge_and_finish(finish: Callable[[Partial], Any], partials: Any, **_: Any)
 
 
 def _tree(
-    grid: Grid,
-    leaf: Callable[[Inputs], Partial],
-    finish: Callable[[Partial], Any],
-    name: str,
-    axes: tuple[int, ...],
-    outputs: float,
-    meta: Array,
+    leaves: Any, finish: Callable[[Partial], Any], name: str, axes: Shape, outputs: float
 ) -> Any:
     """One chunk of ``finish`` for each chunk of the kept axes. ``axes`` stay, with length one."""
     branches = 2 if outputs >= _MANY_OUTPUTS else _WIDE_MERGE
-    cut_axes = sum(len(grid.chunks[i]) > 1 for i in axes) or 1
+    cut_axes = sum(leaves.numblocks[i] > 1 for i in axes) or 1
     split_every = dict.fromkeys(axes, max(2, round(branches ** (1 / cut_axes))))
     return da.reduction(
-        grid.map(leaf, f"{name}-chunk", axes, meta),
+        leaves,
         _merge,
         functools.partial(_merge_and_finish, finish),
         axis=axes,
         keepdims=True,
-        dtype=meta.dtype,
+        dtype=leaves.dtype,
         split_every=dask.config.get("split_every", split_every),
         combine=_merge,
         name=name,
         concatenate=False,
-        meta=meta,
+        meta=leaves._meta,
     )
 
 
-def _round_chunk(operation: int, axes: tuple[int, ...], rule: Rule, inputs: Inputs) -> Any:
-    operation |= _core.MASKED * inputs.is_masked
-    data = inputs.values.data, inputs.weight_data
-    return deliver(_core.reduce(operation, *data, axes, True, inputs.selection(), rule))
+def _kept(shape: Shape, axes: Shape) -> Shape:
+    return tuple(1 if i in axes else n for i, n in enumerate(shape))
 
 
-def _accumulate_chunk(operation: int, axes: tuple[int, ...], inputs: Inputs) -> Partial:
+def _assemble(slabs: list[Any], shape: Shape) -> Any:
+    """A chunk of the result, from what the engine returned for each slab."""
+
+    def join(parts: Any) -> Any:
+        return (np.concatenate(parts, None) if len(parts) > 1 else parts[0]).reshape(shape)
+
+    is_masked = type(slabs[0]) is tuple
+    return deliver(tuple(map(join, zip(*slabs, strict=True))) if is_masked else join(slabs))
+
+
+def _round_slabs(
+    operation: int, axes: Shape, rule: Rule, shape: Shape, slabs: Iterable[Inputs]
+) -> Any:
+    results = []
+    for x in slabs:
+        own = operation | _core.MASKED * x.is_masked
+        results.append(
+            _core.reduce(own, x.values.data, x.weight_data, axes, True, x.selection(), rule)
+        )
+    return _assemble(results, _kept(shape, axes))
+
+
+def _accumulate_slabs(
+    operation: int, axes: Shape, shape: Shape, slabs: Iterable[Inputs]
+) -> Partial:
     operation |= _core.COUNTED  # any other chunk may turn out to be masked
-    data = inputs.values.data, inputs.weight_data
-    totals, shape = _core.accumulate(operation, *data, axes, True, inputs.selection())
-    return Partial(totals, shape, inputs.is_masked)
+    partial = Partial([], _kept(shape, axes))
+    for x in slabs:
+        totals, _ = _core.accumulate(
+            operation, x.values.data, x.weight_data, axes, True, x.selection()
+        )
+        partial.slabs.append(totals)
+        partial.is_masked |= x.is_masked
+    return partial
 
 
 def _round_partial(operation: int, rule: Rule, partial: Partial) -> Any:
     operation |= _core.COUNTED | _core.MASKED * partial.is_masked
-    return deliver(_core.round(operation, partial.totals, partial.shape, rule))
+    results = [_core.round(operation, slab, (len(slab),), rule) for slab in partial.slabs]
+    return _assemble(results, partial.shape)
 
 
 def reduce(job: Job, out: Any) -> Any:
@@ -118,18 +141,22 @@ def reduce(job: Job, out: Any) -> Any:
         raise TypeError("out= cannot hold the lazy result of a Dask array; compute it first")
     grid = Grid(job.inputs)
     axes = _core.reduced_axes(job.operation, job.axis, len(grid.shape))
-    grid.deepen(axes, _BYTES_PER_OUTPUT // max(job.inputs.values.data.dtype.itemsize, 4))
+    outputs = math.prod(max(grid.chunks[i]) for i in grid.axes if i not in axes)
+    bundling = _bundles.plan(grid, axes, outputs)
     operation = job.operation | _core.MASKED * grid.is_masked
     name = f"efp-{name_of(operation)}"
     meta = (np.ma if grid.is_masked else np).empty((0,) * len(grid.shape), job.rule.dtype)
-    if all(len(grid.chunks[i]) == 1 for i in axes):
-        task = functools.partial(_round_chunk, operation, axes, job.rule)
-        result = grid.map(task, name, axes, meta)
+    branches = math.prod(
+        len(bundling.groups if bundling and i == bundling.axis else grid.chunks[i]) for i in axes
+    )
+    if branches == 1:  # one task sees all that an output needs, and keeps no totals
+        task = functools.partial(_round_slabs, operation, axes, job.rule)
+        result = _bundles.map_slabs(grid, bundling, task, name, axes, meta)
     else:
-        leaf = functools.partial(_accumulate_chunk, job.operation, axes)
+        leaf = functools.partial(_accumulate_slabs, job.operation, axes)
+        leaves = _bundles.map_slabs(grid, bundling, leaf, f"{name}-chunk", axes, meta)
         finish = functools.partial(_round_partial, operation, job.rule)
-        outputs = math.prod(max(grid.chunks[i]) for i in grid.axes if i not in axes)
-        result = _tree(grid, leaf, finish, name, axes, outputs, meta)
+        result = _tree(leaves, finish, name, axes, outputs)
     if job.keepdims or not axes:
         return result
     return result[tuple(0 if i in axes else slice(None) for i in grid.axes)]
@@ -145,7 +172,8 @@ def _by_group(
 ) -> Any:
     grid = Grid(inputs)
     meta = np.empty((0,) * len(grid.shape), object)
-    whole = _tree(grid, leaf, _merge, f"{name}-totals", grid.axes, groups, meta)
+    leaves = grid.map(leaf, f"{name}-chunk", grid.axes, meta)
+    whole = _tree(leaves, _merge, f"{name}-totals", grid.axes, groups)
     return da.blockwise(
         functools.partial(_merge_and_finish, finish),
         (-1,),
@@ -166,11 +194,12 @@ def _count_chunk(minlength: int, inputs: Inputs) -> Partial:
             "raise minlength, or leave it out for a result of unknown length"
         )
     groups = _groups.count_groups(low, high, minlength)
-    return Partial(_core.group(ids, inputs.weight_data, selection, None, groups), (groups,), False)
+    return Partial([_core.group(ids, inputs.weight_data, selection, None, groups)])
 
 
 def _round_counts(dtype: np.dtype[Any], partial: Partial) -> Any:
-    return _core.round(_core.TOTAL, partial.totals, partial.shape, Rule(dtype))
+    (totals,) = partial.slabs
+    return _core.round(_core.TOTAL, totals, (len(totals),), Rule(dtype))
 
 
 def bincount(inputs: Inputs, dtype: np.dtype[Any], minlength: int) -> Any:
@@ -181,12 +210,11 @@ def bincount(inputs: Inputs, dtype: np.dtype[Any], minlength: int) -> Any:
 
 
 def _bin_chunk(edges: Array, inputs: Inputs) -> Partial:
-    totals = _groups.sum_by_bin(inputs, edges)
-    return Partial(totals, (len(totals),), False)
+    return Partial([_groups.sum_by_bin(inputs, edges)])
 
 
 def _round_bins(edges: Array, dtype: np.dtype[Any], density: bool, partial: Partial) -> Any:
-    return _groups.round_bins(partial.totals, edges, dtype, density)
+    return _groups.round_bins(partial.slabs[0], edges, dtype, density)
 
 
 def histogram(

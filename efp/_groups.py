@@ -56,7 +56,7 @@ def count_groups(low: float, high: float, minlength: int) -> int:
     groups = max(int(max(high, -1)) + 1, operator.index(minlength))
     if groups >= 2**40:
         raise ValueError(f"a result of {groups} groups is too large to allocate")
-    np.empty(groups)  # so that a result that cannot be allocated fails first, on every rank
+    np.empty(groups, _FLOAT)  # a result that cannot be allocated fails here, on every rank
     return groups
 
 

@@ -2,7 +2,7 @@
 
 import pickle
 import sys
-import tracemalloc
+import weakref
 
 import generate
 import numpy as np
@@ -26,6 +26,15 @@ pytestmark = pytest.mark.filterwarnings(
 def _in_this_thread():
     with dask.config.set(scheduler="synchronous"):
         yield
+
+
+@pytest.fixture
+def _small_bundles(monkeypatch, seed):
+    """Half of the seeds bundle small chunks and cut them into slabs, as large ones are."""
+    if seed % 2:
+        monkeypatch.setattr("efp._bundles._FEWEST_OUTPUTS", 0)
+        monkeypatch.setattr("efp._bundles._MOST_CHUNKS", 2 + seed % 3)
+        monkeypatch.setattr("efp._bundles._SLAB_OUTPUTS", seed)
 
 
 def chunked(rng, array):
@@ -86,6 +95,7 @@ def compare(rng, call, arrays):
 
 
 @pytest.mark.parametrize("seed", range(150))
+@pytest.mark.usefixtures("_small_bundles")
 def test_statistics_for_any_chunking(seed):
     rng = np.random.default_rng(seed)
     shape = generate.shape(rng, 3000)
@@ -102,6 +112,7 @@ def test_statistics_for_any_chunking(seed):
 
 
 @pytest.mark.parametrize("seed", range(50))
+@pytest.mark.usefixtures("_small_bundles")
 def test_products_for_any_chunking(seed):
     rng = np.random.default_rng(seed)
     shape = generate.shape(rng, 2000)
@@ -139,6 +150,16 @@ def test_against_the_oracle(name, axis):
     lazy = getattr(efp, name)(da.from_array(a, (7, 8)), axis, weights=da.from_array(weights, 14))
     expected = oracle.reduction(name, a, axis, weights=weights)
     assert_same_bits(lazy.compute(scheduler="threads"), expected)
+
+
+@pytest.mark.parametrize("steps", [1, 12])
+def test_thin_chunks_share_their_totals(steps):
+    rng = np.random.default_rng(2)
+    a, weights = rng.standard_normal((120, 100, 100), "f4"), rng.random((120, 1, 1))
+    x = da.from_array(a, (steps, -1, -1))
+    assert_same_result(efp.nanstd(x, 0, weights=weights), efp.nanstd(a, 0, weights=weights))
+    leaves = [key for key in dict(efp.mean(x, 0).dask) if key[0].startswith("efp-mean-chunk")]
+    assert 1 < len(leaves) <= x.numblocks[0] / 4
 
 
 def test_dot_and_vecdot_count_the_axis_in_each_operand():
@@ -184,6 +205,8 @@ def test_unknown_chunks_that_differ_do_not_broadcast():
 
 
 @pytest.mark.parametrize("rows", [1, 20, 60])
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.usefixtures("_small_bundles")
 def test_masks_that_the_meta_does_not_show(rows):
     a = np.ma.masked_greater(np.arange(180.0).reshape(60, 3), 100)
     a[:, 2] = np.ma.masked
@@ -203,6 +226,8 @@ def test_a_false_dtype_is_an_error():
     assert efp.sum(x.astype("f8")).compute() == efp.sum(np.full(40, 0.3))
 
 
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.usefixtures("_small_bundles")
 def test_blocks():
     a = np.random.default_rng(0).standard_normal((30, 20))
     blocks = efp.Blocks([50, 200, 1], [3, 100, 599])
@@ -271,21 +296,23 @@ def test_partial_totals_travel_and_know_their_size():
     from efp import _core, _dask, _inputs
 
     a = np.random.default_rng(0).standard_normal((3, 10_000))
-    partial = _dask._accumulate_chunk(_core.VARIANCE, (0,), _inputs.read(np.ma.array(a)))
+    partial = _dask._accumulate_slabs(_core.VARIANCE, (0,), a.shape, [_inputs.read(np.ma.array(a))])
     copy = pickle.loads(pickle.dumps(partial))
     assert (copy.shape, copy.is_masked) == ((1, 10_000), True)
-    assert copy.totals.equals(partial.totals).all()
+    assert copy.slabs[0].equals(partial.slabs[0]).all()
     assert sys.getsizeof(partial) > 24 * 10_000
 
 
-def test_memory_does_not_follow_the_size_of_the_data():
-    def peak(chunks):
-        a = da.random.default_rng(0).random((12 * chunks, 20_000), chunks=(12, -1), dtype="f4")
-        lazy = efp.mean(a, 0)
-        tracemalloc.start()
-        lazy.compute()
-        most = tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
-        return most / (a.nbytes / chunks)
+@pytest.mark.parametrize(("axis", "most"), [(0, 5), (1, 1), (None, 1)])
+def test_few_chunks_are_in_memory_at_once(axis, most):
+    alive, counts = weakref.WeakValueDictionary(), []
 
-    assert peak(100) < 8
+    def load(block_id):
+        alive[block_id] = chunk = np.ones((12, 2000), "f4")
+        counts.append(len(alive))
+        return chunk
+
+    a = da.map_blocks(load, chunks=((12,) * 100, (2000,)), meta=np.empty((0, 0), "f4"), name="load")
+    assert (efp.mean(a, axis).compute() == 1).all()
+    assert len(counts) == 100
+    assert max(counts) <= most

@@ -114,6 +114,12 @@ def test_masked_chunks_straight_from_the_library(paths):
     assert_same_bits(result.data[~hidden], expected[~hidden])
 
 
+def test_bundles_of_masked_chunks_on_the_cluster(client):
+    a = np.ma.masked_greater(np.random.default_rng(0).standard_normal((40, 9000)), 1)
+    result = efp.std(da.from_array(a, (2, -1)), 0).compute(scheduler=client)
+    assert_same_bits(result.filled(-1), efp.std(a, 0).filled(-1))
+
+
 def test_groups_on_the_cluster(client):
     ids, weights = np.arange(1000) // 7, np.random.default_rng(0).standard_normal(1000)
     lazy = efp.bincount(da.from_array(ids, 90), da.from_array(weights, 130))
