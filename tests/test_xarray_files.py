@@ -50,6 +50,8 @@ def paths(request, tmp_path_factory):
 @pytest.fixture(scope="module")
 def client(tmp_path_factory):
     with (
+        # A worker waits this long for a peer that has been restarted.
+        dask.config.set({"distributed.comm.timeouts.connect": "5s"}),
         distributed.LocalCluster(
             n_workers=2,
             threads_per_worker=1,
