@@ -11,7 +11,17 @@ from numpy.typing import ArrayLike
 from . import _core
 from ._blocks import integers, partition
 from ._comm import Peers
-from ._containers import DOUBLES, FLOAT64, Leaf, describe_array, flatten, map_rows, order_keys
+from ._containers import (
+    DOUBLES,
+    FLOAT64,
+    Leaf,
+    are_real_scalars,
+    describe_array,
+    flatten,
+    map_rows,
+    order_keys,
+    split_scalars,
+)
 from ._core import ALL_RANKS, BEFORE_THIS_RANK, UP_TO_THIS_RANK
 from ._inputs import Array
 from ._packing import TO_FLOAT64, Packing, attach_marks, read_marks, totals_of
@@ -154,6 +164,23 @@ def _allreduce_doubles(peers: Peers, text: str, values: Any) -> Any:
     return _core.round(_core.TOTAL, totals, values.shape, TO_FLOAT64)
 
 
+def _allreduce_floats(peers: Peers, container: str, items: Any) -> Any:
+    return _allreduce_doubles(peers, f"{container} {len(items)} float64", items)
+
+
+def _allreduce_accumulators(peers: Peers, container: str, items: Any) -> Any:
+    with peers:
+        totals = _core.join([x._totals for x in items])
+    peers.exchange(totals, f"allreduce {container} {len(items)} accumulators", _SUM_PLANES)
+    return split_scalars(totals)
+
+
+def _quick_way_for(items: Any) -> Callable[[Peers, str, Any], Any] | None:
+    if DOUBLES.issuperset(map(type, items)):
+        return _allreduce_floats
+    return _allreduce_accumulators if are_real_scalars(items) else None
+
+
 def allreduce(x: Any, comm: Any, *, out: Any = None) -> Any:
     """Add ``x`` element by element over the ranks of ``comm``, and give every rank the result.
 
@@ -176,15 +203,12 @@ def allreduce(x: Any, comm: Any, *, out: Any = None) -> Any:
             return _allreduce_doubles(peers, "float64", x)
         if kind is np.ndarray and x.dtype is FLOAT64 and x.size <= _LARGE:
             return _allreduce_doubles(peers, describe_array(FLOAT64, x.shape, FLOAT64), x)
-        if kind in (list, tuple) and DOUBLES.issuperset(map(type, x)):
-            return kind(_allreduce_doubles(peers, f"list of {len(x)} float64", x))
-        if kind is dict and DOUBLES.issuperset(map(type, x.values())):
+        if kind in (list, tuple) and (add := _quick_way_for(x)):
+            return kind(add(peers, "list of", x))
+        if kind is dict and (add := _quick_way_for(x.values())):
             with peers:
                 keys, text = order_keys(tuple(x))
-            sums = _allreduce_doubles(peers, f"{text} {len(x)} float64", [x[key] for key in keys])
-            result = x.copy()
-            result.update(zip(keys, sums, strict=True))
-            return result
+            return x | dict(zip(keys, add(peers, text, [x[key] for key in keys]), strict=True))
     return add_across(peers, "allreduce", x, out)
 
 

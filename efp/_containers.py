@@ -116,17 +116,17 @@ def _outs(x: Any, out: Any, keys: Any) -> list[Any]:
     return outs
 
 
-def _join(items: list[Accumulator]) -> Accumulator:
-    totals = _core.Totals(len(items))
-    for i, item in enumerate(items):
-        totals.copy_planes(0, i, item._totals, 0, 0, 1, _core.CLASSES)
-    return Accumulator._wrap(totals, (len(items),), False)
+def are_real_scalars(items: Any) -> bool:
+    return all(type(x) is Accumulator and not (x._shape or x._is_complex) for x in items)
+
+
+def split_scalars(totals: _core.Totals) -> list[Accumulator]:
+    wrap = Accumulator._wrap
+    return [wrap(one, (), False) for one in totals.split()]
 
 
 def _build_accumulators(results: Iterator[Any]) -> list[Accumulator]:
-    totals = next(results)._totals
-    indices = np.arange(len(totals)).reshape(-1, 1, 1)
-    return [Accumulator._wrap(totals.gather(index), (), False) for index in indices]
+    return split_scalars(next(results)._totals)
 
 
 def _build_doubles(results: Iterator[Any]) -> list[Any]:
@@ -135,13 +135,14 @@ def _build_doubles(results: Iterator[Any]) -> list[Any]:
 
 def _flatten_items(items: list[Any], outs: list[Any], leaves: list[Leaf]) -> tuple[str, Build]:
     # The texts of these two runs are also those that ranks in C and Fortran send.
-    kinds = set(map(type, items))
+
     if not any(out is not None for out in outs):
-        if kinds <= DOUBLES:
+        if DOUBLES.issuperset(map(type, items)):
             leaves.append(Leaf(np.array(items, FLOAT64), FLOAT64, is_run=True))
             return f"{len(items)} float64", _build_doubles
-        if kinds == {Accumulator} and not any(x._shape or x._is_complex for x in items):
-            leaves.append(Leaf(_join(items), None, is_run=True))
+        if are_real_scalars(items):
+            joined = Accumulator._wrap(_core.join([x._totals for x in items]), (len(items),), False)
+            leaves.append(Leaf(joined, None, is_run=True))
             return f"{len(items)} accumulators", _build_accumulators
     texts, builds = zip(*map(flatten, items, outs, [leaves] * len(items)), strict=True)
     text = f"{len(texts)} {texts[0]}" if len(set(texts)) == 1 else f"({', '.join(texts)})"

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from ._accumulator import Poison
+from ._display import html_table
 
 _FORMAT = 1
 _COLUMNS = ("total", "change", "sources", "drift")
@@ -90,15 +91,7 @@ class BudgetReport(Mapping[str, BudgetEntry]):
         return "\n".join(" ".join(line).rstrip() for line in lines)
 
     def _repr_html_(self) -> str:
-        import html
-
-        heading, *body = (
-            "".join(f"<{tag}>{html.escape(cell)}</{tag}>" for cell in row)
-            for i, row in enumerate(self._rows())
-            for tag in ["td" if i else "th"]
-        )
-        rows = "".join(f"<tr>{row}</tr>" for row in body)
-        return f"<table><thead><tr>{heading}</tr></thead><tbody>{rows}</tbody></table>"
+        return html_table(f"Report {self.number}", self._rows())
 
     def __getstate__(self) -> tuple[Any, ...]:
         rows = [(name, e[:4], [tuple(p) for p in e[4:]]) for name, e in self.items()]

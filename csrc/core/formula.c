@@ -91,14 +91,15 @@ static double quotient(efp_exact *exact, const int signs[QUANTITIES], int part,
     const efp_number *weight = &exact->finite[WEIGHT_REAL];
     double special = taint(exact, SUM_REAL + part);
     double special_weight = taint(exact, WEIGHT_REAL) + taint(exact, WEIGHT_IMAG);
-    if (special_weight != 0) return special / special_weight;
+    bool is_finite = special == 0 && taint(exact, SUM_IMAG - part) == 0;
+    if (special_weight != 0) return is_finite ? 0 / special_weight : not_a_number;
     if (signs[WEIGHT_IMAG] == 0) {
         if (signs[WEIGHT_REAL] == 0) return not_a_number;
         efp_number_add(result, &sum[part], 1);
         efp_number_divide(result, weight);
         return special * signs[WEIGHT_REAL];
     }
-    if (special != 0 || taint(exact, SUM_IMAG - part) != 0) return not_a_number;
+    if (!is_finite) return not_a_number;
     efp_number modulus;
     efp_number_clear(&modulus);
     add_modulus(&modulus, weight, 1);

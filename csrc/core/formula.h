@@ -85,7 +85,7 @@ EFP_INLINE uint16_t half_of(double rounded) {
     return (uint16_t)(sign | bits_of(magnitude * 0x1p-1008) >> 42);
 }
 
-/* Stores a double that was rounded to `type`, which is a constant in the loops that call this. */
+/* Stores a double, which for float16 must be rounded already. */
 EFP_INLINE void store_float(char *destination, efp_type type, double rounded) {
     if (type == EFP_FLOAT64) {
         *(double *)destination = rounded;

@@ -13,8 +13,11 @@
 #if FLT_EVAL_METHOD == 2 || FLT_EVAL_METHOD < 0
 #error "efp needs doubles evaluated as doubles: do not use x87 arithmetic"
 #endif
-#ifdef __clang__
-/* Clang defines no macro for some of its unsafe options, but lets a file overrule them. */
+/* Clang defines no macro for -funsafe-math-optimizations, but rejects float_control under it. */
+#if defined(__clang__) && defined(__x86_64__)
+#pragma float_control(except, on, push) /* efp needs IEEE arithmetic: add -fno-fast-math */
+#pragma float_control(pop)
+#elif defined(__clang__)
 #pragma clang fp reassociate(off)
 #endif
 _Static_assert(sizeof(1.0) == sizeof(double), "efp cannot use -fsingle-precision-constant");
@@ -90,6 +93,13 @@ EFP_INLINE uint64_t bits_of(double value) {
 EFP_INLINE double double_of(uint64_t bits) {
     double value = 0;
     memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+/* The array may be unaligned. */
+EFP_INLINE double element_of(const double *doubles, size_t i) {
+    double value = 0;
+    memcpy(&value, (const char *)doubles + i * sizeof value, sizeof value);
     return value;
 }
 

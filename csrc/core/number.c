@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { CARRY_INTERVAL = 1 << 25 }; /* 2**25 additions below 2**37 stay below 2**63 */
+enum { CARRY_INTERVAL = 1 << 25 }; /* under 2**26 additions below 2**37 stay below 2**63 */
 
 void efp_number_cover(efp_number *number, int low, int high) {
     if (number->low == number->high) number->low = number->high = low;
@@ -39,14 +39,20 @@ static void count_addition(efp_number *number) {
     if (++number->pending >= CARRY_INTERVAL) efp_number_normalize(number);
 }
 
+/* Digit k, which holds 2**exponent, and the next two must be covered. */
+EFP_INLINE void spread_word(efp_number *number, int64_t value, int exponent, int k) {
+    int shift = exponent - k * DIGIT_BITS;
+    int64_t above = value >> (DIGIT_BITS - shift);
+    DIGIT(number, k) += (int64_t)((uint64_t)value << shift) & (DIGIT_BASE - 1);
+    DIGIT(number, k + 1) += above & (DIGIT_BASE - 1);
+    DIGIT(number, k + 2) += above >> DIGIT_BITS;
+}
+
 EFP_INLINE void add_word(efp_number *number, int64_t value, int exponent) {
     if (value == 0) return;
     int k = digit_of_exponent(exponent);
-    efp_int128 shifted = (efp_int128)value * (INT64_C(1) << (exponent - k * DIGIT_BITS));
     if (k < number->low || k + 3 > number->high) efp_number_cover(number, k, k + 3);
-    DIGIT(number, k) += (int64_t)(shifted & (DIGIT_BASE - 1));
-    DIGIT(number, k + 1) += (int64_t)((shifted >> DIGIT_BITS) & (DIGIT_BASE - 1));
-    DIGIT(number, k + 2) += (int64_t)(shifted >> 2 * DIGIT_BITS);
+    spread_word(number, value, exponent, k);
     count_addition(number);
 }
 
@@ -72,6 +78,18 @@ void efp_number_add_double(efp_number *number, double finite) {
     int exponent = 0;
     int64_t mantissa = mantissa_of(finite, &exponent);
     add_word(number, mantissa, exponent);
+}
+
+void efp_number_add_doubles(efp_number *number, const double *values, size_t n, int sign) {
+    efp_number_cover(number, digit_of_exponent(LEAST_EXPONENT),
+                     digit_of_exponent(EXPONENT_BIAS) + 3);
+    for (size_t i = 0; i < n; i++) {
+        int exponent = 0;
+        int64_t mantissa = mantissa_of(element_of(values, i), &exponent);
+        spread_word(number, sign * mantissa, exponent, digit_of_exponent(exponent));
+    }
+    number->pending += (int)n;
+    count_addition(number);
 }
 
 void efp_number_add_product(efp_number *number, const double *factors, int count) {

@@ -34,7 +34,7 @@ typedef struct {
 
 /* Rounds toward minus infinity. */
 EFP_INLINE int digit_of_exponent(int exponent) {
-    return (exponent + NUMBER_REACH * DIGIT_BITS) / DIGIT_BITS - NUMBER_REACH;
+    return (int)((unsigned)(exponent + NUMBER_REACH * DIGIT_BITS) / DIGIT_BITS) - NUMBER_REACH;
 }
 
 EFP_INLINE void efp_number_clear(efp_number *number) {
@@ -51,6 +51,8 @@ int efp_number_normalize(efp_number *number);
 /* Adds value * 2**exponent. */
 void efp_number_add_scaled(efp_number *number, efp_int128 value, int exponent);
 void efp_number_add_double(efp_number *number, double finite);
+/* Adds sign times each of up to 2**24 finite doubles, which may be unaligned. */
+void efp_number_add_doubles(efp_number *number, const double *values, size_t n, int sign);
 /* Adds the exact product of one to three finite doubles. */
 void efp_number_add_product(efp_number *number, const double *factors, int count);
 

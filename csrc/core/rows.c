@@ -5,7 +5,8 @@
 
 efp_status efp_rows_create(efp_rows *scratch, size_t lanes) {
     size_t stride = padded(GREATEST(lanes, 1));
-    double *digits = malloc((DIGIT_LIMIT + 1 - LOWEST_DIGIT) * stride * sizeof(double));
+    double *digits = aligned_alloc(LANE_PADDING * sizeof(double),
+                                   (DIGIT_LIMIT + 1 - LOWEST_DIGIT) * stride * sizeof(double));
     *scratch = (efp_rows){.digits = digits, .stride = stride, .origin = LOWEST_DIGIT};
     return digits ? EFP_OK : EFP_NO_MEMORY;
 }

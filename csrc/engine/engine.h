@@ -75,6 +75,10 @@ efp_status efp_group(const efp_engine *engine, const efp_input *input, const dou
 efp_status efp_run(const efp_engine *engine, const efp_input *input, size_t window,
                    const efp_totals *start, const efp_formula *formula, efp_target target);
 
+/* The same, with each line on one thread. */
+efp_status efp_run_lines(const efp_engine *engine, const efp_input *input, size_t window,
+                         const efp_totals *start, const efp_formula *formula, efp_target target);
+
 /* Rounds the first lanes.n lanes of `planes`, any of which may be NULL, into outputs `lanes`. */
 efp_status efp_round_rows(const efp_kernel *kernel, const efp_rows *const planes[PLANES],
                           const efp_formula *formula, efp_lanes lanes, efp_target target);

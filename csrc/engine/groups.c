@@ -7,28 +7,31 @@
 #include "team.h"
 
 enum {
-    BLOCK = 1024,
+    BLOCK = 512,
     HEADROOM = 2,      /* bits above the largest value seen */
     HIGHEST_TOP = 960, /* so that a bin, as a double, stays finite */
-    LOW_PIECE = 26
+    LOW_PIECE = 26,
+    LEVELS = 6, /* grids of falling size, for data of wide range */
+    NAN_GRID = LEVELS,
+    FEW_GROUPS = 1 << 16, /* up to here, several grids and threads cost little memory */
+    FEW_MISFITS = 4
 };
 
 typedef struct {
-    int64_t upper, lower;
-} bin;
-
-typedef struct {
-    bin *bins; /* one more than there are groups, for what is left out */
+    efp_bin *bins; /* one more than there are groups, for what is left out */
     efp_grid_scale scale;
-    size_t added; /* elements since the bins were emptied */
+    int plane;
+    size_t added;  /* elements since the bins were emptied */
+    bool is_stale; /* the last values did not fit */
 } grid;
 
 typedef struct {
     efp_panel panel;
     double range[2];
-    grid grids[2]; /* one for each stream of the weights */
+    grid grids[2][LEVELS + 1]; /* for each stream of the weights */
     efp_rows rows;
-    int64_t ids[BLOCK], upper[BLOCK], lower[BLOCK];
+    int64_t *ids, *misfit_ids;
+    double *misfits;
 } worker;
 
 typedef struct {
@@ -45,8 +48,10 @@ typedef struct {
 static const double *load_cell(const job *work, efp_panel *panel, size_t number) {
     efp_cell cell;
     efp_walk_locate(&work->walk, number, &work->origin, &cell);
-    efp_offsets ahead = efp_cell_ahead(&cell, 1);
-    return efp_panel_load(panel, &cell, &ahead) ? efp_panel_whole(panel, VALUES) : NULL;
+    efp_offsets ahead = efp_cell_ahead(&cell);
+    if (!efp_panel_fetch(panel, &cell, &ahead)) return NULL;
+    efp_panel_select(panel);
+    return efp_panel_whole(panel, VALUES);
 }
 
 static int quantity_of(const job *work, int stream) {
@@ -54,7 +59,7 @@ static int quantity_of(const job *work, int stream) {
 }
 
 /* Adds one field of some bins to the rows, in two pieces that doubles hold exactly. */
-static void deposit_field(worker *self, const bin *bins, size_t n, bool upper, int unit) {
+static void deposit_field(worker *self, const efp_bin *bins, size_t n, bool upper, int unit) {
     double pieces[3][TILE_LANES];
     double weight = ldexp(1, unit);
     for (size_t i = 0; i < n; i++) {
@@ -66,48 +71,61 @@ static void deposit_field(worker *self, const bin *bins, size_t n, bool upper, i
         self->panel.kernel->deposit(&self->rows, pieces[piece], n, 1, pieces[2]);
 }
 
-static efp_status empty_bins(job *work, worker *self, int stream) {
-    grid *from = &self->grids[stream];
+static efp_status empty_bins(job *work, worker *self, grid *from) {
     size_t groups = work->totals->count;
-    int plane = plane_of(quantity_of(work, stream), FINITE);
     efp_status status = EFP_OK;
     if (from->added == 0) return status;
     for (size_t first = 0; first < groups && !status; first += TILE_LANES) {
         efp_lanes lanes = efp_tile_lanes(first, groups);
-        bin *bins = from->bins + first;
+        efp_bin *bins = from->bins + first;
         int64_t used = 0;
         for (size_t i = 0; i < lanes.n; i++) used |= bins[i].upper | bins[i].lower;
         if (!used) continue; /* pages of bins that were never touched stay that way */
         deposit_field(self, bins, lanes.n, true, from->scale.top - from->scale.bits);
         deposit_field(self, bins, lanes.n, false, from->scale.top - 2 * from->scale.bits);
-        memset(bins, 0, lanes.n * sizeof(bin));
+        memset(bins, 0, lanes.n * sizeof(efp_bin));
         efp_team_lock(&work->team);
-        efp_totals_read(work->totals, plane, lanes, 1, &self->rows);
-        status = efp_totals_write(work->totals, plane, lanes, &self->rows);
+        efp_totals_read(work->totals, from->plane, lanes, 1, &self->rows);
+        status = efp_totals_write(work->totals, from->plane, lanes, &self->rows);
         efp_team_unlock(&work->team);
     }
-    from->bins[groups] = (bin){0};
+    from->bins[groups] = (efp_bin){0};
     from->added = 0;
     return status;
 }
 
-static efp_status add_misfits(job *work, worker *self, int stream, const double *weights,
-                              size_t count) {
-    efp_status status = EFP_OK;
+static efp_status add_to_digits(job *work, int quantity, size_t group, double weight) {
+    int plane = plane_of(quantity, isfinite(weight) ? FINITE : (int)class_of(weight));
+    efp_number total;
     efp_team_lock(&work->team);
-    for (size_t i = 0; i < count && !status; i++) {
-        size_t group = (size_t)self->ids[self->panel.list[i]];
-        if (group == work->totals->count) continue;
-        double weight = element_of(weights, self->panel.list[i]);
-        int plane =
-            plane_of(quantity_of(work, stream), isfinite(weight) ? FINITE : class_of(weight));
-        efp_number total;
-        efp_totals_get(work->totals, plane, group, &total);
-        efp_number_add_double(&total, isfinite(weight) ? weight : 1);
-        status = efp_totals_set(work->totals, plane, group, &total);
-    }
+    efp_totals_get(work->totals, plane, group, &total);
+    efp_number_add_double(&total, isfinite(weight) ? weight : 1);
+    efp_status status = efp_totals_set(work->totals, plane, group, &total);
     efp_team_unlock(&work->team);
     return status;
+}
+
+/* Makes room in a grid for a block more. A new grid counts in units of one. */
+static efp_status prepare(job *work, worker *self, grid *to, int plane) {
+    if (to->bins) return to->added >> (62 - to->scale.bits) ? empty_bins(work, self, to) : EFP_OK;
+    size_t groups = work->totals->count;
+    /* The bins are emptied every 2**(62 - bits) elements: some 16 for each group. */
+    int bits = LEAST(62 - 4 - (64 - __builtin_clzll(groups | 1)), 46);
+    *to = (grid){.bins = calloc(groups + 1, sizeof(efp_bin)),
+                 .scale = {bits, bits, groups > FEW_GROUPS},
+                 .plane = plane,
+                 .is_stale = true};
+    return to->bins ? EFP_OK : EFP_NO_MEMORY;
+}
+
+static efp_status count_ids(job *work, worker *self, grid *to, int plane, const int64_t *ids,
+                            size_t n) {
+    efp_status status = prepare(work, self, to, plane);
+    if (status) return status;
+    efp_bin *bins = to->bins;
+    for (size_t i = 0; i < n; i++) bins[ids[i]].upper++;
+    to->added += n;
+    return EFP_OK;
 }
 
 static int top_for(const double *weights, size_t n, int bits) {
@@ -120,45 +138,53 @@ static int top_for(const double *weights, size_t n, int bits) {
     return GREATEST(LEAST(top, HIGHEST_TOP), LEAST_EXPONENT + 2 * bits);
 }
 
-static efp_status add_weights(job *work, worker *self, int stream) {
-    efp_panel *panel = &self->panel;
-    grid *to = &self->grids[stream];
-    const double *weights = efp_panel_doubles(panel, WEIGHT_FIRST + stream);
-    int64_t *const parts[2] = {self->upper, self->lower};
-    size_t misfits = panel->kernel->quantize(weights, panel->size, to->scale, parts, panel->list);
-    /* Moving the grid costs a visit to every bin, so it waits until that is repaid. */
-    if (misfits * 64 > panel->size && (to->added == 0 || to->added >= work->totals->count)) {
-        int top = top_for(weights, panel->size, to->scale.bits);
-        efp_status status = top == to->scale.top ? EFP_OK : empty_bins(work, self, stream);
-        if (status) return status;
-        to->scale.top = top;
-        misfits = panel->kernel->quantize(weights, panel->size, to->scale, parts, panel->list);
-    }
-    bin *bins = to->bins;
-    for (size_t i = 0, n = panel->size; i < n; i++) {
-        bin *sum = &bins[self->ids[i]];
-        *sum = (bin){sum->upper + self->upper[i], sum->lower + self->lower[i]};
-    }
-    return misfits ? add_misfits(work, self, stream, weights, misfits) : EFP_OK;
+/* Moving a grid costs a visit to every bin, so it waits until that is repaid. */
+static efp_status follow(job *work, worker *self, grid *to, const double *weights, size_t n) {
+    if (!to->is_stale || (to->added > 0 && to->added < work->totals->count)) return EFP_OK;
+    int top = top_for(weights, n, to->scale.bits);
+    bool is_near = top <= to->scale.top + HEADROOM && top > to->scale.top - 2 * HEADROOM;
+    if (is_near) return EFP_OK;
+    efp_status status = empty_bins(work, self, to);
+    to->scale.top = top;
+    return status;
 }
 
-static efp_status add_stream(job *work, worker *self, int stream) {
+static efp_status add_weights(job *work, worker *self, int stream) {
+    efp_panel *panel = &self->panel;
     size_t groups = work->totals->count;
-    grid *to = &self->grids[stream];
-    if (!to->bins) {
-        /* The bins are emptied every 2**(62 - bits) elements: some 16 for each group. */
-        int bits = LEAST(62 - 4 - (64 - __builtin_clzll(groups | 1)), 46);
-        *to = (grid){.bins = calloc(groups + 1, sizeof(bin)), .scale = {bits, bits}};
-        if (!to->bins) return EFP_NO_MEMORY;
-    }
+    int quantity = quantity_of(work, stream);
+    const double *weights = efp_panel_doubles(panel, WEIGHT_FIRST + stream);
+    const int64_t *ids = self->ids;
     efp_status status = EFP_OK;
-    if (work->input->operands[WEIGHTS].data) {
-        status = add_weights(work, self, stream);
-    } else {
-        for (size_t i = 0, n = self->panel.size; i < n; i++) to->bins[self->ids[i]].upper++;
+    for (size_t level = 0, n = panel->size; n > 0 && !status; level++) {
+        grid *to = &self->grids[stream][level];
+        status = prepare(work, self, to, plane_of(quantity, FINITE));
+        if (!status) status = follow(work, self, to, weights, n);
+        if (status) break;
+        size_t misfits = panel->kernel->scatter(weights, ids, n, to->scale, to->bins, panel->list);
+        to->added += n;
+        bool goes_on = misfits > FEW_MISFITS && groups <= FEW_GROUPS;
+        n = 0;
+        to->is_stale = false;
+        for (size_t i = 0; i < misfits && !status; i++) {
+            int64_t id = ids[panel->list[i]];
+            double weight = element_of(weights, panel->list[i]);
+            if ((size_t)id == groups) continue;
+            to->is_stale |= misfits > FEW_MISFITS && isfinite(weight);
+            if (goes_on && isnan(weight)) {
+                status = count_ids(work, self, &self->grids[stream][NAN_GRID],
+                                   plane_of(quantity, NANS), &id, 1);
+            } else if (goes_on && level + 1 < LEVELS && isfinite(weight)) {
+                self->misfit_ids[n] = id;
+                self->misfits[n++] = weight;
+            } else {
+                status = add_to_digits(work, quantity, (size_t)id, weight);
+            }
+        }
+        weights = self->misfits;
+        ids = self->misfit_ids;
     }
-    to->added += self->panel.size;
-    return !status && to->added >> (62 - to->scale.bits) ? empty_bins(work, self, stream) : status;
+    return status;
 }
 
 static efp_status group_cell(void *context, int thread, size_t number) {
@@ -172,8 +198,12 @@ static efp_status group_cell(void *context, int thread, size_t number) {
     if (!values || status) return status;
     panel->kernel->classify(values, panel->keep, panel->size, work->edges, work->totals->count,
                             self->ids);
-    status = add_stream(work, self, 0);
-    if (!status && panel->streams[WEIGHT_SECOND].data) status = add_stream(work, self, 1);
+    if (!work->input->operands[WEIGHTS].data)
+        status = count_ids(work, self, &self->grids[0][0], plane_of(SUM_REAL, FINITE), self->ids,
+                           panel->size);
+    for (int stream = 0; stream < 2 && !status; stream++) {
+        if (panel->streams[WEIGHT_FIRST + stream].data) status = add_weights(work, self, stream);
+    }
     return status ? status : efp_team_progress(&work->team, thread, panel->size * EFP_DIGITS);
 }
 
@@ -193,18 +223,21 @@ static efp_status visit(job *work, const efp_engine *engine, efp_task *task, dou
     efp_walk_arrange(&work->walk, input, UINT64_MAX, &work->origin);
     efp_walk_cut_whole(&work->walk, BLOCK, false);
     size_t capacity = work->walk.size.rows * work->walk.size.columns;
+    size_t list_bytes = padded(capacity) * sizeof(double);
     double elements = (double)work->walk.elements;
     /* Each thread has its own bins, so many groups get one thread. */
-    int threads =
-        efp_threads_for(engine, range ? elements : elements * 4 * (work->totals->count <= 1 << 16));
+    int threads = efp_threads_for(
+        engine, range ? elements : elements * 4 * (work->totals->count <= FEW_GROUPS / LEVELS));
     int hired = 0;
     for (; hired < threads; hired++) {
         char *memory = NULL;
         worker *self = work->workers[hired] =
-            efp_allocate_with(sizeof *self, efp_panel_bytes(capacity), &memory);
+            efp_allocate_with(sizeof *self, 3 * list_bytes + efp_panel_bytes(capacity), &memory);
         if (!self) break;
-        memset(self, 0, offsetof(worker, ids));
-        efp_panel_start(&self->panel, engine->kernel, input, capacity, memory);
+        *self = (worker){.ids = (int64_t *)memory,
+                         .misfit_ids = (int64_t *)(memory + list_bytes),
+                         .misfits = (double *)(memory + 2 * list_bytes)};
+        efp_panel_start(&self->panel, engine->kernel, input, capacity, memory + 3 * list_bytes);
         if (range) memcpy(self->range, range, sizeof self->range);
     }
     efp_team_start(&work->team, engine, hired);
@@ -214,9 +247,10 @@ static efp_status visit(job *work, const efp_engine *engine, efp_task *task, dou
         worker *self = work->workers[thread];
         if (range && !(self->range[0] > self->range[1]))
             engine->kernel->widen_range(self->range, NULL, 2, range);
-        for (int stream = 0; stream < 2; stream++) {
-            if (!status && !range) status = empty_bins(work, self, stream);
-            free(self->grids[stream].bins);
+        for (int number = 0; number < 2 * (LEVELS + 1); number++) {
+            grid *from = &self->grids[number % 2][number / 2];
+            if (!status && from->bins) status = empty_bins(work, self, from);
+            free(from->bins);
         }
         efp_rows_destroy(&self->rows);
         free(self);

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { LINE = 64, LOOK_AHEAD = 512 /* elements */ };
+enum { LINE = 64, LOOK_AHEAD = 8192 /* bytes */, LONGEST_BURST = 512 /* elements */ };
 /* Input streams have a buffer for converting and one for selecting. */
 enum { BUFFERS = STREAMS + KEPT + 1, BYTE_BUFFERS = 2 };
 
@@ -57,20 +57,20 @@ static bool skips_nan(const efp_input *input) {
     return input->skip_nan && !is_integer(input->operands[VALUES].type);
 }
 
-bool efp_panel_is_direct(const efp_input *input, const efp_offsets *stride) {
+bool efp_panel_is_direct(const efp_input *input, const efp_offsets *stride, bool can_filter) {
     const efp_operand *weights = &input->operands[WEIGHTS];
-    return input->mask_count == 0 && !skips_nan(input) &&
+    return input->mask_count + skips_nan(input) <= can_filter &&
            is_readable(&input->operands[VALUES], stride->of[VALUES]) &&
            (!weights->data || is_readable(weights, stride->of[WEIGHTS]));
 }
 
-efp_offsets efp_cell_ahead(const efp_cell *cell, size_t least_rows) {
+efp_offsets efp_cell_ahead(const efp_cell *cell) {
     efp_offsets ahead = {0};
-    if (cell->extent.rows == 1 || cell->extent.columns > LOOK_AHEAD * least_rows) {
-        efp_advance(&ahead, cell->stride, LOOK_AHEAD);
+    size_t elements = LOOK_AHEAD / (size_t)GREATEST(LEAST(labs(cell->stride->of[VALUES]), LINE), 4);
+    if (cell->extent.rows == 1 || cell->extent.columns > elements) {
+        efp_advance(&ahead, cell->stride, (ptrdiff_t)elements);
     } else {
-        efp_advance(&ahead, cell->pitch,
-                    (ptrdiff_t)GREATEST(least_rows, LOOK_AHEAD / cell->extent.columns));
+        efp_advance(&ahead, cell->pitch, (ptrdiff_t)(elements / cell->extent.columns));
     }
     return ahead;
 }
@@ -102,7 +102,7 @@ static void load_operand(efp_panel *panel, const efp_cell *cell, const efp_offse
     set_dense(panel, first, buffer(panel, first), false);
     if (operand->is_complex) {
         source.data += efp_types[source.type].size;
-        panel->kernel->load(source, panel->extent, buffer(panel, first + 1), NULL);
+        panel->kernel->load(source, panel->extent, buffer(panel, first + 1), panel->scratch);
     }
     if (has_second || operand->is_complex)
         set_dense(panel, first + 1, buffer(panel, first + 1), false);
@@ -165,42 +165,77 @@ static void select_stream(efp_panel *panel, efp_stream_name name, bool skip_nan)
     set_dense(panel, name, out, stream.single);
 }
 
-bool efp_panel_load(efp_panel *panel, const efp_cell *cell, const efp_offsets *ahead) {
+static void load_mask(efp_panel *panel, efp_source mask, bool drops) {
+    panel->kernel->load_mask(mask, panel->extent, drops, panel->keep != NULL, panel->keep_buffer);
+    panel->keep = panel->keep_buffer;
+}
+
+bool efp_panel_fetch(efp_panel *panel, const efp_cell *cell, const efp_offsets *ahead) {
     const efp_input *input = panel->input;
     panel->extent = cell->extent;
     panel->size = cell->extent.rows * cell->extent.columns;
     panel->keep = NULL;
     panel->streams[KEPT].data = NULL;
     if (input->block_edges && !mark_blocks(panel, cell)) return false;
+    panel->filter = skips_nan(input) ? DROP_NAN : KEEP_ALL;
     for (int m = 0; m < input->mask_count; m++) {
         efp_source mask = source_of(input->masks[m].data, cell, ahead, FIRST_MASK + m);
-        panel->kernel->load_mask(mask, panel->extent, input->masks[m].drops, panel->keep != NULL,
-                                 panel->keep_buffer);
-        panel->keep = panel->keep_buffer;
+        if (input->mask_count == 1 && mask.stride == 1 && !panel->keep &&
+            panel->filter == KEEP_ALL) {
+            panel->mask = (efp_stream){mask.data, mask.pitch, mask.ahead, false};
+            panel->filter = input->masks[m].drops ? DROP_SET : KEEP_SET;
+        } else {
+            load_mask(panel, mask, input->masks[m].drops);
+        }
+    }
+    if (panel->keep && panel->filter == KEEP_ALL) {
+        panel->mask = (efp_stream){.data = (const char *)panel->keep,
+                                   .pitch = (ptrdiff_t)cell->extent.columns};
+        panel->filter = KEEP_SET;
     }
     load_operand(panel, cell, ahead, VALUES);
     load_operand(panel, cell, ahead, WEIGHTS);
-    bool skip = skips_nan(input);
-    if (skip && !panel->keep) panel->keep = memset(panel->keep_buffer, 1, panel->size);
-    if (!panel->keep) return true;
+    return true;
+}
+
+void efp_panel_select(efp_panel *panel) {
+    bool skip = panel->filter == DROP_NAN;
+    if (panel->filter == KEEP_ALL) return;
+    if (!panel->keep && skip) panel->keep = memset(panel->keep_buffer, 1, panel->size);
+    if (!panel->keep) {
+        efp_stream mask = panel->mask;
+        load_mask(
+            panel,
+            (efp_source){.data = mask.data, .pitch = mask.pitch, .stride = 1, .ahead = mask.ahead},
+            panel->filter == DROP_SET);
+    }
+    panel->filter = KEEP_ALL;
     select_stream(panel, VALUE_FIRST, skip);
     select_stream(panel, VALUE_SECOND, skip);
     if (skip && panel->streams[VALUE_SECOND].data) select_stream(panel, VALUE_FIRST, false);
     select_stream(panel, WEIGHT_FIRST, false);
     select_stream(panel, WEIGHT_SECOND, false);
-    return true;
 }
 
 const double *efp_panel_doubles(efp_panel *panel, efp_stream_name name) {
     efp_stream stream = panel->streams[name];
     bool is_dense = panel->extent.rows == 1 ||
                     stream.pitch == (ptrdiff_t)(panel->extent.columns * sizeof(double));
-    if (is_dense && !stream.single) return (const double *)stream.data;
+    if (is_dense && !stream.single) {
+        /* A burst this short does not stall, so memory works while the caller computes. */
+        for (size_t i = 0;
+             stream.ahead && panel->size <= LONGEST_BURST && i < panel->size * sizeof(double);
+             i += LINE) {
+            __builtin_prefetch(
+                (const void *)((uintptr_t)stream.data + (uintptr_t)stream.ahead + i));
+        }
+        return (const double *)stream.data;
+    }
     efp_type type = stream.single ? EFP_FLOAT32 : EFP_FLOAT64;
     double *out = free_buffer(panel, name);
     panel->kernel->load(
         (efp_source){stream.data, stream.pitch, efp_types[type].size, stream.ahead, type, false},
-        panel->extent, out, NULL);
+        panel->extent, out, panel->scratch);
     set_dense(panel, name, out, false);
     return out;
 }

@@ -29,7 +29,9 @@ typedef struct {
     efp_extent extent;
     size_t size;
     efp_stream streams[STREAMS];
-    const uint8_t *keep; /* NULL if all are kept */
+    efp_filter filter; /* what is still to be left out, by `mask`, or by NaN and any `keep` */
+    efp_stream mask;
+    const uint8_t *keep; /* once selected, NULL if all are kept */
     uint8_t *keep_buffer;
     uint32_t *list;  /* room for the place of every element */
     double *scratch; /* room for what add_deep and deposit need */
@@ -44,12 +46,14 @@ void efp_panel_start(efp_panel *panel, const efp_kernel *kernel, const efp_input
 void *efp_allocate_with(size_t size, size_t extra, char **aligned);
 
 /* Whether the kernel can read the input in place, along an axis with these strides. */
-bool efp_panel_is_direct(const efp_input *input, const efp_offsets *stride);
+bool efp_panel_is_direct(const efp_input *input, const efp_offsets *stride, bool can_filter);
 
 /* Returns false if the whole cell lies outside the blocks. The cell at `ahead` is prefetched. */
-bool efp_panel_load(efp_panel *panel, const efp_cell *cell, const efp_offsets *ahead);
+bool efp_panel_fetch(efp_panel *panel, const efp_cell *cell, const efp_offsets *ahead);
+/* Puts zeros in the streams for what is left out. All but a filtering sweep need this first. */
+void efp_panel_select(efp_panel *panel);
 /* The offsets of a cell a little further on, for a walk that follows memory. */
-efp_offsets efp_cell_ahead(const efp_cell *cell, size_t least_rows);
+efp_offsets efp_cell_ahead(const efp_cell *cell);
 
 /* The stream as dense doubles, converted if need be. The pointer may be unaligned. */
 const double *efp_panel_doubles(efp_panel *panel, efp_stream_name name);
@@ -62,12 +66,6 @@ const double *efp_panel_whole(efp_panel *panel, int operand);
 
 EFP_INLINE bool has_two_streams(const efp_operand *operand) {
     return operand->is_complex || operand->type == EFP_INT64 || operand->type == EFP_UINT64;
-}
-
-EFP_INLINE double element_of(const double *doubles, size_t i) {
-    double value = 0;
-    memcpy(&value, (const char *)doubles + i * sizeof value, sizeof value);
-    return value;
 }
 
 #endif

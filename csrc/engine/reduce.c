@@ -9,6 +9,8 @@ enum {
     DIRECT_PANEL = 16384,  /* can be read again from the second-level cache */
     LONG_ROW = 2048,       /* from here on, a row is summed on its own */
     FEW_STEPS = 16,
+    MOST_STEPS = 512, /* more would use up the bits that the quick sweep has to spare */
+    FEW_LANES = 32,
     SMALL_TILE = 512,      /* elements that barely repay setting a tile up */
     SHARED_TILE = 1 << 22, /* elements from which the threads share each tile */
     PATIENCE = 16          /* tiles that go straight to the method that the last one needed */
@@ -29,7 +31,7 @@ typedef struct {
     efp_target target;
     efp_terms terms;
     efp_loop loop;
-    efp_method first_method;
+    efp_method first_method, deep_from;
     efp_offsets origin;
     size_t capacity;
     bool shares_tiles;
@@ -63,12 +65,12 @@ static efp_status add_cell(void *context, int thread, size_t number) {
     } else if (visit->loop == BY_ROW) {
         cell.extent.rows = tile->extent.columns;
         cell.pitch = tile->stride;
-        ahead = efp_cell_ahead(&cell, LANE_PADDING);
+        ahead = efp_cell_ahead(&cell);
     } else {
-        ahead = efp_cell_ahead(&cell, 1);
+        ahead = efp_cell_ahead(&cell);
     }
     efp_summer *summer = &work->workers[thread]->summer;
-    if (efp_panel_load(&summer->panel, &cell, &ahead)) efp_summer_add(summer, &work->terms);
+    if (efp_panel_fetch(&summer->panel, &cell, &ahead)) efp_summer_add(summer, &work->terms);
     return efp_team_progress(&work->team, thread, summer->panel.size * (size_t)work->terms.count);
 }
 
@@ -110,9 +112,11 @@ static efp_status reduce_deeply(job *work, int thread, const efp_cell *tile, siz
     return status;
 }
 
-/* Each of the next two deals with a summed tile, and lists the lanes that were not exact enough. */
-
-static efp_status keep_tile(job *work, worker *self, efp_lanes lanes, size_t *left) {
+/* Rounds or keeps a summed tile, and lists the lanes that were not exact enough. */
+static efp_status deliver_tile(job *work, worker *self, efp_lanes lanes, size_t *left) {
+    if (!work->totals)
+        return efp_tally_round(&self->summer.tally, work->formula, lanes, work->target, self->left,
+                               left);
     efp_status status =
         self->rows.digits ? EFP_OK : efp_rows_create(&self->rows, work->tiles.size.columns);
     *left = efp_tally_drop_inexact(&self->summer.tally, self->left);
@@ -125,23 +129,6 @@ static efp_status keep_tile(job *work, worker *self, efp_lanes lanes, size_t *le
     return status;
 }
 
-static efp_status round_tile(const job *work, worker *self, efp_lanes lanes, size_t *left) {
-    efp_summer *summer = &self->summer;
-    size_t unproved =
-        efp_tally_round(&summer->tally, work->formula, lanes, work->target, self->left);
-    efp_status status = EFP_OK;
-    *left = 0;
-    for (size_t i = 0; i < unproved && !status; i++) {
-        if (efp_tally_exact(&summer->tally, self->left[i], &summer->exact)) {
-            status = efp_exact_round(&summer->exact, work->formula, work->target,
-                                     efp_lane(lanes, self->left[i]));
-        } else {
-            self->left[(*left)++] = self->left[i];
-        }
-    }
-    return status;
-}
-
 static efp_status reduce_tile(job *work, int thread, size_t number) {
     worker *self = work->workers[thread];
     efp_cell tile;
@@ -150,13 +137,11 @@ static efp_status reduce_tile(job *work, int thread, size_t number) {
                        NULL};
     if (self->patience-- <= 0) self->method = work->first_method;
     for (;; self->method++, self->patience = PATIENCE) {
-        if (work->loop == ALONG && self->method >= EXACT_PRODUCTS)
+        if (work->loop == ALONG && self->method >= work->deep_from)
             return reduce_deeply(work, thread, &tile, 0);
         size_t left = 0;
         efp_status status = sum_tile(work, thread, &tile, self->method);
-        if (!status)
-            status = work->totals ? keep_tile(work, self, lanes, &left)
-                                  : round_tile(work, self, lanes, &left);
+        if (!status) status = deliver_tile(work, self, lanes, &left);
         if (!status && self->method < EXACT_PRODUCTS && left * 32 > lanes.n) continue;
         for (size_t i = 0; i < left && !status; i++)
             status = reduce_deeply(work, thread, &tile, self->left[i]);
@@ -168,44 +153,61 @@ static efp_status tile_task(void *work, int thread, size_t number) {
     return reduce_tile(work, thread, number);
 }
 
-static size_t panel_size(const job *work, const efp_axis *inner) {
-    return efp_panel_is_direct(work->input, &inner->stride) ? DIRECT_PANEL : BUFFERED_PANEL;
+static bool is_direct(const job *work, const efp_axis *inner) {
+    return efp_panel_is_direct(work->input, &inner->stride, work->terms.can_filter);
 }
 
-/* Picks the loop that follows memory, and the shapes of tiles and panels. */
+static size_t panel_size(const job *work, const efp_axis *inner) {
+    return is_direct(work, inner) ? DIRECT_PANEL : BUFFERED_PANEL;
+}
+
+/* The loop that follows memory, unless rows are too short or too few for it. */
+static efp_loop choose_loop(const job *work, const efp_axis *lane, const efp_axis *step) {
+    if (work->tiles.elements == 1) return ALONG;
+    if (efp_axis_spacing(step) >= efp_axis_spacing(lane)) return BY_COLUMN;
+    if (step->length >= LONG_ROW ||
+        (lane->length < LANE_PADDING && work->whole.elements >= SMALL_TILE))
+        return ALONG;
+    bool has_gaps = lane->stride.of[VALUES] != step->stride.of[VALUES] * (ptrdiff_t)step->length;
+    return step->length < LANE_PADDING && has_gaps && !is_direct(work, step) ? BY_COLUMN : BY_ROW;
+}
+
+/* Returns the lanes of a tile, and cuts the reduced axes into its panels. */
+static size_t plan_steps(job *work, const efp_axis *lane, int step_axis) {
+    const efp_axis *step = &work->whole.axes[step_axis];
+    size_t room = panel_size(work, work->loop == BY_ROW ? step : lane);
+    size_t depth = room / LANE_PADDING;
+    if (work->loop == BY_COLUMN) { /* each panel ends with a visit to every lane, so it is deep */
+        bool is_read_once =
+            is_direct(work, lane) && (work->terms.count == 1 || work->terms.can_filter);
+        room *= is_read_once ? 8 : 2;
+        depth = is_direct(work, lane) ? room / MAX_LANES : FEW_STEPS;
+    }
+    depth = GREATEST(LEAST(step->length, depth), 1);
+    size_t lanes = LEAST(LEAST(room / depth / LANE_PADDING * LANE_PADDING, MAX_LANES),
+                         GREATEST(lane->length, 1));
+    efp_walk_copy(&work->steps, &work->whole);
+    efp_walk_cut(&work->steps, step_axis,
+                 (efp_extent){1, LEAST(room / lanes, work->loop == BY_ROW ? room : MOST_STEPS)});
+    return lanes;
+}
+
 static void plan_loops(job *work) {
     efp_walk *tiles = &work->tiles;
-    efp_walk *steps = &work->steps;
-    size_t length = work->whole.elements;
-    int lane_axis = tiles->axes[0].length * length < SMALL_TILE ? efp_walk_long_axis(tiles, 32) : 0;
+    /* Stored totals are written fastest in their own order. */
+    size_t wanted = tiles->axes[0].length * work->whole.elements >= SMALL_TILE ? 0
+                    : work->totals                                             ? LANE_PADDING
+                                                                               : FEW_LANES;
+    int lane_axis = efp_walk_long_axis(tiles, wanted);
     const efp_axis *lane = &tiles->axes[lane_axis];
-    int step_axis = efp_walk_long_axis(&work->whole, lane->length < 32 ? 32 : 2);
-    const efp_axis *step = &work->whole.axes[step_axis];
-    bool by_row = efp_axis_spacing(step) < efp_axis_spacing(lane);
-    if (!efp_panel_is_direct(work->input, &step->stride) && step->length < LANE_PADDING &&
-        lane->stride.of[VALUES] != step->stride.of[VALUES] * (ptrdiff_t)step->length) {
-        by_row = false; /* the loader would copy a few elements at a time */
-    }
-    bool is_long =
-        step->length >= LONG_ROW || (lane->length < LANE_PADDING && length >= SMALL_TILE);
-    work->loop = by_row ? BY_ROW : BY_COLUMN;
-    if (tiles->elements == 1 || (by_row && is_long)) work->loop = ALONG;
-
-    size_t lanes = 1;
-    work->capacity = 0;
-    if (work->loop != ALONG) {
-        size_t room = panel_size(work, by_row ? step : lane);
-        size_t depth = GREATEST(LEAST(step->length, by_row ? room / LANE_PADDING : FEW_STEPS), 1);
-        if (!by_row) room = GREATEST(room, (size_t)2 * BUFFERED_PANEL);
-        lanes = LEAST(LEAST(room / depth / LANE_PADDING * LANE_PADDING, MAX_LANES),
-                      GREATEST(lane->length, 1));
-        efp_walk_copy(steps, &work->whole);
-        efp_walk_cut(steps, step_axis, (efp_extent){1, LEAST(room / lanes, by_row ? room : 256)});
-        work->capacity = lanes * steps->size.columns;
-    }
+    int step_axis = efp_walk_long_axis(&work->whole, lane->length < FEW_LANES ? FEW_LANES : 2);
+    work->loop = choose_loop(work, lane, &work->whole.axes[step_axis]);
+    size_t lanes = work->loop == ALONG ? 1 : plan_steps(work, lane, step_axis);
     efp_walk_cut(tiles, lane_axis, (efp_extent){1, lanes});
     efp_walk_cut_whole(&work->whole, panel_size(work, &work->whole.axes[0]), false);
-    work->capacity = GREATEST(work->capacity, work->whole.size.rows * work->whole.size.columns);
+    work->capacity = work->whole.size.rows * work->whole.size.columns;
+    if (work->loop != ALONG)
+        work->capacity = GREATEST(work->capacity, lanes * work->steps.size.columns);
 }
 
 static efp_method first_method(const job *work) {
@@ -246,6 +248,9 @@ efp_status efp_reduce(const efp_engine *engine, const efp_input *input, unsigned
     efp_walk_arrange(&work.whole, input, input->reduced, &work.origin);
     plan_loops(&work);
     work.first_method = first_method(&work);
+    /* For one output, digits beat balls unless the balls spare a long, wide sum its exactness. */
+    bool may_estimate = !totals && !work.terms.has_products && work.whole.elements >= LONG_ROW;
+    work.deep_from = may_estimate ? DEEP : EXACT_PRODUCTS;
 
     double tile_elements = (double)work.tiles.size.columns * (double)work.whole.elements;
     int threads = efp_threads_for(engine, tile_elements * (double)work.tiles.cells);

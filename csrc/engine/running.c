@@ -1,20 +1,26 @@
-/* Running sums. Elements become rows of digits, in which prefix sums are exact, and a value that
- * leaves a window is subtracted without a trace. */
+/* Running sums. Elements become pairs of doubles on one grid or, failing that, rows of digits. In
+ * both, prefix sums are exact, and a value that leaves a window is subtracted without a trace. */
+#include <math.h>
 #include <stdlib.h>
 
 #include "panel.h"
+#include "tally.h"
 #include "team.h"
 
 enum {
-    BLOCK = 512,        /* lanes of the rows, which stay in the first-level cache */
-    CARRY_INTERVAL = 64 /* steps across lines; carrying also drops rows that fell out of use */
+    CARRY_INTERVAL = 64, /* steps across lines; carrying also drops rows that fell out of use */
+    MANY_LINES = 32,     /* enough to fill the vectors */
+    SHORT_LINE = 64
 };
 
 typedef struct {
-    efp_panel panel;
     efp_rows rows[PLANES];    /* across lines, their sums so far; along a line, one block of it */
     efp_rows carried[PLANES]; /* along a line, the sum of the blocks before */
     const efp_rows *in_use[PLANES];
+    bool is_paired; /* that sum is in `pair` instead, and its count in `paired_count` */
+    double pair[2], paired_count;
+    efp_panel panels[2]; /* what enters, and what leaves */
+    efp_tally tally;
 } worker;
 
 /* A stretch of each line whose elements are all treated alike. */
@@ -61,7 +67,7 @@ static efp_status add_to_count(const job *work, worker *self, int plane, size_t 
 
 static efp_status add_stream(const job *work, worker *self, efp_stream_name name, int quantity,
                              int sign) {
-    efp_panel *panel = &self->panel;
+    efp_panel *panel = &self->panels[sign < 0];
     if (!panel->streams[name].data) return EFP_OK;
     efp_rows *rows = rows_of(work, self, plane_of(quantity, FINITE));
     if (!rows) return EFP_NO_MEMORY;
@@ -80,31 +86,117 @@ static efp_status add_stream(const job *work, worker *self, efp_stream_name name
     return status;
 }
 
-static efp_status add_cell(const job *work, worker *self, const efp_cell *cell,
-                           const efp_offsets *ahead, int sign) {
-    efp_panel_load(&self->panel, cell, ahead);
+static bool needs_count(const job *work) {
+    return work->formula->form != TOTAL || work->target.empty;
+}
+
+/* Adds what enters, with a sign of 1, or what leaves. */
+static efp_status add_panel(const job *work, worker *self, int sign) {
+    efp_panel *panel = &self->panels[sign < 0];
     efp_status status = add_stream(work, self, VALUE_FIRST, SUM_REAL, sign);
     if (!status)
         status = add_stream(work, self, VALUE_SECOND,
                             work->input->operands[VALUES].is_complex ? SUM_IMAG : SUM_REAL, sign);
-    if (status || (work->formula->form == TOTAL && !work->target.empty)) return status;
-    if (efp_panel_count(&self->panel))
-        return add_stream(work, self, KEPT, work->formula->count, sign);
-    return add_to_count(work, self, plane_of(work->formula->count, FINITE), 0, self->panel.size,
-                        sign);
+    if (status || !needs_count(work)) return status;
+    if (efp_panel_count(panel)) return add_stream(work, self, KEPT, work->formula->count, sign);
+    return add_to_count(work, self, plane_of(work->formula->count, FINITE), 0, panel->size, sign);
 }
 
 /* Turns a block of a line into its prefix sums, and keeps the last for the next block. */
-static efp_status sum_block(worker *self, int plane) {
+static efp_status sum_block(worker *self, int plane, size_t n) {
     efp_rows *rows = &self->rows[plane];
     efp_rows *carried = &self->carried[plane];
-    size_t n = self->panel.size;
     efp_rows_add(rows, 0, carried, 0, 1, 1);
     for (int k = rows->low; k < rows->high; k++)
-        self->panel.kernel->prefix_sums(efp_row(rows, k), n);
+        self->tally.kernel->prefix_sums(efp_row(rows, k), n);
     efp_rows_clear(carried);
     efp_rows_add(carried, 0, rows, n - 1, 1, 1);
     return efp_rows_carry(carried, 1);
+}
+
+/* Takes the nearest double off a carried sum, and returns false if that is not finite. */
+static bool take_double(efp_number *sum, double *taken) {
+    *taken = efp_number_round(sum, efp_types[EFP_FLOAT64].format);
+    if (isfinite(*taken)) efp_number_add_double(sum, -*taken);
+    return isfinite(*taken);
+}
+
+/* Moves the carried digits into the pair, if they fit it. */
+static void try_pairing(const job *work, worker *self) {
+    int count_plane = plane_of(work->formula->count, FINITE);
+    for (int plane = plane_of(SUM_REAL, NANS); plane < PLANES; plane++) {
+        if (plane != count_plane && !efp_rows_empty(&self->carried[plane])) return;
+    }
+    efp_number sum;
+    efp_rows_get(&self->carried[count_plane], 0, &sum);
+    take_double(&sum, &self->paired_count);
+    efp_rows_get(&self->carried[0], 0, &sum);
+    self->is_paired = take_double(&sum, &self->pair[0]) && take_double(&sum, &self->pair[1]) &&
+                      efp_number_normalize(&sum) == 0;
+}
+
+static efp_status unpair(const job *work, worker *self) {
+    const double parts[] = {self->pair[0], self->pair[1], self->paired_count};
+    const int planes[] = {0, 0, plane_of(work->formula->count, FINITE)};
+    for (int i = 0; i < 3; i++) efp_rows_clear(&self->carried[planes[i]]);
+    for (int i = 0; i < 3; i++) {
+        if (parts[i] == 0) continue;
+        if (!rows_of(work, self, planes[i])) return EFP_NO_MEMORY;
+        self->tally.kernel->deposit(&self->carried[planes[i]], &parts[i], 1, 1,
+                                    self->panels[0].scratch);
+    }
+    self->is_paired = false;
+    return EFP_OK;
+}
+
+/* Sums a block of a line into the tally. Returns false, having changed nothing, if it cannot. */
+static bool sum_in_pairs(const job *work, worker *self, const phase *stretch) {
+    const double *values[2] = {0};
+    const double *kept[2] = {0};
+    size_t n = self->panels[0].size;
+    for (int side = 0; side <= stretch->drops; side++) {
+        efp_panel *panel = &self->panels[side];
+        if (panel->streams[VALUE_SECOND].data) return false;
+        values[side] = efp_panel_doubles(panel, VALUE_FIRST);
+        if (needs_count(work) && efp_panel_count(panel))
+            kept[side] = efp_panel_doubles(panel, KEPT);
+    }
+    efp_tally *tally = &self->tally;
+    efp_tally_reset(tally, n);
+    if (!tally->kernel->run_pairs(values[0], values[1], n, self->pair, efp_tally_spare(tally)))
+        return false;
+    efp_tally_add_spare(tally, SUM_REAL, 0, 2, 1, false);
+    if (kept[0]) { /* counts always fit */
+        double count[2] = {self->paired_count, 0};
+        tally->kernel->run_pairs(kept[0], kept[1], n, count, efp_tally_spare(tally));
+        efp_tally_add_spare(tally, work->formula->count, 0, 2, 1, false);
+        self->paired_count = count[0] + count[1];
+    } else if (needs_count(work) && work->window) {
+        if (!stretch->drops) self->paired_count += (double)n;
+        tally->sums[work->formula->count].constant = (double)work->window;
+    } else if (needs_count(work)) { /* only asked whether it is zero */
+        tally->sums[work->formula->count].constant = self->paired_count = 1;
+    }
+    return true;
+}
+
+static efp_status sum_in_digits(const job *work, worker *self, const phase *stretch, size_t step) {
+    size_t n = self->panels[0].size;
+    efp_status status = self->is_paired ? unpair(work, self) : EFP_OK;
+    for (int plane = 0; plane < PLANES && !work->across; plane++)
+        efp_rows_clear(&self->rows[plane]);
+    if (!status) status = add_panel(work, self, 1);
+    if (!status && stretch->drops) status = add_panel(work, self, -1);
+    for (int plane = 0; plane < PLANES && !status; plane++) {
+        if (!self->in_use[plane]) continue;
+        if (!work->across) {
+            status = sum_block(self, plane, n);
+        } else if (step % CARRY_INTERVAL == CARRY_INTERVAL - 1) {
+            status = efp_rows_carry(&self->rows[plane], n);
+        }
+    }
+    if (!work->across) try_pairing(work, self);
+    return status;
 }
 
 static efp_status take_step(job *work, worker *self, const phase *stretch, const efp_cell *lines,
@@ -114,7 +206,7 @@ static efp_status take_step(job *work, worker *self, const phase *stretch, const
     efp_walk_locate(&stretch->walk, step, &lines->at, &cell);
     const efp_offsets *along = cell.stride;
     efp_advance(&cell.at, along, (ptrdiff_t)stretch->start);
-    efp_advance(&ahead, along, work->across ? 1 : BLOCK);
+    efp_advance(&ahead, along, work->across ? 1 : RUNNING_BLOCK);
     if (work->across) {
         cell.extent = lines->extent;
         cell.stride = lines->stride;
@@ -122,22 +214,19 @@ static efp_status take_step(job *work, worker *self, const phase *stretch, const
     efp_lanes lanes = {(size_t)cell.at.of[OUTPUT], cell.extent.rows * cell.extent.columns,
                        cell.stride->of[OUTPUT], NULL};
     if (work->window) lanes.first -= (work->window - 1) * (size_t)along->of[OUTPUT];
-
-    for (int plane = 0; plane < PLANES && !work->across; plane++)
-        efp_rows_clear(&self->rows[plane]);
-    efp_status status = add_cell(work, self, &cell, &ahead, 1);
-    efp_advance(&cell.at, along, -(ptrdiff_t)work->window);
-    if (!status && stretch->drops) status = add_cell(work, self, &cell, &ahead, -1);
-    for (int plane = 0; plane < PLANES && !status; plane++) {
-        if (!self->in_use[plane]) continue;
-        if (!work->across) {
-            status = sum_block(self, plane);
-        } else if (step % CARRY_INTERVAL == CARRY_INTERVAL - 1) {
-            status = efp_rows_carry(&self->rows[plane], lanes.n);
-        }
+    for (int side = 0; side <= stretch->drops; side++) {
+        efp_panel_fetch(&self->panels[side], &cell, &ahead);
+        efp_panel_select(&self->panels[side]);
+        efp_advance(&cell.at, along, -(ptrdiff_t)work->window);
     }
+    if (self->is_paired && sum_in_pairs(work, self, stretch)) {
+        return stretch->stores ? efp_tally_round(&self->tally, work->formula, lanes, work->target,
+                                                 self->panels[0].list, &(size_t){0})
+                               : EFP_OK;
+    }
+    efp_status status = sum_in_digits(work, self, stretch, step);
     if (status || !stretch->stores) return status;
-    return efp_round_rows(self->panel.kernel, self->in_use, work->formula, lanes, work->target);
+    return efp_round_rows(self->tally.kernel, self->in_use, work->formula, lanes, work->target);
 }
 
 static efp_status run_lines(void *context, int thread, size_t number) {
@@ -154,13 +243,15 @@ static efp_status run_lines(void *context, int thread, size_t number) {
         if (!rows_of(work, self, plane)) return EFP_NO_MEMORY;
         efp_totals_read(work->start, plane, numbers, 1, sums);
     }
+    self->is_paired = false;
+    if (!work->across) try_pairing(work, self);
     efp_status status = EFP_OK;
     for (const phase *stretch = work->phases; stretch < work->phases + work->phase_count;
          stretch++) {
         for (size_t step = 0; step < stretch->walk.cells && !status; step++) {
             status = take_step(work, self, stretch, &lines, step);
             if (!status)
-                status = efp_team_progress(&work->team, thread, self->panel.size * EFP_DIGITS);
+                status = efp_team_progress(&work->team, thread, self->panels[0].size * EFP_DIGITS);
         }
     }
     return status;
@@ -173,7 +264,7 @@ static void plan_phase(job *work, const efp_walk *line, size_t start, size_t end
     stretch->drops = work->window && start >= work->window;
     efp_walk_copy(&stretch->walk, line);
     stretch->walk.axes[0].length = end - start;
-    efp_walk_cut_whole(&stretch->walk, work->across ? 1 : BLOCK, true);
+    efp_walk_cut_whole(&stretch->walk, work->across ? 1 : RUNNING_BLOCK, true);
 }
 
 /* Returns the number of elements. */
@@ -181,14 +272,14 @@ static double plan(job *work) {
     efp_walk line;
     efp_walk_arrange(&line, work->input, work->input->reduced, NULL);
     efp_walk_arrange(&work->lines, work->input, ~work->input->reduced, &work->origin);
-    int lane_axis = efp_walk_long_axis(&work->lines, 32);
+    int lane_axis = efp_walk_long_axis(&work->lines, MANY_LINES);
     const efp_axis *lane = &work->lines.axes[lane_axis];
     bool follows_memory = efp_axis_spacing(lane) < efp_axis_spacing(&line.axes[0]);
-    work->across = (lane->length >= 32 && follows_memory) ||
-                   (line.elements < 64 && lane->length > line.elements);
-    efp_walk_cut(&work->lines, lane_axis, (efp_extent){1, work->across ? BLOCK : 1});
+    work->across = (lane->length >= MANY_LINES && follows_memory) ||
+                   (line.elements < SHORT_LINE && lane->length > line.elements);
+    efp_walk_cut(&work->lines, lane_axis, (efp_extent){1, work->across ? RUNNING_BLOCK : 1});
     work->capacity =
-        work->across ? work->lines.size.columns : GREATEST(LEAST(line.elements, BLOCK), 1);
+        work->across ? work->lines.size.columns : GREATEST(LEAST(line.elements, RUNNING_BLOCK), 1);
     work->phase_count = 0;
     if (work->window) {
         plan_phase(work, &line, 0, work->window - 1, false);
@@ -198,8 +289,8 @@ static double plan(job *work) {
     return (double)line.elements * (double)work->lines.elements;
 }
 
-efp_status efp_run(const efp_engine *engine, const efp_input *input, size_t window,
-                   const efp_totals *start, const efp_formula *formula, efp_target target) {
+efp_status efp_run_lines(const efp_engine *engine, const efp_input *input, size_t window,
+                         const efp_totals *start, const efp_formula *formula, efp_target target) {
     job work;
     work.input = input;
     work.start = start;
@@ -209,14 +300,19 @@ efp_status efp_run(const efp_engine *engine, const efp_input *input, size_t wind
     work.origin = input->origin;
     double elements = plan(&work);
     int threads = work.lines.cells > 1 ? efp_threads_for(engine, elements * EFP_DIGITS) : 1;
+    size_t panel_bytes = efp_panel_bytes(work.capacity);
     int hired = 0;
     for (; hired < threads; hired++) {
         char *memory = NULL;
-        worker *self = work.workers[hired] =
-            efp_allocate_with(sizeof *self, efp_panel_bytes(work.capacity), &memory);
+        worker *self = work.workers[hired] = efp_allocate_with(
+            sizeof *self, 2 * panel_bytes + efp_tally_bytes(work.capacity), &memory);
         if (!self) break;
-        memset(self, 0, sizeof *self);
-        efp_panel_start(&self->panel, engine->kernel, input, work.capacity, memory);
+        memset(self, 0, offsetof(worker, panels));
+        for (size_t side = 0; side < 2; side++)
+            efp_panel_start(&self->panels[side], engine->kernel, input, work.capacity,
+                            memory + side * panel_bytes);
+        self->tally.kernel = engine->kernel;
+        self->tally.arena = (double *)(memory + 2 * panel_bytes);
     }
     efp_team_start(&work.team, engine, hired);
     efp_status status =
@@ -224,6 +320,7 @@ efp_status efp_run(const efp_engine *engine, const efp_input *input, size_t wind
     efp_team_finish(&work.team);
     for (int thread = 0; thread < hired; thread++) {
         for (int plane = 0; plane < PLANES; plane++) {
+            if (!work.workers[thread]->rows[plane].digits) continue;
             efp_rows_destroy(&work.workers[thread]->rows[plane]);
             efp_rows_destroy(&work.workers[thread]->carried[plane]);
         }

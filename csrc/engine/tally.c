@@ -42,15 +42,18 @@ static void absorb(efp_tally *tally, int quantity, int slot, efp_balls term, int
                    bool met_nan) {
     efp_balls *sum = &tally->sums[quantity].slots[slot];
     if (!sum->high) *sum = balls_at(tally, take_zeros(tally, 3));
+    tally->sums[quantity].parts[slot] = 3;
     tally->kernel->absorb(*sum, term, tally->lanes, sign,
                           met_nan ? efp_tally_counts(tally, quantity, NANS) : NULL);
 }
 
-void efp_tally_add_spare(efp_tally *tally, int quantity, int slot, int sign, bool met_nan) {
+void efp_tally_add_spare(efp_tally *tally, int quantity, int slot, int parts, int sign,
+                         bool met_nan) {
     efp_balls spare = efp_tally_spare(tally);
     efp_balls *sum = &tally->sums[quantity].slots[slot];
     if (!sum->high && sign > 0 && !met_nan) {
         *sum = balls_at(tally, take(tally, 3));
+        tally->sums[quantity].parts[slot] = parts;
         return;
     }
     /* Arrays that are taken now would overwrite the spare ones, so these are passed over. */
@@ -58,33 +61,51 @@ void efp_tally_add_spare(efp_tally *tally, int quantity, int slot, int sign, boo
     absorb(tally, quantity, slot, spare, sign, met_nan);
 }
 
+static void add_lanes(double *restrict sums, const double *restrict terms, size_t n) {
+    for (size_t lane = 0; lane < n; lane++) sums[lane] += terms[lane];
+}
+
+void efp_tally_add_kept(efp_tally *tally, int quantity, const double *counts) {
+    double **kept = &tally->sums[quantity].kept;
+    if (*kept) {
+        add_lanes(*kept, counts, tally->lanes);
+    } else {
+        *kept = memcpy(take(tally, 1), counts, padded(tally->lanes) * sizeof(double));
+    }
+}
+
 void efp_tally_merge(efp_tally *tally, const efp_tally *other) {
     for (int q = 0; q < QUANTITIES; q++) {
         tally->sums[q].constant += other->sums[q].constant;
+        if (other->sums[q].kept) efp_tally_add_kept(tally, q, other->sums[q].kept);
         for (int slot = 0; slot < SLOTS; slot++) {
             if (other->sums[q].slots[slot].high)
                 absorb(tally, q, slot, other->sums[q].slots[slot], 1, false);
         }
         for (int class = 0; class < CLASSES; class++) {
             const double *counts = other->sums[q].counts[class];
-            double *sums = counts ? efp_tally_counts(tally, q, class) : NULL;
-            for (size_t lane = 0; counts && lane < tally->lanes; lane++) sums[lane] += counts[lane];
+            if (counts) add_lanes(efp_tally_counts(tally, q, class), counts, tally->lanes);
         }
     }
 }
 
-/* A sum that overflowed has a bound that is NaN. */
-bool efp_tally_exact(const efp_tally *tally, size_t lane, efp_exact *exact) {
+double efp_tally_count(const efp_tally *tally, int quantity, size_t lane) {
+    const double *kept = tally->sums[quantity].kept;
+    return tally->sums[quantity].constant + (kept ? kept[lane] : 0);
+}
+
+/* Returns false if the lane is not exact. A sum that overflowed has a bound that is NaN. */
+static bool read_exact(const efp_tally *tally, size_t lane, efp_exact *exact) {
     efp_exact_clear(exact);
     for (int q = 0; q < QUANTITIES; q++) {
         for (int slot = 0; slot < SLOTS; slot++) {
             efp_balls sum = tally->sums[q].slots[slot];
             if (!sum.high) continue;
-            if (sum.bound[lane] != 0) return false;
+            if (tally->sums[q].parts[slot] > 2 && sum.bound[lane] != 0) return false;
             efp_number_add_double(&exact->finite[q], sum.high[lane]);
             efp_number_add_double(&exact->finite[q], sum.low[lane]);
         }
-        efp_number_add_double(&exact->finite[q], tally->sums[q].constant);
+        efp_number_add_double(&exact->finite[q], efp_tally_count(tally, q, lane));
         for (int class = 0; class < CLASSES; class++) {
             if (tally->sums[q].counts[class])
                 exact->poison[q][class] = tally->sums[q].counts[class][lane];
@@ -94,33 +115,50 @@ bool efp_tally_exact(const efp_tally *tally, size_t lane, efp_exact *exact) {
     return true;
 }
 
-static const double *constant_lanes(efp_tally *tally, int quantity) {
+/* Moves the constant into the lanes' own counts, and returns those. */
+static const double *count_lanes(efp_tally *tally, int quantity) {
     double constant = tally->sums[quantity].constant;
-    if (constant == 0) return NULL;
-    double *lanes = take(tally, 1);
-    for (size_t lane = 0; lane < padded(tally->lanes); lane++) lanes[lane] = constant;
+    double **kept = &tally->sums[quantity].kept;
+    if (constant == 0) return *kept;
+    if (!*kept) *kept = take_zeros(tally, 1);
+    double *lanes = *kept;
+    for (size_t lane = 0, n = padded(tally->lanes); lane < n; lane++) lanes[lane] += constant;
+    tally->sums[quantity].constant = 0;
     return lanes;
 }
 
-size_t efp_tally_round(efp_tally *tally, const efp_formula *formula, efp_lanes lanes,
-                       efp_target target, uint32_t *left) {
+efp_status efp_tally_round(efp_tally *tally, const efp_formula *formula, efp_lanes lanes,
+                           efp_target target, uint32_t *left, size_t *length) {
     efp_summary summaries[QUANTITIES];
     for (int q = 0; q < QUANTITIES; q++) {
         efp_summary *summary = &summaries[q];
         double *const *counts = tally->sums[q].counts;
         efp_summary_clear(summary);
-        efp_summary_add(summary, VALUE, constant_lanes(tally, q), 1);
+        efp_summary_add(summary, VALUE, count_lanes(tally, q), 1);
         for (int slot = 0; slot < SLOTS; slot++) {
             efp_summary_add(summary, VALUE, tally->sums[q].slots[slot].high, 1);
-            efp_summary_add(summary, VALUE, tally->sums[q].slots[slot].low, 1);
-            efp_summary_add(summary, BOUND, tally->sums[q].slots[slot].bound, 1);
+            if (tally->sums[q].parts[slot] > 1)
+                efp_summary_add(summary, VALUE, tally->sums[q].slots[slot].low, 1);
+            if (tally->sums[q].parts[slot] > 2)
+                efp_summary_add(summary, BOUND, tally->sums[q].slots[slot].bound, 1);
         }
         efp_summary_add(summary, BOUND, counts[FINITE], 1);
         efp_summary_add(summary, NAN_COUNT, counts[NANS], 1);
         efp_summary_add(summary, BOUND, counts[POSITIVE_INFINITIES], DBL_MAX);
         efp_summary_add(summary, BOUND, counts[NEGATIVE_INFINITIES], DBL_MAX);
     }
-    return tally->kernel->finish(formula, summaries, lanes, target, left);
+    size_t unproved = tally->kernel->finish(formula, summaries, lanes, target, left);
+    efp_status status = EFP_OK;
+    *length = 0;
+    for (size_t i = 0; i < unproved && !status; i++) {
+        efp_exact exact;
+        if (read_exact(tally, left[i], &exact)) {
+            status = efp_exact_round(&exact, formula, target, efp_lane(lanes, left[i]));
+        } else {
+            left[(*length)++] = left[i];
+        }
+    }
+    return status;
 }
 
 size_t efp_tally_drop_inexact(efp_tally *tally, uint32_t *left) {
@@ -146,12 +184,11 @@ size_t efp_tally_drop_inexact(efp_tally *tally, uint32_t *left) {
 
 bool efp_tally_deposit(efp_tally *tally, int plane, efp_rows *rows) {
     int q = plane / CLASSES;
-    const double *parts[2 * SLOTS + 1] = {plane % CLASSES == FINITE
-                                              ? constant_lanes(tally, q)
-                                              : tally->sums[q].counts[plane % CLASSES]};
+    const double *parts[2 * SLOTS + 1] = {
+        plane % CLASSES == FINITE ? count_lanes(tally, q) : tally->sums[q].counts[plane % CLASSES]};
     for (int slot = 0; plane % CLASSES == FINITE && slot < SLOTS; slot++) {
         parts[2 * slot + 1] = tally->sums[q].slots[slot].high;
-        parts[2 * slot + 2] = tally->sums[q].slots[slot].low;
+        if (tally->sums[q].parts[slot] > 1) parts[2 * slot + 2] = tally->sums[q].slots[slot].low;
     }
     bool used = false;
     for (size_t part = 0; part < sizeof parts / sizeof *parts; part++) {

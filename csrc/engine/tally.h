@@ -14,6 +14,8 @@ typedef struct {
     size_t lanes;
     struct {
         efp_balls slots[SLOTS];
+        int parts[SLOTS];        /* how many of high, low and bound may be other than zero */
+        double *kept;            /* a count for each lane */
         double *counts[CLASSES]; /* of poison; for FINITE, a bound on what was left out */
         double constant;         /* added to every lane */
     } sums[QUANTITIES];
@@ -26,15 +28,17 @@ double *efp_tally_counts(efp_tally *tally, int quantity, int class);
 /* Room for the next sweep, valid until anything else is asked of the tally. */
 efp_balls efp_tally_spare(const efp_tally *tally);
 /* Adds what was swept into the spare balls. With `met_nan`, each NaN lane counts as one NaN. */
-void efp_tally_add_spare(efp_tally *tally, int quantity, int slot, int sign, bool met_nan);
+void efp_tally_add_spare(efp_tally *tally, int quantity, int slot, int parts, int sign,
+                         bool met_nan);
+void efp_tally_add_kept(efp_tally *tally, int quantity, const double *counts);
 void efp_tally_merge(efp_tally *tally, const efp_tally *other);
 
-/* Returns false if the lane is not exact. */
-bool efp_tally_exact(const efp_tally *tally, size_t lane, efp_exact *exact);
+/* The constant, and what was kept. */
+double efp_tally_count(const efp_tally *tally, int quantity, size_t lane);
 
-/* Each of these does what lanes it can, and lists the rest. */
-size_t efp_tally_round(efp_tally *tally, const efp_formula *formula, efp_lanes lanes,
-                       efp_target target, uint32_t *left);
+/* Each of these does what lanes it can, and lists the rest, which are not exact enough. */
+efp_status efp_tally_round(efp_tally *tally, const efp_formula *formula, efp_lanes lanes,
+                           efp_target target, uint32_t *left, size_t *length);
 size_t efp_tally_drop_inexact(efp_tally *tally, uint32_t *left);
 
 /* Adds one plane of an exact tally to `rows`. Returns false if the plane was never used. */

@@ -52,6 +52,8 @@ void efp_terms_plan(efp_terms *terms, const efp_input *input, unsigned quantitie
     }
     if (quantities >> COUNT & 1)
         plan_term(terms, input, (efp_term){.quantity = COUNT, .sign = 1}, KEPT);
+    const efp_operand *values = &input->operands[VALUES];
+    terms->can_filter = !terms->has_products && values->type >= EFP_FLOAT32 && !values->is_complex;
 }
 
 /* The most significant bits that a stream's elements can have. */
@@ -120,13 +122,23 @@ static bool add_quickly(efp_summer *summer, const efp_term *term, int slot) {
     efp_panel *panel = &summer->panel;
     const efp_stream *x = &panel->streams[term->factors[0]];
     const efp_stream *y = &panel->streams[term->factors[term->count - 1]];
-    efp_adder adder = precision_of(panel, term->factors[0]) < DBL_MANT_DIG ? PLAIN : SPLIT;
+    bool is_wide = precision_of(panel, term->factors[0]) == DBL_MANT_DIG ||
+                   (panel->filter != KEEP_ALL && !x->single);
+    efp_adder adder = is_wide ? SPLIT : PLAIN;
     if (term->count == 2) {
         if (x->single != y->single) efp_panel_doubles(panel, term->factors[y->single]);
         adder = x->single && summer->method == ROUGH_PRODUCTS ? ROUGH : PRODUCT;
     }
     efp_balls sum = efp_tally_spare(&summer->tally);
-    unsigned raised = panel->kernel->sweep(adder, summer->loop, *x, *y, panel->extent, sum);
+    efp_sweep order = {adder,
+                       panel->filter,
+                       summer->loop,
+                       *x,
+                       panel->filter >= KEEP_SET ? panel->mask : *y,
+                       panel->extent,
+                       sum,
+                       panel->scratch};
+    unsigned raised = panel->kernel->sweep(&order);
     /* With no invalid operation, a NaN can only have come from the input. */
     unsigned fatal = FPU_INVALID | FPU_OVERFLOW | (term->count == 1 ? FPU_INEXACT : 0) |
                      (summer->counts_each_nan ? MET_NAN : 0);
@@ -146,7 +158,8 @@ static bool add_quickly(efp_summer *summer, const efp_term *term, int slot) {
     /* A panel's underflows lose far less than DBL_MIN in all. */
     for (size_t lane = 0; (raised & FPU_UNDERFLOW) && lane < summer->tally.lanes; lane++)
         sum.bound[lane] += DBL_MIN;
-    efp_tally_add_spare(&summer->tally, term->quantity, slot, term->sign, raised & MET_NAN);
+    int parts = summer->loop == ALONG || term->count == 2 ? 3 : 1 + is_wide;
+    efp_tally_add_spare(&summer->tally, term->quantity, slot, parts, term->sign, raised & MET_NAN);
     return true;
 }
 
@@ -165,35 +178,51 @@ static bool try_quickly(efp_summer *summer, const efp_term *term, int number, in
     return added;
 }
 
-/* Adds the stream from element `*done` on. Stops early, in DEEP, at a block that holds poison. */
-static void add_carefully(efp_summer *summer, const efp_term *term, efp_stream_name name,
-                          int number, int slot, size_t *done) {
+/* Each adds a stream, and returns false if it meets poison. Then add_checked has added nothing,
+ * and add_deeply the first `*done` elements. */
+
+static bool add_checked(efp_summer *summer, const efp_term *term, efp_stream_name name, int slot) {
     efp_panel *panel = &summer->panel;
-    if (!panel->streams[name].data) return;
-    if (summer->method != DEEP) {
-        efp_stream x = panel->streams[name];
-        panel->kernel->sweep(CHECKED, summer->loop, x, x, panel->extent,
-                             efp_tally_spare(&summer->tally));
-        efp_tally_add_spare(&summer->tally, term->quantity, slot, term->sign, false);
-        return;
-    }
+    if (panel->streams[name].single) efp_panel_doubles(panel, name);
+    efp_sweep order = {.adder = CHECKED,
+                       .loop = summer->loop,
+                       .x = panel->streams[name],
+                       .extent = panel->extent,
+                       .out = efp_tally_spare(&summer->tally)};
+    /* A product stream is finite, so there a NaN is an overflow, and the bound shows that. */
+    if ((panel->kernel->sweep(&order) & MET_NAN) && name < PRODUCT_HIGH) return false;
+    efp_tally_add_spare(&summer->tally, term->quantity, slot, 3, term->sign, false);
+    return true;
+}
+
+static bool add_deeply(efp_summer *summer, const efp_term *term, efp_stream_name name, int *wide,
+                       size_t *done) {
+    efp_panel *panel = &summer->panel;
     const double *values = efp_panel_doubles(panel, name);
-    while (*done < panel->size &&
-           panel->kernel->add_deep(&summer->exact.finite[term->quantity],
-                                   &summer->tables[term->quantity], values + *done,
-                                   LEAST(panel->size - *done, DEEP_BLOCK), term->sign,
-                                   &summer->history[number].wide[slot], panel->scratch)) {
-        *done += DEEP_BLOCK;
+    for (; *done < panel->size; *done += DEEP_BLOCK) {
+        if (!panel->kernel->add_deep(&summer->exact.finite[term->quantity],
+                                     &summer->tables[term->quantity], values + *done,
+                                     LEAST(panel->size - *done, DEEP_BLOCK), term->sign, wide,
+                                     panel->scratch)) {
+            return false;
+        }
     }
+    return true;
+}
+
+static bool add_carefully(efp_summer *summer, const efp_term *term, efp_stream_name name,
+                          int number, int slot, size_t *done) {
+    if (!summer->panel.streams[name].data) return true;
+    if (summer->method != DEEP) return add_checked(summer, term, name, slot);
+    return add_deeply(summer, term, name, &summer->history[number].wide[slot], done);
 }
 
 static void add_pair_or_single(efp_summer *summer, const efp_term *term, int number, int slot) {
     if (!summer->panel.streams[term->factors[0]].data || try_quickly(summer, term, number, slot))
         return;
     size_t done = 0;
-    if (term->count == 1 && summer->method == DEEP)
-        add_carefully(summer, term, term->factors[0], number, slot, &done);
-    if (done >= summer->panel.size) return;
+    if (term->count == 1 && add_carefully(summer, term, term->factors[0], number, slot, &done))
+        return;
     multiply(summer, term, PRODUCT_HIGH);
     add_carefully(summer, term, PRODUCT_HIGH, number, slot, &done);
     if (term->count == 2) add_carefully(summer, term, PRODUCT_LOW, number, slot + 1, &(size_t){0});
@@ -234,17 +263,27 @@ void efp_summer_reset(efp_summer *summer, efp_method method, efp_loop loop, size
 }
 
 void efp_summer_add(efp_summer *summer, const efp_terms *terms) {
+    efp_panel *panel = &summer->panel;
+    bool has_one_filter = panel->filter >= KEEP_SET || (panel->filter == DROP_NAN && !panel->keep);
+    if (terms->can_filter && has_one_filter) {
+        if (try_quickly(summer, &terms->list[0], 0, 0)) {
+            for (int number = 1; number < terms->count; number++)
+                efp_tally_add_kept(&summer->tally, terms->list[number].quantity, panel->scratch);
+            return;
+        }
+        summer->history[0].wait++; /* so that this panel is not tried twice */
+    }
+    efp_panel_select(panel);
     for (int number = 0; number < terms->count; number++)
         add_term(summer, &terms->list[number], number);
 }
 
 static void complete_deep(efp_summer *summer) {
     for (int q = 0; q < QUANTITIES; q++) {
-        double *constant = &summer->tally.sums[q].constant;
+        double count = efp_tally_count(&summer->tally, q, 0);
         if (summer->tables[q].in_use)
             summer->panel.kernel->flush_table(&summer->exact.finite[q], &summer->tables[q]);
-        if (*constant != 0) efp_number_add_double(&summer->exact.finite[q], *constant);
-        *constant = 0;
+        if (count != 0) efp_number_add_double(&summer->exact.finite[q], count);
     }
 }
 

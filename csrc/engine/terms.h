@@ -18,6 +18,8 @@ enum { MAX_TERMS = 15 };
 typedef struct {
     int count;
     bool has_products;
+    bool can_filter; /* one plain sum of floats, and at most its count: a sweep can do the selecting
+                      */
     efp_term list[MAX_TERMS];
 } efp_terms;
 

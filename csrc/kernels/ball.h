@@ -11,6 +11,16 @@ typedef struct {
     vec high, low, bound;
 } ball;
 
+EFP_INLINE ball load_ball(efp_balls balls, size_t i) {
+    return (ball){load(balls.high + i), load(balls.low + i), load(balls.bound + i)};
+}
+
+EFP_INLINE void store_ball(efp_balls balls, size_t i, ball value) {
+    store(balls.high + i, value.high);
+    store(balls.low + i, value.low);
+    store(balls.bound + i, value.bound);
+}
+
 /* Below this, the residual of a product or quotient may underflow. */
 #define SMALL 0x1p-960
 
@@ -19,6 +29,14 @@ EFP_INLINE ball two_sum(vec a, vec b) {
     vec sum = a + b;
     vec from_b = sum - a;
     return (ball){.high = sum, .low = minus(a, minus(sum, from_b)) + minus(b, from_b)};
+}
+
+/* a + b, cut toward zero and made odd if anything was cut. It rounds to a float as a + b does. */
+EFP_INLINE vec add_to_odd(vec a, vec b) {
+    ball sum = two_sum(a, b);
+    uvec bits = (uvec)(sum.high + 0);
+    uvec inexact = (uvec)(magnitude(sum.low) > 0) & 1;
+    return (vec)((bits - ((bits ^ (uvec)sum.low) >> 63 & inexact)) | inexact);
 }
 
 EFP_INLINE ball add_low(ball sum, vec term) {
@@ -54,8 +72,25 @@ EFP_INLINE vec scale_bound(vec bound, vec factor) {
     return only(bound != 0, bound * factor + DBL_MIN);
 }
 
-EFP_INLINE vec reach(ball value) {
-    return magnitude(value.high) + magnitude(value.low) + value.bound;
+/* Of tidy values. What the low parts add is below 2**-51 of the product, so rounding it and
+ * leaving out low * low costs less than 2**-102. */
+EFP_INLINE ball multiply_balls(ball a, ball b) {
+    ball product = two_product(a.high, b.high);
+    ivec has_low = (a.low != 0) | (b.low != 0);
+    if (!any(has_low | (a.bound + b.bound != 0))) return product;
+    product.low = times_plus(a.high, b.low, times_plus(a.low, b.high, product.low));
+    product.bound += only(has_low, magnitude(product.high) * 0x1p-102) +
+                     scale_bound(a.bound, magnitude(b.high) + b.bound) +
+                     scale_bound(b.bound, magnitude(a.high));
+    return product;
+}
+
+/* The low parts are rounded twice. */
+EFP_INLINE ball subtract_balls(ball a, ball b) {
+    ball high = two_sum(a.high, -b.high);
+    vec low = minus(a.low, b.low);
+    vec size = magnitude(low) + magnitude(high.low);
+    return (ball){high.high, high.low + low, a.bound + b.bound + scale_bound(size, splat(0x1p-52))};
 }
 
 EFP_INLINE ball unless(ivec invalid, ball value) {

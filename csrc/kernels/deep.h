@@ -5,11 +5,11 @@
 #include "load.h"
 
 enum {
-    FOLD_BITS = 50,     /* DEEP_BLOCK counts of at most 2**50 fit 63 bits */
-    FOLD_LIMIT = 1020,  /* above this exponent the constant would overflow */
-    FOLD_PASSES = 3,    /* past this many the table is faster */
-    WIDE_BLOCKS = 16,   /* blocks that then go straight to the table */
-    TABLE_MINIMUM = 256 /* fewer values do not repay clearing it */
+    FOLD_BITS = 50,      /* DEEP_BLOCK counts of at most 2**50 fit 63 bits */
+    FOLD_LIMIT = 1020,   /* above this exponent the constant would overflow */
+    FOLD_PASSES = 3,     /* past this many the table is faster */
+    WIDE_BLOCKS = 16,    /* blocks that then go straight to the table */
+    TABLE_MINIMUM = 1024 /* fewer values do not repay clearing it */
 };
 _Static_assert((int64_t)DEEP_BLOCK << FOLD_BITS <= INT64_C(1) << 62,
                "the counts must not overflow");
@@ -40,8 +40,7 @@ static double fold_twice(efp_number *sum, const double *values, size_t n, int si
     vec largest = {0};
     size_t i = 0;
     for (; i < n; i += WIDTH) {
-        vec rest =
-            __builtin_expect(n - i >= WIDTH, 1) ? load(values + i) : load_first(values + i, n - i);
+        vec rest = load_rest(values, i, n);
         __builtin_prefetch(
             (const void *)beyond((const char *)(values + i), DEEP_BLOCK * sizeof(double)));
         counts[0] += take_units(levels[0], &rest);
@@ -50,8 +49,7 @@ static double fold_twice(efp_number *sum, const double *values, size_t n, int si
         largest = larger(largest, rest);
     }
     for (int level = 0; level < 2; level++) {
-        uint64_t count = -i * bits_of(levels[level].constant[0]);
-        UNROLLED for (int lane = 0; lane < WIDTH; lane++) count += counts[level][lane];
+        uint64_t count = sum_of_lanes(counts[level]) - i * bits_of(levels[level].constant[0]);
         efp_number_add_scaled(sum, (efp_int128)sign * (int64_t)count, levels[level].unit);
     }
     return largest_lane(largest);
@@ -68,7 +66,7 @@ static void add_to_table(efp_number *sum, efp_table *table, const double *values
     uint16_t entries[DEEP_BLOCK];
     uint64_t flip = sign < 0 ? SIGN_BIT : 0;
     for (size_t i = 0; i < n; i++) {
-        uint64_t bits = read_bits((const char *)(values + i), sizeof(double), false) ^ flip;
+        uint64_t bits = bits_of(element_of(values, i)) ^ flip;
         entries[i] = (uint16_t)(bits >> FRACTION_BITS);
         mantissas[i] = (bits & FRACTION_MASK) | (bits & INFINITY_BITS ? FRACTION_MASK + 1 : 0);
     }
@@ -85,16 +83,23 @@ static void add_to_table(efp_number *sum, efp_table *table, const double *values
 }
 
 static void flush_table(efp_number *sum, efp_table *table) {
-    enum { RUN = 32 }; /* exponents that are combined in 128 bits */
-    const uint64_t *positive = table->sums;
-    const uint64_t *negative = table->sums + TABLE_ENTRIES / 2;
+    enum { RUN = 32, PIECE = 22 }; /* a run of pieces, each shifted into place, fits 63 bits */
+    uint64_t *positive = table->sums;
+    uint64_t *negative = table->sums + TABLE_ENTRIES / 2;
     efp_number_add_scaled(sum, (efp_int128)positive[0] - negative[0], LEAST_EXPONENT);
-    for (size_t first = 1; first < EXPONENT_ONES; first += RUN) {
+    positive[0] = negative[0] = 0;
+    for (size_t first = 0; first < TABLE_ENTRIES / 2; first += RUN) {
         efp_int128 run = 0;
-        for (size_t entry = LEAST(first + RUN, EXPONENT_ONES) - 1; entry >= first; entry--) {
-            run = 2 * run + ((efp_int128)positive[entry] - negative[entry]);
+        UNROLLED for (int shift = 0; shift < 64; shift += PIECE) {
+            uvec pieces = {0};
+            for (size_t i = 0; i < RUN; i += WIDTH) {
+                uvec plus = (uvec)load(positive + first + i) >> shift & ((1 << PIECE) - 1);
+                uvec less = (uvec)load(negative + first + i) >> shift & ((1 << PIECE) - 1);
+                pieces += (plus - less) << (uvec){EACH_LANE(PLUS, i)};
+            }
+            run += (efp_int128)(int64_t)sum_of_lanes(pieces) * (INT64_C(1) << shift);
         }
-        efp_number_add_scaled(sum, run, exponent_of_entry(first));
+        efp_number_add_scaled(sum, run, (int)first - 1 + LEAST_EXPONENT);
     }
     table->in_use = false;
 }
@@ -116,10 +121,7 @@ static bool add_deep(efp_number *sum, efp_table *table, const double *values, si
         add_to_table(sum, table, values, n, sign, (uint64_t *)scratch + DEEP_BLOCK);
         return true;
     }
-    for (size_t i = 0; i < n; i++) {
-        efp_number_add_double(
-            sum, sign * double_of(read_bits((const char *)(values + i), sizeof(double), false)));
-    }
+    efp_number_add_doubles(sum, values, n, sign);
     return true;
 }
 

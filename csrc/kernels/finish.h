@@ -1,36 +1,100 @@
 /* The quick rounding: estimate each result, and keep it only if the bound proves its rounding.
- * Whatever is unusual is left to the exact rounding in core/formula.c. */
+ * Whatever is unusual is left to the exact rounding in core/formula.c.
+ *
+ * Each step is a short loop over a batch of lanes, so that their long chains of dependent
+ * operations overlap. */
 #ifndef EFP_FINISH_H
 #define EFP_FINISH_H
 
 #include "ball.h"
 #include "load.h"
 
-EFP_INLINE vec part_of(const efp_summary *summary, efp_role role, int part, size_t i) {
-    return times(load(summary->parts[role][part].lanes + i),
-                 splat(summary->parts[role][part].scale));
+enum { BATCH = 256 };
+
+typedef struct {
+    size_t first, n;
+} batch;
+
+#define EACH_VECTOR(i, lanes) for (size_t i = 0; (i) < (lanes).n; (i) += WIDTH)
+
+typedef struct {
+    _Alignas(CACHE_LINE) double high[BATCH], low[BATCH], bound[BATCH];
+} workspace;
+
+static const _Alignas(CACHE_LINE) double no_lanes[BATCH];
+
+/* Balls that are only read. They point into a summary or a workspace, or at no_lanes. */
+typedef struct {
+    const double *high, *low, *bound;
+} view;
+
+EFP_INLINE ball ball_at(view balls, size_t i) {
+    return (ball){load(balls.high + i), load(balls.low + i), load(balls.bound + i)};
+}
+EFP_INLINE void put(workspace *to, size_t i, ball value) {
+    store_ball((efp_balls){to->high, to->low, to->bound}, i, value);
+}
+EFP_INLINE view view_of(const workspace *balls) {
+    return (view){balls->high, balls->low, balls->bound};
 }
 
-EFP_INLINE vec sum_of_role(const efp_summary *summary, efp_role role, size_t i) {
-    vec sum = {0};
-    for (int part = 0; part < summary->count[role]; part++)
-        sum += magnitude(part_of(summary, role, part, i));
-    return sum;
+EFP_INLINE vec scaled(efp_part part, size_t lane) {
+    return times(load(part.lanes + lane), splat(part.scale));
 }
 
-EFP_INLINE ivec met_nan(const efp_summary *summary, size_t i) {
-    return sum_of_role(summary, NAN_COUNT, i) != 0;
+EFP_INLINE efp_part from_lane(efp_part part, size_t lane) {
+    return (efp_part){part.lanes + lane, part.scale};
 }
 
-EFP_INLINE ball collapse(const efp_summary *summary, size_t i) {
-    ball sum = {.bound = sum_of_role(summary, BOUND, i)};
-    int parts = summary->count[VALUE];
-    if (parts > 0) sum.high = part_of(summary, VALUE, 0, i);
-    if (parts > 1) sum.low = part_of(summary, VALUE, 1, i);
-    if (parts > 2) sum = tidy(sum);
-    for (int part = 2; part < parts; part++)
-        sum = add_checked(sum, part_of(summary, VALUE, part, i));
-    return sum;
+static const double *lanes_of(const efp_summary *summary, efp_role role, int number, batch lanes,
+                              double *room) {
+    if (number >= summary->count[role]) return no_lanes;
+    efp_part part = summary->parts[role][number];
+    if (part.scale == 1) return part.lanes + lanes.first;
+    EACH_VECTOR(i, lanes) store(room + i, scaled(part, lanes.first + i));
+    return room;
+}
+
+/* The sum of the magnitudes of a role's parts. A lone one is taken as it is. */
+static const double *sum_of_role(const efp_summary *summary, efp_role role, batch lanes,
+                                 double *room) {
+    if (summary->count[role] == 0 ||
+        (summary->count[role] == 1 && summary->parts[role][0].scale == 1))
+        return lanes_of(summary, role, 0, lanes, room);
+    const double *sum = no_lanes;
+    for (int number = 0; number < summary->count[role]; number++, sum = room) {
+        efp_part part = summary->parts[role][number];
+        EACH_VECTOR(i, lanes)
+        store(room + i, load(sum + i) + magnitude(scaled(part, lanes.first + i)));
+    }
+    return room;
+}
+
+static view collapse(const efp_summary *summary, batch lanes, workspace *room) {
+    const double *bound = sum_of_role(summary, BOUND, lanes, room->bound);
+    const efp_part *parts = summary->parts[VALUE];
+    if (summary->count[VALUE] <= 2) {
+        return (view){lanes_of(summary, VALUE, 0, lanes, room->high),
+                      lanes_of(summary, VALUE, 1, lanes, room->low), bound};
+    }
+    for (int number = 2; number < summary->count[VALUE]; number++) {
+        efp_part high = number == 2 ? from_lane(parts[0], lanes.first) : (efp_part){room->high, 1};
+        efp_part low = number == 2 ? from_lane(parts[1], lanes.first) : (efp_part){room->low, 1};
+        efp_part next = from_lane(parts[number], lanes.first);
+        EACH_VECTOR(i, lanes)
+        put(room, i,
+            add_low(tidy((ball){scaled(high, i), scaled(low, i), load(bound + i)}),
+                    scaled(next, i)));
+        bound = room->bound;
+    }
+    return view_of(room);
+}
+
+static view collapse_tidily(const efp_summary *summary, batch lanes, workspace *room) {
+    view sum = collapse(summary, lanes, room);
+    if (sum.low == no_lanes) return sum;
+    EACH_VECTOR(i, lanes) put(room, i, tidy(ball_at(sum, i)));
+    return view_of(room);
 }
 
 /* Three doubles, so that a variance survives cancellation, and is exactly zero for constant data.
@@ -40,141 +104,186 @@ typedef struct {
     ball rest;
 } long_ball;
 
-EFP_INLINE long_ball add_product(long_ball sum, vec a, vec b) {
-    if (!any((a != 0) & (b != 0))) return sum;
-    ball product = two_product(a, b);
-    ball first = two_sum(sum.top, product.high);
-    ball second = two_sum(first.high, product.low);
-    sum.rest.bound += product.bound;
-    return (long_ball){second.high, add_checked(add_checked(sum.rest, first.low), second.low)};
-}
-
-EFP_INLINE ball shorten(long_ball sum) {
-    return tidy(add_checked(tidy((ball){sum.top, sum.rest.high, sum.rest.bound}), sum.rest.low));
-}
-
-/* Adds sign * a * b. A part that is not finite shows in the bound, through reach(). */
-static long_ball add_summary_product(long_ball sum, const efp_summary *a, const efp_summary *b,
-                                     double sign, size_t i) {
+/* Adds sign * a * b, which must have no bounds of their own. */
+static long_ball add_parts_product(long_ball sum, const efp_summary *a, const efp_summary *b,
+                                   double sign, size_t lane) {
     for (int j = 0; j < a->count[VALUE]; j++) {
-        vec factor = sign * part_of(a, VALUE, j, i);
-        for (int k = a == b ? j : 0; k < b->count[VALUE]; k++) {
-            sum = add_product(sum, a == b && k > j ? 2 * factor : factor, part_of(b, VALUE, k, i));
+        for (int k = 0; k < b->count[VALUE]; k++) {
+            ball product = two_product(sign * scaled(a->parts[VALUE][j], lane),
+                                       scaled(b->parts[VALUE][k], lane));
+            sum.rest.bound += product.bound;
+            if (!any(product.high != 0)) continue;
+            ball first = two_sum(sum.top, product.high);
+            ball second = two_sum(first.high, product.low);
+            sum =
+                (long_ball){second.high, add_checked(add_checked(sum.rest, first.low), second.low)};
         }
     }
-    vec bounds[2] = {sum_of_role(a, BOUND, i), sum_of_role(b, BOUND, i)};
-    vec sizes[2] = {sum_of_role(a, VALUE, i) + bounds[0], sum_of_role(b, VALUE, i) + bounds[1]};
-    sum.rest.bound += scale_bound(bounds[0], sizes[1]) + scale_bound(bounds[1], sizes[0]) +
-                      (sizes[0] + sizes[1]) * 0;
     return sum;
 }
 
-static ball variance(const efp_summary summaries[QUANTITIES], ball weight, double ddof, size_t i) {
-    long_ball spread =
-        add_summary_product((long_ball){0}, &summaries[WEIGHT_REAL], &summaries[SQUARES], 1, i);
+static ball careful_spread(const efp_summary summaries[QUANTITIES], size_t lane) {
+    long_ball sum =
+        add_parts_product((long_ball){0}, &summaries[WEIGHT_REAL], &summaries[SQUARES], 1, lane);
+    for (int q = SUM_REAL; q <= SUM_IMAG; q++)
+        sum = add_parts_product(sum, &summaries[q], &summaries[q], -1, lane);
+    return tidy(add_checked(tidy((ball){sum.top, sum.rest.high, sum.rest.bound}), sum.rest.low));
+}
+
+/* Makes `marks` nonzero in the lanes where any part in this role is. */
+static void mark_lanes(const efp_summary *summary, efp_role role, batch lanes, double *marks) {
+    for (int number = 0; number < summary->count[role]; number++) {
+        efp_part part = summary->parts[role][number];
+        EACH_VECTOR(i, lanes)
+        store(marks + i, load(marks + i) + magnitude(load(part.lanes + lanes.first + i)));
+    }
+}
+
+/* W Q - |S|**2, tidy. */
+static view spread(const efp_summary summaries[QUANTITIES], view weight, batch lanes,
+                   workspace *room) {
+    workspace other;
+    view squares = collapse_tidily(&summaries[SQUARES], lanes, room);
+    EACH_VECTOR(i, lanes) put(room, i, multiply_balls(ball_at(weight, i), ball_at(squares, i)));
     for (int q = SUM_REAL; q <= SUM_IMAG; q++) {
-        if (summaries[q].count[VALUE] + summaries[q].count[BOUND] > 0)
-            spread = add_summary_product(spread, &summaries[q], &summaries[q], -1, i);
-    }
-    ball freedom = ddof == 0 ? weight : tidy(add_checked(weight, splat(-ddof)));
-    ball divisor = two_product(weight.high, freedom.high);
-    if (any((weight.low != 0) | (freedom.low != 0) | (freedom.bound != 0))) {
-        divisor.low += weight.high * freedom.low + weight.low * freedom.high;
-        divisor.bound += scale_bound(magnitude(divisor.high), splat(0x1p-100)) +
-                         scale_bound(weight.bound, reach(freedom)) +
-                         scale_bound(freedom.bound, reach(weight));
-        divisor = tidy(divisor);
-    }
-    return unless(~((weight.high > 0) & (freedom.high > 0)), divide(shorten(spread), divisor));
-}
-
-/* `nan` marks the lanes whose result is certainly NaN. */
-EFP_INLINE ball estimate(const efp_formula *formula, efp_form form,
-                         const efp_summary summaries[QUANTITIES], int part, size_t i, ivec *nan) {
-    const efp_summary *main = &summaries[form == NORM ? SQUARES : SUM_REAL + part];
-    *nan = met_nan(main, i);
-    if (form == NORM) return root(tidy(collapse(main, i)));
-    if (form == TOTAL) {
-        ball sum = collapse(main, i);
-        for (int term = 0; term < 2; term++) {
-            if (formula->initial[part][term] != 0)
-                sum = add_checked(sum, splat(formula->initial[part][term]));
+        if (summaries[q].count[VALUE] + summaries[q].count[BOUND] == 0) continue;
+        view sum = collapse_tidily(&summaries[q], lanes, &other);
+        EACH_VECTOR(i, lanes) {
+            ball part = ball_at(sum, i);
+            put(room, i, subtract_balls(ball_at(view_of(room), i), multiply_balls(part, part)));
         }
-        return sum;
     }
-    ball weight = tidy(collapse(&summaries[WEIGHT_REAL], i));
-    ball result = form == QUOTIENT ? divide(tidy(collapse(main, i)), weight)
-                                   : variance(summaries, weight, formula->ddof, i);
-    if (form == DEVIATION) result = root(tidy(result));
-    ivec doubt = met_nan(&summaries[WEIGHT_REAL], i);
-    if (form != QUOTIENT)
-        doubt |= met_nan(&summaries[SUM_IMAG], i) | met_nan(&summaries[SQUARES], i);
-    ivec weightless = (weight.high == 0) & (weight.bound == 0);
-    *nan = formula->needs_weight ? *nan & (magnitude(weight.high) > 2 * weight.bound)
-                                 : *nan | weightless;
-    return unless(doubt, result);
+    double *inexact = memset(other.bound, 0, padded(lanes.n) * sizeof(double));
+    for (int q = SUM_REAL; q <= WEIGHT_REAL; q++) mark_lanes(&summaries[q], BOUND, lanes, inexact);
+    EACH_VECTOR(i, lanes) {
+        ball value = tidy(ball_at(view_of(room), i));
+        ivec cancels = (value.bound > magnitude(value.high) * 0x1p-70) & (load(inexact + i) == 0);
+        if (any(cancels)) {
+            ball careful = careful_spread(summaries, lanes.first + i);
+            value = (ball){pick(cancels, careful.high, value.high),
+                           pick(cancels, careful.low, value.low),
+                           pick(cancels, careful.bound, value.bound)};
+        }
+        put(room, i, value);
+    }
+    return view_of(room);
 }
 
-/* high + low, rounded to a format narrower than a double: first to odd, which keeps all that a
- * second rounding needs, then by adding and subtracting a number with the right spacing. */
-EFP_INLINE vec round_narrow(vec high, vec low, efp_format format) {
-    ball sum = two_sum(high, low);
-    uvec bits = (uvec)(sum.high + 0);
-    uvec inexact = (uvec)(sum.low != 0) & 1;
-    vec odd = (vec)((bits - ((bits ^ (uvec)sum.low) >> 63 & inexact)) | inexact);
-    vec binade = larger(splat(power_of_two(format.least_exponent + format.precision - 1)),
-                        (vec)((uvec)odd & INFINITY_BITS));
-    vec shift = times(binade, splat(power_of_two(DBL_MANT_DIG - format.precision)));
-    return (vec)((uvec)((magnitude(odd) + shift) - shift) | (bits & SIGN_BIT));
+/* W (W - ddof), tidy, for the lanes where both factors are positive. */
+static view variance_divisor(view weight, double ddof, batch lanes, workspace *room) {
+    EACH_VECTOR(i, lanes) {
+        ball all = ball_at(weight, i);
+        ball freedom = ddof == 0 ? all : tidy(add_checked(all, splat(-ddof)));
+        ball product = multiply_balls(all, freedom);
+        if (any(product.low != 0)) product = tidy(product);
+        put(room, i, unless(~((all.high > 0) & (freedom.high > 0)), product));
+    }
+    return view_of(room);
 }
 
-EFP_INLINE vec round_float(vec high, vec low, efp_type type) {
-    return type == EFP_FLOAT64 ? (high + low) + 0 : round_narrow(high, low, efp_types[type].format);
+static view take_roots(view squares, batch lanes, workspace *room) {
+    EACH_VECTOR(i, lanes) put(room, i, root(tidy(ball_at(squares, i))));
+    return view_of(room);
 }
 
-/* Rounding is monotonic, so the result is proved if both ends of the ball round alike. */
-EFP_INLINE vec round_ball(ball value, efp_type type, ivec *proved) {
-    if (is_integer(type)) {
-        value = tidy(value);
-        vec size = magnitude(value.high);
-        *proved = (value.low == 0) & (value.bound == 0) &
-                  (((size + 0x1p52) - 0x1p52 == size) | (size >= 0x1p52)) &
-                  (value.high >= (double)efp_types[type].least) & (size <= 0x1p62) &
-                  (value.high <= (double)efp_types[type].greatest);
-        return only(*proved, value.high);
+static view quotients(const efp_formula *formula, const efp_summary summaries[QUANTITIES], int part,
+                      batch lanes, workspace *room, double *nan) {
+    workspace weights, divisors;
+    view weight = collapse_tidily(&summaries[WEIGHT_REAL], lanes, &weights);
+    bool is_mean = formula->form == QUOTIENT;
+    view above = is_mean ? collapse_tidily(&summaries[SUM_REAL + part], lanes, room)
+                         : spread(summaries, weight, lanes, room);
+    view below = is_mean ? weight : variance_divisor(weight, formula->ddof, lanes, &divisors);
+    EACH_VECTOR(i, lanes) put(room, i, divide(ball_at(above, i), ball_at(below, i)));
+
+    for (int q = SUM_REAL; q <= WEIGHT_REAL; q++) {
+        if (!is_mean || q == WEIGHT_REAL) mark_lanes(&summaries[q], NAN_COUNT, lanes, nan);
     }
-    if (!any(value.bound != 0)) {
-        vec result = round_float(value.high, value.low, type);
-        *proved = magnitude(result) < INFINITY;
-        return result;
+    bool needs_weight = formula->needs_weight;
+    EACH_VECTOR(i,
+                lanes) { /* a weight that may be zero is an error for some, and is left to them */
+        ball all = ball_at(weight, i);
+        vec weightless = only((all.high == 0) & (all.bound == 0), splat(1));
+        store(nan + i, needs_weight ? only(magnitude(all.high) > 2 * all.bound, load(nan + i))
+                                    : load(nan + i) + weightless);
     }
+    if (needs_weight) mark_lanes(&summaries[WEIGHT_REAL], NAN_COUNT, lanes, nan);
+    return formula->form == DEVIATION ? take_roots(view_of(room), lanes, room) : view_of(room);
+}
+
+/* `nan` becomes nonzero in the lanes whose result is certainly NaN. */
+static view estimate(const efp_formula *formula, const efp_summary summaries[QUANTITIES], int part,
+                     batch lanes, workspace *room, double *nan) {
+    const efp_summary *main = &summaries[formula->form == NORM ? SQUARES : SUM_REAL + part];
+    mark_lanes(main, NAN_COUNT, lanes, nan);
+    if (formula->min_count > 0) {
+        view count = collapse(&summaries[formula->count], lanes, room);
+        EACH_VECTOR(i, lanes)
+        store(nan + i,
+              load(nan + i) +
+                  only(load(count.high + i) + load(count.low + i) < formula->min_count, splat(1)));
+    }
+    if (formula->form == NORM) return take_roots(collapse(main, lanes, room), lanes, room);
+    if (formula->form != TOTAL) return quotients(formula, summaries, part, lanes, room, nan);
+    view sum = collapse(main, lanes, room);
+    for (int term = 0; term < 2; term++) {
+        vec initial = splat(formula->initial[part][term]);
+        if (initial[0] == 0) continue;
+        EACH_VECTOR(i, lanes) put(room, i, add_checked(ball_at(sum, i), initial));
+        sum = view_of(room);
+    }
+    return sum;
+}
+
+/* Each returns the lanes that it could not prove. Rounding is monotonic, so a result is proved if
+ * both ends of its ball round alike. */
+
+EFP_INLINE ivec round_double(ball value, vec *result) {
     vec margin = only(value.bound != 0, 2 * value.bound + magnitude(value.low) * 0x1p-51);
-    vec result = round_float(value.high, value.low + margin, type);
-    *proved = ((ivec)result == (ivec)round_float(value.high, value.low - margin, type)) &
-              (magnitude(result) < INFINITY);
-    return result;
+    *result = (value.high + (value.low + margin)) + 0;
+    return minus(*result, value.high + (value.low - margin)) != 0;
 }
 
-EFP_INLINE void estimate_all(const efp_formula *formula, efp_form form,
-                             const efp_summary summaries[QUANTITIES], int part, size_t n,
-                             double *restrict results, uint8_t *restrict failed) {
-    for (size_t i = 0; i < n; i += WIDTH) {
-        ivec nan = {0};
-        ivec proved = {0};
-        vec result =
-            round_ball(estimate(formula, form, summaries, part, i, &nan), formula->type, &proved);
-        if (formula->min_count > 0) {
-            ball count = collapse(&summaries[formula->count], i);
-            nan |= count.high + count.low < formula->min_count;
-        }
-        if (is_integer(formula->type)) {
-            proved &= ~nan;
-        } else {
-            proved |= nan;
-            result = pick(nan, splat(NAN), result);
-        }
-        store(results + i, result);
-        failed[i / WIDTH] |= (uint8_t)lane_bits(~proved);
+/* Adding and subtracting `shift` rounds to the format's spacing in the value's binade. The margin
+ * must be small, or an end could lie far into the binade below. */
+EFP_INLINE ivec round_narrow(ball value, efp_format format, vec *result) {
+    vec near = value.high + 0;
+    vec margin =
+        only((value.bound != 0) | (value.low != 0), 2 * value.bound + magnitude(near) * 0x1p-50);
+    vec binade = larger(splat(power_of_two(format.least_exponent + format.precision - 1)),
+                        (vec)((uvec)near & INFINITY_BITS));
+    vec shift = times(binade, splat(1.5 * power_of_two(DBL_MANT_DIG - format.precision)));
+    vec above = (near + margin) + shift;
+    *result = (vec)((uvec)minus(above, shift) | ((uvec)near & SIGN_BIT));
+    return (minus(above, minus(near, margin) + shift) != 0) | (margin * 0x1p27 > magnitude(near)) |
+           is_small(near);
+}
+
+EFP_INLINE ivec round_integer(ball value, const efp_type_facts *facts, vec *result) {
+    vec size = magnitude(value.high);
+    ivec fits = (value.low == 0) & (value.bound == 0) &
+                (((size + 0x1p52) - 0x1p52 == size) | (size >= 0x1p52)) &
+                (value.high >= (double)facts->least) &
+                (value.high <= LEAST((double)facts->greatest, 0x1p62));
+    *result = only(fits, value.high);
+    return ~fits;
+}
+
+/* `like` is a constant: EFP_FLOAT64, EFP_FLOAT32 for any narrower float, or EFP_INT64. */
+EFP_INLINE void round_batch(efp_type like, efp_type type, view values, const double *nan,
+                            batch lanes, double *restrict results, uint8_t *restrict failed) {
+    const efp_type_facts facts = efp_types[type];
+    EACH_VECTOR(i, lanes) {
+        ball value = ball_at(values, i);
+        vec result = {0};
+        if (like != EFP_FLOAT64 && values.low != no_lanes) value = tidy(value);
+        ivec unproved = like == EFP_FLOAT64   ? round_double(value, &result)
+                        : like == EFP_FLOAT32 ? round_narrow(value, facts.format, &result)
+                                              : round_integer(value, &facts, &result);
+        ivec is_nan = load(nan + i) != 0;
+        store(results + i, like == EFP_INT64 ? result : pick(is_nan, splat(NAN), result));
+        failed[i / WIDTH] |=
+            (uint8_t)lane_bits(like == EFP_INT64 ? unproved | is_nan : unproved & ~is_nan);
     }
 }
 
@@ -205,37 +314,59 @@ static void store_results(efp_type type, char *to, ptrdiff_t step, const double 
 #undef CASE
 }
 
+static void finish_part(const efp_formula *formula, const efp_summary summaries[QUANTITIES],
+                        int part, batch lanes, char *to, ptrdiff_t step, uint8_t *failed) {
+    workspace room;
+    _Alignas(CACHE_LINE) double nan[BATCH], results[BATCH];
+    memset(nan, 0, padded(lanes.n) * sizeof(double));
+    view values = estimate(formula, summaries, part, lanes, &room, nan);
+    efp_type type = formula->type;
+    /* An exact total of two doubles needs no proof: the hardware rounds it. */
+    bool is_plain = values.bound == no_lanes && summaries[SUM_REAL + part].count[NAN_COUNT] == 0 &&
+                    formula->min_count <= 0;
+    if (is_plain && (type == EFP_FLOAT64 || (type == EFP_FLOAT32 && values.low == no_lanes))) {
+        EACH_VECTOR(i, lanes)
+        store(results + i, (load(values.high + i) + load(values.low + i)) + 0);
+    } else if (is_plain && type == EFP_FLOAT32) {
+        EACH_VECTOR(i, lanes)
+        store(results + i, add_to_odd(load(values.high + i), load(values.low + i)));
+    } else if (type == EFP_FLOAT64) {
+        round_batch(EFP_FLOAT64, type, values, nan, lanes, results, failed);
+    } else if (is_integer(type)) {
+        round_batch(EFP_INT64, type, values, nan, lanes, results, failed);
+    } else {
+        round_batch(EFP_FLOAT32, type, values, nan, lanes, results, failed);
+    }
+    store_results(type, to + (ptrdiff_t)part * efp_types[type].size, step, results, lanes.n);
+}
+
 static size_t finish(const efp_formula *formula, const efp_summary summaries[QUANTITIES],
-                     efp_lanes lanes, efp_target target, uint32_t *unproved) {
-    double results[MAX_LANES] __attribute__((aligned(CACHE_LINE)));
-    uint8_t failed[MAX_LANES / WIDTH];
-    size_t vectors = (lanes.n + WIDTH - 1) / WIDTH;
+                     efp_lanes outputs, efp_target target, uint32_t *unproved) {
     const efp_summary *imaginary = &summaries[WEIGHT_IMAG];
     bool unusual =
         imaginary->count[VALUE] + imaginary->count[BOUND] + imaginary->count[NAN_COUNT] > 0 ||
         (formula->is_complex && formula->form > QUOTIENT);
-    memset(failed, unusual ? (1 << WIDTH) - 1 : 0, vectors);
     size_t size = efp_result_size(formula);
-    for (int part = 0; part <= formula->is_complex && !unusual; part++) {
-        if (formula->form == TOTAL) {
-            estimate_all(formula, TOTAL, summaries, part, lanes.n, results, failed);
-        } else if (formula->form == QUOTIENT) {
-            estimate_all(formula, QUOTIENT, summaries, part, lanes.n, results, failed);
-        } else {
-            estimate_all(formula, formula->form, summaries, part, lanes.n, results, failed);
-        }
-        store_results(formula->type, target.values + lanes.first * size + (size_t)part * size / 2,
-                      lanes.step * (ptrdiff_t)size, results, lanes.n);
-    }
-    for (size_t i = 0; target.empty && i < lanes.n; i += WIDTH) {
-        ball count = collapse(&summaries[formula->count], i);
-        unsigned none = lane_bits(count.high + count.low == 0);
-        for (size_t j = 0; j < LEAST(lanes.n - i, WIDTH); j++)
-            target.empty[efp_lane(lanes, i + j)] = none >> j & 1;
-    }
     size_t length = 0;
-    for (size_t v = 0; v < vectors; v++)
-        length = list_lanes(failed[v], v * WIDTH, lanes.n, unproved, length);
+    for (size_t first = 0; first < outputs.n; first += BATCH) {
+        batch lanes = {first, LEAST(outputs.n - first, BATCH)};
+        uint8_t failed[BATCH / WIDTH];
+        memset(failed, unusual ? (1 << WIDTH) - 1 : 0, sizeof failed);
+        for (int part = 0; part <= formula->is_complex && !unusual; part++) {
+            finish_part(formula, summaries, part, lanes,
+                        target.values + efp_lane(outputs, first) * size,
+                        outputs.step * (ptrdiff_t)size, failed);
+        }
+        if (target.empty) {
+            workspace room;
+            view count = collapse(&summaries[formula->count], lanes, &room);
+            bool *empty = target.empty + efp_lane(outputs, first);
+            for (size_t i = 0; i < lanes.n; i++)
+                empty[(ptrdiff_t)i * outputs.step] = count.high[i] + count.low[i] == 0;
+        }
+        EACH_VECTOR(i, lanes)
+        length = list_lanes(failed[i / WIDTH], first + i, outputs.n, unproved, length);
+    }
     return length;
 }
 

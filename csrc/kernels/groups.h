@@ -13,7 +13,7 @@ static void widen_range(const double *values, const uint8_t *keep, size_t n, dou
     int64_t least = ordered(bits_of(range[0]));
     int64_t greatest = ordered(bits_of(range[1]));
     for (size_t i = 0; i < n; i++) {
-        int64_t key = ordered(read_bits((const char *)(values + i), sizeof(double), false));
+        int64_t key = ordered(bits_of(element_of(values, i)));
         int64_t dropped = keep ? (int64_t)keep[i] - 1 : 0;
         int64_t as_low = (key & ~dropped) | (INT64_MAX & dropped);
         int64_t as_high = (key & ~dropped) | (INT64_MIN & dropped);
@@ -42,7 +42,7 @@ static void classify(const double *values, const uint8_t *keep, size_t n, const 
     double scale = edges ? (double)groups / (high - low) : 1;
     double offset = edges ? 0.5 : 0; /* so that rounding to nearest cuts down */
     for (size_t i = 0; i < n; i += WIDTH) {
-        vec value = load_first(values + i, LEAST(n - i, WIDTH));
+        vec value = load_rest(values, i, n);
         vec guess = (value - low) * scale - offset;
         guess = only(guess > 0, pick(guess < last, guess, splat(last)));
         guess = pick((value >= low) & (value <= high), guess, splat((double)groups));
@@ -50,29 +50,46 @@ static void classify(const double *values, const uint8_t *keep, size_t n, const 
     }
     for (size_t i = 0; keep && i < n; i++) ids[i] = keep[i] ? ids[i] : (int64_t)groups;
     for (size_t i = 0; edges && groups > 0 && i < n; i++) {
-        double value = double_of(read_bits((const char *)(values + i), sizeof(double), false));
+        double value = element_of(values, i);
         int64_t bin = LEAST(ids[i], (int64_t)groups - 1);
         bool misplaced = (bin == ids[i]) & !((edges[bin] <= value) & (value < edges[bin + 1]));
         if (misplaced) ids[i] = search_bins(edges, groups, value);
     }
 }
 
-static size_t quantize(const double *values, size_t n, efp_grid_scale scale, int64_t *const out[2],
-                       uint32_t *misfits) {
+static size_t scatter(const double *values, const int64_t *ids, size_t n, efp_grid_scale scale,
+                      efp_bin *bins, uint32_t *misfits) {
+    typedef int64_t pair __attribute__((vector_size(sizeof(efp_bin)), aligned(8), may_alias));
     fold levels[2] = {fold_below(scale.top, scale.bits),
                       fold_below(scale.top - scale.bits, scale.bits)};
-    int64_t *upper_out = out[0];
-    int64_t *lower_out = out[1];
     size_t length = 0;
-    for (size_t i = 0; i < n; i += WIDTH) {
-        vec rest = load_first(values + i, LEAST(n - i, WIDTH));
-        ivec fits = magnitude(rest) <= power_of_two(scale.top);
-        uvec upper = take_units(levels[0], &rest) - (uvec)levels[0].constant;
-        uvec lower = take_units(levels[1], &rest) - (uvec)levels[1].constant;
-        fits &= rest == 0;
-        store(upper_out + i, only(fits, (vec)upper));
-        store(lower_out + i, only(fits, (vec)lower));
-        length = list_lanes(lane_bits(~fits), i, n, misfits, length);
+    for (size_t first = 0; first < n; first += CHUNK) {
+        size_t count = LEAST(n - first, CHUNK);
+        const int64_t *chunk = ids + first;
+        _Alignas(CACHE_LINE) pair terms[CHUNK];
+        uvec uppers = {0}, lowers = {0};
+        ivec differs = {0};
+        for (size_t i = CHUNK; scale.is_sparse && i < 2 * CHUNK && first + i < n; i++)
+            __builtin_prefetch(&bins[chunk[i]], 1);
+        for (size_t i = 0; i < count; i += WIDTH) {
+            vec rest = load_rest(values, first + i, n);
+            ivec fits = magnitude(rest) <= power_of_two(scale.top);
+            uvec upper = take_units(levels[0], &rest) - (uvec)levels[0].constant;
+            uvec lower = take_units(levels[1], &rest) - (uvec)levels[1].constant;
+            fits &= rest == 0;
+            uppers += upper &= (uvec)fits;
+            lowers += lower &= (uvec)fits;
+            store(terms + i, SHUFFLE((vec)upper, (vec)lower, INTERLEAVED, 0));
+            store(terms + i + WIDTH / 2, SHUFFLE((vec)upper, (vec)lower, INTERLEAVED, WIDTH / 2));
+            differs |= (ivec)load(chunk + i) ^ chunk[0];
+            length = list_lanes(lane_bits(~fits), first + i, n, misfits, length);
+        }
+        if (!any(differs != 0)) { /* one by one, each addition would wait for the last */
+            *(pair *)&bins[chunk[0]] +=
+                (pair){(int64_t)sum_of_lanes(uppers), (int64_t)sum_of_lanes(lowers)};
+            continue;
+        }
+        UNROLLED for (size_t i = 0; i < count; i++) * (pair *)&bins[chunk[i]] += terms[i];
     }
     return length;
 }

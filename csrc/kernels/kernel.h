@@ -6,7 +6,8 @@
 
 enum {
     MAX_LANES = 1024,    /* outputs worked on together */
-    DEEP_BLOCK = 4096,   /* values that one call to add_deep takes */
+    DEEP_BLOCK = 2048,   /* values that one call to add_deep takes */
+    RUNNING_BLOCK = 512, /* and to run_pairs */
     TABLE_ENTRIES = 4096 /* one for each sign and exponent */
 };
 
@@ -45,17 +46,32 @@ typedef enum {
     PRODUCT  /* products, to about 85 bits */
 } efp_adder;
 
+/* SPLIT, and PLAIN for floats, can leave elements out as they go, and count the rest. */
+typedef enum { KEEP_ALL, DROP_NAN, KEEP_SET, DROP_SET } efp_filter;
+
+/* Sums x, or x * y. To keep or drop what is set, y is a mask of bytes. */
+typedef struct {
+    efp_adder adder;
+    efp_filter filter;
+    efp_loop loop;
+    efp_stream x, y;
+    efp_extent extent;
+    efp_balls out;
+    double *counts;
+} efp_sweep;
+
 enum { MET_NAN = 1 << 8 };
 
 /* A quantity as the rounding sees it: lists of arrays with a value for each lane. */
 enum { MAX_PARTS = 64 };
 typedef enum { VALUE, BOUND, NAN_COUNT, ROLES } efp_role;
 typedef struct {
+    const double *lanes;
+    double scale;
+} efp_part;
+typedef struct {
     int count[ROLES];
-    struct {
-        const double *lanes;
-        double scale;
-    } parts[ROLES][MAX_PARTS];
+    efp_part parts[ROLES][MAX_PARTS];
 } efp_summary;
 
 EFP_INLINE void efp_summary_clear(efp_summary *summary) {
@@ -67,8 +83,7 @@ EFP_INLINE bool efp_summary_add(efp_summary *summary, efp_role role, const doubl
                                 double scale) {
     if (!lanes) return true;
     if (summary->count[role] == MAX_PARTS) return false;
-    summary->parts[role][summary->count[role]].lanes = lanes;
-    summary->parts[role][summary->count[role]++].scale = scale;
+    summary->parts[role][summary->count[role]++] = (efp_part){lanes, scale};
     return true;
 }
 
@@ -81,7 +96,12 @@ typedef struct {
 /* A fixed-point grid for groups: two integers of `bits` bits hold a value up to 2**top. */
 typedef struct {
     int top, bits;
+    bool is_sparse; /* the bins are too many for the cache */
 } efp_grid_scale;
+
+typedef struct {
+    int64_t upper, lower;
+} efp_bin;
 
 /* Buffers that kernels read or write whole are dense, and have room for a whole last vector. */
 typedef struct {
@@ -96,10 +116,9 @@ typedef struct {
     void (*select)(efp_stream values, efp_extent extent, uint8_t *keep, bool skip_nan, void *out);
     void (*widen_mask)(const uint8_t *keep, size_t n, float *ones);
 
-    /* Sums x, or x * y. Returns the status flags that this raised, and MET_NAN if a lane is NaN.
-     * An infinity always raises FPU_INVALID. */
-    unsigned (*sweep)(efp_adder adder, efp_loop loop, efp_stream x, efp_stream y, efp_extent extent,
-                      efp_balls out);
+    /* Returns the status flags that it raised, and MET_NAN if a lane is NaN. An infinity always
+     * raises FPU_INVALID. */
+    unsigned (*sweep)(const efp_sweep *order);
     /* Adds sign * `term` to `sum`. NaN lanes of `term` are counted in `nans` instead, if given. */
     void (*absorb)(efp_balls sum, efp_balls term, size_t n, int sign, double *nans);
     /* Writes x * y as out[0] + out[1], or x alone, and copies z to out[2]. Where that is not
@@ -113,6 +132,11 @@ typedef struct {
     /* Adds sign * values to the first lanes of `rows`, or returns false if any is not finite. */
     bool (*deposit)(efp_rows *rows, const double *values, size_t n, int sign, double *scratch);
     void (*prefix_sums)(double *row, size_t n);
+    /* Writes the exact prefix sums of entering - leaving (which may be NULL) as high + low. They
+     * start from `pair` and end in it. Returns false, with `pair` as it was, if two doubles on one
+     * grid cannot hold them. */
+    bool (*run_pairs)(const double *entering, const double *leaving, size_t n, double pair[2],
+                      efp_balls out);
 
     /* Stores each result whose rounding it can prove, and lists the other lanes. */
     size_t (*finish)(const efp_formula *formula, const efp_summary summaries[QUANTITIES],
@@ -124,9 +148,9 @@ typedef struct {
      */
     void (*classify)(const double *values, const uint8_t *keep, size_t n, const double *edges,
                      size_t groups, int64_t *ids);
-    /* Writes values on the grid. Where one does not fit, it writes zeros and lists the place. */
-    size_t (*quantize)(const double *values, size_t n, efp_grid_scale scale, int64_t *const out[2],
-                       uint32_t *misfits);
+    /* Adds each value that fits the grid to its bin, and lists the places of the rest. */
+    size_t (*scatter)(const double *values, const int64_t *ids, size_t n, efp_grid_scale scale,
+                      efp_bin *bins, uint32_t *misfits);
 } efp_kernel;
 
 /* The kernel called `name`, or the widest for NULL. NULL if this CPU has no such kernel. */

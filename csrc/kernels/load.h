@@ -95,16 +95,21 @@ EFP_INLINE double convert(uint64_t bits, efp_type type) {
     }
 }
 
-/* Returns the bits of the upper term, which is zero for all small integers. */
+/* Without `upper`, returns nonzero bits if a 64-bit integer needs it. */
 EFP_INLINE uint64_t load_one(const char *from, efp_type type, bool swapped, double *lower,
                              double *upper, size_t i) {
     uint64_t bits = read_bits(from, size_of(type), swapped);
+    bool is_long = type == EFP_INT64 || type == EFP_UINT64;
+    if (is_long && !upper) {
+        lower[i] = double_of(bits_of(0x1.8p52) + bits) - 0x1.8p52;
+        return type == EFP_INT64 ? (bits + (UINT64_C(1) << 31)) >> 32 : bits >> 31;
+    }
     lower[i] = convert(bits, type);
-    if (type != EFP_INT64 && type != EFP_UINT64) return 0;
+    if (!is_long) return 0;
     int64_t half = (type == EFP_INT64 ? (int64_t)bits >> 32 : (int64_t)(bits >> 32)) +
                    (int64_t)(bits >> 31 & 1);
     upper[i] = double_of(bits_of(0x1.8p84) + (uint64_t)half) - 0x1.8p84; /* half * 2**32 */
-    return (uint64_t)half;
+    return 1;
 }
 
 EFP_INLINE bool load_rows(efp_source source, efp_extent extent, efp_type type, bool swapped,
@@ -143,11 +148,13 @@ EFP_INLINE efp_extent joined(efp_extent extent, ptrdiff_t pitch, ptrdiff_t strid
                : extent;
 }
 
-static bool load_panel(efp_source source, efp_extent extent, double *lower, double *upper) {
+__attribute__((nonnull)) static bool load_panel(efp_source source, efp_extent extent, double *lower,
+                                                double *upper) {
     extent = joined(extent, source.pitch, source.stride);
-#define CASE(type) \
-    case type:     \
-        return load_typed(source, extent, type, lower, upper)
+#define CASE(type)                                              \
+    case type:                                                  \
+        return load_typed(source, extent, type, lower, NULL) && \
+               load_typed(source, extent, type, lower, upper)
     switch (source.type) {
         CASE(EFP_BOOL);
         CASE(EFP_INT8);

@@ -22,9 +22,10 @@
      .flush_table = flush_table, \
      .deposit = deposit,         \
      .prefix_sums = prefix_sums, \
+     .run_pairs = run_pairs,     \
      .finish = finish,           \
      .widen_range = widen_range, \
      .classify = classify,       \
-     .quantize = quantize}
+     .scatter = scatter}
 
 #endif

@@ -6,39 +6,47 @@
 #include "load.h"
 
 enum { CHAINS = 4, CHAIN_COLUMNS = CHAINS * WIDTH }; /* independent sums that hide the latency */
-enum { SHORT_CHAIN = 16 };
+enum { SHORT_CHAIN = 16, LONG_ROW = 96 };
+enum { STRIP_ROWS = 16, LEAD_BYTES = 512 };
 
-/* All constants once inlined, save the streams. */
+/* The first four fields are constants once inlined. */
 typedef struct {
     efp_adder adder;
+    efp_filter filter;
     bool single, square;
     efp_stream x, y;
+    ivec flip; /* all ones if a set byte of the mask drops its element */
+    efp_balls out;
+    double *counts;
 } recipe;
 
-/* While ROUGH and PRODUCT run, `bound` holds the largest partial sum m, and settle() turns it
- * into a bound. */
-EFP_INLINE ball add_term(efp_adder adder, ball sum, vec x, vec y) {
-    if (adder == PLAIN) return (ball){.high = sum.high + x};
-    if (adder == CHECKED) return add_checked(sum, x);
-    if (adder == SPLIT) { /* halves of 26 and 27 bits leave room for values of many sizes */
+EFP_INLINE size_t element_size(recipe how) { return how.single ? sizeof(float) : sizeof(double); }
+
+/* While ROUGH and PRODUCT run, `sum.bound` holds the largest partial sum m. */
+typedef struct {
+    ball sum;
+    vec count;
+} chain;
+
+EFP_INLINE ball add_term(recipe how, ball sum, vec x, vec y) {
+    if (how.adder == PLAIN) return (ball){.high = sum.high + x};
+    if (how.adder == CHECKED) return add_checked(sum, x);
+    if (how.adder == SPLIT) { /* halves of 26 and 27 bits leave room for values of many sizes */
         vec upper = (vec)((ivec)x & -(INT64_C(1) << 27));
         return (ball){.high = sum.high + upper, .low = sum.low + minus(x, upper)};
     }
-    if (adder == ROUGH) {
-        vec high = sum.high + x * y; /* the product of two floats is exact */
-#ifndef NO_FUSED_INSTRUCTION
-        high = fused(x, y, sum.high);
-#endif
-        return (ball){.high = high, .bound = larger(sum.bound, high)};
-    }
+    /* The product of two floats is exact. A sum of squares only grows, which makes `added` and
+     * the two differences below exact even if the product is fused. */
+    vec high = how.single || how.square ? times_plus(x, y, sum.high) : sum.high + times(x, y);
+    vec largest = how.square ? high : larger(sum.bound, high);
+    if (how.adder == ROUGH) return (ball){.high = high, .bound = largest};
     /* TwoSum, with the product's own residual taken in by the fused operation. */
-    vec high = sum.high + times(x, y);
     vec added = high - sum.high;
-    vec lost = minus(sum.high, minus(high, added)) + fused(x, y, -added);
-    return (ball){high, sum.low + lost, larger(sum.bound, high)};
+    vec lost = (sum.high - minus(high, added)) + fused(x, y, -added);
+    return (ball){high, sum.low + lost, largest};
 }
 
-EFP_INLINE ball merge(efp_adder adder, ball a, ball b) {
+EFP_INLINE ball merge_sums(efp_adder adder, ball a, ball b) {
     if (adder == PLAIN) return (ball){.high = a.high + b.high};
     if (adder == SPLIT) return (ball){.high = a.high + b.high, .low = a.low + b.low};
     a.bound += b.bound;
@@ -48,172 +56,270 @@ EFP_INLINE ball merge(efp_adder adder, ball a, ball b) {
     return (ball){high.high, a.low + b.low + high.low, a.bound};
 }
 
-/* With u = 2**-53 and n steps, merges included: ROUGH loses at most u m in each. In PRODUCT each
- * step adds less than 8 u m to `low`, so it loses less than 8 u**2 m (n + 2). */
-EFP_INLINE void settle(efp_adder adder, ball sum, size_t steps, efp_balls out, size_t lane) {
-    double n = (double)(int64_t)steps + 8;
-    if (adder == ROUGH) sum.bound *= n * 0x1p-53;
-    if (adder == PRODUCT) sum.bound *= n * n * 0x1p-103;
-    store(out.high + lane, sum.high);
-    store(out.low + lane, sum.low);
-    store(out.bound + lane, sum.bound);
+EFP_INLINE chain merge(efp_adder adder, chain a, chain b) {
+    return (chain){merge_sums(adder, a.sum, b.sum), a.count + b.count};
+}
+
+/* The sums of neighbouring lanes: those of a, then those of b. */
+EFP_INLINE chain merge_neighbours(efp_adder adder, chain a, chain b) {
+#define FIELD(field, first) SHUFFLE(a.field, b.field, ALTERNATE, first)
+#define LANES_FROM(first)                                                         \
+    (chain) {                                                                     \
+        {FIELD(sum.high, first), FIELD(sum.low, first), FIELD(sum.bound, first)}, \
+            FIELD(count, first)                                                   \
+    }
+    return merge(adder, LANES_FROM(0), LANES_FROM(1));
+#undef LANES_FROM
+#undef FIELD
 }
 
 /* Zero for a finite sum, and NaN otherwise. An infinity raises the invalid flag. */
-EFP_INLINE ivec poison_of(ball sum) { return (ivec)minus(sum.high, sum.high); }
+EFP_INLINE ivec poison_of(chain done) { return (ivec)minus(done.sum.high, done.sum.high); }
 
 EFP_INLINE unsigned outcome(ivec poison) {
     pinned((vec)poison);
     return fpu_flags() | (any((vec)poison != 0) ? MET_NAN : 0);
 }
 
+/* With u = 2**-53 and n steps, merges included: ROUGH loses at most u m in each. In PRODUCT each
+ * step adds less than 8 u m to `low`, so it loses less than 8 u**2 m (n + 2). */
+EFP_INLINE ivec settle(recipe how, chain done, size_t steps, size_t lane) {
+    double n = (double)(int64_t)steps + 8;
+    if (how.adder == ROUGH) done.sum.bound *= n * 0x1p-53;
+    if (how.adder == PRODUCT) done.sum.bound *= n * n * 0x1p-103;
+    store_ball(how.out, lane, done.sum);
+    if (how.filter != KEEP_ALL) store(how.counts + lane, done.count);
+    return poison_of(done);
+}
+
+EFP_INLINE const char *place_in(efp_stream stream, size_t size, size_t row, size_t column,
+                                bool prefetch) {
+    const char *place = stream.data + (ptrdiff_t)row * stream.pitch + column * size;
+    if (prefetch) __builtin_prefetch((const void *)beyond(place, stream.ahead));
+    return place;
+}
+
+/* One load: the compiler would repeat it for each use, and most cross a cache line. */
 EFP_INLINE vec fetch(efp_stream stream, bool single, size_t row, size_t column, size_t n,
                      bool prefetch) {
-    const char *from = stream.data + (ptrdiff_t)row * stream.pitch +
-                       column * (single ? sizeof(float) : sizeof(double));
-    if (prefetch) __builtin_prefetch((const void *)beyond(from, stream.ahead));
-    return single ? load_floats(from, n) : load_first(from, n);
+    const char *from =
+        place_in(stream, single ? sizeof(float) : sizeof(double), row, column, prefetch);
+    return opaque(single ? load_floats(from, n) : load_first(from, n));
 }
 
-EFP_INLINE ball take(recipe how, ball sum, size_t row, size_t column, size_t n, bool prefetch) {
-    vec x = fetch(how.x, how.single, row, column, n, prefetch);
+/* Adds n <= WIDTH elements. `turn` counts the vectors of a row, so that a line is fetched once. */
+EFP_INLINE chain take(recipe how, chain to, size_t row, size_t column, size_t n, size_t turn) {
+    bool starts_line = turn * WIDTH * element_size(how) % CACHE_LINE == 0;
+    vec x = fetch(how.x, how.single, row, column, n, starts_line);
     vec y =
-        how.adder < ROUGH || how.square ? x : fetch(how.y, how.single, row, column, n, prefetch);
-    return add_term(how.adder, sum, x, y);
+        how.adder < ROUGH || how.square ? x : fetch(how.y, how.single, row, column, n, starts_line);
+    if (how.filter != KEEP_ALL) {
+        ivec kept = how.filter == DROP_NAN
+                        ? x == x
+                        : set_bytes(place_in(how.y, 1, row, column, turn == 0), n) ^ how.flip;
+        if (n < WIDTH) kept &= lanes_below(n);
+        x = only(kept, x);
+        to.count = minus(to.count, only(kept, splat(-1)));
+    }
+    return (chain){add_term(how, to.sum, x, y), to.count};
 }
 
-EFP_INLINE void take_chains(recipe how, ball sums[CHAINS], size_t row, size_t column) {
-    UNROLLED for (size_t u = 0; u < CHAINS; u++) {
-        bool starts_line =
-            u * WIDTH * (how.single ? sizeof(float) : sizeof(double)) % CACHE_LINE == 0;
-        sums[u] = take(how, sums[u], row, column + u * WIDTH, WIDTH, starts_line);
+EFP_INLINE void take_chains(recipe how, chain chains[CHAINS], size_t row, size_t column) {
+    UNROLLED for (size_t u = 0; u < CHAINS; u++) chains[u] =
+        take(how, chains[u], row, column + u * WIDTH, WIDTH, u);
+}
+
+EFP_INLINE void take_row(recipe how, chain chains[CHAINS], size_t row, size_t columns) {
+    size_t column = 0;
+    if (columns >= SHORT_CHAIN * CHAIN_COLUMNS) { /* aligned loads are faster */
+        column = -(uintptr_t)place_in(how.x, element_size(how), row, 0, false) / element_size(how) %
+                 WIDTH;
+        if (column > 0) chains[0] = take(how, chains[0], row, 0, column, 0);
+    }
+    for (; column + CHAIN_COLUMNS <= columns; column += CHAIN_COLUMNS)
+        take_chains(how, chains, row, column);
+    UNROLLED for (size_t u = 0; u < CHAINS; u++, column += WIDTH) {
+        if (column < columns)
+            chains[u] = take(how, chains[u], row, column, LEAST(columns - column, WIDTH), u);
     }
 }
 
-/* The sums of neighbouring lanes: those of a, then those of b. */
-EFP_INLINE ball merge_neighbours(efp_adder adder, ball a, ball b) {
-#define LANES_FROM(first)                                                                   \
-    (ball) {                                                                                \
-        SHUFFLE(a.high, b.high, ALTERNATE, first), SHUFFLE(a.low, b.low, ALTERNATE, first), \
-            SHUFFLE(a.bound, b.bound, ALTERNATE, first)                                     \
-    }
-    return merge(adder, LANES_FROM(0), LANES_FROM(1));
-#undef LANES_FROM
+EFP_INLINE chain merge_chains(efp_adder adder, const chain chains[CHAINS]) {
+    return merge(adder, merge(adder, chains[0], chains[1]), merge(adder, chains[2], chains[3]));
 }
 
-EFP_INLINE ball merge_chains(efp_adder adder, const ball sums[CHAINS]) {
-    ball sum = merge(adder, merge(adder, sums[0], sums[1]), merge(adder, sums[2], sums[3]));
-    UNROLLED for (int lanes = WIDTH; lanes > 1; lanes /= 2) sum =
-        merge_neighbours(adder, sum, (ball){0});
-    return sum;
+EFP_INLINE chain merge_to_one_lane(efp_adder adder, const chain chains[CHAINS]) {
+    chain all = merge_chains(adder, chains);
+    UNROLLED for (int lanes = WIDTH; lanes > 1; lanes /= 2) all =
+        merge_neighbours(adder, all, (chain){0});
+    return all;
 }
 
-EFP_INLINE unsigned sweep_along(recipe how, efp_extent extent, efp_balls out) {
-    ball sums[CHAINS] = {0};
-    for (size_t row = 0; row < extent.rows; row++) {
-        size_t column = 0;
-        for (; column + CHAIN_COLUMNS <= extent.columns; column += CHAIN_COLUMNS)
-            take_chains(how, sums, row, column);
-        UNROLLED for (size_t u = 0; u < CHAINS; u++, column += WIDTH) {
-            if (column < extent.columns)
-                sums[u] =
-                    take(how, sums[u], row, column, LEAST(extent.columns - column, WIDTH), true);
-        }
-    }
-    size_t steps = extent.rows * (extent.columns / CHAIN_COLUMNS + 1);
-    if (how.adder >= CHECKED || steps <= SHORT_CHAIN) {
-        ball sum = merge_chains(how.adder, sums);
-        settle(how.adder, sum, steps, out, 0);
-        return outcome(poison_of(sum));
-    }
+EFP_INLINE unsigned sweep_along(recipe how, efp_extent extent) {
+    chain chains[CHAINS] = {0};
+    for (size_t row = 0; row < extent.rows; row++) take_row(how, chains, row, extent.columns);
+    size_t steps = extent.rows * (extent.columns / CHAIN_COLUMNS + 2);
+    if (how.adder >= CHECKED || steps <= SHORT_CHAIN)
+        return outcome(settle(how, merge_to_one_lane(how.adder, chains), steps, 0));
     /* Long chains have used up the spare bits, so they are merged once the flags are read. */
     ivec poison = {0};
     UNROLLED for (size_t u = 0; u < CHAINS; u++) {
-        poison |= poison_of(sums[u]);
-        pinned(sums[u].low);
+        poison |= poison_of(chains[u]);
+        pinned(chains[u].sum.low);
     }
     unsigned raised = outcome(poison);
-    UNROLLED for (size_t u = 0; u < CHAINS; u++) sums[u] =
-        (ball){.high = pinned(sums[u].high), .low = pinned(sums[u].low)};
-    settle(CHECKED, merge_chains(CHECKED, sums), steps, out, 0);
+    UNROLLED for (size_t u = 0; u < CHAINS; u++) {
+        chains[u].sum =
+            (ball){.high = pinned(chains[u].sum.high), .low = pinned(chains[u].sum.low)};
+    }
+    settle(how, merge_to_one_lane(CHECKED, chains), steps, 0);
     return raised;
 }
 
-EFP_INLINE unsigned sweep_by_row(recipe how, efp_extent extent, efp_balls out) {
-    ivec poison = {0};
+/* Lane r of the result is the total of rows[r]. */
+EFP_INLINE chain merge_to_lanes(efp_adder adder, chain rows[WIDTH]) {
+    UNROLLED for (size_t left = WIDTH / 2; left >= 1; left /= 2) {
+        UNROLLED for (size_t r = 0; r < WIDTH / 2; r++) {
+            if (r < left) rows[r] = merge_neighbours(adder, rows[2 * r], rows[2 * r + 1]);
+        }
+    }
+    return rows[0];
+}
+
+/* Long rows are read one after another, which memory likes best. */
+EFP_INLINE chain sum_long_rows(recipe how, size_t first, efp_extent extent) {
+    chain rows[WIDTH];
+    for (size_t r = 0; r < WIDTH; r++) {
+        chain chains[CHAINS] = {0};
+        if (first + r < extent.rows) take_row(how, chains, first + r, extent.columns);
+        rows[r] = merge_chains(how.adder, chains);
+    }
+    return merge_to_lanes(how.adder, rows);
+}
+
+EFP_INLINE chain sum_short_rows(recipe how, size_t first, efp_extent extent) {
+    chain rows[WIDTH] = {0};
     size_t whole = extent.columns - extent.columns % WIDTH;
-    for (size_t first = 0; first < extent.rows; first += WIDTH) {
-        ball sums[WIDTH] = {0};
-        size_t last = extent.rows - 1; /* spare lanes repeat it */
-        for (size_t column = 0; column < whole; column += WIDTH) {
-            UNROLLED for (size_t r = 0; r < WIDTH; r++) sums[r] =
-                take(how, sums[r], LEAST(first + r, last), column, WIDTH, true);
-        }
-        if (whole < extent.columns) {
-            UNROLLED for (size_t r = 0; r < WIDTH; r++) {
-                sums[r] =
-                    take(how, sums[r], LEAST(first + r, last), whole, extent.columns % WIDTH, true);
-            }
-        }
-        UNROLLED for (size_t left = WIDTH / 2; left >= 1; left /= 2) {
-            UNROLLED for (size_t r = 0; r < WIDTH / 2; r++) {
-                if (r < left) sums[r] = merge_neighbours(how.adder, sums[2 * r], sums[2 * r + 1]);
-            }
-        }
-        settle(how.adder, sums[0], whole / WIDTH + 1, out, first);
-        poison |= poison_of(sums[0]);
+    size_t last = extent.rows - 1; /* spare lanes repeat it */
+    for (size_t column = 0; column < whole; column += WIDTH) {
+        UNROLLED for (size_t r = 0; r < WIDTH; r++) rows[r] =
+            take(how, rows[r], LEAST(first + r, last), column, WIDTH, 0);
     }
-    return outcome(poison);
+    if (whole < extent.columns) {
+        UNROLLED for (size_t r = 0; r < WIDTH; r++) rows[r] =
+            take(how, rows[r], LEAST(first + r, last), whole, extent.columns % WIDTH, 0);
+    }
+    return merge_to_lanes(how.adder, rows);
 }
 
-EFP_INLINE unsigned sweep_by_column(recipe how, efp_extent extent, efp_balls out) {
+EFP_INLINE unsigned sweep_by_row(recipe how, efp_extent extent) {
     ivec poison = {0};
-    size_t column = 0;
-    for (; column + CHAIN_COLUMNS <= extent.columns; column += CHAIN_COLUMNS) {
-        ball sums[CHAINS] = {0};
-        for (size_t row = 0; row < extent.rows; row++) take_chains(how, sums, row, column);
-        UNROLLED for (size_t u = 0; u < CHAINS; u++) {
-            settle(how.adder, sums[u], extent.rows, out, column + u * WIDTH);
-            poison |= poison_of(sums[u]);
-        }
-    }
-    for (; column < extent.columns; column += WIDTH) {
-        ball sum = {0};
-        for (size_t row = 0; row < extent.rows; row++)
-            sum = take(how, sum, row, column, LEAST(extent.columns - column, WIDTH), true);
-        settle(how.adder, sum, extent.rows, out, column);
-        poison |= poison_of(sum);
+    size_t steps = extent.columns / WIDTH + 2;
+    if (extent.columns >= LONG_ROW) {
+        for (size_t first = 0; first < extent.rows; first += WIDTH)
+            poison |= settle(how, sum_long_rows(how, first, extent), steps, first);
+    } else {
+        for (size_t first = 0; first < extent.rows; first += WIDTH)
+            poison |= settle(how, sum_short_rows(how, first, extent), steps, first);
     }
     return outcome(poison);
 }
 
-EFP_INLINE unsigned sweep_with(recipe how, efp_loop loop, efp_extent extent, efp_balls out) {
+/* Prefetching runs a little ahead in each row, and near the row's end turns to the next strip. */
+EFP_INLINE efp_stream leading(efp_stream stream, size_t size, size_t column, size_t first,
+                              size_t end, efp_extent extent) {
+    if (!stream.ahead) return stream;
+    size_t width = extent.columns * size;
+    size_t lead = LEAST(LEAD_BYTES, width);
+    ptrdiff_t next = end < extent.rows ? (ptrdiff_t)(end - first) * stream.pitch
+                                       : stream.ahead - (ptrdiff_t)first * stream.pitch;
+    stream.ahead = (ptrdiff_t)lead + (column * size + lead < width ? 0 : next - (ptrdiff_t)width);
+    return stream;
+}
+
+/* Between strips, the chains wait in the output. */
+EFP_INLINE chain resume(recipe how, size_t first, size_t lane) {
+    chain waiting = {0};
+    if (first == 0) return waiting;
+    waiting.sum = load_ball(how.out, lane);
+    if (how.filter != KEEP_ALL) waiting.count = load(how.counts + lane);
+    return waiting;
+}
+
+EFP_INLINE ivec pause(recipe how, chain done, size_t end, size_t rows, size_t lane) {
+    if (end == rows) return settle(how, done, rows, lane);
+    store(how.out.high + lane, done.sum.high);
+    if (how.adder != PLAIN) store(how.out.low + lane, done.sum.low);
+    if (how.adder >= CHECKED) store(how.out.bound + lane, done.sum.bound);
+    if (how.filter != KEEP_ALL) store(how.counts + lane, done.count);
+    return (ivec){0};
+}
+
+/* Rows are read a strip at a time, since a cache follows only so many streams. */
+EFP_INLINE unsigned sweep_by_column(recipe how, efp_extent extent) {
+    ivec poison = {0};
+    size_t whole = extent.columns - extent.columns % CHAIN_COLUMNS;
+    size_t strip = extent.columns * element_size(how) <= LEAD_BYTES ? 4 * STRIP_ROWS : STRIP_ROWS;
+    for (size_t first = 0; first < extent.rows; first += strip) {
+        size_t end = LEAST(first + strip, extent.rows);
+        for (size_t column = 0; column < extent.columns;
+             column += column < whole ? CHAIN_COLUMNS : WIDTH) {
+            recipe here = how;
+            here.x = leading(how.x, element_size(how), column, first, end, extent);
+            here.y = leading(how.y, how.filter == KEEP_SET ? 1 : element_size(how), column, first,
+                             end, extent);
+            if (column >= whole) {
+                chain one = resume(how, first, column);
+                for (size_t row = first; row < end; row++)
+                    one = take(here, one, row, column, LEAST(extent.columns - column, WIDTH), 0);
+                poison |= pause(how, one, end, extent.rows, column);
+                continue;
+            }
+            chain chains[CHAINS];
+            UNROLLED for (size_t u = 0; u < CHAINS; u++) chains[u] =
+                resume(how, first, column + u * WIDTH);
+            for (size_t row = first; row < end; row++) take_chains(here, chains, row, column);
+            UNROLLED for (size_t u = 0; u < CHAINS; u++) poison |=
+                pause(how, chains[u], end, extent.rows, column + u * WIDTH);
+        }
+    }
+    return outcome(poison);
+}
+
+EFP_INLINE unsigned sweep_with(recipe how, efp_loop loop, efp_extent extent) {
+    if (loop == ALONG) return sweep_along(how, extent);
+    return loop == BY_ROW ? sweep_by_row(how, extent) : sweep_by_column(how, extent);
+}
+
+static unsigned sweep(const efp_sweep *order) {
+    bool square =
+        order->adder >= ROUGH && order->x.data == order->y.data && order->x.pitch == order->y.pitch;
+    efp_filter filter = order->filter == DROP_SET ? KEEP_SET : order->filter;
+    ivec flip = (ivec){0} - (order->filter == DROP_SET);
     fpu_clear_flags();
-    if (loop == ALONG) return sweep_along(how, extent, out);
-    return loop == BY_ROW ? sweep_by_row(how, extent, out) : sweep_by_column(how, extent, out);
-}
-
-static unsigned sweep(efp_adder adder, efp_loop loop, efp_stream x, efp_stream y, efp_extent extent,
-                      efp_balls out) {
-    bool square = adder >= ROUGH && x.data == y.data && x.pitch == y.pitch;
-#define VARIANT(kind, is_single, is_square)                                  \
-    if (adder == (kind) && x.single == (is_single) && square == (is_square)) \
-    return sweep_with((recipe){kind, is_single, is_square, x, y}, loop, extent, out)
-    VARIANT(SPLIT, false, false);
-    VARIANT(PLAIN, true, false);
-    VARIANT(PLAIN, false, false);
-    VARIANT(ROUGH, true, false);
-    VARIANT(ROUGH, true, true);
-    VARIANT(PRODUCT, true, false);
-    VARIANT(PRODUCT, true, true);
-    VARIANT(PRODUCT, false, false);
-    VARIANT(PRODUCT, false, true);
+#define WITH(...)                                                                          \
+    sweep_with((recipe){__VA_ARGS__, order->x, order->y, flip, order->out, order->counts}, \
+               order->loop, order->extent)
+#define VARIANT(kind, sieve, is_single, is_square)                                       \
+    if (order->adder == (kind) && filter == (sieve) && order->x.single == (is_single) && \
+        square == (is_square))                                                           \
+    return WITH(kind, sieve, is_single, is_square)
+    VARIANT(SPLIT, KEEP_ALL, false, false);
+    VARIANT(SPLIT, DROP_NAN, false, false);
+    VARIANT(SPLIT, KEEP_SET, false, false);
+    VARIANT(PLAIN, KEEP_ALL, true, false);
+    VARIANT(PLAIN, DROP_NAN, true, false);
+    VARIANT(PLAIN, KEEP_SET, true, false);
+    VARIANT(PLAIN, KEEP_ALL, false, false);
+    VARIANT(ROUGH, KEEP_ALL, true, false);
+    VARIANT(ROUGH, KEEP_ALL, true, true);
+    VARIANT(PRODUCT, KEEP_ALL, true, false);
+    VARIANT(PRODUCT, KEEP_ALL, true, true);
+    VARIANT(PRODUCT, KEEP_ALL, false, false);
+    VARIANT(PRODUCT, KEEP_ALL, false, true);
+    return WITH(CHECKED, KEEP_ALL, false, false);
 #undef VARIANT
-    return sweep_with((recipe){CHECKED, false, false, x, y}, loop, extent, out);
-}
-
-EFP_INLINE ball load_ball(efp_balls balls, size_t i) {
-    return (ball){load(balls.high + i), load(balls.low + i), load(balls.bound + i)};
+#undef WITH
 }
 
 static void absorb(efp_balls sum, efp_balls term, size_t n, int sign, double *nans) {
@@ -225,11 +331,10 @@ static void absorb(efp_balls sum, efp_balls term, size_t n, int sign, double *na
             next =
                 (ball){only(number, next.high), only(number, next.low), only(number, next.bound)};
         }
-        ball total = add_checked(add_checked(load_ball(sum, i), times(splat(sign), next.high)),
-                                 times(splat(sign), next.low));
-        store(sum.high + i, total.high);
-        store(sum.low + i, total.low);
-        store(sum.bound + i, total.bound + next.bound);
+        ball total = add_checked(load_ball(sum, i), times(splat(sign), next.high));
+        if (any(next.low != 0)) total = add_checked(total, times(splat(sign), next.low));
+        total.bound += next.bound;
+        store_ball(sum, i, total);
     }
 }
 
@@ -240,13 +345,12 @@ static size_t multiply(const double *const factors[3], size_t n, double *const o
     const double *z = factors[2];
     size_t length = 0;
     for (size_t i = 0; i < n; i += WIDTH) {
-        size_t count = LEAST(n - i, WIDTH);
-        ball product = {.high = load_first(x + i, count)};
-        if (y) product = two_product(product.high, load_first(y + i, count));
+        ball product = {.high = load_rest(x, i, n)};
+        if (y) product = two_product(product.high, load_rest(y, i, n));
         ivec safe = (magnitude(product.high) < INFINITY) & (product.bound == 0);
         store(out[0] + i, only(safe, product.high));
         if (y) store(out[1] + i, only(safe, product.low));
-        if (z) store(out[2] + i, only(safe, load_first(z + i, count)));
+        if (z) store(out[2] + i, only(safe, load_rest(z, i, n)));
         length = list_lanes(lane_bits(~safe), i, n, unsafe, length);
     }
     return length;

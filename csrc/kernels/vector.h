@@ -36,7 +36,9 @@ typedef uint64_t uvec __attribute__((vector_size(8 * WIDTH)));
 #define SHUFFLE(a, b, f, argument) __builtin_shuffle(a, b, (ivec){EACH_LANE(f, argument)})
 #endif
 #define SAME(i, value) (value)
+#define BYTE_MASK(i, unused) (UINT64_C(255) << 8 * (i))
 #define ALTERNATE(i, first) (2 * (i) + (first))
+#define INTERLEAVED(i, first) ((first) + (i) / 2 + (i) % 2 * WIDTH)
 #define MOVED_UP(i, by) ((i) >= (by) ? (i) - (by) : WIDTH)
 #define PLUS(i, first) ((i) + (first))
 
@@ -138,7 +140,30 @@ EFP_INLINE vec load_floats(const void *from, size_t n) {
 }
 #endif
 
+/* The vector at `i` of n doubles, filled up with zeros. */
+EFP_INLINE vec load_rest(const double *values, size_t i, size_t n) {
+    return opaque(__builtin_expect(n - i >= WIDTH, 1) ? load(values + i)
+                                                      : load_first(values + i, n - i));
+}
+
 EFP_INLINE bool any(ivec where) { return lane_bits(where) != 0; }
+
+/* The lanes of the first n <= WIDTH bytes that are not zero. */
+EFP_INLINE ivec set_bytes(const char *from, size_t n) {
+    uint64_t bytes = 0;
+    if (n == WIDTH) memcpy(&bytes, from, WIDTH);
+    for (size_t i = 0; n < WIDTH && i < n; i++) bytes |= (uint64_t)(uint8_t)from[i] << 8 * i;
+    return ((uvec){EACH_LANE(BYTE_MASK, 0)} & bytes) != 0;
+}
+
+/* a * b + c, fused if that is quick. */
+EFP_INLINE vec times_plus(vec a, vec b, vec c) {
+#ifdef NO_FUSED_INSTRUCTION
+    return times(a, b) + c;
+#else
+    return fused(a, b, c);
+#endif
+}
 
 /* a - b on the multiplier, which some CPUs have beside their adders and would leave idle. */
 EFP_INLINE vec minus(vec a, vec b) {
@@ -147,6 +172,12 @@ EFP_INLINE vec minus(vec a, vec b) {
 #else
     return fused(b, splat(-1), a);
 #endif
+}
+
+EFP_INLINE uint64_t sum_of_lanes(uvec value) {
+    uint64_t sum = 0;
+    UNROLLED for (int i = 0; i < WIDTH; i++) sum += value[i];
+    return sum;
 }
 
 EFP_INLINE double largest_lane(vec value) {
@@ -171,13 +202,13 @@ static double largest_magnitude(const double *values, size_t n) {
     size_t i = 0;
     for (; i + (size_t)2 * WIDTH <= n; i += (size_t)2 * WIDTH) {
         UNROLLED for (size_t u = 0; u < 2; u++) {
-            vec x = load(values + i + u * WIDTH);
+            vec x = opaque(load(values + i + u * WIDTH));
             largest[u] = larger(largest[u], x);
             poison[u] = (vec)((ivec)poison[u] | (ivec)minus(x, x));
         }
     }
     for (; i < n; i += WIDTH) {
-        vec x = load_first(values + i, LEAST(n - i, WIDTH));
+        vec x = load_rest(values, i, n);
         largest[0] = larger(largest[0], x);
         poison[0] = (vec)((ivec)poison[0] | (ivec)minus(x, x));
     }

@@ -120,6 +120,44 @@ static PyObject *copy_planes(PyObject *self, PyObject *args) {
                   (size_t)from, source);
 }
 
+/* `to` must be zero there. */
+static efp_status copy_total(efp_totals *to, size_t to_index, const efp_totals *from,
+                             size_t from_index) {
+    efp_status status = EFP_OK;
+    for (int plane = 0; plane < PLANES && !status; plane++) {
+        if (!from->tiles[plane]) continue;
+        efp_number number;
+        efp_totals_get(from, plane, from_index, &number);
+        status = efp_totals_set(to, plane, to_index, &number);
+    }
+    return status;
+}
+
+static PyObject *split(PyObject *self, PyObject *Py_UNUSED(args)) {
+    PyObject *list = PyList_New(length(self));
+    for (Py_ssize_t i = 0; list && i < length(self); i++) {
+        efp_totals *one = NULL;
+        efp_status status = efp_create(1, &one);
+        if (!status) status = copy_total(one, 0, inner(self), (size_t)i);
+        PyObject *item = wrap_totals(status, one);
+        PyList_SET_ITEM(list, i, item);
+        if (!item) Py_CLEAR(list);
+    }
+    return list;
+}
+
+static PyObject *join(PyObject *Py_UNUSED(module), PyObject *list) {
+    if (!PyList_Check(list)) return raise_status(EFP_BAD_ARGUMENT);
+    efp_totals *all = NULL;
+    efp_status status = efp_create((size_t)PyList_GET_SIZE(list), &all);
+    for (Py_ssize_t i = 0; !status && i < PyList_GET_SIZE(list); i++) {
+        PyObject *item = PyList_GET_ITEM(list, i);
+        bool is_one = Py_IS_TYPE(item, &TotalsType) && length(item) == 1;
+        status = is_one ? copy_total(all, (size_t)i, inner(item), 0) : EFP_BAD_ARGUMENT;
+    }
+    return wrap_totals(status, all);
+}
+
 static PyObject *equals(PyObject *self, PyObject *other) {
     npy_intp count = length(self);
     if (!Py_IS_TYPE(other, &TotalsType) || length(other) != count)
@@ -237,6 +275,7 @@ static PyMethodDef methods[] = {
     {"gather", gather, METH_VARARGS, NULL},
     {"scatter", scatter, METH_VARARGS, NULL},
     {"copy_planes", copy_planes, METH_VARARGS, NULL},
+    {"split", split, METH_NOARGS, NULL},
     {"equals", equals, METH_O, NULL},
     {"digits", digits, METH_VARARGS, NULL},
     {"set_digits", set_digits, METH_VARARGS, NULL},
@@ -247,6 +286,7 @@ static PyMethodDef methods[] = {
 };
 
 PyMethodDef totals_functions[] = {
+    {"join", join, METH_O, NULL},
     {"from_bytes", from_bytes, METH_VARARGS, NULL},
     {"from_transport", from_transport, METH_O, NULL},
     {0},

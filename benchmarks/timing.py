@@ -1,0 +1,78 @@
+"""What the benchmarks share. Import it before NumPy, so that every peer gets one thread."""
+
+import ctypes
+import functools
+import os
+import subprocess
+import tempfile
+import time
+import warnings
+from pathlib import Path
+
+for _name in ("EFP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS"):
+    os.environ.setdefault(_name, "1")
+for _name in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):  # BLAS must pick its own best kernel
+    os.environ.pop(_name, None)
+warnings.simplefilter("ignore")
+
+
+def race(calls, budget=0.25):
+    """The best seconds per call for each entry of a dict. They take turns, to share any noise."""
+    repeats, best, spent = {}, {}, dict.fromkeys(calls, 0.0)
+    for name, call in calls.items():
+        start = time.perf_counter()
+        call()
+        best[name] = time.perf_counter() - start
+        repeats[name] = max(1, int(budget / 100 / best[name]))
+    for turn in range(25):
+        for name, call in calls.items():
+            if spent[name] > budget and turn >= 2:
+                continue
+            start = time.perf_counter()
+            for _ in range(repeats[name]):
+                call()
+            seconds = time.perf_counter() - start
+            spent[name] += seconds
+            best[name] = min(best[name], seconds / repeats[name])
+            repeats[name] = max(1, int(budget / 50 / best[name]))
+    return best
+
+
+@functools.cache
+def _reader():
+    with tempfile.TemporaryDirectory() as folder:
+        library = Path(folder, "plain_read.so")
+        source = Path(__file__).with_name("plain_read.c")
+        subprocess.run(
+            ["cc", "-O3", "-march=native", "-shared", "-fPIC", source, "-o", library], check=True
+        )
+        function = ctypes.CDLL(str(library)).plain_read
+    function.argtypes = [ctypes.c_void_p, ctypes.c_size_t]
+    return function
+
+
+def plain_read(*arrays):
+    """A call that reads the memory that the arrays span, and does nothing else."""
+    from numpy.lib.array_utils import byte_bounds
+
+    reader, spans = _reader(), [byte_bounds(array) for array in arrays]
+
+    def read():
+        for start, end in spans:
+            reader(start, end - start)
+
+    return read
+
+
+def exact_peer(array):
+    """The faster of xsum's two accumulators for this size."""
+    import xsum
+
+    kind = xsum.xsum_large_accumulator if array.size > 1000 else xsum.xsum_small_accumulator
+
+    def add():
+        total = kind()
+        xsum.xsum_add(total, array)
+        return xsum.xsum_round(total)
+
+    return add
