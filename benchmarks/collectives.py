@@ -3,6 +3,9 @@
 import time
 import tracemalloc
 
+import timing  # noqa: F401, for one thread
+
+# isort: split
 import numpy as np
 from mpi4py import MPI
 
@@ -35,6 +38,53 @@ def compare(title, plain, cases, repeats):
     show(f"\n{title:<48}{base * 1e6:10.1f} us")
     for name, taken in zip(cases, times, strict=True):
         show(f"  {name:<46}{taken * 1e6:10.1f} us {taken / base:6.2f} x its time")
+
+
+def pieces():
+    for size in (10, 1000, 100_000, 10_000_000):
+        x, repeats = rng.standard_normal(size), max(1, 100_000 // max(size, 1000))
+        total = np.empty(1)
+        cases = {
+            "efp.sum(x, comm=comm)": lambda x=x: efp.sum(x, comm=comm),
+            "x.sum(), then comm.Allreduce": lambda x=x, total=total: comm.Allreduce(
+                x.sum(keepdims=True), total
+            ),
+        }
+        compare(
+            f"comm.allreduce(x.sum()), {size} values a rank",
+            lambda x=x: comm.allreduce(x.sum()),
+            cases,
+            repeats,
+        )
+    field = rng.standard_normal((3000, 2000), np.float32)
+    weights = rng.random(field.shape, np.float32)
+
+    added = comm.allreduce
+
+    pairs = {
+        "mean over axis 0": (
+            lambda: added(field.sum(0)) / 6000,
+            lambda: efp.mean(field, 0, comm=comm),
+        ),
+        "mean over axis 1": (
+            lambda: added(field.sum(1)) / 4000,
+            lambda: efp.mean(field, 1, comm=comm),
+        ),
+        "weighted sum": (
+            lambda: added((field * weights).sum()),
+            lambda: efp.sum(field, weights=weights, comm=comm),
+        ),
+        "var": (
+            lambda: added(((field - added(field.sum()) / 12e6) ** 2).sum()) / 12e6,
+            lambda: efp.var(field, comm=comm),
+        ),
+        "dot": (
+            lambda: added(field.ravel() @ weights.ravel()),
+            lambda: efp.dot(field.ravel(), weights.ravel(), comm=comm),
+        ),
+    }
+    for name, (plain, exact) in pairs.items():
+        compare(f"NumPy's {name}, 6e6 float32 a rank", plain, {"efp": exact}, 1)
 
 
 def few_totals():
@@ -81,5 +131,6 @@ def large_array():
 
 if __name__ == "__main__":
     show(f"{comm.size} ranks of {MPI.get_vendor()[0]}")
+    pieces()
     few_totals()
     large_array()

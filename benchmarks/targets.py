@@ -24,7 +24,7 @@ def normal(shape, dtype="f8"):
 
 
 def row(name, target, build, dtypes=("f8", "f4")):
-    """``build(dtype)`` gives the number of elements and the calls, which are made only if needed."""
+    """``build(dtype)`` gives the number of elements and the calls, once they are needed."""
     for dtype in dtypes:
         wanted = target[dtype] if isinstance(target, dict) else target
         ROWS.append((f"{name}, {np.dtype(dtype)}", wanted, partial(build, dtype)))

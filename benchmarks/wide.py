@@ -196,7 +196,8 @@ def measure(seed, largest):
     own = seconds.pop("efp")
     ratios = {peer: time / own for peer, time in seconds.items()}
     fastest = min(ratio for peer, ratio in ratios.items() if peer not in ("read", "xsum"))
-    text = f"{seed:4} {name:13}{dtype:8}{shape!s:20}axis {axis!s:5}{layout:12}{kind:18}{own / x.size * 1e9:9.2f} ns"
+    text = f"{seed:4} {name:13}{dtype:8}{shape!s:20}axis {axis!s:5}{layout:12}{kind:18}"
+    text += f"{own / x.size * 1e9:9.2f} ns"
     return Row(fastest, ratios["numpy"], name, x.size, text, ratios)
 
 

@@ -79,6 +79,21 @@ def telling_axes(axis: Axis, ndim: int, shape: tuple[int, ...]) -> tuple[int, ..
     return _core.reduced_axes(_core.TOTAL, axis, ndim) if math.prod(shape) > 1 else ()
 
 
+_DEFAULTS = Rule(np.dtype(float))[1:]
+
+
+def _reduce_whole_across(peers: Peers, operation: int, a: ndarray[Any, Any]) -> Any:
+    """``_reduce_across`` for all of a plain array, which spares a small call its checks."""
+    operation |= _core.COUNTED
+    with peers:
+        dtype = _core.default_dtype(operation, a.dtype)
+        totals = _core.accumulate(operation, a, None, None, False, None)[0]
+    call, planes = describe(operation, (), (), _DEFAULTS), _core.planes_for(operation)
+    dtype, is_masked = peers.exchange(totals, call, planes, _core.ALL_RANKS, dtype, a.size > 0)
+    result = _core.round(operation | _core.MASKED * is_masked, totals, (), (dtype, *_DEFAULTS))
+    return deliver(result) if is_masked else result
+
+
 def _reduce_across(peers: Peers, prepare: Callable[[], Job], out: Any) -> Any:
     with peers:
         operation, inputs, axis, keepdims, rule, names_dtype = prepare()
@@ -86,7 +101,7 @@ def _reduce_across(peers: Peers, prepare: Callable[[], Job], out: Any) -> Any:
         values = inputs.values.data
         piece = (operation, values, inputs.weight_data, axis, keepdims, inputs.selection())
         totals, shape = _core.accumulate(*piece, 0, _SLAB)
-        options = (rule.ddof + 0.0, rule.min_count, tuple(term + 0.0 for term in rule.initial))
+        options = (rule.ddof, rule.min_count, rule.initial)
         call = describe(operation, shape, telling_axes(axis, values.ndim, shape), options)
     planes = _core.planes_for(operation)
     has_say = names_dtype or values.size > 0
@@ -135,12 +150,17 @@ def reduce(
 ) -> Any:
     if (
         type(a) is ndarray
-        and where is True
-        and comm is dtype is out is None
+        and dtype is out is None
         and ddof is min_count is initial is _NONE
         and (weights is None or (type(weights) is ndarray and weights.shape == a.shape))
     ):
-        return _core.reduce(operation, a, weights, axis, keepdims)
+        if comm is not None:
+            if where is True and axis is weights is None and keepdims is False:
+                return _reduce_whole_across(Peers(comm), operation, a)
+        elif where is True:
+            return _core.reduce(operation, a, weights, axis, keepdims)
+        elif type(where) is ndarray and where.dtype.kind == "b":
+            return _core.reduce(operation, a, weights, axis, keepdims, (((where, False),), None))
     return reduce_generally(
         operation,
         (a, weights, where),
@@ -198,6 +218,9 @@ def keep(
     operation: int, a: Any, axis: Any, keepdims: bool, where: Any, weights: Any, comm: Any
 ) -> tuple[_core.Totals, tuple[int, ...], bool]:
     """As ``reduce``, but return the totals unrounded, their shape, and whether they are complex."""
+
+    if type(a) is ndarray and where is True and weights is comm is None:
+        return *_core.accumulate(operation, a, None, axis, keepdims, None), a.dtype.kind == "c"
 
     def accumulate() -> tuple[_core.Totals, tuple[int, ...], Inputs]:
         inputs, _ = refuse_ambiguous_weights(read(a, weights, where), axis)

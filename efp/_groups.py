@@ -12,7 +12,7 @@ import numpy as np
 from . import _core
 from ._accumulator import Accumulator, write_fraction
 from ._comm import Peers
-from ._inputs import Array, Inputs, operand, read
+from ._inputs import Array, Inputs, Selection, operand, read
 from ._results import Rule
 
 _COUNT = np.dtype(np.intp)
@@ -60,6 +60,13 @@ def count_groups(low: float, high: float, minlength: int) -> int:
     return groups
 
 
+def _sum_by_id(
+    inputs: Inputs, selection: Selection, ends: tuple[float, float], minlength: int
+) -> _core.Totals:
+    groups = count_groups(*ends, minlength)
+    return _core.group(inputs.values.data, inputs.weight_data, selection, None, groups)
+
+
 def bincount(
     ids: Any, weights: Any = None, minlength: int = 0, *, where: Any = True, comm: Any = None
 ) -> Any:
@@ -72,26 +79,31 @@ def bincount(
     >>> efp.bincount([0, 1, 1, 1], weights=[2.0, 1e16, 1.0, -1e16])
     array([2., 1.])
     """
-    peers = None if comm is None else Peers(comm)
-    guard = peers or contextlib.nullcontext()
-    with guard:
-        inputs = read(ids, weights, where, lazy=peers is None)
+    if comm is None:
+        inputs = read(ids, weights, where, lazy=True)
         dtype = check_ids(inputs, minlength)
         if inputs.is_lazy:
             from . import _dask
 
             return _dask.bincount(inputs, dtype, operator.index(minlength))
-        values, selection = inputs.values.data, inputs.selection()
-        ends = _core.value_range(values, selection)
-    call = f"bincount to {dtype}, minlength {minlength}"
-    if peers is not None:
+        selection = inputs.selection()
+        totals = _sum_by_id(
+            inputs, selection, _core.value_range(inputs.values.data, selection), minlength
+        )
+    else:
+        peers = Peers(comm)
+        with peers:
+            inputs = read(ids, weights, where)
+            dtype = check_ids(inputs, minlength)
+            selection = inputs.selection()
+            ends = _core.value_range(inputs.values.data, selection)
+        call = f"bincount, weighted {weights is not None}, minlength {minlength}"
         peers.agree(call)
-    ends = _range_across(peers, *ends)
-    with guard:
-        groups = count_groups(*ends, minlength)
-        totals = _core.group(values, inputs.weight_data, selection, None, groups)
-    _add_across(peers, totals, call, dtype, True)
-    return _core.round(_core.TOTAL, totals, (groups,), Rule(dtype))
+        ends = _range_across(peers, *ends)
+        with peers:
+            totals = _sum_by_id(inputs, selection, ends, minlength)
+        _add_across(peers, totals, call, dtype, True)
+    return _core.round(_core.TOTAL, totals, (len(totals),), Rule(dtype))
 
 
 def histogram_dtype(inputs: Inputs) -> np.dtype[Any]:

@@ -39,7 +39,7 @@ def is_lazy(value: object) -> bool:
 
 
 def is_labelled(value: object) -> bool:
-    return is_instance(value, "xarray", "DataArray", "Variable")
+    return type(value) is not np.ndarray and is_instance(value, "xarray", "DataArray", "Variable")
 
 
 def same_shape(first: Sequence[Any], second: Sequence[Any]) -> bool:
@@ -163,16 +163,30 @@ class Inputs(NamedTuple):
     def is_complex(self) -> bool:
         return self.dtypes[0].kind == "c" or self.dtypes[-1].kind == "c"
 
+    # These three are on the path of every small call, so they avoid loops.
+
     @property
     def is_masked(self) -> bool:
-        return any(x.mask is not None for x in self.operands)
+        values, weights, where = self[:3]
+        return (
+            values.mask is not None
+            or (weights is not None and weights.mask is not None)
+            or (type(where) is Operand and where.mask is not None)
+        )
 
     @property
     def is_lazy(self) -> bool:
-        return any(type(x.data) is not np.ndarray for x in self.operands)
+        values, weights, where = self[:3]
+        return (
+            type(values.data) is not np.ndarray
+            or (weights is not None and type(weights.data) is not np.ndarray)
+            or (type(where) is Operand and type(where.data) is not np.ndarray)
+        )
 
     def selection(self) -> Selection:
         where = self.where
+        if where is None and not self.is_masked:
+            return None
         masks = [(x.mask, True) for x in self.operands if isinstance(x.mask, np.ndarray)]
         if isinstance(where, Blocks):
             return tuple(masks), where._edges_for(self.values.data)

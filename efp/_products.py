@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
+from . import _core
 from ._comm import Peers
 from ._core import CONJUGATE, NARROW_INTEGERS, NEEDS_WEIGHT, NORM, QUOTIENT, TOTAL, default_dtype
 from ._engine import reduce, reduce_generally
@@ -118,8 +119,8 @@ def dot(a: Any, b: Any, *, comm: Any = None) -> Any:
     >>> efp.dot([1e200, 1.0, -1e200], [1e200, 3.0, 1e200])
     np.float64(3.0)
     """
-    if type(a) is type(b) is np.ndarray and a.ndim == 1 and a.shape == b.shape:
-        return reduce(_DOT, a, None, False, True, b, comm)
+    if comm is None and type(a) is type(b) is np.ndarray and a.ndim == 1 and a.shape == b.shape:
+        return _core.reduce(_DOT, a, b, None, False)
     return reduce_generally(_DOT, (a, b, True), None, False, comm, _two_vectors)
 
 

@@ -32,7 +32,7 @@ def _initial_terms(initial: Any) -> tuple[float, ...]:
         return float(whole - low), float(low), 0.0, 0.0
     if not isinstance(initial, float | complex | np.float16 | np.float32 | np.complex64):
         raise TypeError(f"initial must be an integer, a float or a complex, not {type(initial)}")
-    return float(initial.real), 0.0, float(initial.imag), 0.0
+    return float(initial.real) + 0.0, 0.0, float(initial.imag) + 0.0, 0.0
 
 
 def requested_dtype(operation: int, is_complex: bool, dtype: Any, out: Any) -> np.dtype[Any] | None:
@@ -64,13 +64,14 @@ def requested_dtype(operation: int, is_complex: bool, dtype: Any, out: Any) -> n
 
 
 def make_rule(dtype: np.dtype[Any], ddof: Any = 0, min_count: Any = 0, initial: Any = 0) -> Rule:
+    if type(ddof) is type(min_count) is type(initial) is int and not (ddof or min_count or initial):
+        return Rule(dtype)
     if not math.isfinite(ddof):
         raise ValueError(f"ddof must be finite, not {ddof}")
-    is_zero = initial is None or (type(initial) is int and initial == 0)
-    terms = _ZERO if is_zero else _initial_terms(initial)
+    terms = _ZERO if initial is None else _initial_terms(initial)
     if terms[2] != 0 and dtype.kind != "c":
         raise TypeError(f"a result of dtype {dtype} cannot hold the complex initial={initial}")
-    return Rule(dtype, float(ddof), float(operator.index(min_count or 0)), terms)
+    return Rule(dtype, float(ddof) + 0.0, float(operator.index(min_count or 0)), terms)
 
 
 def check_out(out: Array, shape: tuple[int, ...]) -> None:

@@ -165,7 +165,7 @@ def kept_totals(rng, most):
     if rng.random() < 0.5:
         sums = efp.accumulate(case.given, case.axis, **options)
         check(
-            pickle.loads(pickle.dumps(-(-sums))).value, case.expect(prefix + "sum", dtype, weights)
+            pickle.loads(pickle.dumps(0 - -sums)).value, case.expect(prefix + "sum", dtype, weights)
         )
         assert (
             sums.to_bytes() == efp.accumulate(case.given, (), **options).sum(case.axis).to_bytes()

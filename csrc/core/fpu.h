@@ -108,6 +108,11 @@ EFP_INLINE double power_of_two(int exponent) {
     return double_of((uint64_t)(exponent + EXPONENT_BIAS) << FRACTION_BITS);
 }
 
+/* The least e with |value| < 2**e, but no less than -1022. */
+EFP_INLINE int exponent_above(double value) {
+    return ((int)(bits_of(value) >> FRACTION_BITS) & EXPONENT_ONES) - EXPONENT_BIAS + 1;
+}
+
 #define LEAST(a, b) ((a) < (b) ? (a) : (b))
 #define GREATEST(a, b) ((a) > (b) ? (a) : (b))
 

@@ -1,13 +1,15 @@
 /* Starting an engine, and the functions of efp.h that use one. */
 #include "engine.h"
 
+#include <math.h>
+
 static bool flags_work(void) {
-    volatile double operands[] = {1, 3, 0x1p-1000, 0x1p1000, 0};
+    volatile double operands[] = {1, 3, 0x1p-1000, 0x1p1000, 0, INFINITY};
     fpu_state saved = fpu_enter();
     fpu_clear_flags();
     bool starts_clear = fpu_flags() == 0;
     volatile double results[] = {operands[0] / operands[1], operands[2] * operands[2],
-                                 operands[3] * operands[3], operands[4] / operands[4]};
+                                 operands[3] * operands[3], operands[4] * operands[5]};
     (void)results;
     bool all_raised = fpu_flags() == (FPU_INEXACT | FPU_UNDERFLOW | FPU_OVERFLOW | FPU_INVALID);
     fpu_leave(saved);

@@ -7,7 +7,7 @@
 #include "team.h"
 
 enum {
-    BLOCK = 512,
+    BLOCK = 1024,
     HEADROOM = 2,      /* bits above the largest value seen */
     HIGHEST_TOP = 960, /* so that a bin, as a double, stays finite */
     LOW_PIECE = 26,
@@ -36,7 +36,7 @@ typedef struct {
 
 typedef struct {
     const efp_input *input;
-    const double *edges;
+    efp_groups groups;
     efp_totals *totals;
     efp_offsets origin;
     efp_team team;
@@ -196,8 +196,7 @@ static efp_status group_cell(void *context, int thread, size_t number) {
                             ? EFP_OK
                             : efp_rows_create(&self->rows, LEAST(work->totals->count, TILE_LANES));
     if (!values || status) return status;
-    panel->kernel->classify(values, panel->keep, panel->size, work->edges, work->totals->count,
-                            self->ids);
+    panel->kernel->classify(values, panel->keep, panel->size, &work->groups, self->ids);
     if (!work->input->operands[WEIGHTS].data)
         status = count_ids(work, self, &self->grids[0][0], plane_of(SUM_REAL, FINITE), self->ids,
                            panel->size);
@@ -267,11 +266,25 @@ efp_status efp_range(const efp_engine *engine, const efp_input *input, double ra
     return visit(&work, engine, measure_cell, range);
 }
 
+static efp_groups measure_edges(const double *edges, size_t count) {
+    efp_groups groups = {.count = count, .edges = edges};
+    if (!edges) return groups;
+    fpu_state saved = fpu_enter();
+    groups.scale = (double)count / (edges[count] - edges[0]);
+    for (size_t i = 0; i <= count; i++) {
+        double error = fabs((edges[i] - edges[0]) * groups.scale - (double)i);
+        groups.tolerance = error < 1 ? GREATEST(groups.tolerance, error) : 1; /* also for NaN */
+    }
+    groups.tolerance += (double)count * 0x1p-50; /* for the rounding of positions */
+    fpu_leave(saved);
+    return groups;
+}
+
 efp_status efp_group(const efp_engine *engine, const efp_input *input, const double *edges,
                      efp_totals *totals) {
     job work;
     work.input = input;
-    work.edges = edges;
+    work.groups = measure_edges(edges, totals->count);
     work.totals = totals;
     return totals->count >> 40 ? EFP_NO_MEMORY : visit(&work, engine, group_cell, NULL);
 }

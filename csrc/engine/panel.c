@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { LINE = 64, LOOK_AHEAD = 8192 /* bytes */, LONGEST_BURST = 512 /* elements */ };
+enum { LINE = 64 };
 /* Input streams have a buffer for converting and one for selecting. */
 enum { BUFFERS = STREAMS + KEPT + 1, BYTE_BUFFERS = 2 };
 
@@ -221,16 +221,7 @@ const double *efp_panel_doubles(efp_panel *panel, efp_stream_name name) {
     efp_stream stream = panel->streams[name];
     bool is_dense = panel->extent.rows == 1 ||
                     stream.pitch == (ptrdiff_t)(panel->extent.columns * sizeof(double));
-    if (is_dense && !stream.single) {
-        /* A burst this short does not stall, so memory works while the caller computes. */
-        for (size_t i = 0;
-             stream.ahead && panel->size <= LONGEST_BURST && i < panel->size * sizeof(double);
-             i += LINE) {
-            __builtin_prefetch(
-                (const void *)((uintptr_t)stream.data + (uintptr_t)stream.ahead + i));
-        }
-        return (const double *)stream.data;
-    }
+    if (is_dense && !stream.single) return (const double *)stream.data;
     efp_type type = stream.single ? EFP_FLOAT32 : EFP_FLOAT64;
     double *out = free_buffer(panel, name);
     panel->kernel->load(
@@ -243,6 +234,14 @@ const double *efp_panel_doubles(efp_panel *panel, efp_stream_name name) {
 double *efp_panel_output(efp_panel *panel, efp_stream_name name) {
     set_dense(panel, name, buffer(panel, name), false);
     return buffer(panel, name);
+}
+
+void efp_panel_prefetch(const efp_panel *panel) {
+    efp_stream stream = panel->streams[VALUE_FIRST];
+    for (size_t i = 0; stream.ahead && !stream.single && i < panel->size * sizeof(double);
+         i += LINE) {
+        __builtin_prefetch((const void *)((uintptr_t)stream.data + (uintptr_t)stream.ahead + i));
+    }
 }
 
 bool efp_panel_count(efp_panel *panel) {

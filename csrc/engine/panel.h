@@ -59,6 +59,8 @@ efp_offsets efp_cell_ahead(const efp_cell *cell);
 const double *efp_panel_doubles(efp_panel *panel, efp_stream_name name);
 /* Makes a product stream dense, and returns its buffer to fill. */
 double *efp_panel_output(efp_panel *panel, efp_stream_name name);
+/* Prefetches for doubles that are read in place by a loop that does not. */
+void efp_panel_prefetch(const efp_panel *panel);
 /* Fills in the KEPT stream, and returns whether it has data. */
 bool efp_panel_count(efp_panel *panel);
 /* An operand as one double for each element; a 64-bit integer is rounded. */

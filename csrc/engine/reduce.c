@@ -11,6 +11,7 @@ enum {
     FEW_STEPS = 16,
     MOST_STEPS = 512, /* more would use up the bits that the quick sweep has to spare */
     FEW_LANES = 32,
+    SHORT_SUM = 128,
     SMALL_TILE = 512,      /* elements that barely repay setting a tile up */
     SHARED_TILE = 1 << 22, /* elements from which the threads share each tile */
     PATIENCE = 16          /* tiles that go straight to the method that the last one needed */
@@ -31,7 +32,7 @@ typedef struct {
     efp_target target;
     efp_terms terms;
     efp_loop loop;
-    efp_method first_method, deep_from;
+    efp_method first_method;
     efp_offsets origin;
     size_t capacity;
     bool shares_tiles;
@@ -137,12 +138,12 @@ static efp_status reduce_tile(job *work, int thread, size_t number) {
                        NULL};
     if (self->patience-- <= 0) self->method = work->first_method;
     for (;; self->method++, self->patience = PATIENCE) {
-        if (work->loop == ALONG && self->method >= work->deep_from)
+        if (work->loop == ALONG && self->method >= NO_ESTIMATE)
             return reduce_deeply(work, thread, &tile, 0);
         size_t left = 0;
         efp_status status = sum_tile(work, thread, &tile, self->method);
         if (!status) status = deliver_tile(work, self, lanes, &left);
-        if (!status && self->method < EXACT_PRODUCTS && left * 32 > lanes.n) continue;
+        if (!status && self->method < NO_ESTIMATE && left * 32 > lanes.n) continue;
         for (size_t i = 0; i < left && !status; i++)
             status = reduce_deeply(work, thread, &tile, self->left[i]);
         return status ? status : efp_team_progress(&work->team, thread, lanes.n);
@@ -154,7 +155,13 @@ static efp_status tile_task(void *work, int thread, size_t number) {
 }
 
 static bool is_direct(const job *work, const efp_axis *inner) {
-    return efp_panel_is_direct(work->input, &inner->stride, work->terms.can_filter);
+    const efp_operand *operands = work->input->operands;
+    bool has_doubles = operands[VALUES].type == EFP_FLOAT64 ||
+                       (operands[WEIGHTS].data && operands[WEIGHTS].type == EFP_FLOAT64);
+    bool writes_products =
+        work->terms.has_triples || (work->totals && work->terms.has_products && has_doubles);
+    return !writes_products &&
+           efp_panel_is_direct(work->input, &inner->stride, work->terms.can_filter);
 }
 
 static size_t panel_size(const job *work, const efp_axis *inner) {
@@ -211,10 +218,12 @@ static void plan_loops(job *work) {
 }
 
 static efp_method first_method(const job *work) {
-    if (work->totals || !work->terms.has_products || is_integer(work->formula->type))
-        return EXACT_PRODUCTS;
+    if (work->totals || is_integer(work->formula->type)) return NO_ESTIMATE;
+    /* Short sums are often ties, which no estimate proves. */
+    if (!work->terms.has_products)
+        return work->whole.elements < SHORT_SUM ? NO_ESTIMATE : CLOSE_ESTIMATE;
     bool cancels = work->formula->form == VARIANCE || work->formula->form == DEVIATION;
-    return work->formula->type == EFP_FLOAT64 || cancels ? CLOSE_PRODUCTS : ROUGH_PRODUCTS;
+    return work->formula->type == EFP_FLOAT64 || cancels ? CLOSE_ESTIMATE : ROUGH_ESTIMATE;
 }
 
 static worker *hire(const job *work, const efp_engine *engine) {
@@ -248,9 +257,6 @@ efp_status efp_reduce(const efp_engine *engine, const efp_input *input, unsigned
     efp_walk_arrange(&work.whole, input, input->reduced, &work.origin);
     plan_loops(&work);
     work.first_method = first_method(&work);
-    /* For one output, digits beat balls unless the balls spare a long, wide sum its exactness. */
-    bool may_estimate = !totals && !work.terms.has_products && work.whole.elements >= LONG_ROW;
-    work.deep_from = may_estimate ? DEEP : EXACT_PRODUCTS;
 
     double tile_elements = (double)work.tiles.size.columns * (double)work.whole.elements;
     int threads = efp_threads_for(engine, tile_elements * (double)work.tiles.cells);

@@ -217,6 +217,7 @@ static efp_status take_step(job *work, worker *self, const phase *stretch, const
     for (int side = 0; side <= stretch->drops; side++) {
         efp_panel_fetch(&self->panels[side], &cell, &ahead);
         efp_panel_select(&self->panels[side]);
+        efp_panel_prefetch(&self->panels[side]);
         efp_advance(&cell.at, along, -(ptrdiff_t)work->window);
     }
     if (self->is_paired && sum_in_pairs(work, self, stretch)) {

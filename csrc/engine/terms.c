@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { LONGEST_WAIT = 31 };
+enum { LONGEST_WAIT = 31, HEADROOM = 2 /* bits */, GRID_MINIMUM = 256 /* elements */ };
 
 static bool is_imaginary(const efp_input *input, efp_stream_name name) {
     return name % 2 == 1 && input->operands[name / 2].is_complex;
@@ -17,6 +17,7 @@ static void plan_term(efp_terms *terms, const efp_input *input, efp_term term,
     for (int i = 0; i < term.count; i++)
         term.counts_poison &= term.factors[i] % 2 == 0 || is_imaginary(input, term.factors[i]);
     terms->has_products |= term.count > 1;
+    terms->has_triples |= term.count > 2;
     terms->list[terms->count++] = term;
 }
 
@@ -43,7 +44,7 @@ void efp_terms_plan(efp_terms *terms, const efp_input *input, unsigned quantitie
     const efp_operand *weights = &input->operands[WEIGHTS];
     efp_stream_name last = weights->data && has_two_streams(weights) ? WEIGHT_SECOND : WEIGHT_FIRST;
     terms->count = 0;
-    terms->has_products = false;
+    terms->has_products = terms->has_triples = false;
     for (efp_stream_name w = WEIGHT_FIRST; w <= last; w++) {
         plan_value_terms(terms, input, quantities, w);
         efp_term weight = {.quantity = is_imaginary(input, w) ? WEIGHT_IMAG : WEIGHT_REAL,
@@ -73,14 +74,15 @@ static size_t lane_of(const efp_summer *summer, size_t place) {
 static void add_unusual(efp_summer *summer, const efp_term *term, const double *const doubles[3],
                         size_t place) {
     efp_panel *panel = &summer->panel;
-    double factors[3];
+    double factors[3] = {0};
     double poison = term->sign;
     for (int i = 0; i < term->count; i++) {
         efp_stream_name name = term->factors[i];
         double whole = factors[i] = element_of(doubles[i], place);
-        if (name < KEPT && name % 2 == 0 && panel->streams[name + 1].data &&
-            !is_imaginary(panel->input, name + 1)) {
-            whole += element_of(efp_panel_doubles(panel, name + 1), place);
+        efp_stream_name second = name == VALUE_FIRST ? VALUE_SECOND : WEIGHT_SECOND;
+        bool is_first = name == VALUE_FIRST || name == WEIGHT_FIRST;
+        if (is_first && panel->streams[second].data && !is_imaginary(panel->input, second)) {
+            whole += element_of(efp_panel_doubles(panel, second), place);
         }
         poison *= isfinite(whole) ? (whole > 0) - (whole < 0) : whole;
     }
@@ -116,85 +118,119 @@ static void multiply(efp_summer *summer, const efp_term *term, efp_stream_name f
     }
 }
 
-/* One sweep whose worth the status flags tell. Returns false, having added nothing, if it failed.
- */
-static bool add_quickly(efp_summer *summer, const efp_term *term, int slot) {
-    efp_panel *panel = &summer->panel;
-    const efp_stream *x = &panel->streams[term->factors[0]];
-    const efp_stream *y = &panel->streams[term->factors[term->count - 1]];
-    bool is_wide = precision_of(panel, term->factors[0]) == DBL_MANT_DIG ||
-                   (panel->filter != KEEP_ALL && !x->single);
-    efp_adder adder = is_wide ? SPLIT : PLAIN;
-    if (term->count == 2) {
-        if (x->single != y->single) efp_panel_doubles(panel, term->factors[y->single]);
-        adder = x->single && summer->method == ROUGH_PRODUCTS ? ROUGH : PRODUCT;
-    }
+static efp_sweep order_for(efp_summer *summer, efp_adder adder, efp_stream_name name) {
+    const efp_panel *panel = &summer->panel;
+    return (efp_sweep){.adder = adder,
+                       .filter = panel->filter,
+                       .loop = summer->loop,
+                       .x = panel->streams[name],
+                       .y = panel->mask,
+                       .extent = panel->extent,
+                       .out = efp_tally_spare(&summer->tally),
+                       .counts = panel->scratch};
+}
+
+/* With no invalid operation, a NaN can only have come from the input. */
+static bool is_spoilt(const efp_summer *summer, unsigned raised) {
+    return raised & (FPU_INVALID | FPU_OVERFLOW | (summer->counts_each_nan ? MET_NAN : 0));
+}
+
+/* Adds what a sweep left in the spare balls, of which `parts` may be other than zero. */
+static bool accept(efp_summer *summer, const efp_term *term, int slot, int parts, bool met_nan) {
     efp_balls sum = efp_tally_spare(&summer->tally);
-    efp_sweep order = {adder,
-                       panel->filter,
-                       summer->loop,
-                       *x,
-                       panel->filter >= KEEP_SET ? panel->mask : *y,
-                       panel->extent,
-                       sum,
-                       panel->scratch};
-    unsigned raised = panel->kernel->sweep(&order);
-    /* With no invalid operation, a NaN can only have come from the input. */
-    unsigned fatal = FPU_INVALID | FPU_OVERFLOW | (term->count == 1 ? FPU_INEXACT : 0) |
-                     (summer->counts_each_nan ? MET_NAN : 0);
-    if (raised & fatal) return false;
-    if (summer->method == DEEP) {
-        if (raised & MET_NAN) {
-            summer->exact.poison[term->quantity][NANS]++;
-            return true;
-        }
-        if (sum.bound[0] != 0) return false;
+    if (summer->method != DEEP) {
+        efp_tally_add_spare(&summer->tally, term->quantity, slot, summer->loop == ALONG ? 3 : parts,
+                            term->sign, met_nan);
+    } else if (met_nan) {
+        summer->exact.poison[term->quantity][NANS]++;
+    } else if (sum.bound[0] == 0) {
         efp_number_add_double(&summer->exact.finite[term->quantity], term->sign * sum.high[0]);
         efp_number_add_double(&summer->exact.finite[term->quantity], term->sign * sum.low[0]);
-        return true;
+    } else {
+        return false;
     }
-    if (term->count == 2 && !(raised & FPU_INEXACT))
-        memset(sum.bound, 0, padded(summer->tally.lanes) * sizeof(double));
-    /* A panel's underflows lose far less than DBL_MIN in all. */
-    for (size_t lane = 0; (raised & FPU_UNDERFLOW) && lane < summer->tally.lanes; lane++)
-        sum.bound[lane] += DBL_MIN;
-    int parts = summer->loop == ALONG || term->count == 2 ? 3 : 1 + is_wide;
-    efp_tally_add_spare(&summer->tally, term->quantity, slot, parts, term->sign, raised & MET_NAN);
     return true;
 }
 
-/* Data that defeats the quick sweep tends to do so again, so it is tried less and less often. */
-static bool try_quickly(efp_summer *summer, const efp_term *term, int number, int slot) {
-    if (!summer->flags_work || (term->count == 2 && summer->method >= EXACT_PRODUCTS)) return false;
-    int *wait = &summer->history[number].wait;
-    int *penalty = &summer->history[number].penalty;
-    if (*wait > 0) {
-        --*wait;
-        return false;
-    }
-    bool added = add_quickly(summer, term, slot);
-    *wait = added ? 0 : *penalty;
-    *penalty = added ? 0 : LEAST(2 * *penalty + 1, LONGEST_WAIT);
-    return added;
+/* Each way of adding a term returns false if it cannot, and has then added nothing. */
+
+static bool add_halves(efp_summer *summer, const efp_term *term, int slot) {
+    const efp_panel *panel = &summer->panel;
+    efp_stream_name name = term->factors[0];
+    bool is_wide = precision_of(panel, name) == DBL_MANT_DIG ||
+                   (panel->filter != KEEP_ALL && !panel->streams[name].single);
+    efp_sweep order = order_for(summer, is_wide ? SPLIT : PLAIN, name);
+    unsigned raised = panel->kernel->sweep(&order);
+    return !is_spoilt(summer, raised) && !(raised & FPU_INEXACT) &&
+           accept(summer, term, slot, 1 + is_wide, raised & MET_NAN);
 }
 
-/* Each adds a stream, and returns false if it meets poison. Then add_checked has added nothing,
- * and add_deeply the first `*done` elements. */
+static bool estimate_products(efp_summer *summer, const efp_term *term, int slot) {
+    efp_panel *panel = &summer->panel;
+    const efp_stream *x = &panel->streams[term->factors[0]];
+    const efp_stream *y = &panel->streams[term->factors[1]];
+    if (x->single != y->single) efp_panel_doubles(panel, term->factors[y->single]);
+    efp_sweep order = order_for(
+        summer, x->single && summer->method == ROUGH_ESTIMATE ? ROUGH : PRODUCT, term->factors[0]);
+    order.y = *y;
+    order.multiplies = true;
+    unsigned raised = panel->kernel->sweep(&order);
+    if (is_spoilt(summer, raised)) return false;
+    size_t lanes = summer->tally.lanes;
+    if (!(raised & FPU_INEXACT)) memset(order.out.bound, 0, padded(lanes) * sizeof(double));
+    /* A panel's underflows lose far less than DBL_MIN in all. */
+    for (size_t lane = 0; (raised & FPU_UNDERFLOW) && lane < lanes; lane++)
+        order.out.bound[lane] += DBL_MIN;
+    return accept(summer, term, slot, 3, raised & MET_NAN);
+}
+
+/* Adds stream `name`, or for STREAMS the term's two floats' product. A wrong guess at the size of
+ * the values costs one more sweep. */
+static bool add_on_grid(efp_summer *summer, const efp_term *term, efp_stream_name name, int slot,
+                        efp_history *history) {
+    const efp_panel *panel = &summer->panel;
+    size_t lanes = summer->tally.lanes;
+    for (int attempt = 0; attempt < 2; attempt++) {
+        efp_sweep order = order_for(summer, GRID, name == STREAMS ? term->factors[0] : name);
+        order.multiplies = name == STREAMS;
+        if (order.multiplies) order.y = panel->streams[term->factors[1]];
+        order.top = history->top;
+        unsigned raised = panel->kernel->sweep(&order);
+        double range[2] = {0, 0};
+        panel->kernel->widen_range(order.counts, NULL, lanes, range);
+        if ((raised & MET_NAN && !(raised & FPU_OVERFLOW)) || !isfinite(range[1])) return false;
+        int needed = exponent_above(range[1]);
+        if (range[1] != 0) history->top = needed + HEADROOM;
+        if (!is_spoilt(summer, raised) && !(raised & FPU_INEXACT)) {
+            history->was_inexact = false;
+            return accept(summer, term, slot, 2, false);
+        }
+        if (needed > order.top || needed < order.top - 2 * HEADROOM) continue;
+        /* A lone inexact panel is worth redoing, since its bound might spoil a sum that cancels. */
+        bool estimates =
+            history->was_inexact && summer->method < NO_ESTIMATE && !is_spoilt(summer, raised);
+        history->was_inexact = true;
+        if (!estimates) return false;
+        double loss = order.loss * (double)panel->size / (double)lanes;
+        for (size_t lane = 0; lane < lanes; lane++) {
+            double largest = order.counts[lane];
+            order.out.bound[lane] += loss * LEAST(largest, order.unit) + LEAST(largest, DBL_MIN);
+        }
+        return accept(summer, term, slot, 3, false);
+    }
+    return false;
+}
 
 static bool add_checked(efp_summer *summer, const efp_term *term, efp_stream_name name, int slot) {
     efp_panel *panel = &summer->panel;
     if (panel->streams[name].single) efp_panel_doubles(panel, name);
-    efp_sweep order = {.adder = CHECKED,
-                       .loop = summer->loop,
-                       .x = panel->streams[name],
-                       .extent = panel->extent,
-                       .out = efp_tally_spare(&summer->tally)};
+    efp_sweep order = order_for(summer, CHECKED, name);
     /* A product stream is finite, so there a NaN is an overflow, and the bound shows that. */
     if ((panel->kernel->sweep(&order) & MET_NAN) && name < PRODUCT_HIGH) return false;
-    efp_tally_add_spare(&summer->tally, term->quantity, slot, 3, term->sign, false);
-    return true;
+    return accept(summer, term, slot, 3, false);
 }
 
+/* This one starts at element `*done`, and leaves there how far it came. */
 static bool add_deeply(efp_summer *summer, const efp_term *term, efp_stream_name name, int *wide,
                        size_t *done) {
     efp_panel *panel = &summer->panel;
@@ -210,25 +246,66 @@ static bool add_deeply(efp_summer *summer, const efp_term *term, efp_stream_name
     return true;
 }
 
-static bool add_carefully(efp_summer *summer, const efp_term *term, efp_stream_name name,
-                          int number, int slot, size_t *done) {
-    if (!summer->panel.streams[name].data) return true;
-    if (summer->method != DEEP) return add_checked(summer, term, name, slot);
-    return add_deeply(summer, term, name, &summer->history[number].wide[slot], done);
+static bool is_due(const efp_summer *summer, efp_backoff *backoff) {
+    if (backoff->wait == 0) return summer->flags_work;
+    backoff->wait--;
+    return false;
 }
 
-static void add_pair_or_single(efp_summer *summer, const efp_term *term, int number, int slot) {
-    if (!summer->panel.streams[term->factors[0]].data || try_quickly(summer, term, number, slot))
+static bool record(efp_backoff *backoff, bool worked) {
+    *backoff = worked
+                   ? (efp_backoff){0}
+                   : (efp_backoff){backoff->penalty, LEAST(2 * backoff->penalty + 1, LONGEST_WAIT)};
+    return worked;
+}
+
+static bool try_quickly(efp_summer *summer, const efp_term *term, efp_history *history, int slot) {
+    if ((term->count == 2 && summer->method >= NO_ESTIMATE) ||
+        !is_due(summer, &history[slot].quick))
+        return false;
+    return record(&history[slot].quick, term->count == 1 ? add_halves(summer, term, slot)
+                                                         : estimate_products(summer, term, slot));
+}
+
+static bool try_grid(efp_summer *summer, const efp_term *term, efp_stream_name name,
+                     efp_history *history, int slot) {
+    return summer->panel.size >= GRID_MINIMUM && is_due(summer, &history[slot].grid) &&
+           record(&history[slot].grid, add_on_grid(summer, term, name, slot, &history[slot]));
+}
+
+/* Fails only on poison. */
+static bool add_stream(efp_summer *summer, const efp_term *term, efp_stream_name name,
+                       efp_history *history, int slot, size_t *done) {
+    if (summer->method != DEEP) return add_checked(summer, term, name, slot);
+    return add_deeply(summer, term, name, &history[slot].wide, done);
+}
+
+/* Once the quick way has failed. */
+static void add_carefully(efp_summer *summer, const efp_term *term, efp_history *history,
+                          int slot) {
+    const efp_stream *streams = summer->panel.streams;
+    efp_stream_name first = term->factors[0];
+    bool is_one_stream =
+        term->count == 1 || (streams[first].single && streams[term->factors[1]].single);
+    if (is_one_stream && try_grid(summer, term, term->count == 1 ? first : STREAMS, history, slot))
         return;
     size_t done = 0;
-    if (term->count == 1 && add_carefully(summer, term, term->factors[0], number, slot, &done))
-        return;
+    if (term->count == 1 && add_stream(summer, term, first, history, slot, &done)) return;
     multiply(summer, term, PRODUCT_HIGH);
-    add_carefully(summer, term, PRODUCT_HIGH, number, slot, &done);
-    if (term->count == 2) add_carefully(summer, term, PRODUCT_LOW, number, slot + 1, &(size_t){0});
+    for (int part = 0; part < term->count && streams[PRODUCT_HIGH + part].data; part++, done = 0) {
+        if (is_one_stream || !try_grid(summer, term, PRODUCT_HIGH + part, history, slot + part)) {
+            add_stream(summer, term, PRODUCT_HIGH + part, history, slot + part, &done);
+        }
+    }
 }
 
-static void add_term(efp_summer *summer, const efp_term *term, int number) {
+static void add_pair_or_single(efp_summer *summer, const efp_term *term, efp_history *history,
+                               int slot) {
+    if (summer->panel.streams[term->factors[0]].data && !try_quickly(summer, term, history, slot))
+        add_carefully(summer, term, history, slot);
+}
+
+static void add_term(efp_summer *summer, const efp_term *term, efp_history *history) {
     efp_panel *panel = &summer->panel;
     if (term->factors[0] == KEPT && !efp_panel_count(panel)) {
         size_t count = summer->loop == ALONG ? panel->size : panel->size / summer->tally.lanes;
@@ -239,7 +316,7 @@ static void add_term(efp_summer *summer, const efp_term *term, int number) {
         if (!panel->streams[term->factors[i]].data) return;
     }
     if (term->count < 3) {
-        add_pair_or_single(summer, term, number, 0);
+        add_pair_or_single(summer, term, history, 0);
         return;
     }
     /* The first product has the weight and the value, so it meets all the poison. */
@@ -249,7 +326,7 @@ static void add_term(efp_summer *summer, const efp_term *term, int number) {
     multiply(summer, &triple, PAIR_HIGH);
     for (int half = 0; half < 2; half++) {
         efp_term pair = {term->quantity, term->sign, 2, {PAIR_HIGH + half, THIRD_FACTOR}, true};
-        add_pair_or_single(summer, &pair, number, half);
+        add_pair_or_single(summer, &pair, history, half);
     }
 }
 
@@ -265,17 +342,16 @@ void efp_summer_reset(efp_summer *summer, efp_method method, efp_loop loop, size
 void efp_summer_add(efp_summer *summer, const efp_terms *terms) {
     efp_panel *panel = &summer->panel;
     bool has_one_filter = panel->filter >= KEEP_SET || (panel->filter == DROP_NAN && !panel->keep);
-    if (terms->can_filter && has_one_filter) {
-        if (try_quickly(summer, &terms->list[0], 0, 0)) {
-            for (int number = 1; number < terms->count; number++)
-                efp_tally_add_kept(&summer->tally, terms->list[number].quantity, panel->scratch);
-            return;
-        }
-        summer->history[0].wait++; /* so that this panel is not tried twice */
+    bool filters = terms->can_filter && has_one_filter;
+    if (filters && try_quickly(summer, &terms->list[0], summer->history[0], 0)) {
+        for (int number = 1; number < terms->count; number++)
+            efp_tally_add_kept(&summer->tally, terms->list[number].quantity, panel->scratch);
+        return;
     }
     efp_panel_select(panel);
-    for (int number = 0; number < terms->count; number++)
-        add_term(summer, &terms->list[number], number);
+    if (filters) add_carefully(summer, &terms->list[0], summer->history[0], 0);
+    for (int number = filters; number < terms->count; number++)
+        add_term(summer, &terms->list[number], summer->history[number]);
 }
 
 static void complete_deep(efp_summer *summer) {

@@ -17,7 +17,7 @@ enum { MAX_TERMS = 15 };
 
 typedef struct {
     int count;
-    bool has_products;
+    bool has_products, has_triples;
     bool can_filter; /* one plain sum of floats, and at most its count: a sweep can do the selecting
                       */
     efp_term list[MAX_TERMS];
@@ -27,11 +27,24 @@ void efp_terms_plan(efp_terms *terms, const efp_input *input, unsigned quantitie
 
 /* Every method gives a valid bound. Later ones give a tighter one, and cost more. */
 typedef enum {
-    ROUGH_PRODUCTS,
-    CLOSE_PRODUCTS,
-    EXACT_PRODUCTS,
+    ROUGH_ESTIMATE,
+    CLOSE_ESTIMATE,
+    NO_ESTIMATE,
     DEEP /* one output, in digits; always exact */
 } efp_method;
+
+/* Data that defeats a sweep tends to do so again, so it is tried less and less often. */
+typedef struct {
+    int wait, penalty; /* in panels */
+} efp_backoff;
+
+/* What earlier panels showed about one part of a term. */
+typedef struct {
+    efp_backoff quick, grid;
+    int top;          /* a guess at the exponent above its values */
+    bool was_inexact; /* on the grid */
+    int wide;         /* add_deep's own */
+} efp_history;
 
 /* One thread's sums: `exact` under the DEEP method, and otherwise `tally`. */
 typedef struct {
@@ -40,10 +53,7 @@ typedef struct {
     efp_method method;
     efp_loop loop;
     bool flags_work, counts_each_nan;
-    struct {
-        int wait, penalty; /* panels to go before the quick sweep is tried again */
-        int wide[SLOTS];
-    } history[MAX_TERMS];
+    efp_history history[MAX_TERMS][SLOTS];
     efp_exact exact;
     efp_table tables[QUANTITIES];
 } efp_summer;

@@ -93,7 +93,7 @@ void efp_walk_locate(const efp_walk *walk, size_t number, const efp_offsets *ori
     const efp_axis *outer = &walk->axes[walk->outer];
     *cell = (efp_cell){*origin, walk->size, &outer->stride, &inner->stride};
     for (int axis = 0; number > 0; axis++) {
-        size_t count = pieces(walk, axis);
+        size_t count = GREATEST(pieces(walk, axis), 1);
         size_t start = number % count * span(walk, axis);
         number /= count;
         efp_advance(&cell->at, &walk->axes[axis].stride, (ptrdiff_t)start);

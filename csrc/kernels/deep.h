@@ -5,11 +5,11 @@
 #include "load.h"
 
 enum {
-    FOLD_BITS = 50,      /* DEEP_BLOCK counts of at most 2**50 fit 63 bits */
-    FOLD_LIMIT = 1020,   /* above this exponent the constant would overflow */
-    FOLD_PASSES = 3,     /* past this many the table is faster */
-    WIDE_BLOCKS = 16,    /* blocks that then go straight to the table */
-    TABLE_MINIMUM = 1024 /* fewer values do not repay clearing it */
+    FOLD_BITS = 50,     /* DEEP_BLOCK counts of at most 2**50 fit 63 bits */
+    FOLD_LIMIT = 1020,  /* above this exponent the constant would overflow */
+    FOLD_PASSES = 3,    /* past this many the table is faster */
+    WIDE_BLOCKS = 16,   /* blocks that then go straight to the table */
+    TABLE_MINIMUM = 640 /* fewer values do not repay clearing it */
 };
 _Static_assert((int64_t)DEEP_BLOCK << FOLD_BITS <= INT64_C(1) << 62,
                "the counts must not overflow");
@@ -41,8 +41,7 @@ static double fold_twice(efp_number *sum, const double *values, size_t n, int si
     size_t i = 0;
     for (; i < n; i += WIDTH) {
         vec rest = load_rest(values, i, n);
-        __builtin_prefetch(
-            (const void *)beyond((const char *)(values + i), DEEP_BLOCK * sizeof(double)));
+        prefetch_ahead(values + i);
         counts[0] += take_units(levels[0], &rest);
         counts[1] += take_units(levels[1], &rest);
         store(rests + i, rest);
@@ -72,9 +71,7 @@ static void add_to_table(efp_number *sum, efp_table *table, const double *values
     }
     _Pragma("GCC unroll 4") for (size_t i = 0; i < n; i++) {
         uint64_t *entry = &table->sums[entries[i]];
-        if (i % 4 == 0)
-            __builtin_prefetch(
-                (const void *)beyond((const char *)(values + i), DEEP_BLOCK * sizeof(double)));
+        if (i % 4 == 0) prefetch_ahead(values + i);
         if (__builtin_expect(__builtin_add_overflow(*entry, mantissas[i], entry), 0)) {
             efp_number_add_scaled(sum, entries[i] > EXPONENT_ONES ? -1 : 1,
                                   exponent_of_entry(entries[i]) + 64);

@@ -276,7 +276,7 @@ EFP_INLINE void round_batch(efp_type like, efp_type type, view values, const dou
     EACH_VECTOR(i, lanes) {
         ball value = ball_at(values, i);
         vec result = {0};
-        if (like != EFP_FLOAT64 && values.low != no_lanes) value = tidy(value);
+        if (values.low != no_lanes) value = tidy(value);
         ivec unproved = like == EFP_FLOAT64   ? round_double(value, &result)
                         : like == EFP_FLOAT32 ? round_narrow(value, facts.format, &result)
                                               : round_integer(value, &facts, &result);

@@ -12,6 +12,7 @@ EFP_INLINE int64_t ordered(uint64_t bits) {
 static void widen_range(const double *values, const uint8_t *keep, size_t n, double range[2]) {
     int64_t least = ordered(bits_of(range[0]));
     int64_t greatest = ordered(bits_of(range[1]));
+    for (size_t i = 0; i < n; i += WIDTH) prefetch_ahead(values + i);
     for (size_t i = 0; i < n; i++) {
         int64_t key = ordered(bits_of(element_of(values, i)));
         int64_t dropped = keep ? (int64_t)keep[i] - 1 : 0;
@@ -33,28 +34,41 @@ static int64_t search_bins(const double *edges, size_t groups, double value) {
     return (int64_t)first;
 }
 
-static void classify(const double *values, const uint8_t *keep, size_t n, const double *edges,
-                     size_t groups, int64_t *ids) {
+/* Positions rise with values, so one that is not near an integer lies between the same edges. */
+EFP_INLINE void find_groups(const double *values, size_t n, efp_groups groups, int64_t *ids) {
     const double to_integer = 0x1p52;
-    double last = (double)groups - 1;
+    const double *edges = groups.edges;
+    double last = (double)groups.count - 1;
     double low = edges ? edges[0] : 0;
-    double high = edges ? edges[groups] : last;
-    double scale = edges ? (double)groups / (high - low) : 1;
-    double offset = edges ? 0.5 : 0; /* so that rounding to nearest cuts down */
+    double high = edges ? edges[groups.count] : last;
     for (size_t i = 0; i < n; i += WIDTH) {
         vec value = load_rest(values, i, n);
-        vec guess = (value - low) * scale - offset;
-        guess = only(guess > 0, pick(guess < last, guess, splat(last)));
-        guess = pick((value >= low) & (value <= high), guess, splat((double)groups));
-        store(ids + i, (vec)((uvec)(guess + to_integer) - bits_of(to_integer)));
+        vec middle = edges ? times(value - low, splat(groups.scale)) - 0.5 : value;
+        vec guess = edges ? only(middle > 0, pick(middle < last, middle, splat(last))) : value;
+        ivec inside = (value >= low) & (value <= high);
+        guess = pick(inside, guess, splat((double)groups.count)) + to_integer;
+        store(ids + i, (vec)((uvec)guess - bits_of(to_integer)));
+        if (!edges) continue;
+        prefetch_ahead(values + i);
+        ivec is_clear = magnitude(middle - (guess - to_integer)) < 0.5 - groups.tolerance;
+        for (unsigned doubts = lane_bits(inside & ~is_clear); doubts; doubts &= doubts - 1) {
+            int lane = __builtin_ctz(doubts);
+            int64_t *id = &ids[i + (size_t)lane];
+            if (value[lane] < edges[*id] || value[lane] >= edges[*id + 1])
+                *id = search_bins(edges, groups.count, value[lane]);
+        }
     }
-    for (size_t i = 0; keep && i < n; i++) ids[i] = keep[i] ? ids[i] : (int64_t)groups;
-    for (size_t i = 0; edges && groups > 0 && i < n; i++) {
-        double value = element_of(values, i);
-        int64_t bin = LEAST(ids[i], (int64_t)groups - 1);
-        bool misplaced = (bin == ids[i]) & !((edges[bin] <= value) & (value < edges[bin + 1]));
-        if (misplaced) ids[i] = search_bins(edges, groups, value);
+}
+
+static void classify(const double *values, const uint8_t *keep, size_t n, const efp_groups *groups,
+                     int64_t *ids) {
+    int64_t none = (int64_t)groups->count;
+    if (groups->edges && none > 0) {
+        find_groups(values, n, *groups, ids);
+    } else {
+        find_groups(values, n, (efp_groups){.count = groups->count}, ids);
     }
+    for (size_t i = 0; keep && i < n; i++) ids[i] = keep[i] ? ids[i] : none;
 }
 
 static size_t scatter(const double *values, const int64_t *ids, size_t n, efp_grid_scale scale,
@@ -69,10 +83,11 @@ static size_t scatter(const double *values, const int64_t *ids, size_t n, efp_gr
         _Alignas(CACHE_LINE) pair terms[CHUNK];
         uvec uppers = {0}, lowers = {0};
         ivec differs = {0};
-        for (size_t i = CHUNK; scale.is_sparse && i < 2 * CHUNK && first + i < n; i++)
+        for (size_t i = CHUNK; scale.is_sparse && i - CHUNK < CHUNK && first + i < n; i++)
             __builtin_prefetch(&bins[chunk[i]], 1);
         for (size_t i = 0; i < count; i += WIDTH) {
             vec rest = load_rest(values, first + i, n);
+            prefetch_ahead(values + first + i);
             ivec fits = magnitude(rest) <= power_of_two(scale.top);
             uvec upper = take_units(levels[0], &rest) - (uvec)levels[0].constant;
             uvec lower = take_units(levels[1], &rest) - (uvec)levels[1].constant;

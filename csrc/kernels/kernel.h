@@ -8,6 +8,7 @@ enum {
     MAX_LANES = 1024,    /* outputs worked on together */
     DEEP_BLOCK = 2048,   /* values that one call to add_deep takes */
     RUNNING_BLOCK = 512, /* and to run_pairs */
+    LOOK_AHEAD = 8192,   /* bytes that memory needs to have asked of it to run at full speed */
     TABLE_ENTRIES = 4096 /* one for each sign and exponent */
 };
 
@@ -41,6 +42,7 @@ typedef enum { ALONG, BY_ROW, BY_COLUMN } efp_loop;
 typedef enum {
     PLAIN,   /* exact unless the inexact flag is raised; for values of up to 33 bits */
     SPLIT,   /* likewise, for doubles, in two halves */
+    GRID,    /* likewise, cut at one place for all, which takes values of more sizes */
     CHECKED, /* keeps its own bound, which is zero unless the values span some 50 binades */
     ROUGH,   /* products of floats, to about 40 bits */
     PRODUCT  /* products, to about 85 bits */
@@ -54,10 +56,15 @@ typedef struct {
     efp_adder adder;
     efp_filter filter;
     efp_loop loop;
+    bool multiplies; /* ROUGH and PRODUCT always do, and GRID can for floats */
     efp_stream x, y;
     efp_extent extent;
     efp_balls out;
-    double *counts;
+    double *counts; /* of what a filter kept; for GRID, each lane's largest magnitude */
+    /* GRID expects values below 2**top, and sets the other two. If they were, and the sum was
+     * inexact, a lane of n values lost at most n * loss * min(its largest, unit). */
+    int top;
+    double unit, loss;
 } efp_sweep;
 
 enum { MET_NAN = 1 << 8 };
@@ -103,6 +110,14 @@ typedef struct {
     int64_t upper, lower;
 } efp_bin;
 
+/* Without edges, a value is its own group. With count + 1 of them, edge i is within `tolerance`
+ * of position i, where a value's position is (value - edges[0]) * scale. */
+typedef struct {
+    size_t count;
+    const double *edges;
+    double scale, tolerance;
+} efp_groups;
+
 /* Buffers that kernels read or write whole are dense, and have room for a whole last vector. */
 typedef struct {
     const char *name;
@@ -118,7 +133,7 @@ typedef struct {
 
     /* Returns the status flags that it raised, and MET_NAN if a lane is NaN. An infinity always
      * raises FPU_INVALID. */
-    unsigned (*sweep)(const efp_sweep *order);
+    unsigned (*sweep)(efp_sweep *order);
     /* Adds sign * `term` to `sum`. NaN lanes of `term` are counted in `nans` instead, if given. */
     void (*absorb)(efp_balls sum, efp_balls term, size_t n, int sign, double *nans);
     /* Writes x * y as out[0] + out[1], or x alone, and copies z to out[2]. Where that is not
@@ -144,10 +159,9 @@ typedef struct {
 
     /* Widens range[0..1] to hold the kept values; a NaN makes both NaN. */
     void (*widen_range)(const double *values, const uint8_t *keep, size_t n, double range[2]);
-    /* The group of each value: itself, or its bin among `groups` + 1 edges, or `groups` for none.
-     */
-    void (*classify)(const double *values, const uint8_t *keep, size_t n, const double *edges,
-                     size_t groups, int64_t *ids);
+    /* The group of each value, or groups->count for none. */
+    void (*classify)(const double *values, const uint8_t *keep, size_t n, const efp_groups *groups,
+                     int64_t *ids);
     /* Adds each value that fits the grid to its bin, and lists the places of the rest. */
     size_t (*scatter)(const double *values, const int64_t *ids, size_t n, efp_grid_scale scale,
                       efp_bin *bins, uint32_t *misfits);

@@ -8,7 +8,7 @@ enum { CACHE_LINE = 64, CHUNK = 64 };
 
 /* Runs `statement` for i < n, in chunks of fixed length that the compiler vectorises, and
  * prefetches `step` bytes for each element, starting at `ahead`. */
-#define FOR_EACH_PREFETCHING(i, n, ahead, step, statement)                                     \
+#define FOR_EACH_I_PREFETCHING(n, ahead, step, statement)                                      \
     do {                                                                                       \
         size_t start = 0;                                                                      \
         for (; start + CHUNK <= (n); start += CHUNK) {                                         \
@@ -22,6 +22,11 @@ enum { CACHE_LINE = 64, CHUNK = 64 };
 /* An address to prefetch may lie outside any object, so it is an integer. */
 EFP_INLINE uintptr_t beyond(const char *data, ptrdiff_t distance) {
     return (uintptr_t)data + (uintptr_t)distance;
+}
+
+/* For loops that may be reading an input in place. */
+EFP_INLINE void prefetch_ahead(const double *values) {
+    __builtin_prefetch((const void *)beyond((const char *)values, LOOK_AHEAD));
 }
 
 EFP_INLINE void prefetch_chunk(uintptr_t address, ptrdiff_t step) {
@@ -118,8 +123,8 @@ EFP_INLINE bool load_rows(efp_source source, efp_extent extent, efp_type type, b
     for (size_t row = 0; row < extent.rows; row++) {
         const char *restrict from = source.data + (ptrdiff_t)row * source.pitch;
         size_t done = row * extent.columns;
-        FOR_EACH_PREFETCHING(
-            i, extent.columns, beyond(from, source.ahead), stride,
+        FOR_EACH_I_PREFETCHING(
+            extent.columns, beyond(from, source.ahead), stride,
             large |= load_one(from + (ptrdiff_t)i * stride, type, swapped, lower, upper, done + i));
     }
     return large != 0;
@@ -178,9 +183,9 @@ EFP_INLINE void mask_rows(efp_source mask, efp_extent extent, ptrdiff_t stride, 
     uint8_t fresh = !combine;
     for (size_t row = 0; row < extent.rows; row++, keep += extent.columns) {
         const char *restrict from = mask.data + (ptrdiff_t)row * mask.pitch;
-        FOR_EACH_PREFETCHING(i, extent.columns, beyond(from, mask.ahead), stride,
-                             keep[i] = (keep[i] | fresh) &
-                                       ((from[(ptrdiff_t)i * stride] != 0) ^ (uint8_t)drops));
+        FOR_EACH_I_PREFETCHING(extent.columns, beyond(from, mask.ahead), stride,
+                               keep[i] = (keep[i] | fresh) &
+                                         ((from[(ptrdiff_t)i * stride] != 0) ^ (uint8_t)drops));
     }
 }
 
@@ -218,9 +223,9 @@ EFP_INLINE void select_rows(efp_stream values, efp_extent extent, bool single,
     for (size_t row = 0; row < extent.rows;
          row++, keep += extent.columns, out += extent.columns * (size_t)size) {
         const char *restrict from = values.data + (ptrdiff_t)row * values.pitch;
-        FOR_EACH_PREFETCHING(i, extent.columns, beyond(from, values.ahead), size,
-                             single ? select_float_one(from, keep, skip_nan, out, i)
-                                    : select_double_one(from, keep, skip_nan, out, i));
+        FOR_EACH_I_PREFETCHING(extent.columns, beyond(from, values.ahead), size,
+                               single ? select_float_one(from, keep, skip_nan, out, i)
+                                      : select_double_one(from, keep, skip_nan, out, i));
     }
 }
 

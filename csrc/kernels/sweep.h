@@ -2,25 +2,32 @@
 #ifndef EFP_SWEEP_H
 #define EFP_SWEEP_H
 
+#include <stdlib.h>
+
 #include "ball.h"
 #include "load.h"
 
 enum { CHAINS = 4, CHAIN_COLUMNS = CHAINS * WIDTH }; /* independent sums that hide the latency */
 enum { SHORT_CHAIN = 16, LONG_ROW = 96 };
-enum { STRIP_ROWS = 16, LEAD_BYTES = 512 };
+enum { STRIP_BYTES = 8192, FAR_APART = 32768 };
 
-/* The first four fields are constants once inlined. */
+typedef enum { ALONE, TIMES_Y, SQUARED } factor_kind;
+
 typedef struct {
-    efp_adder adder;
-    efp_filter filter;
-    bool single, square;
-    efp_stream x, y;
     ivec flip; /* all ones if a set byte of the mask drops its element */
+    vec unit, per_unit;
+    efp_stream x, y;
     efp_balls out;
     double *counts;
+    efp_adder adder; /* from here on, constants once inlined */
+    efp_filter filter;
+    bool single;
+    factor_kind factor;
 } recipe;
 
 EFP_INLINE size_t element_size(recipe how) { return how.single ? sizeof(float) : sizeof(double); }
+
+EFP_INLINE bool has_counts(recipe how) { return how.filter != KEEP_ALL || how.adder == GRID; }
 
 /* While ROUGH and PRODUCT run, `sum.bound` holds the largest partial sum m. */
 typedef struct {
@@ -35,10 +42,16 @@ EFP_INLINE ball add_term(recipe how, ball sum, vec x, vec y) {
         vec upper = (vec)((ivec)x & -(INT64_C(1) << 27));
         return (ball){.high = sum.high + upper, .low = sum.low + minus(x, upper)};
     }
+    if (how.adder == GRID) {
+        vec units = nearest(times(x, how.per_unit));
+        return (ball){.high = times_plus(units, how.unit, sum.high),
+                      .low = sum.low + times_plus(-units, how.unit, x)};
+    }
     /* The product of two floats is exact. A sum of squares only grows, which makes `added` and
      * the two differences below exact even if the product is fused. */
-    vec high = how.single || how.square ? times_plus(x, y, sum.high) : sum.high + times(x, y);
-    vec largest = how.square ? high : larger(sum.bound, high);
+    vec high =
+        how.single || how.factor == SQUARED ? times_plus(x, y, sum.high) : sum.high + times(x, y);
+    vec largest = how.factor == SQUARED ? high : larger(sum.bound, high);
     if (how.adder == ROUGH) return (ball){.high = high, .bound = largest};
     /* TwoSum, with the product's own residual taken in by the fused operation. */
     vec added = high - sum.high;
@@ -48,7 +61,7 @@ EFP_INLINE ball add_term(recipe how, ball sum, vec x, vec y) {
 
 EFP_INLINE ball merge_sums(efp_adder adder, ball a, ball b) {
     if (adder == PLAIN) return (ball){.high = a.high + b.high};
-    if (adder == SPLIT) return (ball){.high = a.high + b.high, .low = a.low + b.low};
+    if (adder < CHECKED) return (ball){.high = a.high + b.high, .low = a.low + b.low};
     a.bound += b.bound;
     if (adder == ROUGH) return (ball){.high = a.high + b.high, .bound = a.bound};
     if (adder == CHECKED) return add_low(add_checked(a, b.high), b.low);
@@ -57,7 +70,8 @@ EFP_INLINE ball merge_sums(efp_adder adder, ball a, ball b) {
 }
 
 EFP_INLINE chain merge(efp_adder adder, chain a, chain b) {
-    return (chain){merge_sums(adder, a.sum, b.sum), a.count + b.count};
+    return (chain){merge_sums(adder, a.sum, b.sum),
+                   adder == GRID ? larger(a.count, b.count) : a.count + b.count};
 }
 
 /* The sums of neighbouring lanes: those of a, then those of b. */
@@ -88,7 +102,7 @@ EFP_INLINE ivec settle(recipe how, chain done, size_t steps, size_t lane) {
     if (how.adder == ROUGH) done.sum.bound *= n * 0x1p-53;
     if (how.adder == PRODUCT) done.sum.bound *= n * n * 0x1p-103;
     store_ball(how.out, lane, done.sum);
-    if (how.filter != KEEP_ALL) store(how.counts + lane, done.count);
+    if (has_counts(how)) store(how.counts + lane, done.count);
     return poison_of(done);
 }
 
@@ -111,17 +125,17 @@ EFP_INLINE vec fetch(efp_stream stream, bool single, size_t row, size_t column, 
 EFP_INLINE chain take(recipe how, chain to, size_t row, size_t column, size_t n, size_t turn) {
     bool starts_line = turn * WIDTH * element_size(how) % CACHE_LINE == 0;
     vec x = fetch(how.x, how.single, row, column, n, starts_line);
-    vec y =
-        how.adder < ROUGH || how.square ? x : fetch(how.y, how.single, row, column, n, starts_line);
+    vec y = how.factor == TIMES_Y ? fetch(how.y, how.single, row, column, n, starts_line) : x;
+    if (how.adder == GRID && how.factor != ALONE) x = times(x, y);
     if (how.filter != KEEP_ALL) {
         ivec kept = how.filter == DROP_NAN
-                        ? x == x
+                        ? is_number(x)
                         : set_bytes(place_in(how.y, 1, row, column, turn == 0), n) ^ how.flip;
         if (n < WIDTH) kept &= lanes_below(n);
         x = only(kept, x);
         to.count = minus(to.count, only(kept, splat(-1)));
     }
-    return (chain){add_term(how, to.sum, x, y), to.count};
+    return (chain){add_term(how, to.sum, x, y), how.adder == GRID ? larger(to.count, x) : to.count};
 }
 
 EFP_INLINE void take_chains(recipe how, chain chains[CHAINS], size_t row, size_t column) {
@@ -131,7 +145,7 @@ EFP_INLINE void take_chains(recipe how, chain chains[CHAINS], size_t row, size_t
 
 EFP_INLINE void take_row(recipe how, chain chains[CHAINS], size_t row, size_t columns) {
     size_t column = 0;
-    if (columns >= SHORT_CHAIN * CHAIN_COLUMNS) { /* aligned loads are faster */
+    if (columns / CHAIN_COLUMNS >= SHORT_CHAIN) { /* aligned loads are faster */
         column = -(uintptr_t)place_in(how.x, element_size(how), row, 0, false) / element_size(how) %
                  WIDTH;
         if (column > 0) chains[0] = take(how, chains[0], row, 0, column, 0);
@@ -155,10 +169,14 @@ EFP_INLINE chain merge_to_one_lane(efp_adder adder, const chain chains[CHAINS]) 
     return all;
 }
 
+EFP_INLINE size_t steps_along(efp_extent extent) {
+    return extent.rows * (extent.columns / CHAIN_COLUMNS + 2);
+}
+
 EFP_INLINE unsigned sweep_along(recipe how, efp_extent extent) {
     chain chains[CHAINS] = {0};
     for (size_t row = 0; row < extent.rows; row++) take_row(how, chains, row, extent.columns);
-    size_t steps = extent.rows * (extent.columns / CHAIN_COLUMNS + 2);
+    size_t steps = steps_along(extent);
     if (how.adder >= CHECKED || steps <= SHORT_CHAIN)
         return outcome(settle(how, merge_to_one_lane(how.adder, chains), steps, 0));
     /* Long chains have used up the spare bits, so they are merged once the flags are read. */
@@ -172,7 +190,9 @@ EFP_INLINE unsigned sweep_along(recipe how, efp_extent extent) {
         chains[u].sum =
             (ball){.high = pinned(chains[u].sum.high), .low = pinned(chains[u].sum.low)};
     }
-    settle(how, merge_to_one_lane(CHECKED, chains), steps, 0);
+    chain all = merge_to_one_lane(CHECKED, chains);
+    if (how.adder == GRID) all.count = merge_to_one_lane(GRID, chains).count;
+    settle(how, all, steps, 0);
     return raised;
 }
 
@@ -227,10 +247,10 @@ EFP_INLINE unsigned sweep_by_row(recipe how, efp_extent extent) {
 
 /* Prefetching runs a little ahead in each row, and near the row's end turns to the next strip. */
 EFP_INLINE efp_stream leading(efp_stream stream, size_t size, size_t column, size_t first,
-                              size_t end, efp_extent extent) {
+                              size_t end, size_t lead_bytes, efp_extent extent) {
     if (!stream.ahead) return stream;
     size_t width = extent.columns * size;
-    size_t lead = LEAST(LEAD_BYTES, width);
+    size_t lead = LEAST(lead_bytes, width);
     ptrdiff_t next = end < extent.rows ? (ptrdiff_t)(end - first) * stream.pitch
                                        : stream.ahead - (ptrdiff_t)first * stream.pitch;
     stream.ahead = (ptrdiff_t)lead + (column * size + lead < width ? 0 : next - (ptrdiff_t)width);
@@ -242,7 +262,7 @@ EFP_INLINE chain resume(recipe how, size_t first, size_t lane) {
     chain waiting = {0};
     if (first == 0) return waiting;
     waiting.sum = load_ball(how.out, lane);
-    if (how.filter != KEEP_ALL) waiting.count = load(how.counts + lane);
+    if (has_counts(how)) waiting.count = load(how.counts + lane);
     return waiting;
 }
 
@@ -251,23 +271,25 @@ EFP_INLINE ivec pause(recipe how, chain done, size_t end, size_t rows, size_t la
     store(how.out.high + lane, done.sum.high);
     if (how.adder != PLAIN) store(how.out.low + lane, done.sum.low);
     if (how.adder >= CHECKED) store(how.out.bound + lane, done.sum.bound);
-    if (how.filter != KEEP_ALL) store(how.counts + lane, done.count);
+    if (has_counts(how)) store(how.counts + lane, done.count);
     return (ivec){0};
 }
 
-/* Rows are read a strip at a time, since a cache follows only so many streams. */
+/* Rows are read a strip at a time. Memory serves distant rows best in long runs, and near ones
+ * need fewer visits to the output in deep strips. STRIP_BYTES are on their way at any time. */
 EFP_INLINE unsigned sweep_by_column(recipe how, efp_extent extent) {
     ivec poison = {0};
     size_t whole = extent.columns - extent.columns % CHAIN_COLUMNS;
-    size_t strip = extent.columns * element_size(how) <= LEAD_BYTES ? 4 * STRIP_ROWS : STRIP_ROWS;
+    size_t strip = labs(how.x.pitch) >= FAR_APART ? 2 : labs(how.x.pitch) > 512 ? 16 : 32;
     for (size_t first = 0; first < extent.rows; first += strip) {
         size_t end = LEAST(first + strip, extent.rows);
         for (size_t column = 0; column < extent.columns;
              column += column < whole ? CHAIN_COLUMNS : WIDTH) {
             recipe here = how;
-            here.x = leading(how.x, element_size(how), column, first, end, extent);
+            here.x =
+                leading(how.x, element_size(how), column, first, end, STRIP_BYTES / strip, extent);
             here.y = leading(how.y, how.filter == KEEP_SET ? 1 : element_size(how), column, first,
-                             end, extent);
+                             end, STRIP_BYTES / strip, extent);
             if (column >= whole) {
                 chain one = resume(how, first, column);
                 for (size_t row = first; row < end; row++)
@@ -291,33 +313,54 @@ EFP_INLINE unsigned sweep_with(recipe how, efp_loop loop, efp_extent extent) {
     return loop == BY_ROW ? sweep_by_row(how, extent) : sweep_by_column(how, extent);
 }
 
-static unsigned sweep(const efp_sweep *order) {
-    bool square =
-        order->adder >= ROUGH && order->x.data == order->y.data && order->x.pitch == order->y.pitch;
+/* The unit is so coarse that no plain sum of upper parts rounds. A sum of lower parts stays below
+ * `terms` times the largest, so each addition loses at most 2**-53 of that. */
+static void choose_grid(efp_sweep *order) {
+    efp_extent extent = order->extent;
+    size_t terms = order->loop == BY_ROW ? extent.columns : extent.rows;
+    if (order->loop == ALONG)
+        terms =
+            steps_along(extent) > SHORT_CHAIN ? steps_along(extent) : extent.rows * extent.columns;
+    int spare_bits = 64 - __builtin_clzll(terms | 7);
+    order->unit = power_of_two(GREATEST(order->top + spare_bits - DBL_MANT_DIG, 1 - EXPONENT_BIAS));
+    order->loss =
+        power_of_two(spare_bits + 1 - DBL_MANT_DIG); /* merging at most doubles the additions */
+}
+
+static unsigned sweep(efp_sweep *order) {
+    if (order->adder == GRID) choose_grid(order);
+    vec unit = splat(order->adder == GRID ? order->unit : 1);
+    bool is_square = order->x.data == order->y.data && order->x.pitch == order->y.pitch;
+    factor_kind factor = !order->multiplies ? ALONE : is_square ? SQUARED : TIMES_Y;
     efp_filter filter = order->filter == DROP_SET ? KEEP_SET : order->filter;
     ivec flip = (ivec){0} - (order->filter == DROP_SET);
     fpu_clear_flags();
-#define WITH(...)                                                                          \
-    sweep_with((recipe){__VA_ARGS__, order->x, order->y, flip, order->out, order->counts}, \
+#define WITH(...)                                                                            \
+    sweep_with((recipe){flip, unit, 1 / unit, order->x, order->y, order->out, order->counts, \
+                        __VA_ARGS__},                                                        \
                order->loop, order->extent)
-#define VARIANT(kind, sieve, is_single, is_square)                                       \
+#define VARIANT(kind, sieve, is_single, other)                                           \
     if (order->adder == (kind) && filter == (sieve) && order->x.single == (is_single) && \
-        square == (is_square))                                                           \
-    return WITH(kind, sieve, is_single, is_square)
-    VARIANT(SPLIT, KEEP_ALL, false, false);
-    VARIANT(SPLIT, DROP_NAN, false, false);
-    VARIANT(SPLIT, KEEP_SET, false, false);
-    VARIANT(PLAIN, KEEP_ALL, true, false);
-    VARIANT(PLAIN, DROP_NAN, true, false);
-    VARIANT(PLAIN, KEEP_SET, true, false);
-    VARIANT(PLAIN, KEEP_ALL, false, false);
-    VARIANT(ROUGH, KEEP_ALL, true, false);
-    VARIANT(ROUGH, KEEP_ALL, true, true);
-    VARIANT(PRODUCT, KEEP_ALL, true, false);
-    VARIANT(PRODUCT, KEEP_ALL, true, true);
-    VARIANT(PRODUCT, KEEP_ALL, false, false);
-    VARIANT(PRODUCT, KEEP_ALL, false, true);
-    return WITH(CHECKED, KEEP_ALL, false, false);
+        factor == (other))                                                               \
+    return WITH(kind, sieve, is_single, other)
+    VARIANT(SPLIT, KEEP_ALL, false, ALONE);
+    VARIANT(SPLIT, DROP_NAN, false, ALONE);
+    VARIANT(SPLIT, KEEP_SET, false, ALONE);
+    VARIANT(PLAIN, KEEP_ALL, true, ALONE);
+    VARIANT(PLAIN, DROP_NAN, true, ALONE);
+    VARIANT(PLAIN, KEEP_SET, true, ALONE);
+    VARIANT(PLAIN, KEEP_ALL, false, ALONE);
+    VARIANT(GRID, KEEP_ALL, false, ALONE);
+    VARIANT(GRID, KEEP_ALL, true, ALONE);
+    VARIANT(GRID, KEEP_ALL, true, TIMES_Y);
+    VARIANT(GRID, KEEP_ALL, true, SQUARED);
+    VARIANT(ROUGH, KEEP_ALL, true, TIMES_Y);
+    VARIANT(ROUGH, KEEP_ALL, true, SQUARED);
+    VARIANT(PRODUCT, KEEP_ALL, true, TIMES_Y);
+    VARIANT(PRODUCT, KEEP_ALL, true, SQUARED);
+    VARIANT(PRODUCT, KEEP_ALL, false, TIMES_Y);
+    VARIANT(PRODUCT, KEEP_ALL, false, SQUARED);
+    return WITH(CHECKED, KEEP_ALL, false, ALONE);
 #undef VARIANT
 #undef WITH
 }
@@ -326,7 +369,7 @@ static void absorb(efp_balls sum, efp_balls term, size_t n, int sign, double *na
     for (size_t i = 0; i < n; i += WIDTH) {
         ball next = load_ball(term, i);
         if (nans) {
-            ivec number = next.high == next.high;
+            ivec number = is_number(next.high);
             store(nans + i, load(nans + i) + only(~number, splat(1)));
             next =
                 (ball){only(number, next.high), only(number, next.low), only(number, next.bound)};
@@ -346,6 +389,8 @@ static size_t multiply(const double *const factors[3], size_t n, double *const o
     size_t length = 0;
     for (size_t i = 0; i < n; i += WIDTH) {
         ball product = {.high = load_rest(x, i, n)};
+        prefetch_ahead(x + i);
+        if (y) prefetch_ahead(y + i);
         if (y) product = two_product(product.high, load_rest(y, i, n));
         ivec safe = (magnitude(product.high) < INFINITY) & (product.bound == 0);
         store(out[0] + i, only(safe, product.high));

@@ -67,6 +67,7 @@ EFP_INLINE vec pinned(vec value) {
 
 EFP_INLINE vec times(vec a, vec b) { return opaque(a * b); }
 EFP_INLINE vec magnitude(vec value) { return (vec)((ivec)value & INT64_MAX); }
+EFP_INLINE ivec is_number(vec value) { return value == value; } /* NOLINT: NaN differs */
 EFP_INLINE vec only(ivec where, vec value) { return (vec)(where & (ivec)value); }
 EFP_INLINE vec pick(ivec where, vec yes, vec no) {
     return (vec)((where & (ivec)yes) | (~where & (ivec)no));
@@ -76,11 +77,13 @@ EFP_INLINE vec pick(ivec where, vec yes, vec no) {
  *   fused(a, b, c)       a * b + c, rounded once
  *   square_root(a)
  *   larger(a, b)         max(a, |b|), for a >= 0; any value if either is NaN
+ *   nearest(a)           the nearest integer to |a| < 2**51, raising no flag if the CPU can
  *   lane_bits(where)     bit i for lane i
  *   load_first(p, n)     the first n <= WIDTH doubles, then zeros, touching no other memory
  *   load_floats(p, n)    likewise, from floats */
 #if WIDTH == 8
 EFP_INLINE vec fused(vec a, vec b, vec c) { return _mm512_fmadd_pd(a, b, c); }
+EFP_INLINE vec nearest(vec a) { return _mm512_roundscale_pd(a, _MM_FROUND_NO_EXC); }
 EFP_INLINE vec square_root(vec a) { return _mm512_sqrt_pd(a); }
 EFP_INLINE vec larger(vec a, vec b) { return _mm512_range_pd(a, b, 11); }
 EFP_INLINE unsigned lane_bits(ivec where) { return _mm512_movepi64_mask((__m512i)where); }
@@ -93,6 +96,7 @@ EFP_INLINE vec load_floats(const void *from, size_t n) {
 }
 #elif WIDTH == 4
 EFP_INLINE vec fused(vec a, vec b, vec c) { return _mm256_fmadd_pd(a, b, c); }
+EFP_INLINE vec nearest(vec a) { return _mm256_round_pd(a, _MM_FROUND_NO_EXC); }
 EFP_INLINE vec square_root(vec a) { return _mm256_sqrt_pd(a); }
 EFP_INLINE vec larger(vec a, vec b) { return _mm256_max_pd(a, magnitude(b)); }
 EFP_INLINE unsigned lane_bits(ivec where) { return (unsigned)_mm256_movemask_pd((vec)where); }
@@ -115,6 +119,7 @@ EFP_INLINE vec load_first(const void *from, size_t n) {
 EFP_INLINE vec fused(vec a, vec b, vec c) {
     return (vec){fma(a[0], b[0], c[0]), fma(a[1], b[1], c[1])};
 }
+EFP_INLINE vec nearest(vec a) { return (a + 0x1.8p52) - 0x1.8p52; }
 EFP_INLINE vec square_root(vec a) { return _mm_sqrt_pd(a); }
 EFP_INLINE vec larger(vec a, vec b) { return _mm_max_pd(a, magnitude(b)); }
 EFP_INLINE unsigned lane_bits(ivec where) { return (unsigned)_mm_movemask_pd((vec)where); }
@@ -123,6 +128,7 @@ EFP_INLINE vec widen_pair(uint64_t floats) {
 }
 #else
 EFP_INLINE vec fused(vec a, vec b, vec c) { return vfmaq_f64(c, a, b); }
+EFP_INLINE vec nearest(vec a) { return vrndnq_f64(a); }
 EFP_INLINE vec square_root(vec a) { return vsqrtq_f64(a); }
 EFP_INLINE vec larger(vec a, vec b) { return vmaxq_f64(a, magnitude(b)); }
 EFP_INLINE unsigned lane_bits(ivec where) { return (unsigned)((where[0] & 1) | (where[1] & 2)); }
@@ -214,11 +220,6 @@ static double largest_magnitude(const double *values, size_t n) {
     }
     return any(poison[0] + poison[1] != 0) ? INFINITY
                                            : largest_lane(larger(largest[0], largest[1]));
-}
-
-/* The least e with |value| < 2**e, but no less than -1022. */
-EFP_INLINE int exponent_above(double value) {
-    return ((int)(bits_of(value) >> FRACTION_BITS) & EXPONENT_ONES) - EXPONENT_BIAS + 1;
 }
 
 #endif
