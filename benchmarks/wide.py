@@ -66,6 +66,7 @@ LAYOUTS = {
 
 
 def reduction(name, x, axis, rng):
+    x = np.ma.filled(x, np.nan) if name.startswith("nan") else x
     calls = {
         "efp": partial(getattr(efp, name), x, axis),
         "numpy": partial(getattr(np, name), x, axis),

@@ -58,3 +58,20 @@ def test_wide_sums_that_cancel_to_their_smallest_term(decades, length):
     assert efp.cumsum(a)[-1] == 5e-324
     assert efp.bincount(np.ones(a.size, int), a).tolist() == [0, 5e-324]
     assert efp.accumulate(half).as_fraction() == oracle.exact("sum", half.tolist())[0]
+
+
+@pytest.mark.parametrize("dtype", ["f8", "f4"])
+@pytest.mark.parametrize("binades", [10, 35, 60])
+def test_long_sums_a_hair_from_a_midpoint(dtype, binades):
+    """No estimate can prove these, whether the size of the values drifts or not."""
+    rng = np.random.default_rng(binades)
+    step = float(np.finfo(dtype).eps)
+    for exponents in (rng.uniform(-binades, 0, 60_000), np.linspace(-binades, 9, 60_000)):
+        half = (rng.random(60_000) * 2.0**exponents).astype(dtype)
+        for hair in (2.0**-120, 0, -(2.0**-120)):
+            a = np.concatenate([half, np.array([1, step / 2, hair], dtype), -rng.permutation(half)])
+            expected = 1 + step * (hair > 0)
+            assert efp.sum(a) == efp.dot(a, np.ones_like(a)) == efp.cumsum(a)[-1] == expected
+            assert np.all(efp.sum(np.tile(a[:, None], 9), 0) == expected)
+        # Without the cancellation, the estimates are used.
+        oracle.assert_same_bits(efp.sum(half), oracle.reduction("sum", half, dtype=dtype))

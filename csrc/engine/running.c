@@ -75,7 +75,7 @@ static efp_status add_stream(const job *work, worker *self, efp_stream_name name
     if (panel->kernel->deposit(rows, values, panel->size, sign, panel->scratch)) return EFP_OK;
     double *finite = efp_panel_output(panel, PRODUCT_HIGH);
     size_t poisoned = panel->kernel->multiply((const double *[3]){values}, panel->size,
-                                              (double *[3]){finite}, panel->list);
+                                              (double *[3]){finite}, false, panel->list);
     panel->kernel->deposit(rows, finite, panel->size, sign, panel->scratch);
     efp_status status = EFP_OK;
     for (size_t i = 0; i < poisoned && !status; i++) {

@@ -109,7 +109,8 @@ static void multiply(efp_summer *summer, const efp_term *term, efp_stream_name f
         factors[i] = efp_panel_doubles(panel, term->factors[i]);
         out[i] = efp_panel_output(panel, first + i);
     }
-    size_t unusual = panel->kernel->multiply(factors, panel->size, out, panel->list);
+    size_t unusual =
+        panel->kernel->multiply(factors, panel->size, out, summer->flags_work, panel->list);
     for (size_t i = 0; i < unusual; i++) add_unusual(summer, term, factors, panel->list[i]);
     if (term->count > 1 &&
         precision_of(panel, term->factors[0]) + precision_of(panel, term->factors[1]) <=

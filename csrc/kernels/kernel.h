@@ -139,7 +139,7 @@ typedef struct {
     /* Writes x * y as out[0] + out[1], or x alone, and copies z to out[2]. Where that is not
      * exact and finite, it writes zeros and lists the place. Returns the length of the list. */
     size_t (*multiply)(const double *const factors[3], size_t n, double *const out[3],
-                       uint32_t *unsafe);
+                       bool flags_work, uint32_t *unsafe);
     /* Adds sign * values, or returns false if any is not finite. `wide` is kept between calls. */
     bool (*add_deep)(efp_number *sum, efp_table *table, const double *values, size_t n, int sign,
                      int *wide, double *scratch);

@@ -7,6 +7,7 @@
 #include "finish.h"
 #include "groups.h"
 #include "load.h"
+#include "multiply.h"
 #include "sweep.h"
 
 #define KERNEL(label)            \

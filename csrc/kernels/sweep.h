@@ -187,8 +187,7 @@ EFP_INLINE unsigned sweep_along(recipe how, efp_extent extent) {
     }
     unsigned raised = outcome(poison);
     UNROLLED for (size_t u = 0; u < CHAINS; u++) {
-        chains[u].sum =
-            (ball){.high = pinned(chains[u].sum.high), .low = pinned(chains[u].sum.low)};
+        chains[u].sum = two_sum(pinned(chains[u].sum.high), pinned(chains[u].sum.low));
     }
     chain all = merge_to_one_lane(CHECKED, chains);
     if (how.adder == GRID) all.count = merge_to_one_lane(GRID, chains).count;
@@ -379,26 +378,6 @@ static void absorb(efp_balls sum, efp_balls term, size_t n, int sign, double *na
         total.bound += next.bound;
         store_ball(sum, i, total);
     }
-}
-
-static size_t multiply(const double *const factors[3], size_t n, double *const out[3],
-                       uint32_t *unsafe) {
-    const double *x = factors[0];
-    const double *y = factors[1];
-    const double *z = factors[2];
-    size_t length = 0;
-    for (size_t i = 0; i < n; i += WIDTH) {
-        ball product = {.high = load_rest(x, i, n)};
-        prefetch_ahead(x + i);
-        if (y) prefetch_ahead(y + i);
-        if (y) product = two_product(product.high, load_rest(y, i, n));
-        ivec safe = (magnitude(product.high) < INFINITY) & (product.bound == 0);
-        store(out[0] + i, only(safe, product.high));
-        if (y) store(out[1] + i, only(safe, product.low));
-        if (z) store(out[2] + i, only(safe, load_rest(z, i, n)));
-        length = list_lanes(lane_bits(~safe), i, n, unsafe, length);
-    }
-    return length;
 }
 
 #endif
