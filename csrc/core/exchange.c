@@ -172,9 +172,8 @@ static void take_census(stream *flow) {
         for (size_t first = 0; first < totals->count; first += TILE_LANES) {
             const efp_rows *tile = efp_totals_tile(totals, flow->planes[position], first);
             for (int k = tile->low; k < tile->high; k++) {
-                size_t lane = 0;
-                while (lane < tile->stride && efp_row(tile, k)[lane] == 0) lane++;
-                if (lane < tile->stride) count_once(flow->census + 1, census_item(position, k));
+                if (efp_any_exceeds(efp_row(tile, k), tile->stride, 0))
+                    count_once(flow->census + 1, census_item(position, k));
             }
         }
     }

@@ -1,6 +1,5 @@
 #include "rows.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 efp_status efp_rows_create(efp_rows *scratch, size_t lanes) {
@@ -31,9 +30,14 @@ void efp_rows_add(efp_rows *scratch, size_t to, const efp_rows *term, size_t fro
     }
 }
 
-static bool exceeds(const double *row, size_t n, double bound) {
-    for (size_t i = 0; i < n; i++) {
-        if (fabs(row[i]) > bound) return true;
+/* Magnitudes compare as their bits do, and a run without branches vectorises. */
+bool efp_any_exceeds(const double *digits, size_t n, double bound) {
+    enum { RUN = 32 };
+    for (size_t first = 0; first < n; first += RUN) {
+        uint64_t signs = 0;
+        for (size_t i = first; i < LEAST(first + RUN, n); i++)
+            signs |= bits_of(bound) - (bits_of(digits[i]) & ~SIGN_BIT);
+        if (signs & SIGN_BIT) return true;
     }
     return false;
 }
@@ -43,10 +47,10 @@ efp_status efp_rows_carry(efp_rows *scratch, size_t n) {
     for (int k = scratch->low; k < scratch->high; k++) {
         double *restrict row = efp_row(scratch, k);
         if (k == DIGIT_LIMIT - 1) {
-            if (exceeds(row, n, (double)TOP_DIGIT_BOUND)) return EFP_OUT_OF_RANGE;
+            if (efp_any_exceeds(row, n, (double)TOP_DIGIT_BOUND)) return EFP_OUT_OF_RANGE;
             break;
         }
-        if (!exceeds(row, n, 0x1p35)) continue;
+        if (!efp_any_exceeds(row, n, 0x1p35)) continue;
         efp_rows_cover(scratch, k, k + 2);
         double *restrict above = efp_row(scratch, k + 1);
         for (size_t i = 0; i < n; i++) {
@@ -55,9 +59,9 @@ efp_status efp_rows_carry(efp_rows *scratch, size_t n) {
             above[i] += carry * 0x1p-36;
         }
     }
-    while (!efp_rows_empty(scratch) && !exceeds(efp_row(scratch, scratch->high - 1), n, 0))
+    while (!efp_rows_empty(scratch) && !efp_any_exceeds(efp_row(scratch, scratch->high - 1), n, 0))
         scratch->high--;
-    while (!efp_rows_empty(scratch) && !exceeds(efp_row(scratch, scratch->low), n, 0))
+    while (!efp_rows_empty(scratch) && !efp_any_exceeds(efp_row(scratch, scratch->low), n, 0))
         scratch->low++;
     return EFP_OK;
 }

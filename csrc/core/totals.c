@@ -119,13 +119,6 @@ void efp_totals_read(const efp_totals *totals, int plane, efp_lanes lanes, int s
     }
 }
 
-static bool all_zero(const double *digits, size_t n) {
-    for (size_t i = 0; i < n; i++) {
-        if (digits[i] != 0) return false;
-    }
-    return true;
-}
-
 /* Each run gets only the rows that it uses, so one outlier widens one tile. Without `commit` the
  * room is made and nothing is stored. */
 static efp_status store(efp_totals *totals, int plane, efp_lanes lanes, const efp_rows *rows,
@@ -135,8 +128,8 @@ static efp_status store(efp_totals *totals, int plane, efp_lanes lanes, const ef
         length = run_length(lanes, i);
         int low = rows->low;
         int high = rows->high;
-        while (low < high && all_zero(efp_row(rows, low) + i, length)) low++;
-        while (low < high && all_zero(efp_row(rows, high - 1) + i, length)) high--;
+        while (low < high && !efp_any_exceeds(efp_row(rows, low) + i, length, 0)) low++;
+        while (low < high && !efp_any_exceeds(efp_row(rows, high - 1) + i, length, 0)) high--;
         efp_status status = reserve(totals, plane, start, low, high);
         if (status) return status;
         const efp_rows *tile = efp_totals_tile(totals, plane, start);
