@@ -1,6 +1,5 @@
 """Conservation budgets: named stocks, what has flowed into them, and their exact drift."""
 
-import zlib
 from collections.abc import Iterable
 from typing import Any
 
@@ -91,9 +90,11 @@ class Budget:
         if self.comm is None:
             return own
         # Ranks that restarted from different files must not each report their own drift.
+        import hashlib  # a CRC of bytes that end in their own CRC would be a constant
+
         state = (self._baseline, self._sources)
-        checksum = zlib.crc32(b"".join(s[name].to_bytes() for s in state for name in sorted(s)))
-        call = f"budget report {self._reports} from state {checksum:08x}"
+        digest = hashlib.blake2b(b"".join(s[name].to_bytes() for s in state for name in sorted(s)))
+        call = f"budget report {self._reports} from state {digest.hexdigest()[:16]}"
         summed: dict[str, list[Any]] = add_across(Peers(self.comm), call, own)
         return summed
 

@@ -45,7 +45,7 @@ def _read_chunks(declared: tuple[_Declared, ...], chunks: tuple[Any, ...]) -> In
             )
         for i in unknown_axes:
             if lengths.setdefault(i, x.data.shape[i]) != x.data.shape[i]:
-                raise ValueError(f"the chunks of {role} do not line up on axis {i}{_UNKNOWN}")
+                raise ValueError(f"the operands' chunks do not line up on axis {i}{_UNKNOWN}")
         found[role] = x
     shape = np.broadcast_shapes(*(x.data.shape for x in found.values()))
     values = found["values"].rearranged(lambda array: np.broadcast_to(array, shape))

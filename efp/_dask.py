@@ -209,8 +209,8 @@ def bincount(inputs: Inputs, dtype: np.dtype[Any], minlength: int) -> Any:
     return _by_group(inputs, leaf, finish, "efp-bincount", minlength or math.nan, dtype)
 
 
-def _bin_chunk(edges: Array, inputs: Inputs) -> Partial:
-    return Partial([_groups.sum_by_bin(inputs, edges)])
+def _bin_chunk(edges: Array, range: Any, inputs: Inputs) -> Partial:
+    return Partial([_groups.sum_by_bin(inputs, edges, range)])
 
 
 def _round_bins(edges: Array, dtype: np.dtype[Any], density: bool, partial: Partial) -> Any:
@@ -231,7 +231,7 @@ def histogram(
         )
     edges = _groups.make_edges(inputs.dtypes[0].newbyteorder("="), bins, range, (1.0, 0.0))
     own = edges.copy()  # the caller may change theirs before the result is computed
-    leaf = functools.partial(_bin_chunk, own)
+    leaf = functools.partial(_bin_chunk, own, tuple(range) if np.ndim(bins) == 0 else None)
     finish = functools.partial(_round_bins, own, dtype, bool(density))
     dtype = np.result_type(dtype, float) if density else dtype
     return _by_group(inputs, leaf, finish, "efp-histogram", max(len(own) - 1, 0), dtype), edges

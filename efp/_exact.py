@@ -127,6 +127,8 @@ class Exact:
         try:
             other = self._coerce(value)
         except TypeError:
+            if hasattr(value, "dtype"):  # False would look like an answer
+                raise
             return NotImplemented
         shape = self._common_shape(other)
         same = self._spread(shape).equals(other._spread(shape))

@@ -124,7 +124,11 @@ def make_edges(dtype: np.dtype[Any], bins: Any, range: Any, ends: tuple[float, f
         if np.any(mask):
             raise ValueError("the edges of the bins must not be masked")
         _core.default_dtype(_core.TOTAL, bins.dtype)
-    return np.histogram_bin_edges(sample, bins, range)
+        if np.isnan(bins).any():
+            raise ValueError("the edges of the bins must not be NaN")
+    edges = np.histogram_bin_edges(sample, bins, range)
+    _core.default_dtype(_core.TOTAL, edges.dtype)
+    return edges
 
 
 def _edges_by_rule(inputs: Inputs, rule: str, range: Any) -> Array:
@@ -138,18 +142,27 @@ def _edges_by_rule(inputs: Inputs, rule: str, range: Any) -> Array:
     return np.histogram_bin_edges(values, rule, range)
 
 
-def sum_by_bin(inputs: Inputs, edges: Array) -> _core.Totals:
+def _is_long(number: Any) -> bool:
+    return isinstance(number, int | np.integer) and abs(int(number)) >= 2**53
+
+
+def _ids_of_integers(values: Array, edges: list[int]) -> Array:
+    """Outside the edges, an id is one that no bin has."""
+    info = np.iinfo(values.dtype)
+    inside = np.array([edge for edge in edges if info.min <= edge <= info.max], info.dtype)
+    ids = np.searchsorted(inside, values, "right") + (sum(edge < info.min for edge in edges) - 1)
+    return np.where(values == edges[-1], len(edges) - 2, ids)
+
+
+def sum_by_bin(inputs: Inputs, edges: Array, range: Any) -> _core.Totals:
     values, groups = inputs.values.data, max(len(edges) - 1, 0)
     limits: Array | None = np.array(edges if groups else [0], _FLOAT)
-    if (
-        groups
-        and values.dtype.kind in "iu"
-        and edges.dtype.kind in "iu"
-        and np.abs(edges, dtype=_FLOAT).max() >= 2**53
-    ):
-        # Doubles cannot tell such edges apart.
-        ids = np.searchsorted(edges, values, "right") - 1
-        values, limits = np.where(values == edges[-1], groups - 1, ids), None
+    # The engine compares doubles, which cannot tell long integers apart.
+    if groups and values.dtype.kind in "iu" and values.itemsize == 8:
+        if _is_long(edges[0]) or _is_long(edges[-1]):
+            values, limits = _ids_of_integers(values, edges.tolist()), None
+        elif range is not None and any(map(_is_long, range)):
+            values = np.where((values >= range[0]) & (values <= range[1]), values, np.nan)
     return _core.group(values, inputs.weight_data, inputs.selection(), limits, groups)
 
 
@@ -220,7 +233,7 @@ def histogram(
             edges = _edges_by_rule(inputs, bins, range)
         else:
             edges = make_edges(data_dtype, bins, range, ends)
-        totals = sum_by_bin(inputs, edges)
+        totals = sum_by_bin(inputs, edges, range if np.ndim(bins) == 0 else None)
     if peers is not None:
         call += f", {edges.dtype.name} edges {(edges + 0).tolist()}"
     dtype = _add_across(peers, totals, call, dtype, values.size > 0)

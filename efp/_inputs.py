@@ -1,7 +1,8 @@
 """From data as users hold it to plain arrays and masks, with nothing lost on the way."""
 
+import contextlib
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -14,6 +15,7 @@ Axis: TypeAlias = int | tuple[int, ...] | None
 Selection: TypeAlias = tuple[tuple[tuple[Array, bool], ...], NDArray[np.intp] | None] | None
 
 PYTHON_NUMBERS = (bool, int, float, complex)
+_PROTOCOLS = ("__array__", "__array_interface__", "__array_struct__")
 _SCALARS = frozenset([*PYTHON_NUMBERS, *np.sctypeDict.values()])
 
 
@@ -66,6 +68,21 @@ def _check_integers_survived(source: Any, array: Array) -> None:
             )
 
 
+def _is_missing(item: Any) -> bool:
+    return is_instance(item, "numpy.ma.core", "MaskedConstant") or is_instance(
+        item, "pandas.api.typing", "NAType"
+    )
+
+
+def _holds_objects(value: Any) -> bool:
+    """Whether NumPy would take ``value`` item by item, as it does a list."""
+    if isinstance(value, str | range | Mapping) or any(hasattr(value, name) for name in _PROTOCOLS):
+        return False
+    with contextlib.suppress(TypeError), memoryview(value):
+        return False
+    return hasattr(value, "__len__") and hasattr(value, "__getitem__")
+
+
 def _from_items(items: Any, axis: int = 0) -> Operand:
     """A sequence, whose items may be masked arrays or have units themselves."""
     mask = None
@@ -74,8 +91,9 @@ def _from_items(items: Any, axis: int = 0) -> Operand:
             raise ValueError(
                 "the labelled items differ in dimensions; join them with xarray.concat"
             )
-        parts = [operand(item) for item in items]
-        items = [part.data for part in parts]
+        # A missing item is a bool, which has no say in the dtype.
+        parts = [Operand(np.array(False), True) if _is_missing(x) else operand(x) for x in items]
+        items = [part.data[()] for part in parts]
         if any(part.mask is not None for part in parts):
             masks = [
                 np.broadcast_to(p.mask if p.mask is not None else False, p.data.shape)
@@ -136,6 +154,8 @@ def operand(value: Any, lazy: bool = False) -> Operand:
         raise _refuse(value, "its units or other meaning would be lost; pass its plain values")
     if is_array:
         return Operand(value.view(np.ndarray))
+    if _holds_objects(value):
+        return _from_items(list(value))
     array = np.asanyarray(value)  # a netCDF4 variable gives a masked array
     if array.dtype == object and array.ndim == 0:
         raise _refuse(value, "it is not an array of numbers (its dtype would be object)")

@@ -35,8 +35,9 @@ def laid_like(a: Any, x: Any) -> Any:
         )
     if not set(x.dims) <= set(a.dims):
         raise ValueError(
-            f"an operand has the dimensions {x.dims}, but the data only has {a.dims}; for weights "
-            "with a dimension of their own, use the accessor that `import efp.xarray` adds"
+            f"an operand has the dimensions {x.dims}, but the data only has {a.dims}; put the "
+            "operand with more dimensions first in a product, and for weights with a dimension "
+            "of their own use the accessor that `import efp.xarray` adds"
         )
     check_aligned(a, x)
     return along(x, a.dims)

@@ -6,7 +6,7 @@ import numpy as np
 
 from . import _core
 from ._engine import reduce_generally
-from ._inputs import Axis, Inputs
+from ._inputs import Axis, Inputs, is_lazy
 from ._products import broadcast_pair
 from ._reductions import mean, sum
 from ._running import cumulate_over
@@ -18,6 +18,12 @@ _NOT_A_TIME = np.iinfo(np.int64).min
 
 def _broadcast(inputs: Inputs, axes: Any) -> tuple[Inputs, Axis]:
     return (inputs, axes) if inputs.weights is None else broadcast_pair(inputs, axes)
+
+
+def _as_times(ticks: Any) -> Any:
+    if np.any(ticks == _NOT_A_TIME):
+        raise OverflowError("the exact total does not fit timedelta64, whose least value is NaT")
+    return ticks
 
 
 class Method(NamedTuple):
@@ -44,7 +50,8 @@ class Method(NamedTuple):
     def __call__(self, values: Any, weights: Any, axes: tuple[int, ...], comm: Any) -> Any:
         if not self.takes(values.dtype, weights is not None):
             return self._of_numbers(values, weights, axes, comm)  # which refuses it, on all ranks
-        if not axes and weights is comm is None and self.keeps_lone_values:
+        is_reduced = bool(axes) or (values.ndim == 0 and not self.keeps_dims)
+        if not is_reduced and weights is comm is None and self.keeps_lone_values:
             return values.copy()
         if values.dtype.kind in "mM":
             return self._of_times(values.astype(np.int64), axes, comm).astype(values.dtype.name)
@@ -58,6 +65,12 @@ class Method(NamedTuple):
         min_count = self.min_count if self.skipna or (skips_nan and not is_integral) else 0
         dtype = np.float64 if min_count and is_integral else None  # which has room for NaN
         operation = _FORMS[self.name] | _core.SKIP_NAN * skips_nan
+        if comm is not None and axes:  # ranks may hold the dimensions in different orders
+            last = tuple(range(values.ndim - len(axes), values.ndim))
+            values, weights = (
+                x if x is None else np.moveaxis(x, axes, last) for x in (values, weights)
+            )
+            axes = last
         options = dtype, None, self.ddof, min_count
         arguments = values, weights, True
         return reduce_generally(operation, arguments, axes, False, comm, _broadcast, *options)
@@ -77,4 +90,6 @@ class Method(NamedTuple):
             return Method(self.name, False)(values, None, axes, comm)
 
         is_lost = total(~missing) < (self.min_count or 0) if self.skipna else total(missing) > 0
-        return np.where(is_lost, _NOT_A_TIME, total(np.where(missing, 0, ticks)))
+        sums = total(np.where(missing, 0, ticks))
+        checked = sums.map_blocks(_as_times, meta=sums._meta) if is_lazy(sums) else _as_times(sums)
+        return np.where(is_lost, _NOT_A_TIME, checked)

@@ -99,7 +99,7 @@ class Packing:
                     result = _core.round(TOTAL, own, shape, Rule(leaf.dtype))
             if marks is not None and leaf.dtype is not None:
                 own_marks = marks[start : start + size].reshape(shape)
-                if own_marks.any() or (size == 0 and leaf.mask is not None):
-                    result = (result, own_marks // _HIDDEN == ranks)
+                if own_marks.any() or (size * ranks == 0 and leaf.mask is not None):
+                    result = (result, own_marks // _HIDDEN == (ranks or -1))
             results.append(result)
         return results

@@ -36,6 +36,7 @@ class _Message:
         return self not in _in_flight
 
 
+_MOST_TESTS = 256
 _NO_MARKS = np.zeros(LONE_MESSAGE_TOTALS)
 _in_flight: set[_Message] = set()
 # Messages that nobody will wait for. MPI forbids freeing them, so later calls complete them.
@@ -43,10 +44,11 @@ _abandoned: collections.deque[_Message] = collections.deque()
 
 
 def _release_abandoned() -> None:
-    with contextlib.suppress(IndexError):
-        while (message := _abandoned.popleft()).arrived():
-            pass
-        _abandoned.append(message)  # to the back, so that a slow one holds up no others
+    """Each test also lets MPI advance, so messages finish at least as fast as they are dropped."""
+    with contextlib.suppress(IndexError):  # another thread may be at work too
+        for _ in range(min(len(_abandoned), _MOST_TESTS)):
+            if not (message := _abandoned.popleft()).arrived():
+                _abandoned.append(message)
 
 
 def _complete_all(*_: object) -> None:

@@ -66,6 +66,8 @@ def requested_dtype(operation: int, is_complex: bool, dtype: Any, out: Any) -> n
 def make_rule(dtype: np.dtype[Any], ddof: Any = 0, min_count: Any = 0, initial: Any = 0) -> Rule:
     if type(ddof) is type(min_count) is type(initial) is int and not (ddof or min_count or initial):
         return Rule(dtype)
+    if isinstance(ddof, np.longdouble) or (math.isfinite(ddof) and float(ddof) != ddof):
+        raise TypeError(f"ddof must be a number that float64 holds exactly, not {ddof!r}")
     if not math.isfinite(ddof):
         raise ValueError(f"ddof must be finite, not {ddof}")
     terms = _ZERO if initial is None else _initial_terms(initial)

@@ -102,7 +102,7 @@ class _Call:
                 if not is_number or (weights is None and method.keeps_lone_values):
                     self.unchanged[name] = variable
                     continue
-            if is_taken or not self.is_dataset:
+            if is_taken or variable.dtype.kind in "biuf" or not self.is_dataset:  # or pandas' own
                 self.fields[name] = _Field(variable, weights, self.reduced)
         # Ranks may hold the same variables in different orders.
         self.fields = dict(sorted(self.fields.items(), key=lambda item: str(item[0])))
@@ -163,6 +163,7 @@ class Accessor(Generic[_Data]):
     """The exact reductions of a ``DataArray`` or a ``Dataset``, as ``data.efp``.
 
     Each method follows xarray's of the same name, and gives a lazy result for Dask data.
+    Dtypes are NumPy's, so float16 stays float16.
     """
 
     def __init__(self, data: _Data) -> None:

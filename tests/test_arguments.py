@@ -1,7 +1,9 @@
 """Arguments, shapes and errors as in NumPy, and data as users hold it."""
 
 import array
+import collections
 import warnings
+from fractions import Fraction
 
 import netCDF4
 import numpy as np
@@ -241,3 +243,34 @@ def test_histogram_rules_density_and_huge_integer_edges():
     assert density.tolist() == [1 / 3, 2 / 9]
     edges = 2**60 + np.arange(3)
     assert efp.histogram(2**60 + np.arange(-1, 4), edges)[0].tolist() == [1, 2]
+
+
+@pytest.mark.parametrize("sequence", [list, collections.deque, collections.UserList])
+def test_any_sequence_keeps_its_masks_and_integers(sequence):
+    field = np.ma.array([1.0, 1e20], mask=[0, 1])
+    assert efp.mean(sequence([field, field]), 0).tolist() == [1, None]
+    for missing in (np.ma.masked, pd.NA):
+        assert_same_bits(efp.sum(sequence([2**53 + 1, missing, -(2**53)])), 1)
+        assert_same_bits(efp.sum(sequence([np.float32(1), missing])), np.float32(1))
+        with pytest.raises(TypeError, match=str(2**53 + 1)):
+            efp.sum([sequence([2**53 + 1, 0.5, missing])])
+
+
+@pytest.mark.parametrize("dtype", ["i8", "u8", ">i8"])
+def test_histogram_of_nanosecond_timestamps(dtype):
+    start = 17 * 10**17
+    times = (start + np.arange(-1000, 1000)).astype(dtype)
+    for kind in ("i8", "u8"):
+        edges = np.array([start, start + 500, start + 600], kind)
+        assert efp.histogram(times, edges)[0].tolist() == [500, 101]
+    assert efp.histogram(times, [-(2**60), start])[0].tolist() == [1001]
+    assert efp.histogram(times, 2, (start, start + 10**9))[0].tolist() == [1000, 0]
+
+
+def test_options_that_would_be_rounded_are_refused():
+    with pytest.raises(TypeError, match="ddof"):
+        efp.var([1, 2], ddof=Fraction(19, 10))
+    with pytest.raises(TypeError, match="long double"):
+        efp.histogram([1.0], 2, np.array([0, 2], "g"))
+    with pytest.raises(ValueError, match="NaN"):
+        efp.histogram([1, 2], [0, 3, np.nan])

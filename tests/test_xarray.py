@@ -7,6 +7,7 @@ import warnings
 
 import numpy as np
 import oracle
+import pandas as pd
 import pytest
 from oracle import assert_same_bits
 from ranks import run_checks
@@ -275,3 +276,27 @@ def test_importing_efp_loads_neither():
 def test_across_ranks():
     pytest.importorskip("mpi4py")
     run_checks(3, "labelled.py")
+
+
+def test_explore_matches_operands_by_name():
+    field = xr.DataArray([[1.0, -2, 4], [3, 4, 5]], dims=("x", "y"))
+    weights = xr.DataArray([1.0, 10], dims="x")
+    assert efp.explore.condition_number(field, weights=weights) == 127 / 123
+    assert efp.explore.compare(field, where=(field < 4).T).condition == 3
+
+
+def test_a_scalar_follows_skipna_and_min_count():
+    assert xr.DataArray(np.nan).efp.sum() == 0
+    assert xr.DataArray(7.0).efp.sum(min_count=2).isnull()
+
+
+def test_a_duration_does_not_overflow_into_nat():
+    durations = xr.DataArray(np.array([-(2**62)] * 2, "m8[ns]"))
+    for data in (durations, durations.chunk(1)):
+        with pytest.raises(OverflowError):
+            data.efp.sum().compute()
+
+
+def test_nullable_variables_are_reduced():
+    frame = pd.DataFrame({"f": pd.array([1, None, 3], "Float64")})
+    assert xr.Dataset.from_dataframe(frame).efp.mean()["f"] == 2

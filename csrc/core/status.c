@@ -7,7 +7,7 @@ const char *efp_describe(efp_status status) {
     case EFP_NO_MEMORY:
         return "out of memory";
     case EFP_BAD_ARGUMENT:
-        return "an index, count or pointer does not fit the call";
+        return "an index, count, pointer or communicator does not fit the call";
     case EFP_OUT_OF_RANGE:
         return "a total passed 2**3200, the largest magnitude that an accumulator holds";
     case EFP_INTEGER_OVERFLOW:
@@ -40,7 +40,7 @@ const char *efp_describe(efp_status status) {
         return "the ranks disagree on the operation, its options, the result's shape or dtype, or "
                "the keys";
     case EFP_COMM_FAILED:
-        return "the MPI library reported an error";
+        return "MPI is not running, or reported an error";
     }
     return "unknown status";
 }

@@ -25,8 +25,15 @@ module efp
         type(c_ptr) :: totals = c_null_ptr
     end type
 
+    ! One procedure for each rank: with assumed rank, gfortran cannot tell some empty arrays from
+    ! an assumed-size one, whose length is unknown.
     interface efp_add
-        module procedure add_doubles, add_floats, add_products
+        module procedure add_doubles_0, add_doubles_1, add_doubles_2, &
+            add_doubles_3, add_doubles_4, add_doubles_5
+        module procedure add_floats_0, add_floats_1, add_floats_2, &
+            add_floats_3, add_floats_4, add_floats_5
+        module procedure add_products_0, add_products_1, add_products_2, &
+            add_products_3, add_products_4, add_products_5
     end interface
 
     interface efp_allreduce
@@ -101,55 +108,46 @@ contains
         exists = c_associated(acc%totals)
     end function
 
-    subroutine add_doubles(acc, index, values, status)
-        type(efp_accumulator), intent(inout) :: acc
-        integer, intent(in) :: index
-        real(c_double), intent(in), contiguous, target :: values(..)
-        integer, intent(out), optional :: status
-        integer(c_int) :: code
-        code = EFP_BAD_ARGUMENT
-        if (exists(acc)) &
-            code = c_add(acc%totals, index - 1_c_size_t, address(values), length(values))
-        call report(code, status)
-    end subroutine
-
-    subroutine add_floats(acc, index, values, status)
-        type(efp_accumulator), intent(inout) :: acc
-        integer, intent(in) :: index
-        real(c_float), intent(in), contiguous, target :: values(..)
-        integer, intent(out), optional :: status
-        integer(c_int) :: code
-        code = EFP_BAD_ARGUMENT
-        if (exists(acc)) &
-            code = c_add_floats(acc%totals, index - 1_c_size_t, address(values), length(values))
-        call report(code, status)
-    end subroutine
-
-    subroutine add_products(acc, index, values, weights, status)
-        type(efp_accumulator), intent(inout) :: acc
-        integer, intent(in) :: index
-        real(c_double), intent(in), contiguous, target :: values(..), weights(..)
-        integer, intent(out), optional :: status
-        integer(c_int) :: code
-        code = EFP_BAD_ARGUMENT
-        if (exists(acc) .and. rank(values) == rank(weights)) then
-            if (all(shape(values) == shape(weights))) &
-                code = c_add_products(acc%totals, index - 1_c_size_t, address(values), &
-                                      address(weights), length(values))
+    subroutine add_doubles(acc, index, values, count, status)
+        real(c_double), intent(in), target :: values(*)
+        integer(c_size_t), intent(in) :: count
+        include 'efp_add_arguments.inc'
+        if (exists(acc)) then
+            call report(c_add(acc%totals, index - 1_c_size_t, c_loc(values), count), status)
+        else
+            call report(EFP_BAD_ARGUMENT, status)
         end if
-        call report(code, status)
     end subroutine
 
-    ! Negative for an assumed-size array, which C then refuses.
+    subroutine add_floats(acc, index, values, count, status)
+        real(c_float), intent(in), target :: values(*)
+        integer(c_size_t), intent(in) :: count
+        include 'efp_add_arguments.inc'
+        if (exists(acc)) then
+            call report(c_add_floats(acc%totals, index - 1_c_size_t, c_loc(values), count), status)
+        else
+            call report(EFP_BAD_ARGUMENT, status)
+        end if
+    end subroutine
+
+    subroutine add_products(acc, index, values, weights, extents, weight_extents, status)
+        real(c_double), intent(in), target :: values(*), weights(*)
+        integer(c_size_t), intent(in) :: extents(:), weight_extents(:)
+        include 'efp_add_arguments.inc'
+        if (exists(acc) .and. all(max(extents, 0_c_size_t) == max(weight_extents, 0_c_size_t))) then
+            call report(c_add_products(acc%totals, index - 1_c_size_t, c_loc(values), &
+                                       c_loc(weights), product(max(extents, 0_c_size_t))), status)
+        else
+            call report(EFP_BAD_ARGUMENT, status)
+        end if
+    end subroutine
+
+    include 'efp_add_ranks.inc'
+
+    ! gfortran gives some empty arrays a negative extent.
     integer(c_size_t) function length(array)
         type(*), intent(in) :: array(..)
-        length = size(array, kind=c_size_t)
-    end function
-
-    type(c_ptr) function address(array)
-        type(*), intent(in), target :: array(..)
-        address = c_null_ptr
-        if (length(array) > 0) address = c_loc(array)
+        length = product(max(shape(array, c_size_t), 0_c_size_t))
     end function
 
     ! Adds other to acc, total by total, or with a sign of -1 subtracts it.
@@ -246,12 +244,15 @@ contains
         call adopt(acc, fresh, code, status)
     end subroutine
 
-    ! An accumulator that was never created gives EFP_RANK_FAILED on every rank.
+    ! An accumulator that was never created gives EFP_RANK_FAILED on the other ranks.
     subroutine allreduce_totals(acc, comm, status)
         type(efp_accumulator), intent(inout) :: acc
         integer, intent(in) :: comm
         integer, intent(out), optional :: status
-        call report(c_allreduce(acc%totals, int(comm, c_int)), status)
+        integer(c_int) :: code
+        code = c_allreduce(acc%totals, int(comm, c_int))
+        if (code == EFP_RANK_FAILED .and. .not. exists(acc)) code = EFP_BAD_ARGUMENT
+        call report(code, status)
     end subroutine
 
     subroutine allreduce_totals_f08(acc, comm, status)

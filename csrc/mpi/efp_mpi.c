@@ -36,7 +36,9 @@ static efp_status allreduce_list(efp_totals *totals, const char *items, MPI_Comm
 }
 
 efp_status efp_mpi_allreduce(efp_totals *totals, MPI_Comm comm) {
-    return allreduce_list(totals, "accumulators", comm);
+    /* Python cannot tell what an empty list is a list of. */
+    return allreduce_list(totals, totals && efp_count(totals) == 0 ? "float64" : "accumulators",
+                          comm);
 }
 
 /* One total for each value. */

@@ -9,15 +9,17 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from .._accumulator import Accumulator, accumulate
-from .._inputs import Array, Axis, operand
+from .._inputs import Array, Axis, Operand, read
 
 
-def _magnitudes(a: Any) -> Any:
-    data, mask = operand(a)
-    sizes = np.abs(data)
+def _magnitudes(x: Any) -> Any:
+    """Of an operand; anything else is passed on. A condition is its own magnitude."""
+    if not isinstance(x, Operand):
+        return x
+    sizes = np.abs(x.data)
     if sizes.dtype.kind == "i":  # the most negative integer has no signed magnitude
         sizes = sizes.astype(f"u{sizes.itemsize}")
-    return sizes if mask is None else np.ma.MaskedArray(sizes, mask)
+    return sizes if x.mask is None else np.ma.MaskedArray(sizes, x.mask)
 
 
 def condition_number(a: Any, axis: Axis = None, *, where: Any = True, weights: Any = None) -> Any:
@@ -33,8 +35,8 @@ def condition_number(a: Any, axis: Axis = None, *, where: Any = True, weights: A
     total = accumulate(a, axis, where=where, weights=weights)
     if total._is_complex:
         raise TypeError("a complex sum has no exact condition number; pass .real or .imag")
-    factors = None if weights is None else _magnitudes(weights)
-    bulk = accumulate(_magnitudes(a), axis, where=where, weights=factors)
+    values, factors, kept = map(_magnitudes, read(a, weights, where)[:3])
+    bulk = accumulate(values, axis, where=True if kept is None else kept, weights=factors)
     zero = Accumulator(total.shape)
     ratio = np.where(total == zero, np.inf, abs(bulk.value(divisor=total)))
     return np.where(bulk == zero, 1.0, ratio)[()]

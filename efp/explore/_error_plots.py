@@ -49,9 +49,11 @@ def _draw(ax: Axes, x: Any, series: dict[str, Any], dtype: DTypeLike, **style: A
     for name, ulps, is_beyond in zip(series, errors, beyond, strict=True):
         look = {"markersize": 4, "linewidth": 1.2, **_STYLES[name], **style}
         label = "exact (efp)" if name == "exact" else name
-        ax.plot(x, np.where(is_beyond, np.nan, ulps), label=label, **look)
+        (line,) = ax.plot(x, np.where(is_beyond, np.nan, ulps), label=label, **look)
+        if is_beyond.any():
+            mark_top(ax, np.asarray(x)[is_beyond], "^", line.get_color())
     if beyond.any():
-        mark_top(ax, np.asarray(x)[beyond.any(axis=0)], "^", "black").set_label("off the scale")
+        mark_top(ax, [], "^", "0.5").set_label("off the scale")
     ax.axhspan(0, 0.5, color=PALE_GREEN, zorder=0, label="correctly rounded")
     ax.set_ylabel(_ulps_label(dtype))
     ax.grid(alpha=0.25)

@@ -174,6 +174,13 @@ def check_requests_in_any_order_among_other_collectives(comm):
         efp.iallreduce(np.ones(17), comm)
 
 
+def check_exscan_keeps_masked_arrays_masked(comm):
+    for size in (2, 300):
+        result = efp.exscan(np.ma.ones(size), comm)
+        assert isinstance(result, np.ma.MaskedArray)
+        assert result.tolist() == [comm.rank] * size
+
+
 def check_dropped_requests(comm):
     out = np.zeros(1)
     for _ in range(4):

@@ -152,6 +152,16 @@ def check_budgets(comm):
         with raises(efp.MismatchError, "budget report"):
             own.report()
     assert len(budget.history) == 2
+
+    runs = [efp.Budget(["heat"]) for _ in range(2)]
+    for baseline, run in enumerate(runs):
+        run.measure("heat", baseline)
+        run.report()
+    mixed = runs[comm.rank > 0]
+    mixed.comm = comm
+    mixed.measure("heat", 5.0)
+    with raises(efp.MismatchError, "from state"):
+        mixed.report()
     assert_usable(comm)
 
 

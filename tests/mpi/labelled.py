@@ -36,6 +36,12 @@ def check_statistics(comm):
                 assert_same(result, getattr(FIELD.efp, name)(dim, weights=weights))
 
 
+def check_dimension_order_may_differ(comm):
+    own = piece(FIELD, comm)
+    turned = own.transpose("lat", ...) if comm.rank % 2 else own
+    assert_same(turned.efp.mean("lat", comm=comm), FIELD.efp.mean("lat"))
+
+
 def check_cumsum(comm):
     for weights, own in [(None, None), (WEIGHTS, piece(WEIGHTS, comm))]:
         result = piece(FIELD, comm).efp.cumsum("lat", weights=own, comm=comm)
