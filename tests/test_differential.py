@@ -75,3 +75,13 @@ def test_long_sums_a_hair_from_a_midpoint(dtype, binades):
             assert np.all(efp.sum(np.tile(a[:, None], 9), 0) == expected)
         # Without the cancellation, the estimates are used.
         oracle.assert_same_bits(efp.sum(half), oracle.reduction("sum", half, dtype=dtype))
+
+
+@pytest.mark.parametrize("poison", [np.nan, -np.inf])
+def test_poison_lasts_as_long_as_it_is_in_a_long_window(poison):
+    a = np.ones(9000)
+    a[700] = poison
+    oracle.assert_same_bits(
+        efp.cumsum(a), np.where(np.arange(9000) < 700, np.arange(1, 9001), poison)
+    )
+    oracle.assert_same_bits(efp.moving_mean(a, 3000), np.where(np.arange(6001) <= 700, poison, 1))

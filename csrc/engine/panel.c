@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-enum { LINE = 64 };
 /* Input streams have a buffer for converting and one for selecting. */
 enum { BUFFERS = STREAMS + KEPT + 1, BYTE_BUFFERS = 2 };
 
@@ -16,8 +15,8 @@ size_t efp_panel_bytes(size_t capacity) {
 }
 
 void *efp_allocate_with(size_t size, size_t extra, char **aligned) {
-    char *memory = malloc(size + LINE + extra);
-    if (memory) *aligned = memory + size + -(uintptr_t)(memory + size) % LINE;
+    char *memory = malloc(size + CACHE_LINE + extra);
+    if (memory) *aligned = memory + size + -(uintptr_t)(memory + size) % CACHE_LINE;
     return memory;
 }
 
@@ -66,7 +65,8 @@ bool efp_panel_is_direct(const efp_input *input, const efp_offsets *stride, bool
 
 efp_offsets efp_cell_ahead(const efp_cell *cell) {
     efp_offsets ahead = {0};
-    size_t elements = LOOK_AHEAD / (size_t)GREATEST(LEAST(labs(cell->stride->of[VALUES]), LINE), 4);
+    size_t elements =
+        LOOK_AHEAD / (size_t)GREATEST(LEAST(labs(cell->stride->of[VALUES]), CACHE_LINE), 4);
     if (cell->extent.rows == 1 || cell->extent.columns > elements) {
         efp_advance(&ahead, cell->stride, (ptrdiff_t)elements);
     } else {
@@ -239,7 +239,7 @@ double *efp_panel_output(efp_panel *panel, efp_stream_name name) {
 void efp_panel_prefetch(const efp_panel *panel) {
     efp_stream stream = panel->streams[VALUE_FIRST];
     for (size_t i = 0; stream.ahead && !stream.single && i < panel->size * sizeof(double);
-         i += LINE) {
+         i += CACHE_LINE) {
         __builtin_prefetch((const void *)((uintptr_t)stream.data + (uintptr_t)stream.ahead + i));
     }
 }

@@ -130,12 +130,19 @@ static efp_status deliver_tile(job *work, worker *self, efp_lanes lanes, size_t 
     return status;
 }
 
+static void prefetch_outputs(const job *work, efp_lanes lanes) {
+    size_t size = efp_result_size(work->formula);
+    for (size_t i = 0; i < lanes.n * size; i += CACHE_LINE)
+        __builtin_prefetch(work->target.values + lanes.first * size + i, 1);
+}
+
 static efp_status reduce_tile(job *work, int thread, size_t number) {
     worker *self = work->workers[thread];
     efp_cell tile;
     efp_walk_locate(&work->tiles, number, &work->origin, &tile);
     efp_lanes lanes = {(size_t)tile.at.of[OUTPUT], tile.extent.columns, tile.stride->of[OUTPUT],
                        NULL};
+    if (!work->totals && lanes.step == 1) prefetch_outputs(work, lanes);
     if (self->patience-- <= 0) self->method = work->first_method;
     for (;; self->method++, self->patience = PATIENCE) {
         if (work->loop == ALONG && self->method >= NO_ESTIMATE)
@@ -184,15 +191,19 @@ static size_t plan_steps(job *work, const efp_axis *lane, int step_axis) {
     const efp_axis *step = &work->whole.axes[step_axis];
     size_t room = panel_size(work, work->loop == BY_ROW ? step : lane);
     size_t depth = room / LANE_PADDING;
+    /* Runs of 4 KiB are long enough for memory, and their sums fit the first-level cache. */
+    size_t widest = work->loop == BY_COLUMN && efp_axis_spacing(lane) > sizeof(float)
+                        ? MAX_LANES / 2
+                        : MAX_LANES;
     if (work->loop == BY_COLUMN) { /* each panel ends with a visit to every lane, so it is deep */
         bool is_read_once =
             is_direct(work, lane) && (work->terms.count == 1 || work->terms.can_filter);
         room *= is_read_once ? 8 : 2;
-        depth = is_direct(work, lane) ? room / MAX_LANES : FEW_STEPS;
+        depth = is_direct(work, lane) ? room / widest : FEW_STEPS;
     }
     depth = GREATEST(LEAST(step->length, depth), 1);
-    size_t lanes = LEAST(LEAST(room / depth / LANE_PADDING * LANE_PADDING, MAX_LANES),
-                         GREATEST(lane->length, 1));
+    size_t lanes =
+        LEAST(LEAST(room / depth / LANE_PADDING * LANE_PADDING, widest), GREATEST(lane->length, 1));
     efp_walk_copy(&work->steps, &work->whole);
     efp_walk_cut(&work->steps, step_axis,
                  (efp_extent){1, LEAST(room / lanes, work->loop == BY_ROW ? room : MOST_STEPS)});

@@ -121,10 +121,10 @@ static bool take_double(efp_number *sum, double *taken) {
     return isfinite(*taken);
 }
 
-/* Moves the carried digits into the pair, if they fit it. */
+/* Moves the carried digits into the pair, if they fit it. Counts of poison stay as they are. */
 static void try_pairing(const job *work, worker *self) {
     int count_plane = plane_of(work->formula->count, FINITE);
-    for (int plane = plane_of(SUM_REAL, NANS); plane < PLANES; plane++) {
+    for (int plane = plane_of(SUM_IMAG, FINITE); plane < PLANES; plane++) {
         if (plane != count_plane && !efp_rows_empty(&self->carried[plane])) return;
     }
     efp_number sum;
@@ -166,6 +166,11 @@ static bool sum_in_pairs(const job *work, worker *self, const phase *stretch) {
     if (!tally->kernel->run_pairs(values[0], values[1], n, self->pair, efp_tally_spare(tally)))
         return false;
     efp_tally_add_spare(tally, SUM_REAL, 0, 2, 1, false);
+    for (int class = NANS; class < CLASSES; class++) { /* the block has none of its own */
+        if (efp_rows_empty(&self->carried[plane_of(SUM_REAL, class)])) continue;
+        double *counts = efp_tally_counts(tally, SUM_REAL, class);
+        for (size_t lane = 0; lane < n; lane++) counts[lane] = 1;
+    }
     if (kept[0]) { /* counts always fit */
         double count[2] = {self->paired_count, 0};
         tally->kernel->run_pairs(kept[0], kept[1], n, count, efp_tally_spare(tally));

@@ -5,6 +5,7 @@
 #include "../core/formula.h"
 
 enum {
+    CACHE_LINE = 64,
     MAX_LANES = 1024,    /* outputs worked on together */
     DEEP_BLOCK = 2048,   /* values that one call to add_deep takes */
     RUNNING_BLOCK = 512, /* and to run_pairs */

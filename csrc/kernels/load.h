@@ -4,7 +4,7 @@
 
 #include "vector.h"
 
-enum { CACHE_LINE = 64, CHUNK = 64 };
+enum { CHUNK = 64 };
 
 /* Runs `statement` for i < n, in chunks of fixed length that the compiler vectorises, and
  * prefetches `step` bytes for each element, starting at `ahead`. */

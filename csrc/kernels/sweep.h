@@ -279,7 +279,9 @@ EFP_INLINE ivec pause(recipe how, chain done, size_t end, size_t rows, size_t la
 EFP_INLINE unsigned sweep_by_column(recipe how, efp_extent extent) {
     ivec poison = {0};
     size_t whole = extent.columns - extent.columns % CHAIN_COLUMNS;
-    size_t strip = labs(how.x.pitch) >= FAR_APART ? 2 : labs(how.x.pitch) > 512 ? 16 : 32;
+    size_t strip = labs(how.x.pitch) >= FAR_APART && how.adder <= GRID ? 2
+                   : labs(how.x.pitch) > 512                           ? 16
+                                                                       : 32;
     for (size_t first = 0; first < extent.rows; first += strip) {
         size_t end = LEAST(first + strip, extent.rows);
         for (size_t column = 0; column < extent.columns;
