@@ -278,7 +278,11 @@ def histogram(rng, most):
         limits = (-0.7, 2.3)
     with warnings.catch_warnings(action="error"):
         try:
-            counts, edges = np.histogram(data, bins, limits)
+            # With given edges NumPy sorts, and its vector sort misplaces some float16.
+            is_sorted_half = np.ndim(bins) and data.dtype == "f2"
+            counts, edges = np.histogram(
+                data.astype("f4") if is_sorted_half else data, bins, limits
+            )
         except (ValueError, IndexError, RuntimeWarning):
             return  # NumPy has no bins for this data
     ids = np.asarray(np.searchsorted(edges, case.a, "right") - 1 - (case.a == edges[-1]))

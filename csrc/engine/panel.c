@@ -56,10 +56,17 @@ static bool skips_nan(const efp_input *input) {
     return input->skip_nan && !is_integer(input->operands[VALUES].type);
 }
 
+/* Whether the values are every second element of what would be readable. */
+static bool is_spaced(const efp_input *input, const efp_offsets *stride) {
+    return stride->of[VALUES] % 2 == 0 &&
+           is_readable(&input->operands[VALUES], stride->of[VALUES] / 2);
+}
+
 bool efp_panel_is_direct(const efp_input *input, const efp_offsets *stride, bool can_filter) {
     const efp_operand *weights = &input->operands[WEIGHTS];
-    return input->mask_count + skips_nan(input) <= can_filter &&
-           is_readable(&input->operands[VALUES], stride->of[VALUES]) &&
+    bool spaced = is_spaced(input, stride);
+    return input->mask_count + skips_nan(input) + spaced <= can_filter &&
+           (spaced || is_readable(&input->operands[VALUES], stride->of[VALUES])) &&
            (!weights->data || is_readable(weights, stride->of[WEIGHTS]));
 }
 
@@ -193,12 +200,36 @@ bool efp_panel_fetch(efp_panel *panel, const efp_cell *cell, const efp_offsets *
                                    .pitch = (ptrdiff_t)cell->extent.columns};
         panel->filter = KEEP_SET;
     }
-    load_operand(panel, cell, ahead, VALUES);
     load_operand(panel, cell, ahead, WEIGHTS);
+    if (panel->filter == KEEP_ALL && is_spaced(input, cell->stride)) {
+        efp_source source = source_of(input->operands[VALUES].data, cell, ahead, VALUES);
+        panel->streams[VALUE_FIRST] = (efp_stream){source.data, source.pitch, source.ahead,
+                                                   input->operands[VALUES].type == EFP_FLOAT32};
+        panel->streams[VALUE_SECOND].data = NULL;
+        panel->filter = KEEP_EVEN;
+    } else {
+        load_operand(panel, cell, ahead, VALUES);
+    }
     return true;
 }
 
+/* Makes dense doubles of a stream that has `spacing` elements from one of its own to the next. */
+static const double *convert(efp_panel *panel, efp_stream_name name, ptrdiff_t spacing) {
+    efp_stream stream = panel->streams[name];
+    efp_type type = stream.single ? EFP_FLOAT32 : EFP_FLOAT64;
+    efp_source source = {stream.data,  stream.pitch, spacing * efp_types[type].size,
+                         stream.ahead, type,         false};
+    double *out = free_buffer(panel, name);
+    panel->kernel->load(source, panel->extent, out, panel->scratch);
+    set_dense(panel, name, out, false);
+    return out;
+}
+
 void efp_panel_select(efp_panel *panel) {
+    if (panel->filter == KEEP_EVEN) {
+        convert(panel, VALUE_FIRST, 2);
+        panel->filter = KEEP_ALL;
+    }
     bool skip = panel->filter == DROP_NAN;
     if (panel->filter == KEEP_ALL) return;
     if (!panel->keep && skip) panel->keep = memset(panel->keep_buffer, 1, panel->size);
@@ -221,14 +252,7 @@ const double *efp_panel_doubles(efp_panel *panel, efp_stream_name name) {
     efp_stream stream = panel->streams[name];
     bool is_dense = panel->extent.rows == 1 ||
                     stream.pitch == (ptrdiff_t)(panel->extent.columns * sizeof(double));
-    if (is_dense && !stream.single) return (const double *)stream.data;
-    efp_type type = stream.single ? EFP_FLOAT32 : EFP_FLOAT64;
-    double *out = free_buffer(panel, name);
-    panel->kernel->load(
-        (efp_source){stream.data, stream.pitch, efp_types[type].size, stream.ahead, type, false},
-        panel->extent, out, panel->scratch);
-    set_dense(panel, name, out, false);
-    return out;
+    return is_dense && !stream.single ? (const double *)stream.data : convert(panel, name, 1);
 }
 
 double *efp_panel_output(efp_panel *panel, efp_stream_name name) {

@@ -7,6 +7,7 @@
 enum {
     BUFFERED_PANEL = 2048, /* elements; its streams stay in the first-level cache */
     DIRECT_PANEL = 16384,  /* can be read again from the second-level cache */
+    PLAIN_PANEL = 32640,   /* of one plain sum, whose chains then stay just below a power of two */
     LONG_ROW = 2048,       /* from here on, a row is summed on its own */
     FEW_STEPS = 16,
     MOST_STEPS = 512, /* more would use up the bits that the quick sweep has to spare */
@@ -222,7 +223,10 @@ static void plan_loops(job *work) {
     work->loop = choose_loop(work, lane, &work->whole.axes[step_axis]);
     size_t lanes = work->loop == ALONG ? 1 : plan_steps(work, lane, step_axis);
     efp_walk_cut(tiles, lane_axis, (efp_extent){1, lanes});
-    efp_walk_cut_whole(&work->whole, panel_size(work, &work->whole.axes[0]), false);
+    size_t size = panel_size(work, &work->whole.axes[0]);
+    efp_walk_cut_whole(&work->whole,
+                       size == DIRECT_PANEL && !work->terms.has_products ? PLAIN_PANEL : size,
+                       false);
     work->capacity = work->whole.size.rows * work->whole.size.columns;
     if (work->loop != ALONG)
         work->capacity = GREATEST(work->capacity, lanes * work->steps.size.columns);

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { LONGEST_WAIT = 31, HEADROOM = 2 /* bits */, GRID_MINIMUM = 256 /* elements */ };
+enum { LONGEST_WAIT = 31, HEADROOM = 1 /* bits */, GRID_MINIMUM = 256 /* elements */ };
 
 static bool is_imaginary(const efp_input *input, efp_stream_name name) {
     return name % 2 == 1 && input->operands[name / 2].is_complex;
@@ -206,7 +206,7 @@ static bool add_on_grid(efp_summer *summer, const efp_term *term, efp_stream_nam
             history->was_inexact = false;
             return accept(summer, term, slot, 2, false);
         }
-        if (needed > order.top || needed < order.top - 2 * HEADROOM) continue;
+        if (needed > order.top || needed < order.top - 4 * HEADROOM) continue;
         /* A lone inexact panel is worth redoing, since its bound might spoil a sum that cancels. */
         bool estimates =
             history->was_inexact && summer->method < NO_ESTIMATE && !is_spoilt(summer, raised);

@@ -49,8 +49,9 @@ typedef enum {
     PRODUCT  /* products, to about 85 bits */
 } efp_adder;
 
-/* SPLIT, and PLAIN for floats, can leave elements out as they go, and count the rest. */
-typedef enum { KEEP_ALL, DROP_NAN, KEEP_SET, DROP_SET } efp_filter;
+/* SPLIT, and PLAIN for floats, can leave elements out as they go, and count the rest. Under
+ * KEEP_EVEN the extent counts only the kept ones: every second, as in half a complex array. */
+typedef enum { KEEP_ALL, DROP_NAN, KEEP_SET, DROP_SET, KEEP_EVEN } efp_filter;
 
 /* Sums x, or x * y. To keep or drop what is set, y is a mask of bytes. */
 typedef struct {

@@ -25,7 +25,9 @@ typedef struct {
     factor_kind factor;
 } recipe;
 
-EFP_INLINE size_t element_size(recipe how) { return how.single ? sizeof(float) : sizeof(double); }
+EFP_INLINE size_t element_size(recipe how) {
+    return (how.single ? sizeof(float) : sizeof(double)) << (how.filter == KEEP_EVEN);
+}
 
 EFP_INLINE bool has_counts(recipe how) { return how.filter != KEEP_ALL || how.adder == GRID; }
 
@@ -121,16 +123,27 @@ EFP_INLINE vec fetch(efp_stream stream, bool single, size_t row, size_t column, 
     return opaque(single ? load_floats(from, n) : load_first(from, n));
 }
 
+/* Reads nothing past the last element that it keeps. */
+EFP_INLINE vec fetch_even(recipe how, size_t row, size_t column, size_t n) {
+    size_t span = 2 * n - 1;
+    vec first = fetch(how.x, how.single, row, 2 * column, LEAST(span, WIDTH), true);
+    vec second = span > WIDTH
+                     ? fetch(how.x, how.single, row, 2 * column + WIDTH, span - WIDTH, !how.single)
+                     : first;
+    return SHUFFLE(first, second, ALTERNATE, 0);
+}
+
 /* Adds n <= WIDTH elements. `turn` counts the vectors of a row, so that a line is fetched once. */
 EFP_INLINE chain take(recipe how, chain to, size_t row, size_t column, size_t n, size_t turn) {
     bool starts_line = turn * WIDTH * element_size(how) % CACHE_LINE == 0;
-    vec x = fetch(how.x, how.single, row, column, n, starts_line);
+    vec x = how.filter == KEEP_EVEN ? fetch_even(how, row, column, n)
+                                    : fetch(how.x, how.single, row, column, n, starts_line);
     vec y = how.factor == TIMES_Y ? fetch(how.y, how.single, row, column, n, starts_line) : x;
     if (how.adder == GRID && how.factor != ALONE) x = times(x, y);
     if (how.filter != KEEP_ALL) {
-        ivec kept = how.filter == DROP_NAN
-                        ? is_number(x)
-                        : set_bytes(place_in(how.y, 1, row, column, turn == 0), n) ^ how.flip;
+        ivec kept = how.filter == DROP_NAN ? is_number(x) : lanes_below(WIDTH);
+        if (how.filter == KEEP_SET)
+            kept = set_bytes(place_in(how.y, 1, row, column, turn == 0), n) ^ how.flip;
         if (n < WIDTH) kept &= lanes_below(n);
         x = only(kept, x);
         to.count = minus(to.count, only(kept, splat(-1)));
@@ -274,23 +287,30 @@ EFP_INLINE ivec pause(recipe how, chain done, size_t end, size_t rows, size_t la
     return (ivec){0};
 }
 
-/* Rows are read a strip at a time. Memory serves distant rows best in long runs, and near ones
- * need fewer visits to the output in deep strips. STRIP_BYTES are on their way at any time. */
+/* Memory serves distant rows, and long ones that follow each other, best a few at a time. Others
+ * are read in deep strips, which visit the output less often. */
+EFP_INLINE size_t strip_rows(recipe how, efp_extent extent) {
+    size_t pitch = (size_t)labs(how.x.pitch);
+    if (how.adder <= GRID && pitch >= FAR_APART) return 2;
+    if (how.adder <= GRID && !how.single && pitch >= STRIP_BYTES / 4 &&
+        pitch == extent.columns * element_size(how))
+        return 4;
+    return pitch > STRIP_BYTES / 16 ? 16 : 32;
+}
+
 EFP_INLINE unsigned sweep_by_column(recipe how, efp_extent extent) {
     ivec poison = {0};
     size_t whole = extent.columns - extent.columns % CHAIN_COLUMNS;
-    size_t strip = labs(how.x.pitch) >= FAR_APART && how.adder <= GRID ? 2
-                   : labs(how.x.pitch) > 512                           ? 16
-                                                                       : 32;
+    size_t strip = strip_rows(how, extent);
+    size_t lead = STRIP_BYTES / (strip <= 4 ? 2 : strip);
     for (size_t first = 0; first < extent.rows; first += strip) {
         size_t end = LEAST(first + strip, extent.rows);
         for (size_t column = 0; column < extent.columns;
              column += column < whole ? CHAIN_COLUMNS : WIDTH) {
             recipe here = how;
-            here.x =
-                leading(how.x, element_size(how), column, first, end, STRIP_BYTES / strip, extent);
+            here.x = leading(how.x, element_size(how), column, first, end, lead, extent);
             here.y = leading(how.y, how.filter == KEEP_SET ? 1 : element_size(how), column, first,
-                             end, STRIP_BYTES / strip, extent);
+                             end, lead, extent);
             if (column >= whole) {
                 chain one = resume(how, first, column);
                 for (size_t row = first; row < end; row++)
@@ -347,6 +367,8 @@ static unsigned sweep(efp_sweep *order) {
     VARIANT(SPLIT, KEEP_ALL, false, ALONE);
     VARIANT(SPLIT, DROP_NAN, false, ALONE);
     VARIANT(SPLIT, KEEP_SET, false, ALONE);
+    VARIANT(SPLIT, KEEP_EVEN, false, ALONE);
+    VARIANT(PLAIN, KEEP_EVEN, true, ALONE);
     VARIANT(PLAIN, KEEP_ALL, true, ALONE);
     VARIANT(PLAIN, DROP_NAN, true, ALONE);
     VARIANT(PLAIN, KEEP_SET, true, ALONE);
