@@ -241,6 +241,7 @@ def plot(rows, path):
     axes.axhline(1, color="black", linewidth=0.8)
     axes.axhline(2, color="black", linewidth=0.8, linestyle=":")
     axes.set(xscale="log", yscale="log", xlabel="elements", ylabel="times faster than NumPy")
+    axes.yaxis.set_major_formatter("{x:g}")
     figure.legend(loc="outside right center", frameon=False)
     figure.savefig(path, dpi=100)
 

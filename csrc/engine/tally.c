@@ -98,6 +98,14 @@ double efp_tally_count(const efp_tally *tally, int quantity, size_t lane) {
 static bool read_exact(const efp_tally *tally, size_t lane, efp_exact *exact) {
     efp_exact_clear(exact);
     for (int q = 0; q < QUANTITIES; q++) {
+        const double *poison = exact->poison[q];
+        for (int class = 0; class < CLASSES; class++) {
+            if (tally->sums[q].counts[class])
+                exact->poison[q][class] = tally->sums[q].counts[class][lane];
+        }
+        if (poison[NANS] + poison[POSITIVE_INFINITIES] + poison[NEGATIVE_INFINITIES] > 0)
+            continue; /* no rounding looks further */
+        if (poison[FINITE] != 0) return false;
         for (int slot = 0; slot < SLOTS; slot++) {
             efp_balls sum = tally->sums[q].slots[slot];
             if (!sum.high) continue;
@@ -106,11 +114,6 @@ static bool read_exact(const efp_tally *tally, size_t lane, efp_exact *exact) {
             efp_number_add_double(&exact->finite[q], sum.low[lane]);
         }
         efp_number_add_double(&exact->finite[q], efp_tally_count(tally, q, lane));
-        for (int class = 0; class < CLASSES; class++) {
-            if (tally->sums[q].counts[class])
-                exact->poison[q][class] = tally->sums[q].counts[class][lane];
-        }
-        if (exact->poison[q][FINITE] != 0) return false;
     }
     return true;
 }

@@ -70,6 +70,14 @@ static size_t lane_of(const efp_summer *summer, size_t place) {
     return summer->loop == BY_ROW ? place / columns : place % columns;
 }
 
+static void count_poison(efp_summer *summer, efp_quantity quantity, double poison, size_t lane) {
+    if (summer->method == DEEP) {
+        summer->exact.poison[quantity][class_of(poison)]++;
+    } else {
+        efp_tally_counts(&summer->tally, quantity, class_of(poison))[lane]++;
+    }
+}
+
 /* An element that is poison, or whose product two doubles cannot hold. */
 static void add_unusual(efp_summer *summer, const efp_term *term, const double *const doubles[3],
                         size_t place) {
@@ -86,16 +94,14 @@ static void add_unusual(efp_summer *summer, const efp_term *term, const double *
         }
         poison *= isfinite(whole) ? (whole > 0) - (whole < 0) : whole;
     }
-    if (!isfinite(poison) && !term->counts_poison) return;
-    efp_class class = isfinite(poison) ? FINITE : class_of(poison);
-    if (summer->method != DEEP) {
-        efp_tally_counts(&summer->tally, term->quantity, class)[lane_of(summer, place)] +=
-            class == FINITE ? INFINITY : 1;
-    } else if (class == FINITE) {
+    if (!isfinite(poison)) {
+        if (term->counts_poison)
+            count_poison(summer, term->quantity, poison, lane_of(summer, place));
+    } else if (summer->method == DEEP) {
         factors[0] *= term->sign;
         efp_number_add_product(&summer->exact.finite[term->quantity], factors, term->count);
     } else {
-        summer->exact.poison[term->quantity][class]++;
+        efp_tally_counts(&summer->tally, term->quantity, FINITE)[lane_of(summer, place)] = INFINITY;
     }
 }
 
@@ -143,7 +149,7 @@ static bool accept(efp_summer *summer, const efp_term *term, int slot, int parts
         efp_tally_add_spare(&summer->tally, term->quantity, slot, summer->loop == ALONG ? 3 : parts,
                             term->sign, met_nan);
     } else if (met_nan) {
-        summer->exact.poison[term->quantity][NANS]++;
+        count_poison(summer, term->quantity, NAN, 0);
     } else if (sum.bound[0] == 0) {
         efp_number_add_double(&summer->exact.finite[term->quantity], term->sign * sum.high[0]);
         efp_number_add_double(&summer->exact.finite[term->quantity], term->sign * sum.low[0]);
@@ -281,6 +287,19 @@ static bool add_stream(efp_summer *summer, const efp_term *term, efp_stream_name
     return add_deeply(summer, term, name, &history[slot].wide, done);
 }
 
+/* For one output that is only wanted rounded, nothing counts of a poisoned panel but the kinds of
+ * poison in it. Returns false if there is none. */
+static bool add_poison_alone(efp_summer *summer, const efp_term *term) {
+    efp_panel *panel = &summer->panel;
+    double range[2] = {0, 0};
+    panel->kernel->widen_range(efp_panel_doubles(panel, term->factors[0]), NULL, panel->size,
+                               range);
+    for (int end = 0; end < 2; end++) {
+        if (!isfinite(range[end])) count_poison(summer, term->quantity, term->sign * range[end], 0);
+    }
+    return !isfinite(range[0]) || !isfinite(range[1]);
+}
+
 /* Once the quick way has failed. */
 static void add_carefully(efp_summer *summer, const efp_term *term, efp_history *history,
                           int slot) {
@@ -292,6 +311,9 @@ static void add_carefully(efp_summer *summer, const efp_term *term, efp_history 
         return;
     size_t done = 0;
     if (term->count == 1 && add_stream(summer, term, first, history, slot, &done)) return;
+    if (term->count == 1 && summer->loop == ALONG && !summer->counts_each_nan &&
+        add_poison_alone(summer, term))
+        return;
     multiply(summer, term, PRODUCT_HIGH);
     for (int part = 0; part < term->count && streams[PRODUCT_HIGH + part].data; part++, done = 0) {
         if (is_one_stream || !try_grid(summer, term, PRODUCT_HIGH + part, history, slot + part)) {
