@@ -6,17 +6,17 @@
 
 enum { CHUNK = 64 };
 
-/* Runs `statement` for i < n, in chunks of fixed length that the compiler vectorises, and
+/* Evaluates `expression` for i < n, in chunks of fixed length that the compiler vectorises, and
  * prefetches `step` bytes for each element, starting at `ahead`. */
-#define FOR_EACH_I_PREFETCHING(n, ahead, step, statement)                                      \
+#define FOR_EACH_I_PREFETCHING(n, ahead, step, expression)                                     \
     do {                                                                                       \
         size_t start = 0;                                                                      \
         for (; start + CHUNK <= (n); start += CHUNK) {                                         \
             prefetch_chunk((ahead) + start * (size_t)(step), step);                            \
-            for (size_t i = start; i != start + CHUNK; i++) statement;                         \
+            for (size_t i = start; i != start + CHUNK; i++) (expression);                      \
         }                                                                                      \
         if (start < (n)) __builtin_prefetch((const void *)((ahead) + start * (size_t)(step))); \
-        for (size_t i = start; i < (n); i++) statement;                                        \
+        for (size_t i = start; i < (n); i++) (expression);                                     \
     } while (0)
 
 /* An address to prefetch may lie outside any object, so it is an integer. */

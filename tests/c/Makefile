@@ -14,7 +14,7 @@ digest: $(BUILD)/test_core
 	timeout 300 $(RUN) $<
 
 $(BUILD)/test_core: $(CORE) $(TESTS)
-	$(CC) $(CFLAGS) $^ -o $@ -pthread -lm -Wl,--wrap=malloc,--wrap=calloc,--wrap=free
+	$(CC) $(CFLAGS) $^ -o $@ -pthread -lm -Wl,--wrap=malloc,--wrap=calloc,--wrap=aligned_alloc,--wrap=free
 
 $(BUILD)/csrc/%.o: $(ROOT)/csrc/%.c $(HEADERS)
 	mkdir -p $(@D)

@@ -7,9 +7,11 @@
 /* Named by the linker. */
 void *real_malloc(size_t size) __asm__("__real_malloc");
 void *real_calloc(size_t count, size_t size) __asm__("__real_calloc");
+void *real_aligned(size_t alignment, size_t size) __asm__("__real_aligned_alloc");
 void real_free(void *block) __asm__("__real_free");
 void *wrap_malloc(size_t size) __asm__("__wrap_malloc");
 void *wrap_calloc(size_t count, size_t size) __asm__("__wrap_calloc");
+void *wrap_aligned(size_t alignment, size_t size) __asm__("__wrap_aligned_alloc");
 void wrap_free(void *block) __asm__("__wrap_free");
 
 static atomic_long live, countdown; /* the allocation that takes the countdown to zero fails */
@@ -23,6 +25,10 @@ void *wrap_malloc(size_t size) { return --countdown == 0 ? NULL : counted(real_m
 
 void *wrap_calloc(size_t count, size_t size) {
     return --countdown == 0 ? NULL : counted(real_calloc(count, size));
+}
+
+void *wrap_aligned(size_t alignment, size_t size) {
+    return --countdown == 0 ? NULL : counted(real_aligned(alignment, size));
 }
 
 void wrap_free(void *block) {
