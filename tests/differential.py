@@ -287,7 +287,9 @@ def histogram(rng, most):
             return  # NumPy has no bins for this data
     ids = np.asarray(np.searchsorted(edges, case.a, "right") - 1 - (case.a == edges[-1]))
     inside = case.kept & (case.a >= edges[0]) & (case.a <= edges[-1])
-    assert np.array_equal(np.bincount(ids[inside], minlength=len(counts)), counts)
+    # With equal bins of subnormal width, NumPy's counts stray from its own edges.
+    if np.ndim(bins) or edges[1] - edges[0] >= np.finfo(edges.dtype).smallest_normal:
+        assert np.array_equal(np.bincount(ids[inside], minlength=len(counts)), counts)
 
     def call():
         totals, own_edges = efp.histogram(case.given, bins, limits, weights=given, where=where)

@@ -22,7 +22,12 @@
 #endif
 _Static_assert(sizeof(1.0) == sizeof(double), "efp cannot use -fsingle-precision-constant");
 
+/* Unoptimised, every inlined call keeps its own variables, and the sweeps overflow the stack. */
+#ifdef __OPTIMIZE__
 #define EFP_INLINE static inline __attribute__((always_inline))
+#else
+#define EFP_INLINE static inline
+#endif
 
 /* The memory clobbers keep loads and stores, and so the arithmetic between them, in place. */
 #if defined(__x86_64__)
