@@ -39,7 +39,6 @@ SUM_REAL: Final[int]
 SUM_IMAG: Final[int]
 SQUARES: Final[int]
 WEIGHT_REAL: Final[int]
-WEIGHT_IMAG: Final[int]
 CLASSES: Final[int]
 PLANES: Final[int]
 

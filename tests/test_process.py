@@ -3,6 +3,7 @@
 import contextlib
 import ctypes
 import gc
+import mmap
 import os
 import platform
 import signal
@@ -208,3 +209,32 @@ def test_a_million_calls_leak_nothing():
     assert after[0] - before[0] < 50_000
     assert after[1] - before[1] < 1000
     assert all(abs(new - old) < 50 for old, new in zip(before[2], after[2], strict=True))
+
+
+@pytest.mark.usefixtures("kernel")
+@pytest.mark.parametrize("dtype", ["f8", "f4"])
+def test_nothing_is_read_past_the_end(dtype):
+    """The sanitizers do not see masked vector loads, but a page without access does."""
+    page = mmap.PAGESIZE
+    memory = np.frombuffer(mmap.mmap(-1, 9 * page), np.uint8)
+    assert libc.mprotect(ctypes.c_void_p(memory.ctypes.data + 8 * page), page, 0) == 0
+    values = memory[: 8 * page].view(dtype)
+    values[:] = 1
+    for length in [*range(1, 40), 97, 601]:
+        a = values[-3 * length :].reshape(3, length)
+        for view in (a, a[:, (length - 1) % 2 :: 2]):
+            for axis in (None, 0, 1):
+                assert np.array_equal(efp.nansum(view, axis), view.sum(axis))
+                assert np.array_equal(efp.sum(view, axis), efp.vecdot(view, view, axis=axis))
+                assert np.array_equal(efp.cumsum(view, axis), view.cumsum(axis))
+                assert not efp.moments(view, axis, weights=view).var().any()
+            assert efp.histogram(view, weights=view)[0].sum() == view.size
+        mask = memory[8 * page - a.size : 8 * page].view(bool).reshape(a.shape)
+        assert efp.sum(a, where=mask) == np.count_nonzero(mask)
+
+
+def test_an_array_of_more_than_2_to_the_31_elements():
+    a = np.zeros(2**31 + 9, np.int8)  # its pages are only mapped, not filled
+    a[[0, 2**31 - 1, -1]] = 1, 2, 4
+    assert efp.sum(a) == 7
+    assert efp.sum(a, where=efp.Blocks([9], [2**31])) == 4

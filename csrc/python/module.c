@@ -132,7 +132,7 @@ static bool add_constants(PyObject *module) {
         CONSTANT(SUM_IMAG),
         CONSTANT(SQUARES),
         CONSTANT(WEIGHT_REAL),
-        CONSTANT(WEIGHT_IMAG),
+
         CONSTANT(CLASSES),
         CONSTANT(PLANES),
         CONSTANT(KIND_COMPLEX),
