@@ -220,3 +220,14 @@ def test_truncate(dtype):
     expected = [int(Fraction(x) * 2**108) / 2**108 for x in a.tolist()]
     assert efp.truncate(a).tolist() == expected
     assert efp.truncate(1e300 + 2.0**-200 * 1j) == 1e300
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_the_range_ends_at_the_same_place_for_every_route(sign):
+    largest = Accumulator() + sign * 2**3200
+    assert Accumulator.from_bytes((largest - sign).to_bytes()).copy() + sign == largest
+    for excess in (1, 2**3168 - 1):
+        with pytest.raises(OverflowError):
+            largest + sign * excess
+        with pytest.raises(OverflowError):
+            Accumulator._coerce(sign * (2**3200 + excess))

@@ -16,7 +16,7 @@ enum {
     NUMBER_REACH = 4 * -LOWEST_DIGIT + 16
 };
 #define DIGIT_BASE (INT64_C(1) << DIGIT_BITS)
-/* A larger digit at DIGIT_LIMIT - 1 means a total above 2**3200. */
+/* The digit at DIGIT_LIMIT - 1 of 2**3200, the largest total. */
 #define TOP_DIGIT_BOUND (INT64_C(1) << 32)
 _Static_assert(LOWEST_DIGIT *DIGIT_BITS <= 3 * LEAST_EXPONENT, "triple products must fit");
 _Static_assert(DIGIT_BASE *EFP_MAX_RANKS == INT64_C(1) << 53, "summed digits must stay exact");

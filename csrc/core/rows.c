@@ -42,12 +42,23 @@ bool efp_any_exceeds(const double *digits, size_t n, double bound) {
     return false;
 }
 
+/* Once carried, the rows below the top add up to the sign of their first nonzero digit. */
+static bool passes_range(const efp_rows *rows, size_t lane) {
+    double top = efp_row(rows, DIGIT_LIMIT - 1)[lane];
+    double next = 0;
+    for (int k = DIGIT_LIMIT - 2; k >= rows->low && next == 0; k--) next = efp_row(rows, k)[lane];
+    double excess = (top < 0 ? -top : top) - (double)TOP_DIGIT_BOUND;
+    return excess > 0 || (excess == 0 && top * next > 0);
+}
+
 efp_status efp_rows_carry(efp_rows *scratch, size_t n) {
     const double shift = 0x1.8p88; /* adding it rounds to a multiple of 2**36 */
     for (int k = scratch->low; k < scratch->high; k++) {
         double *restrict row = efp_row(scratch, k);
         if (k == DIGIT_LIMIT - 1) {
-            if (efp_any_exceeds(row, n, (double)TOP_DIGIT_BOUND)) return EFP_OUT_OF_RANGE;
+            for (size_t i = 0; i < n; i++) {
+                if (passes_range(scratch, i)) return EFP_OUT_OF_RANGE;
+            }
             break;
         }
         if (!efp_any_exceeds(row, n, 0x1p35)) continue;

@@ -85,7 +85,9 @@ void efp_totals_get(const efp_totals *totals, int plane, size_t index, efp_numbe
 efp_status efp_totals_set(efp_totals *totals, int plane, size_t index, efp_number *number) {
     efp_number_normalize(number);
     if (number->low < LOWEST_DIGIT || number->high > DIGIT_LIMIT ||
-        (number->high == DIGIT_LIMIT && llabs(DIGIT(number, DIGIT_LIMIT - 1)) > TOP_DIGIT_BOUND)) {
+        (number->high == DIGIT_LIMIT &&
+         llabs(DIGIT(number, DIGIT_LIMIT - 1)) + (number->low < DIGIT_LIMIT - 1) >
+             TOP_DIGIT_BOUND)) {
         return EFP_OUT_OF_RANGE;
     }
     efp_status status = reserve(totals, plane, index, number->low, number->high);
