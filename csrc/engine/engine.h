@@ -8,9 +8,14 @@ typedef struct {
     const efp_kernel *kernel;
     int threads;
     bool flags_work;                    /* an emulator may not model the status flags */
+    bool small_pieces;                  /* lets tests reach every path with small inputs */
     bool (*interrupted)(void *context); /* polled on the calling thread; may be NULL */
     void *context;
 } efp_engine;
+
+EFP_INLINE size_t efp_piece_size(const efp_engine *engine, size_t usual, size_t small) {
+    return engine->small_pieces ? small : usual;
+}
 
 /* One thread, and the kernel called `name`, or the widest for NULL. */
 efp_status efp_engine_start(efp_engine *engine, const char *name);

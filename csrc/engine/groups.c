@@ -220,7 +220,7 @@ static efp_status visit(job *work, const efp_engine *engine, efp_task *task, dou
     const efp_input *input = work->input;
     work->origin = input->origin;
     efp_walk_arrange(&work->walk, input, UINT64_MAX, &work->origin);
-    efp_walk_cut_whole(&work->walk, BLOCK, false);
+    efp_walk_cut_whole(&work->walk, efp_piece_size(engine, BLOCK, 16), false);
     size_t capacity = work->walk.size.rows * work->walk.size.columns;
     size_t list_bytes = padded(capacity) * sizeof(double);
     double elements = (double)work->walk.elements;

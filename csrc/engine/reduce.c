@@ -27,6 +27,7 @@ typedef struct {
 } worker;
 
 typedef struct {
+    const efp_engine *engine;
     const efp_input *input;
     efp_totals *totals;
     const efp_formula *formula;
@@ -173,14 +174,14 @@ static bool is_direct(const job *work, const efp_axis *inner) {
 }
 
 static size_t panel_size(const job *work, const efp_axis *inner) {
-    return is_direct(work, inner) ? DIRECT_PANEL : BUFFERED_PANEL;
+    return efp_piece_size(work->engine, is_direct(work, inner) ? DIRECT_PANEL : BUFFERED_PANEL, 64);
 }
 
 /* The loop that follows memory, unless rows are too short or too few for it. */
 static efp_loop choose_loop(const job *work, const efp_axis *lane, const efp_axis *step) {
     if (work->tiles.elements == 1) return ALONG;
     if (efp_axis_spacing(step) >= efp_axis_spacing(lane)) return BY_COLUMN;
-    if (step->length >= LONG_ROW ||
+    if (step->length >= efp_piece_size(work->engine, LONG_ROW, 100) ||
         (lane->length < LANE_PADDING && work->whole.elements >= SMALL_TILE))
         return ALONG;
     bool has_gaps = lane->stride.of[VALUES] != step->stride.of[VALUES] * (ptrdiff_t)step->length;
@@ -196,6 +197,7 @@ static size_t plan_steps(job *work, const efp_axis *lane, int step_axis) {
     size_t widest = work->loop == BY_COLUMN && efp_axis_spacing(lane) > sizeof(float)
                         ? MAX_LANES / 2
                         : MAX_LANES;
+    widest = efp_piece_size(work->engine, widest, 24);
     if (work->loop == BY_COLUMN) { /* each panel ends with a visit to every lane, so it is deep */
         bool is_read_once =
             is_direct(work, lane) && (work->terms.count == 1 || work->terms.can_filter);
@@ -262,6 +264,7 @@ static worker *hire(const job *work, const efp_engine *engine) {
 efp_status efp_reduce(const efp_engine *engine, const efp_input *input, unsigned quantities,
                       efp_totals *totals, const efp_formula *formula, efp_target target) {
     job work;
+    work.engine = engine;
     work.input = input;
     work.totals = totals;
     work.formula = formula;
@@ -276,7 +279,8 @@ efp_status efp_reduce(const efp_engine *engine, const efp_input *input, unsigned
     double tile_elements = (double)work.tiles.size.columns * (double)work.whole.elements;
     int threads = efp_threads_for(engine, tile_elements * (double)work.tiles.cells);
     work.shares_tiles =
-        threads > 1 && (tile_elements >= SHARED_TILE || work.tiles.cells < (size_t)threads);
+        threads > 1 && (tile_elements >= (double)efp_piece_size(engine, SHARED_TILE, 256) ||
+                        work.tiles.cells < (size_t)threads);
     int hired = 0;
     for (; hired < threads; hired++) {
         work.workers[hired] = hire(&work, engine);

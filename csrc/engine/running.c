@@ -35,7 +35,7 @@ typedef struct {
     const efp_totals *start;
     const efp_formula *formula;
     efp_target target;
-    size_t window, capacity;
+    size_t window, block, capacity;
     bool across;
     int phase_count;
     efp_team team;
@@ -270,22 +270,25 @@ static void plan_phase(job *work, const efp_walk *line, size_t start, size_t end
     stretch->drops = work->window && start >= work->window;
     efp_walk_copy(&stretch->walk, line);
     stretch->walk.axes[0].length = end - start;
-    efp_walk_cut_whole(&stretch->walk, work->across ? 1 : RUNNING_BLOCK, true);
+    efp_walk_cut_whole(&stretch->walk, work->across ? 1 : work->block, true);
 }
 
 /* Returns the number of elements. */
-static double plan(job *work) {
+static double plan(job *work, const efp_engine *engine) {
+    size_t many_lines = efp_piece_size(engine, MANY_LINES, 4);
+    work->block = efp_piece_size(engine, RUNNING_BLOCK, 16);
     efp_walk line;
     efp_walk_arrange(&line, work->input, work->input->reduced, NULL);
     efp_walk_arrange(&work->lines, work->input, ~work->input->reduced, &work->origin);
-    int lane_axis = efp_walk_long_axis(&work->lines, MANY_LINES);
+    int lane_axis = efp_walk_long_axis(&work->lines, many_lines);
     const efp_axis *lane = &work->lines.axes[lane_axis];
     bool follows_memory = efp_axis_spacing(lane) < efp_axis_spacing(&line.axes[0]);
-    work->across = (lane->length >= MANY_LINES && follows_memory) ||
-                   (line.elements < SHORT_LINE && lane->length > line.elements);
-    efp_walk_cut(&work->lines, lane_axis, (efp_extent){1, work->across ? RUNNING_BLOCK : 1});
+    work->across =
+        (lane->length >= many_lines && follows_memory) ||
+        (line.elements < efp_piece_size(engine, SHORT_LINE, 4) && lane->length > line.elements);
+    efp_walk_cut(&work->lines, lane_axis, (efp_extent){1, work->across ? work->block : 1});
     work->capacity =
-        work->across ? work->lines.size.columns : GREATEST(LEAST(line.elements, RUNNING_BLOCK), 1);
+        work->across ? work->lines.size.columns : GREATEST(LEAST(line.elements, work->block), 1);
     work->phase_count = 0;
     if (work->window) {
         plan_phase(work, &line, 0, work->window - 1, false);
@@ -304,7 +307,7 @@ efp_status efp_run_lines(const efp_engine *engine, const efp_input *input, size_
     work.target = target;
     work.window = window;
     work.origin = input->origin;
-    double elements = plan(&work);
+    double elements = plan(&work, engine);
     int threads = work.lines.cells > 1 ? efp_threads_for(engine, elements * EFP_DIGITS) : 1;
     size_t panel_bytes = efp_panel_bytes(work.capacity);
     int hired = 0;

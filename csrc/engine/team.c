@@ -9,8 +9,8 @@ enum {
 
 int efp_threads_for(const efp_engine *engine, double elements) {
     double most = LEAST(engine->threads, MAX_THREADS);
-    return elements < 2 * ELEMENTS_PER_THREAD ? 1
-                                              : (int)LEAST(most, elements / ELEMENTS_PER_THREAD);
+    double share = (double)efp_piece_size(engine, ELEMENTS_PER_THREAD, 16);
+    return elements < 2 * share ? 1 : (int)LEAST(most, elements / share);
 }
 
 void efp_team_start(efp_team *team, const efp_engine *engine, int threads) {

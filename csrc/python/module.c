@@ -49,7 +49,7 @@ static bool signal_raised(void *context) {
 
 bool begin_call(engine_call *call, double work) {
     *call = (engine_call){.engine = default_engine};
-    if (work >= THREAD_WORK) {
+    if (work >= THREAD_WORK || default_engine.small_pieces) {
         PyObject *threads = PyObject_CallNoArgs(count_threads);
         call->engine.threads = threads ? (int)PyLong_AsLong(threads) : -1;
         Py_XDECREF(threads);
@@ -74,8 +74,14 @@ static PyObject *configure(PyObject *Py_UNUSED(module), PyObject *args) {
     efp_engine engine;
     efp_status status = efp_engine_start(&engine, name);
     if (status) return raise_status(status);
+    engine.small_pieces = default_engine.small_pieces;
     default_engine = engine;
     Py_XSETREF(count_threads, Py_NewRef(counter));
+    Py_RETURN_NONE;
+}
+
+static PyObject *use_small_pieces(PyObject *Py_UNUSED(module), PyObject *wanted) {
+    default_engine.small_pieces = wanted == Py_True;
     Py_RETURN_NONE;
 }
 
@@ -91,6 +97,7 @@ static PyObject *has_kernel(PyObject *Py_UNUSED(module), PyObject *args) {
 
 static PyMethodDef functions[] = {
     {"configure", configure, METH_VARARGS, NULL},
+    {"use_small_pieces", use_small_pieces, METH_O, NULL},
     {"kernel", kernel, METH_NOARGS, NULL},
     {"has_kernel", has_kernel, METH_VARARGS, NULL},
     {0},
