@@ -248,6 +248,9 @@ static efp_status run_lines(void *context, int thread, size_t number) {
         if (!work->start || !work->start->tiles[plane]) continue;
         if (!rows_of(work, self, plane)) return EFP_NO_MEMORY;
         efp_totals_read(work->start, plane, numbers, 1, sums);
+        /* The window is that of a whole tile. Carrying narrows it to these lines' own digits. */
+        efp_status status = efp_rows_carry(sums, numbers.n);
+        if (status) return status;
     }
     self->is_paired = false;
     if (!work->across) try_pairing(work, self);
