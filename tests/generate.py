@@ -8,6 +8,11 @@ FLOATS = ["f8", "f8", "f8", "f4", "f4", "f2"]
 DTYPES = [*FLOATS, "c16", "c8", "?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8"]
 
 
+def pick(rng, choices):
+    """As ``rng.choice``, but quick, and the item keeps its type."""
+    return choices[rng.integers(len(choices))]
+
+
 def _by_exponent(rng, size, low, high):
     return np.ldexp(rng.uniform(-1, 1, size), rng.integers(low, high + 1, size))
 
@@ -38,15 +43,15 @@ def _floats(rng, size, info):
             rng.choice([1 - float(info.epsneg), -1, float(info.epsneg)], size), centre
         ),
     }
-    values = styles[rng.choice(["normal", "normal", *styles])]().astype(info.dtype)
+    values = styles[pick(rng, ["normal", "normal", *styles])]().astype(info.dtype)
     if size and rng.random() < 0.15:
         values[size // 2 : size // 2 * 2] = -values[: size // 2]
     if size and rng.random() < 0.15:
-        values[rng.random(size) < 0.8] = rng.choice([0.0, -0.0])
+        values[rng.random(size) < 0.8] = pick(rng, [0.0, -0.0])
     if size and rng.random() < 0.1:
         values[rng.integers(size)] = info.max / 3
     if size and rng.random() < 0.2:
-        count = int(rng.choice([1, 2, size // 3]))
+        count = pick(rng, [1, 2, size // 3])
         kinds = [np.nan, -np.nan] if rng.random() < 0.5 else [np.nan, np.inf, np.inf, -np.inf]
         values[rng.integers(size, size=count)] = rng.choice(kinds, count)
     return values
@@ -58,7 +63,7 @@ def values(rng, shape, dtype):
         return np.asarray(rng.random(shape) < 0.7)
     if dtype.kind in "iu":
         info = np.iinfo(dtype)
-        limit = int(rng.choice([3, 100, 2**40, 2**56, 2**62])) * 4
+        limit = pick(rng, [3, 100, 2**40, 2**56, 2**62]) * 4
         return rng.integers(max(info.min, -limit), min(info.max, limit), shape, dtype, True)
     info = np.finfo(dtype)
     with np.errstate(all="ignore"):
@@ -69,7 +74,7 @@ def values(rng, shape, dtype):
 def shape(rng, most=600):
     """Up to four axes, with lengths on both sides of the vector widths and tile sizes."""
     lengths = []
-    for _ in range(rng.choice([0, 1, 1, 1, 2, 2, 2, 2, 3, 3, 4])):
+    for _ in range(pick(rng, [0, 1, 1, 1, 2, 2, 2, 2, 3, 3, 4])):
         lengths.append(int(np.exp(rng.uniform(0, np.log(most // math.prod(lengths) + 1)))))
     if lengths and rng.random() < 0.5:
         lengths[0] = max(most // math.prod(lengths[1:]) - int(rng.integers(3)), 1)
@@ -99,11 +104,11 @@ def relaid(rng, array):
         return array
     dtype = array.dtype.newbyteorder() if rng.random() < 0.2 else array.dtype
     order = rng.permutation(array.ndim) if rng.random() < 0.5 else np.arange(array.ndim)
-    steps = [int(rng.choice([1, 1, 1, 1, -1, 2, -3])) for _ in order]
+    steps = [pick(rng, [1, 1, 1, 1, -1, 2, -3]) for _ in order]
     pads = [int(rng.random() < 0.3) for _ in order]
     lengths = [array.shape[i] * abs(s) + pad for i, s, pad in zip(order, steps, pads, strict=True)]
     offset = int(rng.random() < 0.15)
-    memory = np.full(int(np.prod(lengths)) * dtype.itemsize + offset, 0xFF, np.uint8)
+    memory = np.full(math.prod(lengths) * dtype.itemsize + offset, 0xFF, np.uint8)
     whole = memory[offset:].view(dtype).reshape(lengths)
     view = whole[(*(slice(pad, None) for pad in pads), ...)]
     view = view[(*(slice(None, None, step) for step in steps), ...)].transpose(np.argsort(order))

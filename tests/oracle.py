@@ -1,16 +1,22 @@
 """The right answers, from ``fractions.Fraction`` and integers alone. Nothing here calls efp."""
 
+import collections
 import math
 from fractions import Fraction
 
 import numpy as np
 
+ZERO = Fraction(0)
+NO_WEIGHT = object()  # the exact value of an average whose weights sum to zero
+
 
 def round_fraction(value, dtype):
     """The nearest value of a real dtype, with ties to even."""
     dtype = np.dtype(dtype)
-    if not isinstance(value, Fraction):
-        return dtype.type(value)  # NaN or an infinity
+    if not isinstance(value, Fraction):  # NaN or an infinity
+        if dtype.kind in "biu":
+            raise ValueError(value)
+        return dtype.type(value)
     if dtype.kind in "biu":
         least, greatest = (
             (0, 1) if dtype.kind == "b" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
@@ -20,11 +26,11 @@ def round_fraction(value, dtype):
         return dtype.type(round(value))
     if value == 0:
         return dtype.type(0)
-    info, size = np.finfo(dtype), abs(value)
-    exponent = size.numerator.bit_length() - size.denominator.bit_length()
-    exponent -= size < Fraction(2) ** exponent
+    info, above, below = np.finfo(dtype), abs(value.numerator), value.denominator
+    exponent = above.bit_length() - below.bit_length()
+    exponent -= above << max(-exponent, 0) < below << max(exponent, 0)
     unit = max(exponent, info.minexp) - info.nmant
-    units = round(size / Fraction(2) ** unit)
+    units = round(Fraction(above << max(-unit, 0), below << max(unit, 0)))
     result = math.inf if units.bit_length() + unit > info.maxexp else math.ldexp(units, unit)
     return dtype.type(-result if value < 0 else result)
 
@@ -61,24 +67,58 @@ def _parts(x):
     return [(x.real, 1), (x.imag, 1j)] if isinstance(x, complex) else [(x, 1)]
 
 
-def weighted_sum(values, weights):
-    """The real and the imaginary part."""
+def _sum_of_products(terms):
+    """``total`` of each ``product``, in integers, which is several times as fast."""
+    numerator, denominator, poison = 0, 1, []
+    for factors in terms:
+        if not all(map(math.isfinite, factors)):
+            poison.append(product(*factors))
+            continue
+        above = below = 1
+        for x in factors:
+            n, d = x.as_integer_ratio()
+            above, below = above * n, below * d
+        if below > denominator:
+            numerator, denominator = numerator * (below // denominator), below
+        numerator += above * (denominator // below)
+    return sum(poison) if poison else Fraction(numerator, denominator)
+
+
+def _terms(values, weights):
+    """The factors of each term of the real part, and of the imaginary part."""
     terms = {1: [], 1j: []}
     for value, weight in zip(values, weights, strict=True):
         for x, x_unit in _parts(value):
             for w, w_unit in _parts(weight):
                 unit = x_unit * w_unit
-                terms[1 if unit == -1 else unit].append(product(x, w, -1 if unit == -1 else 1))
-    return total(terms[1]), total(terms[1j])
+                terms[1 if unit == -1 else unit].append((x, -w if unit == -1 else w))
+    return terms[1], terms[1j]
+
+
+def weighted_sum(values, weights):
+    """The real and the imaginary part."""
+    return tuple(map(_sum_of_products, _terms(values, weights)))
+
+
+def _count_poison(kind, values, weights):
+    real, imag = _terms(values, weights)
+    poison = (product(*term) for term in real + imag if not all(map(math.isfinite, term)))
+    return Fraction(sum(str(x) == kind for x in poison))
 
 
 def _all_finite(*values):
     return all(isinstance(x, Fraction) for x in values)
 
 
+def _sum(values):
+    return weighted_sum(values, [1] * len(values))
+
+
 def _mean(values, weights):
-    real, imag = weighted_sum(values, weights)
-    c, d = weighted_sum(weights, [1] * len(weights))
+    return _quotient(*weighted_sum(values, weights), *_sum(weights))
+
+
+def _quotient(real, imag, c, d):
     if not _all_finite(c, d) or c == d == 0 or (d != 0 and not _all_finite(real, imag)):
         return math.nan, math.nan
     if d == 0:
@@ -88,14 +128,14 @@ def _mean(values, weights):
 
 def _squares(values, weights):
     pairs = zip(values, weights, strict=True)
-    return total(product(x, x, w) for value, w in pairs for x, _ in _parts(value))
+    return _sum_of_products((x, x, w) for value, w in pairs for x, _ in _parts(value))
 
 
 def _variance(values, weights, ddof, skips_nan):
     real, imag = _mean(values, weights)
     if not _all_finite(real, imag):
         return math.nan
-    weight = total(map(Fraction, weights))
+    weight = _sum(weights)[0]
     spread = _squares(values, weights) - weight * (real**2 + imag**2)
     freedom = weight - Fraction(ddof)
     if freedom == 0 or freedom < 0 < weight:
@@ -103,22 +143,42 @@ def _variance(values, weights, ddof, skips_nan):
     return spread / freedom
 
 
-def exact(name, values, weights=None, ddof=0):
-    """The unrounded real and imaginary part of a function of lists of Python numbers."""
+def exact(name, values, weights=None, ddof=0, *, initial=0, min_count=0):
+    """The unrounded real and imaginary part of a function of lists of Python numbers.
+
+    Beside efp's functions, ``name`` may be "weight", or "count of" "nan", "inf" or "-inf".
+    """
     weights = [1] * len(values) if weights is None else weights
     skips_nan = name.startswith("nan")
     if skips_nan:
         kept = [(x, w) for x, w in zip(values, weights, strict=True) if x == x]
         values, weights, name = [x for x, _ in kept], [w for _, w in kept], name[3:]
-    if name in ("sum", "mean"):
-        return weighted_sum(values, weights) if name == "sum" else _mean(values, weights)
+    if len(values) < min_count:
+        return math.nan, math.nan
+    if name == "sum":
+        return weighted_sum([*values, initial], [*weights, 1])
+    if name == "average" and _sum(weights) == (0, 0):
+        return NO_WEIGHT
+    if name in ("mean", "average"):
+        return _mean(values, weights)
+    if name == "weight":
+        return _sum(weights)
+    if name.startswith("count of "):
+        return _count_poison(name.removeprefix("count of "), values, weights), ZERO
     if name == "norm":
-        return root(_squares(values, weights)), Fraction(0)
+        return root(_squares(values, weights)), ZERO
     variance = _variance(values, weights, ddof, skips_nan)
-    return (root(variance) if name == "std" else variance), Fraction(0)
+    return {"var": variance, "std": root(variance)}[name], ZERO
+
+
+def divided(parts, divisor):
+    """An exact value over a finite real number."""
+    return _quotient(*parts, Fraction(divisor), ZERO)
 
 
 def rounded(parts, dtype):
+    if parts is NO_WEIGHT:
+        raise ZeroDivisionError
     dtype = np.dtype(dtype)
     if dtype.kind != "c":
         return round_fraction(parts[0], dtype)
@@ -126,24 +186,86 @@ def rounded(parts, dtype):
     return np.array([round_fraction(x, part) for x in parts], part).view(dtype)[0]
 
 
-def reduction(name, a, axis=None, dtype=np.float64, *, weights=None, where=True, ddof=0):
-    """What ``efp.<name>`` must return for plain arrays, as an array."""
+def exact_reduction(name, a, axis=None, *, weights=None, where=True, **options):
+    """An array of objects: the value of ``exact`` for each output."""
     a = np.asarray(a)
     axes = (
         tuple(range(a.ndim))
         if axis is None
         else np.lib.array_utils.normalize_axis_tuple(axis, a.ndim)
     )
-    order = [i for i in range(a.ndim) if i not in axes] + list(axes)
+    others = [i for i in range(a.ndim) if i not in axes]
+    result = np.empty([a.shape[i] for i in others], object)
+    table = (result.size, math.prod(a.shape[i] for i in axes))
     values, factors, kept = (
-        np.broadcast_to(x, a.shape).transpose(order)
+        np.broadcast_to(x, a.shape).transpose(*others, *axes).reshape(table)
         for x in (a, 1 if weights is None else weights, where)
     )
-    result = np.empty(values.shape[: a.ndim - len(axes)], dtype)
-    for index in np.ndindex(result.shape):
-        keep = kept[(*index, ...)]
-        lists = (x[(*index, ...)][keep].tolist() for x in (values, factors))
-        result[index] = rounded(exact(name, *lists, ddof), dtype)
+    outputs = result.reshape(-1)
+    for i, keep in enumerate(kept):
+        outputs[i] = exact(name, values[i][keep].tolist(), factors[i][keep].tolist(), **options)
+    return result
+
+
+def reduction(name, a, axis=None, dtype=np.float64, **options):
+    """What ``efp.<name>`` must return for plain arrays, as an array."""
+    values = exact_reduction(name, a, axis, **options)
+    return np.array([rounded(x, dtype) for x in values.flat], dtype).reshape(values.shape)
+
+
+def _running_sums(values, window):
+    """Of real numbers: the sum up to each, of the last ``window`` or without one of all."""
+    finite, poison = ZERO, collections.Counter()
+    for i in range(len(values)):
+        for x, sign in [(values[i], 1)] + ([(values[i - window], -1)] if 0 < window <= i else []):
+            if math.isfinite(x):
+                finite += sign * Fraction(x)
+            else:
+                poison[str(x)] += sign
+        met = [float(kind) for kind, count in poison.items() if count]
+        yield sum(met) if met else finite
+
+
+def exact_running(a, kept, axis, window=0, mean=False):
+    """Exact sums or means of full windows, or of prefixes, and how many elements each one has."""
+    a, kept = (np.moveaxis(x, axis, -1) for x in (np.where(kept, a, a.dtype.type(0)), kept))
+    counts = np.cumsum(kept, -1)
+    if window:
+        counts[..., window:] -= counts[..., :-window].copy()
+    result = np.empty(a.shape, object)
+    for line in np.ndindex(a.shape[:-1]):
+        real = _running_sums(a[line].real.tolist(), window)
+        imag = _running_sums(a[line].imag.tolist(), window) if a.dtype.kind == "c" else None
+        for i, count in enumerate(counts[line].tolist()):
+            parts = next(real), next(imag) if imag else ZERO
+            result[(*line, i)] = divided(parts, count) if mean else parts
+    return tuple(np.moveaxis(x[..., max(window - 1, 0) :], -1, axis) for x in (result, counts))
+
+
+def exact_groups(ids, groups, weights, kept):
+    """The exact sum of the weights, or the count, of each group."""
+    weights = np.broadcast_to(1 if weights is None else weights, ids.shape)
+    members = collections.defaultdict(list)
+    for group, weight in zip(ids[kept].tolist(), weights[kept].tolist(), strict=True):
+        members[group].append(weight)
+    result = np.empty(groups, object)
+    result.fill((ZERO, ZERO))
+    for group, own in members.items():
+        result[int(group)] = _sum(own)
+    return result
+
+
+def exact_density(sums, edges):
+    """Each bin's sum over its width and over the sum of all bins."""
+    whole = [total(parts[i] for parts in sums) for i in (0, 1)]
+    result = np.empty(len(sums), object)
+    for i, (parts, left, right) in enumerate(zip(sums, edges[:-1], edges[1:], strict=True)):
+        if left == right or whole == [0, 0] or any(x != x for x in whole):
+            result[i] = math.nan, math.nan
+        elif _all_finite(*whole) and math.isfinite(left) and math.isfinite(right):
+            result[i] = divided(_quotient(*parts, *whole), Fraction(right) - Fraction(left))
+        else:  # the divisor is infinite
+            result[i] = (ZERO, ZERO) if _all_finite(*parts) else (math.nan, math.nan)
     return result
 
 

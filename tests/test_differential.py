@@ -1,25 +1,22 @@
-"""Seeded random calls on every kernel, and inputs large enough to need several tiles and panels."""
+"""Seeded random calls down each route of one process, and large inputs at the usual sizes."""
 
-import differential
 import generate
 import numpy as np
 import oracle
 import pytest
+from differential import routes
 
 import efp
 
-pytestmark = pytest.mark.usefixtures("kernel")
 
-
-@pytest.mark.parametrize("family", differential.FAMILIES)
-@pytest.mark.parametrize(("cases", "elements"), [(200, 30), (40, 400), (4, 6000)])
-def test_random_calls(family, cases, elements, kernel):
-    first = 1000 * len(kernel) + elements
-    for seed in range(first, first + cases):
-        differential.run_case(family, seed, elements)
+@pytest.mark.parametrize("first", range(0, 7000, 1000))
+def test_random_calls(first):
+    for counts in routes.run(range(first, first + 1000), routes.LOCAL).values():
+        assert counts[routes.CHECKED] == 1000
 
 
 @pytest.mark.parametrize("seed", range(12))
+@pytest.mark.usefixtures("kernel")
 def test_large_reductions_in_sampled_outputs(seed):
     rng = np.random.default_rng(seed)
     shapes = [(150, 2100), (2100, 150), (70, 9, 600), (3, 20000), (20000, 3), (700, 3, 40)]
@@ -48,6 +45,7 @@ def test_large_reductions_in_sampled_outputs(seed):
 
 @pytest.mark.parametrize("decades", [0, 5, 30, 100, 600])
 @pytest.mark.parametrize("length", [700, 5000, 40000])
+@pytest.mark.usefixtures("kernel")
 def test_wide_sums_that_cancel_to_their_smallest_term(decades, length):
     rng = np.random.default_rng(decades)
     half = rng.standard_normal(length // 2) * 10.0 ** rng.uniform(
@@ -62,6 +60,7 @@ def test_wide_sums_that_cancel_to_their_smallest_term(decades, length):
 
 @pytest.mark.parametrize("dtype", ["f8", "f4"])
 @pytest.mark.parametrize("binades", [10, 35, 60])
+@pytest.mark.usefixtures("kernel")
 def test_long_sums_a_hair_from_a_midpoint(dtype, binades):
     """No estimate can prove these, whether the size of the values drifts or not."""
     rng = np.random.default_rng(binades)
@@ -78,6 +77,7 @@ def test_long_sums_a_hair_from_a_midpoint(dtype, binades):
 
 
 @pytest.mark.parametrize("poison", [np.nan, -np.inf])
+@pytest.mark.usefixtures("kernel")
 def test_poison_lasts_as_long_as_it_is_in_a_long_window(poison):
     a = np.ones(9000)
     a[700] = poison

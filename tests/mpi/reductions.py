@@ -11,7 +11,6 @@ from oracle import assert_same_bits
 from ranks import check_all
 
 import efp
-from efp import _config
 
 
 def cut(comm, rng, length):
@@ -35,28 +34,6 @@ def check_known_values(comm):
     assert (mean, weight) == (2.5, 4 * comm.size)
     assert efp.norm(share(comm, [3.0, 4.0]), comm=comm) == 5
     assert efp.dot(share(comm, [1j, 2]), share(comm, [1j, 4]), comm=comm) == 7
-
-
-def check_random_reductions(comm):
-    kernels = _config.supported_kernels()
-    _config.use_kernel(kernels[comm.rank % len(kernels)])
-    for seed in range(90 if comm.size < 4 else 15):
-        rng, own = np.random.default_rng(seed), np.random.default_rng([seed, comm.rank])
-        name = rng.choice(["sum", "nansum", "mean", "nanmean", "var", "nanstd"])
-        shape = (int(rng.integers(1, 12)), *generate.shape(rng, 30)[:2])
-        dtype = np.dtype(rng.choice([*generate.FLOATS, "c16", "i4"]))
-        a, where = generate.values(rng, shape, dtype), rng.random(shape) < 0.8
-        weights = generate.values(rng, shape, "f4") if rng.random() < 0.4 else None
-        axis, part = (None, 0)[rng.integers(2)], cut(comm, rng, shape[0])
-        options = {"where": where[part], "weights": None if weights is None else weights[part]}
-        result = getattr(efp, name)(generate.relaid(own, a[part]), axis, comm=comm, **options)
-        kind = getattr(efp, name)(a, weights=weights).dtype
-        expected = oracle.reduction(name, a, axis, kind, weights=weights, where=where)
-        assert_same_bits(result, expected, f"seed {seed}")
-        for keep in (efp.accumulate, efp.moments):
-            whole = keep(a, axis, where=where, weights=weights)
-            assert keep(a[part], axis, comm=comm, **options).to_bytes() == whole.to_bytes()
-    _config.use_kernel(None)
 
 
 def check_an_empty_piece_has_no_say_in_the_dtype(comm):

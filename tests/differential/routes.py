@@ -1,0 +1,197 @@
+"""A function for each way to a result. It makes a case's call its own way, and compares."""
+
+import collections
+import functools
+import warnings
+
+import numpy as np
+from generate import pick, relaid
+
+import efp
+
+from .arguments import Subclass, add_out
+from .cases import draw_case
+from .expected import verify
+from .tuning import KERNELS, tuned
+
+SIZES = [1, 2, 3, 7, 20]
+CHECKED, REFUSED = "checked", "refused"
+
+
+def _named(*names):
+    return lambda case: case.name in names
+
+
+def _has_rule(case):
+    return isinstance(case.options.get("bins"), str)
+
+
+def _needs_data_for_bins(case):
+    has_own_range = "range" not in case.options and np.ndim(case.options.get("bins")) == 0
+    return case.name == "histogram" and (has_own_range or _has_rule(case))
+
+
+def _passes_minlength(case):
+    return 0 < case.options.get("minlength", 0) < case.expected[0].values.size
+
+
+# The calls that a route does not have, with the error and some words of its refusal.
+REFUSALS = {
+    "dask": [
+        (_named("cumsum", "nancumsum", "moving_sum", "moving_mean"), TypeError, "no lazy form"),
+        (_named("accumulate", "moments"), TypeError, "no lazy form"),
+        (lambda case: case.out is not None, TypeError, "out="),
+        (_needs_data_for_bins, ValueError, "bins are known"),
+        (_passes_minlength, ValueError, "does not fit"),
+    ],
+    "ranks": [
+        (_named("moving_sum", "moving_mean"), TypeError, "comm"),
+        (_has_rule, ValueError, "in one place"),
+    ],
+}
+
+
+def _is_refused(route, case, call, arguments):
+    """If the table says that the route lacks this call, assert that it says so itself."""
+    for applies, kind, words in REFUSALS[route]:
+        if applies(case):
+            try:
+                call(**arguments)
+            except kind as error:
+                if words not in str(error):
+                    raise
+                return True
+            raise AssertionError(f"expected a {kind.__name__}; if this works now, edit REFUSALS")
+    return False
+
+
+def _arguments(case, rng, lay, operands=None, expected=None):
+    arguments = {name: x.held(lay) for name, x in (operands or case.operands).items()}
+    if case.out is not None:
+        add_out(rng, arguments, (expected or case.expected)[0].values.shape, case.out)
+    return arguments | case.options
+
+
+def _in_memory(case, rng, lay):
+    verify(case.call, _arguments(case, rng, lay), case.expected)
+    return CHECKED
+
+
+def plain(case, rng):
+    """Clean C-ordered arrays and default settings, which take a short cut if there is one."""
+    return _in_memory(case, rng, np.array)
+
+
+def general(case, rng):
+    return _in_memory(case, rng, lambda array: relaid(rng, array).view(Subclass))
+
+
+def on_kernel(kernel, case, rng):
+    with tuned(kernel, threads=1, size=pick(rng, [None, 1])):
+        return _in_memory(case, rng, functools.partial(relaid, rng))
+
+
+def threads(case, rng):
+    with tuned(pick(rng, KERNELS), threads=pick(rng, [2, 3, 4]), size=1):
+        return _in_memory(case, rng, functools.partial(relaid, rng))
+
+
+def _chunks(rng, shape):
+    """Uneven, and some of them empty."""
+    most = 9 if len(shape) == 1 else 4 if len(shape) == 2 else 3
+    cuts = (np.sort(rng.integers(0, n + 1, rng.integers(most))) for n in shape)
+    return tuple(tuple(np.diff([0, *c, n]).tolist()) for c, n in zip(cuts, shape, strict=True))
+
+
+def dask(case, rng):
+    """At least one operand is lazy, and each has chunks of its own."""
+    import dask.array as da
+
+    def compute(**arguments):
+        results = case.call(**arguments)
+        results = results if type(results) is tuple else (results,)
+        assert isinstance(results[0], da.Array)
+        computed = da.compute(*results, scheduler="synchronous")
+        for lazy, (values, _, _) in zip(results, case.expected, strict=True):
+            assert lazy.dtype == values.dtype
+            assert lazy.shape == values.shape or np.isnan(lazy.size)
+        return computed
+
+    arguments = _arguments(case, rng, functools.partial(relaid, rng))
+    names = [name for name, x in case.operands.items() if x.form == "array"]
+    chosen = pick(rng, names)
+    for name in names:
+        if name == chosen or rng.random() < 0.6:
+            array = arguments[name]
+            arguments[name] = da.from_array(array, _chunks(rng, array.shape), asarray=False)
+    small = tuned(pick(rng, KERNELS), size=pick(rng, [None, *SIZES]), bundle=pick(rng, [1, 2, 4]))
+    with small, warnings.catch_warnings():
+        # When Dask joins masked float16 chunks, it casts NumPy's default fill value of 1e20.
+        warnings.filterwarnings("ignore", "overflow encountered in cast", module="numpy.ma")
+        if _is_refused("dask", case, compute, arguments):
+            return REFUSED
+        verify(compute, arguments, case.expected)
+    return CHECKED
+
+
+def _pieces(rng, case, count):
+    """Slices of the data for each rank: uneven, often empty, and in order along each axis."""
+    pieces = [tuple(slice(0, length) for length in case.shape)]
+    while len(pieces) < count:
+        i, axis = rng.integers(len(pieces)), pick(rng, case.split_axes)
+        piece, whole = pieces[i], pieces[i][axis]
+        cut = int(rng.integers(whole.start, whole.stop + 1))
+        halves = slice(whole.start, cut), slice(cut, whole.stop)
+        pieces[i : i + 1] = [(*piece[:axis], half, *piece[axis + 1 :]) for half in halves]
+    return pieces
+
+
+def ranks(case, rng):
+    """Every rank draws the whole case. It keeps a piece, in its own layout, on its own kernel."""
+    from mpi4py import MPI
+
+    if not case.split_axes:
+        return None
+    comm = MPI.COMM_WORLD
+    index = _pieces(rng, case, comm.size)[comm.rank]
+    size, keeps_masks = pick(rng, [None, None, *SIZES]), rng.integers(comm.size) == comm.rank
+    rng = rng.spawn(comm.size)[comm.rank]
+    operands = {name: x.piece(index, case.shape) for name, x in case.operands.items()}
+    for name, x in operands.items():
+        if x.mask is not None and not (keeps_masks or x.mask.any()):
+            operands[name] = x._replace(mask=None)
+    expected = [x.part(case.part(index)) if case.part else x for x in case.expected]
+    arguments = _arguments(case, rng, functools.partial(relaid, rng), operands, expected)
+    arguments["comm"] = comm
+    with tuned(pick(rng, KERNELS), threads=pick(rng, [1, 1, 2]), size=size):
+        if _is_refused("ranks", case, case.call, arguments):
+            return REFUSED
+        # A rank whose own part of the result is sound learns of an error from the others.
+        error = verify(case.call, arguments, expected, (efp.RankError,) if case.part else ())
+    if error:
+        assert set(comm.allgather(error)) != {efp.RankError}
+    return CHECKED
+
+
+LOCAL = {
+    "plain": plain,
+    "general": general,
+    **{kernel: functools.partial(on_kernel, kernel) for kernel in KERNELS},
+    "threads": threads,
+}
+ROUTES = LOCAL | {"dask": dask, "ranks": ranks}
+
+
+def run(seeds, names):
+    """Take each seed's case down the named routes, and count what each route did with them."""
+    counts = {name: collections.Counter() for name in names}
+    for seed in seeds:
+        case = draw_case(seed)
+        for name in names:
+            try:
+                outcome = ROUTES[name](case, np.random.default_rng([seed, *name.encode()]))
+            except BaseException as error:
+                error.add_note(f"{case}\nRepeat it with: python -m differential {seed} 1 {name}")
+                raise
+            counts[name][outcome] += 1
+    return counts

@@ -1,0 +1,43 @@
+"""Settings that must not change a result. No other module here uses efp's private names."""
+
+import contextlib
+import importlib
+import os
+
+from efp import _config, _core
+
+KERNELS = _config.supported_kernels()
+
+
+@contextlib.contextmanager
+def tuned(kernel, *, threads=None, size=None, bundle=None):
+    """With a ``size`` for slabs, a few dozen elements take the paths of a large array.
+
+    ``bundle`` is the most Dask chunks that one task then reads.
+    """
+    sizes = []
+    if size:
+        sizes += [("_engine", "_SLAB", size), ("_results", "_LARGE_BYTES", 0)]
+    if size and bundle:
+        sizes += [
+            ("_bundles", "_FEWEST_OUTPUTS", 0),
+            ("_bundles", "_MOST_CHUNKS", bundle),
+            ("_bundles", "_SLAB_OUTPUTS", size),
+        ]
+    with contextlib.ExitStack() as undo:
+        undo.callback(_config.use_kernel, _core.kernel())
+        _config.use_kernel(kernel)
+        assert _core.kernel() == kernel
+        for module_name, name, value in sizes:
+            module = importlib.import_module(f"efp.{module_name}")
+            undo.callback(setattr, module, name, getattr(module, name))
+            setattr(module, name, value)
+        if size:
+            undo.callback(_core.use_small_pieces, False)
+            _core.use_small_pieces(True)
+        if threads:
+            if "EFP_NUM_THREADS" in os.environ:
+                undo.callback(os.environ.update, EFP_NUM_THREADS=os.environ["EFP_NUM_THREADS"])
+            undo.callback(os.environ.pop, "EFP_NUM_THREADS")
+            os.environ["EFP_NUM_THREADS"] = str(threads)
+        yield
