@@ -168,7 +168,7 @@ def exact(name, values, weights=None, ddof=0, *, initial=0, min_count=0):
     if name == "norm":
         return root(_squares(values, weights)), ZERO
     variance = _variance(values, weights, ddof, skips_nan)
-    return {"var": variance, "std": root(variance)}[name], ZERO
+    return (root(variance) if name == "std" else variance), ZERO
 
 
 def divided(parts, divisor):

@@ -1,9 +1,9 @@
-"""Check COUNT cases from the seed FIRST on. The route "ranks" is for a run under mpiexec."""
+"""Check COUNT cases from the seed FIRST on. Run "ranks" and "collectives" under mpiexec."""
 
 import argparse
 import warnings
 
-from .routes import CHECKED, LOCAL, REFUSED, ROUTES, run
+from .routes import ACROSS_RANKS, CHECKED, LOCAL, REFUSED, ROUTES, run
 
 parser = argparse.ArgumentParser("python -m differential", description=__doc__)
 parser.add_argument("first", metavar="FIRST", type=int)
@@ -19,7 +19,7 @@ arguments = parser.parse_args()
 warnings.simplefilter("error")
 counts = run(range(arguments.first, arguments.first + arguments.count), arguments.routes)
 is_first = True
-if "ranks" in counts:
+if counts.keys() & ACROSS_RANKS:
     from mpi4py import MPI
 
     MPI.COMM_WORLD.Barrier()

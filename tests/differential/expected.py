@@ -34,9 +34,9 @@ def round_all(exact, dtype, mask=None):
 
 def _assert_same_unmasked(actual, values, mask):
     oracle.assert_same_bits(np.ma.getmaskarray(actual), mask, "in the mask")
-    data = np.ma.getdata(actual)
-    oracle.assert_same_bits(np.where(mask, values, data), values)
-    assert data.dtype == values.dtype, f"{data.dtype}, expected {values.dtype}"
+    data = np.array(np.ma.getdata(actual))
+    data[mask] = 0
+    oracle.assert_same_bits(data, np.where(mask, values.dtype.type(0), values))
 
 
 def assert_result(actual, expected):
@@ -44,14 +44,14 @@ def assert_result(actual, expected):
     if values.ndim == 0 and mask:
         assert actual is np.ma.masked, f"{actual!r}, expected masked"
         return
-    kind = np.ndarray if mask is None else np.ma.MaskedArray
-    kind = kind if values.ndim else values.dtype.type
-    assert isinstance(actual, np.generic) == (values.ndim == 0), f"{type(actual)}, expected {kind}"
-    assert values.ndim == 0 or type(actual) is kind, f"{type(actual)}, expected {kind}"
-    if kind is np.ma.MaskedArray:
-        _assert_same_unmasked(actual, values, mask)
-    else:
+    assert isinstance(actual, np.generic) == (values.ndim == 0), f"{actual!r} has the wrong type"
+    if values.ndim and values.size:
+        kind = np.ndarray if mask is None else np.ma.MaskedArray
+        assert type(actual) is kind, f"{type(actual)}, expected {kind}"
+    if mask is None:
         oracle.assert_same_bits(actual, values)
+    else:
+        _assert_same_unmasked(actual, values, mask)
 
 
 def assert_filled(out, expected):

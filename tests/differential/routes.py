@@ -11,6 +11,7 @@ import efp
 
 from .arguments import Subclass, add_out
 from .cases import draw_case
+from .collectives import SCANS, draw_collective
 from .expected import verify
 from .tuning import KERNELS, tuned
 
@@ -146,31 +147,43 @@ def _pieces(rng, case, count):
     return pieces
 
 
-def ranks(case, rng):
-    """Every rank draws the whole case. It keeps a piece, in its own layout, on its own kernel."""
+def _world():
     from mpi4py import MPI
 
-    if not case.split_axes:
-        return None
-    comm = MPI.COMM_WORLD
-    index = _pieces(rng, case, comm.size)[comm.rank]
-    size, keeps_masks = pick(rng, [None, None, *SIZES]), rng.integers(comm.size) == comm.rank
+    return MPI.COMM_WORLD
+
+
+def _on_this_rank(case, rng, operands, expected, fails_apart):
+    """Each rank has its own layout, kernel and threads."""
+    comm, size = _world(), pick(rng, [None, None, *SIZES])
     rng = rng.spawn(comm.size)[comm.rank]
-    operands = {name: x.piece(index, case.shape) for name, x in case.operands.items()}
-    for name, x in operands.items():
-        if x.mask is not None and not (keeps_masks or x.mask.any()):
-            operands[name] = x._replace(mask=None)
-    expected = [x.part(case.part(index)) if case.part else x for x in case.expected]
     arguments = _arguments(case, rng, functools.partial(relaid, rng), operands, expected)
     arguments["comm"] = comm
     with tuned(pick(rng, KERNELS), threads=pick(rng, [1, 1, 2]), size=size):
         if _is_refused("ranks", case, case.call, arguments):
             return REFUSED
-        # A rank whose own part of the result is sound learns of an error from the others.
-        error = verify(case.call, arguments, expected, (efp.RankError,) if case.part else ())
+        # A rank whose own part of the work is sound may learn of an error from the others.
+        error = verify(case.call, arguments, expected, [efp.RankError] * fails_apart)
     if error:
         assert set(comm.allgather(error)) != {efp.RankError}
     return CHECKED
+
+
+def ranks(case, rng):
+    """Every rank has drawn the whole case, and keeps a piece."""
+    if not case.split_axes:
+        return None
+    index = _pieces(rng, case, _world().size)[_world().rank]
+    operands = {name: x.piece(index, case.shape) for name, x in case.operands.items()}
+    if rng.integers(_world().size) != _world().rank:  # one masked piece masks the result
+        operands = {n: x if np.any(x.mask) else x._replace(mask=None) for n, x in operands.items()}
+    expected = [x.part(case.part(index)) if case.part else x for x in case.expected]
+    return _on_this_rank(case, rng, operands, expected, case.part is not None)
+
+
+def collectives(case, rng):
+    fails_apart = case.name in SCANS or ValueError in case.expected[0].errors
+    return _on_this_rank(case, rng, case.operands, case.expected, fails_apart)
 
 
 LOCAL = {
@@ -179,15 +192,19 @@ LOCAL = {
     **{kernel: functools.partial(on_kernel, kernel) for kernel in KERNELS},
     "threads": threads,
 }
-ROUTES = LOCAL | {"dask": dask, "ranks": ranks}
+ACROSS_RANKS = {"ranks": ranks, "collectives": collectives}
+ROUTES = LOCAL | {"dask": dask} | ACROSS_RANKS
 
 
 def run(seeds, names):
     """Take each seed's case down the named routes, and count what each route did with them."""
     counts = {name: collections.Counter() for name in names}
     for seed in seeds:
-        case = draw_case(seed)
         for name in names:
+            if name == "collectives":
+                case = draw_collective(seed, _world().rank, _world().size)
+            else:
+                case = draw_case(seed)
             try:
                 outcome = ROUTES[name](case, np.random.default_rng([seed, *name.encode()]))
             except BaseException as error:

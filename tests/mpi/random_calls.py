@@ -6,13 +6,20 @@ import warnings
 from differential import routes
 from ranks import check_all
 
+warnings.simplefilter("error")
+CASES = int(os.environ["CASES"])
+
 
 def check_random_calls(comm):
-    warnings.simplefilter("error")
-    first, cases = 20_000 * comm.size, int(os.environ["CASES"])
-    counts = routes.run(range(first, first + cases), ["ranks"])["ranks"]
-    assert counts[routes.CHECKED] > cases / 2
+    first = 20_000 * comm.size
+    counts = routes.run(range(first, first + CASES), ["ranks"])["ranks"]
+    assert counts[routes.CHECKED] > CASES / 2
     assert counts[routes.REFUSED] > 0
+
+
+def check_random_collectives(comm):
+    counts = routes.run(range(CASES // 5), ["collectives"])["collectives"]
+    assert counts[routes.CHECKED] == CASES // 5
 
 
 check_all(globals())
