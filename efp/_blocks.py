@@ -1,23 +1,21 @@
 """Index ranges of a flattened array, in the counts and displacements that MPI uses."""
 
 import math
-import operator
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ._arrays import integer, unmasked
 from ._datatypes import read_datatype
 
 
 def integers(values: ArrayLike, name: str) -> NDArray[np.intp]:
-    array = np.atleast_1d(values)
+    array = np.atleast_1d(unmasked(values, name))
     if array.size and array.dtype.kind not in "iu":
         raise TypeError(f"{name} must be integers, not {array.dtype}")
     if array.ndim != 1:
         raise ValueError(f"{name} must be one-dimensional, not of shape {array.shape}")
-    if np.ma.is_masked(array):
-        raise ValueError(f"{name} must not have masked entries")
     if array.size and not 0 <= array.min() <= array.max() < 2**62:
         raise ValueError(f"{name} out of range: each must be from 0 to 2**62")
     return np.array(array, dtype=np.intp)
@@ -122,7 +120,7 @@ def partition(n: int, parts: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     >>> efp.partition(10, 3)
     (array([4, 3, 3]), array([0, 4, 7]))
     """
-    n, parts = operator.index(n), operator.index(parts)
+    n, parts = integer(n, "n"), integer(parts, "parts")
     if n < 0 or parts < 1:
         raise ValueError(f"cannot split {n} items into {parts} parts")
     counts = np.full(parts, n // parts, np.intp)

@@ -36,6 +36,8 @@ def plan(grid: Grid, reduced: tuple[int, ...], outputs: float) -> Bundling | Non
     """``outputs`` is the most that any chunk has."""
     if not (reduced and outputs >= _FEWEST_OUTPUTS and math.prod(grid.shape) > 0):
         return None
+    if hasattr(da.Array, "expr"):  # query planning has no public way to add a layer of tasks
+        return None
     axis = max(reduced, key=lambda i: len(grid.chunks[i]))
     count = len(grid.chunks[axis])
     depth = math.prod(grid.shape[i] / len(grid.chunks[i]) for i in reduced)

@@ -87,10 +87,12 @@ def _is_inside(edges: Any, positions: Any) -> Any:
     return np.searchsorted(edges, positions, "right") % 2 == 1
 
 
-def _blocks_as_mask(blocks: Blocks, shape: tuple[Any, ...], chunks: Chunks) -> Any:
+def _blocks_as_mask(blocks: Blocks, data: Any, shape: tuple[Any, ...], chunks: Chunks) -> Any:
     if math.isnan(sum(shape)):
         raise ValueError(f"Blocks need the shape of the data, which is {shape}{_UNKNOWN}")
-    edges = blocks._edges_for(np.broadcast_to(False, shape))
+    edges = blocks._edges_for(
+        data if data.shape == shape else np.broadcast_to(np.zeros((), data.dtype), shape)
+    )
     positions = da.zeros((), dtype=np.intp)
     for length, cuts in zip(shape, chunks, strict=True):
         positions = positions[..., None] * length + da.from_array(np.arange(length), (cuts,))
@@ -114,7 +116,9 @@ class Grid:
         self.chunks: Chunks = tuple(map(_common_chunks, self.shape, self._cuts))
         self._arrays = {role: self._cut(x) for role, x in operands.items()}
         if isinstance(inputs.where, Blocks):
-            self._arrays["where"] = _blocks_as_mask(inputs.where, self.shape, self.chunks)
+            self._arrays["where"] = _blocks_as_mask(
+                inputs.where, inputs.values.data, self.shape, self.chunks
+            )
 
     def _with_all_axes(self, array: Any) -> Any:
         missing = len(self.shape) - array.ndim

@@ -11,7 +11,7 @@ import numpy as np
 from . import _bundles, _core, _groups
 from ._chunks import Grid, da
 from ._engine import Job, name_of
-from ._inputs import Array, Inputs, is_lazy
+from ._inputs import Array, Inputs, is_lazy, unmasked
 from ._results import Rule, deliver
 
 Shape: TypeAlias = tuple[int, ...]
@@ -56,7 +56,7 @@ class Partial:
         self.slabs = [_core.from_bytes(slab)[0] for slab in slabs]
 
 
-def _merge(partials: Any, **_: Any) -> Partial:
+def _merge(partials: Any) -> Partial:
     """Dask passes one, or lists nested as deep as there are reduced axes."""
     if isinstance(partials, Partial):
         return partials
@@ -64,8 +64,11 @@ def _merge(partials: Any, **_: Any) -> Partial:
     return sum(rest, first)
 
 
-def _merge_and_finish(finish: Callable[[Partial], Any], partials: Any, **_: Any) -> Any:
-    return finish(_merge(partials))
+def _merge_and_finish(
+    finish: Callable[[Partial], Any], partials: Any, computing_meta: bool = False, **_: Any
+) -> Any:
+    """Dask learns the type of a step's chunks by running it on an empty array."""
+    return partials if computing_meta else finish(_merge(partials))
 
 
 def _tree(
@@ -75,15 +78,16 @@ def _tree(
     branches = 2 if outputs >= _MANY_OUTPUTS else _WIDE_MERGE
     cut_axes = sum(leaves.numblocks[i] > 1 for i in axes) or 1
     split_every = dict.fromkeys(axes, max(2, round(branches ** (1 / cut_axes))))
+    merge = functools.partial(_merge_and_finish, _merge)
     return da.reduction(
         leaves,
-        _merge,
+        merge,
         functools.partial(_merge_and_finish, finish),
         axis=axes,
         keepdims=True,
         dtype=leaves.dtype,
         split_every=dask.config.get("split_every", split_every),
-        combine=_merge,
+        combine=merge,
         name=name,
         concatenate=False,
         meta=leaves._meta,
@@ -223,12 +227,13 @@ def histogram(
     if (
         isinstance(bins, str)
         or any(map(is_lazy, [bins, range, *(range if isinstance(range, tuple | list) else ())]))
-        or (range is None and np.ndim(bins) == 0)
+        or (range is None and unmasked(bins, "bins").ndim == 0)
     ):
         raise ValueError(
             "a histogram of a Dask array has no lazy form unless its bins are known: give the "
             "edges, or a number of bins and range=, as computed values"
         )
+    bins, range = _groups.read_bins(bins, range)
     edges = _groups.make_edges(inputs.dtypes[0].newbyteorder("="), bins, range, (1.0, 0.0))
     own = edges.copy()  # the caller may change theirs before the result is computed
     leaf = functools.partial(_bin_chunk, own, tuple(range) if np.ndim(bins) == 0 else None)

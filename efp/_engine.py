@@ -190,7 +190,7 @@ def reduce_generally(
     """``arguments`` are the data, the weights and ``where``; ``options`` are make_rule's."""
 
     def prepare() -> Job:
-        inputs, axes = arrange(read(*arguments, lazy=comm is None), axis)
+        inputs, axes = arrange(read(*arguments, comm is None, axis), axis)
         return _prepare(operation, inputs, axes, keepdims, dtype, out, *options)
 
     if comm is not None:
@@ -223,7 +223,7 @@ def keep(
         return *_core.accumulate(operation, a, None, axis, keepdims, None), a.dtype.kind == "c"
 
     def accumulate() -> tuple[_core.Totals, tuple[int, ...], Inputs]:
-        inputs, _ = refuse_ambiguous_weights(read(a, weights, where), axis)
+        inputs, _ = refuse_ambiguous_weights(read(a, weights, where, axis=axis), axis)
         data = (inputs.values.data, inputs.weight_data)
         return *_core.accumulate(operation, *data, axis, keepdims, inputs.selection()), inputs
 

@@ -3,7 +3,6 @@
 import contextlib
 import itertools
 import math
-import operator
 from fractions import Fraction
 from typing import Any
 
@@ -12,7 +11,7 @@ import numpy as np
 from . import _core
 from ._accumulator import Accumulator, write_fraction
 from ._comm import Peers
-from ._inputs import Array, Inputs, Selection, operand, read
+from ._inputs import Array, Inputs, Selection, integer, number, read, unmasked
 from ._results import Rule
 
 _COUNT = np.dtype(np.intp)
@@ -45,7 +44,7 @@ def check_ids(inputs: Inputs, minlength: int) -> np.dtype[Any]:
         raise TypeError(f"ids must be integers, not {ids.dtype}")
     if inputs.is_complex:
         raise TypeError(f"bincount gives float64, so it cannot take {inputs.dtypes[-1]}")
-    if operator.index(minlength) < 0:
+    if integer(minlength, "minlength") < 0:
         raise ValueError(f"minlength must not be negative, not {minlength}")
     return _COUNT if inputs.weights is None else _FLOAT
 
@@ -53,7 +52,7 @@ def check_ids(inputs: Inputs, minlength: int) -> np.dtype[Any]:
 def count_groups(low: float, high: float, minlength: int) -> int:
     if low < 0:
         raise ValueError(f"ids must not be negative, but the least is {low:.0f}")
-    groups = max(int(max(high, -1)) + 1, operator.index(minlength))
+    groups = max(int(max(high, -1)) + 1, integer(minlength, "minlength"))
     if groups >= 2**40:
         raise ValueError(f"a result of {groups} groups is too large to allocate")
     np.empty(groups, _FLOAT)  # a result that cannot be allocated fails here, on every rank
@@ -85,7 +84,7 @@ def bincount(
         if inputs.is_lazy:
             from . import _dask
 
-            return _dask.bincount(inputs, dtype, operator.index(minlength))
+            return _dask.bincount(inputs, dtype, integer(minlength, "minlength"))
         selection = inputs.selection()
         totals = _sum_by_id(
             inputs, selection, _core.value_range(inputs.values.data, selection), minlength
@@ -116,13 +115,18 @@ def histogram_dtype(inputs: Inputs) -> np.dtype[Any]:
     return dtype
 
 
+def read_bins(bins: Any, range: Any) -> tuple[Any, Any]:
+    """The two options as plain values. A number keeps its type, which has a say in the edges'."""
+    if range is not None:
+        ends = range if isinstance(range, tuple | list) else unmasked(range, "range")
+        range = tuple(number(end, "range") for end in ends)
+    return bins if isinstance(bins, str | int) else unmasked(bins, "bins")[()], range
+
+
 def make_edges(dtype: np.dtype[Any], bins: Any, range: Any, ends: tuple[float, float]) -> Array:
     """NumPy's edges for data of ``dtype`` whose least and greatest values are ``ends``."""
     sample = np.array(() if ends[0] > ends[1] else ends, dtype if dtype.kind == "f" else _FLOAT)
     if np.ndim(bins) == 1:
-        bins, mask = operand(bins)
-        if np.any(mask):
-            raise ValueError("the edges of the bins must not be masked")
         _core.default_dtype(_core.TOTAL, bins.dtype)
         if np.isnan(bins).any():
             raise ValueError("the edges of the bins must not be NaN")
@@ -215,6 +219,7 @@ def histogram(
             from . import _dask
 
             return _dask.histogram(inputs, dtype, bins, range, density)
+        bins, range = read_bins(bins, range)
         if isinstance(bins, str) and peers is not None:
             raise ValueError(
                 f"the bin rule {bins!r} needs all the data in one place; give a number"

@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from ._inputs import is_labelled
+from ._arrays import Operand, operand
+from ._indexes import positions
+from ._libraries import is_labelled
 
 
 def check_aligned(*objects: Any) -> None:
@@ -16,22 +18,45 @@ def check_aligned(*objects: Any) -> None:
     xr.align(*arrays, join="exact", copy=False)
 
 
-def along(x: Any, dims: Sequence[Hashable]) -> Any:
-    """The data of ``x`` with one axis for each of ``dims``, of length one where it has none."""
-    if x.dims == tuple(dims):
-        return x.data
-    data = x.data.transpose([x.dims.index(dim) for dim in dims if dim in x.dims])
-    return data[tuple(slice(None) if dim in x.dims else None for dim in dims)]
+def _pandas_indexes(x: Any) -> dict[Hashable, Any]:
+    """Each under the name of its first coordinate."""
+    groups = () if isinstance(x, xr.Variable) else x.xindexes.group_by_index()
+    return {
+        index.dim if index.dim in coords else next(iter(coords)): index
+        for index, coords in groups
+        if isinstance(index, xr.indexes.PandasIndex)
+    }
 
 
-def laid_like(a: Any, x: Any) -> Any:
-    """The data of the labelled ``x``, arranged so that it broadcasts by name to ``a``."""
+def at_labels_of(data: Any, x: Any) -> Any:
+    """``x`` at the labels of ``data``, in their order, on the dimensions that the two share."""
+    wanted = _pandas_indexes(data)
+    for name, held in _pandas_indexes(x).items():
+        if name in wanted and wanted[name].dim == held.dim and name in x.xindexes:
+            found = positions(wanted[name].index, x.xindexes[name].index, repr(name))
+            x = x.drop_vars(list(x.xindexes.get_all_coords(name)))
+            x = x if isinstance(found, slice) else x.isel({held.dim: found})
+    check_aligned(data, x)
+    return x
+
+
+def along(array: Any, own: Sequence[Hashable], dims: Sequence[Hashable]) -> Any:
+    """An array with the dimensions ``own``, given one axis for each of ``dims``."""
+    if tuple(own) == tuple(dims):
+        return array
+    array = array.transpose([own.index(dim) for dim in dims if dim in own])
+    return array[tuple(slice(None) if dim in own else None for dim in dims)]
+
+
+def laid_like(a: Any, x: Any, lazy: bool) -> Operand:
+    """The labelled ``x``, arranged so that it broadcasts by name to ``a``."""
     if x.ndim == 0:
-        return x.data
+        return operand(x, lazy)
     if not is_labelled(a):
         raise TypeError(
             f"an operand has the dimensions {x.dims}, but the data has no labels to match them "
-            "to; pass the data as a DataArray too, or that operand's .data to match by position"
+            "to. Pass the data as a DataArray too. xarray's reduce() strips the labels, so in its "
+            "place use .efp.mean(dim, weights=...) and the like, which `import efp.xarray` adds"
         )
     if not set(x.dims) <= set(a.dims):
         raise ValueError(
@@ -39,8 +64,7 @@ def laid_like(a: Any, x: Any) -> Any:
             "operand with more dimensions first in a product, and for weights with a dimension "
             "of their own use the accessor that `import efp.xarray` adds"
         )
-    check_aligned(a, x)
-    return along(x, a.dims)
+    return operand(at_labels_of(a, x), lazy).rearranged(lambda array: along(array, x.dims, a.dims))
 
 
 def _canonical_bytes(values: Any) -> bytes:

@@ -4,12 +4,13 @@ from typing import Any
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
+from numpy.typing import DTypeLike
 
 from . import _core
 from ._comm import Peers
 from ._core import CONJUGATE, NARROW_INTEGERS, NEEDS_WEIGHT, NORM, QUOTIENT, TOTAL, default_dtype
 from ._engine import reduce, reduce_generally
-from ._inputs import Axis, Inputs, Operand, is_lazy, same_shape
+from ._inputs import Array, Axis, Inputs, Operand, is_lazy, same_shape
 
 _DOT = TOTAL | NARROW_INTEGERS
 
@@ -19,6 +20,7 @@ def _lay_along_axis(inputs: Inputs, axis: Any) -> tuple[Inputs, Axis]:
     shape = inputs.values.data.shape
     if axis is None:
         return inputs, axis
+    _core.reduced_axes(QUOTIENT, axis, len(shape))  # refuses what the short cut refuses
     axes = normalize_axis_tuple(axis, len(shape))
     if inputs.weights is None or same_shape(inputs.weights.data.shape, shape):
         return inputs, axes
@@ -67,6 +69,8 @@ def average(
     >>> efp.average([[1, 2], [3, 4]], axis=0, weights=[3, 1])
     array([1.5, 2.5])
     """
+    if axis is not None and type(axis) not in (int, tuple) and np.iterable(axis):
+        axis = tuple(axis)  # numpy.average takes any sequence, though numpy.mean does not
     operation = QUOTIENT if weights is None else QUOTIENT | NEEDS_WEIGHT
     if returned and comm is not None:  # a rank without `returned` would leave the others waiting
         Peers(comm).agree("average with its weights")
@@ -99,8 +103,10 @@ def broadcast_pair(inputs: Inputs, axis: Any) -> tuple[Inputs, Axis]:
             raise ValueError(f"shapes {shapes} are not aligned along axis {axis}")
 
         def align(array: Any) -> Any:
-            padded = np.moveaxis(array, axis, -1)[(None,) * (ndim - array.ndim)]
-            return np.moveaxis(padded, -1, place)
+            own = ndim - array.ndim + normalize_axis_index(axis, array.ndim)
+            order = [i for i in range(ndim) if i != own]
+            order.insert(place, own)
+            return array[(None,) * (ndim - array.ndim)].transpose(order)
 
         pair = [x if x.data.ndim == ndim else x.rearranged(align) for x in pair]
     if inputs.is_lazy:
@@ -113,25 +119,43 @@ def broadcast_pair(inputs: Inputs, axis: Any) -> tuple[Inputs, Axis]:
     return inputs._replace(values=pair[0], weights=pair[1]), axis
 
 
-def dot(a: Any, b: Any, *, comm: Any = None) -> Any:
+def dot(a: Any, b: Any, out: Array | None = None, *, comm: Any = None) -> Any:
     """The exact dot product of two 1-D arrays, rounded once. Neither is conjugated.
 
     >>> efp.dot([1e200, 1.0, -1e200], [1e200, 3.0, 1e200])
     np.float64(3.0)
     """
-    if comm is None and type(a) is type(b) is np.ndarray and a.ndim == 1 and a.shape == b.shape:
+    if (
+        comm is out is None
+        and type(a) is type(b) is np.ndarray
+        and a.ndim == 1
+        and a.shape == b.shape
+    ):
         return _core.reduce(_DOT, a, b, None, False)
-    return reduce_generally(_DOT, (a, b, True), None, False, comm, _two_vectors)
+    return reduce_generally(_DOT, (a, b, True), None, False, comm, _two_vectors, None, out)
 
 
-def vecdot(a: Any, b: Any, *, axis: Axis = -1, where: Any = True, comm: Any = None) -> Any:
+def vecdot(
+    a: Any,
+    b: Any,
+    out: Array | None = None,
+    *,
+    axis: Axis = -1,
+    keepdims: bool = False,
+    dtype: DTypeLike | None = None,
+    where: Any = True,
+    comm: Any = None,
+) -> Any:
     """The exact sum of ``conj(a) * b`` over ``axis``, rounded once.
 
     The arrays broadcast against each other. ``axis`` may be a tuple, or None for all axes.
+    The other arguments are those of :func:`sum`.
     """
     if type(a) is type(b) is np.ndarray and a.ndim > 0 and a.shape == b.shape:
-        return reduce(_DOT | CONJUGATE, a, axis, False, where, b, comm)
-    return reduce_generally(_DOT | CONJUGATE, (a, b, where), axis, False, comm, broadcast_pair)
+        return reduce(_DOT | CONJUGATE, a, axis, keepdims, where, b, comm, dtype, out)
+    return reduce_generally(
+        _DOT | CONJUGATE, (a, b, where), axis, keepdims, comm, broadcast_pair, dtype, out
+    )
 
 
 def norm(

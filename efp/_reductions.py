@@ -7,6 +7,7 @@ from numpy.typing import DTypeLike
 from ._core import DEVIATION, QUOTIENT, SKIP_NAN, TOTAL, VARIANCE
 from ._engine import reduce
 from ._inputs import Array, Axis
+from ._results import Freedom
 
 
 def sum(
@@ -109,15 +110,19 @@ def var(
     keepdims: bool = False,
     *,
     where: Any = True,
+    mean: None = None,
+    correction: float | None = None,
     weights: Any = None,
     comm: Any = None,
 ) -> Any:
     """The exact variance, rounded once.
 
-    It is ``sum(w * abs(a - mean)**2) / (sum(w) - ddof)``, with weights of one by default. The other
-    arguments are those of :func:`sum`.
+    It is ``sum(w * abs(a - mean)**2) / (sum(w) - ddof)``, with weights of one by default.
+    ``correction`` is another name for ``ddof``. NumPy's ``mean`` is refused, since the exact mean
+    is used. The other arguments are those of :func:`sum`.
     """
-    return reduce(VARIANCE, a, axis, keepdims, where, weights, comm, dtype, out, ddof)
+    given = ddof if mean is correction is None else Freedom(ddof, correction, mean)
+    return reduce(VARIANCE, a, axis, keepdims, where, weights, comm, dtype, out, given)
 
 
 def nanvar(
@@ -129,11 +134,14 @@ def nanvar(
     keepdims: bool = False,
     *,
     where: Any = True,
+    mean: None = None,
+    correction: float | None = None,
     weights: Any = None,
     comm: Any = None,
 ) -> Any:
     """As :func:`var`, skipping elements whose value is NaN, and their weights."""
-    return reduce(VARIANCE | SKIP_NAN, a, axis, keepdims, where, weights, comm, dtype, out, ddof)
+    given = ddof if mean is correction is None else Freedom(ddof, correction, mean)
+    return reduce(VARIANCE | SKIP_NAN, a, axis, keepdims, where, weights, comm, dtype, out, given)
 
 
 def std(
@@ -145,6 +153,8 @@ def std(
     keepdims: bool = False,
     *,
     where: Any = True,
+    mean: None = None,
+    correction: float | None = None,
     weights: Any = None,
     comm: Any = None,
 ) -> Any:
@@ -153,7 +163,8 @@ def std(
     >>> efp.std(np.full(1000, 0.1))
     np.float64(0.0)
     """
-    return reduce(DEVIATION, a, axis, keepdims, where, weights, comm, dtype, out, ddof)
+    given = ddof if mean is correction is None else Freedom(ddof, correction, mean)
+    return reduce(DEVIATION, a, axis, keepdims, where, weights, comm, dtype, out, given)
 
 
 def nanstd(
@@ -165,8 +176,11 @@ def nanstd(
     keepdims: bool = False,
     *,
     where: Any = True,
+    mean: None = None,
+    correction: float | None = None,
     weights: Any = None,
     comm: Any = None,
 ) -> Any:
     """As :func:`std`, skipping elements whose value is NaN, and their weights."""
-    return reduce(DEVIATION | SKIP_NAN, a, axis, keepdims, where, weights, comm, dtype, out, ddof)
+    given = ddof if mean is correction is None else Freedom(ddof, correction, mean)
+    return reduce(DEVIATION | SKIP_NAN, a, axis, keepdims, where, weights, comm, dtype, out, given)

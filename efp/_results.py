@@ -2,13 +2,12 @@
 
 import math
 import numbers
-import operator
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from . import _core
-from ._inputs import Array, Inputs, is_instance
+from ._inputs import Array, Inputs, integer, is_instance, number
 
 _LARGE_BYTES = 1 << 20
 _ZERO = (0.0, 0.0, 0.0, 0.0)
@@ -21,9 +20,26 @@ class Rule(NamedTuple):
     initial: tuple[float, ...] = _ZERO
 
 
+class Freedom(NamedTuple):
+    """NumPy's options for a variance. They travel as ``ddof``, to where a rank may fail."""
+
+    ddof: float
+    correction: float | None
+    mean: object
+
+    def chosen(self) -> float:
+        if self.mean is not None:
+            raise TypeError(
+                "mean= is refused: efp uses the exact mean, and a rounded one would change the "
+                "result; leave it out"
+            )
+        if number(self.ddof, "ddof") != 0 or self.correction is None:
+            raise ValueError("ddof and correction are the same option; give only one")
+        return self.correction
+
+
 def _initial_terms(initial: Any) -> tuple[float, ...]:
-    if isinstance(initial, np.ndarray) and initial.ndim == 0:
-        initial = initial[()]
+    initial = number(initial, "initial")
     if isinstance(initial, numbers.Integral | np.bool_):
         whole = int(initial)
         if whole.bit_length() > 104:
@@ -66,14 +82,22 @@ def requested_dtype(operation: int, is_complex: bool, dtype: Any, out: Any) -> n
 def make_rule(dtype: np.dtype[Any], ddof: Any = 0, min_count: Any = 0, initial: Any = 0) -> Rule:
     if type(ddof) is type(min_count) is type(initial) is int and not (ddof or min_count or initial):
         return Rule(dtype)
-    if isinstance(ddof, np.longdouble) or (math.isfinite(ddof) and float(ddof) != ddof):
+    ddof = number(ddof.chosen() if isinstance(ddof, Freedom) else ddof, "ddof")
+    min_count = 0 if min_count is None else integer(min_count, "min_count")
+    if isinstance(ddof, np.longdouble | np.complexfloating) or (
+        math.isfinite(ddof) and float(ddof) != ddof
+    ):
         raise TypeError(f"ddof must be a number that float64 holds exactly, not {ddof!r}")
     if not math.isfinite(ddof):
         raise ValueError(f"ddof must be finite, not {ddof}")
-    terms = _ZERO if initial is None else _initial_terms(initial)
+    terms = (
+        _ZERO
+        if initial is None or (type(initial) is int and not initial)
+        else _initial_terms(initial)
+    )
     if terms[2] != 0 and dtype.kind != "c":
         raise TypeError(f"a result of dtype {dtype} cannot hold the complex initial={initial}")
-    return Rule(dtype, float(ddof) + 0.0, float(operator.index(min_count or 0)), terms)
+    return Rule(dtype, float(ddof) + 0.0, float(min_count), terms)
 
 
 def check_out(out: Array, shape: tuple[int, ...]) -> None:

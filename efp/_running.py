@@ -11,7 +11,7 @@ from . import _core
 from ._accumulator import Accumulator, accumulate
 from ._comm import Peers
 from ._engine import describe, telling_axes
-from ._inputs import Array, Inputs, read
+from ._inputs import Array, Inputs, integer, read
 from ._results import Rule, check_out, deliver, requested_dtype, writable_in_place
 
 
@@ -96,7 +96,7 @@ def _scan(totals: Accumulator, axis: int) -> None:
 
 
 def cumulate_over(
-    a: Any, weights: Any, axes: tuple[int, ...], skipna: bool, comm: Any = None
+    a: Any, weights: Any, axes: tuple[int, ...], skipna: bool, comm: Any = None, dtype: Any = None
 ) -> Any:
     """Prefix sums of products, over any number of axes at once, or one with ``comm``.
 
@@ -105,13 +105,14 @@ def cumulate_over(
     """
     operation = _core.TOTAL | _core.SKIP_NAN * skipna
     if weights is None and len(axes) == 1:
-        return _cumulate(operation, a, axes[0], None, None, comm)
+        return _cumulate(operation, a, axes[0], dtype, None, comm)
     peers = None if comm is None else Peers(comm)
     guard = peers or contextlib.nullcontext()
     with guard:
         if peers is not None and len(axes) != 1:
             raise ValueError("with comm=, a cumulative sum runs along exactly one dimension")
-        dtype = _core.default_dtype(operation, *read(a, weights).dtypes)
+        natural = _core.default_dtype(operation, *read(a, weights).dtypes)
+        dtype = natural if dtype is None else np.dtype(dtype)
         a = np.broadcast_to(a, np.broadcast_shapes(a.shape, np.shape(weights)))
         totals = accumulate(a, (), weights=weights, skipna=skipna)
         start = None if peers is None else totals.sum(axes, keepdims=True)
@@ -132,7 +133,8 @@ def _slide(operation: int, a: Any, window: int, axis: int) -> Any:
     inputs = read(a)
     values = inputs.values.data
     (axis,) = _core.reduced_axes(operation, (operator.index(axis),), values.ndim)
-    if not 1 <= operator.index(window) <= values.shape[axis]:
+    window = integer(window, "window")
+    if not 1 <= window <= values.shape[axis]:
         raise ValueError(
             f"window must be from 1 to the axis's length, {values.shape[axis]}, not {window}"
         )

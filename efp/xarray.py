@@ -13,9 +13,10 @@ from typing import Any, Generic, TypeAlias, TypeVar
 import numpy as np
 import xarray as xr
 
+from ._columns import is_pandas_array
 from ._comm import Peers
-from ._inputs import is_lazy, operand
-from ._labels import along, check_aligned, fingerprint
+from ._inputs import Operand, integer, is_lazy, number, operand
+from ._labels import along, at_labels_of, fingerprint
 from ._methods import Method
 
 __all__ = ["Accessor"]
@@ -24,8 +25,31 @@ _Data = TypeVar("_Data", xr.DataArray, xr.Dataset)
 _Dims: TypeAlias = Hashable | Iterable[Hashable] | None
 
 
+def _values_of(variable: Any) -> Operand:
+    """Nulls and masked elements become NaN. Integers that may have any get a mask instead."""
+    data = variable.data
+    if is_pandas_array(data):
+        data, mask = operand(data)
+        mask = np.zeros(data.shape, bool) if mask is None else mask
+        is_inexact = data.dtype.kind in "fc"
+        return Operand(np.where(mask, np.nan, data)) if is_inexact else Operand(data, mask)
+    # xarray fills in a masked array when it gets one, but not the masked chunks of a Dask array.
+    if is_lazy(data) and isinstance(data._meta, np.ndarray):
+        plain = np.asarray(data._meta)
+        if data.dtype.kind in "fc":
+            return Operand(data.map_blocks(_filled, np.nan, meta=plain))
+        if data.dtype.kind in "biu" and np.ma.isMaskedArray(data._meta):
+            mask = data.map_blocks(np.ma.getmaskarray, meta=plain.astype(bool))
+            return Operand(data.map_blocks(_filled, 0, meta=plain), mask)
+    return Operand(data)
+
+
+def _filled(chunk: Any, value: float) -> Any:
+    return np.ma.filled(chunk, value) if np.ma.isMaskedArray(chunk) else chunk
+
+
 def _without_nan(weights: Any) -> Any:
-    if weights.dtype.kind in "fc" and np.isnan(weights).any():
+    if np.ma.is_masked(weights) or (weights.dtype.kind in "fc" and np.isnan(weights).any()):
         raise ValueError("weights cannot contain missing values; use weights.fillna(0)")
     return weights
 
@@ -33,11 +57,33 @@ def _without_nan(weights: Any) -> Any:
 def _checked_weights(data: Any, weights: Any) -> xr.DataArray:
     if not isinstance(weights, xr.DataArray):
         raise ValueError(f"weights must be a DataArray, to match them by name, not {type(weights)}")
-    check_aligned(data, weights)
-    values = weights.data
+    matched: xr.DataArray = at_labels_of(data, weights)
+    values, mask = operand(matched, lazy=True)
     if is_lazy(values):
         values = values.map_blocks(_without_nan, meta=values._meta)
-    return weights.copy(deep=False, data=values if is_lazy(values) else _without_nan(values))
+    else:
+        _without_nan(values if mask is None else np.ma.MaskedArray(values, mask))
+    return matched.copy(deep=False, data=values)
+
+
+def _without_dims(labels: xr.Dataset, dims: Iterable[Hashable]) -> xr.Dataset:
+    """As in xarray's reductions, an index goes as soon as one of its coordinates does."""
+    gone = {name for name, x in labels.variables.items() if not set(dims).isdisjoint(x.dims)}
+    for _, coords in labels.xindexes.group_by_index():
+        if not gone.isdisjoint(coords) and not gone.issuperset(coords):
+            labels = labels.drop_indexes(list(coords))
+    return labels.drop_vars(gone)
+
+
+def _bounds(data: xr.Dataset) -> dict[Hashable, Hashable]:
+    """The names of the CF bounds, each with that of its coordinate."""
+    return {
+        source[key]: name
+        for name, variable in data.variables.items()
+        for source in (variable.attrs, variable.encoding)
+        for key in ("bounds", "climatology")
+        if isinstance(source.get(key), str) and source[key] in data.variables
+    }
 
 
 def _named_dims(dim: Any, known: tuple[Hashable, ...]) -> tuple[Hashable, ...]:
@@ -70,15 +116,18 @@ class _Field:
         if weights is not None:
             self.dims = tuple(dict.fromkeys((*variable.dims, *weights.dims)))
         self.axes = tuple(i for i, dim in enumerate(self.dims) if dim in reduced)
-        self.values = along(variable, self.dims)
-        self.weights = None if weights is None else along(weights, self.dims)
+        self.values, self.nulls = _values_of(variable).rearranged(
+            lambda array: along(array, variable.dims, self.dims)
+        )
+        self.weights = None if weights is None else along(weights.data, weights.dims, self.dims)
 
 
 class _Call:
     """One call of the accessor. Making it does all the checks that need no other rank."""
 
     def __init__(self, data: Any, method: Method, dim: _Dims, weights: Any) -> None:
-        self.method = method
+        min_count = None if method.min_count is None else integer(method.min_count, "min_count")
+        self.method = method._replace(ddof=number(method.ddof, "ddof"), min_count=min_count)
         self.is_dataset = isinstance(data, xr.Dataset)
         labels = data.coords.to_dataset()
         known = tuple(data.dims)
@@ -90,22 +139,53 @@ class _Call:
             labels = labels.assign_coords(own.coords)
         self.reduced = _named_dims(dim, known)
         self.labels = labels
-        self.kept_labels = labels.drop_dims(self.reduced, errors="ignore")
+        self.kept_labels = _without_dims(labels, self.reduced)
         self.names = list(data.data_vars) if self.is_dataset else [None]
         self.fields: dict[Hashable, _Field] = {}
         self.unchanged: dict[Hashable, Any] = {}
-        for name in self.names:
-            variable = data.variables[name] if self.is_dataset else data.variable
-            is_taken = method.takes(variable.dtype, weights is not None)
-            if self.is_dataset and set(self.reduced).isdisjoint(variable.dims):
-                is_number = is_taken and variable.dtype.kind not in "mM"
-                if not is_number or (weights is None and method.keeps_lone_values):
-                    self.unchanged[name] = variable
-                    continue
-            if is_taken or variable.dtype.kind in "biuf" or not self.is_dataset:  # or pandas' own
-                self.fields[name] = _Field(variable, weights, self.reduced)
+        if self.is_dataset:
+            self._sort_variables(data, weights)
+        else:
+            self.fields[None] = _Field(data.variable, weights, self.reduced)
         # Ranks may hold the same variables in different orders.
         self.fields = dict(sorted(self.fields.items(), key=lambda item: str(item[0])))
+
+    def _sort_variables(self, data: xr.Dataset, weights: Any) -> None:
+        """Each is reduced, left as it is, or dropped."""
+        bounds, reduced, method = _bounds(data), set(self.reduced), self.method
+        for name in self.names:
+            variable = data.variables[name]
+            dtype = variable.dtype
+            is_number = dtype.kind in "biufc"  # pandas' nullable dtypes included
+            if name in bounds:
+                if method.keeps_dims:
+                    self.unchanged[name] = variable
+                elif reduced.isdisjoint(data.variables[bounds[name]].dims):
+                    # Joining files repeats the bounds of latitude along time.
+                    copies = [d for d in variable.dims[:-1] if d in reduced and data.sizes[d]]
+                    self.unchanged[name] = variable.isel(dict.fromkeys(copies, 0))
+            elif reduced.isdisjoint(variable.dims):
+                if is_number and not method.keeps_lone_values:
+                    self.fields[name] = _Field(variable, None, self.reduced)
+                else:
+                    self.unchanged[name] = variable
+            # A weighted sum of durations soon overflows, which would cost the other variables.
+            elif is_number or (method.takes(dtype) and (weights is None or method.name == "mean")):
+                own = self._weights_for(name, data, weights)
+                self.fields[name] = _Field(variable, own, self.reduced)
+
+    def _weights_for(self, name: Hashable, data: xr.Dataset, weights: Any) -> Any:
+        """Repeating a variable along a reduced dimension that it lacks would scale its sum."""
+        shared = [] if weights is None else [d for d in weights.dims if d in self.reduced]
+        lacking = [d for d in shared if d in data.dims and d not in data.variables[name].dims]
+        if lacking and lacking == shared:
+            return None
+        if lacking and self.method.grows_with_weights:
+            raise ValueError(
+                f"{name!r} lacks the dimensions {lacking} of the weights, so it would be counted "
+                "once for each of their labels; drop it, or broadcast it if that is meant"
+            )
+        return weights
 
     def describe(self) -> str:
         """What ranks must agree on."""
@@ -115,7 +195,8 @@ class _Call:
                 operand(array)  # which refuses it
             kept = [dim for dim in field.dims if dim not in self.reduced]
             dtype = field.values.dtype
-            fields.append((name, kept, bool(field.axes), dtype.name * (dtype.kind in "mM")))
+            kind = "nullable" * (field.nulls is not None) + dtype.name * (dtype.kind in "mM")
+            fields.append((name, kept, bool(field.axes), kind))
         return (
             f"{self.method.name} over {sorted(map(str, self.reduced))}, kept coordinates "
             f"{sorted(map(str, self.kept_labels.coords))} with digest "
@@ -128,7 +209,7 @@ class _Call:
         for name, field in self.fields.items():
             if 0 < len(field.axes) < len(self.reduced):
                 lacking = [dim for dim in self.labels.dims if dim not in field.dims]
-                parts = {**self.labels.drop_dims(lacking).variables, name: field.variable}
+                parts = {**_without_dims(self.labels, lacking).variables, name: field.variable}
                 pieces[name] = fingerprint(parts) if field.variable.size else ""
         return pieces
 
@@ -137,7 +218,7 @@ class _Call:
         for name, field in self.fields.items():
             is_split = field.axes or not self.is_dataset
             values = self.method(
-                field.values, field.weights, field.axes, comm if is_split else None
+                field.values, field.nulls, field.weights, field.axes, comm if is_split else None
             )
             dims = [d for d in field.dims if self.method.keeps_dims or d not in self.reduced]
             results[name] = dims, values, field.variable.attrs
@@ -202,7 +283,7 @@ class Accessor(Generic[_Data]):
         """The exact sum, rounded once.
 
         :param dim: One name, several, or None for all, those of the weights included.
-        :param weights: Factors with no NaN. Shared dimensions must have exactly the data's labels.
+        :param weights: Factors with no NaN. They must have all of the data's labels, in any order.
             Any other dimension is added to the result, unless it is reduced.
         :param skipna: Leave out NaN values and their weights, as is the default.
         :param min_count: Where NaN is skipped, an output with fewer values than this is NaN.

@@ -274,3 +274,48 @@ def test_options_that_would_be_rounded_are_refused():
         efp.histogram([1.0], 2, np.array([0, 2], "g"))
     with pytest.raises(ValueError, match="NaN"):
         efp.histogram([1, 2], [0, 3, np.nan])
+
+
+@pytest.mark.parametrize("name", ["var", "std", "nanvar", "nanstd"])
+def test_correction_and_mean(name):
+    function = getattr(efp, name)
+    assert_same_bits(function(CUBE, 1, correction=1), oracle.reduction(name, CUBE, 1, ddof=1))
+    with pytest.raises(ValueError, match="only one"):
+        function(CUBE, ddof=1, correction=1)
+    with pytest.raises(TypeError, match="exact mean"):
+        function(CUBE, mean=CUBE.mean(keepdims=True))
+
+
+@pytest.mark.parametrize("hold", [np.array, list], ids=["short cut", "general"])
+def test_products_take_numpys_options(hold):
+    a, b = hold([1, 2**-24, 2**-60]), hold([1.0, 1, 1])
+    once = np.float32(1 + 2**-23)
+    assert_same_bits(efp.vecdot(a, b, dtype="f4", keepdims=True), np.array([once]))
+    for product in (efp.dot, efp.vecdot):
+        out = np.zeros((), "f4")
+        assert product(a, b, out) is out
+        assert out == once
+    for other, axis in [(CUBE, 1), (CUBE[0], -2), (CUBE[:, 0, 0], 0)]:
+        results = (m.vecdot(hold(CUBE), other, axis=axis, keepdims=True) for m in (efp, np))
+        assert_same_bits(*results)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        *(getattr(efp, name) for name in [*REDUCTIONS, "average", "cumsum"]),
+        lambda a, axis: efp.average(a, axis, a, returned=True)[1],
+        lambda a, axis: efp.vecdot(a, a, axis=axis),
+        lambda a, axis: efp.norm(a, axis=axis),
+        lambda a, axis: efp.accumulate(a, axis).value(),
+    ],
+)
+def test_short_cuts_read_the_axis_as_the_general_path_does(call):
+    axes = [None, 0, -1, 5, (), (0, 0), [0, 1], [], range(2), np.arange(2), np.array(1), True, 1.0]
+    for a in (CUBE + 1, np.array(2.0), np.ones((0, 2))):
+        for axis in axes:
+            assert outcome(call, a, axis) == outcome(call, memoryview(a), axis), (a.shape, axis)
+
+
+def test_average_takes_a_list_of_axes():
+    assert efp.average(np.ones((2, 3)), axis=[0, 1]) == 1

@@ -1,7 +1,10 @@
 """Lazy results have the bits of the same call in memory, however the operands are chunked."""
 
+import os
 import pickle
+import subprocess
 import sys
+import textwrap
 import weakref
 
 import generate
@@ -316,3 +319,27 @@ def test_few_chunks_are_in_memory_at_once(axis, most):
     assert (efp.mean(a, axis).compute() == 1).all()
     assert len(counts) == 100
     assert max(counts) <= most
+
+
+def test_blocks_of_a_datatype():
+    pytest.importorskip("mpi4py")
+    code = """
+        import dask.array as da, numpy as np, efp, efp.explore, pytest
+        from mpi4py import MPI
+        blocks = efp.Blocks.from_datatype(MPI.INT64_T.Create_subarray((3, 4), (2, 2), (1, 1)))
+        a = np.arange(12).reshape(3, 4)
+        assert efp.sum(da.from_array(a, 2), where=blocks).compute() == 30
+        assert efp.sum(a, weights=da.from_array(a, 2), where=blocks).compute() == 242
+        assert efp.explore.condition_number(a - 6, where=blocks) == 8 / 6
+        with pytest.raises(TypeError, match="float64"):
+            efp.sum(da.from_array(a * 1.0, 2), where=blocks)
+    """
+    subprocess.run([sys.executable, "-c", textwrap.dedent(code)], check=True, timeout=60)
+
+
+def test_query_planning():
+    """Dask reads the setting on import, so these tests run again in a new process."""
+    chosen = "any_chunking or oracle or count_the_axis or test_blocks and not datatype"
+    command = [sys.executable, "-m", "pytest", "-qx", "-pno:cacheprovider", __file__, "-k", chosen]
+    environment = {**os.environ, "DASK_ARRAY__QUERY_PLANNING": "True"}
+    subprocess.run(command, env=environment, check=True, timeout=120)

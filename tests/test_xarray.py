@@ -13,6 +13,7 @@ from oracle import assert_same_bits
 from ranks import run_checks
 
 import efp
+import efp.explore
 
 xr = pytest.importorskip("xarray")
 dask = pytest.importorskip("dask")
@@ -144,7 +145,7 @@ def test_variables_of_every_kind(dataset, lazy):
     assert_same_bits(data.efp.sum().level.values, np.int64(276))
     weighted = data.efp.sum("time", weights=dataset.level)
     assert list(weighted) == ["sst", "level", "wet", "ice", "zone"]
-    assert_same_bits(weighted.ice.values, [276.0, 0, 0, 0, 552])
+    assert_same_bits(weighted.ice.values, dataset.ice.values)
     with pytest.raises(TypeError, match="dtype"):
         data.source.efp.mean()
 
@@ -233,7 +234,9 @@ def test_labelled_operands_match_by_name(field, area, name):
             call(a.data, area)
         with pytest.raises(ValueError, match="dimension of their own"):
             call(a, area.rename(lon="x"))
-    for misfit in (area[::-1], area[1:], area.assign_coords(lat=area.lat + 1e-9)):
+    wider = area.reindex(lat=[*area.lat.data[::-1], 90.0], lon=[-1, *np.roll(area.lon, 2)])
+    assert_same_bits(call(a, wider), call(a, area))
+    for misfit in (area[[0, 0, 1, 2, 3, 4]], area[1:], area.assign_coords(lat=area.lat + 1e-9)):
         with pytest.raises(ValueError, match="align"):
             call(a, misfit)
     with pytest.raises(ValueError, match="size"):
@@ -300,3 +303,126 @@ def test_a_duration_does_not_overflow_into_nat():
 def test_nullable_variables_are_reduced():
     frame = pd.DataFrame({"f": pd.array([1, None, 3], "Float64")})
     assert xr.Dataset.from_dataframe(frame).efp.mean()["f"] == 2
+
+
+@pytest.mark.parametrize("dtype", ["Int64", "UInt8", "Float32", "int64[pyarrow]", "boolean"])
+@pytest.mark.parametrize("name", [*METHODS, "cumsum"])
+def test_a_null_is_missing_as_nan_is(dtype, name):
+    plain = xr.DataArray([1, np.nan, 0, 1], dims="x")
+    nullable = xr.DataArray(pd.array([1, None, 0, 1], dtype), dims="x")
+    options = [{}, {"weights": xr.DataArray([[1, np.inf, 2, 5], [1, 2, 3, 4]], dims=("y", "x"))}]
+    options += [{"min_count": 3}, {"min_count": 4}] * (name == "sum")
+    options += [{"ddof": 1}, {"ddof": 3}] * (name == "var")
+    for skipna, option in itertools.product([None, True, False], options):
+        result = getattr(nullable.efp, name)("x", skipna=skipna, **option)
+        expected = getattr(plain.efp, name)("x", skipna=skipna, **option)
+        np.testing.assert_array_equal(result, expected.values.astype(result.dtype))
+        in_dataset = getattr(nullable.to_dataset(name="a").efp, name)("x", skipna=skipna, **option)
+        xr.testing.assert_equal(in_dataset.a, result)
+
+
+def test_nullable_integers_stay_exact():
+    column = xr.DataArray(pd.array([2**53 + 1, None, 2], "Int64"), dims="x")
+    assert_same_bits(column.efp.sum().values, 2**53 + 3)
+    assert_same_bits(column[::2].efp.sum(skipna=False).values, 2**53 + 3)
+    assert_same_bits(column.efp.sum(skipna=False).values, np.nan)
+    assert_same_bits(column[1:2].efp.mean().values, np.nan)
+    ones = xr.DataArray([1, 1, 1], dims="x")
+    assert_same_bits(ones[::2].efp.sum(weights=column[::2]).values, 2**53 + 3)
+    with pytest.raises(ValueError, match="missing values"):
+        ones.efp.sum(weights=column)
+
+
+@BACKENDS
+@pytest.mark.parametrize("name", METHODS)
+@pytest.mark.parametrize("dim", ["time", ("time", "lat"), None])
+def test_weights_of_one_change_nothing(dataset, lazy, name, dim):
+    data = held(dataset.drop_vars("length") if name == "sum" else dataset, lazy)
+    ones = xr.ones_like(dataset.time, bool)
+    method = getattr(data.efp, name)
+    xr.testing.assert_identical(method(dim, weights=ones).compute(), method(dim).compute())
+
+
+def test_a_variable_is_never_repeated_along_the_weights(dataset, area):
+    data = xr.Dataset({"a": ("t", [1, 2]), "b": ("x", [5])})
+    for method in (data.efp.sum, data.efp.cumsum):
+        xr.testing.assert_identical(method("t", weights=xr.DataArray([1, 3], dims="t")).b, data.b)
+    with pytest.raises(ValueError, match=r"'ice' lacks the dimensions \['lon'\]"):
+        dataset.efp.sum(("lat", "lon"), weights=area)
+    means = dataset.efp.mean(("lat", "lon"), weights=area)
+    xr.testing.assert_identical(means.ice, dataset.ice.efp.mean(weights=area))
+
+
+@BACKENDS
+def test_weighted_times(lazy):
+    ticks = np.array([[2**60 + 1, 2**60 + 5], [7, "NaT"], ["NaT", 1]], "m8[ns]")
+    spans = held(xr.DataArray(ticks, dims=("x", "t")), lazy)
+    weights = xr.DataArray([[0.75, 0.25], [2, 1], [1, 0]], dims=("x", "t"))
+    for result, expected in [
+        (spans.efp.mean("t", weights=weights), [2**60 + 2, 7, "NaT"]),
+        (spans.efp.sum("t", weights=weights, skipna=True), [2**60 + 2, 14, 0]),
+        (spans.compute()[0].efp.cumsum(weights=weights[1]), [2**61 + 2, 3 * 2**60 + 7]),
+    ]:
+        assert_same_bits(result.values, np.array(expected, "m8[ns]"))
+
+
+@pytest.mark.parametrize("name", [*METHODS, "cumsum"])
+def test_bounds_follow_their_coordinate(field, area, name):
+    data = field.to_dataset()
+    data["lat_bnds"] = field.lat.reset_coords(drop=True) + xr.DataArray([-15, 15], dims="bnds")
+    data["time_bnds"] = ("time", "bnds"), np.arange(48.0).reshape(24, 2)
+    data.lat.attrs["bounds"], data.time.encoding["bounds"] = "lat_bnds", "time_bnds"
+    joined = data.assign(lat_bnds=data.lat_bnds.expand_dims(time=24))
+    for source, dim, weights, kept, gone in [
+        (data, "time", None, "lat_bnds", "time_bnds"),
+        (data if name == "cumsum" else joined, "time", None, "lat_bnds", "time_bnds"),
+        (data, ("lat", "lon"), area, "time_bnds", "lat_bnds"),
+    ]:
+        result = getattr(source.efp, name)(dim, weights=weights)
+        xr.testing.assert_identical(result.variables[kept], data.variables[kept])
+        assert (gone in result) == (name == "cumsum")
+
+
+def test_a_region_takes_the_whole_grids_weights(field, area):
+    region = {"lat": [3, 1], "lon": slice(1, 4)}
+    expected = field.isel(region).efp.mean(("lat", "lon"), weights=area.isel(region))
+    elsewhere = area.where(area.lon > 0)
+    for weights in (area, elsewhere, area.chunk(2)):
+        result = field.isel(region).efp.mean(("lat", "lon"), weights=weights)
+        xr.testing.assert_identical(result, expected)
+    points = field.isel(region).stack(point=("lat", "lon"))
+    result = points.efp.mean("point", weights=area.stack(point=("lon", "lat")))
+    xr.testing.assert_identical(result, expected)
+    stations = xr.DataArray([1, 2], {"code": ("x", ["a", "b"])}, "x").set_xindex("code")
+    assert efp.dot(stations, stations[::-1]) == 5
+
+
+def test_reduce_points_to_the_accessor(field, area):
+    with pytest.raises(TypeError, match=r"\.efp\.mean") as caught:
+        field[0].reduce(efp.nanmean, "lat", weights=area.lat)
+    assert ".data" not in str(caught.value)
+
+
+def test_an_index_over_two_dimensions():
+    class Plane(xr.Index):
+        @classmethod
+        def from_variables(cls, variables, *, options):
+            return cls()
+
+    data = xr.DataArray(np.arange(6.0).reshape(2, 3), {"y": [0, 1], "x": [5, 6, 7]})
+    data = data.drop_indexes(["x", "y"]).set_xindex(["x", "y"], Plane)
+    for dim in ("x", "y", None):
+        xr.testing.assert_identical(data.efp.sum(dim), data.sum(dim))
+        assert list(data.efp.sum(dim).xindexes) == list(data.sum(dim).xindexes)
+
+
+@pytest.mark.parametrize("dtype", ["f8", "i2"])
+@pytest.mark.parametrize("name", METHODS)
+@pytest.mark.parametrize("skipna", [None, False])
+def test_masked_chunks_are_missing_values(dtype, name, skipna):
+    masked = np.ma.array([[1, 9, 3], [9, 9, 9], [1, 2, 4]], dtype)
+    masked[masked == 9] = np.ma.masked
+    data = xr.DataArray(pytest.importorskip("dask.array").from_array(masked, 2, asarray=False))
+    result = getattr(data.efp, name)("dim_1", skipna=skipna)
+    plain = xr.DataArray(masked.astype(float).filled(np.nan))
+    xr.testing.assert_equal(result, getattr(plain.efp, name)("dim_1", skipna=skipna))

@@ -156,3 +156,17 @@ def test_a_worker_restarts_midway(paths, client, tmp_path):
         finally:
             gate.touch()
         assert_same_bits(future.result(timeout=60), expected)
+
+
+def test_results_are_not_stored_in_the_format_of_their_input(tmp_path):
+    xr.Dataset({"wet": (("time", "x"), np.ones((300, 2), "i1"))}).to_netcdf(tmp_path / "in.nc")
+    with xr.open_dataset(tmp_path / "in.nc", chunks={"time": -1, "x": 1}) as data:
+        results = {
+            "running": data.wet.map_blocks(lambda block: block.efp.cumsum("time"))[-1],
+            "loaded": data.compute().efp.cumsum("time").wet[-1],
+            "total": data.efp.sum("time").wet,
+        }
+        xr.Dataset(results).to_netcdf(tmp_path / "out.nc")
+    with xr.open_dataset(tmp_path / "out.nc") as stored:
+        for name in results:
+            assert stored[name].values.tolist() == [300, 300]

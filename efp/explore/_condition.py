@@ -10,6 +10,7 @@ from numpy.typing import DTypeLike
 
 from .._accumulator import Accumulator, accumulate
 from .._inputs import Array, Axis, Operand, read
+from ._problem import selected
 
 
 def _magnitudes(x: Any) -> Any:
@@ -35,8 +36,11 @@ def condition_number(a: Any, axis: Axis = None, *, where: Any = True, weights: A
     total = accumulate(a, axis, where=where, weights=weights)
     if total._is_complex:
         raise TypeError("a complex sum has no exact condition number; pass .real or .imag")
-    values, factors, kept = map(_magnitudes, read(a, weights, where)[:3])
-    bulk = accumulate(values, axis, where=True if kept is None else kept, weights=factors)
+    inputs = read(a, weights, where, axis=axis)
+    values, factors, kept = map(_magnitudes, inputs[:3])
+    if not isinstance(inputs.where, Operand):  # a datatype's blocks fit only the data's own dtype
+        kept = selected(inputs)
+    bulk = accumulate(values, axis, where=kept, weights=factors)
     zero = Accumulator(total.shape)
     ratio = np.where(total == zero, np.inf, abs(bulk.value(divisor=total)))
     return np.where(bulk == zero, 1.0, ratio)[()]

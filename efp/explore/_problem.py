@@ -15,7 +15,7 @@ from ._measure import Yardstick
 from ._methods import compensated, left_to_right, pairwise
 
 
-def _selected(inputs: Inputs) -> Any:
+def selected(inputs: Inputs) -> Any:
     """``where`` as NumPy takes it."""
     where, data = inputs.where, inputs.values.data
     if where is None:
@@ -49,7 +49,7 @@ class Problem:
         exact = accumulate(a, axis, where=where, weights=weights)  # this checks the arguments
         self.shape = exact.shape
         self._exact = exact.reshape(-1)
-        inputs = self._inputs = read(a, weights, where)
+        inputs = self._inputs = read(a, weights, where, axis=axis)
         self.dtype = _working_dtype(inputs, dtype)
         self._axes = _core.reduced_axes(_core.TOTAL, axis, inputs.values.data.ndim)
         self.kept_axes = [i for i in range(inputs.values.data.ndim) if i not in self._axes]
@@ -57,7 +57,7 @@ class Problem:
         held = inputs.values.data
         if inputs.weights is not None:
             held = np.multiply(held, inputs.weight_data, dtype=self.dtype)
-        self._kept = self._where = _selected(inputs)
+        self._kept = self._where = selected(inputs)
         for mask in (x.mask for x in inputs.operands if x.mask is not None):
             held = np.where(mask, held.dtype.type(0), held)  # as numpy.ma sums
             self._kept = self._kept & np.logical_not(mask)

@@ -1,6 +1,7 @@
 """The xarray accessor and labelled operands with ``comm=``. It needs at least two ranks."""
 
 import numpy as np
+import pandas as pd
 import pytest
 import xarray as xr
 from oracle import assert_same_bits
@@ -40,6 +41,29 @@ def check_dimension_order_may_differ(comm):
     own = piece(FIELD, comm)
     turned = own.transpose("lat", ...) if comm.rank % 2 else own
     assert_same(turned.efp.mean("lat", comm=comm), FIELD.efp.mean("lat"))
+
+
+def check_the_whole_grids_weights(comm):
+    weights = WEIGHTS[:, ::-1]
+    result = piece(FIELD, comm).efp.mean("lat", weights=weights, comm=comm)
+    assert_same(result, FIELD.efp.mean("lat", weights=WEIGHTS))
+    own, factors = piece(FIELD[0, :, 0], comm).to_series(), weights[0].to_series()
+    assert_same_bits(efp.mean(own, weights=factors, comm=comm), result.values[0, 0, 0])
+
+
+def check_a_null_on_one_rank(comm):
+    column = xr.DataArray(pd.array([2**53 + 1, None if comm.rank == 1 else 0], "Int64"), dims="x")
+    assert_same_bits(column.efp.sum(comm=comm).values, np.int64(comm.size * (2**53 + 1)))
+    assert_same_bits(column.efp.sum(skipna=False, comm=comm).values, np.nan)
+    running = column.efp.cumsum(skipna=False, comm=comm)
+    assert running.dtype == float
+    assert running.isnull().values.tolist() == [comm.rank > 1, comm.rank > 0]
+
+
+def check_a_bad_option_on_one_rank(comm):
+    for options in ({"mean": 0.0}, {"correction": [1, 2]}):
+        with pytest.raises(TypeError if comm.rank == 1 else efp.RankError):
+            efp.var(np.ones(3), comm=comm, **(options if comm.rank == 1 else {}))
 
 
 def check_cumsum(comm):
@@ -86,7 +110,7 @@ def check_an_error_on_one_rank(comm):
         lambda a, w: efp.bincount(a.notnull(), w, comm=comm),
         lambda a, w: efp.histogram(a, 2, (0, 1), weights=w, comm=comm),
     ]
-    faults = [(own, weights[::-1], ValueError), (own.chunk(), weights, TypeError)]
+    faults = [(own, weights[1:], ValueError), (own.chunk(), weights, TypeError)]
     for call in calls:
         for a, w, error in faults:
             with pytest.raises(error if comm.rank == 1 else efp.RankError):
