@@ -122,12 +122,12 @@ class Method(NamedTuple):
     def _of_nullable(
         self, values: Any, missing: Any, weights: Any, axes: tuple[int, ...], comm: Any
     ) -> Any:
-        """Sums stay integers, and so exact, unless an output is NaN or, if lazy, might be."""
+        """Sums stay integers, and so exact, unless an output has to be NaN."""
         result = self._of_present(values, missing, weights, axes, comm)
         if self.skips_nan and not self.min_count:
             return result
         is_lost = self._is_lost(missing, weights, axes, comm)
-        if not is_lazy(is_lost) and not sum(is_lost, comm=comm):
+        if not is_lazy(is_lost) and not sum(is_lost, comm=comm):  # lazy weights hide it
             return result
         return np.where(is_lost, np.nan, result)
 

@@ -33,19 +33,14 @@ def _values_of(variable: Any) -> Operand:
         mask = np.zeros(data.shape, bool) if mask is None else mask
         is_inexact = data.dtype.kind in "fc"
         return Operand(np.where(mask, np.nan, data)) if is_inexact else Operand(data, mask)
-    # xarray fills in a masked array when it gets one, but not the masked chunks of a Dask array.
-    if is_lazy(data) and isinstance(data._meta, np.ndarray):
-        plain = np.asarray(data._meta)
-        if data.dtype.kind in "fc":
-            return Operand(data.map_blocks(_filled, np.nan, meta=plain))
-        if data.dtype.kind in "biu" and np.ma.isMaskedArray(data._meta):
-            mask = data.map_blocks(np.ma.getmaskarray, meta=plain.astype(bool))
-            return Operand(data.map_blocks(_filled, 0, meta=plain), mask)
+    # xarray fills in masked arrays, but not masked chunks that Dask does not know of.
+    if is_lazy(data) and data.dtype.kind in "fc":
+        return Operand(data.map_blocks(_filled, meta=data._meta))
     return Operand(data)
 
 
-def _filled(chunk: Any, value: float) -> Any:
-    return np.ma.filled(chunk, value) if np.ma.isMaskedArray(chunk) else chunk
+def _filled(chunk: Any) -> Any:
+    return np.ma.filled(chunk, np.nan) if np.ma.isMaskedArray(chunk) else chunk
 
 
 def _without_nan(weights: Any) -> Any:
@@ -134,6 +129,8 @@ class _Call:
         if weights is not None:
             weights = _checked_weights(data, weights)
             known = tuple(dict.fromkeys((*known, *weights.dims)))
+            points = [d for d in weights.dims if d in labels.coords and d not in data.dims]
+            labels = labels.drop_vars(points)  # which would mislabel the weights' own dimension
             taken = {*labels.coords, *(data.data_vars if self.is_dataset else ())}
             own = weights.coords.to_dataset().drop_vars(taken, errors="ignore")
             labels = labels.assign_coords(own.coords)

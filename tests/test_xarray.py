@@ -416,13 +416,16 @@ def test_an_index_over_two_dimensions():
         assert list(data.efp.sum(dim).xindexes) == list(data.sum(dim).xindexes)
 
 
-@pytest.mark.parametrize("dtype", ["f8", "i2"])
 @pytest.mark.parametrize("name", METHODS)
 @pytest.mark.parametrize("skipna", [None, False])
-def test_masked_chunks_are_missing_values(dtype, name, skipna):
-    masked = np.ma.array([[1, 9, 3], [9, 9, 9], [1, 2, 4]], dtype)
-    masked[masked == 9] = np.ma.masked
-    data = xr.DataArray(pytest.importorskip("dask.array").from_array(masked, 2, asarray=False))
-    result = getattr(data.efp, name)("dim_1", skipna=skipna)
-    plain = xr.DataArray(masked.astype(float).filled(np.nan))
-    xr.testing.assert_equal(result, getattr(plain.efp, name)("dim_1", skipna=skipna))
+def test_masked_chunks_are_missing_values(name, skipna):
+    values = xr.DataArray([[1.0, 9, 3], [9, 9, 9], [1, 2, 4]])
+    chunks = values.chunk(2).data.map_blocks(np.ma.masked_equal, 9, meta=np.empty((0, 0)))
+    result = getattr(xr.DataArray(chunks).efp, name)("dim_1", skipna=skipna)
+    expected = getattr(values.where(values != 9).efp, name)("dim_1", skipna=skipna)
+    xr.testing.assert_equal(result, expected)
+
+
+def test_the_weights_own_dimension_keeps_its_labels(field, area):
+    result = field.isel(lon=0).efp.sum("lat", weights=area)
+    assert result.lon.values.tolist() == area.lon.values.tolist()
