@@ -104,6 +104,22 @@ def _chunks(rng, shape):
     return tuple(tuple(np.diff([0, *c, n]).tolist()) for c, n in zip(cuts, shape, strict=True))
 
 
+def _without_empty_mask(chunk):
+    return chunk if np.ma.is_masked(chunk) else chunk.data
+
+
+def _chunked(case, rng, array):
+    import dask.array as da
+
+    lazy = da.from_array(array, _chunks(rng, array.shape), asarray=False)
+    # An output that is empty for another reason, in a chunk with no mask, would not be masked.
+    only_masks_hide = "where" not in case.operands and not case.name.startswith("nan")
+    if only_masks_hide and array.ndim and np.ma.is_masked(array) and rng.random() < 0.4:
+        # As from a netCDF file: only some chunks are masked arrays, and Dask does not know it.
+        return lazy.map_blocks(_without_empty_mask, meta=np.empty((0,) * array.ndim, array.dtype))
+    return lazy
+
+
 def dask(case, rng):
     """At least one operand is lazy, and each has chunks of its own."""
     import dask.array as da
@@ -123,8 +139,7 @@ def dask(case, rng):
     chosen = pick(rng, names)
     for name in names:
         if name == chosen or rng.random() < 0.6:
-            array = arguments[name]
-            arguments[name] = da.from_array(array, _chunks(rng, array.shape), asarray=False)
+            arguments[name] = _chunked(case, rng, arguments[name])
     small = tuned(pick(rng, KERNELS), size=pick(rng, [None, *SIZES]), bundle=pick(rng, [1, 2, 4]))
     with small, warnings.catch_warnings():
         # When Dask joins masked float16 chunks, it casts NumPy's default fill value of 1e20.
