@@ -35,6 +35,8 @@ def _check_integers_survived(items: Sequence[Any], array: Array) -> None:
     if array.dtype not in (np.float64, np.complex128):
         return
     large = np.abs(array.real) >= 2**53
+    if not large.any():
+        return
     for i in np.flatnonzero(large.any(tuple(range(1, large.ndim)))).tolist():
         if isinstance(items[i], float) or np.asarray(items[i]).dtype.kind not in "iu":
             continue

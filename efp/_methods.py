@@ -68,7 +68,7 @@ class Method(NamedTuple):
             method = self._replace(skipna=False) if is_lone else self
             return method._of_nullable(values, nulls, weights, axes, comm)
         if is_lone:
-            return values.copy()
+            return values if is_lazy(values) else values.copy()
         if values.dtype.kind in "mM":
             ticks = self._of_times(values.astype(np.int64), weights, axes, comm)
             return ticks.astype(values.dtype.name)
