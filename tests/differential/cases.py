@@ -39,7 +39,7 @@ def statistic(draw):
     is_spread = name.endswith(("var", "std"))
     a, formula = draw.data(), {}
     draw.axis()
-    draw.option("keepdims", 0.25, [True, True, False])
+    draw.keepdims()
     if draw.chance(0.03):
         number = draw.pick([3, 0.1])
         weights = draw.add("weights", np.array(number), form="number")
@@ -50,7 +50,7 @@ def statistic(draw):
     draw.where()
     dtype = draw.format(natural, is_spread)
     if is_spread:
-        formula["ddof"] = draw.option("ddof", 0.5, DDOFS, 0)
+        formula["ddof"] = draw.option(draw.pick(["ddof", "ddof", "correction"]), 0.5, DDOFS, 0)
     if name.endswith("sum"):
         initials = INITIALS + [1 - 0.1j] * 3 * (dtype.kind == "c")
         formula["initial"] = draw.option("initial", 0.3, initials, 0)
@@ -65,7 +65,7 @@ def statistic(draw):
 
 def average(draw):
     a, axis = draw.data(), draw.axis()
-    draw.option("keepdims", 0.25, [True, True, False])
+    draw.keepdims()
     split_axes, lengths = draw.axes, tuple(draw.shape[i] for i in draw.axes)
     is_vector = axis is not None and draw.ndim == len(lengths) == 1  # its weights do not broadcast
     if axis is not None and (is_vector or lengths != draw.shape) and draw.chance(0.6):
@@ -88,7 +88,8 @@ def dot(draw):
     draw = Draw(draw.rng, (math.prod(draw.shape),))
     a = draw.data()
     b = draw.data("b", [draw.like(a, generate.DTYPES)])
-    return draw.case("dot", draw.reduced("sum", a, np.result_type(a, b), b))
+    dtype = draw.format(np.result_type(a, b), names=["out"])
+    return draw.case("dot", draw.reduced("sum", a, dtype, b))
 
 
 def vecdot(draw):
@@ -105,7 +106,9 @@ def vecdot(draw):
     pair[other] = draw.add(other, values, axes and tuple(axes))
     a, b = pair["a"], pair["b"]
     draw.where()
-    dtype = np.result_type(a, b)
+    draw.keepdims()
+    # A known fault: with Dask, out is checked against the shape of `a` before that is broadcast.
+    dtype = draw.format(np.result_type(a, b), names=["dtype"] + ["out"] * (whole == "a"))
     conjugate = np.asarray(a.conj()) if a.dtype.kind == "c" else a
     return draw.case("vecdot", draw.reduced("sum", conjugate, dtype, b))
 
@@ -113,7 +116,7 @@ def vecdot(draw):
 def norm(draw):
     a = draw.data()
     draw.axis()
-    draw.option("keepdims", 0.25, [True, True, False])
+    draw.keepdims()
     draw.where()
     return draw.case("norm", draw.reduced("norm", a, numpy_dtype(np.linalg.norm, a.dtype)))
 
@@ -126,7 +129,7 @@ def _kept_totals(draw, function, kind, dtypes):
     """
     a = draw.data()
     draw.axis()
-    keepdims = draw.option("keepdims", 0.25, [True, True, False])
+    keepdims = draw.keepdims()
     weights = draw.weights(a, dtypes)
     draw.where()
     prefix = "nan" if draw.option("skipna", 0.4, [True, True, False]) else ""

@@ -80,6 +80,9 @@ class Draw:
             self.axes = np.lib.array_utils.normalize_axis_tuple(axis, self.ndim)
         return axis
 
+    def keepdims(self):
+        return self.option("keepdims", 0.25, [True, True, False])
+
     def add(self, name, values, axes=None, form="array"):
         """Make ``values`` an operand, perhaps masked. Returns them spread over the data."""
         axes = tuple(range(self.ndim - values.ndim, self.ndim)) if axes is None else axes
