@@ -45,6 +45,7 @@ class Accumulator(Exact):
     ``Accumulator(shape)`` is all zeros. ``+``, ``-`` and ``==`` work element by element with
     another accumulator, a number or an array, and broadcast. Indexing copies, and
     ``acc[index] += x`` updates. Poison never cancels: ``acc - acc`` is poisoned if ``acc`` is.
+    Threads may update and read one accumulator at once.
 
     >>> drift = efp.accumulate([1e21, 1.0]) - efp.accumulate([1e21])
     >>> float(drift)
@@ -77,7 +78,8 @@ class Accumulator(Exact):
         return self._add_in_place(other, -1)
 
     def __neg__(self) -> Self:
-        return self._wrap(self._totals.times_sign(-1), self._shape, self._is_complex)
+        totals, is_complex = self._state
+        return self._wrap(totals.negated(), self._shape, is_complex)
 
     def __pos__(self) -> Self:
         return self.copy()
@@ -101,10 +103,10 @@ class Accumulator(Exact):
             return self._round(_core.TOTAL, dtype)
         below = self._coerce(divisor)
         shape = self._common_shape(below)
-        totals = self._spread(shape).times_sign(1)
-        weight = _core.WEIGHT_REAL * CLASSES
-        totals.copy_planes(weight, 0, below._spread(shape), 0, 0, len(totals), 2 * CLASSES)
-        ratio = self._wrap(totals, shape, self._is_complex or below._is_complex)
+        (sums, is_complex), (weights, weights_complex) = self._spread(shape), below._spread(shape)
+        totals = sums.copy()
+        totals.copy_planes(_core.WEIGHT_REAL * CLASSES, 0, weights, 0, 0, len(totals), 2 * CLASSES)
+        ratio = self._wrap(totals, shape, is_complex or weights_complex)
         return ratio._round(_core.QUOTIENT, dtype)
 
     def _require_scalar(self, use: str) -> None:
@@ -125,6 +127,7 @@ class Accumulator(Exact):
     def as_fraction(self) -> Fraction:
         """The exact value of a real scalar. Poison is a ``ValueError``."""
         self._require_scalar("as_fraction()")
+        self = self.copy()
         if self._is_complex:
             raise TypeError("a complex sum is not a fraction; take .real or .imag first")
         if any(self.poison):
@@ -134,6 +137,7 @@ class Accumulator(Exact):
     @property
     def poison(self) -> Poison:
         """The counts of NaN, +inf and -inf inputs. Each part of a complex input counts."""
+        self = self.copy()
         totals = (self.real + self.imag if self._is_complex else self)._totals
         if not self._shape:
             return Poison(*(int(read_fraction(totals, plane, 0)) for plane in range(1, CLASSES)))
@@ -154,7 +158,7 @@ class Accumulator(Exact):
         return [str(value), rest, self._poison_text()]
 
     def _repr_html_(self) -> str:
-        return self._html(["rounded", "exact - rounded", "poison"], Accumulator._cells)
+        return self.copy()._html(["rounded", "exact - rounded", "poison"], Accumulator._cells)
 
 
 def accumulate(

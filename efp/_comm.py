@@ -1,49 +1,61 @@
-"""The ranks of a communicator, and the rule that keeps a failure from becoming a hang."""
+"""The ranks of a communicator, and the guard that keeps a failure from becoming a hang."""
 
-import contextlib
-import os
+import functools
 import sys
 from typing import Any
 
 import numpy as np
 
 from . import _core
-
-_NOTHING = _core.Totals(0)
-_NO_VOTE = np.dtype(bool)  # type number 0, so the header is that of a C rank, which has no votes
+from ._launcher import launched_ranks
 
 
-def explain_mismatch(error: Exception, call: str) -> Exception:
-    return _core.MismatchError(f"{error}; this rank's call: {call:.400}")
+def _world_size(mpi: Any) -> int:
+    if mpi.Is_initialized():
+        return int(mpi.COMM_WORLD.Get_size())
+    session = mpi.Session.Init()
+    group = session.Create_group("mpi://WORLD")
+    size = int(group.Get_size())
+    group.Free()
+    session.Finalize()
+    return size
 
 
 def _check_launcher(mpi: Any) -> None:
-    for name in ("PMI_SIZE", "OMPI_COMM_WORLD_SIZE"):
-        launched = os.environ.get(name, "")
-        if launched.isdecimal() and int(launched) > 1 and mpi.COMM_WORLD.Get_size() == 1:
-            raise RuntimeError(
-                f"{launched} ranks were launched ({name}), but each has a world of size 1: this "
-                f"mpiexec belongs to another MPI than the {mpi.get_vendor()[0]} that mpi4py loaded"
-            )
+    launched, variable = launched_ranks()
+    if launched > 1 and _world_size(mpi) == 1:
+        raise RuntimeError(
+            f"{launched} ranks were launched ({variable}), but each has a world of size 1: the "
+            f"launcher belongs to another MPI than the {mpi.get_vendor()[0]} that mpi4py loaded. "
+            "Use that MPI's own mpiexec, or give srun the --mpi option that suits it"
+        )
 
 
-def running_mpi(handle: object, kind: str, requirement: str) -> Any:
+def running_mpi(handle: Any, kind: str, requirement: str) -> Any:
     """The module ``mpi4py.MPI``, if ``handle`` is of its class ``kind`` and MPI can be called."""
     mpi: Any = sys.modules.get("mpi4py.MPI")
     if mpi is None or not isinstance(handle, getattr(mpi, kind)):
         raise TypeError(f"{requirement}, not {type(handle)}")
     if mpi.Is_finalized():
         raise RuntimeError("MPI has already been finalized")
-    if not mpi.Is_initialized():
+    # Any other handle can only have come from a session, which needs no MPI_Init.
+    if not mpi.Is_initialized() and handle in _predefined(mpi, kind):
         raise RuntimeError("MPI has not been initialized")
     return mpi
 
 
-class Peers:
-    """A communicator that is safe to call.
+@functools.cache
+def _predefined(mpi: Any, kind: str) -> list[object]:
+    return [handle for handle in vars(mpi).values() if isinstance(handle, getattr(mpi, kind))]
 
-    Local work that comes before an exchange goes in ``with peers:``. If it raises, the rank sends
-    word of that in place of its next exchange, in which the other ranks raise ``RankError``.
+
+class Peers(_core.Ranks):
+    """A communicator that is safe to call. All of a collective call goes in ``with peers:``.
+
+    If the block raises while the other ranks expect more, this rank sends word of that in place of
+    its next exchange, in which they raise ``RankError``. A block ends with one more round, so that
+    all ranks succeed or fail together, unless its last exchange says ``is_last``. Blocks nest, and
+    only the outermost does either.
     """
 
     __slots__ = ("comm", "mpi", "size")
@@ -62,54 +74,27 @@ class Peers:
             _check_launcher(mpi)
         elif self.size > _core.MAX_RANKS:
             raise ValueError(f"comm has {self.size} ranks, above MAX_RANKS ({_core.MAX_RANKS})")
+        _core.Ranks.__init__(self, comm, mpi.IN_PLACE, self.size)
 
-    def __enter__(self) -> None:
-        pass
-
-    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
-        if kind is not None:
-            with contextlib.suppress(_core.RankError):
-                _core.exchange(self.comm, self.mpi.IN_PLACE, self.size, None, "")
-
-    def exchange(self, totals: _core.Totals, call: str, *options: Any) -> Any:
-        """Sum ``totals`` in place; see ``_core.exchange``. Ranks must agree on ``call``."""
-        try:
-            return _core.exchange(self.comm, self.mpi.IN_PLACE, self.size, totals, call, *options)
-        except _core.MismatchError as error:
-            dtype = f", dtype {options[2]}" if len(options) > 2 else ""
-            raise explain_mismatch(error, f"{call:.300}{dtype}") from None
-
-    def any(
+    def exchange(
         self,
         call: str,
-        flag: bool,
-        totals: _core.Totals = _NOTHING,
+        totals: _core.Totals | None = None,
+        *,
         planes: int = 0,
         scope: int = _core.ALL_RANKS,
-    ) -> bool:
-        """As ``exchange``, and return whether any rank raised its flag."""
-        try:
-            found: bool = _core.exchange(
-                self.comm,
-                self.mpi.IN_PLACE,
-                self.size,
-                totals,
-                call,
-                planes,
-                scope,
-                _NO_VOTE,
-                False,
-                flag,
-            )[1]
-        except _core.MismatchError as error:
-            raise explain_mismatch(error, call) from None
-        return found
+        dtype: np.dtype[Any] | None = None,
+        votes_on_dtype: bool = False,
+        flag: bool = False,
+        is_last: bool = False,
+    ) -> tuple[np.dtype[Any], bool]:
+        """Sum ``totals`` in place, once all ranks agree on ``call``.
 
-    def agree(self, call: str) -> None:
-        """Return only if no rank has failed and all pass the same ``call``."""
-        self.exchange(_NOTHING, call)
+        Return the dtype of the ranks that vote, and whether any rank raised its flag.
+        """
+        return self._exchange(call, totals, planes, scope, dtype, votes_on_dtype, flag, is_last)
 
-    def vote(self, call: str, dtype: np.dtype[Any], has_say: bool) -> np.dtype[Any]:
-        """As ``agree``, and return the dtype of the ranks that have a say."""
-        agreed: np.dtype[Any] = self.exchange(_NOTHING, call, 0, _core.ALL_RANKS, dtype, has_say)[0]
-        return agreed
+
+def peers_of(comm: Any) -> Peers:
+    """A call that is made of others gives them its own peers as their ``comm``."""
+    return comm if type(comm) is Peers else Peers(comm)

@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from . import _core
+from ._launcher import is_a_rank
 from ._version import __version__
 
 KERNELS = ("generic", "avx2", "avx512")
-_LAUNCHER_VARIABLES = ("PMI_RANK", "PMIX_RANK", "OMPI_COMM_WORLD_SIZE")
 
 
 def supported_kernels() -> list[str]:
@@ -33,7 +33,7 @@ def _caller_is_parallel() -> bool:
     return (
         threading.current_thread() is not threading.main_thread()
         or (processes is not None and processes.parent_process() is not None)
-        or any(name in os.environ for name in _LAUNCHER_VARIABLES)
+        or is_a_rank()
     )
 
 

@@ -2,7 +2,7 @@
 
 import functools
 import numbers
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from . import _core
 from ._accumulator import Accumulator
 from ._exact import Exact
+from ._indexes import describe_labels
 from ._inputs import operand
 from ._results import check_out, deliver, requested_dtype
 
@@ -41,7 +42,7 @@ class Leaf:
             return deliver(result, out)
         if out is None:
             return result
-        out._totals, out._is_complex = result._totals, result._is_complex
+        out._replace(result)
         return out
 
 
@@ -85,6 +86,7 @@ def _exact_leaf(x: Exact, out: Any) -> tuple[str, Leaf]:
         if not isinstance(out, Exact) or out._KIND != x._KIND:
             raise TypeError(f"out must be an efp.{type(x).__name__}, as x is, not {type(out)}")
         check_out(out, x._shape)  # type: ignore[arg-type]
+    x = x.copy()  # which another thread cannot change
     text = f"{'complex ' * x._is_complex}{name}{list(x._shape) if x._shape else ''}"
     return text, Leaf(x, None, None, out)
 
@@ -98,7 +100,7 @@ def _plain_leaf(x: Any, out: Any) -> tuple[str, Leaf]:
         named = requested_dtype(_core.TOTAL, dtype.kind == "c", None, out)
         dtype = dtype if named is None else named
         check_out(out, data.shape)
-    text = describe_array(data.dtype, data.shape, dtype)
+    text = describe_array(data.dtype, data.shape, dtype) + (describe_labels(x) if data.ndim else "")
     return text, Leaf(Accumulator._coerce(x) if is_long else data, dtype, mask, out)
 
 
@@ -133,6 +135,22 @@ def _build_doubles(results: Iterator[Any]) -> list[Any]:
     return list(deliver(next(results)))
 
 
+def _join_doubles(leaves: list[Leaf], count: int, builds: Sequence[Build]) -> Build:
+    """Make one run of the last leaves, as a rank that holds plain floats does."""
+    parts = leaves[-count:]
+    data, mask = np.array([part.data for part in parts], FLOAT64), None
+    if any(part.mask is not None for part in parts):
+        mask = np.array([bool(part.mask) for part in parts])
+    leaves[-count:] = [Leaf(data, FLOAT64, mask, is_run=True)]
+
+    def build(results: Iterator[Any]) -> list[Any]:
+        run = next(results)
+        items = zip(*run, strict=True) if type(run) is tuple else iter(run)
+        return [build_item(items) for build_item in builds]
+
+    return build
+
+
 def _flatten_items(items: list[Any], outs: list[Any], leaves: list[Leaf]) -> tuple[str, Build]:
     # The texts of these two runs are also those that ranks in C and Fortran send.
 
@@ -146,6 +164,8 @@ def _flatten_items(items: list[Any], outs: list[Any], leaves: list[Leaf]) -> tup
             return f"{len(items)} accumulators", _build_accumulators
     texts, builds = zip(*map(flatten, items, outs, [leaves] * len(items)), strict=True)
     text = f"{len(texts)} {texts[0]}" if len(set(texts)) == 1 else f"({', '.join(texts)})"
+    if set(texts) == {"float64"}:
+        return text, _join_doubles(leaves, len(texts), builds)
     return text, lambda results: [build(results) for build in builds]
 
 

@@ -1,11 +1,13 @@
 """The C extension. It trusts the Python layer to pass arrays of the kinds named here."""
 
 from collections.abc import Callable
-from typing import Any, Final, TypeAlias, final
+from typing import Any, Final, Self, TypeAlias, TypeVar, final
 
 import numpy as np
 from numpy.typing import NDArray
-from typing_extensions import Buffer
+from typing_extensions import Buffer, disjoint_base
+
+_T = TypeVar("_T")
 
 _Array: TypeAlias = NDArray[Any]
 _Shape: TypeAlias = tuple[int, ...]
@@ -60,8 +62,10 @@ class Totals:
     def __new__(cls, count: int, /) -> Totals: ...
     def __len__(self) -> int: ...
     def __sizeof__(self) -> int: ...
-    def times_sign(self, sign: int, base: Totals = ..., /) -> Totals:
-        """New totals: base + sign * self."""
+    def copy(self) -> Totals:
+        """This costs nothing until one of the two is changed."""
+    def negated(self) -> Totals: ...
+    def plus(self, other: Totals, sign: int = ..., /) -> Totals: ...
     def gather(self, index: NDArray[np.intp], /) -> Totals:
         """New totals: the sum of those in each row of a C-contiguous 2-D index."""
     def scatter(self, index: NDArray[np.intp], values: Totals, /) -> None: ...
@@ -100,7 +104,7 @@ def reduced_axes(operation: int, axis: object, ndim: int, /) -> _Shape: ...
 def planes_for(operation: int, /) -> int: ...
 
 # Under MASKED, reduce, round and run return the values and a mask. `out` must be contiguous,
-# aligned and native, with the rule's dtype.
+# aligned and native, with the rule's dtype. A call that fills it cannot be interrupted.
 def reduce(
     operation: int,
     values: _Array,
@@ -119,11 +123,10 @@ def accumulate(
     axis: object,
     keepdims: object,
     selection: _Selection,
-    slab: int = ...,
-    outputs_per_slab: int = ...,
+    slab: tuple[slice, ...] | None = ...,
     /,
 ) -> tuple[Totals, _Shape]:
-    """The totals of one slab of outputs, and the shape of all the outputs."""
+    """The totals and their shape, for all of the input or for a slice of each axis."""
 
 def round(operation: int, totals: Totals, shape: _Shape, rule: _Rule, /) -> Any: ...
 def run(
@@ -146,20 +149,46 @@ def group(
     groups: int,
     /,
 ) -> Totals: ...
-def exchange(
-    comm: object,
-    in_place: object,
-    ranks: int,
-    totals: Totals | None,
-    call: str,
-    planes: int = ...,
-    scope: int = ...,
-    dtype: np.dtype[Any] = ...,
-    has_say: bool = ...,
-    flag: bool = ...,
-    /,
-) -> Any:
-    """Sum the totals in place. Given a dtype, return the agreed one and whether any flag is set."""
 
+@disjoint_base
+class Ranks:
+    """See ``efp._comm.Peers``."""
+
+    def __init__(self, comm: object, in_place: object, size: int, /) -> None: ...
+    def __enter__(self) -> Self: ...
+    def __exit__(self, *error: object) -> None: ...
+    def _exchange(
+        self,
+        call: str,
+        totals: Totals | None,
+        planes: int,
+        scope: int,
+        dtype: np.dtype[Any] | None,
+        votes_on_dtype: bool,
+        flag: bool,
+        is_last: bool,
+        /,
+    ) -> tuple[np.dtype[Any], bool]: ...
+    def _exchange_arrays(
+        self,
+        call: str,
+        arrays: tuple[tuple[_Array, _Selection, _Array, NDArray[np.intp] | None], ...],
+        scope: int,
+        rank: int,
+        receipt: bytearray,
+        /,
+    ) -> None:
+        """Each array has values, a mask, a result and edges: see csrc/engine/array_exchange.h.
+
+        This is a call's last round. The receipt's first byte is set if the results are complete.
+        """
+    def agree_then(
+        self, call: str, function: Callable[..., _T], arguments: tuple[object, ...], /
+    ) -> _T:
+        """Agree, then make one of mpi4py's own calls, with no chance of an interrupt between."""
+
+def array_is_large(elements: int, ranks: int, /) -> bool: ...
 def pack_lone_message(totals: Totals | None, call: str, /) -> NDArray[np.float64]: ...
-def unpack_lone_message(totals: Totals, message: NDArray[np.float64], ranks: int, /) -> None: ...
+def unpack_lone_message(
+    totals: Totals, call: str, message: NDArray[np.float64], ranks: int, /
+) -> None: ...

@@ -41,7 +41,7 @@ class Partial:
     def __add__(self, other: "Partial") -> "Partial":
         pairs = zip(self.slabs, other.slabs, strict=True)
         # The chunks of a bincount may end at different ids.
-        slabs = [_padded(a, len(b)).times_sign(1, _padded(b, len(a))) for a, b in pairs]
+        slabs = [_padded(a, len(b)).plus(_padded(b, len(a))) for a, b in pairs]
         return Partial(slabs, self.shape, self.is_masked or other.is_masked)
 
     def __sizeof__(self) -> int:

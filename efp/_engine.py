@@ -9,9 +9,10 @@ import numpy as np
 from numpy import ndarray
 
 from . import _core
-from ._comm import Peers
+from ._comm import Peers, peers_of
 from ._inputs import Axis, Inputs, read
 from ._results import Rule, check_out, deliver, make_rule, requested_dtype, writable_in_place
+from ._shapes import reduced_shape, slabs
 
 # Outputs that go across ranks together, which bounds the memory for their digits.
 _SLAB = 1 << 16
@@ -54,11 +55,10 @@ def _prepare(
     rule = make_rule(natural if named is None else named, *options)
     if rule.min_count > 0:
         operation |= _core.COUNTED
-    if out is not None:
+    if out is not None and not inputs.is_lazy:
         shape = inputs.values.data.shape
         axes = _core.reduced_axes(operation, axis, len(shape))
-        kept = [1 if i in axes else n for i, n in enumerate(shape) if keepdims or i not in axes]
-        check_out(out, tuple(kept))
+        check_out(out, reduced_shape(shape, axes, keepdims))
     return Job(operation, inputs, axis, keepdims, rule, named is not None)
 
 
@@ -85,49 +85,52 @@ _DEFAULTS = Rule(np.dtype(float))[1:]
 def _reduce_whole_across(peers: Peers, operation: int, a: ndarray[Any, Any]) -> Any:
     """``_reduce_across`` for all of a plain array, which spares a small call its checks."""
     operation |= _core.COUNTED
-    with peers:
-        dtype = _core.default_dtype(operation, a.dtype)
-        totals = _core.accumulate(operation, a, None, None, False, None)[0]
-    call, planes = describe(operation, (), (), _DEFAULTS), _core.planes_for(operation)
-    dtype, is_masked = peers.exchange(totals, call, planes, _core.ALL_RANKS, dtype, a.size > 0)
+    dtype = _core.default_dtype(operation, a.dtype)
+    totals = _core.accumulate(operation, a, None, None, False, None)[0]
+    dtype, is_masked = peers.exchange(
+        describe(operation, (), (), _DEFAULTS),
+        totals,
+        planes=_core.planes_for(operation),
+        dtype=dtype,
+        votes_on_dtype=a.size > 0,
+        is_last=True,
+    )
     result = _core.round(operation | _core.MASKED * is_masked, totals, (), (dtype, *_DEFAULTS))
     return deliver(result) if is_masked else result
 
 
-def _reduce_across(peers: Peers, prepare: Callable[[], Job], out: Any) -> Any:
-    with peers:
-        operation, inputs, axis, keepdims, rule, names_dtype = prepare()
-        operation |= _core.COUNTED  # another rank's piece may be masked
-        values = inputs.values.data
-        piece = (operation, values, inputs.weight_data, axis, keepdims, inputs.selection())
-        totals, shape = _core.accumulate(*piece, 0, _SLAB)
-        options = (rule.ddof, rule.min_count, rule.initial)
-        call = describe(operation, shape, telling_axes(axis, values.ndim, shape), options)
-    planes = _core.planes_for(operation)
-    has_say = names_dtype or values.size > 0
-    dtype, is_masked = peers.exchange(
-        totals, call, planes, _core.ALL_RANKS, rule.dtype, has_say, inputs.is_masked
-    )
-    rule = Rule(dtype, *rule[1:])
-    operation |= _core.MASKED * is_masked
+def _reduce_across(peers: Peers, job: Job) -> Any:
+    operation, inputs, axis, keepdims, rule, names_dtype = job
+    operation |= _core.COUNTED  # another rank's piece may be masked
+    values = inputs.values.data
+    axes = _core.reduced_axes(operation, axis, values.ndim)
+    shape = reduced_shape(values.shape, axes, keepdims)
     size = math.prod(shape)
-    if len(totals) == size:
-        return deliver(_core.round(operation, totals, shape, rule), out)
-
+    call = describe(operation, shape, axes if size > 1 else (), rule[1:]) + inputs.kept_labels(axes)
+    piece = (operation, values, inputs.weight_data, axis, keepdims, inputs.selection())
     results: list[ndarray[Any, Any]] = []
-    done = slab = 0
-    while done < size:
-        with peers:
-            results = results or [np.empty(shape, kind) for kind in (dtype, bool)[: 1 + is_masked]]
-            rounded = _core.round(operation, totals, (len(totals),), rule)
-            for result, part in zip(results, rounded if is_masked else [rounded], strict=True):
-                result.reshape(-1)[done : done + len(totals)] = part
-            done += len(totals)
-            slab += 1
-            del totals
-            totals = _core.accumulate(*piece, slab, _SLAB)[0]  # none, after the last slab
-        peers.exchange(totals, call, planes)
-    return deliver(tuple(results) if is_masked else results[0], out)
+    done = 0
+    for slab in slabs(values.shape, axes, _SLAB) if size > _SLAB else [None]:
+        totals, _ = _core.accumulate(*piece, slab)
+        dtype, is_masked = peers.exchange(
+            call,
+            totals,
+            planes=_core.planes_for(operation),
+            dtype=rule.dtype,
+            votes_on_dtype=names_dtype or values.size > 0,
+            flag=inputs.is_masked,
+            is_last=slab is None,
+        )
+        rounding = operation | _core.MASKED * is_masked, totals
+        if slab is None:
+            return _core.round(*rounding, shape, Rule(dtype, *rule[1:]))
+        results = results or [np.empty(shape, kind) for kind in (dtype, bool)[: 1 + is_masked]]
+        rounded = _core.round(*rounding, (len(totals),), Rule(dtype, *rule[1:]))
+        for result, part in zip(results, rounded if is_masked else [rounded], strict=True):
+            result.reshape(-1)[done : done + len(totals)] = part
+        done += len(totals)
+        del totals, rounding
+    return tuple(results) if is_masked else results[0]
 
 
 _NONE: Any = 0  # the default of ddof, min_count and initial, which is told by identity
@@ -156,7 +159,8 @@ def reduce(
     ):
         if comm is not None:
             if where is True and axis is weights is None and keepdims is False:
-                return _reduce_whole_across(Peers(comm), operation, a)
+                with peers_of(comm) as peers:
+                    return _reduce_whole_across(peers, operation, a)
         elif where is True:
             return _core.reduce(operation, a, weights, axis, keepdims)
         elif type(where) is ndarray and where.dtype.kind == "b":
@@ -194,7 +198,9 @@ def reduce_generally(
         return _prepare(operation, inputs, axes, keepdims, dtype, out, *options)
 
     if comm is not None:
-        return _reduce_across(Peers(comm), prepare, out)
+        with peers_of(comm) as peers:
+            result = _reduce_across(peers, prepare())
+        return deliver(result, out)
     job = prepare()
     inputs = job.inputs
     if inputs.is_lazy:
@@ -230,13 +236,18 @@ def keep(
     if comm is None:
         totals, shape, inputs = accumulate()
         return totals, shape, inputs.is_complex
-    peers = Peers(comm)
-    with peers:
+    with peers_of(comm) as peers:
         totals, shape, inputs = accumulate()
         values = inputs.values.data
         flags = operation | _core.WEIGHTED * (weights is not None)
         call = describe(flags, shape, telling_axes(axis, values.ndim, shape), "unrounded")
-    dtype = np.dtype(complex if inputs.is_complex else float)
-    planes = _core.planes_for(operation)
-    dtype, _ = peers.exchange(totals, call, planes, _core.ALL_RANKS, dtype, values.size > 0)
+        call += inputs.kept_labels(_core.reduced_axes(operation, axis, values.ndim))
+        dtype, _ = peers.exchange(
+            call,
+            totals,
+            planes=_core.planes_for(operation),
+            dtype=np.dtype(complex if inputs.is_complex else float),
+            votes_on_dtype=values.size > 0,
+            is_last=True,
+        )
     return totals, shape, dtype.kind == "c"

@@ -1,8 +1,9 @@
 """What Accumulator and Moments share: a shape over flat totals, indexing, merging and storage."""
 
 import math
+import threading
 from collections.abc import Callable, Iterator
-from typing import Any, ClassVar, NoReturn, Self
+from typing import Any, ClassVar, NamedTuple, NoReturn, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +11,9 @@ from numpy.typing import NDArray
 from . import _core
 from ._display import html_table
 from ._inputs import Array, Axis
+from ._locks import lock_of
 from ._results import make_rule, requested_dtype
+from ._shapes import as_shape, broadcast_shapes, reduced_shape
 
 _TABLE_EDGE = 5  # totals that a notebook shows at each end
 
@@ -25,7 +28,7 @@ def _positions(shape: tuple[int, ...], index: Any) -> NDArray[np.intp]:
     for axis, length in enumerate(shape):
         entry = entries[axis] if axis < len(entries) else slice(None)
         if isinstance(entry, slice):
-            flat = np.add.outer(flat * length, np.arange(*entry.indices(length)))
+            flat = flat[..., None] * length + np.arange(*entry.indices(length))
         elif -length <= entry < length:
             flat = flat * length + int(entry) % length
         else:
@@ -33,23 +36,62 @@ def _positions(shape: tuple[int, ...], index: Any) -> NDArray[np.intp]:
     return np.asarray(flat)
 
 
+class _Origin(NamedTuple):
+    """Where ``whole[index]`` came from, and what has been added to it since."""
+
+    writes: dict[int, int]  # the whole's own
+    version: int
+    thread: int
+    positions: NDArray[np.intp]
+    increment: "tuple[Exact, int] | None" = None
+
+
 class Exact:
-    """An array of exact totals."""
+    """An array of exact totals.
+
+    Writers take turns under a lock. Readers take none: a write is one assignment to ``_state``, or
+    one call on its totals, so a method that reads more than once works on a copy, which is free.
+    """
 
     _KIND: ClassVar[int]
     __array_ufunc__ = None  # so that `array + accumulator` comes here
     __hash__ = None  # type: ignore[assignment]
+    _version = 0
+    _origin: _Origin | None = None
 
     def __init__(self, shape: int | tuple[int, ...] = ()) -> None:
-        self._shape: tuple[int, ...] = np.broadcast_shapes(shape)
-        self._totals = _core.Totals(math.prod(self._shape))
-        self._is_complex = False
+        self._shape = as_shape(shape)
+        if math.prod(filter(None, self._shape)) >= 2**63:
+            raise ValueError(f"an array of shape {self._shape} is too large")
+        self._state = _core.Totals(math.prod(self._shape)), False
 
     @classmethod
     def _wrap(cls, totals: _core.Totals, shape: tuple[int, ...], is_complex: bool) -> Self:
         new = cls.__new__(cls)
-        new._totals, new._shape, new._is_complex = totals, shape, is_complex
+        new._state, new._shape = (totals, is_complex), shape
         return new
+
+    @property
+    def _totals(self) -> _core.Totals:
+        return self._state[0]
+
+    @property
+    def _is_complex(self) -> bool:
+        return self._state[1]
+
+    @property
+    def _writes(self) -> dict[int, int]:
+        """For each thread, the version that it last wrote."""
+        writes: dict[int, int] = vars(self).setdefault("_writes_by_thread", {})
+        return writes
+
+    def _commit(self, totals: _core.Totals, is_complex: bool) -> None:
+        self._state, self._origin = (totals, is_complex), None
+        self._version = self._writes[threading.get_ident()] = self._version + 1
+
+    def _replace(self, other: Self) -> None:
+        with lock_of(self):
+            self._commit(*other.copy()._state)
 
     @classmethod
     def _coerce(cls, value: Any) -> Self:
@@ -74,37 +116,43 @@ class Exact:
 
     def _gather(self, positions: Array, shape: tuple[int, ...], terms: int = 1) -> Self:
         index = np.ascontiguousarray(positions).reshape(math.prod(shape), terms)
-        return self._wrap(self._totals.gather(index), shape, self._is_complex)
+        totals, is_complex = self._state
+        return self._wrap(totals.gather(index), shape, is_complex)
 
-    def _spread(self, shape: tuple[int, ...]) -> _core.Totals:
-        """The totals broadcast to ``shape``; not a copy if that is their own."""
+    def _spread(self, shape: tuple[int, ...]) -> tuple[_core.Totals, bool]:
+        """The state broadcast to ``shape``; not a copy if that is its own."""
         if shape == self._shape:
-            return self._totals
-        if np.broadcast_shapes(shape, self._shape) != shape:
+            return self._state
+        if broadcast_shapes(shape, self._shape) != shape:
             raise ValueError(f"totals of shape {self._shape} do not broadcast to shape {shape}")
-        return self._gather(np.broadcast_to(_positions(self._shape, ()), shape), shape)._totals
+        return self._gather(np.broadcast_to(_positions(self._shape, ()), shape), shape)._state
 
     def _common_shape(self, other: "Exact") -> tuple[int, ...]:
         same = other._shape == self._shape
-        return self._shape if same else np.broadcast_shapes(self._shape, other._shape)
+        return self._shape if same else broadcast_shapes(self._shape, other._shape)
 
     def _plus(self, value: Any, sign: int) -> Self:
         other = self._coerce(value)
         shape = self._common_shape(other)
-        totals = other._spread(shape).times_sign(sign, self._spread(shape))
-        return self._wrap(totals, shape, self._is_complex or other._is_complex)
+        (totals, is_complex), (terms, adds_complex) = self._spread(shape), other._spread(shape)
+        return self._wrap(totals.plus(terms, sign), shape, is_complex or adds_complex)
 
     def _add_in_place(self, value: Any, sign: int) -> Self:
         other = self._coerce(value)
-        self._totals = other._spread(self._shape).times_sign(sign, self._totals)
-        self._is_complex |= other._is_complex
+        terms, adds_complex = other._spread(self._shape)
+        with lock_of(self):
+            origin, (totals, is_complex) = self._origin, self._state
+            self._commit(totals.plus(terms, sign), is_complex or adds_complex)
+            if origin and not origin.increment:
+                self._origin = _Origin(*origin[:-1], (other.copy(), sign))
         return self
 
     def _round(self, form: int, dtype: Any, ddof: float = 0) -> Any:
-        named = requested_dtype(form, self._is_complex, dtype, None)
-        natural = _core.default_dtype(form, np.dtype(complex if self._is_complex else float))
+        totals, is_complex = self._state
+        named = requested_dtype(form, is_complex, dtype, None)
+        natural = _core.default_dtype(form, np.dtype(complex if is_complex else float))
         rule = make_rule(natural if named is None else named, ddof)
-        return _core.round(form, self._totals, self._shape, rule)
+        return _core.round(form, totals, self._shape, rule)
 
     def _planes(self, first: int, count: int) -> _core.Totals:
         """New totals whose first planes are ``count`` of these, from plane ``first`` on."""
@@ -131,7 +179,7 @@ class Exact:
                 raise
             return NotImplemented
         shape = self._common_shape(other)
-        same = self._spread(shape).equals(other._spread(shape))
+        same = self._spread(shape)[0].equals(other._spread(shape)[0])
         return same.reshape(shape) if shape else bool(same[0])
 
     def __ne__(self, value: object) -> Any:
@@ -144,17 +192,42 @@ class Exact:
         return self._shape[0]
 
     def __iter__(self) -> Iterator[Self]:
-        return map(self.__getitem__, range(len(self)))
+        return map(self.copy().__getitem__, range(len(self)))
 
     def __getitem__(self, index: Any) -> Self:
-        positions = _positions(self._shape, index)
-        return self._gather(positions, positions.shape)
+        version, positions = self._version, _positions(self._shape, index)
+        part = self._gather(positions, positions.shape)
+        part._origin = _Origin(self._writes, version, threading.get_ident(), positions)
+        return part
+
+    def _with_other_threads_updates(self, part: Self, positions: NDArray[np.intp]) -> Self:
+        """Python runs ``whole[index] += x`` as a read, an addition to the part, and a write.
+
+        If only other threads have written since the read, the addition is done again.
+        """
+        origin = part._origin
+        if (
+            origin
+            and origin.increment
+            and origin.writes is self._writes
+            and origin.thread == threading.get_ident()
+            and origin.writes.get(origin.thread, 0) <= origin.version < self._version
+            and np.array_equal(origin.positions, positions)
+        ):
+            return self._gather(positions, positions.shape)._plus(*origin.increment)
+        return part
 
     def __setitem__(self, index: Any, value: Any) -> None:
         other = self.copy() if value is self else self._coerce(value)
         positions = _positions(self._shape, index)
-        self._totals.scatter(np.ascontiguousarray(positions), other._spread(positions.shape))
-        self._is_complex |= other._is_complex
+        with lock_of(self):
+            other = self._with_other_threads_updates(other, positions)
+            values, are_complex = other._spread(positions.shape)
+            totals, is_complex = self._state
+            if are_complex and not is_complex:  # the two must change together
+                totals = totals.copy()
+            totals.scatter(np.ascontiguousarray(positions), values)
+            self._commit(totals, is_complex or are_complex)
 
     def __array__(self, *_: object, **__: object) -> NoReturn:
         raise TypeError(f"an efp.{type(self).__name__} is not rounded to an array implicitly")
@@ -163,23 +236,25 @@ class Exact:
         """Merge the totals along the given axes, exactly."""
         axes = _core.reduced_axes(_core.TOTAL, axis, self.ndim)
         kept = [i for i in range(self.ndim) if i not in axes]
-        shape = [1 if i in axes else n for i, n in enumerate(self._shape) if keepdims or i in kept]
+        shape = reduced_shape(self._shape, axes, keepdims)
         positions = _positions(self._shape, ()).transpose(*kept, *axes)
-        return self._gather(positions, tuple(shape), math.prod(self._shape[i] for i in axes))
+        return self._gather(positions, shape, math.prod(self._shape[i] for i in axes))
 
     def reshape(self, *shape: Any) -> Self:
         """A copy with another shape, in C order."""
         new_shape = np.broadcast_to(False, self.size).reshape(*shape).shape
-        return self._wrap(self._totals.times_sign(1), new_shape, self._is_complex)
+        totals, is_complex = self._state
+        return self._wrap(totals.copy(), new_shape, is_complex)
 
     def copy(self) -> Self:
         """An independent copy."""
-        return self._wrap(self._totals.times_sign(1), self._shape, self._is_complex)
+        totals, is_complex = self._state
+        return self._wrap(totals.copy(), self._shape, is_complex)
 
     def to_bytes(self) -> bytes:
         """Canonical, versioned and checksummed bytes: equal totals give equal bytes."""
-        kind = self._KIND | _core.KIND_COMPLEX * self._is_complex
-        return self._totals.to_bytes(kind, self._shape)
+        totals, is_complex = self._state
+        return totals.to_bytes(self._KIND | _core.KIND_COMPLEX * is_complex, self._shape)
 
     @classmethod
     def from_bytes(cls, data: bytes | bytearray | memoryview) -> Self:
@@ -206,7 +281,9 @@ class Exact:
         edge = options["edgeitems"]
         # One more than the two edges, so that NumPy still prints its ellipsis.
         ends = [np.r_[: edge + 1, n - edge : n] if n > 2 * edge else range(n) for n in self._shape]
-        positions = np.asarray(np.ravel_multi_index(np.ix_(*ends), self._shape))
+        positions = np.zeros((), np.intp)
+        for length, kept in zip(self._shape, ends, strict=True):
+            positions = positions[..., None] * length + kept
         return np.array2string(rounded(self._gather(positions, positions.shape)), threshold=0)
 
     def _html(self, header: list[str], cells: Callable[[Self], list[str]]) -> str:

@@ -18,13 +18,12 @@ _COUNT = np.dtype(np.intp)
 _FLOAT = np.dtype(np.float64)
 
 
-def _range_across(peers: Peers | None, low: float, high: float) -> tuple[float, float]:
-    """The range over all ranks, which must just have agreed."""
+def _range_across(peers: Peers | None, call: str, low: float, high: float) -> tuple[float, float]:
     if peers is None:
         return low, high
     met_nan = math.isnan(low)
     ends = np.array([0.0, 0.0, 1.0] if met_nan else [-low, high, 0.0])
-    peers.comm.Allreduce(peers.mpi.IN_PLACE, ends, peers.mpi.MAX)
+    peers.agree_then(call, peers.comm.Allreduce, (peers.mpi.IN_PLACE, ends, peers.mpi.MAX))
     return (math.nan, math.nan) if ends[2] else (0.0 - float(ends[0]), float(ends[1]) + 0.0)
 
 
@@ -33,7 +32,9 @@ def _add_across(
 ) -> np.dtype[Any]:
     if peers is not None:
         planes = _core.planes_for(_core.TOTAL)
-        dtype, _ = peers.exchange(totals, call, planes, _core.ALL_RANKS, dtype, has_say)
+        dtype, _ = peers.exchange(
+            call, totals, planes=planes, dtype=dtype, votes_on_dtype=has_say, is_last=True
+        )
     return dtype
 
 
@@ -90,18 +91,14 @@ def bincount(
             inputs, selection, _core.value_range(inputs.values.data, selection), minlength
         )
     else:
-        peers = Peers(comm)
-        with peers:
+        with Peers(comm) as peers:
             inputs = read(ids, weights, where)
             dtype = check_ids(inputs, minlength)
             selection = inputs.selection()
             ends = _core.value_range(inputs.values.data, selection)
-        call = f"bincount, weighted {weights is not None}, minlength {minlength}"
-        peers.agree(call)
-        ends = _range_across(peers, *ends)
-        with peers:
-            totals = _sum_by_id(inputs, selection, ends, minlength)
-        _add_across(peers, totals, call, dtype, True)
+            call = f"bincount, weighted {weights is not None}, minlength {minlength}"
+            totals = _sum_by_id(inputs, selection, _range_across(peers, call, *ends), minlength)
+            _add_across(peers, totals, call, dtype, True)
     return _core.round(_core.TOTAL, totals, (len(totals),), Rule(dtype))
 
 
@@ -125,7 +122,7 @@ def read_bins(bins: Any, range: Any) -> tuple[Any, Any]:
 
 def make_edges(dtype: np.dtype[Any], bins: Any, range: Any, ends: tuple[float, float]) -> Array:
     """NumPy's edges for data of ``dtype`` whose least and greatest values are ``ends``."""
-    sample = np.array(() if ends[0] > ends[1] else ends, dtype if dtype.kind == "f" else _FLOAT)
+    sample = np.array(() if ends[0] > ends[1] else ends, dtype if dtype.kind == "f" else _FLOAT) + 0
     if np.ndim(bins) == 1:
         _core.default_dtype(_core.TOTAL, bins.dtype)
         if np.isnan(bins).any():
@@ -176,11 +173,13 @@ def round_bins(totals: _core.Totals, edges: Array, dtype: np.dtype[Any], density
         return _core.round(_core.TOTAL, totals, sums.shape, Rule(dtype))
     whole = sums.sum()
     if any(whole.poison):
-        return sums.value(divisor=whole)
+        return np.where(edges[1:] == edges[:-1], sums.value(divisor=0), sums.value(divisor=whole))
     areas = Accumulator._wrap(_core.Totals(sums.size), sums.shape, sums._is_complex)
     parts = whole.real.as_fraction(), whole.imag.as_fraction()
     ends = edges.tolist()
     for i, (left, right) in enumerate(itertools.pairwise(ends)):
+        if left == right:
+            continue
         if not (math.isfinite(left) and math.isfinite(right)):
             areas[i] = math.inf if any(parts) else math.nan
             continue
@@ -210,9 +209,7 @@ def histogram(
     >>> efp.histogram([0.5, 1.5, 1.5], [0, 1, 2], weights=[1e20, 1.0, 2.0])[0].tolist()
     [1e+20, 3.0]
     """
-    peers = None if comm is None else Peers(comm)
-    guard = peers or contextlib.nullcontext()
-    with guard:
+    with contextlib.nullcontext() if comm is None else Peers(comm) as peers:
         inputs = read(a, weights, where, lazy=peers is None)
         dtype = histogram_dtype(inputs)
         if inputs.is_lazy:
@@ -227,19 +224,21 @@ def histogram(
         values = inputs.values.data
         needs_range = range is None and not isinstance(bins, str) and np.ndim(bins) == 0
         ends = _core.value_range(values, inputs.selection()) if needs_range else (1.0, 0.0)
-    data_dtype = values.dtype.newbyteorder("=")
-    call = f"histogram, weighted {weights is not None}, density {bool(density)}"
-    if peers is not None:
-        kind = data_dtype if data_dtype.kind == "f" else _FLOAT
-        data_dtype = peers.vote(f"{call}, own range {needs_range}", kind, values.size > 0)
-    ends = _range_across(peers, *ends) if needs_range else ends
-    with guard:
+        data_dtype = values.dtype.newbyteorder("=")
+        call = f"histogram, weighted {weights is not None}, density {bool(density)}"
+        if peers is not None:
+            data_dtype, _ = peers.exchange(
+                f"{call}, own range {needs_range}",
+                dtype=data_dtype if data_dtype.kind == "f" else _FLOAT,
+                votes_on_dtype=values.size > 0,
+            )
+        ends = _range_across(peers, call, *ends) if needs_range else ends
         if isinstance(bins, str):
             edges = _edges_by_rule(inputs, bins, range)
         else:
             edges = make_edges(data_dtype, bins, range, ends)
         totals = sum_by_bin(inputs, edges, range if np.ndim(bins) == 0 else None)
-    if peers is not None:
-        call += f", {edges.dtype.name} edges {(edges + 0).tolist()}"
-    dtype = _add_across(peers, totals, call, dtype, values.size > 0)
+        if peers is not None:
+            call += f", {edges.dtype.name} edges {(edges + 0).tolist()}"
+        dtype = _add_across(peers, totals, call, dtype, values.size > 0)
     return round_bins(totals, edges, dtype, density), edges

@@ -1,11 +1,14 @@
 """Matches an operand to the data by the labels of pandas' indexes, which xarray uses too."""
 
+import sys
+import zlib
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ._arrays import Operand, operand
+from ._libraries import is_indexed, is_instance
 
 Index: TypeAlias = Any  # pandas has no annotations
 Indexed: TypeAlias = Any  # a Series or a DataFrame
@@ -46,6 +49,26 @@ def positions(wanted: Index, held: Index, place: str) -> NDArray[np.intp] | slic
             "the data's order"
         )
     return found
+
+
+def describe_labels(x: Any, skipped_axes: tuple[int, ...] = ()) -> str:
+    """A digest of the labels by which ranks' elements belong together. 0, 1, 2, ... is none."""
+    if type(x) is np.ndarray:
+        return ""
+    indexes = x.axes if is_indexed(x) else []
+    if is_instance(x, "xarray", "DataArray"):
+        indexes = [x.get_index(dim) for dim in x.dims]
+    text = ""
+    for axis, index in enumerate(indexes):
+        pd = sys.modules["pandas"]
+        if axis not in skipped_axes and not index.equals(pd.RangeIndex(len(index))):
+            if index.dtype.kind in "mM":
+                index = index.astype(str)
+            elif index.dtype.kind == "f" or (index.dtype.kind == "i" and index.dtype.itemsize < 8):
+                index = index.astype(f"{index.dtype.kind}8")
+            digest = zlib.crc32(pd.util.hash_pandas_object(index).to_numpy())
+            text += f", labels with digest {digest:08x}"
+    return text
 
 
 def _axis_for(frame: Indexed, held: Index, axis: object) -> int:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ._arrays import PYTHON_NUMBERS, Array, Operand, integer, number, operand, unmasked
 from ._blocks import Blocks
-from ._indexes import indexed_like
+from ._indexes import describe_labels, indexed_like
 from ._libraries import is_indexed, is_instance, is_labelled, is_lazy
 
 __all__ = [
@@ -45,6 +45,10 @@ class Inputs(NamedTuple):
     where: Operand | Blocks | None
     dtypes: tuple[np.dtype[Any], ...]  # those that take part in promotion
     values_broadcast: bool = False  # against lazy weights of as many axes, chunk by chunk
+    source: object = None  # the data as it was given
+
+    def kept_labels(self, axes: tuple[int, ...]) -> str:
+        return describe_labels(self.source, axes)
 
     @property
     def operands(self) -> list[Operand]:
@@ -129,11 +133,15 @@ def read(
     """``axis`` only decides whether a Series runs along the rows or the columns of a table."""
     values = operand(a, lazy)
     if weights is None:
-        return Inputs(values, None, _condition(a, where, lazy, axis), (values.data.dtype,))
+        return Inputs(
+            values, None, _condition(a, where, lazy, axis), (values.data.dtype,), False, a
+        )
     factors = _matched(a, weights, lazy, axis)
+    labelled = a
     if where is not True and is_indexed(weights) and not is_indexed(a):
-        a = weights if weights.shape == values.data.shape and is_indexed(where) else a
+        labelled = weights if weights.shape == values.data.shape and is_indexed(where) else a
     dtype = factors.data.dtype
     if type(weights) in PYTHON_NUMBERS and values.data.dtype.kind in "biufc":
         dtype = np.result_type(values.data.dtype, weights)  # as NumPy promotes a Python number
-    return Inputs(values, factors, _condition(a, where, lazy, axis), (values.data.dtype, dtype))
+    condition = _condition(labelled, where, lazy, axis)
+    return Inputs(values, factors, condition, (values.data.dtype, dtype), False, a)

@@ -50,12 +50,13 @@ class Moments(Exact):
         return True
 
     def __repr__(self) -> str:
+        self = self.copy()
         weight = self._printed(lambda part: part.weight)
         mean, std = self._printed(Moments.mean), self._printed(Moments.std)
         return f"<{self._title()}: weight {weight}, mean {mean}, std {std}>"
 
     def _repr_html_(self) -> str:
-        return self._html(
+        return self.copy()._html(
             ["weight", "mean", "std", "var"],
             lambda one: [str(x) for x in (one.weight, one.mean(), one.std(), one.var())],
         )

@@ -11,6 +11,7 @@ from ._comm import Peers
 from ._core import CONJUGATE, NARROW_INTEGERS, NEEDS_WEIGHT, NORM, QUOTIENT, TOTAL, default_dtype
 from ._engine import reduce, reduce_generally
 from ._inputs import Array, Axis, Inputs, Operand, is_lazy, same_shape
+from ._shapes import broadcast_shapes
 
 _DOT = TOTAL | NARROW_INTEGERS
 
@@ -48,7 +49,9 @@ def _weights_alone(inputs: Inputs, axis: Any) -> tuple[Inputs, Axis]:
         return inputs._replace(values=Operand(ones, values.mask)), axes
     spread = weights.rearranged(lambda w: np.broadcast_to(w, values.data.shape))
     kept = Operand(np.ones((), bool), values.mask)
-    return Inputs(spread, None, kept, (default_dtype(QUOTIENT, *inputs.dtypes),)), axes
+    return Inputs(
+        spread, None, kept, (default_dtype(QUOTIENT, *inputs.dtypes),), False, inputs.source
+    ), axes
 
 
 def average(
@@ -72,8 +75,10 @@ def average(
     if axis is not None and type(axis) not in (int, tuple) and np.iterable(axis):
         axis = tuple(axis)  # numpy.average takes any sequence, though numpy.mean does not
     operation = QUOTIENT if weights is None else QUOTIENT | NEEDS_WEIGHT
-    if returned and comm is not None:  # a rank without `returned` would leave the others waiting
-        Peers(comm).agree("average with its weights")
+    if returned and comm is not None and type(comm) is not Peers:
+        with Peers(comm) as peers:  # a rank without `returned` would leave the others waiting
+            peers.exchange("average with its weights")
+            return average(a, axis, weights, True, keepdims=keepdims, comm=peers)
     mean = reduce(operation, a, axis, keepdims, True, weights, comm, arrange=_lay_along_axis)
     if not returned:
         return mean
@@ -114,7 +119,7 @@ def broadcast_pair(inputs: Inputs, axis: Any) -> tuple[Inputs, Axis]:
         pair = [x.rearranged(lambda a: a[(*[None] * (ndim - a.ndim), ...)]) for x in pair]
         inputs = inputs._replace(values_broadcast=True)
     elif pair[0].data.shape != pair[1].data.shape:
-        shape = np.broadcast_shapes(pair[0].data.shape, pair[1].data.shape)
+        shape = broadcast_shapes(pair[0].data.shape, pair[1].data.shape)
         pair[0] = pair[0].rearranged(lambda array: np.broadcast_to(array, shape))
     return inputs._replace(values=pair[0], weights=pair[1]), axis
 

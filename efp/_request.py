@@ -4,7 +4,6 @@ import atexit
 import collections
 import contextlib
 import functools
-import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -12,26 +11,31 @@ import numpy as np
 
 from . import _core
 from ._collectives import source_of
-from ._comm import Peers, explain_mismatch
+from ._comm import Peers
 from ._containers import Leaf, flatten
 from ._core import LONE_MESSAGE_TOTALS
 from ._inputs import Array
 from ._packing import Packing
+from ._results import uninterrupted
 
 
 class _Message:
     """A sum in flight. mpi4py's request does not keep the buffer alive, so ``_in_flight`` does."""
 
-    def __init__(self, peers: Peers, packed: Array, marks: Array | None = None) -> None:
+    def __init__(self) -> None:
+        self.requests: list[Any] = []
+
+    def send(self, peers: Peers, packed: Array, marks: Array | None = None) -> None:
         _complete_before_the_end(peers.mpi)
         self.words = np.concatenate([packed, _NO_MARKS])
         if marks is not None:
             self.words[len(packed) :][: len(marks)] = marks
-        self.request = peers.comm.Iallreduce(peers.mpi.IN_PLACE, self.words)
         _in_flight.add(self)
+        # No Python runs between the start and the note of it, so no interrupt can come between.
+        self.requests.extend(map(peers.comm.Iallreduce, [peers.mpi.IN_PLACE], [self.words]))
 
     def arrived(self, block: bool = False) -> bool:
-        if self in _in_flight and (self.request.Wait() if block else self.request.Test()):
+        if self in _in_flight and all(r.Wait() if block else r.Test() for r in self.requests):
             _in_flight.discard(self)
         return self not in _in_flight
 
@@ -56,18 +60,23 @@ def _complete_all(*_: object) -> None:
         message.arrived(block=True)
 
 
-def _complete_at_exit() -> None:
-    # After an uncaught exception, `python -m mpi4py` is about to abort, which must not wait.
-    if not ("mpi4py.run" in sys.modules and hasattr(sys, "last_value")):
-        _complete_all()
-
-
 @functools.cache
 def _complete_before_the_end(mpi: Any) -> None:
     """MPICH stops forwarding a message at ``MPI_Finalize``, and the other ranks would hang."""
-    atexit.register(_complete_at_exit)
-    # MPI_Finalize deletes this attribute first, but mpi4py's own call comes too late for Python.
-    mpi.COMM_SELF.Set_attr(mpi.Comm.Create_keyval(delete_fn=_complete_all), None)
+    if mpi.Is_initialized():
+        # MPI_Finalize deletes this attribute first, but mpi4py's own call is too late for Python.
+        mpi.COMM_SELF.Set_attr(mpi.Comm.Create_keyval(delete_fn=_complete_all), None)
+    else:  # a session of its own keeps MPI running when the program has ended its sessions
+        atexit.register(mpi.Session.Init().Finalize)
+    set_abort_status = mpi._set_abort_status
+
+    def abort_without_waiting(status: int) -> None:
+        """``python -m mpi4py`` calls this if the program fails, and has no way to ask later."""
+        atexit.unregister(_complete_all)
+        set_abort_status(status)
+
+    atexit.register(_complete_all)
+    mpi._set_abort_status = abort_without_waiting
 
 
 class Request:
@@ -115,9 +124,16 @@ def iallreduce(x: Any, comm: Any, *, out: Any = None) -> Request:
     Requests may be waited on in any order. As in MPI, all ranks must start them in the same
     order, and ``iallreduce`` matches only ``iallreduce``.
     """
-    peers = Peers(comm)
-    _release_abandoned()
+    message, peers = _Message(), Peers(comm)
+
+    def finish(summed: Array) -> Any:
+        _core.unpack_lone_message(totals, call, summed, peers.size)
+        marks = summed[-LONE_MESSAGE_TOTALS:]
+        results = packing.unpack(totals, marks if marks.any() else None, peers.size)
+        return uninterrupted(lambda: build(iter(results)))
+
     try:
+        _release_abandoned()
         leaves: list[Leaf] = []
         text, build = flatten(source_of(peers, x, out), out, leaves)
         call = f"iallreduce {text}"
@@ -128,17 +144,10 @@ def iallreduce(x: Any, comm: Any, *, out: Any = None) -> Request:
                 f"{packing.count}; use allreduce"
             )
         totals, marks = packing.pack()
-        words = _core.pack_lone_message(totals, call)
+        message.send(peers, _core.pack_lone_message(totals, call), marks)
+        return Request(message, finish)
     except BaseException:
-        _abandoned.append(_Message(peers, _core.pack_lone_message(None, "")))
+        if not message.requests:
+            message.send(peers, _core.pack_lone_message(None, ""))
+        _abandoned.append(message)
         raise
-
-    def finish(summed: Array) -> Any:
-        try:
-            _core.unpack_lone_message(totals, summed, peers.size)
-        except _core.MismatchError as error:
-            raise explain_mismatch(error, call) from None
-        marks = summed[-LONE_MESSAGE_TOTALS:]
-        return build(iter(packing.unpack(totals, marks if marks.any() else None, peers.size)))
-
-    return Request(_Message(peers, words, marks), finish)

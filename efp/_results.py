@@ -2,7 +2,8 @@
 
 import math
 import numbers
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -10,6 +11,8 @@ from . import _core
 from ._inputs import Array, Inputs, integer, is_instance, number
 
 _LARGE_BYTES = 1 << 20
+_MOST_ELEMENTS_PER_OUTPUT = 64
+_T = TypeVar("_T")
 _ZERO = (0.0, 0.0, 0.0, 0.0)
 
 
@@ -106,12 +109,34 @@ def check_out(out: Array, shape: tuple[int, ...]) -> None:
 
 
 def writable_in_place(out: Any, dtype: np.dtype[Any], inputs: Inputs) -> Array | None:
-    """``out``, if it is large and the engine can fill it without failing or spoiling its input."""
+    """``out``, if it is large and the engine can fill it without failing or spoiling its input.
+
+    Ctrl-C then waits for the end of the call, so a result that is small beside the work is copied.
+    """
+    if out is not None and inputs.values.data.size > _MOST_ELEMENTS_PER_OUTPUT * out.size:
+        return None
     if out is None or out.nbytes < _LARGE_BYTES or is_instance(out, "numpy.ma", "MaskedArray"):
         return None
     fits = out.dtype == dtype and dtype.kind in "fc" and out.flags.forc and out.flags.aligned
     arrays = [array for x in inputs.operands for array in x if isinstance(array, np.ndarray)]
     return out if fits and not any(np.may_share_memory(out, array) for array in arrays) else None
+
+
+def uninterrupted(write: Callable[[], _T]) -> _T:
+    """Call ``write``, which may be repeated, until it is complete. Only then raise an interrupt."""
+    try:
+        return write()
+    except KeyboardInterrupt:
+        uninterrupted(write)
+        raise
+    except BaseException:  # perhaps from another signal's handler
+        write()
+        raise
+
+
+def _write_masked(out: Any, values: Any, empty: Any) -> None:
+    np.copyto(out.view(np.ndarray), values)
+    out.mask = False if empty is None else empty
 
 
 def deliver(result: Any, out: Any = None) -> Any:
@@ -123,8 +148,8 @@ def deliver(result: Any, out: Any = None) -> Any:
         if values.ndim == 0:
             return np.ma.masked if empty else values[()]
         return np.ma.MaskedArray(values, empty)
-    if values is not out:
-        np.copyto(out.view(np.ndarray), values)
     if is_instance(out, "numpy.ma", "MaskedArray"):
-        out.mask = False if empty is None else empty
+        uninterrupted(lambda: _write_masked(out, values, empty))
+    elif values is not out:
+        np.copyto(out.view(np.ndarray), values)
     return out

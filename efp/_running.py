@@ -9,10 +9,11 @@ from numpy.typing import DTypeLike
 
 from . import _core
 from ._accumulator import Accumulator, accumulate
-from ._comm import Peers
+from ._comm import peers_of
 from ._engine import describe, telling_axes
 from ._inputs import Array, Inputs, integer, read
 from ._results import Rule, check_out, deliver, requested_dtype, writable_in_place
+from ._shapes import broadcast_shapes
 
 
 def _prepare(operation: int, a: Any, axis: Any, dtype: Any, out: Any) -> tuple[Inputs, Rule, bool]:
@@ -36,22 +37,24 @@ def _cumulate(operation: int, a: Any, axis: Any, dtype: Any, out: Any, comm: Any
         values = inputs.values.data
         return deliver(_core.run(operation, values, axis, 0, inputs.selection(), rule, target), out)
 
-    peers = Peers(comm)
-    with peers:
+    with peers_of(comm) as peers:
         inputs, rule, names_dtype = _prepare(operation, a, axis, dtype, out)
         values, selection = inputs.values.data, inputs.selection()
         start, shape = _core.accumulate(
             operation | _core.COUNTED, values, None, axis, False, selection
         )
         call = describe(operation, shape, telling_axes(axis, values.ndim, shape), "cumulative")
-    has_say = names_dtype or values.size > 0
-    dtype, is_masked = peers.exchange(
-        start, call, 0, _core.BEFORE_THIS_RANK, rule.dtype, has_say, inputs.is_masked
-    )
-    operation |= _core.MASKED * is_masked
-    with peers:  # an integer may overflow on some ranks only
+        call += inputs.kept_labels(_core.reduced_axes(operation, axis, values.ndim))
+        dtype, is_masked = peers.exchange(
+            call,
+            start,
+            scope=_core.BEFORE_THIS_RANK,
+            dtype=rule.dtype,
+            votes_on_dtype=names_dtype or values.size > 0,
+            flag=inputs.is_masked,
+        )
+        operation |= _core.MASKED * is_masked
         result = _core.run(operation, values, axis, 0, selection, Rule(dtype), None, start)
-    peers.agree(call)
     return deliver(result, out)
 
 
@@ -106,27 +109,25 @@ def cumulate_over(
     operation = _core.TOTAL | _core.SKIP_NAN * skipna
     if weights is None and len(axes) == 1:
         return _cumulate(operation, a, axes[0], dtype, None, comm)
-    peers = None if comm is None else Peers(comm)
-    guard = peers or contextlib.nullcontext()
-    with guard:
+    with contextlib.nullcontext() if comm is None else peers_of(comm) as peers:
         if peers is not None and len(axes) != 1:
             raise ValueError("with comm=, a cumulative sum runs along exactly one dimension")
         natural = _core.default_dtype(operation, *read(a, weights).dtypes)
         dtype = natural if dtype is None else np.dtype(dtype)
-        a = np.broadcast_to(a, np.broadcast_shapes(a.shape, np.shape(weights)))
+        a = np.broadcast_to(a, broadcast_shapes(a.shape, np.shape(weights)))
         totals = accumulate(a, (), weights=weights, skipna=skipna)
         start = None if peers is None else totals.sum(axes, keepdims=True)
-    if peers is not None and start is not None:
-        call = describe(operation | _core.WEIGHTED, start.shape, axes, "cumulative")
-        scope = _core.BEFORE_THIS_RANK
-        dtype, _ = peers.exchange(start._totals, call, 0, scope, dtype, a.size > 0)
-    with guard:
+        if peers is not None and start is not None:
+            dtype, _ = peers.exchange(
+                describe(operation | _core.WEIGHTED, start.shape, axes, "cumulative"),
+                start._totals,
+                scope=_core.BEFORE_THIS_RANK,
+                dtype=dtype,
+                votes_on_dtype=a.size > 0,
+            )
         for axis in axes:
             _scan(totals, axis)
-        result = (totals if start is None else totals + start).value(dtype)
-    if peers is not None:
-        peers.agree(call)
-    return result
+        return (totals if start is None else totals + start).value(dtype)
 
 
 def _slide(operation: int, a: Any, window: int, axis: int) -> Any:

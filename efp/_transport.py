@@ -26,7 +26,7 @@ def to_transport(values: Any, *, ranks: int = MAX_RANKS) -> NDArray[np.float64]:
         raise TransportError(f"ranks must be from 1 to MAX_RANKS ({MAX_RANKS}), not {ranks}")
     buffers = [np.empty(0, float)]
     for value in values if isinstance(values, list | tuple) else [values]:
-        total = Accumulator._coerce(value)
+        total = Accumulator._coerce(value).copy()
         if total._is_complex:
             raise TransportError("the transport holds real values; send .real and .imag")
         buffers.append(total._totals.to_transport(ranks))
@@ -36,14 +36,15 @@ def to_transport(values: Any, *, ranks: int = MAX_RANKS) -> NDArray[np.float64]:
 def from_transport(buf: Any) -> Accumulator:
     """The totals in a buffer, or in a sum of buffers, with shape ``(len(buf) // 7,)``.
 
-    The buffer does not tell the kinds of poison apart, so all of it reads back as NaN.
+    The buffer does not tell the kinds of poison apart, so all of it reads back as NaN. The
+    other slots of a poisoned value may hold anything.
     """
     data, mask = operand(buf)
     _core.default_dtype(_core.TOTAL, data.dtype)
     if data.ndim != 1 or data.dtype.kind == "c" or np.any(mask):
         raise TransportError("a transport buffer is flat and real, with nothing masked")
-    if data.dtype.kind in "iu" and np.any((data > 2**53) | (data < -(2**53))):
-        raise TransportError("a slot is above 2**53 in magnitude")
+    if data.dtype.kind in "iu":  # as a double, a slot just above 2**53 would pass for that
+        data = np.where((data > 2**53) | (data < -(2**53)), np.inf, data)
     totals = _core.from_transport(data)
     return Accumulator._wrap(totals, (len(totals),), False)
 

@@ -226,8 +226,9 @@ class _Call:
         }
 
 
-def _refuse_copies(pieces: dict[Hashable, str], comm: Any) -> None:
-    everyone = comm.allgather(pieces) if pieces else []
+def _refuse_copies(pieces: dict[Hashable, str], peers: Peers) -> None:
+    allgather = peers.mpi.Comm.allgather  # a subclass's may be Python, which can be interrupted
+    everyone = peers.agree_then("digests", allgather, (peers.comm, pieces)) if pieces else []
     for name in pieces:
         digests = [other[name] for other in everyone if other[name]]
         if len(set(digests)) < len(digests):
@@ -251,15 +252,13 @@ class Accessor(Generic[_Data]):
         self, method: Method, dim: _Dims, weights: Any, keep_attrs: bool | None, comm: Any
     ) -> _Data:
         data = self._data
-        peers = None if comm is None else Peers(comm)
-        with peers or contextlib.nullcontext():
+        with contextlib.nullcontext() if comm is None else Peers(comm) as peers:
             call = _Call(data, method, dim, weights)
             if peers is not None:
                 description, pieces = call.describe(), call.doubtful_pieces()
-        if peers is not None:
-            peers.agree(f"{description}, of which {list(pieces)} lack a dimension")
-            _refuse_copies(pieces, comm)
-        variables = call.run(keep_attrs, comm)
+                peers.exchange(f"{description}, of which {list(pieces)} lack a dimension")
+                _refuse_copies(pieces, peers)
+            variables = call.run(keep_attrs, peers)
         coords = (call.labels if method.keeps_dims else call.kept_labels).coords
         if isinstance(data, xr.Dataset):
             return xr.Dataset(variables, coords, _kept_attrs(data.attrs, keep_attrs))

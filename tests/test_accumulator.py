@@ -36,8 +36,13 @@ def test_broadcasting_and_in_place_updates():
     assert np.all(sums == accumulate(GRID, 1, keepdims=True))
     assert (GRID + Accumulator()).shape == (20, 30)
     before = sums.to_bytes()
-    for bad in (np.ones(7), np.ones((2, 20, 30)), "text", efp.moments([1.0])):
-        with pytest.raises((ValueError, TypeError)):
+    for bad, error in [
+        (np.ones(7), ValueError),
+        (np.ones((2, 20, 30)), ValueError),
+        ("text", TypeError),
+        (efp.moments([1.0]), TypeError),
+    ]:
+        with pytest.raises(error):
             sums += bad
     assert sums.to_bytes() == before
 
@@ -188,6 +193,23 @@ def test_summed_transport_buffers_are_exact():
     ]
     assert totals[2].poison == (1, 0, 0)
     assert (efp.DIGITS, efp.PREC_WIDTH, efp.TRANSPORT_WIDTH, efp.MAX_RANKS) == (6, 36, 7, 131072)
+
+
+@pytest.mark.parametrize("digit", [2.0**54, -1e300, inf, nan, 0.5, 2**53 + 1])
+def test_a_poisoned_value_may_have_any_digits(digit):
+    totals = efp.from_transport([digit, 0, 0, 0, 0, 0, 1, 0, 0, 3, 0, 0, 0, 0])
+    assert_same_bits(totals.value(), [nan, 3])
+
+
+def test_64_axes():
+    shape = (2, *[1] * 62, 3)
+    sums = Accumulator(shape) + np.arange(3)
+    sums[1] += 0.5
+    assert_same_bits(sums.value(), np.reshape([0, 1, 2, 0.5, 1.5, 2.5], shape))
+    assert_same_bits(sums.sum(0).value(divisor=[1, 2, 4]).ravel(), [0.5, 1.25, 1.125])
+    assert (efp.Moments(shape) + efp.moments([1, 2])).mean().shape == shape
+    with pytest.raises(ValueError, match="64 axes"):
+        Accumulator((1,) * 65)
 
 
 def test_transport_refusals():

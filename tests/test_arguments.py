@@ -267,6 +267,10 @@ def test_histogram_of_nanosecond_timestamps(dtype):
     assert efp.histogram(times, 2, (start, start + 10**9))[0].tolist() == [1000, 0]
 
 
+def test_a_greatest_value_of_zero_is_a_positive_edge():
+    assert_same_bits(efp.histogram([-1, -0.0], 1)[1], [-1.0, 0.0])
+
+
 def test_options_that_would_be_rounded_are_refused():
     with pytest.raises(TypeError, match="ddof"):
         efp.var([1, 2], ddof=Fraction(19, 10))

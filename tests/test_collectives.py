@@ -40,17 +40,38 @@ def test_mpi_rank_that_ends_after_a_failed_request():
     run_checks(3, "last_words.py")
 
 
-def test_mpi_abort_does_not_wait_for_a_request():
-    script = """if True:
-        import efp
+@pytest.mark.parametrize(
+    ("failure", "words"),
+    [
+        ("efp.iallreduce('one', world)", "TypeError"),
+        ("(efp.iallreduce(1.0, world), sys.exit('bad input'))", "bad input"),
+        ("(efp.iallreduce(1.0, world), sys.exit(3))", ""),
+    ],
+)
+def test_mpi_abort_does_not_wait_for_a_request(failure, words):
+    script = f"""if True:
+        import efp, sys
         from mpi4py import MPI
         world = MPI.COMM_WORLD
         assert world.size == 2
-        world.recv() if world.rank else efp.iallreduce("one", world)
+        world.recv() if world.rank else {failure}
     """
     process = mpiexec(2, "-m", "mpi4py", "-c", script, timeout=60, check=False)
     assert process.returncode not in (0, 124, 137)  # the last two are timeout's
-    assert "TypeError" in process.stderr
+    assert words in process.stderr
+    assert "AssertionError" not in process.stderr
+
+
+@pytest.mark.parametrize("ranks", [2, 3])
+def test_mpi_rank_that_fails_part_way(ranks):
+    run_checks(ranks, "interrupts.py")
+
+
+def test_mpi_session_without_mpi_init():
+    output = mpiexec(2, TESTS / "mpi" / "session.py", timeout=60).stdout
+    if "no sessions" in output:
+        pytest.skip("this MPI has no sessions")
+    assert "checks passed on 2 ranks" in output
 
 
 def test_mpi_launcher_of_another_library():
@@ -58,7 +79,7 @@ def test_mpi_launcher_of_another_library():
         import os, efp
         from mpi4py import MPI
         assert MPI.COMM_WORLD.size == 1
-        for name in "PMI_SIZE", "OMPI_COMM_WORLD_SIZE":
+        for name in "PMI_SIZE", "OMPI_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS":
             os.environ[name] = "4"
             for collective in efp.allreduce, efp.iallreduce:
                 try:
@@ -66,8 +87,10 @@ def test_mpi_launcher_of_another_library():
                 except RuntimeError as error:
                     print(error)
             del os.environ[name]
+        os.environ |= {"SLURM_STEP_NUM_TASKS": "4", "PMI_SIZE": "1"}  # mpiexec inside a step
+        assert efp.allreduce(1.0, MPI.COMM_WORLD) == 1
     """
-    assert mpiexec(1, "-c", script).stdout.count("belongs to another MPI") == 4
+    assert mpiexec(1, "-c", script).stdout.count("belongs to another MPI") == 6
 
 
 RANKS = efp.MAX_RANKS
@@ -112,10 +135,11 @@ def simulate(kinds, owners, fan_in, calls=None):
     """Run the real exchange for each kind of rank. Return their totals, and the rounds taken."""
     sums = []
     while True:
-        results, messages = [kind.times_sign(1) for kind in kinds], []
+        results, messages = [kind.copy() for kind in kinds], []
         for totals, call in zip(results, calls or itertools.repeat("call"), strict=False):
             try:
-                _core.exchange(Replay(sums), None, len(owners), totals, call, PLANES)
+                ranks = _core.Ranks(Replay(sums), None, len(owners))
+                ranks._exchange(call, totals, PLANES, _core.ALL_RANKS, None, False, False, True)
             except RoundPendingError as pending:
                 messages.append(pending.args[0])
         if not messages:
@@ -165,7 +189,7 @@ def test_worst_case_digits_from_the_most_ranks_add_exactly(fan_in, shuffled):
             assert_exact(totals, values, owners)
 
     messages = [_core.pack_lone_message(totals, "call") for totals in kinds]
-    _core.unpack_lone_message(kinds[0], add_in_tree(messages, owners, fan_in), RANKS)
+    _core.unpack_lone_message(kinds[0], "call", add_in_tree(messages, owners, fan_in), RANKS)
     assert_exact(kinds[0], values, owners)
 
 

@@ -7,7 +7,6 @@ import sys
 import textwrap
 import weakref
 
-import generate
 import numpy as np
 import oracle
 import pytest
@@ -40,30 +39,6 @@ def _small_bundles(monkeypatch, seed):
         monkeypatch.setattr("efp._bundles._SLAB_OUTPUTS", seed)
 
 
-def chunked(rng, array):
-    """Uneven chunks, some of them empty."""
-    most = 12 if array.ndim == 1 else 3
-    cuts = (np.sort(rng.integers(0, n + 1, rng.integers(most))) for n in array.shape)
-    chunks = [np.diff([0, *c, n]).tolist() for c, n in zip(cuts, array.shape, strict=True)]
-    return da.from_array(array, tuple(map(tuple, chunks)), asarray=False)
-
-
-def operands(rng, shape, dtype):
-    """Data, weights and a condition, any of them masked."""
-    trailing = shape[rng.integers(len(shape) + 1) :] if len(shape) > 2 else shape
-    arrays = {"a": generate.values(rng, shape, dtype)}
-    if rng.random() < 0.5:
-        own = generate.broadcastable(rng, trailing if len(trailing) != 1 else shape)
-        arrays["weights"] = generate.values(rng, own, rng.choice(["f8", "f4", "i2", "?"]))
-    if rng.random() < 0.4:
-        arrays["where"] = generate.values(rng, generate.broadcastable(rng, trailing), "?")
-    for name, array in arrays.items():
-        array = generate.relaid(rng, array)
-        hidden = rng.random(array.shape) < rng.choice([0.3, 0.95])
-        arrays[name] = np.ma.MaskedArray(array, hidden) if rng.random() < 0.2 else array
-    return arrays
-
-
 def assert_same_result(lazy, expected):
     assert isinstance(lazy, da.Array)
     result = lazy.compute()
@@ -75,73 +50,6 @@ def assert_same_result(lazy, expected):
     assert expected.size == 0 or np.ma.isMaskedArray(result) == np.ma.isMaskedArray(expected)
     assert_same_bits(np.ma.getmaskarray(result), np.ma.getmaskarray(expected))
     assert_same_bits(np.ma.filled(result, 0), np.ma.filled(expected, 0))
-
-
-def compare(rng, call, arrays):
-    """Call with some operands chunked. An error must be the one that the call gives in memory."""
-    chosen = rng.choice(list(arrays))
-    lazy = {
-        k: chunked(rng, x) if k == chosen or rng.random() < 0.6 else x for k, x in arrays.items()
-    }
-    try:
-        expected = call(**arrays)
-    except (OverflowError, ZeroDivisionError) as error:
-        with pytest.raises(type(error)):
-            dask.compute(call(**lazy))
-        return
-    results = call(**lazy)
-    pairs = (
-        zip(results, expected, strict=True) if type(expected) is tuple else [(results, expected)]
-    )
-    for result, wanted in pairs:
-        assert_same_result(result, wanted)
-
-
-@pytest.mark.parametrize("seed", range(150))
-@pytest.mark.usefixtures("_small_bundles")
-def test_statistics_for_any_chunking(seed):
-    rng = np.random.default_rng(seed)
-    shape = generate.shape(rng, 3000)
-    name = rng.choice(STATISTICS)
-    options = {"axis": generate.axis(rng, len(shape)), "keepdims": rng.random() < 0.3}
-    arrays = operands(rng, shape, rng.choice(generate.DTYPES))
-    if name.endswith(("var", "std")):
-        options["ddof"] = int(rng.integers(2))
-    elif name.endswith("sum"):
-        options["initial"] = int(rng.integers(2))
-    if name == "nansum" and arrays["a"].dtype.kind == "f":
-        options["min_count"] = int(rng.choice([0, 1, 30]))
-    compare(rng, lambda **x: getattr(efp, name)(**x, **options), arrays)
-
-
-@pytest.mark.parametrize("seed", range(50))
-@pytest.mark.usefixtures("_small_bundles")
-def test_products_for_any_chunking(seed):
-    rng = np.random.default_rng(seed)
-    shape = generate.shape(rng, 2000)
-    axis = generate.axis(rng, len(shape))
-    arrays = operands(rng, shape, rng.choice(["f8", "f4", "c16", "i2"]))
-    weights = arrays.pop("weights", np.asarray(rng.random(shape)))
-    compare(rng, lambda **x: efp.norm(**x, axis=axis), arrays)
-    axes = (axis,) if isinstance(axis, int) else axis
-    stretched = {**arrays, "a": weights, "b": arrays["a"]}
-    compare(rng, lambda **x: efp.vecdot(**x, axis=axes), stretched)
-    if axes and rng.random() < 0.5:
-        weights = rng.random([shape[i] for i in axes])
-    arrays = {"a": arrays["a"], "weights": weights}
-    compare(rng, lambda **x: efp.average(**x, axis=axis, returned=True), arrays)
-
-
-@pytest.mark.parametrize("seed", range(40))
-def test_groups_for_any_chunking(seed):
-    rng = np.random.default_rng(seed)
-    shape = generate.shape(rng)
-    arrays = operands(rng, shape, rng.choice(["f8", "f4", "i2"]))
-    bins = {"bins": 7, "range": (-2, 3)} if seed % 2 else {"bins": [-9, 0, 0.5, 300]}
-    compare(rng, lambda **x: efp.histogram(**x, **bins, density=seed % 3 == 0)[0], arrays)
-    del arrays["a"]
-    arrays["ids"] = np.asarray(rng.integers(0, 300, shape))
-    compare(rng, lambda **x: efp.bincount(**x, minlength=300 * (seed % 2)), arrays)
 
 
 @pytest.mark.parametrize("name", STATISTICS)

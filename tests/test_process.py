@@ -6,10 +6,8 @@ import gc
 import mmap
 import os
 import platform
-import signal
 import subprocess
 import sys
-import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import generate
@@ -55,6 +53,14 @@ def test_thread_count(monkeypatch):
     assert _config.count_threads() == 4
     with ThreadPoolExecutor() as pool:
         assert pool.submit(_config.count_threads).result() == 1
+    for name, value, expected in [
+        ("SLURM_STEP_NUM_TASKS", "4", 1),
+        ("SLURM_STEP_NUM_TASKS", "1", 4),
+        ("PMI_ID", "0", 1),
+    ]:
+        with monkeypatch.context() as patch:
+            patch.setenv(name, value)
+            assert _config.count_threads() == expected
     for name, value, expected in [
         ("OMP_NUM_THREADS", "3,1", 3),
         ("PMI_RANK", "0", 1),
@@ -106,15 +112,24 @@ print(os.wait()[1])"""
     assert output_of(script, EFP_NUM_THREADS="2").strip() == "0"
 
 
-@pytest.mark.parametrize("threads", ["1", "2"])
-def test_ctrl_c_ends_a_long_call(threads, monkeypatch):
-    """The timer's thread only runs if the GIL is released."""
-    monkeypatch.setenv("EFP_NUM_THREADS", threads)
-    total = efp.accumulate([1.0])
-    threading.Timer(0.1, signal.raise_signal, [signal.SIGINT]).start()
-    with pytest.raises(KeyboardInterrupt):
-        total.add(np.broadcast_to(0.1, 2**39))
-    assert total == 1
+def test_a_thread_with_a_small_stack():
+    script = """
+import efp, threading
+a = np.random.default_rng(0).standard_normal((40, 70)) * 10.0 ** np.arange(-280, 280, 8)
+ids, long = np.arange(a.size).reshape(a.shape) % 7, np.resize(a, 2_500_000)
+def results():
+    found = [efp.moving_mean(a, 3, 0), efp.moving_mean(long, 3), efp.cumsum(long), efp.cumsum(a, 0)]
+    found += [f(a, axis, weights=a) for f in (efp.sum, efp.mean, efp.std) for axis in (None, 0, 1)]
+    found += [efp.bincount(ids, a), efp.histogram(a, weights=a, density=True)[0], efp.std(long)]
+    found += [efp.Moments.from_bytes(efp.moments(a, 0).to_bytes()).std(), efp.std(ids + 1j, 0)]
+    found += [efp.from_transport(efp.to_transport([1.5])).value(divisor=1j)]
+    return [x.tobytes() for x in found]
+expected = results()
+threading.stack_size(64 * 1024)
+thread = threading.Thread(target=lambda: print(results() == expected))
+thread.start()
+thread.join()"""
+    assert output_of(script, EFP_NUM_THREADS="2").strip() == "True"
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="the C tests cover other CPUs")

@@ -6,6 +6,7 @@ typedef struct {
     int sign;
     const ptrdiff_t *index;
     size_t terms;
+    efp_poll *poll;
 } recipe;
 
 /* Adds one plane of the new totals at `lanes` to `scratch`. */
@@ -23,6 +24,7 @@ static efp_status build(size_t count, unsigned planes, ingredient *add, const re
             status = add(how, plane, efp_tile_lanes(i, count), &scratch);
             if (!status)
                 status = efp_totals_write(*result, plane, efp_tile_lanes(i, count), &scratch);
+            if (!status) status = efp_progress(how->poll, TILE_LANES);
         }
     }
     fpu_leave(saved);
@@ -48,12 +50,49 @@ static efp_status add_pair(const recipe *how, int plane, efp_lanes lanes, efp_ro
 }
 
 efp_status efp_totals_combine(const efp_totals *a, const efp_totals *b, int sign,
-                              efp_totals **result) {
+                              efp_totals **result, efp_poll *poll) {
     unsigned planes = a ? efp_totals_planes(a) : 0;
     for (int plane = 0; plane < PLANES; plane++)
         planes |= (unsigned)(b->tiles[plane] != NULL) << mirrored(plane, sign);
-    return build(b->count, planes, add_pair, &(recipe){.first = a, .second = b, .sign = sign},
-                 result);
+    return build(b->count, planes, add_pair,
+                 &(recipe){.first = a, .second = b, .sign = sign, .poll = poll}, result);
+}
+
+efp_status efp_totals_unshare(efp_totals **totals, efp_poll *poll) {
+    if ((*totals)->sharers == 0) return EFP_OK;
+    efp_totals *copy = NULL;
+    efp_status status = efp_totals_combine(NULL, *totals, 1, &copy, poll);
+    if (status) return status;
+    efp_destroy(*totals);
+    *totals = copy;
+    return EFP_OK;
+}
+
+/* Once carried, a difference is zero only if all its digits are. */
+efp_status efp_totals_compare(const efp_totals *a, const efp_totals *b, bool *same,
+                              efp_poll *poll) {
+    efp_rows scratch;
+    efp_status status = efp_rows_create(&scratch, LEAST(a->count, TILE_LANES));
+    unsigned planes = efp_totals_planes(a) | efp_totals_planes(b);
+    memset(same, true, a->count);
+    fpu_state saved = fpu_enter();
+    for (int plane = 0; plane < PLANES; plane++) {
+        for (size_t i = 0; (planes >> plane & 1) && i < a->count && !status; i += TILE_LANES) {
+            efp_lanes lanes = efp_tile_lanes(i, a->count);
+            efp_rows_clear(&scratch);
+            efp_totals_read(a, plane, lanes, 1, &scratch);
+            efp_totals_read(b, plane, lanes, -1, &scratch);
+            (void)efp_rows_carry(&scratch, lanes.n); /* a difference may pass the range */
+            for (int k = scratch.low; k < scratch.high; k++) {
+                const double *row = efp_row(&scratch, k);
+                for (size_t lane = 0; lane < lanes.n; lane++) same[i + lane] &= row[lane] == 0;
+            }
+            status = efp_progress(poll, lanes.n);
+        }
+    }
+    fpu_leave(saved);
+    efp_rows_destroy(&scratch);
+    return status;
 }
 
 static efp_status add_indexed(const recipe *how, int plane, efp_lanes lanes, efp_rows *scratch) {
@@ -62,20 +101,21 @@ static efp_status add_indexed(const recipe *how, int plane, efp_lanes lanes, efp
     for (size_t term = 1; term <= how->terms && !status; term++, sources.first++) {
         efp_totals_read(how->first, plane, sources, 1, scratch);
         if (term % (1 << 16) == 0) status = efp_rows_carry(scratch, lanes.n);
+        if (!status) status = efp_progress(how->poll, lanes.n);
     }
     return status;
 }
 
 efp_status efp_totals_gather(const efp_totals *totals, const ptrdiff_t *index, size_t count,
-                             size_t terms, efp_totals **result) {
-    recipe how = {.first = totals, .index = index, .terms = terms};
+                             size_t terms, efp_totals **result, efp_poll *poll) {
+    recipe how = {.first = totals, .index = index, .terms = terms, .poll = poll};
     return build(count, efp_totals_planes(totals), add_indexed, &how, result);
 }
 
 efp_status efp_merge(efp_totals *totals, const efp_totals *other, int sign) {
     if (totals->count != other->count || (sign != 1 && sign != -1)) return EFP_BAD_ARGUMENT;
     efp_totals *merged = NULL;
-    efp_status status = efp_totals_combine(totals, other, sign, &merged);
+    efp_status status = efp_totals_combine(totals, other, sign, &merged, NULL);
     if (!status) efp_totals_replace(totals, merged);
     return status;
 }

@@ -8,7 +8,8 @@ _Static_assert(PLANES <= 8 * PLANE_BYTES && DIGIT_LIMIT - LOWEST_DIGIT < 256,
                "the fields must fit");
 
 /* CRC-32, as zlib computes it. */
-static uint32_t checksum(const unsigned char *bytes, size_t size) {
+static efp_status checksum(const unsigned char *bytes, size_t size, uint32_t *sum, efp_poll *poll) {
+    enum { RUN = 1 << 16 };
     uint32_t table[256] = {0};
     uint32_t power = 1;
     for (int bit = 128; bit > 0; bit /= 2) { /* the table is linear in its index */
@@ -16,8 +17,14 @@ static uint32_t checksum(const unsigned char *bytes, size_t size) {
         for (int i = 0; i < 256; i += 2 * bit) table[i + bit] = table[i] ^ power;
     }
     uint32_t crc = UINT32_MAX;
-    for (size_t i = 0; i < size; i++) crc = crc >> 8 ^ table[(crc ^ bytes[i]) & 255];
-    return ~crc;
+    efp_status status = EFP_OK;
+    for (size_t first = 0; first < size && !status; first += RUN) {
+        for (size_t i = first; i < LEAST(first + RUN, size); i++)
+            crc = crc >> 8 ^ table[(crc ^ bytes[i]) & 255];
+        status = efp_progress(poll, RUN);
+    }
+    *sum = ~crc;
+    return status;
 }
 
 static unsigned allowed_planes(unsigned kind) {
@@ -40,7 +47,7 @@ static unsigned char *put_number(unsigned char *cursor, const efp_number *number
 }
 
 efp_status efp_encode(const efp_totals *totals, const efp_label *label, unsigned char **bytes,
-                      size_t *size) {
+                      size_t *size, efp_poll *poll) {
     /* A number takes two bytes, and five for each stored digit: carrying stored digits adds none.
      */
     size_t planes_held = (size_t)__builtin_popcount(efp_totals_planes(totals) | 1);
@@ -59,13 +66,15 @@ efp_status efp_encode(const efp_totals *totals, const efp_label *label, unsigned
     unsigned char *plane_field = cursor;
     cursor += PLANE_BYTES;
     unsigned planes = 0;
+    efp_status status = EFP_OK;
     for (int plane = 0; plane < PLANES; plane++) {
         if (plane > 0 && !totals->tiles[plane]) continue;
         unsigned char *end = cursor;
-        for (size_t i = 0; i < totals->count; i++) {
+        for (size_t i = 0; i < totals->count && !status; i++) {
             efp_number number;
             efp_totals_get(totals, plane, i, &number);
             end = put_number(end, &number);
+            status = efp_progress(poll, 1);
         }
         /* The first plane is always there, so the size of the bytes bounds the count. */
         if (plane > 0 && end == cursor + totals->count) continue;
@@ -73,7 +82,13 @@ efp_status efp_encode(const efp_totals *totals, const efp_label *label, unsigned
         cursor = end;
     }
     put(plane_field, planes, PLANE_BYTES);
-    cursor = put(cursor, checksum(start, (size_t)(cursor - start)), CHECKSUM_BYTES);
+    uint32_t sum = 0;
+    if (!status) status = checksum(start, (size_t)(cursor - start), &sum, poll);
+    if (status) {
+        free(start);
+        return status;
+    }
+    cursor = put(cursor, sum, CHECKSUM_BYTES);
     *bytes = start;
     *size = (size_t)(cursor - start);
     return EFP_OK;
@@ -119,7 +134,7 @@ static bool take_number(reader *input, int plane, efp_number *number) {
            DIGIT(number, low + length - 1) != 0;
 }
 
-static efp_status take_planes(reader *input, unsigned planes, efp_totals *totals) {
+static efp_status take_planes(reader *input, unsigned planes, efp_totals *totals, efp_poll *poll) {
     for (int plane = 0; plane < PLANES; plane++) {
         if (!(planes >> plane & 1)) continue;
         for (size_t i = 0; i < totals->count; i++) {
@@ -127,6 +142,7 @@ static efp_status take_planes(reader *input, unsigned planes, efp_totals *totals
             if (!take_number(input, plane, &number)) return EFP_DAMAGED_BYTES;
             efp_status status = efp_totals_set(totals, plane, i, &number);
             if (status) return status == EFP_NO_MEMORY ? status : EFP_DAMAGED_BYTES;
+            if (efp_progress(poll, 1)) return EFP_INTERRUPTED;
         }
     }
     return input->left == 0 && (efp_totals_planes(totals) | 1) == planes ? EFP_OK
@@ -149,7 +165,7 @@ static size_t take_label(reader *input, efp_label *label) {
 }
 
 efp_status efp_decode(const unsigned char *bytes, size_t size, efp_label *label,
-                      efp_totals **totals) {
+                      efp_totals **totals, efp_poll *poll) {
     *totals = NULL;
     if (size < CHECKSUM_BYTES) return EFP_DAMAGED_BYTES;
     reader input = {bytes, size - CHECKSUM_BYTES, false};
@@ -157,8 +173,9 @@ efp_status efp_decode(const unsigned char *bytes, size_t size, efp_label *label,
     if (take(&input, MAGIC_BYTES) != MAGIC) return EFP_DAMAGED_BYTES;
     uint64_t version = take(&input, 1);
     if (version > FORMAT_VERSION) return EFP_NEWER_FORMAT;
-    if (version == 0 || take(&tail, CHECKSUM_BYTES) != checksum(bytes, size - CHECKSUM_BYTES))
-        return EFP_DAMAGED_BYTES;
+    uint32_t sum = 0;
+    if (checksum(bytes, size - CHECKSUM_BYTES, &sum, poll)) return EFP_INTERRUPTED;
+    if (version == 0 || take(&tail, CHECKSUM_BYTES) != sum) return EFP_DAMAGED_BYTES;
     size_t count = take_label(&input, label);
     unsigned planes = (unsigned)take(&input, PLANE_BYTES);
     if (input.damaged || count > input.left || !(planes & 1) ||
@@ -166,7 +183,7 @@ efp_status efp_decode(const unsigned char *bytes, size_t size, efp_label *label,
         return EFP_DAMAGED_BYTES;
     }
     efp_status status = efp_create(count, totals);
-    if (!status) status = take_planes(&input, planes, *totals);
+    if (!status) status = take_planes(&input, planes, *totals, poll);
     if (status) {
         efp_destroy(*totals);
         *totals = NULL;
@@ -175,12 +192,13 @@ efp_status efp_decode(const unsigned char *bytes, size_t size, efp_label *label,
 }
 
 efp_status efp_to_bytes(const efp_totals *totals, unsigned char **bytes, size_t *size) {
-    return efp_encode(totals, &(efp_label){.dimensions = 1, .shape = {totals->count}}, bytes, size);
+    return efp_encode(totals, &(efp_label){.dimensions = 1, .shape = {totals->count}}, bytes, size,
+                      NULL);
 }
 
 efp_status efp_from_bytes(const unsigned char *bytes, size_t size, efp_totals **totals) {
     efp_label label;
-    efp_status status = efp_decode(bytes, size, &label, totals);
+    efp_status status = efp_decode(bytes, size, &label, totals, NULL);
     if (status || label.kind == 0) return status;
     efp_destroy(*totals);
     *totals = NULL;

@@ -16,9 +16,9 @@ typedef struct {
 
 /* Equal labels and values give equal bytes, which the caller frees. */
 efp_status efp_encode(const efp_totals *totals, const efp_label *label, unsigned char **bytes,
-                      size_t *size);
+                      size_t *size, efp_poll *poll);
 /* Accepts only what efp_encode writes. */
 efp_status efp_decode(const unsigned char *bytes, size_t size, efp_label *label,
-                      efp_totals **totals);
+                      efp_totals **totals, efp_poll *poll);
 
 #endif

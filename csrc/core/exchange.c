@@ -17,7 +17,8 @@ _Static_assert(EFP_MAX_RANKS < 1 << TALLY_BITS, "a count of ranks must fit half 
 
 enum {
     ALL_DIGITS = DIGIT_LIMIT - LOWEST_DIGIT,
-    CENSUS_WORDS = 1 + (PLANES * ALL_DIGITS + 1) / 2,
+    STATUS_WORDS = 2,
+    CENSUS_WORDS = STATUS_WORDS + (PLANES * ALL_DIGITS + 1) / 2,
     STREAM_WORDS = 48 * 1024
 };
 _Static_assert(STREAM_WORDS >= ALL_DIGITS * TILE_LANES, "a message must hold a plane of a tile");
@@ -122,11 +123,13 @@ void efp_exchange_pack(const efp_exchange *exchange, double *message, size_t wor
 efp_status efp_exchange_unpack(efp_exchange *exchange, const double *message, size_t words,
                                bool *finished) {
     *finished = true;
+    exchange->all_failed = true;
     if (message[FAILURES] != 0) return EFP_RANK_FAILED;
     for (int i = 0; i < SIGNATURE_PIECES; i++) {
         const double *sums = &message[SIGNATURE + 2 * i];
         if (!efp_unanimous((double)exchange->ranks, sums[0], sums[1])) return EFP_MISMATCH;
     }
+    exchange->all_failed = false;
     memcpy(exchange->votes, message + FIRST_VOTE, sizeof exchange->votes);
     *finished = message[SPILLS] == 0;
     efp_totals *totals = exchange->totals;
@@ -173,7 +176,7 @@ static void take_census(stream *flow) {
             const efp_rows *tile = efp_totals_tile(totals, flow->planes[position], first);
             for (int k = tile->low; k < tile->high; k++) {
                 if (efp_any_exceeds(efp_row(tile, k), tile->stride, 0))
-                    count_once(flow->census + 1, census_item(position, k));
+                    count_once(flow->census + STATUS_WORDS, census_item(position, k));
             }
         }
     }
@@ -192,7 +195,7 @@ static double *move_unit(stream *flow, size_t unit, double *words, bool receive)
     const efp_rows *tile =
         efp_totals_tile(flow->exchange->totals, flow->planes[position], lanes.first);
     for (int k = LOWEST_DIGIT; k < DIGIT_LIMIT; k++) {
-        if (!counted(flow->census + 1, census_item(position, k))) continue;
+        if (!counted(flow->census + STATUS_WORDS, census_item(position, k))) continue;
         if (receive) {
             efp_rows_cover(&flow->scratch, k, k + 1);
             memcpy(efp_row(&flow->scratch, k), words, lanes.n * sizeof(double));
@@ -229,7 +232,7 @@ static efp_status send_units(stream *flow, efp_channel channel) {
     for (int position = 0; position < flow->plane_count; position++) {
         size_t rows = 0;
         for (int k = LOWEST_DIGIT; k < DIGIT_LIMIT; k++)
-            rows += counted(flow->census + 1, census_item(position, k));
+            rows += counted(flow->census + STATUS_WORDS, census_item(position, k));
         widest = GREATEST(widest, rows * LEAST(count, TILE_LANES));
     }
     efp_sum_function *add = flow->exchange->scope == ALL_RANKS ? channel.sum : channel.scan;
@@ -247,15 +250,26 @@ static efp_status send_units(stream *flow, efp_channel channel) {
     return status;
 }
 
-/* Sums `length` words whose first counts failures, and returns what this rank should report. */
+/* Sums `length` words whose first ones count failures, and returns what this rank should report. */
 static efp_status share_status(efp_status status, efp_channel channel, double *words,
                                size_t length) {
-    /* All ranks report a total out of range as such, though in a scan only some meet it. */
-    if (status) count_once(words, status == EFP_OUT_OF_RANGE);
+    /* Which rank meets an overflow is an accident, so all of them report it. */
+    static const efp_status reported[] = {EFP_RANK_FAILED, EFP_OUT_OF_RANGE, EFP_INTEGER_OVERFLOW,
+                                          EFP_NOT_FINITE};
+    _Static_assert(sizeof reported / sizeof *reported == (size_t)2 * STATUS_WORDS, "two to a word");
+    int kind = 2 * STATUS_WORDS - 1;
+    while (kind > 0 && reported[kind] != status) kind--;
+    if (status) count_once(words, kind);
     if (status == EFP_COMM_FAILED || channel.sum(channel.context, words, length))
         return EFP_COMM_FAILED;
-    if (status || words[0] == 0) return status;
-    return counted(words, 0) ? EFP_RANK_FAILED : EFP_OUT_OF_RANGE;
+    for (kind = 0; kind < 2 * STATUS_WORDS && !status; kind++) {
+        if (counted(words, kind)) status = reported[kind];
+    }
+    return status;
+}
+
+efp_status efp_exchange_status(efp_status own, efp_channel channel) {
+    return share_status(own, channel, (double[STATUS_WORDS]){0}, STATUS_WORDS);
 }
 
 static efp_status run_later_rounds(efp_exchange *exchange, efp_channel channel,
@@ -268,14 +282,16 @@ static efp_status run_later_rounds(efp_exchange *exchange, efp_channel channel,
     if (!flow.message) status = EFP_NO_MEMORY;
     take_census(&flow);
     status = share_status(status, channel, flow.census,
-                          1 + (size_t)(flow.plane_count * ALL_DIGITS + 1) / 2);
-    if (!status) status = share_status(send_units(&flow, channel), channel, &(double){0}, 1);
+                          STATUS_WORDS + (size_t)(flow.plane_count * ALL_DIGITS + 1) / 2);
+    if (!status) status = efp_exchange_status(send_units(&flow, channel), channel);
+    exchange->all_failed = status != EFP_OK;
     efp_rows_destroy(&flow.scratch);
     free(flow.message);
     return status;
 }
 
 efp_status efp_exchange_run(efp_exchange *exchange, efp_channel channel) {
+    exchange->all_failed = true;
     if (exchange->ranks < 1 || exchange->ranks > EFP_MAX_RANKS) return EFP_TOO_MANY_RANKS;
     double message[FIRST_MESSAGE_WORDS];
     efp_exchange_pack(exchange, message, FIRST_MESSAGE_WORDS);
@@ -289,7 +305,7 @@ efp_status efp_exchange_run(efp_exchange *exchange, efp_channel channel) {
 efp_status efp_allreduce(efp_totals *totals, const char *call, size_t ranks, efp_sum_function *sum,
                          void *context) {
     efp_exchange exchange = {.planes = planes_of(SUM_REAL), .ranks = ranks};
-    efp_status own = totals ? efp_totals_combine(NULL, totals, 1, &exchange.totals) : EFP_OK;
+    efp_status own = totals ? efp_totals_combine(NULL, totals, 1, &exchange.totals, NULL) : EFP_OK;
     exchange.signature = efp_sign(totals ? totals->count : 0, call, strlen(call));
     efp_status status = efp_exchange_run(&exchange, (efp_channel){.sum = sum, .context = context});
     if (own) status = own;

@@ -25,12 +25,25 @@ typedef struct {
     unsigned planes;    /* those that the first message makes room for */
     efp_scope scope;
     size_t ranks;
+    bool all_failed;     /* set with a failure that every rank knows of */
     double votes[VOTES]; /* the caller's own integers below 2**36, summed over all ranks */
 } efp_exchange;
 
+/* For each rank, how many bytes and from where in a buffer. */
+typedef struct {
+    char *buffer;
+    int *counts, *starts;
+} efp_parcels;
+
+/* The message layer. Each function returns 0 on success. All but `sum` may be NULL if unused. */
 typedef struct {
     efp_sum_function *sum;
-    efp_sum_function *scan; /* an inclusive prefix sum, unless the scope is ALL_RANKS */
+    efp_sum_function *scan; /* an inclusive prefix sum */
+    /* For large arrays, on bytes: MPI's Alltoall, in-place Allgather and Alltoallv. */
+    int (*deal)(void *context, const char *sent, char *received, size_t bytes_per_rank);
+    int (*gather)(void *context, char *buffer, size_t bytes_per_rank);
+    int (*deal_unevenly)(void *context, efp_parcels sent, efp_parcels received);
+    size_t rank;
     void *context;
 } efp_channel;
 
@@ -41,6 +54,9 @@ uint64_t efp_sign(uint64_t signature, const void *bytes, size_t size);
 bool efp_unanimous(double n, double sum, double squares);
 
 efp_status efp_exchange_run(efp_exchange *exchange, efp_channel channel);
+
+/* One round that tells every rank of any rank's failure. Returns what this rank should report. */
+efp_status efp_exchange_status(efp_status own, efp_channel channel);
 
 /* The two halves of the first round. Unpacking sets `finished` if the totals fitted in it. */
 void efp_exchange_pack(const efp_exchange *exchange, double *message, size_t words);

@@ -60,11 +60,14 @@ efp_status efp_exact_store(efp_exact *exact, efp_totals *totals, size_t index) {
 }
 
 /* Zero for a finite quantity, otherwise what its poison adds up to. */
-static double taint(const efp_exact *exact, int quantity) {
-    const double *counts = exact->poison[quantity];
+static double poison_sum(const double counts[CLASSES]) {
     return (counts[NANS] != 0 ? not_a_number : 0) +
            (counts[POSITIVE_INFINITIES] != 0 ? INFINITY : 0) -
            (counts[NEGATIVE_INFINITIES] != 0 ? INFINITY : 0);
+}
+
+static double taint(const efp_exact *exact, int quantity) {
+    return poison_sum(exact->poison[quantity]);
 }
 
 /* Each form leaves its value in `result` and returns zero, or returns a NaN or an infinity. */
@@ -200,24 +203,26 @@ efp_status efp_exact_round(efp_exact *exact, const efp_formula *formula, efp_tar
     return status;
 }
 
-static efp_status read_total(const efp_totals *totals, size_t index, efp_exact *exact) {
+efp_status efp_poison(const efp_totals *totals, size_t index, double counts[3]) {
     if (index >= totals->count) return EFP_BAD_ARGUMENT;
-    const efp_rows *planes[PLANES];
-    for (int plane = 0; plane < PLANES; plane++)
-        planes[plane] = efp_totals_tile(totals, plane, index);
     fpu_state saved = fpu_enter();
-    efp_exact_from_rows(exact, planes, index % TILE_LANES);
+    for (int class = NANS; class < CLASSES; class++) {
+        efp_number count;
+        efp_totals_get(totals, plane_of(SUM_REAL, class), index, &count);
+        counts[class - NANS] = approximate(&count);
+    }
     fpu_leave(saved);
     return EFP_OK;
 }
 
 static efp_status round_total(const efp_totals *totals, size_t index, efp_type type, void *value) {
-    efp_exact exact;
-    efp_status status = read_total(totals, index, &exact);
+    double counts[CLASSES];
+    efp_status status = efp_poison(totals, index, &counts[NANS]);
+    if (status) return status;
+    efp_number sum;
     fpu_state saved = fpu_enter();
-    if (!status)
-        status =
-            efp_exact_round(&exact, &(efp_formula){.type = type}, (efp_target){.values = value}, 0);
+    efp_totals_get(totals, plane_of(SUM_REAL, FINITE), index, &sum);
+    status = store_result(value, type, poison_sum(counts), &sum);
     fpu_leave(saved);
     return status;
 }
@@ -228,11 +233,4 @@ efp_status efp_value(const efp_totals *totals, size_t index, double *value) {
 
 efp_status efp_float_value(const efp_totals *totals, size_t index, float *value) {
     return round_total(totals, index, EFP_FLOAT32, value);
-}
-
-efp_status efp_poison(const efp_totals *totals, size_t index, double counts[3]) {
-    efp_exact exact;
-    efp_status status = read_total(totals, index, &exact);
-    if (!status) memcpy(counts, &exact.poison[SUM_REAL][NANS], 3 * sizeof(double));
-    return status;
 }

@@ -2,12 +2,19 @@
 
 #include <stdlib.h>
 
+size_t efp_rows_bytes(size_t lanes) {
+    return (DIGIT_LIMIT + 1 - LOWEST_DIGIT) * padded(GREATEST(lanes, 1)) * sizeof(double);
+}
+
+efp_rows efp_rows_at(void *memory, size_t lanes) {
+    return (efp_rows){
+        .digits = memory, .stride = padded(GREATEST(lanes, 1)), .origin = LOWEST_DIGIT};
+}
+
 efp_status efp_rows_create(efp_rows *scratch, size_t lanes) {
-    size_t stride = padded(GREATEST(lanes, 1));
-    double *digits = aligned_alloc(LANE_PADDING * sizeof(double),
-                                   (DIGIT_LIMIT + 1 - LOWEST_DIGIT) * stride * sizeof(double));
-    *scratch = (efp_rows){.digits = digits, .stride = stride, .origin = LOWEST_DIGIT};
-    return digits ? EFP_OK : EFP_NO_MEMORY;
+    *scratch =
+        efp_rows_at(aligned_alloc(LANE_PADDING * sizeof(double), efp_rows_bytes(lanes)), lanes);
+    return scratch->digits ? EFP_OK : EFP_NO_MEMORY;
 }
 
 void efp_rows_destroy(efp_rows *scratch) { free(scratch->digits); }

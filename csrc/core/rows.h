@@ -27,6 +27,9 @@ EFP_INLINE size_t padded(size_t lanes) {
 }
 
 /* Scratch rows, with room for every digit; only the rows in use are ever touched. */
+size_t efp_rows_bytes(size_t lanes);
+efp_rows efp_rows_at(void *memory, size_t lanes);
+/* The same, with memory of their own. */
 efp_status efp_rows_create(efp_rows *scratch, size_t lanes);
 void efp_rows_destroy(efp_rows *scratch);
 

@@ -31,7 +31,8 @@ const char *efp_describe(efp_status status) {
         return "a slot is above 2**53 / ranks in magnitude, so the sum of the buffers could round";
     case EFP_TRANSPORT_DAMAGED:
         return "not a transport buffer: it needs seven slots for each value, all integers of at "
-               "most 2**53 in magnitude, and a poison count that is not negative";
+               "most 2**53 in magnitude unless the value is poisoned, and a poison count that is "
+               "not negative";
     case EFP_TOO_MANY_RANKS:
         return "the number of ranks must be between 1 and MAX_RANKS (131072)";
     case EFP_RANK_FAILED:

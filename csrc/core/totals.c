@@ -16,7 +16,7 @@ efp_status efp_create(size_t count, efp_totals **zeros) {
 }
 
 void efp_destroy(efp_totals *totals) {
-    if (!totals) return;
+    if (!totals || (totals->sharers > 0 && totals->sharers-- > 0)) return;
     for (int plane = 0; plane < PLANES; plane++) {
         if (!totals->tiles[plane]) continue;
         for (size_t t = 0; t < tile_count(totals); t++) free(totals->tiles[plane][t].digits);
@@ -27,10 +27,17 @@ void efp_destroy(efp_totals *totals) {
 
 size_t efp_count(const efp_totals *totals) { return totals->count; }
 
+efp_totals *efp_totals_share(efp_totals *totals) {
+    totals->sharers++;
+    return totals;
+}
+
 void efp_totals_replace(efp_totals *totals, efp_totals *fresh) {
-    efp_totals old = *totals;
-    *totals = *fresh;
-    *fresh = old;
+    for (int plane = 0; plane < PLANES; plane++) {
+        efp_rows *old = totals->tiles[plane];
+        totals->tiles[plane] = fresh->tiles[plane];
+        fresh->tiles[plane] = old;
+    }
     efp_destroy(fresh);
 }
 
@@ -155,7 +162,7 @@ efp_status efp_totals_write(efp_totals *totals, int plane, efp_lanes lanes, efp_
 }
 
 efp_status efp_totals_assign(efp_totals *totals, efp_lanes to, const efp_totals *values,
-                             size_t from, const int source[PLANES]) {
+                             size_t from, const int source[PLANES], efp_poll *poll) {
     efp_rows scratch;
     efp_status status = efp_rows_create(&scratch, LEAST(to.n, TILE_LANES));
     /* The first pass makes all the room, so the second cannot fail. */
@@ -170,6 +177,7 @@ efp_status efp_totals_assign(efp_totals *totals, efp_lanes to, const efp_totals 
             efp_rows_clear(&scratch);
             efp_totals_read(values, origin, efp_tile_lanes(from + i, from + to.n), 1, &scratch);
             status = store(totals, plane, part, &scratch, pass >= PLANES);
+            if (!status) status = efp_progress(poll, part.n);
         }
     }
     efp_rows_destroy(&scratch);

@@ -2,6 +2,9 @@
 #ifndef EFP_TOTALS_H
 #define EFP_TOTALS_H
 
+#include <stdatomic.h>
+
+#include "poll.h"
 #include "rows.h"
 
 /* What can be summed for an output. The byte format and the wire depend on this order. */
@@ -33,6 +36,7 @@ EFP_INLINE efp_class class_of(double poison) {
 /* Stored digits are below 2**36 in magnitude, and lanes past `count` are zero. */
 struct efp_totals {
     size_t count;
+    atomic_size_t sharers;   /* owners beyond the first; while there are any, nothing changes */
     efp_rows *tiles[PLANES]; /* NULL for a plane of zeros */
 };
 
@@ -68,18 +72,24 @@ efp_status efp_totals_write(efp_totals *totals, int plane, efp_lanes lanes, efp_
 /* A bit for each plane that may hold anything but zeros. */
 unsigned efp_totals_planes(const efp_totals *totals);
 size_t efp_totals_bytes(const efp_totals *totals);
+/* A copy that costs nothing. Each owner calls efp_destroy. */
+efp_totals *efp_totals_share(efp_totals *totals);
+/* Makes `*totals` safe to change: if they are shared, it gives them up for a real copy. */
+efp_status efp_totals_unshare(efp_totals **totals, efp_poll *poll);
 /* Gives `totals` the contents of `fresh`, and destroys `fresh`. */
 void efp_totals_replace(efp_totals *totals, efp_totals *fresh);
 
 /* New totals a + sign * b, where `a` may be NULL. Poison is counted, never cancelled. */
 efp_status efp_totals_combine(const efp_totals *a, const efp_totals *b, int sign,
-                              efp_totals **result);
+                              efp_totals **result, efp_poll *poll);
 /* New totals: number i is the sum of the `terms` totals at index[i * terms ...]. */
 efp_status efp_totals_gather(const efp_totals *totals, const ptrdiff_t *index, size_t count,
-                             size_t terms, efp_totals **result);
+                             size_t terms, efp_totals **result, efp_poll *poll);
+/* Sets same[i] if both have the same finite parts and counts of poison in total i. */
+efp_status efp_totals_compare(const efp_totals *a, const efp_totals *b, bool *same, efp_poll *poll);
 /* Overwrites `to.n` totals. Plane p comes from plane source[p] of `values`, or is kept if that is
- * negative. On failure nothing has changed. */
+ * negative. Unless it was interrupted, a call that fails has changed nothing. */
 efp_status efp_totals_assign(efp_totals *totals, efp_lanes to, const efp_totals *values,
-                             size_t from, const int source[PLANES]);
+                             size_t from, const int source[PLANES], efp_poll *poll);
 
 #endif

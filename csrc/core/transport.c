@@ -1,7 +1,7 @@
 /* The seven-double transport: digits 2 down to -3, then the number of poison inputs. */
-#include <math.h>
+#include "transport.h"
 
-#include "totals.h"
+#include <math.h>
 
 enum { TOP = 2, BOTTOM = TOP - EFP_DIGITS + 1 };
 #define EXACT_LIMIT (INT64_C(1) << 53)
@@ -19,7 +19,8 @@ static efp_status pack_slot(const efp_number *number, int k, bool is_top, size_t
     return EFP_OK;
 }
 
-efp_status efp_to_transport(const efp_totals *totals, size_t ranks, double *buffer) {
+efp_status efp_transport_pack(const efp_totals *totals, size_t ranks, double *buffer,
+                              efp_poll *poll) {
     if (ranks < 1 || ranks > EFP_MAX_RANKS) return EFP_TOO_MANY_RANKS;
     efp_status status = EFP_OK;
     for (size_t i = 0; i < totals->count && !status; i++, buffer += EFP_TRANSPORT_WIDTH) {
@@ -36,37 +37,41 @@ efp_status efp_to_transport(const efp_totals *totals, size_t ranks, double *buff
         status = pack_slot(&poison, 0, true, ranks, &buffer[EFP_DIGITS]);
         for (int k = TOP; k >= BOTTOM && !status; k--)
             status = pack_slot(&number, k, k == TOP, ranks, &buffer[TOP - k]);
+        if (!status) status = efp_progress(poll, 1);
     }
     return status;
 }
 
-static efp_status unpack(const double *slots, efp_totals *totals, size_t index) {
-    efp_number finite;
-    efp_number poison;
-    efp_number_clear(&finite);
-    efp_number_clear(&poison);
-    for (int slot = 0; slot < EFP_TRANSPORT_WIDTH; slot++) {
-        if (!(fabs(slots[slot]) <= (double)EXACT_LIMIT)) return EFP_TRANSPORT_DAMAGED;
-        int64_t value = (int64_t)slots[slot];
-        if ((double)value != slots[slot] || (slot == EFP_DIGITS && value < 0))
-            return EFP_TRANSPORT_DAMAGED;
-        if (slot < EFP_DIGITS) {
-            efp_number_add_scaled(&finite, value, (TOP - slot) * DIGIT_BITS);
-        } else {
-            efp_number_add_scaled(&poison, value, 0);
-        }
-    }
-    efp_status status = efp_totals_set(totals, plane_of(SUM_REAL, FINITE), index, &finite);
-    return status ? status : efp_totals_set(totals, plane_of(SUM_REAL, NANS), index, &poison);
+static bool is_exact_integer(double slot) {
+    return fabs(slot) <= (double)EXACT_LIMIT && (double)(int64_t)slot == slot;
 }
 
-efp_status efp_from_transport(const double *buffer, size_t length, efp_totals **totals) {
+static efp_status unpack(const double *slots, efp_totals *totals, size_t index) {
+    double poison = slots[EFP_DIGITS];
+    bool has_digits = true;
+    for (int slot = 0; slot < EFP_DIGITS; slot++) has_digits &= is_exact_integer(slots[slot]);
+    /* Fortran codes leave anything in the digits of a value that met an infinity. */
+    if (!is_exact_integer(poison) || poison < 0 || (!has_digits && poison == 0))
+        return EFP_TRANSPORT_DAMAGED;
+    efp_number number;
+    efp_number_clear(&number);
+    for (int slot = 0; has_digits && slot < EFP_DIGITS; slot++)
+        efp_number_add_scaled(&number, (int64_t)slots[slot], (TOP - slot) * DIGIT_BITS);
+    efp_status status = efp_totals_set(totals, plane_of(SUM_REAL, FINITE), index, &number);
+    efp_number_clear(&number);
+    efp_number_add_double(&number, poison);
+    return status ? status : efp_totals_set(totals, plane_of(SUM_REAL, NANS), index, &number);
+}
+
+efp_status efp_transport_unpack(const double *buffer, size_t length, efp_totals **totals,
+                                efp_poll *poll) {
     *totals = NULL;
     if (length % EFP_TRANSPORT_WIDTH != 0) return EFP_TRANSPORT_DAMAGED;
     efp_status status = efp_create(length / EFP_TRANSPORT_WIDTH, totals);
     fpu_state saved = fpu_enter();
     for (size_t i = 0; i < length / EFP_TRANSPORT_WIDTH && !status; i++) {
         status = unpack(buffer + i * EFP_TRANSPORT_WIDTH, *totals, i);
+        if (!status) status = efp_progress(poll, 1);
     }
     fpu_leave(saved);
     if (status) {
@@ -74,4 +79,12 @@ efp_status efp_from_transport(const double *buffer, size_t length, efp_totals **
         *totals = NULL;
     }
     return status;
+}
+
+efp_status efp_to_transport(const efp_totals *totals, size_t ranks, double *buffer) {
+    return efp_transport_pack(totals, ranks, buffer, NULL);
+}
+
+efp_status efp_from_transport(const double *buffer, size_t length, efp_totals **totals) {
+    return efp_transport_unpack(buffer, length, totals, NULL);
 }

@@ -7,10 +7,9 @@
 typedef struct {
     const efp_kernel *kernel;
     int threads;
-    bool flags_work;                    /* an emulator may not model the status flags */
-    bool small_pieces;                  /* lets tests reach every path with small inputs */
-    bool (*interrupted)(void *context); /* polled on the calling thread; may be NULL */
-    void *context;
+    bool flags_work;   /* an emulator may not model the status flags */
+    bool small_pieces; /* lets tests reach every path with small inputs */
+    efp_poll *poll;    /* asked on the calling thread; may be NULL */
 } efp_engine;
 
 EFP_INLINE size_t efp_piece_size(const efp_engine *engine, size_t usual, size_t small) {
@@ -63,6 +62,15 @@ EFP_INLINE void efp_input_clear(efp_input *input) { memset(input, 0, offsetof(ef
 efp_status efp_reduce(const efp_engine *engine, const efp_input *input, unsigned quantities,
                       efp_totals *totals, const efp_formula *formula, efp_target target);
 
+/* The same in steps. With a formula, running allocates nothing, and may be repeated once the
+ * input's elements have changed. The arguments must outlive the reduction. */
+typedef struct efp_reduction efp_reduction;
+efp_status efp_reduction_create(const efp_engine *engine, const efp_input *input,
+                                unsigned quantities, efp_totals *totals, const efp_formula *formula,
+                                efp_reduction **reduction);
+efp_status efp_reduction_run(efp_reduction *reduction, efp_target target);
+void efp_reduction_destroy(efp_reduction *reduction); /* accepts NULL */
+
 /* `target` must hold zeros, so that the pages of a sparse result need not be touched. */
 efp_status efp_round(const efp_engine *engine, const efp_totals *totals, const efp_formula *formula,
                      efp_target target);
@@ -76,16 +84,28 @@ efp_status efp_group(const efp_engine *engine, const efp_input *input, const dou
                      efp_totals *totals);
 
 /* Rounds each prefix along the reduced axes, or with a `window` along the one reduced axis, each
- * full window. Lines start from `start`, if given. */
+ * full window. Lines start from `start`, if given. Memory is allocated before any output is
+ * written. */
 efp_status efp_run(const efp_engine *engine, const efp_input *input, size_t window,
                    const efp_totals *start, const efp_formula *formula, efp_target target);
 
-/* The same, with each line on one thread. */
-efp_status efp_run_lines(const efp_engine *engine, const efp_input *input, size_t window,
-                         const efp_totals *start, const efp_formula *formula, efp_target target);
+/* The same in steps, with each line on one thread. Running allocates nothing. */
+typedef struct efp_lines efp_lines;
+efp_status efp_lines_create(const efp_engine *engine, const efp_input *input, size_t window,
+                            const efp_totals *start, const efp_formula *formula, efp_lines **lines);
+efp_status efp_lines_run(efp_lines *lines, efp_target target);
+void efp_lines_destroy(efp_lines *lines); /* accepts NULL */
+
+/* One thread's room for rounding, which is too large for a small stack. */
+typedef struct {
+    const efp_kernel *kernel;
+    efp_exact exact;
+    efp_summary summaries[QUANTITIES];
+    uint32_t unproved[MAX_LANES];
+} efp_rounder;
 
 /* Rounds the first lanes.n lanes of `planes`, any of which may be NULL, into outputs `lanes`. */
-efp_status efp_round_rows(const efp_kernel *kernel, const efp_rows *const planes[PLANES],
+efp_status efp_round_rows(efp_rounder *rounder, const efp_rows *const planes[PLANES],
                           const efp_formula *formula, efp_lanes lanes, efp_target target);
 
 #endif

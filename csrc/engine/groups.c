@@ -40,7 +40,6 @@ typedef struct {
     efp_totals *totals;
     efp_offsets origin;
     efp_team team;
-    worker *workers[MAX_THREADS];
     efp_walk walk;
 } job;
 
@@ -88,6 +87,7 @@ static efp_status empty_bins(job *work, worker *self, grid *from) {
         efp_totals_read(work->totals, from->plane, lanes, 1, &self->rows);
         status = efp_totals_write(work->totals, from->plane, lanes, &self->rows);
         efp_team_unlock(&work->team);
+        if (!status) status = efp_team_progress(&work->team, self, lanes.n);
     }
     from->bins[groups] = (efp_bin){0};
     from->added = 0;
@@ -187,15 +187,13 @@ static efp_status add_weights(job *work, worker *self, int stream) {
     return status;
 }
 
-static efp_status group_cell(void *context, int thread, size_t number) {
+static efp_status group_cell(void *context, void *member, size_t number) {
     job *work = context;
-    worker *self = work->workers[thread];
+    worker *self = member;
     efp_panel *panel = &self->panel;
     const double *values = load_cell(work, panel, number);
-    efp_status status = self->rows.digits
-                            ? EFP_OK
-                            : efp_rows_create(&self->rows, LEAST(work->totals->count, TILE_LANES));
-    if (!values || status) return status;
+    efp_status status = EFP_OK;
+    if (!values) return status;
     panel->kernel->classify(values, panel->keep, panel->size, &work->groups, self->ids);
     if (!work->input->operands[WEIGHTS].data)
         status = count_ids(work, self, &self->grids[0][0], plane_of(SUM_REAL, FINITE), self->ids,
@@ -203,16 +201,50 @@ static efp_status group_cell(void *context, int thread, size_t number) {
     for (int stream = 0; stream < 2 && !status; stream++) {
         if (panel->streams[WEIGHT_FIRST + stream].data) status = add_weights(work, self, stream);
     }
-    return status ? status : efp_team_progress(&work->team, thread, panel->size * EFP_DIGITS);
+    return status ? status : efp_team_progress(&work->team, self, panel->size * EFP_DIGITS);
 }
 
-static efp_status measure_cell(void *context, int thread, size_t number) {
+static efp_status measure_cell(void *context, void *member, size_t number) {
     job *work = context;
-    worker *self = work->workers[thread];
+    worker *self = member;
     const double *values = load_cell(work, &self->panel, number);
     if (values)
         self->panel.kernel->widen_range(values, self->panel.keep, self->panel.size, self->range);
-    return efp_team_progress(&work->team, thread, self->panel.size);
+    return efp_team_progress(&work->team, self, self->panel.size);
+}
+
+static size_t capacity_of(const job *work) {
+    return work->walk.size.rows * work->walk.size.columns;
+}
+static size_t list_bytes(const job *work) { return padded(capacity_of(work)) * sizeof(double); }
+static size_t tile_lanes(const job *work) {
+    return work->totals ? LEAST(work->totals->count, TILE_LANES) : 0;
+}
+
+static void start_worker(void *context, void *member, char *memory) {
+    const job *work = context;
+    worker *self = member;
+    size_t list = list_bytes(work);
+    *self = (worker){.range = {INFINITY, -INFINITY},
+                     .ids = (int64_t *)memory,
+                     .misfit_ids = (int64_t *)(memory + list),
+                     .misfits = (double *)(memory + 2 * list),
+                     .rows = efp_rows_at(memory + 3 * list, tile_lanes(work))};
+    efp_panel_start(&self->panel, work->team.engine->kernel, work->input, capacity_of(work),
+                    memory + 3 * list + efp_rows_bytes(tile_lanes(work)));
+}
+
+static void release_worker(void *member) {
+    worker *self = member;
+    for (int number = 0; number < 2 * (LEVELS + 1); number++)
+        free(self->grids[number % 2][number / 2].bins);
+}
+
+/* Runs on the calling thread, once for each worker's grid. */
+static efp_status empty_grid(void *context, void *self, size_t number) {
+    job *work = context;
+    worker *owner = work->team.workers[number / 2 / (LEVELS + 1)];
+    return empty_bins(work, self, &owner->grids[number % 2][number / 2 % (LEVELS + 1)]);
 }
 
 /* Gives every cell to `task`, then gathers what the workers hold into the totals or `range`. */
@@ -221,49 +253,39 @@ static efp_status visit(job *work, const efp_engine *engine, efp_task *task, dou
     work->origin = input->origin;
     efp_walk_arrange(&work->walk, input, UINT64_MAX, &work->origin);
     efp_walk_cut_whole(&work->walk, efp_piece_size(engine, BLOCK, 16), false);
-    size_t capacity = work->walk.size.rows * work->walk.size.columns;
-    size_t list_bytes = padded(capacity) * sizeof(double);
     double elements = (double)work->walk.elements;
     /* Each thread has its own bins, so many groups get one thread. */
     int threads = efp_threads_for(
         engine, range ? elements : elements * 4 * (work->totals->count <= FEW_GROUPS / LEVELS));
-    int hired = 0;
-    for (; hired < threads; hired++) {
-        char *memory = NULL;
-        worker *self = work->workers[hired] =
-            efp_allocate_with(sizeof *self, 3 * list_bytes + efp_panel_bytes(capacity), &memory);
-        if (!self) break;
-        *self = (worker){.ids = (int64_t *)memory,
-                         .misfit_ids = (int64_t *)(memory + list_bytes),
-                         .misfits = (double *)(memory + 2 * list_bytes)};
-        efp_panel_start(&self->panel, engine->kernel, input, capacity, memory + 3 * list_bytes);
-        if (range) memcpy(self->range, range, sizeof self->range);
-    }
-    efp_team_start(&work->team, engine, hired);
-    efp_status status =
-        hired > 0 ? efp_team_run(&work->team, work->walk.cells, task, work) : EFP_NO_MEMORY;
-    for (int thread = 0; thread < hired; thread++) {
-        worker *self = work->workers[thread];
-        if (range && !(self->range[0] > self->range[1]))
+    efp_worker_kind kind = {sizeof(worker),
+                            3 * list_bytes(work) + efp_rows_bytes(tile_lanes(work)) +
+                                efp_panel_bytes(capacity_of(work)),
+                            start_worker, release_worker};
+    efp_team *team = &work->team;
+    efp_status status = efp_team_create(team, engine, threads, kind, work);
+    if (!status) status = efp_team_run(team, work->walk.cells, task, work);
+    if (!status && !range)
+        status =
+            efp_team_run_alone(team, (size_t)team->threads * 2 * (LEVELS + 1), empty_grid, work);
+    for (int thread = 0; range && thread < team->threads; thread++) {
+        const worker *self = team->workers[thread];
+        if (!(self->range[0] > self->range[1]))
             engine->kernel->widen_range(self->range, NULL, 2, range);
-        for (int number = 0; number < 2 * (LEVELS + 1); number++) {
-            grid *from = &self->grids[number % 2][number / 2];
-            if (!status && from->bins) status = empty_bins(work, self, from);
-            free(from->bins);
-        }
-        efp_rows_destroy(&self->rows);
-        free(self);
     }
-    efp_team_finish(&work->team);
+    efp_team_destroy(team);
     return status;
 }
 
 efp_status efp_range(const efp_engine *engine, const efp_input *input, double range[2]) {
     job work;
     work.input = input;
+    work.totals = NULL;
     range[0] = INFINITY;
     range[1] = -INFINITY;
-    return visit(&work, engine, measure_cell, range);
+    fpu_state saved = fpu_enter();
+    efp_status status = visit(&work, engine, measure_cell, range);
+    fpu_leave(saved);
+    return status;
 }
 
 static efp_groups measure_edges(const double *edges, size_t count) {

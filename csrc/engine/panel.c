@@ -14,12 +14,6 @@ size_t efp_panel_bytes(size_t capacity) {
     return ((BUFFERS + BYTE_BUFFERS + 1) * buffer_length(capacity) + DEEP_BLOCK) * sizeof(double);
 }
 
-void *efp_allocate_with(size_t size, size_t extra, char **aligned) {
-    char *memory = malloc(size + CACHE_LINE + extra);
-    if (memory) *aligned = memory + size + -(uintptr_t)(memory + size) % CACHE_LINE;
-    return memory;
-}
-
 static double *buffer(const efp_panel *panel, size_t number) {
     return panel->buffers + number * buffer_length(panel->capacity);
 }

@@ -42,9 +42,6 @@ size_t efp_panel_bytes(size_t capacity);
 void efp_panel_start(efp_panel *panel, const efp_kernel *kernel, const efp_input *input,
                      size_t capacity, void *memory);
 
-/* Allocates `size` bytes followed by `extra` more, which start on a cache line, at `*aligned`. */
-void *efp_allocate_with(size_t size, size_t extra, char **aligned);
-
 /* Whether the kernel can read the input in place, along an axis with these strides. */
 bool efp_panel_is_direct(const efp_input *input, const efp_offsets *stride, bool can_filter);
 

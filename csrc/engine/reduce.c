@@ -22,11 +22,11 @@ typedef struct {
     efp_method method;
     int patience;
     efp_rows rows;
-    uint32_t left[MAX_LANES];
+    efp_rounder rounder;
     efp_summer summer;
 } worker;
 
-typedef struct {
+typedef struct efp_reduction {
     const efp_engine *engine;
     const efp_input *input;
     efp_totals *totals;
@@ -39,7 +39,6 @@ typedef struct {
     size_t capacity;
     bool shares_tiles;
     efp_team team;
-    worker *workers[MAX_THREADS];
     efp_walk tiles; /* the kept axes */
     efp_walk whole; /* the reduced axes, for one output */
     efp_walk steps; /* the reduced axes, for a tile */
@@ -52,7 +51,9 @@ typedef struct {
     efp_loop loop;
 } pass;
 
-static efp_status add_cell(void *context, int thread, size_t number) {
+static efp_summer *summer_of(void *self) { return &((worker *)self)->summer; }
+
+static efp_status add_cell(void *context, void *self, size_t number) {
     const pass *visit = context;
     job *work = visit->work;
     const efp_cell *tile = visit->tile;
@@ -72,41 +73,41 @@ static efp_status add_cell(void *context, int thread, size_t number) {
     } else {
         ahead = efp_cell_ahead(&cell);
     }
-    efp_summer *summer = &work->workers[thread]->summer;
+    efp_summer *summer = summer_of(self);
     if (efp_panel_fetch(&summer->panel, &cell, &ahead)) efp_summer_add(summer, &work->terms);
-    return efp_team_progress(&work->team, thread, summer->panel.size * (size_t)work->terms.count);
+    return efp_team_progress(&work->team, self, summer->panel.size * (size_t)work->terms.count);
 }
 
-static efp_status sum_tile(job *work, int thread, const efp_cell *tile, efp_method method) {
+static efp_status sum_tile(job *work, worker *self, const efp_cell *tile, efp_method method) {
     pass visit = {work, tile, method == DEEP ? ALONG : work->loop};
     size_t cells = visit.loop == ALONG ? work->whole.cells : work->steps.cells;
     size_t lanes = tile->extent.columns;
     bool shared =
         work->shares_tiles &&
         efp_threads_for(work->team.engine, (double)lanes * (double)work->whole.elements) > 1;
-    efp_summer *summer = &work->workers[thread]->summer;
+    efp_summer *summer = &self->summer;
     efp_status status = EFP_OK;
     efp_summer_reset(summer, method, visit.loop, lanes);
     if (shared) {
         for (int t = 1; t < work->team.threads; t++)
-            efp_summer_reset(&work->workers[t]->summer, method, visit.loop, lanes);
+            efp_summer_reset(summer_of(work->team.workers[t]), method, visit.loop, lanes);
         status = efp_team_run(&work->team, cells, add_cell, &visit);
         for (int t = 1; t < work->team.threads; t++)
-            efp_summer_close(summer, &work->workers[t]->summer);
+            efp_summer_close(summer, summer_of(work->team.workers[t]));
     } else {
         for (size_t number = 0; number < cells && !status; number++)
-            status = add_cell(&visit, thread, number);
+            status = add_cell(&visit, self, number);
     }
     efp_summer_close(summer, NULL);
     return status;
 }
 
-static efp_status reduce_deeply(job *work, int thread, const efp_cell *tile, size_t lane) {
+static efp_status reduce_deeply(job *work, worker *self, const efp_cell *tile, size_t lane) {
     efp_cell one = {.at = tile->at, .extent = {1, 1}};
     efp_advance(&one.at, tile->stride, (ptrdiff_t)lane);
-    efp_status status = sum_tile(work, thread, &one, DEEP);
+    efp_status status = sum_tile(work, self, &one, DEEP);
     if (status) return status;
-    efp_exact *exact = &work->workers[thread]->summer.exact;
+    efp_exact *exact = &self->summer.exact;
     if (!work->totals)
         return efp_exact_round(exact, work->formula, work->target, (size_t)one.at.of[OUTPUT]);
     efp_team_lock(&work->team);
@@ -118,11 +119,10 @@ static efp_status reduce_deeply(job *work, int thread, const efp_cell *tile, siz
 /* Rounds or keeps a summed tile, and lists the lanes that were not exact enough. */
 static efp_status deliver_tile(job *work, worker *self, efp_lanes lanes, size_t *left) {
     if (!work->totals)
-        return efp_tally_round(&self->summer.tally, work->formula, lanes, work->target, self->left,
-                               left);
-    efp_status status =
-        self->rows.digits ? EFP_OK : efp_rows_create(&self->rows, work->tiles.size.columns);
-    *left = efp_tally_drop_inexact(&self->summer.tally, self->left);
+        return efp_tally_round(&self->summer.tally, &self->rounder, work->formula, lanes,
+                               work->target, left);
+    efp_status status = EFP_OK;
+    *left = efp_tally_drop_inexact(&self->summer.tally, self->rounder.unproved);
     for (int plane = 0; plane < PLANES && !status; plane++) {
         if (!efp_tally_deposit(&self->summer.tally, plane, &self->rows)) continue;
         efp_team_lock(&work->team);
@@ -138,8 +138,9 @@ static void prefetch_outputs(const job *work, efp_lanes lanes) {
         __builtin_prefetch(work->target.values + lanes.first * size + i, 1);
 }
 
-static efp_status reduce_tile(job *work, int thread, size_t number) {
-    worker *self = work->workers[thread];
+static efp_status reduce_tile(void *context, void *member, size_t number) {
+    job *work = context;
+    worker *self = member;
     efp_cell tile;
     efp_walk_locate(&work->tiles, number, &work->origin, &tile);
     efp_lanes lanes = {(size_t)tile.at.of[OUTPUT], tile.extent.columns, tile.stride->of[OUTPUT],
@@ -148,19 +149,15 @@ static efp_status reduce_tile(job *work, int thread, size_t number) {
     if (self->patience-- <= 0) self->method = work->first_method;
     for (;; self->method++, self->patience = PATIENCE) {
         if (work->loop == ALONG && self->method >= NO_ESTIMATE)
-            return reduce_deeply(work, thread, &tile, 0);
+            return reduce_deeply(work, self, &tile, 0);
         size_t left = 0;
-        efp_status status = sum_tile(work, thread, &tile, self->method);
+        efp_status status = sum_tile(work, self, &tile, self->method);
         if (!status) status = deliver_tile(work, self, lanes, &left);
         if (!status && self->method < NO_ESTIMATE && left * 32 > lanes.n) continue;
         for (size_t i = 0; i < left && !status; i++)
-            status = reduce_deeply(work, thread, &tile, self->left[i]);
-        return status ? status : efp_team_progress(&work->team, thread, lanes.n);
+            status = reduce_deeply(work, self, &tile, self->rounder.unproved[i]);
+        return status ? status : efp_team_progress(&work->team, self, lanes.n);
     }
-}
-
-static efp_status tile_task(void *work, int thread, size_t number) {
-    return reduce_tile(work, thread, number);
 }
 
 static bool is_direct(const job *work, const efp_axis *inner) {
@@ -243,61 +240,72 @@ static efp_method first_method(const job *work) {
     return work->formula->type == EFP_FLOAT64 || cancels ? CLOSE_ESTIMATE : ROUGH_ESTIMATE;
 }
 
-static worker *hire(const job *work, const efp_engine *engine) {
-    size_t panel_bytes = efp_panel_bytes(work->capacity);
-    char *memory = NULL;
-    worker *self = efp_allocate_with(
-        sizeof *self, panel_bytes + efp_tally_bytes(work->tiles.size.columns), &memory);
-    if (!self) return NULL;
+static size_t rows_bytes(const job *work) {
+    return work->totals ? efp_rows_bytes(work->tiles.size.columns) : 0;
+}
+
+static void start_worker(void *context, void *member, char *memory) {
+    const job *work = context;
+    worker *self = member;
+    const efp_kernel *kernel = work->engine->kernel;
     self->patience = 0;
-    self->rows.digits = NULL;
+    self->rounder.kernel = kernel;
+    self->rows = efp_rows_at(memory, work->tiles.size.columns);
+    memory += rows_bytes(work);
     efp_summer *summer = &self->summer;
-    efp_panel_start(&summer->panel, engine->kernel, work->input, work->capacity, memory);
-    summer->tally.kernel = engine->kernel;
-    summer->tally.arena = (double *)(memory + panel_bytes);
-    summer->flags_work = engine->flags_work;
+    efp_panel_start(&summer->panel, kernel, work->input, work->capacity, memory);
+    summer->tally.kernel = kernel;
+    summer->tally.arena = (double *)(memory + efp_panel_bytes(work->capacity));
+    summer->flags_work = work->engine->flags_work;
     summer->counts_each_nan = work->totals != NULL;
     memset(summer->history, 0, (size_t)work->terms.count * sizeof *summer->history);
-    return self;
+}
+
+efp_status efp_reduction_create(const efp_engine *engine, const efp_input *input,
+                                unsigned quantities, efp_totals *totals, const efp_formula *formula,
+                                efp_reduction **reduction) {
+    job *work = *reduction = malloc(sizeof *work);
+    if (!work) return EFP_NO_MEMORY;
+    work->engine = engine;
+    work->input = input;
+    work->totals = totals;
+    work->formula = formula;
+    work->origin = input->origin;
+    efp_terms_plan(&work->terms, input, quantities);
+    efp_walk_arrange(&work->tiles, input, ~input->reduced, &work->origin);
+    efp_walk_arrange(&work->whole, input, input->reduced, &work->origin);
+    plan_loops(work);
+    work->first_method = first_method(work);
+
+    size_t lanes = work->tiles.size.columns;
+    double tile_elements = (double)lanes * (double)work->whole.elements;
+    int threads = efp_threads_for(engine, tile_elements * (double)work->tiles.cells);
+    work->shares_tiles =
+        threads > 1 && (tile_elements >= (double)efp_piece_size(engine, SHARED_TILE, 256) ||
+                        work->tiles.cells < (size_t)threads);
+    efp_worker_kind kind = {.size = sizeof(worker),
+                            .extra = rows_bytes(work) + efp_panel_bytes(work->capacity) +
+                                     efp_tally_bytes(lanes),
+                            .start = start_worker};
+    return efp_team_create(&work->team, engine, threads, kind, work);
+}
+
+efp_status efp_reduction_run(efp_reduction *work, efp_target target) {
+    work->target = target;
+    return (work->shares_tiles ? efp_team_run_alone : efp_team_run)(&work->team, work->tiles.cells,
+                                                                    reduce_tile, work);
+}
+
+void efp_reduction_destroy(efp_reduction *work) {
+    if (work) efp_team_destroy(&work->team);
+    free(work);
 }
 
 efp_status efp_reduce(const efp_engine *engine, const efp_input *input, unsigned quantities,
                       efp_totals *totals, const efp_formula *formula, efp_target target) {
-    job work;
-    work.engine = engine;
-    work.input = input;
-    work.totals = totals;
-    work.formula = formula;
-    work.target = target;
-    work.origin = input->origin;
-    efp_terms_plan(&work.terms, input, quantities);
-    efp_walk_arrange(&work.tiles, input, ~input->reduced, &work.origin);
-    efp_walk_arrange(&work.whole, input, input->reduced, &work.origin);
-    plan_loops(&work);
-    work.first_method = first_method(&work);
-
-    double tile_elements = (double)work.tiles.size.columns * (double)work.whole.elements;
-    int threads = efp_threads_for(engine, tile_elements * (double)work.tiles.cells);
-    work.shares_tiles =
-        threads > 1 && (tile_elements >= (double)efp_piece_size(engine, SHARED_TILE, 256) ||
-                        work.tiles.cells < (size_t)threads);
-    int hired = 0;
-    for (; hired < threads; hired++) {
-        work.workers[hired] = hire(&work, engine);
-        if (!work.workers[hired]) break;
-    }
-    efp_status status = hired > 0 ? EFP_OK : EFP_NO_MEMORY;
-    efp_team_start(&work.team, engine, hired);
-    if (work.shares_tiles) {
-        for (size_t number = 0; number < work.tiles.cells && !status; number++)
-            status = reduce_tile(&work, 0, number);
-    } else if (!status) {
-        status = efp_team_run(&work.team, work.tiles.cells, tile_task, &work);
-    }
-    efp_team_finish(&work.team);
-    for (int thread = 0; thread < hired; thread++) {
-        efp_rows_destroy(&work.workers[thread]->rows);
-        free(work.workers[thread]);
-    }
+    efp_reduction *work = NULL;
+    efp_status status = efp_reduction_create(engine, input, quantities, totals, formula, &work);
+    if (!status) status = efp_reduction_run(work, target);
+    efp_reduction_destroy(work);
     return status;
 }

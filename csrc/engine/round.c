@@ -23,9 +23,9 @@ static bool summarize_plane(efp_summary *summary, const efp_rows *rows, int clas
     return fits;
 }
 
-efp_status efp_round_rows(const efp_kernel *kernel, const efp_rows *const planes[PLANES],
+efp_status efp_round_rows(efp_rounder *rounder, const efp_rows *const planes[PLANES],
                           const efp_formula *formula, efp_lanes lanes, efp_target target) {
-    efp_summary summaries[QUANTITIES];
+    efp_summary *summaries = rounder->summaries;
     bool in_vectors = lanes.n >= FEW_LANES;
     for (int plane = 0; plane < PLANES && in_vectors; plane++) {
         if (plane % CLASSES == FINITE) efp_summary_clear(&summaries[plane / CLASSES]);
@@ -33,15 +33,14 @@ efp_status efp_round_rows(const efp_kernel *kernel, const efp_rows *const planes
             in_vectors =
                 summarize_plane(&summaries[plane / CLASSES], planes[plane], plane % CLASSES);
     }
-    uint32_t unproved[MAX_LANES];
+    uint32_t *unproved = rounder->unproved;
     size_t count =
-        in_vectors ? kernel->finish(formula, summaries, lanes, target, unproved) : lanes.n;
+        in_vectors ? rounder->kernel->finish(formula, summaries, lanes, target, unproved) : lanes.n;
     efp_status status = EFP_OK;
     for (size_t i = 0; i < count && !status; i++) {
         size_t lane = in_vectors ? unproved[i] : i;
-        efp_exact exact;
-        efp_exact_from_rows(&exact, planes, lane);
-        status = efp_exact_round(&exact, formula, target, efp_lane(lanes, lane));
+        efp_exact_from_rows(&rounder->exact, planes, lane);
+        status = efp_exact_round(&rounder->exact, formula, target, efp_lane(lanes, lane));
     }
     return status;
 }
@@ -54,7 +53,12 @@ typedef struct {
     bool zeros_are_done;
 } job;
 
-static efp_status round_tile(void *context, int thread, size_t number) {
+static void start_worker(void *context, void *worker, char *memory) {
+    (void)memory;
+    ((efp_rounder *)worker)->kernel = ((job *)context)->team.engine->kernel;
+}
+
+static efp_status round_tile(void *context, void *worker, size_t number) {
     job *work = context;
     efp_lanes lanes = efp_tile_lanes(number * TILE_LANES, work->totals->count);
     const efp_rows *planes[PLANES];
@@ -64,9 +68,8 @@ static efp_status round_tile(void *context, int thread, size_t number) {
         is_zero &= !planes[plane] || efp_rows_empty(planes[plane]);
     }
     if (is_zero) return EFP_OK;
-    efp_status status =
-        efp_round_rows(work->team.engine->kernel, planes, work->formula, lanes, work->target);
-    return status ? status : efp_team_progress(&work->team, thread, lanes.n * EFP_DIGITS);
+    efp_status status = efp_round_rows(worker, planes, work->formula, lanes, work->target);
+    return status ? status : efp_team_progress(&work->team, worker, lanes.n * EFP_DIGITS);
 }
 
 efp_status efp_round(const efp_engine *engine, const efp_totals *totals, const efp_formula *formula,
@@ -75,7 +78,12 @@ efp_status efp_round(const efp_engine *engine, const efp_totals *totals, const e
     const double (*initial)[2] = formula->initial;
     work.zeros_are_done = formula->form == TOTAL && formula->min_count <= 0 && !target.empty &&
                           initial[0][0] == 0 && initial[1][0] == 0;
-    efp_team_start(&work.team, engine, efp_threads_for(engine, (double)totals->count * EFP_DIGITS));
-    efp_team_run(&work.team, (totals->count + TILE_LANES - 1) / TILE_LANES, round_tile, &work);
-    return efp_team_finish(&work.team);
+    efp_status status = efp_team_create(
+        &work.team, engine, efp_threads_for(engine, (double)totals->count * EFP_DIGITS),
+        (efp_worker_kind){.size = sizeof(efp_rounder), .start = start_worker}, &work);
+    if (!status)
+        status = efp_team_run(&work.team, (totals->count + TILE_LANES - 1) / TILE_LANES, round_tile,
+                              &work);
+    efp_team_destroy(&work.team);
+    return status;
 }

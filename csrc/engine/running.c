@@ -21,6 +21,7 @@ typedef struct {
     double pair[2], paired_count;
     efp_panel panels[2]; /* what enters, and what leaves */
     efp_tally tally;
+    efp_rounder rounder;
 } worker;
 
 /* A stretch of each line whose elements are all treated alike. */
@@ -30,7 +31,7 @@ typedef struct {
     efp_walk walk;
 } phase;
 
-typedef struct {
+typedef struct efp_lines {
     const efp_input *input;
     const efp_totals *start;
     const efp_formula *formula;
@@ -39,51 +40,39 @@ typedef struct {
     bool across;
     int phase_count;
     efp_team team;
-    worker *workers[MAX_THREADS];
+    unsigned planes; /* those that this input can reach */
     efp_offsets origin;
     efp_walk lines;
     phase phases[3];
 } job;
 
-/* The plane's rows, made on first use. NULL if there is no memory. */
-static efp_rows *rows_of(const job *work, worker *self, int plane) {
-    efp_rows *rows = &self->rows[plane];
-    if (!self->in_use[plane] &&
-        (efp_rows_create(rows, work->capacity) || efp_rows_create(&self->carried[plane], 1)))
-        return NULL;
-    self->in_use[plane] = rows;
-    return rows;
+static efp_rows *rows_of(worker *self, int plane) {
+    self->in_use[plane] = &self->rows[plane];
+    return &self->rows[plane];
 }
 
-static efp_status add_to_count(const job *work, worker *self, int plane, size_t first, size_t end,
-                               int sign) {
-    efp_rows *rows = rows_of(work, self, plane);
-    if (!rows) return EFP_NO_MEMORY;
+static void add_to_count(worker *self, int plane, size_t first, size_t end, int sign) {
+    efp_rows *rows = rows_of(self, plane);
     efp_rows_cover(rows, 0, 1);
     double *counts = efp_row(rows, 0);
     for (size_t lane = first; lane < end; lane++) counts[lane] += sign;
-    return EFP_OK;
 }
 
-static efp_status add_stream(const job *work, worker *self, efp_stream_name name, int quantity,
-                             int sign) {
+static void add_stream(worker *self, efp_stream_name name, int quantity, int sign) {
     efp_panel *panel = &self->panels[sign < 0];
-    if (!panel->streams[name].data) return EFP_OK;
-    efp_rows *rows = rows_of(work, self, plane_of(quantity, FINITE));
-    if (!rows) return EFP_NO_MEMORY;
+    if (!panel->streams[name].data) return;
+    efp_rows *rows = rows_of(self, plane_of(quantity, FINITE));
     const double *values = efp_panel_doubles(panel, name);
-    if (panel->kernel->deposit(rows, values, panel->size, sign, panel->scratch)) return EFP_OK;
+    if (panel->kernel->deposit(rows, values, panel->size, sign, panel->scratch)) return;
     double *finite = efp_panel_output(panel, PRODUCT_HIGH);
     size_t poisoned = panel->kernel->multiply((const double *[3]){values}, panel->size,
                                               (double *[3]){finite}, false, panel->list);
     panel->kernel->deposit(rows, finite, panel->size, sign, panel->scratch);
-    efp_status status = EFP_OK;
-    for (size_t i = 0; i < poisoned && !status; i++) {
+    for (size_t i = 0; i < poisoned; i++) {
         size_t lane = panel->list[i];
-        status = add_to_count(work, self, plane_of(quantity, class_of(element_of(values, lane))),
-                              lane, lane + 1, sign);
+        add_to_count(self, plane_of(quantity, class_of(element_of(values, lane))), lane, lane + 1,
+                     sign);
     }
-    return status;
 }
 
 static bool needs_count(const job *work) {
@@ -91,15 +80,17 @@ static bool needs_count(const job *work) {
 }
 
 /* Adds what enters, with a sign of 1, or what leaves. */
-static efp_status add_panel(const job *work, worker *self, int sign) {
+static void add_panel(const job *work, worker *self, int sign) {
     efp_panel *panel = &self->panels[sign < 0];
-    efp_status status = add_stream(work, self, VALUE_FIRST, SUM_REAL, sign);
-    if (!status)
-        status = add_stream(work, self, VALUE_SECOND,
-                            work->input->operands[VALUES].is_complex ? SUM_IMAG : SUM_REAL, sign);
-    if (status || !needs_count(work)) return status;
-    if (efp_panel_count(panel)) return add_stream(work, self, KEPT, work->formula->count, sign);
-    return add_to_count(work, self, plane_of(work->formula->count, FINITE), 0, panel->size, sign);
+    add_stream(self, VALUE_FIRST, SUM_REAL, sign);
+    add_stream(self, VALUE_SECOND, work->input->operands[VALUES].is_complex ? SUM_IMAG : SUM_REAL,
+               sign);
+    if (!needs_count(work)) return;
+    if (efp_panel_count(panel)) {
+        add_stream(self, KEPT, work->formula->count, sign);
+    } else {
+        add_to_count(self, plane_of(work->formula->count, FINITE), 0, panel->size, sign);
+    }
 }
 
 /* Turns a block of a line into its prefix sums, and keeps the last for the next block. */
@@ -135,18 +126,17 @@ static void try_pairing(const job *work, worker *self) {
                       efp_number_normalize(&sum) == 0;
 }
 
-static efp_status unpair(const job *work, worker *self) {
+static void unpair(const job *work, worker *self) {
     const double parts[] = {self->pair[0], self->pair[1], self->paired_count};
     const int planes[] = {0, 0, plane_of(work->formula->count, FINITE)};
     for (int i = 0; i < 3; i++) efp_rows_clear(&self->carried[planes[i]]);
     for (int i = 0; i < 3; i++) {
         if (parts[i] == 0) continue;
-        if (!rows_of(work, self, planes[i])) return EFP_NO_MEMORY;
+        rows_of(self, planes[i]);
         self->tally.kernel->deposit(&self->carried[planes[i]], &parts[i], 1, 1,
                                     self->panels[0].scratch);
     }
     self->is_paired = false;
-    return EFP_OK;
 }
 
 /* Sums a block of a line into the tally. Returns false, having changed nothing, if it cannot. */
@@ -187,11 +177,12 @@ static bool sum_in_pairs(const job *work, worker *self, const phase *stretch) {
 
 static efp_status sum_in_digits(const job *work, worker *self, const phase *stretch, size_t step) {
     size_t n = self->panels[0].size;
-    efp_status status = self->is_paired ? unpair(work, self) : EFP_OK;
+    if (self->is_paired) unpair(work, self);
     for (int plane = 0; plane < PLANES && !work->across; plane++)
         efp_rows_clear(&self->rows[plane]);
-    if (!status) status = add_panel(work, self, 1);
-    if (!status && stretch->drops) status = add_panel(work, self, -1);
+    add_panel(work, self, 1);
+    if (stretch->drops) add_panel(work, self, -1);
+    efp_status status = EFP_OK;
     for (int plane = 0; plane < PLANES && !status; plane++) {
         if (!self->in_use[plane]) continue;
         if (!work->across) {
@@ -226,18 +217,18 @@ static efp_status take_step(job *work, worker *self, const phase *stretch, const
         efp_advance(&cell.at, along, -(ptrdiff_t)work->window);
     }
     if (self->is_paired && sum_in_pairs(work, self, stretch)) {
-        return stretch->stores ? efp_tally_round(&self->tally, work->formula, lanes, work->target,
-                                                 self->panels[0].list, &(size_t){0})
+        return stretch->stores ? efp_tally_round(&self->tally, &self->rounder, work->formula, lanes,
+                                                 work->target, &(size_t){0})
                                : EFP_OK;
     }
     efp_status status = sum_in_digits(work, self, stretch, step);
     if (status || !stretch->stores) return status;
-    return efp_round_rows(self->tally.kernel, self->in_use, work->formula, lanes, work->target);
+    return efp_round_rows(&self->rounder, self->in_use, work->formula, lanes, work->target);
 }
 
-static efp_status run_lines(void *context, int thread, size_t number) {
+static efp_status run_lines(void *context, void *member, size_t number) {
     job *work = context;
-    worker *self = work->workers[thread];
+    worker *self = member;
     efp_cell lines;
     efp_walk_locate(&work->lines, number, &work->origin, &lines);
     efp_lanes numbers = {(size_t)lines.at.of[INDEX], lines.extent.columns, lines.stride->of[INDEX],
@@ -246,7 +237,7 @@ static efp_status run_lines(void *context, int thread, size_t number) {
         efp_rows *sums = work->across ? &self->rows[plane] : &self->carried[plane];
         efp_rows_clear(sums);
         if (!work->start || !work->start->tiles[plane]) continue;
-        if (!rows_of(work, self, plane)) return EFP_NO_MEMORY;
+        rows_of(self, plane);
         efp_totals_read(work->start, plane, numbers, 1, sums);
         /* The window is that of a whole tile. Carrying narrows it to these lines' own digits. */
         efp_status status = efp_rows_carry(sums, numbers.n);
@@ -260,7 +251,7 @@ static efp_status run_lines(void *context, int thread, size_t number) {
         for (size_t step = 0; step < stretch->walk.cells && !status; step++) {
             status = take_step(work, self, stretch, &lines, step);
             if (!status)
-                status = efp_team_progress(&work->team, thread, self->panels[0].size * EFP_DIGITS);
+                status = efp_team_progress(&work->team, self, self->panels[0].size * EFP_DIGITS);
         }
     }
     return status;
@@ -301,42 +292,55 @@ static double plan(job *work, const efp_engine *engine) {
     return (double)line.elements * (double)work->lines.elements;
 }
 
-efp_status efp_run_lines(const efp_engine *engine, const efp_input *input, size_t window,
-                         const efp_totals *start, const efp_formula *formula, efp_target target) {
-    job work;
-    work.input = input;
-    work.start = start;
-    work.formula = formula;
-    work.target = target;
-    work.window = window;
-    work.origin = input->origin;
-    double elements = plan(&work, engine);
-    int threads = work.lines.cells > 1 ? efp_threads_for(engine, elements * EFP_DIGITS) : 1;
-    size_t panel_bytes = efp_panel_bytes(work.capacity);
-    int hired = 0;
-    for (; hired < threads; hired++) {
-        char *memory = NULL;
-        worker *self = work.workers[hired] = efp_allocate_with(
-            sizeof *self, 2 * panel_bytes + efp_tally_bytes(work.capacity), &memory);
-        if (!self) break;
-        memset(self, 0, offsetof(worker, panels));
-        for (size_t side = 0; side < 2; side++)
-            efp_panel_start(&self->panels[side], engine->kernel, input, work.capacity,
-                            memory + side * panel_bytes);
-        self->tally.kernel = engine->kernel;
-        self->tally.arena = (double *)(memory + 2 * panel_bytes);
+static void start_worker(void *context, void *member, char *memory) {
+    const job *work = context;
+    worker *self = member;
+    const efp_kernel *kernel = work->team.engine->kernel;
+    memset(self, 0, offsetof(worker, panels));
+    for (size_t side = 0; side < 2; side++, memory += efp_panel_bytes(work->capacity))
+        efp_panel_start(&self->panels[side], kernel, work->input, work->capacity, memory);
+    self->tally.kernel = self->rounder.kernel = kernel;
+    self->tally.arena = (double *)memory;
+    memory += efp_tally_bytes(work->capacity);
+    for (int plane = 0; plane < PLANES; plane++) {
+        if (!(work->planes >> plane & 1)) continue;
+        self->carried[plane] = efp_rows_at(memory, 1);
+        self->rows[plane] = efp_rows_at(memory + efp_rows_bytes(1), work->capacity);
+        memory += efp_rows_bytes(1) + efp_rows_bytes(work->capacity);
     }
-    efp_team_start(&work.team, engine, hired);
-    efp_status status =
-        hired > 0 ? efp_team_run(&work.team, work.lines.cells, run_lines, &work) : EFP_NO_MEMORY;
-    efp_team_finish(&work.team);
-    for (int thread = 0; thread < hired; thread++) {
-        for (int plane = 0; plane < PLANES; plane++) {
-            if (!work.workers[thread]->rows[plane].digits) continue;
-            efp_rows_destroy(&work.workers[thread]->rows[plane]);
-            efp_rows_destroy(&work.workers[thread]->carried[plane]);
-        }
-        free(work.workers[thread]);
-    }
-    return status;
+}
+
+efp_status efp_lines_create(const efp_engine *engine, const efp_input *input, size_t window,
+                            const efp_totals *start, const efp_formula *formula,
+                            efp_lines **lines) {
+    job *work = *lines = malloc(sizeof *work);
+    if (!work) return EFP_NO_MEMORY;
+    work->input = input;
+    work->start = start;
+    work->formula = formula;
+    work->window = window;
+    work->origin = input->origin;
+    work->planes = planes_of(SUM_REAL) | 1U << plane_of(formula->count, FINITE) |
+                   (input->operands[VALUES].is_complex ? planes_of(SUM_IMAG) : 0) |
+                   (start ? efp_totals_planes(start) : 0);
+    double elements = plan(work, engine);
+    if (elements == 0) work->lines.cells = 0; /* there may be very many lines of nothing */
+    int threads = work->lines.cells > 1 ? efp_threads_for(engine, elements * EFP_DIGITS) : 1;
+    size_t plane_bytes = efp_rows_bytes(1) + efp_rows_bytes(work->capacity);
+    efp_worker_kind kind = {.size = sizeof(worker),
+                            .extra = 2 * efp_panel_bytes(work->capacity) +
+                                     efp_tally_bytes(work->capacity) +
+                                     (size_t)__builtin_popcount(work->planes) * plane_bytes,
+                            .start = start_worker};
+    return efp_team_create(&work->team, engine, threads, kind, work);
+}
+
+efp_status efp_lines_run(efp_lines *work, efp_target target) {
+    work->target = target;
+    return efp_team_run(&work->team, work->lines.cells, run_lines, work);
+}
+
+void efp_lines_destroy(efp_lines *work) {
+    if (work) efp_team_destroy(&work->team);
+    free(work);
 }

@@ -1,6 +1,24 @@
 /* One long line of running sums becomes several, so that threads can share it. */
+#include <stdlib.h>
+
 #include "team.h"
 #include "walk.h"
+
+/* Each total becomes the sum of `start` and the totals up to itself. */
+static efp_status add_up(efp_totals *totals, const efp_totals *start) {
+    efp_status status = EFP_OK;
+    for (int plane = 0; plane < PLANES; plane++) {
+        efp_number sum, term;
+        efp_number_clear(&sum);
+        if (start) efp_totals_get(start, plane, 0, &sum);
+        for (size_t i = 0; i < totals->count && !status; i++) {
+            efp_totals_get(totals, plane, i, &term);
+            efp_number_add(&sum, &term, 1);
+            status = efp_totals_set(totals, plane, i, &sum);
+        }
+    }
+    return status;
+}
 
 /* Total i becomes `start` plus the segments before number i. */
 static efp_status sum_segments(const efp_engine *engine, const efp_input *segments,
@@ -12,51 +30,65 @@ static efp_status sum_segments(const efp_engine *engine, const efp_input *segmen
     numbered.axes[1].stride.of[OUTPUT] = 0;
     efp_status status = efp_create(count + 1, starts);
     if (!status) status = efp_reduce(engine, &numbered, quantities, *starts, NULL, (efp_target){0});
-    for (int plane = 0; plane < PLANES; plane++) {
-        efp_number sum, term;
-        efp_number_clear(&sum);
-        if (start) efp_totals_get(start, plane, 0, &sum);
-        for (size_t i = 0; i <= count && !status; i++) {
-            efp_totals_get(*starts, plane, i, &term);
-            efp_number_add(&sum, &term, 1);
-            status = efp_totals_set(*starts, plane, i, &sum);
-        }
+    return status ? status : add_up(*starts, start);
+}
+
+typedef struct {
+    efp_walk line, lines;
+    efp_input parts[2]; /* equal segments, and what is left over */
+} segments;
+
+/* Returns false if the input is not one line that repays cutting. */
+static bool cut_line(const efp_engine *engine, const efp_input *input, size_t window,
+                     segments *cut) {
+    efp_walk_arrange(&cut->line, input, input->reduced, NULL);
+    efp_walk_arrange(&cut->lines, input, ~input->reduced, NULL);
+    efp_axis axis = cut->line.axes[0];
+    size_t count = (size_t)efp_threads_for(engine, (double)axis.length * EFP_DIGITS);
+    /* Each segment starts its windows afresh, so they must be short beside it. */
+    if (count == 1 || cut->lines.elements != 1 || cut->line.elements != axis.length ||
+        window > axis.length / (4 * count)) {
+        return false;
     }
-    return status;
+    size_t overlap = window ? window - 1 : 0;
+    size_t length = (axis.length - overlap - 1) / count; /* outputs; at least one is left over */
+    efp_input *equal = &cut->parts[0];
+    efp_input *rest = &cut->parts[1];
+    *equal = *input;
+    equal->dimensions = 2;
+    equal->reduced = 2;
+    equal->axes[0] = (efp_axis){.length = count};
+    efp_advance(&equal->axes[0].stride, &axis.stride, (ptrdiff_t)length);
+    equal->axes[0].stride.of[INDEX] = 1;
+    equal->axes[1] = (efp_axis){length + overlap, axis.stride};
+    *rest = *equal;
+    efp_advance(&rest->origin, &rest->axes[0].stride, (ptrdiff_t)count);
+    rest->axes[0].length = 1;
+    rest->axes[1].length = axis.length - count * length;
+    return true;
 }
 
 efp_status efp_run(const efp_engine *engine, const efp_input *input, size_t window,
                    const efp_totals *start, const efp_formula *formula, efp_target target) {
-    if (engine->threads == 1) return efp_run_lines(engine, input, window, start, formula, target);
-    efp_walk line, lines;
-    efp_walk_arrange(&line, input, input->reduced, NULL);
-    efp_walk_arrange(&lines, input, ~input->reduced, NULL);
-    efp_axis axis = line.axes[0];
-    size_t count = (size_t)efp_threads_for(engine, (double)axis.length * EFP_DIGITS);
-    /* Each segment starts its windows afresh, so they must be short beside it. */
-    if (count == 1 || lines.elements != 1 || line.elements != axis.length ||
-        window > axis.length / (4 * count)) {
-        return efp_run_lines(engine, input, window, start, formula, target);
-    }
-    size_t overlap = window ? window - 1 : 0;
-    size_t length = (axis.length - overlap - 1) / count; /* outputs; at least one is left over */
-    efp_input segments = *input;
-    segments.dimensions = 2;
-    segments.reduced = 2;
-    segments.axes[0] = (efp_axis){.length = count};
-    efp_advance(&segments.axes[0].stride, &axis.stride, (ptrdiff_t)length);
-    segments.axes[0].stride.of[INDEX] = 1;
-    segments.axes[1] = (efp_axis){length + overlap, axis.stride};
-
+    segments *cut = engine->threads > 1 ? malloc(sizeof *cut) : NULL;
     efp_totals *starts = NULL;
-    unsigned quantities = 1U << SUM_REAL | (target.empty ? 1U << formula->count : 0);
-    efp_status status =
-        window ? EFP_OK : sum_segments(engine, &segments, start, quantities, &starts);
-    if (!status) status = efp_run_lines(engine, &segments, window, starts, formula, target);
-    efp_advance(&segments.origin, &segments.axes[0].stride, (ptrdiff_t)count);
-    segments.axes[0].length = 1;
-    segments.axes[1].length = axis.length - count * length;
-    if (!status) status = efp_run_lines(engine, &segments, window, starts, formula, target);
+    efp_status status = EFP_OK;
+    int parts = 1;
+    if (cut && cut_line(engine, input, window, cut)) {
+        unsigned quantities = 1U << SUM_REAL | (target.empty ? 1U << formula->count : 0);
+        if (!window) status = sum_segments(engine, cut->parts, start, quantities, &starts);
+        input = cut->parts;
+        start = starts;
+        parts = 2;
+    }
+    efp_lines *lines[2] = {0};
+    for (int part = 0; part < parts && !status; part++)
+        status = efp_lines_create(engine, &input[part], window, start, formula, &lines[part]);
+    for (int part = 0; part < parts; part++) {
+        if (!status) status = efp_lines_run(lines[part], target);
+        efp_lines_destroy(lines[part]);
+    }
     efp_destroy(starts);
+    free(cut);
     return status;
 }

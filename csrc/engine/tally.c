@@ -130,9 +130,10 @@ static const double *count_lanes(efp_tally *tally, int quantity) {
     return lanes;
 }
 
-efp_status efp_tally_round(efp_tally *tally, const efp_formula *formula, efp_lanes lanes,
-                           efp_target target, uint32_t *left, size_t *length) {
-    efp_summary summaries[QUANTITIES];
+efp_status efp_tally_round(efp_tally *tally, efp_rounder *rounder, const efp_formula *formula,
+                           efp_lanes lanes, efp_target target, size_t *length) {
+    efp_summary *summaries = rounder->summaries;
+    uint32_t *left = rounder->unproved;
     for (int q = 0; q < QUANTITIES; q++) {
         efp_summary *summary = &summaries[q];
         double *const *counts = tally->sums[q].counts;
@@ -154,9 +155,8 @@ efp_status efp_tally_round(efp_tally *tally, const efp_formula *formula, efp_lan
     efp_status status = EFP_OK;
     *length = 0;
     for (size_t i = 0; i < unproved && !status; i++) {
-        efp_exact exact;
-        if (read_exact(tally, left[i], &exact)) {
-            status = efp_exact_round(&exact, formula, target, efp_lane(lanes, left[i]));
+        if (read_exact(tally, left[i], &rounder->exact)) {
+            status = efp_exact_round(&rounder->exact, formula, target, efp_lane(lanes, left[i]));
         } else {
             left[(*length)++] = left[i];
         }

@@ -36,9 +36,10 @@ void efp_tally_merge(efp_tally *tally, const efp_tally *other);
 /* The constant, and what was kept. */
 double efp_tally_count(const efp_tally *tally, int quantity, size_t lane);
 
-/* Each of these does what lanes it can, and lists the rest, which are not exact enough. */
-efp_status efp_tally_round(efp_tally *tally, const efp_formula *formula, efp_lanes lanes,
-                           efp_target target, uint32_t *left, size_t *length);
+/* Each of these does what lanes it can, and lists the rest, which are not exact enough.
+ * Rounding lists them in the rounder's `unproved`. */
+efp_status efp_tally_round(efp_tally *tally, efp_rounder *rounder, const efp_formula *formula,
+                           efp_lanes lanes, efp_target target, size_t *length);
 size_t efp_tally_drop_inexact(efp_tally *tally, uint32_t *left);
 
 /* Adds one plane of an exact tally to `rows`. Returns false if the plane was never used. */

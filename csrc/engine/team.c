@@ -1,10 +1,14 @@
 #include "team.h"
 
+#include <stdlib.h>
+#include <time.h>
+
 enum {
     ELEMENTS_PER_THREAD = 1 << 20,
-    POLL_INTERVAL = 1 << 25,
     BATCHES_PER_THREAD = 16,
-    LARGEST_BATCH = 64
+    LARGEST_BATCH = 64,
+    SECOND = 1000000000, /* in nanoseconds */
+    NAP = SECOND / 100
 };
 
 int efp_threads_for(const efp_engine *engine, double elements) {
@@ -13,33 +17,36 @@ int efp_threads_for(const efp_engine *engine, double elements) {
     return elements < 2 * share ? 1 : (int)LEAST(most, elements / share);
 }
 
-void efp_team_start(efp_team *team, const efp_engine *engine, int threads) {
-    *team = (efp_team){.engine = engine,
-                       .threads = threads,
-                       .lock = PTHREAD_MUTEX_INITIALIZER,
-                       .saved = fpu_enter()};
+efp_status efp_team_create(efp_team *team, const efp_engine *engine, int threads,
+                           efp_worker_kind kind, void *context) {
+    team->engine = engine;
+    team->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    team->release = kind.release;
+    atomic_init(&team->status, EFP_OK);
+    for (team->threads = 0; team->threads < threads; team->threads++) {
+        char *worker = team->workers[team->threads] = malloc(kind.size + CACHE_LINE + kind.extra);
+        if (!worker) break;
+        char *end = worker + kind.size;
+        kind.start(context, worker, end + -(uintptr_t)end % CACHE_LINE);
+    }
+    return team->threads > 0 ? EFP_OK : EFP_NO_MEMORY;
 }
 
-efp_status efp_team_finish(efp_team *team) {
-    fpu_leave(team->saved);
-    return (efp_status)atomic_load(&team->status);
+void efp_team_destroy(efp_team *team) {
+    for (int thread = 0; thread < team->threads; thread++) {
+        if (team->release) team->release(team->workers[thread]);
+        free(team->workers[thread]);
+    }
 }
 
-static efp_status note(efp_team *team, efp_status status) {
+static efp_status keep_first_failure(efp_team *team, efp_status status) {
     if (status) atomic_compare_exchange_strong(&team->status, &(int){EFP_OK}, (int)status);
     return (efp_status)atomic_load(&team->status);
 }
 
-efp_status efp_team_progress(efp_team *team, int thread, size_t elements) {
-    const efp_engine *engine = team->engine;
-    if (thread != 0 || !engine->interrupted) return note(team, EFP_OK);
-    team->unpolled += elements;
-    if (team->unpolled < POLL_INTERVAL) return note(team, EFP_OK);
-    team->unpolled = 0;
-    fpu_leave(team->saved); /* a signal handler runs in the caller's mode */
-    bool stop = engine->interrupted(engine->context);
-    team->saved = fpu_enter();
-    return note(team, stop ? EFP_INTERRUPTED : EFP_OK);
+efp_status efp_team_progress(efp_team *team, const void *worker, size_t elements) {
+    bool polls = worker == team->workers[0] && !atomic_load(&team->status);
+    return keep_first_failure(team, polls ? efp_progress(team->engine->poll, elements) : EFP_OK);
 }
 
 typedef struct {
@@ -49,43 +56,78 @@ typedef struct {
     size_t count, batch;
     atomic_size_t next;
     atomic_int joined;
+    int finished; /* under the team's lock */
+    pthread_cond_t has_finished;
 } queue;
 
-static void drain(queue *work, int thread) {
+static void drain(queue *work, void *worker) {
     for (;;) {
         size_t first = atomic_fetch_add(&work->next, work->batch);
         if (first >= work->count) return;
         for (size_t item = first; item < LEAST(first + work->batch, work->count); item++) {
-            if (note(work->team, work->task(work->context, thread, item))) return;
+            if (keep_first_failure(work->team, work->task(work->context, worker, item))) return;
         }
     }
 }
 
-static void *help(void *shared) {
+static void *thread_main(void *shared) {
     queue *work = shared;
     fpu_enter();
-    drain(work, atomic_fetch_add(&work->joined, 1) + 1);
+    drain(work, work->team->workers[atomic_fetch_add(&work->joined, 1) + 1]);
+    efp_team_lock(work->team);
+    work->finished++;
+    pthread_cond_signal(&work->has_finished);
+    efp_team_unlock(work->team);
     return NULL;
 }
 
-efp_status efp_team_run(efp_team *team, size_t count, efp_task *task, void *context) {
-    if (team->threads == 1 || count < 2) {
-        efp_status status = EFP_OK;
-        for (size_t item = 0; item < count && !status; item++) status = task(context, 0, item);
-        return note(team, status);
+/* Another thread's last item may be long, and only the calling thread can poll. */
+static void poll_until_finished(queue *work, int started) {
+    efp_team *team = work->team;
+    for (bool waits = true; waits;) {
+        struct timespec until;
+        (void)timespec_get(&until, TIME_UTC);
+        until = (struct timespec){until.tv_sec + (until.tv_nsec + NAP) / SECOND,
+                                  (until.tv_nsec + NAP) % SECOND};
+        efp_team_lock(team);
+        /* NOLINTNEXTLINE(bugprone-spuriously-wake-up-functions,cert-con36-c,cert-con54-cpp) */
+        if (work->finished < started)
+            pthread_cond_timedwait(&work->has_finished, &team->lock, &until);
+        waits = work->finished < started;
+        efp_team_unlock(team);
+        if (waits) efp_team_progress(team, team->workers[0], ELEMENTS_PER_THREAD);
     }
+}
+
+efp_status efp_team_run_alone(efp_team *team, size_t count, efp_task *task, void *context) {
+    efp_status status = EFP_OK;
+    fpu_state saved = fpu_enter();
+    for (size_t item = 0; item < count && !status; item++)
+        status = task(context, team->workers[0], item);
+    fpu_leave(saved);
+    return keep_first_failure(team, status);
+}
+
+efp_status efp_team_run(efp_team *team, size_t count, efp_task *task, void *context) {
+    if (team->threads == 1 || count < 2) return efp_team_run_alone(team, count, task, context);
     size_t share = count / (size_t)team->threads / BATCHES_PER_THREAD;
     queue work = {.team = team,
                   .task = task,
                   .context = context,
                   .count = count,
-                  .batch = LEAST(share + 1, LARGEST_BATCH)};
-    pthread_t helpers[MAX_THREADS];
+                  .batch = LEAST(share + 1, LARGEST_BATCH),
+                  .has_finished = PTHREAD_COND_INITIALIZER};
+    pthread_t others[MAX_THREADS];
     int started = 0;
     /* A thread that cannot be started leaves its share to the others. */
-    while (started < team->threads - 1 && pthread_create(&helpers[started], NULL, help, &work) == 0)
+    while (started < team->threads - 1 &&
+           pthread_create(&others[started], NULL, thread_main, &work) == 0)
         started++;
-    drain(&work, 0);
-    while (started > 0) pthread_join(helpers[--started], NULL);
-    return note(team, EFP_OK);
+    fpu_state saved = fpu_enter();
+    drain(&work, team->workers[0]);
+    poll_until_finished(&work, started);
+    fpu_leave(saved);
+    while (started > 0) pthread_join(others[--started], NULL);
+    pthread_cond_destroy(&work.has_finished);
+    return keep_first_failure(team, EFP_OK);
 }

@@ -29,13 +29,20 @@ enum {
 
 /* module.c */
 
+extern efp_engine default_engine;
+
+PyObject *exception_for(efp_status status);
 /* Sets the exception for `status`, unless one is set, and returns NULL. */
 PyObject *raise_status(efp_status status);
 
-/* Between these two the GIL is released, if `work` (in elements) repays that. */
+/* Between these two the GIL is released and Ctrl-C is polled, if `work` (in elements) repays that.
+ */
 typedef struct {
     efp_engine engine;
+    efp_poll poll;
     PyThreadState *released;
+    fpu_state callers_mode;
+    double next_poll; /* in seconds */
 } engine_call;
 bool begin_call(engine_call *call, double work);
 void end_call(engine_call *call);
@@ -55,15 +62,15 @@ PyArray_Descr *result_dtype(int operation, PyArray_Descr *values, PyArray_Descr 
 
 typedef struct {
     PyObject ob_base;
-    efp_totals *totals;
-    int readers; /* calls that use it without the GIL */
+    efp_totals *totals; /* a call that releases the GIL reads a share of them */
 } TotalsObject;
 
-extern PyTypeObject TotalsType;
+extern PyTypeObject TotalsType, RanksType;
 
 /* Takes over `totals`, and raises if `status` is a failure. */
 PyObject *wrap_totals(efp_status status, efp_totals *totals);
-bool check_unshared(const TotalsObject *self);
+/* The totals of a Totals object, which nothing else is reading. */
+efp_totals *totals_to_change(PyObject *object);
 
 extern PyMethodDef reduction_functions[], exchange_functions[], totals_functions[];
 

@@ -2,16 +2,18 @@
 #define EFP_IMPORTS_NUMPY
 #include "binding.h"
 
+#include <time.h>
+
 #include "../core/bytes.h"
 #include "../core/exchange.h"
 
 enum { RELEASE_WORK = 1 << 14, THREAD_WORK = 1 << 21 };
 
-static efp_engine default_engine;
+efp_engine default_engine;
 static PyObject *count_threads; /* asked before each large call */
 static PyObject *RankError, *MismatchError, *TransportError;
 
-static PyObject *exception_for(efp_status status) {
+PyObject *exception_for(efp_status status) {
     switch (status) {
     case EFP_NO_MEMORY:
         return PyExc_MemoryError;
@@ -39,11 +41,24 @@ PyObject *raise_status(efp_status status) {
     return NULL;
 }
 
+/* Taking the GIL may mean waiting for it, so this does so only now and then. */
 static bool signal_raised(void *context) {
     engine_call *call = context;
-    PyEval_RestoreThread(call->released);
-    bool raised = PyErr_CheckSignals() < 0;
-    call->released = PyEval_SaveThread();
+    double interval = call->engine.small_pieces ? 0 : 0.05;
+    fpu_state mode = fpu_read();
+    struct timespec clock;
+    clock_gettime(CLOCK_MONOTONIC, &clock);
+    double now = (double)clock.tv_sec + 1e-9 * (double)clock.tv_nsec;
+    bool raised = false;
+    if (call->next_poll == 0) call->next_poll = now + interval;
+    if (now >= call->next_poll) {
+        call->next_poll = now + interval;
+        fpu_write(call->callers_mode); /* a signal handler runs in it */
+        PyEval_RestoreThread(call->released);
+        raised = PyErr_CheckSignals() < 0;
+        call->released = PyEval_SaveThread();
+    }
+    fpu_leave(mode);
     return raised;
 }
 
@@ -56,8 +71,9 @@ bool begin_call(engine_call *call, double work) {
         if (PyErr_Occurred()) return false;
     }
     if (work >= RELEASE_WORK) {
-        call->engine.interrupted = signal_raised;
-        call->engine.context = call;
+        call->poll = (efp_poll){.interrupted = signal_raised, .context = call};
+        call->engine.poll = &call->poll;
+        call->callers_mode = fpu_read();
         call->released = PyEval_SaveThread();
     }
     return true;
@@ -165,6 +181,7 @@ PyMODINIT_FUNC PyInit__core(void) {
     PyObject *module = PyModule_Create(&definition);
     bool ready =
         module && add_constants(module) && PyModule_AddType(module, &TotalsType) == 0 &&
+        PyModule_AddType(module, &RanksType) == 0 &&
         PyModule_AddFunctions(module, reduction_functions) == 0 &&
         PyModule_AddFunctions(module, exchange_functions) == 0 &&
         PyModule_AddFunctions(module, totals_functions) == 0 &&

@@ -1,6 +1,8 @@
 /* The calls that read arrays or write results. efp/_core.pyi documents their arguments. */
 #include "binding.h"
 
+#include "../engine/walk.h"
+
 enum { HEAVY = EFP_DIGITS }; /* the cost of an element that is turned into digits */
 
 /* A result in the making. A scalar needs no array. */
@@ -148,46 +150,42 @@ static PyObject *reduce(PyObject *Py_UNUSED(module), PyObject *const *args, Py_s
     }
     if (made.values) point_outputs(&input, made.values, input.reduced);
     if (!begin_call(&call, size_of(given[DATA]))) return deliver(&made, EFP_BAD_ARGUMENT);
+    if (given[OUT] != Py_None) call.engine.poll = NULL;
     efp_status status = efp_reduce(&call.engine, &input, quantities_of(operation), NULL,
                                    &made.formula, made.target);
     end_call(&call);
     return deliver(&made, status);
 }
 
-/* Narrows the input to slab `number` of its outputs: whole slices of the first kept axis that is
- * longer than one. Slabs are the same on every rank. */
-static void cut_slab(efp_input *input, size_t number, size_t outputs_per_slab, size_t *outputs) {
-    for (int i = 0; i < input->dimensions && *outputs > outputs_per_slab; i++) {
+/* Narrows the input to a slice of each axis. Unlike a view's, its blocks keep their places. */
+static bool narrow_to_slab(efp_input *input, PyObject *slices) {
+    for (int i = 0; slices != Py_None && i < input->dimensions; i++) {
         efp_axis *axis = &input->axes[i];
-        if ((input->reduced >> i & 1) || axis->length == 1) continue;
-        size_t slice = *outputs / axis->length;
-        size_t slices = GREATEST(outputs_per_slab / slice, 1);
-        size_t first = LEAST(number * slices, axis->length);
-        for (int operand = 0; operand < OUTPUT; operand++)
-            input->origin.of[operand] = (ptrdiff_t)first * axis->stride.of[operand];
-        axis->length = LEAST(slices, axis->length - first);
-        *outputs = axis->length * slice;
-        return;
+        PyObject *slice = PyTuple_GetItem(slices, i);
+        Py_ssize_t start = 0, stop = 0, step = 0;
+        if (!slice || PySlice_Unpack(slice, &start, &stop, &step) < 0) return false;
+        axis->length = (size_t)PySlice_AdjustIndices((Py_ssize_t)axis->length, &start, &stop, 1);
+        efp_advance(&input->origin, &axis->stride, start);
     }
+    return true;
 }
 
 static PyObject *accumulate(PyObject *Py_UNUSED(module), PyObject *args) {
     int operation = 0;
     PyObject *values = NULL, *weights = NULL, *axis = NULL, *keepdims = NULL, *selection = NULL;
-    Py_ssize_t slab = 0;
-    Py_ssize_t outputs_per_slab = PY_SSIZE_T_MAX;
+    PyObject *slab = Py_None;
     efp_input input;
     npy_intp shape[MAX_AXES];
-    if (!PyArg_ParseTuple(args, "iOOOOO|nn", &operation, &values, &weights, &axis, &keepdims,
-                          &selection, &slab, &outputs_per_slab) ||
-        !read_input(operation, values, weights, selection, &input)) {
+    if (!PyArg_ParseTuple(args, "iOOOOO|O", &operation, &values, &weights, &axis, &keepdims,
+                          &selection, &slab) ||
+        !read_input(operation, values, weights, selection, &input) ||
+        !narrow_to_slab(&input, slab)) {
         return NULL;
     }
     int dimensions = reduced_shape(axis, keepdims, operation, &input, shape);
     engine_call call;
     if (dimensions < 0 || !begin_call(&call, size_of(values))) return NULL;
     size_t outputs = number_elements(&input, ~input.reduced, OUTPUT);
-    cut_slab(&input, (size_t)slab, (size_t)outputs_per_slab, &outputs);
     efp_totals *totals = NULL;
     efp_status status = efp_create(outputs, &totals);
     if (!status)
@@ -214,14 +212,14 @@ static PyObject *round_totals(PyObject *Py_UNUSED(module), PyObject *args) {
     result made = {0};
     engine_call call;
     efp_status status = EFP_BAD_ARGUMENT;
-    self->readers++;
+    efp_totals *totals = efp_totals_share(self->totals);
     if (read_formula(operation, rule, &made) &&
         make_room(&made, operation, dimensions, shape, ZEROED, Py_None) &&
-        begin_call(&call, (double)self->totals->count * HEAVY)) {
-        status = efp_round(&call.engine, self->totals, &made.formula, made.target);
+        begin_call(&call, (double)totals->count * HEAVY)) {
+        status = efp_round(&call.engine, totals, &made.formula, made.target);
         end_call(&call);
     }
-    self->readers--;
+    efp_destroy(totals);
     return deliver(&made, status);
 }
 
@@ -258,6 +256,7 @@ static PyObject *run(PyObject *Py_UNUSED(module), PyObject *args) {
     }
     if (start) number_elements(&input, ~input.reduced, INDEX);
     if (!begin_call(&call, size_of(values) * HEAVY)) return deliver(&made, EFP_BAD_ARGUMENT);
+    if (out != Py_None) call.engine.poll = NULL;
     efp_status status = efp_run(&call.engine, &input, (size_t)window, start ? start->totals : NULL,
                                 &made.formula, made.target);
     end_call(&call);

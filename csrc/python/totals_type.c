@@ -2,6 +2,9 @@
 #include "binding.h"
 
 #include "../core/bytes.h"
+#include "../core/transport.h"
+
+enum { LONG_UPDATE = 1 << 20 }; /* totals; Ctrl-C waits for an update of fewer */
 
 PyObject *wrap_totals(efp_status status, efp_totals *totals) {
     TotalsObject *self = status ? NULL : PyObject_New(TotalsObject, &TotalsType);
@@ -10,15 +13,33 @@ PyObject *wrap_totals(efp_status status, efp_totals *totals) {
         return raise_status(status);
     }
     self->totals = totals;
-    self->readers = 0;
     return (PyObject *)self;
 }
 
-bool check_unshared(const TotalsObject *self) {
-    if (self->readers)
-        PyErr_SetString(PyExc_RuntimeError,
-                        "an accumulator cannot be changed while another thread reads it");
-    return !self->readers;
+efp_totals *totals_to_change(PyObject *object) {
+    TotalsObject *self = (TotalsObject *)object;
+    efp_status status = Py_IS_TYPE(object, &TotalsType) ? efp_totals_unshare(&self->totals, NULL)
+                                                        : EFP_BAD_ARGUMENT;
+    if (status) raise_status(status);
+    return status ? NULL : self->totals;
+}
+
+/* A call that reads one or two Totals, which other threads may change meanwhile. */
+typedef struct {
+    engine_call call;
+    efp_totals *first, *second;
+} reading;
+
+static efp_status begin_reading(reading *read, PyObject *first, PyObject *second, size_t totals) {
+    read->first = efp_totals_share(((TotalsObject *)first)->totals);
+    read->second = second ? efp_totals_share(((TotalsObject *)second)->totals) : NULL;
+    return begin_call(&read->call, (double)totals * EFP_DIGITS) ? EFP_OK : EFP_BAD_ARGUMENT;
+}
+
+static void end_reading(reading *read) {
+    end_call(&read->call);
+    efp_destroy(read->first);
+    efp_destroy(read->second);
 }
 
 static PyObject *create(PyTypeObject *Py_UNUSED(type), PyObject *args,
@@ -43,23 +64,31 @@ static PyObject *size_in_bytes(PyObject *self, PyObject *Py_UNUSED(args)) {
     return PyLong_FromSize_t(sizeof(TotalsObject) + efp_totals_bytes(inner(self)));
 }
 
-static PyObject *times_sign(PyObject *self, PyObject *args) {
-    int sign = 0;
-    TotalsObject *term = (TotalsObject *)self;
-    TotalsObject *base = NULL;
-    if (!PyArg_ParseTuple(args, "i|O!", &sign, &TotalsType, &base)) return NULL;
-    if (base && base->totals->count != term->totals->count) return raise_status(EFP_BAD_ARGUMENT);
-    TotalsObject *held[] = {term, base ? base : term};
+static PyObject *copy(PyObject *self, PyObject *Py_UNUSED(args)) {
+    return wrap_totals(EFP_OK, efp_totals_share(inner(self)));
+}
+
+/* New totals: base + sign * term. */
+static PyObject *combine(PyObject *base, PyObject *term, int sign) {
+    if (base && length(base) != length(term)) return raise_status(EFP_BAD_ARGUMENT);
     efp_totals *sum = NULL;
-    efp_status status = EFP_BAD_ARGUMENT;
-    engine_call call;
-    for (int i = 0; i < 2; i++) held[i]->readers++;
-    if (begin_call(&call, (double)term->totals->count * EFP_DIGITS)) {
-        status = efp_totals_combine(base ? base->totals : NULL, term->totals, sign, &sum);
-        end_call(&call);
-    }
-    for (int i = 0; i < 2; i++) held[i]->readers--;
+    reading read;
+    efp_status status = begin_reading(&read, term, base, inner(term)->count);
+    if (!status)
+        status = efp_totals_combine(read.second, read.first, sign, &sum, read.call.engine.poll);
+    end_reading(&read);
     return wrap_totals(status, sum);
+}
+
+static PyObject *negated(PyObject *self, PyObject *Py_UNUSED(args)) {
+    return combine(NULL, self, -1);
+}
+
+static PyObject *plus(PyObject *self, PyObject *args) {
+    PyObject *term = NULL;
+    int sign = 1;
+    return PyArg_ParseTuple(args, "O!|i", &TotalsType, &term, &sign) ? combine(self, term, sign)
+                                                                     : NULL;
 }
 
 /* The data of a C-contiguous intp array whose entries are all below `count`, or NULL. */
@@ -77,34 +106,57 @@ static PyObject *gather(PyObject *self, PyObject *args) {
     const ptrdiff_t *entries = read_index(index, inner(self)->count);
     if (!entries || PyArray_NDIM(index) != 2) return raise_status(EFP_BAD_ARGUMENT);
     efp_totals *sums = NULL;
-    efp_status status = efp_totals_gather(inner(self), entries, (size_t)PyArray_DIM(index, 0),
-                                          (size_t)PyArray_DIM(index, 1), &sums);
+    reading read;
+    efp_status status = begin_reading(&read, self, NULL, (size_t)PyArray_SIZE(index));
+    if (!status)
+        status = efp_totals_gather(read.first, entries, (size_t)PyArray_DIM(index, 0),
+                                   (size_t)PyArray_DIM(index, 1), &sums, read.call.engine.poll);
+    end_reading(&read);
     return wrap_totals(status, sums);
 }
 
-static PyObject *assign(PyObject *self, efp_lanes to, const efp_totals *values, size_t from,
+/* Changes a copy, which takes the place of the totals once it is complete. */
+static efp_status assign_to_copy(PyObject *self, efp_lanes to, PyObject *values, size_t from,
+                                 const int source[PLANES]) {
+    reading read;
+    efp_status status = begin_reading(&read, self, values, to.n);
+    efp_poll *poll = read.call.engine.poll;
+    efp_totals *changed = NULL;
+    if (!status) status = efp_totals_combine(NULL, read.first, 1, &changed, poll);
+    if (!status) status = efp_totals_assign(changed, to, read.second, from, source, poll);
+    end_reading(&read);
+    efp_destroy(status ? changed : inner(self));
+    if (!status) ((TotalsObject *)self)->totals = changed;
+    return status;
+}
+
+static PyObject *assign(PyObject *self, efp_lanes to, PyObject *values, size_t from,
                         const int source[PLANES]) {
-    if (!check_unshared((TotalsObject *)self)) return NULL;
-    if (values == inner(self) || from > values->count || to.n > values->count - from)
+    if (values == self || from > inner(values)->count || to.n > inner(values)->count - from)
         return raise_status(EFP_BAD_ARGUMENT);
-    efp_status status = efp_totals_assign(inner(self), to, values, from, source);
+    efp_status status = EFP_BAD_ARGUMENT;
+    if (to.n >= LONG_UPDATE) {
+        status = assign_to_copy(self, to, values, from, source);
+    } else if (totals_to_change(self)) {
+        status = efp_totals_assign(inner(self), to, inner(values), from, source, NULL);
+    }
     return status ? raise_status(status) : Py_NewRef(Py_None);
 }
 
 static PyObject *scatter(PyObject *self, PyObject *args) {
     PyArrayObject *index = NULL;
-    TotalsObject *values = NULL;
+    PyObject *values = NULL;
     if (!PyArg_ParseTuple(args, "O!O!", &PyArray_Type, &index, &TotalsType, &values)) return NULL;
     efp_lanes to = {0, (size_t)PyArray_SIZE(index), 1, read_index(index, inner(self)->count)};
     int source[PLANES];
     for (int plane = 0; plane < PLANES; plane++) source[plane] = plane;
-    return to.index ? assign(self, to, values->totals, 0, source) : raise_status(EFP_BAD_ARGUMENT);
+    return to.index ? assign(self, to, values, 0, source) : raise_status(EFP_BAD_ARGUMENT);
 }
 
 static PyObject *copy_planes(PyObject *self, PyObject *args) {
     int to_plane = 0, from_plane = 0, planes = 0;
     Py_ssize_t to = 0, from = 0, count = 0;
-    TotalsObject *values = NULL;
+    PyObject *values = NULL;
     if (!PyArg_ParseTuple(args, "inO!inni", &to_plane, &to, &TotalsType, &values, &from_plane,
                           &from, &count, &planes))
         return NULL;
@@ -116,8 +168,8 @@ static PyObject *copy_planes(PyObject *self, PyObject *args) {
         source[plane] =
             plane >= to_plane && plane < to_plane + planes ? plane - to_plane + from_plane : -1;
     }
-    return assign(self, (efp_lanes){(size_t)to, (size_t)count, 1, NULL}, values->totals,
-                  (size_t)from, source);
+    return assign(self, (efp_lanes){(size_t)to, (size_t)count, 1, NULL}, values, (size_t)from,
+                  source);
 }
 
 /* `to` must be zero there. */
@@ -164,18 +216,14 @@ static PyObject *equals(PyObject *self, PyObject *other) {
         return raise_status(EFP_BAD_ARGUMENT);
     PyObject *answer = PyArray_EMPTY(1, &count, NPY_BOOL, 0);
     if (!answer) return NULL;
-    npy_bool *same = memset(PyArray_DATA((PyArrayObject *)answer), 1, (size_t)count);
-    unsigned planes = efp_totals_planes(inner(self)) | efp_totals_planes(inner(other));
-    for (int plane = 0; plane < PLANES; plane++) {
-        for (size_t i = 0; (planes >> plane & 1) && i < (size_t)count; i++) {
-            efp_number own, theirs;
-            efp_totals_get(inner(self), plane, i, &own);
-            efp_totals_get(inner(other), plane, i, &theirs);
-            efp_number_add(&own, &theirs, -1);
-            same[i] &= efp_number_normalize(&own) == 0;
-        }
-    }
-    return answer;
+    reading read;
+    efp_status status = begin_reading(&read, self, other, (size_t)count);
+    if (!status)
+        status = efp_totals_compare(read.first, read.second, PyArray_DATA((PyArrayObject *)answer),
+                                    read.call.engine.poll);
+    end_reading(&read);
+    if (status) Py_CLEAR(answer);
+    return status ? raise_status(status) : answer;
 }
 
 static bool holds(PyObject *self, int plane, Py_ssize_t index) {
@@ -199,7 +247,7 @@ static PyObject *set_digits(PyObject *self, PyObject *args) {
     Py_ssize_t index = 0;
     PyObject *given = NULL;
     if (!PyArg_ParseTuple(args, "iniO!", &plane, &index, &low, &PyList_Type, &given) ||
-        !holds(self, plane, index) || !check_unshared((TotalsObject *)self)) {
+        !holds(self, plane, index) || !totals_to_change(self)) {
         return raise_status(EFP_BAD_ARGUMENT);
     }
     if (low < LOWEST_DIGIT || low + PyList_GET_SIZE(given) > DIGIT_LIMIT)
@@ -225,7 +273,10 @@ static PyObject *to_bytes(PyObject *self, PyObject *args) {
         return raise_status(EFP_BAD_ARGUMENT);
     unsigned char *bytes = NULL;
     size_t size = 0;
-    efp_status status = efp_encode(inner(self), &label, &bytes, &size);
+    reading read;
+    efp_status status = begin_reading(&read, self, NULL, inner(self)->count);
+    if (!status) status = efp_encode(read.first, &label, &bytes, &size, read.call.engine.poll);
+    end_reading(&read);
     PyObject *answer =
         status ? raise_status(status) : PyBytes_FromStringAndSize((char *)bytes, (Py_ssize_t)size);
     free(bytes);
@@ -239,8 +290,12 @@ static PyObject *to_transport(PyObject *self, PyObject *args) {
         PyArray_EMPTY(1, &(npy_intp){LEAST(length(self), PY_SSIZE_T_MAX / 8) * EFP_TRANSPORT_WIDTH},
                       NPY_DOUBLE, 0);
     if (!buffer) return NULL;
-    efp_status status =
-        efp_to_transport(inner(self), (size_t)ranks, PyArray_DATA((PyArrayObject *)buffer));
+    reading read;
+    efp_status status = begin_reading(&read, self, NULL, inner(self)->count);
+    if (!status)
+        status = efp_transport_pack(read.first, (size_t)ranks,
+                                    PyArray_DATA((PyArrayObject *)buffer), read.call.engine.poll);
+    end_reading(&read);
     if (status) Py_CLEAR(buffer);
     return status ? raise_status(status) : buffer;
 }
@@ -250,7 +305,12 @@ static PyObject *from_bytes(PyObject *Py_UNUSED(module), PyObject *args) {
     if (!PyArg_ParseTuple(args, "y*", &data)) return NULL;
     efp_label label;
     efp_totals *totals = NULL;
-    efp_status status = efp_decode(data.buf, (size_t)data.len, &label, &totals);
+    engine_call call;
+    efp_status status =
+        begin_call(&call, (double)data.len)
+            ? efp_decode(data.buf, (size_t)data.len, &label, &totals, call.engine.poll)
+            : EFP_BAD_ARGUMENT;
+    end_call(&call);
     PyBuffer_Release(&data);
     PyObject *wrapped = wrap_totals(status, totals);
     return wrapped
@@ -264,14 +324,21 @@ static PyObject *from_transport(PyObject *Py_UNUSED(module), PyObject *given) {
         (PyArrayObject *)PyArray_FROM_OTF(given, NPY_DOUBLE, NPY_ARRAY_IN_ARRAY);
     if (!buffer) return NULL;
     efp_totals *totals = NULL;
+    size_t slots = (size_t)PyArray_SIZE(buffer);
+    engine_call call;
     efp_status status =
-        efp_from_transport(PyArray_DATA(buffer), (size_t)PyArray_SIZE(buffer), &totals);
+        begin_call(&call, (double)slots)
+            ? efp_transport_unpack(PyArray_DATA(buffer), slots, &totals, call.engine.poll)
+            : EFP_BAD_ARGUMENT;
+    end_call(&call);
     Py_DECREF(buffer);
     return wrap_totals(status, totals);
 }
 
 static PyMethodDef methods[] = {
-    {"times_sign", times_sign, METH_VARARGS, NULL},
+    {"copy", copy, METH_NOARGS, NULL},
+    {"negated", negated, METH_NOARGS, NULL},
+    {"plus", plus, METH_VARARGS, NULL},
     {"gather", gather, METH_VARARGS, NULL},
     {"scatter", scatter, METH_VARARGS, NULL},
     {"copy_planes", copy_planes, METH_VARARGS, NULL},

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdatomic.h>
 
+#include "../../csrc/engine/array_exchange.h"
 #include "tests.h"
 
 /* Named by the linker. */
@@ -52,12 +53,24 @@ typedef enum {
     RUN_WHOLE,
     RUN_COLUMNS,
     SLIDE,
+    ARRAYS,
     CALLS
 } call;
 
+static double results[CELLS];
+
+static int deal_alone(void *context, const char *sent, char *received, size_t bytes) {
+    memcpy(received, sent, bytes);
+    return !context;
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter) */
+static int gather_alone(void *context, char *buffer, size_t bytes) {
+    return !(context && buffer && bytes);
+}
+
 /* The calls that fill a result of their own. */
 static efp_status run_engine(call which, const sample *data, efp_totals **made) {
-    static double results[CELLS];
     static const double edges[] = {-DBL_MAX, -1, 0, 1, DBL_MAX};
     efp_target target = {.values = (char *)results};
     efp_formula formula = {.type = EFP_FLOAT64, .count = COUNT};
@@ -66,6 +79,16 @@ static efp_status run_engine(call which, const sample *data, efp_totals **made) 
     efp_input input = input_of(data, reduced, which <= GROUP, which >= RUN_WHOLE);
     efp_engine engine;
     CHECK(efp_engine_start(&engine, NULL) == EFP_OK);
+    if (which == ARRAYS) {
+        efp_exchanged_array arrays[] = {{input, formula, target.values, NULL},
+                                        {input, formula, target.values, NULL}};
+        efp_exchange header = {.totals = &(efp_totals){0}, .ranks = 1};
+        efp_channel alone = {.sum = sum_identical_ranks,
+                             .deal = deal_alone,
+                             .gather = gather_alone,
+                             .context = &(int){1}};
+        return efp_exchange_arrays(&engine, &header, alone, arrays, 2);
+    }
     if (which >= RUN_WHOLE)
         return efp_run(&engine, &input, which == SLIDE ? 2 : 0, NULL, &formula, target);
     if (which == ROUND_VARIANCE) {
@@ -122,6 +145,7 @@ static void fail_each_allocation(call which, const sample *data) {
         long live_before = live;
         efp_totals *totals = some_totals();
         efp_totals *made = NULL;
+        memset(results, 0, sizeof results);
         countdown = failures + 1;
         efp_status status = run(which, data, totals, &made);
         failed = countdown <= 0;
@@ -132,6 +156,7 @@ static void fail_each_allocation(call which, const sample *data) {
             abort();
         }
         CHECK(!failed || have_same_bytes(totals, before));
+        for (size_t i = 0; failed && i < CELLS; i++) CHECK(results[i] == 0);
         efp_destroy(made);
         efp_destroy(totals);
         CHECK(live == live_before);

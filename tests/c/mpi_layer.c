@@ -54,6 +54,7 @@ static void check_corners(int rank) {
 static void check_long_list(int rank) {
     static double values[MANY];
     for (int i = 0; i < MANY; i++) values[i] = rank == 1 ? i : ldexp(rank - 1, i % 2000 - 1000);
+    CHECK(efp_mpi_allreduce_doubles(values, rank ? MANY : 1, MPI_COMM_WORLD) == EFP_MISMATCH);
     CHECK(efp_mpi_allreduce_doubles(values, MANY, MPI_COMM_WORLD) == EFP_OK);
     for (int i = 0; i < MANY; i++) CHECK(values[i] == i);
 }

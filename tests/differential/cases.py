@@ -107,8 +107,7 @@ def vecdot(draw):
     a, b = pair["a"], pair["b"]
     draw.where()
     draw.keepdims()
-    # A known fault: with Dask, out is checked against the shape of `a` before that is broadcast.
-    dtype = draw.format(np.result_type(a, b), names=["dtype"] + ["out"] * (whole == "a"))
+    dtype = draw.format(np.result_type(a, b))
     conjugate = np.asarray(a.conj()) if a.dtype.kind == "c" else a
     return draw.case("vecdot", draw.reduced("sum", conjugate, dtype, b))
 
@@ -272,9 +271,6 @@ def histogram(draw):
     dtype = np.dtype(np.intp if weights is None or weights.dtype == bool else weights.dtype)
     is_finite = weights is None or np.isfinite(weights[inside]).all()
     has_density = is_finite or dtype.kind != "c"  # nothing defines a quotient by a complex infinity
-    # A known fault: beside an infinite edge or total, a bin of no width gets 0 and not NaN.
-    no_width = edges[1:][edges[1:] == edges[:-1]]
-    has_density &= not no_width.size or (is_finite and np.isfinite(no_width).all())
     if draw.option("density", 0.35 * has_density, [True, True, True, False]):
         exact, dtype = oracle.exact_density(exact, edges.tolist()), np.result_type(dtype, float)
 

@@ -18,7 +18,7 @@ static void check_encodes_as(const efp_totals *totals, const efp_label *label, c
                              size_t size) {
     unsigned char *again = NULL;
     size_t length = 0;
-    CHECK(efp_encode(totals, label, &again, &length) == EFP_OK);
+    CHECK(efp_encode(totals, label, &again, &length, NULL) == EFP_OK);
     CHECK(length == size && memcmp(again, bytes, size) == 0);
     free(again);
 }
@@ -26,7 +26,7 @@ static void check_encodes_as(const efp_totals *totals, const efp_label *label, c
 static bool is_accepted(const uint8_t *bytes, size_t size) {
     efp_label label;
     efp_totals *totals = NULL;
-    efp_status status = efp_decode(bytes, size, &label, &totals);
+    efp_status status = efp_decode(bytes, size, &label, &totals, NULL);
     if (status) {
         CHECK(!totals && (status == EFP_DAMAGED_BYTES || status == EFP_NEWER_FORMAT));
         return false;
@@ -35,7 +35,7 @@ static bool is_accepted(const uint8_t *bytes, size_t size) {
     check_encodes_as(totals, &label, bytes, size);
     /* Arithmetic carries the digits differently, and must lead back to the same bytes. */
     efp_totals *copy = NULL;
-    CHECK(efp_totals_combine(NULL, totals, 1, &copy) == EFP_OK);
+    CHECK(efp_totals_combine(NULL, totals, 1, &copy, NULL) == EFP_OK);
     check_encodes_as(copy, &label, bytes, size);
     double value = 0;
     if (totals->count > 0) CHECK(efp_value(totals, totals->count - 1, &value) == EFP_OK);

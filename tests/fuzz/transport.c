@@ -11,11 +11,18 @@ typedef __int128 wide;
 #define BASE ((wide)1 << EFP_PREC_WIDTH)
 #define ONE (BASE * BASE * BASE)
 
-static bool is_valid(const double *slots, size_t length) {
+static bool are_exact_integers(const double *slots, size_t length) {
     for (size_t i = 0; i < length; i++) {
         if (!isfinite(slots[i]) || fabs(slots[i]) > 0x1p53 || floor(slots[i]) != slots[i])
             return false;
-        if (i % EFP_TRANSPORT_WIDTH == EFP_DIGITS && slots[i] < 0) return false;
+    }
+    return true;
+}
+
+static bool is_valid(const double *slots, size_t length) {
+    for (size_t i = EFP_DIGITS; i < length; i += EFP_TRANSPORT_WIDTH) {
+        if (!are_exact_integers(&slots[i], 1) || slots[i] < 0) return false;
+        if (slots[i] == 0 && !are_exact_integers(&slots[i - EFP_DIGITS], EFP_DIGITS)) return false;
     }
     return length % EFP_TRANSPORT_WIDTH == 0;
 }
@@ -60,8 +67,8 @@ static void check_buffer(const double *slots, size_t length) {
     status = efp_to_transport(totals, 1, packed);
     bool fits = true;
     for (size_t i = 0; i < length / EFP_TRANSPORT_WIDTH; i++, slots += EFP_TRANSPORT_WIDTH) {
-        int64_t digits[EFP_DIGITS];
-        int sign = carry(slots, digits);
+        int64_t digits[EFP_DIGITS] = {0};
+        int sign = are_exact_integers(slots, EFP_DIGITS) ? carry(slots, digits) : 1;
         fits &= digits[0] <= INT64_C(1) << 53;
         double value = 0;
         double poison[3];

@@ -1,7 +1,7 @@
 """Each collective on numbers and arrays, small and large, against the oracle."""
 
 import os
-import tracemalloc
+import resource
 
 import generate
 import numpy as np
@@ -11,11 +11,10 @@ from oracle import assert_same_bits
 from ranks import check_all
 
 import efp
-from efp import _config, _tiles
+from efp import _config, _core
 
 KERNELS = _config.supported_kernels()
 _config.use_kernel(KERNELS[MPI.COMM_WORLD.rank % len(KERNELS)])
-SMALL_TILE = 150
 
 
 def pieces_of(rng, comm, shape, dtype):
@@ -49,9 +48,9 @@ def compare_all_collectives(comm, own, sums, rng):
 
 def with_small_tiles(check):
     def run(comm):
-        usual, _tiles._TILE = _tiles._TILE, SMALL_TILE
+        _core.use_small_pieces(True)
         check(comm)
-        _tiles._TILE = usual
+        _core.use_small_pieces(False)
 
     return run
 
@@ -86,10 +85,19 @@ def check_masks_hide_only_what_no_rank_gives(comm):
             assert own.tolist() == sums(comm.size).tolist()
 
 
-def check_a_last_tile_with_fewer_elements_than_ranks(comm):
-    length = (_tiles._TILE // comm.size + 1) * comm.size + 1
-    own, rng = np.arange(length, dtype="f4"), np.random.default_rng(0)
+def check_a_length_that_the_messages_do_not_divide(comm):
+    own, rng = np.arange(2**17 + 1, dtype="f4"), np.random.default_rng(0)
     compare_all_collectives(comm, own, lambda n: own * n, rng)
+
+
+def check_64_axes(comm):
+    for length in (3, 300):
+        own = np.arange(4.0 * length).reshape(2, *[1] * 62, -1)[..., ::2]
+        for result in (
+            efp.allreduce(own, comm),
+            efp.allreduce(efp.accumulate(own, ()), comm).value(),
+        ):
+            assert_same_bits(result, own * comm.size)
 
 
 def check_masked_scalars_in_a_list(comm):
@@ -160,16 +168,14 @@ def check_integers_are_exact_or_overflow(comm):
     assert efp.exscan(np.full(1000, own), comm)[0] == 2**62 * (comm.rank == last)
 
 
-def check_a_million_values_in_bounded_memory(comm):
+def check_a_large_array_in_place_in_bounded_memory(comm):
     if comm.size > 3:
         return
     cycle = np.random.default_rng(4).standard_normal((comm.size, 101))
-    own = np.resize(cycle[comm.rank], 1_000_000)
-    tracemalloc.start()
+    own = np.resize(cycle[comm.rank], 10_000_000)
+    before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     efp.allreduce(own, comm, out=own)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert peak < 5e6
+    assert resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before < 20_000  # kB
     assert_same_bits(own, np.resize(exact_sum(cycle), own.size))
 
 

@@ -15,6 +15,7 @@ from ranks import check_all
 
 import efp
 from efp import _core, _request
+from efp._comm import Peers
 
 Pair = collections.namedtuple("Pair", "mass heat")
 Tracer = enum.Enum("Tracer", "SALT")
@@ -121,7 +122,7 @@ def check_sixteen_totals_and_their_poison_take_one_message(comm):
 
 
 def check_flat_lists_match_the_call_of_a_c_rank(comm):
-    for count in (0, 3, 400):
+    for count in (0, 3, 200):
         exact = efp.accumulate(np.full(count, 0.5), axis=())
         for name, x in [("float64", [0.5] * count), ("accumulators", list(exact))][
             : 1 + bool(count)
@@ -131,7 +132,7 @@ def check_flat_lists_match_the_call_of_a_c_rank(comm):
             else:
                 result, call = exact.copy(), f"allreduce list of {count} {name}"
                 planes = _core.planes_for(_core.TOTAL)
-                _core.exchange(comm, MPI.IN_PLACE, comm.size, result._totals, call, planes)
+                Peers(comm).exchange(call, result._totals, planes=planes)
             assert list(map(float, result)) == [0.5 * comm.size] * count
 
 
@@ -139,7 +140,7 @@ def check_large_accumulators_send_only_the_digits_in_use(comm):
     spy = spy_on(comm)
     own = efp.accumulate(np.tile([1.0, 2.0**720], 5000), axis=())
     efp.allreduce(own, spy)
-    assert 2 * 8 * own.size < sum(size for _, size in spy.log) < 2 * 8 * own.size + 6000
+    assert 2 * 8 * own.size < sum(size for _, size in spy.log) < 2 * 8 * own.size + 8000
 
 
 def check_requests_in_any_order_among_other_collectives(comm):

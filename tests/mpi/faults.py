@@ -146,6 +146,8 @@ def check_budgets(comm):
     report = budget.report()
     assert (report["mass"].drift, report["salt"].poison.posinf) == (-0.25, 1)
 
+    with raises(RuntimeError, "set budget.comm again"):
+        pickle.loads(pickle.dumps(pickle.loads(saved))).report()
     for odd in pickle.loads(saved), efp.Budget(["mass"]):
         own = budget if comm.rank else odd
         own.comm = comm

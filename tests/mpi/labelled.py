@@ -98,6 +98,19 @@ def check_kept_coordinates(comm):
     assert_same_bits(result.values, FIELD.efp.mean("lat").values)
 
 
+def check_labels_that_are_added_together_must_agree(comm):
+    frame = pd.DataFrame({"a": [1.0], "b": [10.0]}, [comm.rank + 5])
+    assert efp.sum(frame, 0, comm=comm).tolist() == [comm.size, 10 * comm.size]
+    assert efp.allreduce(pd.Series([1.0]) if comm.rank else np.ones(1), comm) == comm.size
+    own = frame[["b", "a"]] if comm.rank == 1 else frame
+    for data in (own, xr.DataArray(own)):
+        for function in (efp.sum, efp.accumulate, efp.cumsum):
+            with pytest.raises(efp.MismatchError, match="labels"):
+                function(data, 0, comm=comm)
+    with pytest.raises(efp.MismatchError, match="labels"):
+        efp.allreduce(own.sum(), comm)
+
+
 def check_an_error_on_one_rank(comm):
     own, weights = piece(FIELD, comm), piece(WEIGHTS[0], comm)
     calls = [

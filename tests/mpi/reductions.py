@@ -1,12 +1,12 @@
 """``comm=`` on the reductions, groups and running sums, against the oracle for the whole array."""
 
-import tracemalloc
 import warnings
 
 import generate
 import numpy as np
 import oracle
 import pytest
+from common import spy_on
 from oracle import assert_same_bits
 from ranks import check_all
 
@@ -51,18 +51,21 @@ def check_one_masked_piece_masks_the_result(comm):
 
 def check_many_outputs_go_in_slabs(comm):
     rng = np.random.default_rng(1)
-    a = rng.integers(-99, 99, (comm.size, 3, 50_000)).astype(float)
+    a = rng.integers(-99, 99, (comm.size, 3, 150_000)).astype(float)
     a[0, 2, 7], a[-1, 1, 9] = 1e300, np.nan
     piece = np.ma.masked_equal(np.asfortranarray(a[comm.rank : comm.rank + 1]), 5)
-    tracemalloc.start()
-    result = efp.sum(piece, 0, comm=comm)
-    assert tracemalloc.get_traced_memory()[1] < 4e6
-    tracemalloc.stop()
+    spy = spy_on(comm)
+    result = efp.sum(piece, 0, comm=spy)
+    assert spy.log.count(spy.log[0]) == 3 * 3 + 1  # a header for each slab, and one to end
     assert_same_bits(result.data, np.where(a == 5, 0, a).sum(0) + 0)
     assert np.array_equal(result.mask, (a == 5).all(0))
 
 
 def check_cumsum_follows_rank_order(comm):
+    ones = np.ones((2, 2))
+    ones[0, 0] = np.nan if comm.rank == 0 else 1
+    counts = [2.0 * comm.rank + 1, 2.0 * comm.rank + 2]
+    assert_same_bits(efp.cumsum(ones, 0, comm=comm).T, [[np.nan] * 2, counts])
     rng = np.random.default_rng(2)
     for dtype in ("f8", "f4", "c16", "i2"):
         a, part = generate.values(rng, (23, 40), dtype), cut(comm, rng, 23)

@@ -1,0 +1,306 @@
+/* The ranks of one collective call, reached through mpi4py's own methods, so that one binary serves
+ * every MPI library.
+ *
+ * Python may raise between any two of its steps. So whenever control is there, the other ranks wait
+ * for a first message or for nothing, and `is_awaited`, which only C changes, tells which. */
+#include "binding.h"
+
+#include "../engine/array_exchange.h"
+
+typedef struct {
+    PyObject ob_base;
+    PyObject *comm, *in_place;
+    Py_ssize_t size;
+    int depth; /* of `with` blocks: one call may be made of others */
+    bool is_awaited;
+} RanksObject;
+
+static PyObject *view_of(const void *data, size_t length, int type) {
+    return PyArray_SimpleNewFromData(1, &(npy_intp){(npy_intp)length}, type, (void *)data);
+}
+
+/* Takes over both arguments, which may be NULL after a failure. */
+static int call_method(const RanksObject *self, const char *method, PyObject *sent,
+                       PyObject *received) {
+    PyObject *none =
+        sent && received ? PyObject_CallMethod(self->comm, method, "OO", sent, received) : NULL;
+    Py_XDECREF(sent);
+    Py_XDECREF(received);
+    Py_XDECREF(none);
+    return none == NULL;
+}
+
+static int call_in_place(const RanksObject *self, const char *method, PyObject *buffer) {
+    return call_method(self, method, Py_NewRef(self->in_place), buffer);
+}
+
+/* MPI_SUM is the default operation of these two. */
+static int sum(void *self, double *buffer, size_t length) {
+    return call_in_place(self, "Allreduce", view_of(buffer, length, NPY_DOUBLE));
+}
+static int scan(void *self, double *buffer, size_t length) {
+    return call_in_place(self, "Scan", view_of(buffer, length, NPY_DOUBLE));
+}
+
+static PyObject *view_of_shares(const RanksObject *self, const char *buffer,
+                                size_t bytes_per_rank) {
+    return view_of(buffer, bytes_per_rank * (size_t)self->size, NPY_UINT8);
+}
+
+static int deal(void *self, const char *sent, char *received, size_t bytes_per_rank) {
+    return call_method(self, "Alltoall", view_of_shares(self, sent, bytes_per_rank),
+                       view_of_shares(self, received, bytes_per_rank));
+}
+
+static int gather(void *self, char *buffer, size_t bytes_per_rank) {
+    return call_in_place(self, "Allgather", view_of_shares(self, buffer, bytes_per_rank));
+}
+
+static PyObject *view_of_parcels(const RanksObject *self, efp_parcels parcels) {
+    size_t ranks = (size_t)self->size;
+    size_t bytes = (size_t)parcels.starts[ranks - 1] + (size_t)parcels.counts[ranks - 1];
+    return Py_BuildValue("N(NN)", view_of(parcels.buffer, bytes, NPY_UINT8),
+                         view_of(parcels.counts, ranks, NPY_INT),
+                         view_of(parcels.starts, ranks, NPY_INT));
+}
+
+static int deal_unevenly(void *self, efp_parcels sent, efp_parcels received) {
+    return call_method(self, "Alltoallv", view_of_parcels(self, sent),
+                       view_of_parcels(self, received));
+}
+
+static efp_channel channel_of(RanksObject *self) {
+    return (efp_channel){sum, scan, deal, gather, deal_unevenly, .context = self};
+}
+
+/* `totals` may be None for none at all. */
+static bool describe(efp_exchange *exchange, PyObject *totals, PyObject *call) {
+    static efp_totals nothing;
+    Py_ssize_t size = 0;
+    const char *text = PyUnicode_AsUTF8AndSize(call, &size);
+    exchange->totals = totals == Py_None ? &nothing : totals_to_change(totals);
+    if (!text || !exchange->totals) return false;
+    exchange->signature = efp_sign(exchange->totals->count, text, (size_t)size);
+    return true;
+}
+
+static PyObject *raise_for_call(efp_status status, PyObject *call, PyArray_Descr *dtype) {
+    if (status != EFP_MISMATCH) return raise_status(status);
+    return PyErr_Format(exception_for(status),
+                        dtype ? "%s; this rank's call: %.300U, dtype %S"
+                              : "%s; this rank's call: %.400U",
+                        efp_describe(status), call, dtype);
+}
+
+static void note_round(RanksObject *self, const efp_exchange *round, bool is_last) {
+    if (round->all_failed || (is_last && self->depth == 1)) self->is_awaited = false;
+}
+
+/* The ranks vote on a dtype. Those with an empty piece decide only if there are no others. */
+enum { VOTERS, VOTE_SUM, VOTE_SQUARES, ALL_SUM, ALL_SQUARES, RAISED_FLAGS };
+_Static_assert(RAISED_FLAGS + 1 == VOTES, "the header must hold the votes");
+
+static void cast_vote(efp_exchange *round, int dtype, bool counts) {
+    if (dtype == NPY_LONGLONG || dtype == NPY_ULONGLONG)
+        dtype = dtype == NPY_LONGLONG ? NPY_INT64 : NPY_UINT64;
+    round->votes[VOTERS] = counts;
+    round->votes[VOTE_SUM] = counts * dtype;
+    round->votes[VOTE_SQUARES] = counts * dtype * dtype;
+    round->votes[ALL_SUM] = dtype;
+    round->votes[ALL_SQUARES] = dtype * dtype;
+}
+
+static efp_status count_votes(efp_exchange *round, int *dtype) {
+    const double *votes = round->votes;
+    if (votes[VOTERS] > 0) {
+        round->all_failed = !efp_unanimous(votes[VOTERS], votes[VOTE_SUM], votes[VOTE_SQUARES]);
+        *dtype = (int)((long)votes[VOTE_SUM] / (long)votes[VOTERS]);
+        return round->all_failed ? EFP_MISMATCH : EFP_OK;
+    }
+    bool agree = efp_unanimous((double)round->ranks, votes[ALL_SUM], votes[ALL_SQUARES]);
+    *dtype = agree ? (int)((long)votes[ALL_SUM] / (long)round->ranks) : NPY_DOUBLE;
+    return EFP_OK;
+}
+
+static PyObject *exchange(PyObject *object, PyObject *args) {
+    RanksObject *self = (RanksObject *)object;
+    PyObject *call = NULL, *totals = NULL, *vote = NULL;
+    int scope = ALL_RANKS, vote_counts = 0, flag = 0, is_last = 0;
+    efp_exchange round = {.ranks = (size_t)self->size};
+    if (!PyArg_ParseTuple(args, "UOIiOppp", &call, &totals, &round.planes, &scope, &vote,
+                          &vote_counts, &flag, &is_last) ||
+        !describe(&round, totals, call)) {
+        return NULL;
+    }
+    PyArray_Descr *dtype = PyArray_DescrCheck(vote) ? (PyArray_Descr *)vote : NULL;
+    round.scope = (efp_scope)scope;
+    round.votes[RAISED_FLAGS] = flag;
+    if (dtype) cast_vote(&round, dtype->type_num, vote_counts);
+    int agreed = NPY_DOUBLE;
+    efp_status status = efp_exchange_run(&round, channel_of(self));
+    if (!status) status = count_votes(&round, &agreed);
+    note_round(self, &round, is_last);
+    if (status) return raise_for_call(status, call, dtype);
+    return Py_BuildValue("NO", PyArray_DescrFromType(agreed),
+                         round.votes[RAISED_FLAGS] > 0 ? Py_True : Py_False);
+}
+
+static bool agree(RanksObject *self, PyObject *call) {
+    efp_exchange round = {.ranks = (size_t)self->size};
+    if (!describe(&round, Py_None, call)) return false;
+    efp_status status = efp_exchange_run(&round, channel_of(self));
+    note_round(self, &round, false);
+    if (status) raise_for_call(status, call, NULL);
+    return !status;
+}
+
+static PyObject *agree_then(PyObject *self, PyObject *args) {
+    PyObject *call = NULL, *function = NULL, *arguments = NULL;
+    if (!PyArg_ParseTuple(args, "UOO!", &call, &function, &PyTuple_Type, &arguments)) return NULL;
+    return agree((RanksObject *)self, call) ? PyObject_Call(function, arguments, NULL) : NULL;
+}
+
+static bool read_exchanged_array(PyObject *item, efp_exchanged_array *array) {
+    PyObject *values = NULL, *selection = NULL, *edges = NULL;
+    PyArrayObject *result = NULL;
+    efp_operand format;
+    if (!PyArg_ParseTuple(item, "OOO!O", &values, &selection, &PyArray_Type, &result, &edges) ||
+        !read_input(TOTAL, values, Py_None, selection, &array->input) ||
+        !read_dtype(PyArray_DESCR(result), &format)) {
+        return false;
+    }
+    array->formula = (efp_formula){
+        .form = TOTAL, .type = format.type, .is_complex = format.is_complex, .count = COUNT};
+    array->result = PyArray_BYTES(result);
+    array->edges = edges == Py_None ? NULL : PyArray_DATA((PyArrayObject *)edges);
+    return true;
+}
+
+static PyObject *exchange_arrays(PyObject *object, PyObject *args) {
+    RanksObject *self = (RanksObject *)object;
+    PyObject *call = NULL, *items = NULL, *receipt = NULL;
+    int scope = ALL_RANKS;
+    Py_ssize_t rank = 0;
+    efp_exchange round = {.ranks = (size_t)self->size};
+    if (!PyArg_ParseTuple(args, "UO!inO!", &call, &PyTuple_Type, &items, &scope, &rank,
+                          &PyByteArray_Type, &receipt) ||
+        !describe(&round, Py_None, call)) {
+        return NULL;
+    }
+    size_t count = (size_t)PyTuple_GET_SIZE(items);
+    efp_exchanged_array *arrays = PyMem_New(efp_exchanged_array, count);
+    if (!arrays) return PyErr_NoMemory();
+    efp_status status = EFP_OK;
+    for (size_t i = 0; i < count && !status; i++) {
+        if (!read_exchanged_array(PyTuple_GET_ITEM(items, i), &arrays[i]))
+            status = EFP_BAD_ARGUMENT;
+    }
+    round.scope = (efp_scope)scope;
+    efp_channel channel = channel_of(self);
+    channel.rank = (size_t)rank;
+    if (!status) {
+        status = efp_exchange_arrays(&default_engine, &round, channel, arrays, count);
+        note_round(self, &round, true);
+    }
+    PyMem_Free(arrays);
+    PyByteArray_AS_STRING(receipt)[0] = (char)!status;
+    return status ? raise_for_call(status, call, NULL) : Py_NewRef(Py_None);
+}
+
+static PyObject *enter(PyObject *object, PyObject *Py_UNUSED(args)) {
+    RanksObject *self = (RanksObject *)object;
+    if (self->depth++ == 0) self->is_awaited = true;
+    return Py_NewRef(object);
+}
+
+static PyObject *leave(PyObject *object, PyObject *const *args, Py_ssize_t count) {
+    RanksObject *self = (RanksObject *)object;
+    if (--self->depth > 0 || !self->is_awaited) Py_RETURN_NONE;
+    if (count > 0 && args[0] == Py_None) {
+        PyObject *call = PyUnicode_FromString("the end of a call");
+        bool agreed = call && agree(self, call);
+        Py_XDECREF(call);
+        return agreed ? Py_NewRef(Py_None) : NULL;
+    }
+    efp_exchange failure = {.ranks = (size_t)self->size};
+    return efp_exchange_run(&failure, channel_of(self)) == EFP_COMM_FAILED ? NULL
+                                                                           : Py_NewRef(Py_None);
+}
+
+static int initialize(PyObject *object, PyObject *args, PyObject *Py_UNUSED(keywords)) {
+    RanksObject *self = (RanksObject *)object;
+    PyObject *comm = NULL, *in_place = NULL;
+    if (!PyArg_ParseTuple(args, "OOn", &comm, &in_place, &self->size)) return -1;
+    Py_XSETREF(self->comm, Py_NewRef(comm));
+    Py_XSETREF(self->in_place, Py_NewRef(in_place));
+    return 0;
+}
+
+static void destroy(PyObject *object) {
+    Py_XDECREF(((RanksObject *)object)->comm);
+    Py_XDECREF(((RanksObject *)object)->in_place);
+    Py_TYPE(object)->tp_free(object);
+}
+
+static PyMethodDef methods[] = {
+    {"_exchange", exchange, METH_VARARGS, NULL},
+    {"_exchange_arrays", exchange_arrays, METH_VARARGS, NULL},
+    {"agree_then", agree_then, METH_VARARGS, NULL},
+    {"__enter__", enter, METH_NOARGS, NULL},
+    {"__exit__", (PyCFunction)(void (*)(void))leave, METH_FASTCALL, NULL},
+    {0},
+};
+
+PyTypeObject RanksType = {
+    .ob_base = PyVarObject_HEAD_INIT(NULL, 0).tp_name = "efp._core.Ranks",
+    .tp_basicsize = sizeof(RanksObject),
+    .tp_flags = Py_TPFLAGS_BASETYPE,
+    .tp_dealloc = destroy,
+    .tp_methods = methods,
+    .tp_init = initialize,
+    .tp_new = PyType_GenericNew,
+};
+
+static PyObject *array_is_large(PyObject *Py_UNUSED(module), PyObject *args) {
+    Py_ssize_t elements = 0, ranks = 0;
+    if (!PyArg_ParseTuple(args, "nn", &elements, &ranks)) return NULL;
+    return PyBool_FromLong(efp_array_is_large(&default_engine, (size_t)elements, (size_t)ranks));
+}
+
+static PyObject *pack_lone_message(PyObject *Py_UNUSED(module), PyObject *args) {
+    PyObject *totals = NULL, *call = NULL;
+    efp_exchange round = {.planes = planes_of(SUM_REAL)};
+    if (!PyArg_ParseTuple(args, "OU", &totals, &call) ||
+        (totals != Py_None && !describe(&round, totals, call)))
+        return NULL;
+    PyObject *message = PyArray_EMPTY(1, &(npy_intp){LONE_MESSAGE_WORDS}, NPY_DOUBLE, 0);
+    if (message)
+        efp_exchange_pack(&round, PyArray_DATA((PyArrayObject *)message), LONE_MESSAGE_WORDS);
+    return message;
+}
+
+static PyObject *unpack_lone_message(PyObject *Py_UNUSED(module), PyObject *args) {
+    PyObject *totals = NULL, *call = NULL;
+    PyArrayObject *message = NULL;
+    Py_ssize_t ranks = 0;
+    efp_exchange round = {.planes = planes_of(SUM_REAL)};
+    if (!PyArg_ParseTuple(args, "OUO!n", &totals, &call, &PyArray_Type, &message, &ranks) ||
+        !describe(&round, totals, call))
+        return NULL;
+    round.ranks = (size_t)ranks;
+    bool finished = false;
+    efp_status status =
+        efp_exchange_unpack(&round, PyArray_DATA(message), LONE_MESSAGE_WORDS, &finished);
+    if (!finished)
+        PyErr_SetString(
+            PyExc_OverflowError,
+            "a poison count is above 2**72, which iallreduce cannot send; use allreduce");
+    return status || !finished ? raise_for_call(status, call, NULL) : Py_NewRef(Py_None);
+}
+
+PyMethodDef exchange_functions[] = {
+    {"array_is_large", array_is_large, METH_VARARGS, NULL},
+    {"pack_lone_message", pack_lone_message, METH_VARARGS, NULL},
+    {"unpack_lone_message", unpack_lone_message, METH_VARARGS, NULL},
+    {0},
+};

@@ -1,0 +1,44 @@
+"""Raising an error at each point in turn of efp's Python code, as Ctrl-C or lack of memory may."""
+
+import contextlib
+import dis
+import sys
+from pathlib import Path
+
+import efp
+
+_PACKAGE = str(Path(efp.__file__).parent)
+
+
+class Fault:
+    """Raises ``error`` where Python would look for signals for the ``number``-th time.
+
+    That is on entry to a function, and after a call of one written in C. Counting starts when the
+    function ``after`` returns. ``was_raised`` tells whether there were enough such places.
+    """
+
+    def __init__(self, number, error=KeyboardInterrupt, after=None):
+        self.left, self.error, self.after, self.was_raised = number, error, after, False
+
+    def _watch(self, frame, event, _):
+        if self.after:
+            if event == "return" and frame.f_code is self.after.__code__:
+                self.after = None
+        elif event in ("call", "c_return") and frame.f_code.co_filename.startswith(_PACKAGE):
+            # Python only prints what is raised in these.
+            is_closing = dis.opname[frame.f_code.co_code[frame.f_lasti]] == "YIELD_VALUE"
+            if not is_closing and frame.f_code.co_name != "__del__":
+                self.left -= 1
+            if self.left < 0:
+                self.was_raised = True
+                raise self.error
+
+    @contextlib.contextmanager
+    def armed(self):
+        sys.setprofile(self._watch)
+        try:
+            yield
+        except self.error:
+            assert self.was_raised
+        finally:
+            sys.setprofile(None)
