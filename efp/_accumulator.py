@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from . import _core
-from ._core import CLASSES, PREC_WIDTH
+from ._core import PLANES_PER_QUANTITY, PREC_WIDTH
 from ._engine import keep
 from ._exact import Exact
 from ._inputs import Axis
@@ -87,12 +87,20 @@ class Accumulator(Exact):
     @property
     def real(self) -> Self:
         """The real parts."""
-        return self._wrap(self._planes(_core.SUM_REAL * CLASSES, CLASSES), self._shape, False)
+        return self._wrap(
+            self._planes(_core.SUM_REAL * PLANES_PER_QUANTITY, PLANES_PER_QUANTITY),
+            self._shape,
+            False,
+        )
 
     @property
     def imag(self) -> Self:
         """The imaginary parts."""
-        return self._wrap(self._planes(_core.SUM_IMAG * CLASSES, CLASSES), self._shape, False)
+        return self._wrap(
+            self._planes(_core.SUM_IMAG * PLANES_PER_QUANTITY, PLANES_PER_QUANTITY),
+            self._shape,
+            False,
+        )
 
     def value(self, dtype: DTypeLike | None = None, *, divisor: Any = 1) -> Any:
         """Each sum over ``divisor``, rounded once: to float64 or complex128 unless told.
@@ -105,9 +113,17 @@ class Accumulator(Exact):
         shape = self._common_shape(below)
         (sums, is_complex), (weights, weights_complex) = self._spread(shape), below._spread(shape)
         totals = sums.copy()
-        totals.copy_planes(_core.WEIGHT_REAL * CLASSES, 0, weights, 0, 0, len(totals), 2 * CLASSES)
+        totals.copy_planes(
+            _core.WEIGHT_REAL * PLANES_PER_QUANTITY,
+            0,
+            weights,
+            0,
+            0,
+            len(totals),
+            2 * PLANES_PER_QUANTITY,
+        )
         ratio = self._wrap(totals, shape, is_complex or weights_complex)
-        return ratio._round(_core.QUOTIENT, dtype)
+        return ratio._round(_core.MEAN, dtype)
 
     def _require_scalar(self, use: str) -> None:
         if self._shape:
@@ -140,9 +156,11 @@ class Accumulator(Exact):
         self = self.copy()
         totals = (self.real + self.imag if self._is_complex else self)._totals
         if not self._shape:
-            return Poison(*(int(read_fraction(totals, plane, 0)) for plane in range(1, CLASSES)))
+            return Poison(
+                *(int(read_fraction(totals, plane, 0)) for plane in range(1, PLANES_PER_QUANTITY))
+            )
         parts = self._wrap(totals, self._shape, False)
-        planes = (parts._planes(plane, 1) for plane in range(1, CLASSES))
+        planes = (parts._planes(plane, 1) for plane in range(1, PLANES_PER_QUANTITY))
         return Poison(*(self._wrap(p, self._shape, False).value(np.int64) for p in planes))
 
     def __repr__(self) -> str:

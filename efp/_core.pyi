@@ -23,25 +23,25 @@ MAX_RANKS: Final[int]
 
 # An operation is one form with any flags: see csrc/python/binding.h.
 TOTAL: Final[int]
-QUOTIENT: Final[int]
+MEAN: Final[int]
 VARIANCE: Final[int]
-DEVIATION: Final[int]
+STD: Final[int]
 NORM: Final[int]
 FORM_MASK: Final[int]
 SKIP_NAN: Final[int]
 CONJUGATE: Final[int]
 NARROW_INTEGERS: Final[int]
-NEEDS_WEIGHT: Final[int]
+ZERO_WEIGHT_RAISES: Final[int]
 WEIGHTED: Final[int]
 COUNTED: Final[int]
 MASKED: Final[int]
 
-# Plane quantity * CLASSES is the finite part; the counts of NaN, +inf and -inf follow it.
+# Plane quantity * PLANES_PER_QUANTITY is the finite part; the counts of NaN, +inf and -inf follow it.
 SUM_REAL: Final[int]
 SUM_IMAG: Final[int]
 SQUARES: Final[int]
 WEIGHT_REAL: Final[int]
-CLASSES: Final[int]
+PLANES_PER_QUANTITY: Final[int]
 PLANES: Final[int]
 
 KIND_COMPLEX: Final[int]
@@ -51,7 +51,7 @@ KIND_PARTIAL: Final[int]
 ALL_RANKS: Final[int]
 UP_TO_THIS_RANK: Final[int]
 BEFORE_THIS_RANK: Final[int]
-LONE_MESSAGE_TOTALS: Final[int]
+IALLREDUCE_TOTALS: Final[int]
 
 class RankError(RuntimeError): ...
 class MismatchError(ValueError): ...
@@ -103,7 +103,7 @@ def default_dtype(
 def reduced_axes(operation: int, axis: object, ndim: int, /) -> _Shape: ...
 def planes_for(operation: int, /) -> int: ...
 
-# Under MASKED, reduce, round and run return the values and a mask. `out` must be contiguous,
+# Under MASKED, reduce, round and scan return the values and a mask. `out` must be contiguous,
 # aligned and native, with the rule's dtype. A call that fills it cannot be interrupted.
 def reduce(
     operation: int,
@@ -129,7 +129,7 @@ def accumulate(
     """The totals and their shape, for all of the input or for a slice of each axis."""
 
 def round(operation: int, totals: Totals, shape: _Shape, rule: _Rule, /) -> Any: ...
-def run(
+def scan(
     operation: int,
     values: _Array,
     axis: int | None,
@@ -188,7 +188,7 @@ class Ranks:
         """Agree, then make one of mpi4py's own calls, with no chance of an interrupt between."""
 
 def array_is_large(elements: int, ranks: int, /) -> bool: ...
-def pack_lone_message(totals: Totals | None, call: str, /) -> NDArray[np.float64]: ...
-def unpack_lone_message(
+def pack_iallreduce(totals: Totals | None, call: str, /) -> NDArray[np.float64]: ...
+def unpack_iallreduce(
     totals: Totals, call: str, message: NDArray[np.float64], ranks: int, /
 ) -> None: ...

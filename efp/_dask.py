@@ -26,7 +26,7 @@ def _padded(totals: _core.Totals, count: int) -> _core.Totals:
     if len(totals) >= count:
         return totals
     longer = _core.Totals(count)
-    longer.copy_planes(0, 0, totals, 0, 0, len(totals), _core.CLASSES)
+    longer.copy_planes(0, 0, totals, 0, 0, len(totals), _core.PLANES_PER_QUANTITY)
     return longer
 
 

@@ -69,7 +69,7 @@ def name_of(operation: int) -> str:
 @functools.lru_cache(maxsize=256)
 def describe(operation: int, shape: tuple[int, ...], axes: tuple[int, ...], options: object) -> str:
     """What ranks must agree on."""
-    flags = ("SKIP_NAN", "CONJUGATE", "NEEDS_WEIGHT", "WEIGHTED")
+    flags = ("SKIP_NAN", "CONJUGATE", "ZERO_WEIGHT_RAISES", "WEIGHTED")
     words = "".join(f" {flag.lower()}" for flag in flags if operation & getattr(_core, flag))
     return f"{name_of(operation)}{words} to shape {shape}, axes {axes}, options {options}"
 

@@ -186,7 +186,7 @@ def round_bins(totals: _core.Totals, edges: Array, dtype: np.dtype[Any], density
         width = Fraction(right) - Fraction(left)
         for quantity, part in enumerate(parts):
             if part:
-                write_fraction(areas._totals, quantity * _core.CLASSES, i, width * part)
+                write_fraction(areas._totals, quantity * _core.PLANES_PER_QUANTITY, i, width * part)
     return sums.value(divisor=areas)
 
 

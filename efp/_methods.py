@@ -11,7 +11,7 @@ from ._products import broadcast_pair
 from ._reductions import sum
 from ._running import cumulate_over
 
-_FORMS = {"sum": _core.TOTAL, "mean": _core.QUOTIENT, "var": _core.VARIANCE, "std": _core.DEVIATION}
+_FORMS = {"sum": _core.TOTAL, "mean": _core.MEAN, "var": _core.VARIANCE, "std": _core.STD}
 _KINDS_OF_TIME = {"sum": "m", "cumsum": "m", "mean": "mM"}
 _NOT_A_TIME = np.iinfo(np.int64).min
 

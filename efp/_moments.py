@@ -30,7 +30,7 @@ class Moments(Exact):
 
     def mean(self, *, dtype: DTypeLike | None = None) -> Any:
         """The weighted mean, rounded once."""
-        return self._round(_core.QUOTIENT, dtype)
+        return self._round(_core.MEAN, dtype)
 
     def var(self, ddof: float = 0, *, dtype: DTypeLike | None = None) -> Any:
         """The variance, with divisor ``weight - ddof``, rounded once."""
@@ -38,12 +38,14 @@ class Moments(Exact):
 
     def std(self, ddof: float = 0, *, dtype: DTypeLike | None = None) -> Any:
         """The standard deviation, rounded once."""
-        return self._round(_core.DEVIATION, dtype, ddof)
+        return self._round(_core.STD, dtype, ddof)
 
     @property
     def weight(self) -> Any:
         """The sum of the weights, or the count if there were none, as float64."""
-        totals = self._planes(_core.WEIGHT_REAL * _core.CLASSES, _core.CLASSES)
+        totals = self._planes(
+            _core.WEIGHT_REAL * _core.PLANES_PER_QUANTITY, _core.PLANES_PER_QUANTITY
+        )
         return Accumulator._wrap(totals, self._shape, False).value()
 
     def __bool__(self) -> bool:

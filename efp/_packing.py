@@ -9,7 +9,7 @@ import numpy as np
 
 from . import _core
 from ._containers import FLOAT64, Leaf
-from ._core import CLASSES, SQUARES, SUM_IMAG, SUM_REAL, TOTAL, WEIGHT_REAL, Totals
+from ._core import PLANES_PER_QUANTITY, SQUARES, SUM_IMAG, SUM_REAL, TOTAL, WEIGHT_REAL, Totals
 from ._exact import Exact
 from ._inputs import Array
 from ._results import Rule
@@ -17,7 +17,7 @@ from ._results import Rule
 TO_FLOAT64 = Rule(FLOAT64)
 # An element's mark is 1 in a masked array, plus this if it is hidden. Their sums stay apart.
 _HIDDEN = 2 * _core.MAX_RANKS
-_MARK_PLANE = WEIGHT_REAL * CLASSES
+_MARK_PLANE = WEIGHT_REAL * PLANES_PER_QUANTITY
 
 
 def _quantities(data: Any) -> tuple[int, ...]:
@@ -75,8 +75,8 @@ class Packing:
         totals = totals_of(doubles) if len(others) < len(self.places) else Totals(self.count)
         for source, start, size, quantities in others:
             for i, quantity in enumerate(quantities):
-                plane = quantity * CLASSES
-                totals.copy_planes(0, start + i * size, source, plane, 0, size, CLASSES)
+                plane = quantity * PLANES_PER_QUANTITY
+                totals.copy_planes(0, start + i * size, source, plane, 0, size, PLANES_PER_QUANTITY)
         return totals, marks
 
     def unpack(self, totals: Totals, marks: Array | None, ranks: int) -> list[Any]:
@@ -91,8 +91,10 @@ class Packing:
             else:
                 own = Totals(size)
                 for i, quantity in enumerate(quantities):
-                    plane = quantity * CLASSES
-                    own.copy_planes(plane, 0, totals, 0, start + i * size, size, CLASSES)
+                    plane = quantity * PLANES_PER_QUANTITY
+                    own.copy_planes(
+                        plane, 0, totals, 0, start + i * size, size, PLANES_PER_QUANTITY
+                    )
                 if leaf.dtype is None:
                     result = leaf.data._wrap(own, shape, SUM_IMAG in quantities)
                 else:

@@ -8,7 +8,7 @@ from numpy.typing import DTypeLike
 
 from . import _core
 from ._comm import Peers
-from ._core import CONJUGATE, NARROW_INTEGERS, NEEDS_WEIGHT, NORM, QUOTIENT, TOTAL, default_dtype
+from ._core import CONJUGATE, NARROW_INTEGERS, ZERO_WEIGHT_RAISES, NORM, MEAN, TOTAL, default_dtype
 from ._engine import reduce, reduce_generally
 from ._inputs import Array, Axis, Inputs, Operand, is_lazy, same_shape
 from ._shapes import broadcast_shapes
@@ -21,7 +21,7 @@ def _lay_along_axis(inputs: Inputs, axis: Any) -> tuple[Inputs, Axis]:
     shape = inputs.values.data.shape
     if axis is None:
         return inputs, axis
-    _core.reduced_axes(QUOTIENT, axis, len(shape))  # refuses what the short cut refuses
+    _core.reduced_axes(MEAN, axis, len(shape))  # refuses what the short cut refuses
     axes = normalize_axis_tuple(axis, len(shape))
     if inputs.weights is None or same_shape(inputs.weights.data.shape, shape):
         return inputs, axes
@@ -50,7 +50,7 @@ def _weights_alone(inputs: Inputs, axis: Any) -> tuple[Inputs, Axis]:
     spread = weights.rearranged(lambda w: np.broadcast_to(w, values.data.shape))
     kept = Operand(np.ones((), bool), values.mask)
     return Inputs(
-        spread, None, kept, (default_dtype(QUOTIENT, *inputs.dtypes),), False, inputs.source
+        spread, None, kept, (default_dtype(MEAN, *inputs.dtypes),), False, inputs.source
     ), axes
 
 
@@ -74,7 +74,7 @@ def average(
     """
     if axis is not None and type(axis) not in (int, tuple) and np.iterable(axis):
         axis = tuple(axis)  # numpy.average takes any sequence, though numpy.mean does not
-    operation = QUOTIENT if weights is None else QUOTIENT | NEEDS_WEIGHT
+    operation = MEAN if weights is None else MEAN | ZERO_WEIGHT_RAISES
     if returned and comm is not None and type(comm) is not Peers:
         with Peers(comm) as peers:  # a rank without `returned` would leave the others waiting
             peers.exchange("average with its weights")

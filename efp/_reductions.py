@@ -4,7 +4,7 @@ from typing import Any
 
 from numpy.typing import DTypeLike
 
-from ._core import DEVIATION, QUOTIENT, SKIP_NAN, TOTAL, VARIANCE
+from ._core import STD, MEAN, SKIP_NAN, TOTAL, VARIANCE
 from ._engine import reduce
 from ._inputs import Array, Axis
 from ._results import Freedom
@@ -83,7 +83,7 @@ def mean(
     >>> efp.mean([[1, 2], [3, 4]], axis=1, weights=[[0, 0], [1, 1]])
     array([nan, 3.5])
     """
-    return reduce(QUOTIENT, a, axis, keepdims, where, weights, comm, dtype, out)
+    return reduce(MEAN, a, axis, keepdims, where, weights, comm, dtype, out)
 
 
 def nanmean(
@@ -98,7 +98,7 @@ def nanmean(
     comm: Any = None,
 ) -> Any:
     """As :func:`mean`, skipping elements whose value is NaN, and their weights."""
-    return reduce(QUOTIENT | SKIP_NAN, a, axis, keepdims, where, weights, comm, dtype, out)
+    return reduce(MEAN | SKIP_NAN, a, axis, keepdims, where, weights, comm, dtype, out)
 
 
 def var(
@@ -164,7 +164,7 @@ def std(
     np.float64(0.0)
     """
     given = ddof if mean is correction is None else Freedom(ddof, correction, mean)
-    return reduce(DEVIATION, a, axis, keepdims, where, weights, comm, dtype, out, given)
+    return reduce(STD, a, axis, keepdims, where, weights, comm, dtype, out, given)
 
 
 def nanstd(
@@ -183,4 +183,4 @@ def nanstd(
 ) -> Any:
     """As :func:`std`, skipping elements whose value is NaN, and their weights."""
     given = ddof if mean is correction is None else Freedom(ddof, correction, mean)
-    return reduce(DEVIATION | SKIP_NAN, a, axis, keepdims, where, weights, comm, dtype, out, given)
+    return reduce(STD | SKIP_NAN, a, axis, keepdims, where, weights, comm, dtype, out, given)

@@ -13,7 +13,7 @@ from . import _core
 from ._collectives import source_of
 from ._comm import Peers
 from ._containers import Leaf, flatten
-from ._core import LONE_MESSAGE_TOTALS
+from ._core import IALLREDUCE_TOTALS
 from ._inputs import Array
 from ._packing import Packing
 from ._results import uninterrupted
@@ -41,7 +41,7 @@ class _Message:
 
 
 _MOST_TESTS = 256
-_NO_MARKS = np.zeros(LONE_MESSAGE_TOTALS)
+_NO_MARKS = np.zeros(IALLREDUCE_TOTALS)
 _in_flight: set[_Message] = set()
 # Messages that nobody will wait for. MPI forbids freeing them, so later calls complete them.
 _abandoned: collections.deque[_Message] = collections.deque()
@@ -127,8 +127,8 @@ def iallreduce(x: Any, comm: Any, *, out: Any = None) -> Request:
     message, peers = _Message(), Peers(comm)
 
     def finish(summed: Array) -> Any:
-        _core.unpack_lone_message(totals, call, summed, peers.size)
-        marks = summed[-LONE_MESSAGE_TOTALS:]
+        _core.unpack_iallreduce(totals, call, summed, peers.size)
+        marks = summed[-IALLREDUCE_TOTALS:]
         results = packing.unpack(totals, marks if marks.any() else None, peers.size)
         return uninterrupted(lambda: build(iter(results)))
 
@@ -138,16 +138,16 @@ def iallreduce(x: Any, comm: Any, *, out: Any = None) -> Request:
         text, build = flatten(source_of(peers, x, out), out, leaves)
         call = f"iallreduce {text}"
         packing = Packing(leaves)
-        if packing.count > LONE_MESSAGE_TOTALS:
+        if packing.count > IALLREDUCE_TOTALS:
             raise ValueError(
-                f"iallreduce takes at most {LONE_MESSAGE_TOTALS} totals, and x has "
+                f"iallreduce takes at most {IALLREDUCE_TOTALS} totals, and x has "
                 f"{packing.count}; use allreduce"
             )
         totals, marks = packing.pack()
-        message.send(peers, _core.pack_lone_message(totals, call), marks)
+        message.send(peers, _core.pack_iallreduce(totals, call), marks)
         return Request(message, finish)
     except BaseException:
         if not message.requests:
-            message.send(peers, _core.pack_lone_message(None, ""))
+            message.send(peers, _core.pack_iallreduce(None, ""))
         _abandoned.append(message)
         raise

@@ -74,7 +74,7 @@ def requested_dtype(operation: int, is_complex: bool, dtype: Any, out: Any) -> n
         return None
     named: np.dtype[Any] = np.dtype(dtype)
     _core.default_dtype(operation, named)
-    if operation & _core.FORM_MASK > _core.QUOTIENT:
+    if operation & _core.FORM_MASK > _core.MEAN:
         if named.kind not in "fc":
             raise TypeError(f"a variance or a root needs a floating dtype, not {named}")
     elif is_complex and named.kind != "c":

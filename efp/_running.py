@@ -30,12 +30,14 @@ def _prepare(operation: int, a: Any, axis: Any, dtype: Any, out: Any) -> tuple[I
 def _cumulate(operation: int, a: Any, axis: Any, dtype: Any, out: Any, comm: Any) -> Any:
     if comm is None:
         if type(a) is np.ndarray and dtype is out is None and (axis is None or type(axis) is int):
-            return _core.run(operation, a, axis, 0, None, None, None)
+            return _core.scan(operation, a, axis, 0, None, None, None)
         inputs, rule, _ = _prepare(operation, a, axis, dtype, out)
         operation |= _core.MASKED * inputs.is_masked
         target = writable_in_place(out, rule.dtype, inputs)
         values = inputs.values.data
-        return deliver(_core.run(operation, values, axis, 0, inputs.selection(), rule, target), out)
+        return deliver(
+            _core.scan(operation, values, axis, 0, inputs.selection(), rule, target), out
+        )
 
     with peers_of(comm) as peers:
         inputs, rule, names_dtype = _prepare(operation, a, axis, dtype, out)
@@ -54,7 +56,7 @@ def _cumulate(operation: int, a: Any, axis: Any, dtype: Any, out: Any, comm: Any
             flag=inputs.is_masked,
         )
         operation |= _core.MASKED * is_masked
-        result = _core.run(operation, values, axis, 0, selection, Rule(dtype), None, start)
+        result = _core.scan(operation, values, axis, 0, selection, Rule(dtype), None, start)
     return deliver(result, out)
 
 
@@ -140,7 +142,7 @@ def _slide(operation: int, a: Any, window: int, axis: int) -> Any:
             f"window must be from 1 to the axis's length, {values.shape[axis]}, not {window}"
         )
     operation |= _core.MASKED * inputs.is_masked
-    return deliver(_core.run(operation, values, axis, window, inputs.selection(), None, None))
+    return deliver(_core.scan(operation, values, axis, window, inputs.selection(), None, None))
 
 
 def moving_sum(a: Any, window: int, axis: int = -1) -> Any:
@@ -156,4 +158,4 @@ def moving_sum(a: Any, window: int, axis: int = -1) -> Any:
 
 def moving_mean(a: Any, window: int, axis: int = -1) -> Any:
     """The exact mean of the unmasked elements of each full window, rounded once."""
-    return _slide(_core.QUOTIENT, a, window, axis)
+    return _slide(_core.MEAN, a, window, axis)

@@ -188,8 +188,8 @@ def test_worst_case_digits_from_the_most_ranks_add_exactly(fan_in, shuffled):
         for totals in results:
             assert_exact(totals, values, owners)
 
-    messages = [_core.pack_lone_message(totals, "call") for totals in kinds]
-    _core.unpack_lone_message(kinds[0], "call", add_in_tree(messages, owners, fan_in), RANKS)
+    messages = [_core.pack_iallreduce(totals, "call") for totals in kinds]
+    _core.unpack_iallreduce(kinds[0], "call", add_in_tree(messages, owners, fan_in), RANKS)
     assert_exact(kinds[0], values, owners)
 
 

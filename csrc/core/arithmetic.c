@@ -39,12 +39,12 @@ static efp_status build(size_t count, unsigned planes, ingredient *add, const re
 /* Negation swaps the counts of the two infinities. */
 static int mirrored(int plane, int sign) {
     _Static_assert((POSITIVE_INFINITIES ^ 1) == NEGATIVE_INFINITIES, "the two must be a pair");
-    return sign < 0 && plane % CLASSES >= POSITIVE_INFINITIES ? plane ^ 1 : plane;
+    return sign < 0 && plane % PLANES_PER_QUANTITY >= POSITIVE_INFINITIES ? plane ^ 1 : plane;
 }
 
 static efp_status add_pair(const recipe *how, int plane, efp_lanes lanes, efp_rows *scratch) {
     if (how->first) efp_totals_read(how->first, plane, lanes, 1, scratch);
-    int sign = plane % CLASSES == FINITE ? how->sign : 1;
+    int sign = plane % PLANES_PER_QUANTITY == FINITE ? how->sign : 1;
     efp_totals_read(how->second, mirrored(plane, how->sign), lanes, sign, scratch);
     return EFP_OK;
 }

@@ -46,23 +46,23 @@ static unsigned char *put_number(unsigned char *cursor, const efp_number *number
     return cursor;
 }
 
-efp_status efp_encode(const efp_totals *totals, const efp_label *label, unsigned char **bytes,
-                      size_t *size, efp_poll *poll) {
+efp_status efp_encode(const efp_totals *totals, const efp_bytes_header *header,
+                      unsigned char **bytes, size_t *size, efp_poll *poll) {
     /* A number takes two bytes, and five for each stored digit: carrying stored digits adds none.
      */
     size_t planes_held = (size_t)__builtin_popcount(efp_totals_planes(totals) | 1);
     size_t room = 0;
     if (__builtin_mul_overflow(totals->count, 2 * planes_held, &room) || room > PTRDIFF_MAX)
         return EFP_NO_MEMORY;
-    room += efp_totals_bytes(totals) / sizeof(double) * DIGIT_BYTES + sizeof *label + 16;
+    room += efp_totals_bytes(totals) / sizeof(double) * DIGIT_BYTES + sizeof *header + 16;
     unsigned char *start = malloc(room);
     if (!start) return EFP_NO_MEMORY;
     unsigned char *cursor = put(start, MAGIC, MAGIC_BYTES);
     cursor = put(cursor, FORMAT_VERSION, 1);
-    cursor = put(cursor, label->kind, 1);
-    cursor = put(cursor, (uint64_t)label->dimensions, 1);
-    for (int axis = 0; axis < label->dimensions; axis++)
-        cursor = put(cursor, label->shape[axis], 8);
+    cursor = put(cursor, header->kind, 1);
+    cursor = put(cursor, (uint64_t)header->dimensions, 1);
+    for (int axis = 0; axis < header->dimensions; axis++)
+        cursor = put(cursor, header->shape[axis], 8);
     unsigned char *plane_field = cursor;
     cursor += PLANE_BYTES;
     unsigned planes = 0;
@@ -119,7 +119,7 @@ static bool take_number(reader *input, int plane, efp_number *number) {
     int length = (int)take(input, 1);
     if (length == 0) return !input->damaged;
     int low = (int)take_signed(input, 1);
-    bool is_count = plane % CLASSES != FINITE || plane / CLASSES == COUNT;
+    bool is_count = plane % PLANES_PER_QUANTITY != FINITE || plane / PLANES_PER_QUANTITY == COUNT;
     if (low < (is_count ? 0 : LOWEST_DIGIT) || low + length > DIGIT_LIMIT) return false;
     efp_number_cover(number, low, low + length);
     bool negative = false;
@@ -150,21 +150,21 @@ static efp_status take_planes(reader *input, unsigned planes, efp_totals *totals
 }
 
 /* Returns the number of totals. As in NumPy, the nonzero lengths must have a product that fits. */
-static size_t take_label(reader *input, efp_label *label) {
-    label->kind = (unsigned)take(input, 1);
-    label->dimensions = (int)take(input, 1);
-    input->damaged |= label->kind >= 2 * KIND_PARTIAL || label->dimensions > MAX_DIMENSIONS;
+static size_t take_header(reader *input, efp_bytes_header *header) {
+    header->kind = (unsigned)take(input, 1);
+    header->dimensions = (int)take(input, 1);
+    input->damaged |= header->kind >= 2 * KIND_PARTIAL || header->dimensions > MAX_DIMENSIONS;
     ptrdiff_t product = 1;
     bool is_empty = false;
-    for (int axis = 0; axis < label->dimensions && !input->damaged; axis++) {
-        size_t length = label->shape[axis] = take(input, 8);
+    for (int axis = 0; axis < header->dimensions && !input->damaged; axis++) {
+        size_t length = header->shape[axis] = take(input, 8);
         is_empty |= length == 0;
         input->damaged |= __builtin_mul_overflow(product, GREATEST(length, 1), &product);
     }
     return is_empty ? 0 : (size_t)product;
 }
 
-efp_status efp_decode(const unsigned char *bytes, size_t size, efp_label *label,
+efp_status efp_decode(const unsigned char *bytes, size_t size, efp_bytes_header *header,
                       efp_totals **totals, efp_poll *poll) {
     *totals = NULL;
     if (size < CHECKSUM_BYTES) return EFP_DAMAGED_BYTES;
@@ -176,10 +176,10 @@ efp_status efp_decode(const unsigned char *bytes, size_t size, efp_label *label,
     uint32_t sum = 0;
     if (checksum(bytes, size - CHECKSUM_BYTES, &sum, poll)) return EFP_INTERRUPTED;
     if (version == 0 || take(&tail, CHECKSUM_BYTES) != sum) return EFP_DAMAGED_BYTES;
-    size_t count = take_label(&input, label);
+    size_t count = take_header(&input, header);
     unsigned planes = (unsigned)take(&input, PLANE_BYTES);
     if (input.damaged || count > input.left || !(planes & 1) ||
-        (planes & ~allowed_planes(label->kind))) {
+        (planes & ~allowed_planes(header->kind))) {
         return EFP_DAMAGED_BYTES;
     }
     efp_status status = efp_create(count, totals);
@@ -192,14 +192,14 @@ efp_status efp_decode(const unsigned char *bytes, size_t size, efp_label *label,
 }
 
 efp_status efp_to_bytes(const efp_totals *totals, unsigned char **bytes, size_t *size) {
-    return efp_encode(totals, &(efp_label){.dimensions = 1, .shape = {totals->count}}, bytes, size,
-                      NULL);
+    return efp_encode(totals, &(efp_bytes_header){.dimensions = 1, .shape = {totals->count}}, bytes,
+                      size, NULL);
 }
 
 efp_status efp_from_bytes(const unsigned char *bytes, size_t size, efp_totals **totals) {
-    efp_label label;
-    efp_status status = efp_decode(bytes, size, &label, totals, NULL);
-    if (status || label.kind == 0) return status;
+    efp_bytes_header header;
+    efp_status status = efp_decode(bytes, size, &header, totals, NULL);
+    if (status || header.kind == 0) return status;
     efp_destroy(*totals);
     *totals = NULL;
     return EFP_BAD_ARGUMENT;

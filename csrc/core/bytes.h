@@ -12,13 +12,13 @@ typedef struct {
     unsigned kind;
     int dimensions;
     size_t shape[MAX_DIMENSIONS];
-} efp_label;
+} efp_bytes_header;
 
-/* Equal labels and values give equal bytes, which the caller frees. */
-efp_status efp_encode(const efp_totals *totals, const efp_label *label, unsigned char **bytes,
-                      size_t *size, efp_poll *poll);
+/* Equal headers and values give equal bytes, which the caller frees. */
+efp_status efp_encode(const efp_totals *totals, const efp_bytes_header *header,
+                      unsigned char **bytes, size_t *size, efp_poll *poll);
 /* Accepts only what efp_encode writes. */
-efp_status efp_decode(const unsigned char *bytes, size_t size, efp_label *label,
+efp_status efp_decode(const unsigned char *bytes, size_t size, efp_bytes_header *header,
                       efp_totals **totals, efp_poll *poll);
 
 #endif

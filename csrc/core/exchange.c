@@ -31,7 +31,7 @@ static void count_once(double *tally, int item) {
     if (!counted(tally, item)) tally[item / 2] += 1 << (item % 2 * TALLY_BITS);
 }
 
-uint64_t efp_sign(uint64_t signature, const void *bytes, size_t size) {
+uint64_t efp_hash_call(uint64_t signature, const void *bytes, size_t size) {
     for (size_t i = 0; i < size; i += sizeof(uint64_t)) {
         uint64_t word = 0;
         memcpy(&word, (const char *)bytes + i, LEAST(size - i, sizeof word));
@@ -54,7 +54,9 @@ typedef struct {
     int finite_digits, count_digits;
 } layout;
 
-static bool is_count(int plane) { return plane % CLASSES != FINITE || plane / CLASSES == COUNT; }
+static bool is_count(int plane) {
+    return plane % PLANES_PER_QUANTITY != FINITE || plane / PLANES_PER_QUANTITY == COUNT;
+}
 
 static layout fit(unsigned planes, size_t count, size_t words) {
     int room = (int)((words - HEADER_WORDS) / GREATEST(count, 1));
@@ -70,7 +72,7 @@ static layout layout_of(const efp_exchange *exchange, size_t words) {
     if (exchange->scope != ALL_RANKS) return (layout){0};
     /* A rank with an empty piece cannot know that the others' are complex, so all make room. */
     unsigned imaginary = (exchange->planes & (planes_of(SUM_REAL) | planes_of(WEIGHT_REAL)))
-                         << CLASSES;
+                         << PLANES_PER_QUANTITY;
     layout roomy = fit(exchange->planes | imaginary, exchange->totals->count, words);
     bool is_enough = roomy.finite_digits >= 2 * EFP_DIGITS && words == FIRST_MESSAGE_WORDS;
     return is_enough ? roomy : fit(exchange->planes, exchange->totals->count, words);
@@ -306,7 +308,7 @@ efp_status efp_allreduce(efp_totals *totals, const char *call, size_t ranks, efp
                          void *context) {
     efp_exchange exchange = {.planes = planes_of(SUM_REAL), .ranks = ranks};
     efp_status own = totals ? efp_totals_combine(NULL, totals, 1, &exchange.totals, NULL) : EFP_OK;
-    exchange.signature = efp_sign(totals ? totals->count : 0, call, strlen(call));
+    exchange.signature = efp_hash_call(totals ? totals->count : 0, call, strlen(call));
     efp_status status = efp_exchange_run(&exchange, (efp_channel){.sum = sum, .context = context});
     if (own) status = own;
     if (status || !totals) {

@@ -12,8 +12,8 @@ enum {
     HEADER_WORDS = 10 + VOTES + PLANES / 2,
     FIRST_MESSAGE_WORDS = 256,
     /* A non-blocking call gets one message, with room for every digit of its few totals. */
-    LONE_MESSAGE_TOTALS = 16,
-    LONE_MESSAGE_WORDS = HEADER_WORDS + LONE_MESSAGE_TOTALS * (DIGIT_LIMIT - LOWEST_DIGIT + 6)
+    IALLREDUCE_TOTALS = 16,
+    IALLREDUCE_WORDS = HEADER_WORDS + IALLREDUCE_TOTALS * (DIGIT_LIMIT - LOWEST_DIGIT + 6)
 };
 
 typedef enum { ALL_RANKS, UP_TO_THIS_RANK, BEFORE_THIS_RANK } efp_scope;
@@ -48,7 +48,7 @@ typedef struct {
 } efp_channel;
 
 /* Mixes `size` bytes into a signature. */
-uint64_t efp_sign(uint64_t signature, const void *bytes, size_t size);
+uint64_t efp_hash_call(uint64_t signature, const void *bytes, size_t size);
 
 /* Whether `n` integers below 2**18, with this sum and sum of squares, are all equal. */
 bool efp_unanimous(double n, double sum, double squares);

@@ -19,6 +19,20 @@ const efp_type_facts efp_types[EFP_TYPES] = {
 
 static const double not_a_number = NAN;
 
+unsigned efp_quantities_of(efp_form form) {
+    static const unsigned by_form[] = {[TOTAL] = 1U << SUM_REAL,
+                                       [MEAN] = 1U << SUM_REAL | 1U << WEIGHT_REAL,
+                                       [VARIANCE] =
+                                           1U << SUM_REAL | 1U << WEIGHT_REAL | 1U << SQUARES,
+                                       [STD] = 1U << SUM_REAL | 1U << WEIGHT_REAL | 1U << SQUARES,
+                                       [NORM] = 1U << SQUARES};
+    return (size_t)form < sizeof by_form / sizeof *by_form ? by_form[form] : 0;
+}
+
+efp_quantity efp_count_quantity(efp_form form, bool is_weighted) {
+    return !is_weighted && (efp_quantities_of(form) >> WEIGHT_REAL & 1) ? WEIGHT_REAL : COUNT;
+}
+
 void efp_exact_clear(efp_exact *exact) {
     for (int q = 0; q < QUANTITIES; q++) efp_number_clear(&exact->finite[q]);
     memset(exact->poison, 0, sizeof exact->poison);
@@ -32,12 +46,13 @@ void efp_exact_from_rows(efp_exact *exact, const efp_rows *const planes[PLANES],
     efp_exact_clear(exact);
     for (int plane = 0; plane < PLANES; plane++) {
         if (!planes[plane] || efp_rows_empty(planes[plane])) continue;
-        if (plane % CLASSES == FINITE) {
-            efp_rows_get(planes[plane], lane, &exact->finite[plane / CLASSES]);
+        if (plane % PLANES_PER_QUANTITY == FINITE) {
+            efp_rows_get(planes[plane], lane, &exact->finite[plane / PLANES_PER_QUANTITY]);
         } else {
             efp_number count;
             efp_rows_get(planes[plane], lane, &count);
-            exact->poison[plane / CLASSES][plane % CLASSES] = approximate(&count);
+            exact->poison[plane / PLANES_PER_QUANTITY][plane % PLANES_PER_QUANTITY] =
+                approximate(&count);
         }
     }
 }
@@ -46,11 +61,11 @@ efp_status efp_exact_store(efp_exact *exact, efp_totals *totals, size_t index) {
     efp_status status = EFP_OK;
     for (int plane = 0; plane < PLANES && !status; plane++) {
         efp_number count;
-        efp_number *number = &exact->finite[plane / CLASSES];
-        if (plane % CLASSES != FINITE) {
+        efp_number *number = &exact->finite[plane / PLANES_PER_QUANTITY];
+        if (plane % PLANES_PER_QUANTITY != FINITE) {
             number = &count;
             efp_number_clear(number);
-            double times = exact->poison[plane / CLASSES][plane % CLASSES];
+            double times = exact->poison[plane / PLANES_PER_QUANTITY][plane % PLANES_PER_QUANTITY];
             if (times != 0) efp_number_add_double(number, times);
         }
         if (number->low < number->high || totals->tiles[plane])
@@ -60,7 +75,7 @@ efp_status efp_exact_store(efp_exact *exact, efp_totals *totals, size_t index) {
 }
 
 /* Zero for a finite quantity, otherwise what its poison adds up to. */
-static double poison_sum(const double counts[CLASSES]) {
+static double poison_sum(const double counts[PLANES_PER_QUANTITY]) {
     return (counts[NANS] != 0 ? not_a_number : 0) +
            (counts[POSITIVE_INFINITIES] != 0 ? INFINITY : 0) -
            (counts[NEGATIVE_INFINITIES] != 0 ? INFINITY : 0);
@@ -142,7 +157,7 @@ static double variance(efp_exact *exact, const efp_formula *formula, int weight_
 static double evaluate(efp_exact *exact, const efp_formula *formula, const int signs[QUANTITIES],
                        int part, efp_number *result) {
     if (formula->form == TOTAL) return total(exact, formula, part, result);
-    if (formula->form == QUOTIENT) return quotient(exact, signs, part, result);
+    if (formula->form == MEAN) return quotient(exact, signs, part, result);
     if (part == 1) return 0;
     double special = 0;
     if (formula->form == NORM) {
@@ -206,7 +221,7 @@ efp_status efp_exact_round(efp_exact *exact, const efp_formula *formula, efp_tar
 efp_status efp_poison(const efp_totals *totals, size_t index, double counts[3]) {
     if (index >= totals->count) return EFP_BAD_ARGUMENT;
     fpu_state saved = fpu_enter();
-    for (int class = NANS; class < CLASSES; class++) {
+    for (int class = NANS; class < PLANES_PER_QUANTITY; class++) {
         efp_number count;
         efp_totals_get(totals, plane_of(SUM_REAL, class), index, &count);
         counts[class - NANS] = approximate(&count);
@@ -216,7 +231,7 @@ efp_status efp_poison(const efp_totals *totals, size_t index, double counts[3]) 
 }
 
 static efp_status round_total(const efp_totals *totals, size_t index, efp_type type, void *value) {
-    double counts[CLASSES];
+    double counts[PLANES_PER_QUANTITY];
     efp_status status = efp_poison(totals, index, &counts[NANS]);
     if (status) return status;
     efp_number sum;

@@ -33,12 +33,17 @@ EFP_INLINE bool is_integer(efp_type type) { return type < EFP_FLOAT16; }
 
 /* With S the sum, W the weight and Q the squares. */
 typedef enum {
-    TOTAL,     /* S + initial */
-    QUOTIENT,  /* S / W */
-    VARIANCE,  /* (W Q - |S|**2) / (W (W - ddof)) */
-    DEVIATION, /* the root of that */
-    NORM       /* the root of Q */
+    TOTAL,    /* S + initial */
+    MEAN,     /* S / W */
+    VARIANCE, /* (W Q - |S|**2) / (W (W - ddof)) */
+    STD,      /* the root of that */
+    NORM      /* the root of Q */
 } efp_form;
+
+/* A bit for each quantity that a form needs of real data; none for an unknown form. */
+unsigned efp_quantities_of(efp_form form);
+/* The quantity that counts contributions: the weight, where that is a count. */
+efp_quantity efp_count_quantity(efp_form form, bool is_weighted);
 
 typedef struct {
     efp_form form;
@@ -65,7 +70,7 @@ EFP_INLINE size_t efp_result_size(const efp_formula *formula) {
 /* Everything that was summed for one output. */
 typedef struct {
     efp_number finite[QUANTITIES];
-    double poison[QUANTITIES][CLASSES];
+    double poison[QUANTITIES][PLANES_PER_QUANTITY];
 } efp_exact;
 
 void efp_exact_clear(efp_exact *exact);

@@ -19,16 +19,22 @@ typedef enum {
 } efp_quantity;
 
 /* Each quantity has a plane for its finite part, and one for each count of poison. */
-typedef enum { FINITE, NANS, POSITIVE_INFINITIES, NEGATIVE_INFINITIES, CLASSES } efp_class;
+typedef enum {
+    FINITE,
+    NANS,
+    POSITIVE_INFINITIES,
+    NEGATIVE_INFINITIES,
+    PLANES_PER_QUANTITY
+} efp_plane_kind;
 
-enum { PLANES = QUANTITIES * CLASSES, TILE_LANES = 256 };
+enum { PLANES = QUANTITIES * PLANES_PER_QUANTITY, TILE_LANES = 256 };
 
-EFP_INLINE int plane_of(int quantity, int class) { return quantity * CLASSES + class; }
+EFP_INLINE int plane_of(int quantity, int class) { return quantity * PLANES_PER_QUANTITY + class; }
 EFP_INLINE unsigned planes_of(int quantity) {
-    return ((1U << CLASSES) - 1) << plane_of(quantity, 0);
+    return ((1U << PLANES_PER_QUANTITY) - 1) << plane_of(quantity, 0);
 }
 
-EFP_INLINE efp_class class_of(double poison) {
+EFP_INLINE efp_plane_kind class_of(double poison) {
     if (poison != poison) return NANS;
     return poison > 0 ? POSITIVE_INFINITIES : NEGATIVE_INFINITIES;
 }

@@ -27,7 +27,7 @@ efp_status efp_transport_pack(const efp_totals *totals, size_t ranks, double *bu
         efp_number number;
         efp_number poison;
         efp_number_clear(&poison);
-        for (int class = NANS; class < CLASSES; class++) {
+        for (int class = NANS; class < PLANES_PER_QUANTITY; class++) {
             efp_totals_get(totals, plane_of(SUM_REAL, class), i, &number);
             efp_number_add(&poison, &number, 1);
         }

@@ -190,8 +190,8 @@ static efp_status add_portion(job *work, const efp_exchanged_array *array, const
         if (channel.gather(channel.context, portion, share_bytes)) return EFP_COMM_FAILED;
     } else {
         memset(work->sums, 0, share_bytes);
-        status = efp_run(&work->engine, &plan->rows, 0, NULL, &array->formula,
-                         (efp_target){.values = work->sums});
+        status = efp_scan(&work->engine, &plan->rows, 0, NULL, &array->formula,
+                          (efp_target){.values = work->sums});
         if (channel.deal(channel.context, work->sums, portion, share_bytes)) return EFP_COMM_FAILED;
     }
     if (n < length) memcpy(array->result + first * size, portion, n * size);
@@ -223,7 +223,7 @@ efp_status efp_exchange_arrays(const efp_engine *engine, efp_exchange *header, e
         own = allocate(work, arrays, count);
     }
     efp_exchange agreement = {.totals = own ? NULL : header->totals,
-                              .signature = efp_sign(header->signature, &count, sizeof count),
+                              .signature = efp_hash_call(header->signature, &count, sizeof count),
                               .ranks = header->ranks};
     efp_status status = efp_exchange_run(&agreement, channel);
     if (own) status = own;

@@ -86,8 +86,8 @@ efp_status efp_group(const efp_engine *engine, const efp_input *input, const dou
 /* Rounds each prefix along the reduced axes, or with a `window` along the one reduced axis, each
  * full window. Lines start from `start`, if given. Memory is allocated before any output is
  * written. */
-efp_status efp_run(const efp_engine *engine, const efp_input *input, size_t window,
-                   const efp_totals *start, const efp_formula *formula, efp_target target);
+efp_status efp_scan(const efp_engine *engine, const efp_input *input, size_t window,
+                    const efp_totals *start, const efp_formula *formula, efp_target target);
 
 /* The same in steps, with each line on one thread. Running allocates nothing. */
 typedef struct efp_lines efp_lines;

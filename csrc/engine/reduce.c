@@ -236,7 +236,7 @@ static efp_method first_method(const job *work) {
     /* Short sums are often ties, which no estimate proves. */
     if (!work->terms.has_products)
         return work->whole.elements < SHORT_SUM ? NO_ESTIMATE : CLOSE_ESTIMATE;
-    bool cancels = work->formula->form == VARIANCE || work->formula->form == DEVIATION;
+    bool cancels = work->formula->form == VARIANCE || work->formula->form == STD;
     return work->formula->type == EFP_FLOAT64 || cancels ? CLOSE_ESTIMATE : ROUGH_ESTIMATE;
 }
 

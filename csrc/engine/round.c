@@ -28,10 +28,11 @@ efp_status efp_round_rows(efp_rounder *rounder, const efp_rows *const planes[PLA
     efp_summary *summaries = rounder->summaries;
     bool in_vectors = lanes.n >= FEW_LANES;
     for (int plane = 0; plane < PLANES && in_vectors; plane++) {
-        if (plane % CLASSES == FINITE) efp_summary_clear(&summaries[plane / CLASSES]);
+        if (plane % PLANES_PER_QUANTITY == FINITE)
+            efp_summary_clear(&summaries[plane / PLANES_PER_QUANTITY]);
         if (planes[plane])
-            in_vectors =
-                summarize_plane(&summaries[plane / CLASSES], planes[plane], plane % CLASSES);
+            in_vectors = summarize_plane(&summaries[plane / PLANES_PER_QUANTITY], planes[plane],
+                                         plane % PLANES_PER_QUANTITY);
     }
     uint32_t *unproved = rounder->unproved;
     size_t count =

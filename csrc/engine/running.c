@@ -156,7 +156,8 @@ static bool sum_in_pairs(const job *work, worker *self, const phase *stretch) {
     if (!tally->kernel->run_pairs(values[0], values[1], n, self->pair, efp_tally_spare(tally)))
         return false;
     efp_tally_add_spare(tally, SUM_REAL, 0, 2, 1, false);
-    for (int class = NANS; class < CLASSES; class++) { /* the block has none of its own */
+    for (int class = NANS; class < PLANES_PER_QUANTITY;
+         class++) { /* the block has none of its own */
         if (efp_rows_empty(&self->carried[plane_of(SUM_REAL, class)])) continue;
         double *counts = efp_tally_counts(tally, SUM_REAL, class);
         for (size_t lane = 0; lane < n; lane++) counts[lane] = 1;

@@ -68,8 +68,8 @@ static bool cut_line(const efp_engine *engine, const efp_input *input, size_t wi
     return true;
 }
 
-efp_status efp_run(const efp_engine *engine, const efp_input *input, size_t window,
-                   const efp_totals *start, const efp_formula *formula, efp_target target) {
+efp_status efp_scan(const efp_engine *engine, const efp_input *input, size_t window,
+                    const efp_totals *start, const efp_formula *formula, efp_target target) {
     segments *cut = engine->threads > 1 ? malloc(sizeof *cut) : NULL;
     efp_totals *starts = NULL;
     efp_status status = EFP_OK;

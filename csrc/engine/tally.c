@@ -3,7 +3,7 @@
 #include <math.h>
 
 /* For each quantity its slots, spare balls passed over, counts and constant; then the spare. */
-enum { ARRAYS = QUANTITIES * (3 * (2 * SLOTS + 1) + CLASSES + 1) + 3 };
+enum { ARRAYS = QUANTITIES * (3 * (2 * SLOTS + 1) + PLANES_PER_QUANTITY + 1) + 3 };
 
 static size_t array_length(size_t lanes) { return padded(lanes) + LANE_PADDING; }
 
@@ -82,7 +82,7 @@ void efp_tally_merge(efp_tally *tally, const efp_tally *other) {
             if (other->sums[q].slots[slot].high)
                 absorb(tally, q, slot, other->sums[q].slots[slot], 1, false);
         }
-        for (int class = 0; class < CLASSES; class++) {
+        for (int class = 0; class < PLANES_PER_QUANTITY; class++) {
             const double *counts = other->sums[q].counts[class];
             if (counts) add_lanes(efp_tally_counts(tally, q, class), counts, tally->lanes);
         }
@@ -99,7 +99,7 @@ static bool read_exact(const efp_tally *tally, size_t lane, efp_exact *exact) {
     efp_exact_clear(exact);
     for (int q = 0; q < QUANTITIES; q++) {
         const double *poison = exact->poison[q];
-        for (int class = 0; class < CLASSES; class++) {
+        for (int class = 0; class < PLANES_PER_QUANTITY; class++) {
             if (tally->sums[q].counts[class])
                 exact->poison[q][class] = tally->sums[q].counts[class][lane];
         }
@@ -186,10 +186,11 @@ size_t efp_tally_drop_inexact(efp_tally *tally, uint32_t *left) {
 }
 
 bool efp_tally_deposit(efp_tally *tally, int plane, efp_rows *rows) {
-    int q = plane / CLASSES;
-    const double *parts[2 * SLOTS + 1] = {
-        plane % CLASSES == FINITE ? count_lanes(tally, q) : tally->sums[q].counts[plane % CLASSES]};
-    for (int slot = 0; plane % CLASSES == FINITE && slot < SLOTS; slot++) {
+    int q = plane / PLANES_PER_QUANTITY;
+    const double *parts[2 * SLOTS + 1] = {plane % PLANES_PER_QUANTITY == FINITE
+                                              ? count_lanes(tally, q)
+                                              : tally->sums[q].counts[plane % PLANES_PER_QUANTITY]};
+    for (int slot = 0; plane % PLANES_PER_QUANTITY == FINITE && slot < SLOTS; slot++) {
         parts[2 * slot + 1] = tally->sums[q].slots[slot].high;
         if (tally->sums[q].parts[slot] > 1) parts[2 * slot + 2] = tally->sums[q].slots[slot].low;
     }

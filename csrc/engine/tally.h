@@ -14,10 +14,11 @@ typedef struct {
     size_t lanes;
     struct {
         efp_balls slots[SLOTS];
-        int parts[SLOTS];        /* how many of high, low and bound may be other than zero */
-        double *kept;            /* a count for each lane */
-        double *counts[CLASSES]; /* of poison; for FINITE, a bound on what was left out */
-        double constant;         /* added to every lane */
+        int parts[SLOTS]; /* how many of high, low and bound may be other than zero */
+        double *kept;     /* a count for each lane */
+        double
+            *counts[PLANES_PER_QUANTITY]; /* of poison; for FINITE, a bound on what was left out */
+        double constant;                  /* added to every lane */
     } sums[QUANTITIES];
 } efp_tally;
 

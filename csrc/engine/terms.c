@@ -395,7 +395,7 @@ void efp_summer_close(efp_summer *summer, efp_summer *other) {
     for (int q = 0; other && q < QUANTITIES; q++) {
         efp_number_normalize(&other->exact.finite[q]);
         efp_number_add(&summer->exact.finite[q], &other->exact.finite[q], 1);
-        for (int class = NANS; class < CLASSES; class++)
+        for (int class = NANS; class < PLANES_PER_QUANTITY; class++)
             summer->exact.poison[q][class] += other->exact.poison[q][class];
     }
 }

@@ -190,7 +190,7 @@ static view quotients(const efp_formula *formula, const efp_summary summaries[QU
                       batch lanes, workspace *room, double *nan) {
     workspace weights, divisors;
     view weight = collapse_tidily(&summaries[WEIGHT_REAL], lanes, &weights);
-    bool is_mean = formula->form == QUOTIENT;
+    bool is_mean = formula->form == MEAN;
     view above = is_mean ? collapse_tidily(&summaries[SUM_REAL + part], lanes, room)
                          : spread(summaries, weight, lanes, room);
     view below = is_mean ? weight : variance_divisor(weight, formula->ddof, lanes, &divisors);
@@ -208,7 +208,7 @@ static view quotients(const efp_formula *formula, const efp_summary summaries[QU
                                     : load(nan + i) + weightless);
     }
     if (needs_weight) mark_lanes(&summaries[WEIGHT_REAL], NAN_COUNT, lanes, nan);
-    return formula->form == DEVIATION ? take_roots(view_of(room), lanes, room) : view_of(room);
+    return formula->form == STD ? take_roots(view_of(room), lanes, room) : view_of(room);
 }
 
 /* `nan` becomes nonzero in the lanes whose result is certainly NaN. */
@@ -345,7 +345,7 @@ static size_t finish(const efp_formula *formula, const efp_summary summaries[QUA
     const efp_summary *imaginary = &summaries[WEIGHT_IMAG];
     bool unusual =
         imaginary->count[VALUE] + imaginary->count[BOUND] + imaginary->count[NAN_COUNT] > 0 ||
-        (formula->is_complex && formula->form > QUOTIENT);
+        (formula->is_complex && formula->form > MEAN);
     size_t size = efp_result_size(formula);
     size_t length = 0;
     for (size_t first = 0; first < outputs.n; first += BATCH) {

@@ -69,8 +69,9 @@ static efp_status allreduce_large(const efp_engine *engine, double *values, size
                                   MPI_Comm comm) {
     char call[CALL_LENGTH];
     describe_list(call, n, "float64");
-    efp_exchange header = {
-        .totals = &(efp_totals){0}, .signature = efp_sign(0, call, strlen(call)), .ranks = ranks};
+    efp_exchange header = {.totals = &(efp_totals){0},
+                           .signature = efp_hash_call(0, call, strlen(call)),
+                           .ranks = ranks};
     int rank = 0;
     if (MPI_Comm_rank(comm, &rank)) return EFP_COMM_FAILED;
     efp_channel channel = {.sum = sum_in_place,

@@ -139,7 +139,7 @@ bool read_input(int operation, PyObject *values, PyObject *weights, PyObject *se
         (weights != Py_None && !read_operand(weights, values, WEIGHTS, input)))
         return false;
     int form = operation & FORM_MASK;
-    if ((form == VARIANCE || form == DEVIATION) && input->operands[WEIGHTS].is_complex) {
+    if ((form == VARIANCE || form == STD) && input->operands[WEIGHTS].is_complex) {
         PyErr_Format(PyExc_TypeError, "a variance needs real weights, not %S",
                      PyArray_DESCR((PyArrayObject *)weights));
         return false;
@@ -166,7 +166,7 @@ PyArray_Descr *result_dtype(int operation, PyArray_Descr *values, PyArray_Descr 
     } else if (values->type_num == NPY_BOOL || PyTypeNum_ISINTEGER(values->type_num)) {
         number = PyTypeNum_ISCOMPLEX(number) ? NPY_CDOUBLE : NPY_DOUBLE;
     }
-    if (form > QUOTIENT && PyTypeNum_ISCOMPLEX(number))
+    if (form > MEAN && PyTypeNum_ISCOMPLEX(number))
         number = number == NPY_CFLOAT ? NPY_FLOAT : NPY_DOUBLE;
     return PyArray_DescrFromType(number);
 }

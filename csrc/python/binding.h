@@ -21,7 +21,7 @@ enum {
     SKIP_NAN = 1 << 3,
     CONJUGATE = 1 << 4,
     NARROW_INTEGERS = 1 << 5, /* a total keeps the integer dtype, as in numpy.dot */
-    NEEDS_WEIGHT = 1 << 6,
+    ZERO_WEIGHT_RAISES = 1 << 6,
     WEIGHTED = 1 << 7,
     COUNTED = 1 << 8, /* the contributions are counted */
     MASKED = 1 << 9   /* and the result comes with a mask of the outputs that had none */

@@ -139,15 +139,15 @@ static bool add_constants(PyObject *module) {
         {"TRANSPORT_WIDTH", EFP_TRANSPORT_WIDTH},
         {"MAX_RANKS", EFP_MAX_RANKS},
         CONSTANT(TOTAL),
-        CONSTANT(QUOTIENT),
+        CONSTANT(MEAN),
         CONSTANT(VARIANCE),
-        CONSTANT(DEVIATION),
+        CONSTANT(STD),
         CONSTANT(NORM),
         CONSTANT(FORM_MASK),
         CONSTANT(SKIP_NAN),
         CONSTANT(CONJUGATE),
         CONSTANT(NARROW_INTEGERS),
-        CONSTANT(NEEDS_WEIGHT),
+        CONSTANT(ZERO_WEIGHT_RAISES),
         CONSTANT(WEIGHTED),
         CONSTANT(COUNTED),
         CONSTANT(MASKED),
@@ -156,7 +156,7 @@ static bool add_constants(PyObject *module) {
         CONSTANT(SQUARES),
         CONSTANT(WEIGHT_REAL),
 
-        CONSTANT(CLASSES),
+        CONSTANT(PLANES_PER_QUANTITY),
         CONSTANT(PLANES),
         CONSTANT(KIND_COMPLEX),
         CONSTANT(KIND_MOMENTS),
@@ -164,7 +164,7 @@ static bool add_constants(PyObject *module) {
         CONSTANT(ALL_RANKS),
         CONSTANT(UP_TO_THIS_RANK),
         CONSTANT(BEFORE_THIS_RANK),
-        CONSTANT(LONE_MESSAGE_TOTALS),
+        CONSTANT(IALLREDUCE_TOTALS),
     };
 #undef CONSTANT
     for (size_t i = 0; i < sizeof constants / sizeof *constants; i++) {

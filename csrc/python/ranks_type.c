@@ -80,7 +80,7 @@ static bool describe(efp_exchange *exchange, PyObject *totals, PyObject *call) {
     const char *text = PyUnicode_AsUTF8AndSize(call, &size);
     exchange->totals = totals == Py_None ? &nothing : totals_to_change(totals);
     if (!text || !exchange->totals) return false;
-    exchange->signature = efp_sign(exchange->totals->count, text, (size_t)size);
+    exchange->signature = efp_hash_call(exchange->totals->count, text, (size_t)size);
     return true;
 }
 
@@ -267,19 +267,19 @@ static PyObject *array_is_large(PyObject *Py_UNUSED(module), PyObject *args) {
     return PyBool_FromLong(efp_array_is_large(&default_engine, (size_t)elements, (size_t)ranks));
 }
 
-static PyObject *pack_lone_message(PyObject *Py_UNUSED(module), PyObject *args) {
+static PyObject *pack_iallreduce(PyObject *Py_UNUSED(module), PyObject *args) {
     PyObject *totals = NULL, *call = NULL;
     efp_exchange round = {.planes = planes_of(SUM_REAL)};
     if (!PyArg_ParseTuple(args, "OU", &totals, &call) ||
         (totals != Py_None && !describe(&round, totals, call)))
         return NULL;
-    PyObject *message = PyArray_EMPTY(1, &(npy_intp){LONE_MESSAGE_WORDS}, NPY_DOUBLE, 0);
+    PyObject *message = PyArray_EMPTY(1, &(npy_intp){IALLREDUCE_WORDS}, NPY_DOUBLE, 0);
     if (message)
-        efp_exchange_pack(&round, PyArray_DATA((PyArrayObject *)message), LONE_MESSAGE_WORDS);
+        efp_exchange_pack(&round, PyArray_DATA((PyArrayObject *)message), IALLREDUCE_WORDS);
     return message;
 }
 
-static PyObject *unpack_lone_message(PyObject *Py_UNUSED(module), PyObject *args) {
+static PyObject *unpack_iallreduce(PyObject *Py_UNUSED(module), PyObject *args) {
     PyObject *totals = NULL, *call = NULL;
     PyArrayObject *message = NULL;
     Py_ssize_t ranks = 0;
@@ -290,7 +290,7 @@ static PyObject *unpack_lone_message(PyObject *Py_UNUSED(module), PyObject *args
     round.ranks = (size_t)ranks;
     bool finished = false;
     efp_status status =
-        efp_exchange_unpack(&round, PyArray_DATA(message), LONE_MESSAGE_WORDS, &finished);
+        efp_exchange_unpack(&round, PyArray_DATA(message), IALLREDUCE_WORDS, &finished);
     if (!finished)
         PyErr_SetString(
             PyExc_OverflowError,
@@ -300,7 +300,7 @@ static PyObject *unpack_lone_message(PyObject *Py_UNUSED(module), PyObject *args
 
 PyMethodDef exchange_functions[] = {
     {"array_is_large", array_is_large, METH_VARARGS, NULL},
-    {"pack_lone_message", pack_lone_message, METH_VARARGS, NULL},
-    {"unpack_lone_message", unpack_lone_message, METH_VARARGS, NULL},
+    {"pack_iallreduce", pack_iallreduce, METH_VARARGS, NULL},
+    {"unpack_iallreduce", unpack_iallreduce, METH_VARARGS, NULL},
     {0},
 };

@@ -3,7 +3,7 @@
 
 #include "../engine/walk.h"
 
-enum { HEAVY = EFP_DIGITS }; /* the cost of an element that is turned into digits */
+enum { DIGIT_COST = EFP_DIGITS }; /* the cost of an element that is turned into digits */
 
 /* A result in the making. A scalar needs no array. */
 typedef struct {
@@ -15,18 +15,11 @@ typedef struct {
 } result;
 
 static efp_quantity count_quantity(int operation) {
-    int form = operation & FORM_MASK;
-    return form == TOTAL || form == NORM || (operation & WEIGHTED) ? COUNT : WEIGHT_REAL;
+    return efp_count_quantity(operation & FORM_MASK, operation & WEIGHTED);
 }
 
 static unsigned quantities_of(int operation) {
-    static const unsigned by_form[FORM_MASK + 1] = {
-        [TOTAL] = 1U << SUM_REAL,
-        [QUOTIENT] = 1U << SUM_REAL | 1U << WEIGHT_REAL,
-        [VARIANCE] = 1U << SUM_REAL | 1U << WEIGHT_REAL | 1U << SQUARES,
-        [DEVIATION] = 1U << SUM_REAL | 1U << WEIGHT_REAL | 1U << SQUARES,
-        [NORM] = 1U << SQUARES};
-    return by_form[operation & FORM_MASK] |
+    return efp_quantities_of(operation & FORM_MASK) |
            (operation & (COUNTED | MASKED) ? 1U << count_quantity(operation) : 0);
 }
 
@@ -36,7 +29,7 @@ static bool read_formula(int operation, PyObject *rule, result *made) {
     *formula = (efp_formula){.form = operation & FORM_MASK,
                              .count = count_quantity(operation),
                              .skips_nan = operation & SKIP_NAN,
-                             .needs_weight = operation & NEEDS_WEIGHT};
+                             .needs_weight = operation & ZERO_WEIGHT_RAISES};
     if (rule != Py_None) {
         double (*initial)[2] = formula->initial;
         PyObject *dtype = NULL;
@@ -215,7 +208,7 @@ static PyObject *round_totals(PyObject *Py_UNUSED(module), PyObject *args) {
     efp_totals *totals = efp_totals_share(self->totals);
     if (read_formula(operation, rule, &made) &&
         make_room(&made, operation, dimensions, shape, ZEROED, Py_None) &&
-        begin_call(&call, (double)totals->count * HEAVY)) {
+        begin_call(&call, (double)totals->count * DIGIT_COST)) {
         status = efp_round(&call.engine, totals, &made.formula, made.target);
         end_call(&call);
     }
@@ -223,7 +216,7 @@ static PyObject *round_totals(PyObject *Py_UNUSED(module), PyObject *args) {
     return deliver(&made, status);
 }
 
-static PyObject *run(PyObject *Py_UNUSED(module), PyObject *args) {
+static PyObject *scan(PyObject *Py_UNUSED(module), PyObject *args) {
     int operation = 0;
     PyObject *values = NULL, *axis = NULL, *selection = NULL, *rule = NULL, *out = NULL;
     TotalsObject *start = NULL;
@@ -255,10 +248,10 @@ static PyObject *run(PyObject *Py_UNUSED(module), PyObject *args) {
         point_outputs(&input, made.values, 0);
     }
     if (start) number_elements(&input, ~input.reduced, INDEX);
-    if (!begin_call(&call, size_of(values) * HEAVY)) return deliver(&made, EFP_BAD_ARGUMENT);
+    if (!begin_call(&call, size_of(values) * DIGIT_COST)) return deliver(&made, EFP_BAD_ARGUMENT);
     if (out != Py_None) call.engine.poll = NULL;
-    efp_status status = efp_run(&call.engine, &input, (size_t)window, start ? start->totals : NULL,
-                                &made.formula, made.target);
+    efp_status status = efp_scan(&call.engine, &input, (size_t)window, start ? start->totals : NULL,
+                                 &made.formula, made.target);
     end_call(&call);
     return deliver(&made, status);
 }
@@ -285,7 +278,7 @@ static PyObject *group(PyObject *Py_UNUSED(module), PyObject *args) {
     engine_call call;
     if (!PyArg_ParseTuple(args, "OOOOn", &values, &weights, &selection, &edges, &groups) ||
         !read_input(TOTAL, values, weights, selection, &input) ||
-        !begin_call(&call, size_of(values) * HEAVY)) {
+        !begin_call(&call, size_of(values) * DIGIT_COST)) {
         return NULL;
     }
     efp_totals *totals = NULL;
@@ -331,7 +324,7 @@ PyMethodDef reduction_functions[] = {
     {"reduce", (PyCFunction)(void (*)(void))reduce, METH_FASTCALL, NULL},
     {"accumulate", accumulate, METH_VARARGS, NULL},
     {"round", round_totals, METH_VARARGS, NULL},
-    {"run", run, METH_VARARGS, NULL},
+    {"scan", scan, METH_VARARGS, NULL},
     {"value_range", value_range, METH_VARARGS, NULL},
     {"group", group, METH_VARARGS, NULL},
     {"default_dtype", default_dtype, METH_VARARGS, NULL},

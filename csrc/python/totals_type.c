@@ -265,17 +265,17 @@ static PyObject *set_digits(PyObject *self, PyObject *args) {
 }
 
 static PyObject *to_bytes(PyObject *self, PyObject *args) {
-    efp_label label;
+    efp_bytes_header header;
     PyObject *shape = NULL;
-    if (!PyArg_ParseTuple(args, "IO", &label.kind, &shape)) return NULL;
-    label.dimensions = PyArray_IntpFromSequence(shape, (npy_intp *)label.shape, MAX_DIMENSIONS);
-    if (label.dimensions < 0 || label.dimensions > MAX_DIMENSIONS)
+    if (!PyArg_ParseTuple(args, "IO", &header.kind, &shape)) return NULL;
+    header.dimensions = PyArray_IntpFromSequence(shape, (npy_intp *)header.shape, MAX_DIMENSIONS);
+    if (header.dimensions < 0 || header.dimensions > MAX_DIMENSIONS)
         return raise_status(EFP_BAD_ARGUMENT);
     unsigned char *bytes = NULL;
     size_t size = 0;
     reading read;
     efp_status status = begin_reading(&read, self, NULL, inner(self)->count);
-    if (!status) status = efp_encode(read.first, &label, &bytes, &size, read.call.engine.poll);
+    if (!status) status = efp_encode(read.first, &header, &bytes, &size, read.call.engine.poll);
     end_reading(&read);
     PyObject *answer =
         status ? raise_status(status) : PyBytes_FromStringAndSize((char *)bytes, (Py_ssize_t)size);
@@ -303,20 +303,20 @@ static PyObject *to_transport(PyObject *self, PyObject *args) {
 static PyObject *from_bytes(PyObject *Py_UNUSED(module), PyObject *args) {
     Py_buffer data;
     if (!PyArg_ParseTuple(args, "y*", &data)) return NULL;
-    efp_label label;
+    efp_bytes_header header;
     efp_totals *totals = NULL;
     engine_call call;
     efp_status status =
         begin_call(&call, (double)data.len)
-            ? efp_decode(data.buf, (size_t)data.len, &label, &totals, call.engine.poll)
+            ? efp_decode(data.buf, (size_t)data.len, &header, &totals, call.engine.poll)
             : EFP_BAD_ARGUMENT;
     end_call(&call);
     PyBuffer_Release(&data);
     PyObject *wrapped = wrap_totals(status, totals);
-    return wrapped
-               ? Py_BuildValue("NIN", wrapped, label.kind,
-                               PyArray_IntTupleFromIntp(label.dimensions, (npy_intp *)label.shape))
-               : NULL;
+    return wrapped ? Py_BuildValue(
+                         "NIN", wrapped, header.kind,
+                         PyArray_IntTupleFromIntp(header.dimensions, (npy_intp *)header.shape))
+                   : NULL;
 }
 
 static PyObject *from_transport(PyObject *Py_UNUSED(module), PyObject *given) {

@@ -4,7 +4,7 @@
 
 enum { GROUPS = 11, WINDOW = 3 };
 
-typedef enum { SUM, DOT, MEAN, VAR, BY_ID, BY_BIN, PREFIXES, WINDOWS } operation;
+typedef enum { SUM, DOT, AVERAGE, VAR, BY_ID, BY_BIN, PREFIXES, WINDOWS } operation;
 
 typedef struct {
     const sample *data;
@@ -53,7 +53,7 @@ static void solve_line(const problem *task, size_t line) {
     if (task->what > VAR) return;
     task->expected[line] = task->what == VAR
                                ? plain_variance(sums[0], sums[1], count, single)
-                               : plain_quotient(sums[0], task->what == MEAN ? count : 1, single);
+                               : plain_quotient(sums[0], task->what == AVERAGE ? count : 1, single);
 }
 
 static void solve_groups(const problem *task) {
@@ -86,14 +86,14 @@ static efp_status compute(const problem *task, const efp_engine *engine, efp_tot
     efp_input input = input_of(task->data, task->reduced, what == DOT, what >= PREFIXES);
     efp_formula formula = {.type = input.operands[VALUES].type, .count = COUNT};
     unsigned quantities = 1U << SUM_REAL;
-    if (what == MEAN || what == VAR) {
-        formula.form = what == MEAN ? QUOTIENT : VARIANCE;
+    if (what == AVERAGE || what == VAR) {
+        formula.form = what == AVERAGE ? MEAN : VARIANCE;
         formula.count = WEIGHT_REAL;
         quantities |= 1U << WEIGHT_REAL | (what == VAR ? 1U << SQUARES : 0);
     }
     if (what == WINDOWS) input.axes[0].stride.of[OUTPUT] = (ptrdiff_t)window_columns(task);
     if (what >= PREFIXES)
-        return efp_run(engine, &input, what == WINDOWS ? WINDOW : 0, NULL, &formula, target);
+        return efp_scan(engine, &input, what == WINDOWS ? WINDOW : 0, NULL, &formula, target);
     if (!totals) return efp_reduce(engine, &input, quantities, NULL, &formula, target);
     efp_status status = what >= BY_ID
                             ? compute_groups(task, engine, totals)

@@ -14,29 +14,29 @@ static uint32_t plain_crc32(const uint8_t *bytes, size_t size) {
     return ~crc;
 }
 
-static void check_encodes_as(const efp_totals *totals, const efp_label *label, const uint8_t *bytes,
-                             size_t size) {
+static void check_encodes_as(const efp_totals *totals, const efp_bytes_header *header,
+                             const uint8_t *bytes, size_t size) {
     unsigned char *again = NULL;
     size_t length = 0;
-    CHECK(efp_encode(totals, label, &again, &length, NULL) == EFP_OK);
+    CHECK(efp_encode(totals, header, &again, &length, NULL) == EFP_OK);
     CHECK(length == size && memcmp(again, bytes, size) == 0);
     free(again);
 }
 
 static bool is_accepted(const uint8_t *bytes, size_t size) {
-    efp_label label;
+    efp_bytes_header header;
     efp_totals *totals = NULL;
-    efp_status status = efp_decode(bytes, size, &label, &totals, NULL);
+    efp_status status = efp_decode(bytes, size, &header, &totals, NULL);
     if (status) {
         CHECK(!totals && (status == EFP_DAMAGED_BYTES || status == EFP_NEWER_FORMAT));
         return false;
     }
     CHECK(efp_totals_bytes(totals) <= sizeof *totals + MOST_GROWTH * size);
-    check_encodes_as(totals, &label, bytes, size);
+    check_encodes_as(totals, &header, bytes, size);
     /* Arithmetic carries the digits differently, and must lead back to the same bytes. */
     efp_totals *copy = NULL;
     CHECK(efp_totals_combine(NULL, totals, 1, &copy, NULL) == EFP_OK);
-    check_encodes_as(copy, &label, bytes, size);
+    check_encodes_as(copy, &header, bytes, size);
     double value = 0;
     if (totals->count > 0) CHECK(efp_value(totals, totals->count - 1, &value) == EFP_OK);
     efp_destroy(copy);
