@@ -7,24 +7,25 @@ typedef struct {
     const ptrdiff_t *index;
     size_t terms;
     efp_poll *poll;
-} recipe;
+} operands;
 
 /* Adds one plane of the new totals at `lanes` to `scratch`. */
-typedef efp_status ingredient(const recipe *how, int plane, efp_lanes lanes, efp_rows *scratch);
+typedef efp_status plane_adder(const operands *given, int plane, efp_lanes lanes,
+                               efp_rows *scratch);
 
-static efp_status build(size_t count, unsigned planes, ingredient *add, const recipe *how,
+static efp_status build(size_t count, unsigned planes, plane_adder *add, const operands *given,
                         efp_totals **result) {
     efp_rows scratch;
-    efp_status status = efp_rows_create(&scratch, LEAST(count, TILE_LANES));
+    efp_status status = efp_rows_create(&scratch, LEAST(count, PAGE_TOTALS));
     *result = NULL;
     if (!status) status = efp_create(count, result);
     fpu_state saved = fpu_enter();
     for (int plane = 0; plane < PLANES; plane++) {
-        for (size_t i = 0; (planes >> plane & 1) && i < count && !status; i += TILE_LANES) {
-            status = add(how, plane, efp_tile_lanes(i, count), &scratch);
+        for (size_t i = 0; (planes >> plane & 1) && i < count && !status; i += PAGE_TOTALS) {
+            status = add(given, plane, efp_page_lanes(i, count), &scratch);
             if (!status)
-                status = efp_totals_write(*result, plane, efp_tile_lanes(i, count), &scratch);
-            if (!status) status = efp_progress(how->poll, TILE_LANES);
+                status = efp_totals_write(*result, plane, efp_page_lanes(i, count), &scratch);
+            if (!status) status = efp_progress(given->poll, PAGE_TOTALS);
         }
     }
     fpu_leave(saved);
@@ -42,10 +43,10 @@ static int mirrored(int plane, int sign) {
     return sign < 0 && plane % PLANES_PER_QUANTITY >= POSITIVE_INFINITIES ? plane ^ 1 : plane;
 }
 
-static efp_status add_pair(const recipe *how, int plane, efp_lanes lanes, efp_rows *scratch) {
-    if (how->first) efp_totals_read(how->first, plane, lanes, 1, scratch);
-    int sign = plane % PLANES_PER_QUANTITY == FINITE ? how->sign : 1;
-    efp_totals_read(how->second, mirrored(plane, how->sign), lanes, sign, scratch);
+static efp_status add_pair(const operands *given, int plane, efp_lanes lanes, efp_rows *scratch) {
+    if (given->first) efp_totals_read(given->first, plane, lanes, 1, scratch);
+    int sign = plane % PLANES_PER_QUANTITY == FINITE ? given->sign : 1;
+    efp_totals_read(given->second, mirrored(plane, given->sign), lanes, sign, scratch);
     return EFP_OK;
 }
 
@@ -53,9 +54,9 @@ efp_status efp_totals_combine(const efp_totals *a, const efp_totals *b, int sign
                               efp_totals **result, efp_poll *poll) {
     unsigned planes = a ? efp_totals_planes(a) : 0;
     for (int plane = 0; plane < PLANES; plane++)
-        planes |= (unsigned)(b->tiles[plane] != NULL) << mirrored(plane, sign);
+        planes |= (unsigned)(b->pages[plane] != NULL) << mirrored(plane, sign);
     return build(b->count, planes, add_pair,
-                 &(recipe){.first = a, .second = b, .sign = sign, .poll = poll}, result);
+                 &(operands){.first = a, .second = b, .sign = sign, .poll = poll}, result);
 }
 
 efp_status efp_totals_unshare(efp_totals **totals, efp_poll *poll) {
@@ -72,13 +73,13 @@ efp_status efp_totals_unshare(efp_totals **totals, efp_poll *poll) {
 efp_status efp_totals_compare(const efp_totals *a, const efp_totals *b, bool *same,
                               efp_poll *poll) {
     efp_rows scratch;
-    efp_status status = efp_rows_create(&scratch, LEAST(a->count, TILE_LANES));
+    efp_status status = efp_rows_create(&scratch, LEAST(a->count, PAGE_TOTALS));
     unsigned planes = efp_totals_planes(a) | efp_totals_planes(b);
     memset(same, true, a->count);
     fpu_state saved = fpu_enter();
     for (int plane = 0; plane < PLANES; plane++) {
-        for (size_t i = 0; (planes >> plane & 1) && i < a->count && !status; i += TILE_LANES) {
-            efp_lanes lanes = efp_tile_lanes(i, a->count);
+        for (size_t i = 0; (planes >> plane & 1) && i < a->count && !status; i += PAGE_TOTALS) {
+            efp_lanes lanes = efp_page_lanes(i, a->count);
             efp_rows_clear(&scratch);
             efp_totals_read(a, plane, lanes, 1, &scratch);
             efp_totals_read(b, plane, lanes, -1, &scratch);
@@ -95,21 +96,23 @@ efp_status efp_totals_compare(const efp_totals *a, const efp_totals *b, bool *sa
     return status;
 }
 
-static efp_status add_indexed(const recipe *how, int plane, efp_lanes lanes, efp_rows *scratch) {
+static efp_status add_indexed(const operands *given, int plane, efp_lanes lanes,
+                              efp_rows *scratch) {
     efp_status status = EFP_OK;
-    efp_lanes sources = {lanes.first * how->terms, lanes.n, (ptrdiff_t)how->terms, how->index};
-    for (size_t term = 1; term <= how->terms && !status; term++, sources.first++) {
-        efp_totals_read(how->first, plane, sources, 1, scratch);
+    efp_lanes sources = {lanes.first * given->terms, lanes.n, (ptrdiff_t)given->terms,
+                         given->index};
+    for (size_t term = 1; term <= given->terms && !status; term++, sources.first++) {
+        efp_totals_read(given->first, plane, sources, 1, scratch);
         if (term % (1 << 16) == 0) status = efp_rows_carry(scratch, lanes.n);
-        if (!status) status = efp_progress(how->poll, lanes.n);
+        if (!status) status = efp_progress(given->poll, lanes.n);
     }
     return status;
 }
 
 efp_status efp_totals_gather(const efp_totals *totals, const ptrdiff_t *index, size_t count,
                              size_t terms, efp_totals **result, efp_poll *poll) {
-    recipe how = {.first = totals, .index = index, .terms = terms, .poll = poll};
-    return build(count, efp_totals_planes(totals), add_indexed, &how, result);
+    operands given = {.first = totals, .index = index, .terms = terms, .poll = poll};
+    return build(count, efp_totals_planes(totals), add_indexed, &given, result);
 }
 
 efp_status efp_merge(efp_totals *totals, const efp_totals *other, int sign) {

@@ -68,7 +68,7 @@ efp_status efp_encode(const efp_totals *totals, const efp_bytes_header *header,
     unsigned planes = 0;
     efp_status status = EFP_OK;
     for (int plane = 0; plane < PLANES; plane++) {
-        if (plane > 0 && !totals->tiles[plane]) continue;
+        if (plane > 0 && !totals->pages[plane]) continue;
         unsigned char *end = cursor;
         for (size_t i = 0; i < totals->count && !status; i++) {
             efp_number number;

@@ -2,18 +2,18 @@
 
 #include <stdlib.h>
 
-/* The header. A "tally" packs two counts of ranks into a word, so every word is below 2**36. */
+/* The header. Counts of ranks are packed two to a word, so every word is below 2**36. */
 enum {
     FAILURES,
     SPILLS,
     SIGNATURE,
     SIGNATURE_PIECES = 4,
     FIRST_VOTE = SIGNATURE + 2 * SIGNATURE_PIECES,
-    PLANE_TALLY = FIRST_VOTE + VOTES,
-    TALLY_BITS = 18
+    PLANE_RANK_COUNTS = FIRST_VOTE + VOTES,
+    RANK_COUNT_BITS = 18
 };
-_Static_assert(PLANE_TALLY + PLANES / 2 == HEADER_WORDS, "the header's fields must fill it");
-_Static_assert(EFP_MAX_RANKS < 1 << TALLY_BITS, "a count of ranks must fit half a word");
+_Static_assert(PLANE_RANK_COUNTS + PLANES / 2 == HEADER_WORDS, "the header's fields must fill it");
+_Static_assert(EFP_MAX_RANKS < 1 << RANK_COUNT_BITS, "a count of ranks must fit half a word");
 
 enum {
     ALL_DIGITS = DIGIT_LIMIT - LOWEST_DIGIT,
@@ -21,14 +21,16 @@ enum {
     CENSUS_WORDS = STATUS_WORDS + (PLANES * ALL_DIGITS + 1) / 2,
     STREAM_WORDS = 48 * 1024
 };
-_Static_assert(STREAM_WORDS >= ALL_DIGITS * TILE_LANES, "a message must hold a plane of a tile");
+_Static_assert(STREAM_WORDS >= ALL_DIGITS * PAGE_TOTALS, "a message must hold a plane of a page");
 
-static bool counted(const double *tally, int item) {
-    return ((uint64_t)tally[item / 2] >> (item % 2 * TALLY_BITS)) % (1 << TALLY_BITS) != 0;
+static bool counted(const double *rank_counts, int item) {
+    return ((uint64_t)rank_counts[item / 2] >> (item % 2 * RANK_COUNT_BITS)) %
+               (1 << RANK_COUNT_BITS) !=
+           0;
 }
 
-static void count_once(double *tally, int item) {
-    if (!counted(tally, item)) tally[item / 2] += 1 << (item % 2 * TALLY_BITS);
+static void count_once(double *rank_counts, int item) {
+    if (!counted(rank_counts, item)) rank_counts[item / 2] += 1 << (item % 2 * RANK_COUNT_BITS);
 }
 
 uint64_t efp_hash_call(uint64_t signature, const void *bytes, size_t size) {
@@ -92,7 +94,7 @@ static bool pack_totals(const efp_totals *totals, layout shape, double *body) {
         int low = 0;
         int high = 0;
         window_of(shape, plane, &low, &high);
-        for (size_t i = 0; totals->tiles[plane] && i < totals->count; i++) {
+        for (size_t i = 0; totals->pages[plane] && i < totals->count; i++) {
             efp_number number;
             efp_totals_get(totals, plane, i, &number);
             if (number.low < number.high && (number.low < low || number.high > high)) return false;
@@ -116,7 +118,7 @@ void efp_exchange_pack(const efp_exchange *exchange, double *message, size_t wor
     }
     memcpy(message + FIRST_VOTE, exchange->votes, sizeof exchange->votes);
     for (int plane = 0; plane < PLANES; plane++) {
-        if (exchange->totals->tiles[plane]) count_once(message + PLANE_TALLY, plane);
+        if (exchange->totals->pages[plane]) count_once(message + PLANE_RANK_COUNTS, plane);
     }
     message[SPILLS] =
         !pack_totals(exchange->totals, layout_of(exchange, words), message + HEADER_WORDS);
@@ -144,7 +146,8 @@ efp_status efp_exchange_unpack(efp_exchange *exchange, const double *message, si
         window_of(shape, plane, &low, &high);
         size_t width = (size_t)(high - low);
         for (size_t i = 0;
-             width && counted(message + PLANE_TALLY, plane) && i < totals->count && !status; i++) {
+             width && counted(message + PLANE_RANK_COUNTS, plane) && i < totals->count && !status;
+             i++) {
             efp_number number;
             efp_number_clear(&number);
             for (int k = low; k < high; k++) {
@@ -160,11 +163,11 @@ efp_status efp_exchange_unpack(efp_exchange *exchange, const double *message, si
     return status;
 }
 
-/* The later rounds: a census of the digits in use, those digits tile by tile, and a status. */
+/* The later rounds: a census of the digits in use, those digits page by page, and a status. */
 typedef struct {
     efp_exchange *exchange;
     int plane_count, planes[PLANES];
-    double census[CENSUS_WORDS]; /* failures, then a tally by plane and digit */
+    double census[CENSUS_WORDS]; /* failures, then counts of ranks by plane and digit */
     double *message;
     efp_rows scratch;
 } stream;
@@ -174,19 +177,19 @@ static int census_item(int position, int k) { return position * ALL_DIGITS + k -
 static void take_census(stream *flow) {
     const efp_totals *totals = flow->exchange->totals;
     for (int position = 0; position < flow->plane_count; position++) {
-        for (size_t first = 0; first < totals->count; first += TILE_LANES) {
-            const efp_rows *tile = efp_totals_tile(totals, flow->planes[position], first);
-            for (int k = tile->low; k < tile->high; k++) {
-                if (efp_any_exceeds(efp_row(tile, k), tile->stride, 0))
+        for (size_t first = 0; first < totals->count; first += PAGE_TOTALS) {
+            const efp_rows *page = efp_totals_page(totals, flow->planes[position], first);
+            for (int k = page->low; k < page->high; k++) {
+                if (efp_any_exceeds(efp_row(page, k), page->stride, 0))
                     count_once(flow->census + STATUS_WORDS, census_item(position, k));
             }
         }
     }
 }
 
-/* A unit is one plane of one tile. */
+/* A unit is one plane of one page. */
 static efp_lanes lanes_of(const stream *flow, size_t unit) {
-    return efp_tile_lanes(unit / (size_t)flow->plane_count * TILE_LANES,
+    return efp_page_lanes(unit / (size_t)flow->plane_count * PAGE_TOTALS,
                           flow->exchange->totals->count);
 }
 
@@ -194,15 +197,15 @@ static efp_lanes lanes_of(const stream *flow, size_t unit) {
 static double *move_unit(stream *flow, size_t unit, double *words, bool receive) {
     int position = (int)(unit % (size_t)flow->plane_count);
     efp_lanes lanes = lanes_of(flow, unit);
-    const efp_rows *tile =
-        efp_totals_tile(flow->exchange->totals, flow->planes[position], lanes.first);
+    const efp_rows *page =
+        efp_totals_page(flow->exchange->totals, flow->planes[position], lanes.first);
     for (int k = LOWEST_DIGIT; k < DIGIT_LIMIT; k++) {
         if (!counted(flow->census + STATUS_WORDS, census_item(position, k))) continue;
         if (receive) {
             efp_rows_cover(&flow->scratch, k, k + 1);
             memcpy(efp_row(&flow->scratch, k), words, lanes.n * sizeof(double));
-        } else if (k >= tile->low && k < tile->high) {
-            memcpy(words, efp_row(tile, k), lanes.n * sizeof(double));
+        } else if (k >= page->low && k < page->high) {
+            memcpy(words, efp_row(page, k), lanes.n * sizeof(double));
         } else {
             memset(words, 0, lanes.n * sizeof(double));
         }
@@ -229,13 +232,13 @@ static efp_status receive_units(stream *flow, size_t first, size_t last) {
 
 static efp_status send_units(stream *flow, efp_channel channel) {
     size_t count = flow->exchange->totals->count;
-    size_t units = (count + TILE_LANES - 1) / TILE_LANES * (size_t)flow->plane_count;
+    size_t units = (count + PAGE_TOTALS - 1) / PAGE_TOTALS * (size_t)flow->plane_count;
     size_t widest = 0;
     for (int position = 0; position < flow->plane_count; position++) {
         size_t rows = 0;
         for (int k = LOWEST_DIGIT; k < DIGIT_LIMIT; k++)
             rows += counted(flow->census + STATUS_WORDS, census_item(position, k));
-        widest = GREATEST(widest, rows * LEAST(count, TILE_LANES));
+        widest = GREATEST(widest, rows * LEAST(count, PAGE_TOTALS));
     }
     efp_sum_function *add = flow->exchange->scope == ALL_RANKS ? channel.sum : channel.scan;
     efp_status status = EFP_OK;
@@ -278,9 +281,9 @@ static efp_status run_later_rounds(efp_exchange *exchange, efp_channel channel,
                                    const double *header) {
     stream flow = {.exchange = exchange, .message = malloc(STREAM_WORDS * sizeof(double))};
     for (int plane = 0; plane < PLANES; plane++) {
-        if (counted(header + PLANE_TALLY, plane)) flow.planes[flow.plane_count++] = plane;
+        if (counted(header + PLANE_RANK_COUNTS, plane)) flow.planes[flow.plane_count++] = plane;
     }
-    efp_status status = efp_rows_create(&flow.scratch, LEAST(exchange->totals->count, TILE_LANES));
+    efp_status status = efp_rows_create(&flow.scratch, LEAST(exchange->totals->count, PAGE_TOTALS));
     if (!flow.message) status = EFP_NO_MEMORY;
     take_census(&flow);
     status = share_status(status, channel, flow.census,

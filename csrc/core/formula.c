@@ -68,7 +68,7 @@ efp_status efp_exact_store(efp_exact *exact, efp_totals *totals, size_t index) {
             double times = exact->poison[plane / PLANES_PER_QUANTITY][plane % PLANES_PER_QUANTITY];
             if (times != 0) efp_number_add_double(number, times);
         }
-        if (number->low < number->high || totals->tiles[plane])
+        if (number->low < number->high || totals->pages[plane])
             status = efp_totals_set(totals, plane, index, number);
     }
     return status;
@@ -81,14 +81,14 @@ static double poison_sum(const double counts[PLANES_PER_QUANTITY]) {
            (counts[NEGATIVE_INFINITIES] != 0 ? INFINITY : 0);
 }
 
-static double taint(const efp_exact *exact, int quantity) {
+static double poison_value(const efp_exact *exact, int quantity) {
     return poison_sum(exact->poison[quantity]);
 }
 
 /* Each form leaves its value in `result` and returns zero, or returns a NaN or an infinity. */
 
 static double total(efp_exact *exact, const efp_formula *formula, int part, efp_number *result) {
-    double special = taint(exact, SUM_REAL + part);
+    double special = poison_value(exact, SUM_REAL + part);
     efp_number_add(result, &exact->finite[SUM_REAL + part], 1);
     for (int i = 0; i < 2; i++) {
         double initial = formula->initial[part][i];
@@ -107,9 +107,9 @@ static double quotient(efp_exact *exact, const int signs[QUANTITIES], int part,
                        efp_number *result) {
     const efp_number *sum = &exact->finite[SUM_REAL];
     const efp_number *weight = &exact->finite[WEIGHT_REAL];
-    double special = taint(exact, SUM_REAL + part);
-    double special_weight = taint(exact, WEIGHT_REAL) + taint(exact, WEIGHT_IMAG);
-    bool is_finite = special == 0 && taint(exact, SUM_IMAG - part) == 0;
+    double special = poison_value(exact, SUM_REAL + part);
+    double special_weight = poison_value(exact, WEIGHT_REAL) + poison_value(exact, WEIGHT_IMAG);
+    bool is_finite = special == 0 && poison_value(exact, SUM_IMAG - part) == 0;
     if (special_weight != 0) return is_finite ? 0 / special_weight : not_a_number;
     if (signs[WEIGHT_IMAG] == 0) {
         if (signs[WEIGHT_REAL] == 0) return not_a_number;
@@ -131,7 +131,7 @@ static double quotient(efp_exact *exact, const int signs[QUANTITIES], int part,
 static double variance(efp_exact *exact, const efp_formula *formula, int weight_sign,
                        efp_number *result) {
     for (int q = 0; q < QUANTITIES; q++) {
-        if (taint(exact, q) != 0) return not_a_number;
+        if (poison_value(exact, q) != 0) return not_a_number;
     }
     if (weight_sign == 0) return not_a_number;
     const efp_number *weight = &exact->finite[WEIGHT_REAL];
@@ -161,7 +161,7 @@ static double evaluate(efp_exact *exact, const efp_formula *formula, const int s
     if (part == 1) return 0;
     double special = 0;
     if (formula->form == NORM) {
-        special = taint(exact, SQUARES);
+        special = poison_value(exact, SQUARES);
         efp_number_add(result, &exact->finite[SQUARES], 1);
     } else {
         special = variance(exact, formula, signs[WEIGHT_REAL], result);
@@ -199,8 +199,9 @@ efp_status efp_exact_round(efp_exact *exact, const efp_formula *formula, efp_tar
     }
     bool masked = target.empty && signs[formula->count] == 0;
     if (target.empty) target.empty[index] = masked;
-    if (formula->needs_weight && !masked && signs[WEIGHT_REAL] == 0 && signs[WEIGHT_IMAG] == 0 &&
-        taint(exact, WEIGHT_REAL) + taint(exact, WEIGHT_IMAG) == 0) {
+    if (formula->zero_weight_fails && !masked && signs[WEIGHT_REAL] == 0 &&
+        signs[WEIGHT_IMAG] == 0 &&
+        poison_value(exact, WEIGHT_REAL) + poison_value(exact, WEIGHT_IMAG) == 0) {
         return EFP_ZERO_WEIGHT;
     }
     bool too_few =
@@ -221,10 +222,10 @@ efp_status efp_exact_round(efp_exact *exact, const efp_formula *formula, efp_tar
 efp_status efp_poison(const efp_totals *totals, size_t index, double counts[3]) {
     if (index >= totals->count) return EFP_BAD_ARGUMENT;
     fpu_state saved = fpu_enter();
-    for (int class = NANS; class < PLANES_PER_QUANTITY; class++) {
+    for (int kind = NANS; kind < PLANES_PER_QUANTITY; kind++) {
         efp_number count;
-        efp_totals_get(totals, plane_of(SUM_REAL, class), index, &count);
-        counts[class - NANS] = approximate(&count);
+        efp_totals_get(totals, plane_of(SUM_REAL, kind), index, &count);
+        counts[kind - NANS] = approximate(&count);
     }
     fpu_leave(saved);
     return EFP_OK;

@@ -51,10 +51,10 @@ typedef struct {
     bool is_complex;
     double initial[2][2]; /* the real and the imaginary part, each a sum of two doubles */
     double ddof;
-    double min_count;   /* fewer contributions give NaN */
-    efp_quantity count; /* the quantity that counts contributions */
-    bool skips_nan;     /* too few values for ddof give NaN, never inf, as in numpy.nanvar */
-    bool needs_weight;  /* a zero weight is EFP_ZERO_WEIGHT, not NaN */
+    double min_count;       /* fewer contributions give NaN */
+    efp_quantity count;     /* the quantity that counts contributions */
+    bool skips_nan;         /* too few values for ddof give NaN, never inf, as in numpy.nanvar */
+    bool zero_weight_fails; /* a zero weight is EFP_ZERO_WEIGHT, not NaN */
 } efp_formula;
 
 /* Where results go. Both arrays are indexed by output. */

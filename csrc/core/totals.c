@@ -2,10 +2,10 @@
 
 #include <stdlib.h>
 
-static const efp_rows zero_tile;
+static const efp_rows zero_page;
 
-static size_t tile_count(const efp_totals *totals) {
-    return (totals->count + TILE_LANES - 1) / TILE_LANES;
+static size_t page_count(const efp_totals *totals) {
+    return (totals->count + PAGE_TOTALS - 1) / PAGE_TOTALS;
 }
 
 efp_status efp_create(size_t count, efp_totals **zeros) {
@@ -18,9 +18,9 @@ efp_status efp_create(size_t count, efp_totals **zeros) {
 void efp_destroy(efp_totals *totals) {
     if (!totals || (totals->sharers > 0 && totals->sharers-- > 0)) return;
     for (int plane = 0; plane < PLANES; plane++) {
-        if (!totals->tiles[plane]) continue;
-        for (size_t t = 0; t < tile_count(totals); t++) free(totals->tiles[plane][t].digits);
-        free(totals->tiles[plane]);
+        if (!totals->pages[plane]) continue;
+        for (size_t t = 0; t < page_count(totals); t++) free(totals->pages[plane][t].digits);
+        free(totals->pages[plane]);
     }
     free(totals);
 }
@@ -34,59 +34,59 @@ efp_totals *efp_totals_share(efp_totals *totals) {
 
 void efp_totals_replace(efp_totals *totals, efp_totals *fresh) {
     for (int plane = 0; plane < PLANES; plane++) {
-        efp_rows *old = totals->tiles[plane];
-        totals->tiles[plane] = fresh->tiles[plane];
-        fresh->tiles[plane] = old;
+        efp_rows *old = totals->pages[plane];
+        totals->pages[plane] = fresh->pages[plane];
+        fresh->pages[plane] = old;
     }
     efp_destroy(fresh);
 }
 
-const efp_rows *efp_totals_tile(const efp_totals *totals, int plane, size_t index) {
-    return totals->tiles[plane] ? &totals->tiles[plane][index / TILE_LANES] : &zero_tile;
+const efp_rows *efp_totals_page(const efp_totals *totals, int plane, size_t index) {
+    return totals->pages[plane] ? &totals->pages[plane][index / PAGE_TOTALS] : &zero_page;
 }
 
 unsigned efp_totals_planes(const efp_totals *totals) {
     unsigned planes = 0;
     for (int plane = 0; plane < PLANES; plane++)
-        planes |= (unsigned)(totals->tiles[plane] != NULL) << plane;
+        planes |= (unsigned)(totals->pages[plane] != NULL) << plane;
     return planes;
 }
 
 size_t efp_totals_bytes(const efp_totals *totals) {
     size_t bytes = sizeof *totals;
     for (int plane = 0; plane < PLANES; plane++) {
-        for (size_t t = 0; totals->tiles[plane] && t < tile_count(totals); t++) {
-            const efp_rows *tile = &totals->tiles[plane][t];
+        for (size_t t = 0; totals->pages[plane] && t < page_count(totals); t++) {
+            const efp_rows *page = &totals->pages[plane][t];
             bytes +=
-                sizeof *tile + (size_t)(tile->high - tile->low) * tile->stride * sizeof(double);
+                sizeof *page + (size_t)(page->high - page->low) * page->stride * sizeof(double);
         }
     }
     return bytes;
 }
 
-/* Widens the tile of total `index` to include [low, high). No value changes. */
+/* Widens the page of total `index` to include [low, high). No value changes. */
 static efp_status reserve(efp_totals *totals, int plane, size_t index, int low, int high) {
-    const efp_rows old = *efp_totals_tile(totals, plane, index);
+    const efp_rows old = *efp_totals_page(totals, plane, index);
     if (low == high || (low >= old.low && high <= old.high)) return EFP_OK;
-    if (!totals->tiles[plane]) totals->tiles[plane] = calloc(tile_count(totals), sizeof(efp_rows));
-    if (!totals->tiles[plane]) return EFP_NO_MEMORY;
+    if (!totals->pages[plane]) totals->pages[plane] = calloc(page_count(totals), sizeof(efp_rows));
+    if (!totals->pages[plane]) return EFP_NO_MEMORY;
     if (!efp_rows_empty(&old)) {
         low = LEAST(low, old.low);
         high = GREATEST(high, old.high);
     }
-    size_t lanes = efp_tile_lanes(index - index % TILE_LANES, totals->count).n;
-    efp_rows tile = {.stride = lanes == 1 ? 1 : padded(lanes), .origin = (int16_t)low};
-    tile.digits = malloc((size_t)(high - low) * tile.stride * sizeof(double));
-    if (!tile.digits) return EFP_NO_MEMORY;
-    efp_rows_cover(&tile, low, high);
-    efp_rows_add(&tile, 0, &old, 0, lanes, 1);
+    size_t lanes = efp_page_lanes(index - index % PAGE_TOTALS, totals->count).n;
+    efp_rows page = {.stride = lanes == 1 ? 1 : padded(lanes), .origin = (int16_t)low};
+    page.digits = malloc((size_t)(high - low) * page.stride * sizeof(double));
+    if (!page.digits) return EFP_NO_MEMORY;
+    efp_rows_cover(&page, low, high);
+    efp_rows_add(&page, 0, &old, 0, lanes, 1);
     free(old.digits);
-    totals->tiles[plane][index / TILE_LANES] = tile;
+    totals->pages[plane][index / PAGE_TOTALS] = page;
     return EFP_OK;
 }
 
 void efp_totals_get(const efp_totals *totals, int plane, size_t index, efp_number *number) {
-    efp_rows_get(efp_totals_tile(totals, plane, index), index % TILE_LANES, number);
+    efp_rows_get(efp_totals_page(totals, plane, index), index % PAGE_TOTALS, number);
 }
 
 efp_status efp_totals_set(efp_totals *totals, int plane, size_t index, efp_number *number) {
@@ -99,18 +99,18 @@ efp_status efp_totals_set(efp_totals *totals, int plane, size_t index, efp_numbe
     }
     efp_status status = reserve(totals, plane, index, number->low, number->high);
     if (status) return status;
-    const efp_rows *tile = efp_totals_tile(totals, plane, index);
-    for (int k = tile->low; k < tile->high; k++) {
+    const efp_rows *page = efp_totals_page(totals, plane, index);
+    for (int k = page->low; k < page->high; k++) {
         bool used = k >= number->low && k < number->high;
-        efp_row(tile, k)[index % TILE_LANES] = used ? (double)DIGIT(number, k) : 0;
+        efp_row(page, k)[index % PAGE_TOTALS] = used ? (double)DIGIT(number, k) : 0;
     }
     return EFP_OK;
 }
 
-/* How many lanes from number `i` on lie side by side in one tile. */
+/* How many lanes from number `i` on lie side by side in one page. */
 static size_t run_length(efp_lanes lanes, size_t i) {
     size_t start = efp_lane(lanes, i);
-    size_t most = LEAST(lanes.n - i, TILE_LANES - start % TILE_LANES);
+    size_t most = LEAST(lanes.n - i, PAGE_TOTALS - start % PAGE_TOTALS);
     if (!lanes.index && lanes.step == 1) return most;
     size_t length = 1;
     while (length < most && efp_lane(lanes, i + length) == start + length) length++;
@@ -119,16 +119,16 @@ static size_t run_length(efp_lanes lanes, size_t i) {
 
 void efp_totals_read(const efp_totals *totals, int plane, efp_lanes lanes, int sign,
                      efp_rows *scratch) {
-    if (!totals->tiles[plane]) return;
+    if (!totals->pages[plane]) return;
     for (size_t i = 0, length = 0; i < lanes.n; i += length) {
         size_t start = efp_lane(lanes, i);
         length = run_length(lanes, i);
-        efp_rows_add(scratch, i, efp_totals_tile(totals, plane, start), start % TILE_LANES, length,
+        efp_rows_add(scratch, i, efp_totals_page(totals, plane, start), start % PAGE_TOTALS, length,
                      sign);
     }
 }
 
-/* Each run gets only the rows that it uses, so one outlier widens one tile. Without `commit` the
+/* Each run gets only the rows that it uses, so one outlier widens one page. Without `commit` the
  * room is made and nothing is stored. */
 static efp_status store(efp_totals *totals, int plane, efp_lanes lanes, const efp_rows *rows,
                         bool commit) {
@@ -141,9 +141,9 @@ static efp_status store(efp_totals *totals, int plane, efp_lanes lanes, const ef
         while (low < high && !efp_any_exceeds(efp_row(rows, high - 1) + i, length, 0)) high--;
         efp_status status = reserve(totals, plane, start, low, high);
         if (status) return status;
-        const efp_rows *tile = efp_totals_tile(totals, plane, start);
-        for (int k = tile->low; commit && k < tile->high; k++) {
-            double *digits = efp_row(tile, k) + start % TILE_LANES;
+        const efp_rows *page = efp_totals_page(totals, plane, start);
+        for (int k = page->low; commit && k < page->high; k++) {
+            double *digits = efp_row(page, k) + start % PAGE_TOTALS;
             if (k >= low && k < high) {
                 memcpy(digits, efp_row(rows, k) + i, length * sizeof(double));
             } else {
@@ -164,18 +164,18 @@ efp_status efp_totals_write(efp_totals *totals, int plane, efp_lanes lanes, efp_
 efp_status efp_totals_assign(efp_totals *totals, efp_lanes to, const efp_totals *values,
                              size_t from, const int source[PLANES], efp_poll *poll) {
     efp_rows scratch;
-    efp_status status = efp_rows_create(&scratch, LEAST(to.n, TILE_LANES));
+    efp_status status = efp_rows_create(&scratch, LEAST(to.n, PAGE_TOTALS));
     /* The first pass makes all the room, so the second cannot fail. */
     for (int pass = 0; pass < 2 * PLANES && !status; pass++) {
         int plane = pass % PLANES;
         int origin = source[plane];
-        if (origin < 0 || (!values->tiles[origin] && !totals->tiles[plane])) continue;
-        for (size_t i = 0; i < to.n && !status; i += TILE_LANES) {
+        if (origin < 0 || (!values->pages[origin] && !totals->pages[plane])) continue;
+        for (size_t i = 0; i < to.n && !status; i += PAGE_TOTALS) {
             efp_lanes part = to;
             part.first += i * (size_t)to.step;
-            part.n = LEAST(to.n - i, TILE_LANES);
+            part.n = LEAST(to.n - i, PAGE_TOTALS);
             efp_rows_clear(&scratch);
-            efp_totals_read(values, origin, efp_tile_lanes(from + i, from + to.n), 1, &scratch);
+            efp_totals_read(values, origin, efp_page_lanes(from + i, from + to.n), 1, &scratch);
             status = store(totals, plane, part, &scratch, pass >= PLANES);
             if (!status) status = efp_progress(poll, part.n);
         }

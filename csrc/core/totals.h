@@ -1,4 +1,4 @@
-/* The one container of totals: outputs by planes, in tiles that each keep their own window. */
+/* The one container of totals: outputs by planes, in pages that each keep their own window. */
 #ifndef EFP_TOTALS_H
 #define EFP_TOTALS_H
 
@@ -27,14 +27,14 @@ typedef enum {
     PLANES_PER_QUANTITY
 } efp_plane_kind;
 
-enum { PLANES = QUANTITIES * PLANES_PER_QUANTITY, TILE_LANES = 256 };
+enum { PLANES = QUANTITIES * PLANES_PER_QUANTITY, PAGE_TOTALS = 256 };
 
-EFP_INLINE int plane_of(int quantity, int class) { return quantity * PLANES_PER_QUANTITY + class; }
+EFP_INLINE int plane_of(int quantity, int kind) { return quantity * PLANES_PER_QUANTITY + kind; }
 EFP_INLINE unsigned planes_of(int quantity) {
     return ((1U << PLANES_PER_QUANTITY) - 1) << plane_of(quantity, 0);
 }
 
-EFP_INLINE efp_plane_kind class_of(double poison) {
+EFP_INLINE efp_plane_kind poison_kind(double poison) {
     if (poison != poison) return NANS;
     return poison > 0 ? POSITIVE_INFINITIES : NEGATIVE_INFINITIES;
 }
@@ -43,7 +43,7 @@ EFP_INLINE efp_plane_kind class_of(double poison) {
 struct efp_totals {
     size_t count;
     atomic_size_t sharers;   /* owners beyond the first; while there are any, nothing changes */
-    efp_rows *tiles[PLANES]; /* NULL for a plane of zeros */
+    efp_rows *pages[PLANES]; /* NULL for a plane of zeros */
 };
 
 /* Totals first, first + step, ..., or with `index`, index[0], index[step], ... */
@@ -58,13 +58,13 @@ EFP_INLINE size_t efp_lane(efp_lanes lanes, size_t i) {
     return (size_t)(lanes.index ? lanes.index[position] : position);
 }
 
-/* The totals from `first` to the end of a tile's worth. */
-EFP_INLINE efp_lanes efp_tile_lanes(size_t first, size_t count) {
-    return (efp_lanes){.first = first, .n = LEAST(count - first, TILE_LANES), .step = 1};
+/* The totals from `first` to the end of a page's worth. */
+EFP_INLINE efp_lanes efp_page_lanes(size_t first, size_t count) {
+    return (efp_lanes){.first = first, .n = LEAST(count - first, PAGE_TOTALS), .step = 1};
 }
 
-/* The tile that holds total `index`, at lane index % TILE_LANES. */
-const efp_rows *efp_totals_tile(const efp_totals *totals, int plane, size_t index);
+/* The page that holds total `index`, at lane index % PAGE_TOTALS. */
+const efp_rows *efp_totals_page(const efp_totals *totals, int plane, size_t index);
 
 void efp_totals_get(const efp_totals *totals, int plane, size_t index, efp_number *number);
 efp_status efp_totals_set(efp_totals *totals, int plane, size_t index, efp_number *number);

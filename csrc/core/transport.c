@@ -27,8 +27,8 @@ efp_status efp_transport_pack(const efp_totals *totals, size_t ranks, double *bu
         efp_number number;
         efp_number poison;
         efp_number_clear(&poison);
-        for (int class = NANS; class < PLANES_PER_QUANTITY; class++) {
-            efp_totals_get(totals, plane_of(SUM_REAL, class), i, &number);
+        for (int kind = NANS; kind < PLANES_PER_QUANTITY; kind++) {
+            efp_totals_get(totals, plane_of(SUM_REAL, kind), i, &number);
             efp_number_add(&poison, &number, 1);
         }
         efp_number_normalize(&poison);

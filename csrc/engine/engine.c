@@ -47,7 +47,7 @@ static efp_status add_array(efp_totals *totals, size_t index, efp_type type, con
     int source[PLANES];
     for (int plane = 0; plane < PLANES; plane++) source[plane] = plane;
     if (!status)
-        status = efp_totals_assign(totals, efp_tile_lanes(index, index + 1), sum, 0, source, NULL);
+        status = efp_totals_assign(totals, efp_page_lanes(index, index + 1), sum, 0, source, NULL);
     efp_destroy(sum);
     efp_destroy(old);
     return status;

@@ -71,7 +71,7 @@ efp_status efp_reduction_create(const efp_engine *engine, const efp_input *input
 efp_status efp_reduction_run(efp_reduction *reduction, efp_target target);
 void efp_reduction_destroy(efp_reduction *reduction); /* accepts NULL */
 
-/* `target` must hold zeros, so that the pages of a sparse result need not be touched. */
+/* `target` must hold zeros, so that the memory of a sparse result need not be touched. */
 efp_status efp_round(const efp_engine *engine, const efp_totals *totals, const efp_formula *formula,
                      efp_target target);
 

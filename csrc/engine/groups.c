@@ -59,7 +59,7 @@ static int quantity_of(const job *work, int stream) {
 
 /* Adds one field of some bins to the rows, in two pieces that doubles hold exactly. */
 static void deposit_field(worker *self, const efp_bin *bins, size_t n, bool upper, int unit) {
-    double pieces[3][TILE_LANES];
+    double pieces[3][PAGE_TOTALS];
     double weight = ldexp(1, unit);
     for (size_t i = 0; i < n; i++) {
         int64_t field = upper ? bins[i].upper : bins[i].lower;
@@ -74,12 +74,12 @@ static efp_status empty_bins(job *work, worker *self, grid *from) {
     size_t groups = work->totals->count;
     efp_status status = EFP_OK;
     if (from->added == 0) return status;
-    for (size_t first = 0; first < groups && !status; first += TILE_LANES) {
-        efp_lanes lanes = efp_tile_lanes(first, groups);
+    for (size_t first = 0; first < groups && !status; first += PAGE_TOTALS) {
+        efp_lanes lanes = efp_page_lanes(first, groups);
         efp_bin *bins = from->bins + first;
         int64_t used = 0;
         for (size_t i = 0; i < lanes.n; i++) used |= bins[i].upper | bins[i].lower;
-        if (!used) continue; /* pages of bins that were never touched stay that way */
+        if (!used) continue; /* memory that was never touched stays that way */
         deposit_field(self, bins, lanes.n, true, from->scale.top - from->scale.bits);
         deposit_field(self, bins, lanes.n, false, from->scale.top - 2 * from->scale.bits);
         memset(bins, 0, lanes.n * sizeof(efp_bin));
@@ -95,7 +95,7 @@ static efp_status empty_bins(job *work, worker *self, grid *from) {
 }
 
 static efp_status add_to_digits(job *work, int quantity, size_t group, double weight) {
-    int plane = plane_of(quantity, isfinite(weight) ? FINITE : (int)class_of(weight));
+    int plane = plane_of(quantity, isfinite(weight) ? FINITE : (int)poison_kind(weight));
     efp_number total;
     efp_team_lock(&work->team);
     efp_totals_get(work->totals, plane, group, &total);
@@ -106,7 +106,7 @@ static efp_status add_to_digits(job *work, int quantity, size_t group, double we
 }
 
 /* Makes room in a grid for a block more. A new grid counts in units of one. */
-static efp_status prepare(job *work, worker *self, grid *to, int plane) {
+static efp_status reserve_bins(job *work, worker *self, grid *to, int plane) {
     if (to->bins) return to->added >> (62 - to->scale.bits) ? empty_bins(work, self, to) : EFP_OK;
     size_t groups = work->totals->count;
     /* The bins are emptied every 2**(62 - bits) elements: some 16 for each group. */
@@ -120,7 +120,7 @@ static efp_status prepare(job *work, worker *self, grid *to, int plane) {
 
 static efp_status count_ids(job *work, worker *self, grid *to, int plane, const int64_t *ids,
                             size_t n) {
-    efp_status status = prepare(work, self, to, plane);
+    efp_status status = reserve_bins(work, self, to, plane);
     if (status) return status;
     efp_bin *bins = to->bins;
     for (size_t i = 0; i < n; i++) bins[ids[i]].upper++;
@@ -139,7 +139,7 @@ static int top_for(const double *weights, size_t n, int bits) {
 }
 
 /* Moving a grid costs a visit to every bin, so it waits until that is repaid. */
-static efp_status follow(job *work, worker *self, grid *to, const double *weights, size_t n) {
+static efp_status rescale_grid(job *work, worker *self, grid *to, const double *weights, size_t n) {
     if (!to->is_stale || (to->added > 0 && to->added < work->totals->count)) return EFP_OK;
     int top = top_for(weights, n, to->scale.bits);
     bool is_near = top <= to->scale.top + HEADROOM && top > to->scale.top - 2 * HEADROOM;
@@ -158,8 +158,8 @@ static efp_status add_weights(job *work, worker *self, int stream) {
     efp_status status = EFP_OK;
     for (size_t level = 0, n = panel->size; n > 0 && !status; level++) {
         grid *to = &self->grids[stream][level];
-        status = prepare(work, self, to, plane_of(quantity, FINITE));
-        if (!status) status = follow(work, self, to, weights, n);
+        status = reserve_bins(work, self, to, plane_of(quantity, FINITE));
+        if (!status) status = rescale_grid(work, self, to, weights, n);
         if (status) break;
         size_t misfits = panel->kernel->scatter(weights, ids, n, to->scale, to->bins, panel->list);
         to->added += n;
@@ -217,8 +217,8 @@ static size_t capacity_of(const job *work) {
     return work->walk.size.rows * work->walk.size.columns;
 }
 static size_t list_bytes(const job *work) { return padded(capacity_of(work)) * sizeof(double); }
-static size_t tile_lanes(const job *work) {
-    return work->totals ? LEAST(work->totals->count, TILE_LANES) : 0;
+static size_t page_lanes(const job *work) {
+    return work->totals ? LEAST(work->totals->count, PAGE_TOTALS) : 0;
 }
 
 static void start_worker(void *context, void *member, char *memory) {
@@ -229,9 +229,9 @@ static void start_worker(void *context, void *member, char *memory) {
                      .ids = (int64_t *)memory,
                      .misfit_ids = (int64_t *)(memory + list),
                      .misfits = (double *)(memory + 2 * list),
-                     .rows = efp_rows_at(memory + 3 * list, tile_lanes(work))};
+                     .rows = efp_rows_at(memory + 3 * list, page_lanes(work))};
     efp_panel_start(&self->panel, work->team.engine->kernel, work->input, capacity_of(work),
-                    memory + 3 * list + efp_rows_bytes(tile_lanes(work)));
+                    memory + 3 * list + efp_rows_bytes(page_lanes(work)));
 }
 
 static void release_worker(void *member) {
@@ -248,7 +248,8 @@ static efp_status empty_grid(void *context, void *self, size_t number) {
 }
 
 /* Gives every cell to `task`, then gathers what the workers hold into the totals or `range`. */
-static efp_status visit(job *work, const efp_engine *engine, efp_task *task, double range[2]) {
+static efp_status for_each_cell(job *work, const efp_engine *engine, efp_task *task,
+                                double range[2]) {
     const efp_input *input = work->input;
     work->origin = input->origin;
     efp_walk_arrange(&work->walk, input, UINT64_MAX, &work->origin);
@@ -258,7 +259,7 @@ static efp_status visit(job *work, const efp_engine *engine, efp_task *task, dou
     int threads = efp_threads_for(
         engine, range ? elements : elements * 4 * (work->totals->count <= FEW_GROUPS / LEVELS));
     efp_worker_kind kind = {sizeof(worker),
-                            3 * list_bytes(work) + efp_rows_bytes(tile_lanes(work)) +
+                            3 * list_bytes(work) + efp_rows_bytes(page_lanes(work)) +
                                 efp_panel_bytes(capacity_of(work)),
                             start_worker, release_worker};
     efp_team *team = &work->team;
@@ -283,7 +284,7 @@ efp_status efp_range(const efp_engine *engine, const efp_input *input, double ra
     range[0] = INFINITY;
     range[1] = -INFINITY;
     fpu_state saved = fpu_enter();
-    efp_status status = visit(&work, engine, measure_cell, range);
+    efp_status status = for_each_cell(&work, engine, measure_cell, range);
     fpu_leave(saved);
     return status;
 }
@@ -308,5 +309,5 @@ efp_status efp_group(const efp_engine *engine, const efp_input *input, const dou
     work.input = input;
     work.groups = measure_edges(edges, totals->count);
     work.totals = totals;
-    return totals->count >> 40 ? EFP_NO_MEMORY : visit(&work, engine, group_cell, NULL);
+    return totals->count >> 40 ? EFP_NO_MEMORY : for_each_cell(&work, engine, group_cell, NULL);
 }

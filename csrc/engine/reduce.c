@@ -1,4 +1,5 @@
-/* Reductions: outputs are taken a tile at a time, by the cheapest method that proves them. */
+/* Reductions: outputs are taken an output block at a time, by the cheapest method that proves them.
+ */
 #include <stdlib.h>
 
 #include "team.h"
@@ -13,9 +14,9 @@ enum {
     MOST_STEPS = 512, /* more would use up the bits that the quick sweep has to spare */
     FEW_LANES = 32,
     SHORT_SUM = 128,
-    SMALL_TILE = 512,      /* elements that barely repay setting a tile up */
-    SHARED_TILE = 1 << 22, /* elements from which the threads share each tile */
-    PATIENCE = 16          /* tiles that go straight to the method that the last one needed */
+    SMALL_OUTPUT_BLOCK = 512,      /* elements that barely repay setting an output block up */
+    SHARED_OUTPUT_BLOCK = 1 << 22, /* elements from which the threads share each output block */
+    PATIENCE = 16 /* output blocks that go straight to the method that the last one needed */
 };
 
 typedef struct {
@@ -23,7 +24,7 @@ typedef struct {
     int patience;
     efp_rows rows;
     efp_rounder rounder;
-    efp_summer summer;
+    efp_thread_sums sums;
 } worker;
 
 typedef struct efp_reduction {
@@ -37,77 +38,82 @@ typedef struct efp_reduction {
     efp_method first_method;
     efp_offsets origin;
     size_t capacity;
-    bool shares_tiles;
+    bool shares_output_blocks;
     efp_team team;
-    efp_walk tiles; /* the kept axes */
-    efp_walk whole; /* the reduced axes, for one output */
-    efp_walk steps; /* the reduced axes, for a tile */
+    efp_walk output_blocks; /* the kept axes */
+    efp_walk whole;         /* the reduced axes, for one output */
+    efp_walk steps;         /* the reduced axes, for an output block */
 } job;
 
-/* One visit to every element of a tile. */
+/* One visit to every element of an output block. */
 typedef struct {
     job *work;
-    const efp_cell *tile;
+    const efp_cell *output_block;
     efp_loop loop;
 } pass;
 
-static efp_summer *summer_of(void *self) { return &((worker *)self)->summer; }
+static efp_thread_sums *sums_of(void *self) { return &((worker *)self)->sums; }
 
 static efp_status add_cell(void *context, void *self, size_t number) {
     const pass *visit = context;
     job *work = visit->work;
-    const efp_cell *tile = visit->tile;
+    const efp_cell *output_block = visit->output_block;
     efp_cell cell;
     efp_offsets ahead = {0};
-    efp_walk_locate(visit->loop == ALONG ? &work->whole : &work->steps, number, &tile->at, &cell);
+    efp_walk_locate(visit->loop == ALONG ? &work->whole : &work->steps, number, &output_block->at,
+                    &cell);
     if (visit->loop == BY_COLUMN) {
-        cell = (efp_cell){
-            cell.at, {cell.extent.columns, tile->extent.columns}, cell.stride, tile->stride};
+        cell = (efp_cell){cell.at,
+                          {cell.extent.columns, output_block->extent.columns},
+                          cell.stride,
+                          output_block->stride};
         bool is_last = number + 1 == work->steps.cells;
         efp_advance(&ahead, is_last ? cell.stride : cell.pitch,
                     (ptrdiff_t)(is_last ? cell.extent.columns : cell.extent.rows));
     } else if (visit->loop == BY_ROW) {
-        cell.extent.rows = tile->extent.columns;
-        cell.pitch = tile->stride;
+        cell.extent.rows = output_block->extent.columns;
+        cell.pitch = output_block->stride;
         ahead = efp_cell_ahead(&cell);
     } else {
         ahead = efp_cell_ahead(&cell);
     }
-    efp_summer *summer = summer_of(self);
-    if (efp_panel_fetch(&summer->panel, &cell, &ahead)) efp_summer_add(summer, &work->terms);
-    return efp_team_progress(&work->team, self, summer->panel.size * (size_t)work->terms.count);
+    efp_thread_sums *sums = sums_of(self);
+    if (efp_panel_fetch(&sums->panel, &cell, &ahead)) efp_thread_sums_add(sums, &work->terms);
+    return efp_team_progress(&work->team, self, sums->panel.size * (size_t)work->terms.count);
 }
 
-static efp_status sum_tile(job *work, worker *self, const efp_cell *tile, efp_method method) {
-    pass visit = {work, tile, method == DEEP ? ALONG : work->loop};
+static efp_status sum_output_block(job *work, worker *self, const efp_cell *output_block,
+                                   efp_method method) {
+    pass visit = {work, output_block, method == DEEP ? ALONG : work->loop};
     size_t cells = visit.loop == ALONG ? work->whole.cells : work->steps.cells;
-    size_t lanes = tile->extent.columns;
+    size_t lanes = output_block->extent.columns;
     bool shared =
-        work->shares_tiles &&
+        work->shares_output_blocks &&
         efp_threads_for(work->team.engine, (double)lanes * (double)work->whole.elements) > 1;
-    efp_summer *summer = &self->summer;
+    efp_thread_sums *sums = &self->sums;
     efp_status status = EFP_OK;
-    efp_summer_reset(summer, method, visit.loop, lanes);
+    efp_thread_sums_reset(sums, method, visit.loop, lanes);
     if (shared) {
         for (int t = 1; t < work->team.threads; t++)
-            efp_summer_reset(summer_of(work->team.workers[t]), method, visit.loop, lanes);
+            efp_thread_sums_reset(sums_of(work->team.workers[t]), method, visit.loop, lanes);
         status = efp_team_run(&work->team, cells, add_cell, &visit);
         for (int t = 1; t < work->team.threads; t++)
-            efp_summer_close(summer, summer_of(work->team.workers[t]));
+            efp_thread_sums_close(sums, sums_of(work->team.workers[t]));
     } else {
         for (size_t number = 0; number < cells && !status; number++)
             status = add_cell(&visit, self, number);
     }
-    efp_summer_close(summer, NULL);
+    efp_thread_sums_close(sums, NULL);
     return status;
 }
 
-static efp_status reduce_deeply(job *work, worker *self, const efp_cell *tile, size_t lane) {
-    efp_cell one = {.at = tile->at, .extent = {1, 1}};
-    efp_advance(&one.at, tile->stride, (ptrdiff_t)lane);
-    efp_status status = sum_tile(work, self, &one, DEEP);
+static efp_status reduce_in_digits(job *work, worker *self, const efp_cell *output_block,
+                                   size_t lane) {
+    efp_cell one = {.at = output_block->at, .extent = {1, 1}};
+    efp_advance(&one.at, output_block->stride, (ptrdiff_t)lane);
+    efp_status status = sum_output_block(work, self, &one, DEEP);
     if (status) return status;
-    efp_exact *exact = &self->summer.exact;
+    efp_exact *exact = &self->sums.exact;
     if (!work->totals)
         return efp_exact_round(exact, work->formula, work->target, (size_t)one.at.of[OUTPUT]);
     efp_team_lock(&work->team);
@@ -116,15 +122,15 @@ static efp_status reduce_deeply(job *work, worker *self, const efp_cell *tile, s
     return status;
 }
 
-/* Rounds or keeps a summed tile, and lists the lanes that were not exact enough. */
-static efp_status deliver_tile(job *work, worker *self, efp_lanes lanes, size_t *left) {
+/* Rounds or keeps a summed output block, and lists the lanes that were not exact enough. */
+static efp_status deliver_output_block(job *work, worker *self, efp_lanes lanes, size_t *left) {
     if (!work->totals)
-        return efp_tally_round(&self->summer.tally, &self->rounder, work->formula, lanes,
-                               work->target, left);
+        return efp_lane_sums_round(&self->sums.lane_sums, &self->rounder, work->formula, lanes,
+                                   work->target, left);
     efp_status status = EFP_OK;
-    *left = efp_tally_drop_inexact(&self->summer.tally, self->rounder.unproved);
+    *left = efp_lane_sums_drop_inexact(&self->sums.lane_sums, self->rounder.unproved);
     for (int plane = 0; plane < PLANES && !status; plane++) {
-        if (!efp_tally_deposit(&self->summer.tally, plane, &self->rows)) continue;
+        if (!efp_lane_sums_deposit(&self->sums.lane_sums, plane, &self->rows)) continue;
         efp_team_lock(&work->team);
         status = efp_totals_write(work->totals, plane, lanes, &self->rows);
         efp_team_unlock(&work->team);
@@ -138,24 +144,24 @@ static void prefetch_outputs(const job *work, efp_lanes lanes) {
         __builtin_prefetch(work->target.values + lanes.first * size + i, 1);
 }
 
-static efp_status reduce_tile(void *context, void *member, size_t number) {
+static efp_status reduce_output_block(void *context, void *member, size_t number) {
     job *work = context;
     worker *self = member;
-    efp_cell tile;
-    efp_walk_locate(&work->tiles, number, &work->origin, &tile);
-    efp_lanes lanes = {(size_t)tile.at.of[OUTPUT], tile.extent.columns, tile.stride->of[OUTPUT],
-                       NULL};
+    efp_cell output_block;
+    efp_walk_locate(&work->output_blocks, number, &work->origin, &output_block);
+    efp_lanes lanes = {(size_t)output_block.at.of[OUTPUT], output_block.extent.columns,
+                       output_block.stride->of[OUTPUT], NULL};
     if (!work->totals && lanes.step == 1) prefetch_outputs(work, lanes);
     if (self->patience-- <= 0) self->method = work->first_method;
     for (;; self->method++, self->patience = PATIENCE) {
         if (work->loop == ALONG && self->method >= NO_ESTIMATE)
-            return reduce_deeply(work, self, &tile, 0);
+            return reduce_in_digits(work, self, &output_block, 0);
         size_t left = 0;
-        efp_status status = sum_tile(work, self, &tile, self->method);
-        if (!status) status = deliver_tile(work, self, lanes, &left);
+        efp_status status = sum_output_block(work, self, &output_block, self->method);
+        if (!status) status = deliver_output_block(work, self, lanes, &left);
         if (!status && self->method < NO_ESTIMATE && left * 32 > lanes.n) continue;
         for (size_t i = 0; i < left && !status; i++)
-            status = reduce_deeply(work, self, &tile, self->rounder.unproved[i]);
+            status = reduce_in_digits(work, self, &output_block, self->rounder.unproved[i]);
         return status ? status : efp_team_progress(&work->team, self, lanes.n);
     }
 }
@@ -176,16 +182,16 @@ static size_t panel_size(const job *work, const efp_axis *inner) {
 
 /* The loop that follows memory, unless rows are too short or too few for it. */
 static efp_loop choose_loop(const job *work, const efp_axis *lane, const efp_axis *step) {
-    if (work->tiles.elements == 1) return ALONG;
+    if (work->output_blocks.elements == 1) return ALONG;
     if (efp_axis_spacing(step) >= efp_axis_spacing(lane)) return BY_COLUMN;
     if (step->length >= efp_piece_size(work->engine, LONG_ROW, 100) ||
-        (lane->length < LANE_PADDING && work->whole.elements >= SMALL_TILE))
+        (lane->length < LANE_PADDING && work->whole.elements >= SMALL_OUTPUT_BLOCK))
         return ALONG;
     bool has_gaps = lane->stride.of[VALUES] != step->stride.of[VALUES] * (ptrdiff_t)step->length;
     return step->length < LANE_PADDING && has_gaps && !is_direct(work, step) ? BY_COLUMN : BY_ROW;
 }
 
-/* Returns the lanes of a tile, and cuts the reduced axes into its panels. */
+/* Returns the lanes of an output block, and cuts the reduced axes into its panels. */
 static size_t plan_steps(job *work, const efp_axis *lane, int step_axis) {
     const efp_axis *step = &work->whole.axes[step_axis];
     size_t room = panel_size(work, work->loop == BY_ROW ? step : lane);
@@ -211,17 +217,17 @@ static size_t plan_steps(job *work, const efp_axis *lane, int step_axis) {
 }
 
 static void plan_loops(job *work) {
-    efp_walk *tiles = &work->tiles;
+    efp_walk *output_blocks = &work->output_blocks;
     /* Stored totals are written fastest in their own order. */
-    size_t wanted = tiles->axes[0].length * work->whole.elements >= SMALL_TILE ? 0
-                    : work->totals                                             ? LANE_PADDING
-                                                                               : FEW_LANES;
-    int lane_axis = efp_walk_long_axis(tiles, wanted);
-    const efp_axis *lane = &tiles->axes[lane_axis];
+    size_t wanted = output_blocks->axes[0].length * work->whole.elements >= SMALL_OUTPUT_BLOCK ? 0
+                    : work->totals ? LANE_PADDING
+                                   : FEW_LANES;
+    int lane_axis = efp_walk_long_axis(output_blocks, wanted);
+    const efp_axis *lane = &output_blocks->axes[lane_axis];
     int step_axis = efp_walk_long_axis(&work->whole, lane->length < FEW_LANES ? FEW_LANES : 2);
     work->loop = choose_loop(work, lane, &work->whole.axes[step_axis]);
     size_t lanes = work->loop == ALONG ? 1 : plan_steps(work, lane, step_axis);
-    efp_walk_cut(tiles, lane_axis, (efp_extent){1, lanes});
+    efp_walk_cut(output_blocks, lane_axis, (efp_extent){1, lanes});
     size_t size = panel_size(work, &work->whole.axes[0]);
     efp_walk_cut_whole(&work->whole,
                        size == DIRECT_PANEL && !work->terms.has_products ? PLAIN_PANEL : size,
@@ -241,7 +247,7 @@ static efp_method first_method(const job *work) {
 }
 
 static size_t rows_bytes(const job *work) {
-    return work->totals ? efp_rows_bytes(work->tiles.size.columns) : 0;
+    return work->totals ? efp_rows_bytes(work->output_blocks.size.columns) : 0;
 }
 
 static void start_worker(void *context, void *member, char *memory) {
@@ -250,15 +256,15 @@ static void start_worker(void *context, void *member, char *memory) {
     const efp_kernel *kernel = work->engine->kernel;
     self->patience = 0;
     self->rounder.kernel = kernel;
-    self->rows = efp_rows_at(memory, work->tiles.size.columns);
+    self->rows = efp_rows_at(memory, work->output_blocks.size.columns);
     memory += rows_bytes(work);
-    efp_summer *summer = &self->summer;
-    efp_panel_start(&summer->panel, kernel, work->input, work->capacity, memory);
-    summer->tally.kernel = kernel;
-    summer->tally.arena = (double *)(memory + efp_panel_bytes(work->capacity));
-    summer->flags_work = work->engine->flags_work;
-    summer->counts_each_nan = work->totals != NULL;
-    memset(summer->history, 0, (size_t)work->terms.count * sizeof *summer->history);
+    efp_thread_sums *sums = &self->sums;
+    efp_panel_start(&sums->panel, kernel, work->input, work->capacity, memory);
+    sums->lane_sums.kernel = kernel;
+    sums->lane_sums.arena = (double *)(memory + efp_panel_bytes(work->capacity));
+    sums->flags_work = work->engine->flags_work;
+    sums->counts_each_nan = work->totals != NULL;
+    memset(sums->history, 0, (size_t)work->terms.count * sizeof *sums->history);
 }
 
 efp_status efp_reduction_create(const efp_engine *engine, const efp_input *input,
@@ -272,28 +278,30 @@ efp_status efp_reduction_create(const efp_engine *engine, const efp_input *input
     work->formula = formula;
     work->origin = input->origin;
     efp_terms_plan(&work->terms, input, quantities);
-    efp_walk_arrange(&work->tiles, input, ~input->reduced, &work->origin);
+    efp_walk_arrange(&work->output_blocks, input, ~input->reduced, &work->origin);
     efp_walk_arrange(&work->whole, input, input->reduced, &work->origin);
     plan_loops(work);
     work->first_method = first_method(work);
 
-    size_t lanes = work->tiles.size.columns;
-    double tile_elements = (double)lanes * (double)work->whole.elements;
-    int threads = efp_threads_for(engine, tile_elements * (double)work->tiles.cells);
-    work->shares_tiles =
-        threads > 1 && (tile_elements >= (double)efp_piece_size(engine, SHARED_TILE, 256) ||
-                        work->tiles.cells < (size_t)threads);
+    size_t lanes = work->output_blocks.size.columns;
+    double output_block_elements = (double)lanes * (double)work->whole.elements;
+    int threads =
+        efp_threads_for(engine, output_block_elements * (double)work->output_blocks.cells);
+    work->shares_output_blocks =
+        threads > 1 &&
+        (output_block_elements >= (double)efp_piece_size(engine, SHARED_OUTPUT_BLOCK, 256) ||
+         work->output_blocks.cells < (size_t)threads);
     efp_worker_kind kind = {.size = sizeof(worker),
                             .extra = rows_bytes(work) + efp_panel_bytes(work->capacity) +
-                                     efp_tally_bytes(lanes),
+                                     efp_lane_sums_bytes(lanes),
                             .start = start_worker};
     return efp_team_create(&work->team, engine, threads, kind, work);
 }
 
 efp_status efp_reduction_run(efp_reduction *work, efp_target target) {
     work->target = target;
-    return (work->shares_tiles ? efp_team_run_alone : efp_team_run)(&work->team, work->tiles.cells,
-                                                                    reduce_tile, work);
+    return (work->shares_output_blocks ? efp_team_run_alone : efp_team_run)(
+        &work->team, work->output_blocks.cells, reduce_output_block, work);
 }
 
 void efp_reduction_destroy(efp_reduction *work) {

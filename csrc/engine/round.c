@@ -7,12 +7,12 @@ enum {
 };
 
 /* Digits that a double cannot scale, and infinities, only widen the bound. */
-static bool summarize_plane(efp_summary *summary, const efp_rows *rows, int class) {
+static bool summarize_plane(efp_summary *summary, const efp_rows *rows, int kind) {
     bool fits = true;
     for (int k = rows->high - 1; k >= rows->low; k--) {
-        if (class == NANS) {
+        if (kind == NANS) {
             fits &= efp_summary_add(summary, NAN_COUNT, efp_row(rows, k), 1);
-        } else if (class != FINITE || k > SCALED_DIGITS) {
+        } else if (kind != FINITE || k > SCALED_DIGITS) {
             fits &= efp_summary_add(summary, BOUND, efp_row(rows, k), DBL_MAX);
         } else {
             bool is_scaled = k >= -SCALED_DIGITS;
@@ -59,13 +59,13 @@ static void start_worker(void *context, void *worker, char *memory) {
     ((efp_rounder *)worker)->kernel = ((job *)context)->team.engine->kernel;
 }
 
-static efp_status round_tile(void *context, void *worker, size_t number) {
+static efp_status round_page(void *context, void *worker, size_t number) {
     job *work = context;
-    efp_lanes lanes = efp_tile_lanes(number * TILE_LANES, work->totals->count);
+    efp_lanes lanes = efp_page_lanes(number * PAGE_TOTALS, work->totals->count);
     const efp_rows *planes[PLANES];
     bool is_zero = work->zeros_are_done;
     for (int plane = 0; plane < PLANES; plane++) {
-        planes[plane] = work->totals->tiles[plane] ? &work->totals->tiles[plane][number] : NULL;
+        planes[plane] = work->totals->pages[plane] ? &work->totals->pages[plane][number] : NULL;
         is_zero &= !planes[plane] || efp_rows_empty(planes[plane]);
     }
     if (is_zero) return EFP_OK;
@@ -83,8 +83,8 @@ efp_status efp_round(const efp_engine *engine, const efp_totals *totals, const e
         &work.team, engine, efp_threads_for(engine, (double)totals->count * EFP_DIGITS),
         (efp_worker_kind){.size = sizeof(efp_rounder), .start = start_worker}, &work);
     if (!status)
-        status = efp_team_run(&work.team, (totals->count + TILE_LANES - 1) / TILE_LANES, round_tile,
-                              &work);
+        status = efp_team_run(&work.team, (totals->count + PAGE_TOTALS - 1) / PAGE_TOTALS,
+                              round_page, &work);
     efp_team_destroy(&work.team);
     return status;
 }

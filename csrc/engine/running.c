@@ -3,8 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "lane_sums.h"
 #include "panel.h"
-#include "tally.h"
 #include "team.h"
 
 enum {
@@ -20,7 +20,7 @@ typedef struct {
     bool is_paired; /* that sum is in `pair` instead, and its count in `paired_count` */
     double pair[2], paired_count;
     efp_panel panels[2]; /* what enters, and what leaves */
-    efp_tally tally;
+    efp_lane_sums lane_sums;
     efp_rounder rounder;
 } worker;
 
@@ -70,8 +70,8 @@ static void add_stream(worker *self, efp_stream_name name, int quantity, int sig
     panel->kernel->deposit(rows, finite, panel->size, sign, panel->scratch);
     for (size_t i = 0; i < poisoned; i++) {
         size_t lane = panel->list[i];
-        add_to_count(self, plane_of(quantity, class_of(element_of(values, lane))), lane, lane + 1,
-                     sign);
+        add_to_count(self, plane_of(quantity, poison_kind(element_of(values, lane))), lane,
+                     lane + 1, sign);
     }
 }
 
@@ -99,7 +99,7 @@ static efp_status sum_block(worker *self, int plane, size_t n) {
     efp_rows *carried = &self->carried[plane];
     efp_rows_add(rows, 0, carried, 0, 1, 1);
     for (int k = rows->low; k < rows->high; k++)
-        self->tally.kernel->prefix_sums(efp_row(rows, k), n);
+        self->lane_sums.kernel->prefix_sums(efp_row(rows, k), n);
     efp_rows_clear(carried);
     efp_rows_add(carried, 0, rows, n - 1, 1, 1);
     return efp_rows_carry(carried, 1);
@@ -133,13 +133,14 @@ static void unpair(const job *work, worker *self) {
     for (int i = 0; i < 3; i++) {
         if (parts[i] == 0) continue;
         rows_of(self, planes[i]);
-        self->tally.kernel->deposit(&self->carried[planes[i]], &parts[i], 1, 1,
-                                    self->panels[0].scratch);
+        self->lane_sums.kernel->deposit(&self->carried[planes[i]], &parts[i], 1, 1,
+                                        self->panels[0].scratch);
     }
     self->is_paired = false;
 }
 
-/* Sums a block of a line into the tally. Returns false, having changed nothing, if it cannot. */
+/* Sums a block of a line into the lane sums. Returns false, having changed nothing, if it cannot.
+ */
 static bool sum_in_pairs(const job *work, worker *self, const phase *stretch) {
     const double *values[2] = {0};
     const double *kept[2] = {0};
@@ -151,27 +152,26 @@ static bool sum_in_pairs(const job *work, worker *self, const phase *stretch) {
         if (needs_count(work) && efp_panel_count(panel))
             kept[side] = efp_panel_doubles(panel, KEPT);
     }
-    efp_tally *tally = &self->tally;
-    efp_tally_reset(tally, n);
-    if (!tally->kernel->run_pairs(values[0], values[1], n, self->pair, efp_tally_spare(tally)))
+    efp_lane_sums *sums = &self->lane_sums;
+    efp_lane_sums_reset(sums, n);
+    if (!sums->kernel->run_pairs(values[0], values[1], n, self->pair, efp_lane_sums_spare(sums)))
         return false;
-    efp_tally_add_spare(tally, SUM_REAL, 0, 2, 1, false);
-    for (int class = NANS; class < PLANES_PER_QUANTITY;
-         class++) { /* the block has none of its own */
-        if (efp_rows_empty(&self->carried[plane_of(SUM_REAL, class)])) continue;
-        double *counts = efp_tally_counts(tally, SUM_REAL, class);
+    efp_lane_sums_add_spare(sums, SUM_REAL, 0, 2, 1, false);
+    for (int kind = NANS; kind < PLANES_PER_QUANTITY; kind++) { /* the block has none of its own */
+        if (efp_rows_empty(&self->carried[plane_of(SUM_REAL, kind)])) continue;
+        double *counts = efp_lane_sums_counts(sums, SUM_REAL, kind);
         for (size_t lane = 0; lane < n; lane++) counts[lane] = 1;
     }
     if (kept[0]) { /* counts always fit */
         double count[2] = {self->paired_count, 0};
-        tally->kernel->run_pairs(kept[0], kept[1], n, count, efp_tally_spare(tally));
-        efp_tally_add_spare(tally, work->formula->count, 0, 2, 1, false);
+        sums->kernel->run_pairs(kept[0], kept[1], n, count, efp_lane_sums_spare(sums));
+        efp_lane_sums_add_spare(sums, work->formula->count, 0, 2, 1, false);
         self->paired_count = count[0] + count[1];
     } else if (needs_count(work) && work->window) {
         if (!stretch->drops) self->paired_count += (double)n;
-        tally->sums[work->formula->count].constant = (double)work->window;
+        sums->of[work->formula->count].constant = (double)work->window;
     } else if (needs_count(work)) { /* only asked whether it is zero */
-        tally->sums[work->formula->count].constant = self->paired_count = 1;
+        sums->of[work->formula->count].constant = self->paired_count = 1;
     }
     return true;
 }
@@ -218,9 +218,10 @@ static efp_status take_step(job *work, worker *self, const phase *stretch, const
         efp_advance(&cell.at, along, -(ptrdiff_t)work->window);
     }
     if (self->is_paired && sum_in_pairs(work, self, stretch)) {
-        return stretch->stores ? efp_tally_round(&self->tally, &self->rounder, work->formula, lanes,
-                                                 work->target, &(size_t){0})
-                               : EFP_OK;
+        return stretch->stores
+                   ? efp_lane_sums_round(&self->lane_sums, &self->rounder, work->formula, lanes,
+                                         work->target, &(size_t){0})
+                   : EFP_OK;
     }
     efp_status status = sum_in_digits(work, self, stretch, step);
     if (status || !stretch->stores) return status;
@@ -237,10 +238,10 @@ static efp_status run_lines(void *context, void *member, size_t number) {
     for (int plane = 0; plane < PLANES; plane++) {
         efp_rows *sums = work->across ? &self->rows[plane] : &self->carried[plane];
         efp_rows_clear(sums);
-        if (!work->start || !work->start->tiles[plane]) continue;
+        if (!work->start || !work->start->pages[plane]) continue;
         rows_of(self, plane);
         efp_totals_read(work->start, plane, numbers, 1, sums);
-        /* The window is that of a whole tile. Carrying narrows it to these lines' own digits. */
+        /* The window is that of a whole page. Carrying narrows it to these lines' own digits. */
         efp_status status = efp_rows_carry(sums, numbers.n);
         if (status) return status;
     }
@@ -300,9 +301,9 @@ static void start_worker(void *context, void *member, char *memory) {
     memset(self, 0, offsetof(worker, panels));
     for (size_t side = 0; side < 2; side++, memory += efp_panel_bytes(work->capacity))
         efp_panel_start(&self->panels[side], kernel, work->input, work->capacity, memory);
-    self->tally.kernel = self->rounder.kernel = kernel;
-    self->tally.arena = (double *)memory;
-    memory += efp_tally_bytes(work->capacity);
+    self->lane_sums.kernel = self->rounder.kernel = kernel;
+    self->lane_sums.arena = (double *)memory;
+    memory += efp_lane_sums_bytes(work->capacity);
     for (int plane = 0; plane < PLANES; plane++) {
         if (!(work->planes >> plane & 1)) continue;
         self->carried[plane] = efp_rows_at(memory, 1);
@@ -330,7 +331,7 @@ efp_status efp_lines_create(const efp_engine *engine, const efp_input *input, si
     size_t plane_bytes = efp_rows_bytes(1) + efp_rows_bytes(work->capacity);
     efp_worker_kind kind = {.size = sizeof(worker),
                             .extra = 2 * efp_panel_bytes(work->capacity) +
-                                     efp_tally_bytes(work->capacity) +
+                                     efp_lane_sums_bytes(work->capacity) +
                                      (size_t)__builtin_popcount(work->planes) * plane_bytes,
                             .start = start_worker};
     return efp_team_create(&work->team, engine, threads, kind, work);

@@ -2,8 +2,8 @@
 #ifndef EFP_TERMS_H
 #define EFP_TERMS_H
 
+#include "lane_sums.h"
 #include "panel.h"
-#include "tally.h"
 
 /* A quantity is a sum of terms, each the product of one to three streams. */
 typedef struct {
@@ -46,22 +46,22 @@ typedef struct {
     int wide;         /* add_deep's own */
 } efp_history;
 
-/* One thread's sums: `exact` under the DEEP method, and otherwise `tally`. */
+/* One thread's sums: `exact` under the DEEP method, and otherwise `lane_sums`. */
 typedef struct {
     efp_panel panel;
-    efp_tally tally;
+    efp_lane_sums lane_sums;
     efp_method method;
     efp_loop loop;
     bool flags_work, counts_each_nan;
     efp_history history[MAX_TERMS][SLOTS];
     efp_exact exact;
     efp_table tables[QUANTITIES];
-} efp_summer;
+} efp_thread_sums;
 
-void efp_summer_reset(efp_summer *summer, efp_method method, efp_loop loop, size_t lanes);
+void efp_thread_sums_reset(efp_thread_sums *sums, efp_method method, efp_loop loop, size_t lanes);
 /* Adds the terms of the panel that was just loaded. */
-void efp_summer_add(efp_summer *summer, const efp_terms *terms);
+void efp_thread_sums_add(efp_thread_sums *sums, const efp_terms *terms);
 /* Completes the sums, and adds those of `other` if it is given. */
-void efp_summer_close(efp_summer *summer, efp_summer *other);
+void efp_thread_sums_close(efp_thread_sums *sums, efp_thread_sums *other);
 
 #endif

@@ -52,7 +52,7 @@ EFP_INLINE ball add_checked(ball sum, vec term) {
 }
 
 /* Leaves `low` within half a unit in the last place of `high`. */
-EFP_INLINE ball tidy(ball value) {
+EFP_INLINE ball renormalize(ball value) {
     ball result = two_sum(value.high, value.low);
     result.bound = value.bound;
     return result;
@@ -62,24 +62,24 @@ EFP_INLINE ivec is_small(vec value) { return (magnitude(value) < SMALL) & (value
 
 /* a * b == high + low, except where the bound is not zero or the product overflows. */
 EFP_INLINE ball two_product(vec a, vec b) {
-    vec product = times(a, b);
+    vec product = product_of(a, b);
     ivec underflows = (magnitude(product) < SMALL) & (a != 0) & (b != 0);
-    return (ball){product, fused(a, b, -product), only(underflows, splat(DBL_MIN))};
+    return (ball){product, fused(a, b, -product), zero_unless(underflows, splat(DBL_MIN))};
 }
 
 /* A bound times a magnitude, which does not underflow to a claim of exactness. */
 EFP_INLINE vec scale_bound(vec bound, vec factor) {
-    return only(bound != 0, bound * factor + DBL_MIN);
+    return zero_unless(bound != 0, bound * factor + DBL_MIN);
 }
 
-/* Of tidy values. What the low parts add is below 2**-51 of the product, so rounding it and
+/* Of renormalized values. What the low parts add is below 2**-51 of the product, so rounding it and
  * leaving out low * low costs less than 2**-102. */
 EFP_INLINE ball multiply_balls(ball a, ball b) {
     ball product = two_product(a.high, b.high);
     ivec has_low = (a.low != 0) | (b.low != 0);
     if (!any(has_low | (a.bound + b.bound != 0))) return product;
-    product.low = times_plus(a.high, b.low, times_plus(a.low, b.high, product.low));
-    product.bound += only(has_low, magnitude(product.high) * 0x1p-102) +
+    product.low = product_plus(a.high, b.low, product_plus(a.low, b.high, product.low));
+    product.bound += zero_unless(has_low, magnitude(product.high) * 0x1p-102) +
                      scale_bound(a.bound, magnitude(b.high) + b.bound) +
                      scale_bound(b.bound, magnitude(a.high));
     return product;
@@ -93,42 +93,43 @@ EFP_INLINE ball subtract_balls(ball a, ball b) {
     return (ball){high.high, high.low + low, a.bound + b.bound + scale_bound(size, splat(0x1p-52))};
 }
 
-EFP_INLINE ball unless(ivec invalid, ball value) {
+EFP_INLINE ball invalidate_where(ivec invalid, ball value) {
     value.bound = pick(invalid, splat(INFINITY), value.bound);
     return value;
 }
 
-/* Both must be tidy. The residual n - (first + second) d is worked out exactly, save for the parts
- * that go into `slack`, so a quotient that is exactly a midpoint comes out exact. */
+/* Both must be renormalized. The residual n - (first + second) d is worked out exactly, save for
+ * the parts that go into `slack`, so a quotient that is exactly a midpoint comes out exact. */
 EFP_INLINE ball divide(ball n, ball d) {
     vec first = n.high / d.high;
     ball rest = two_sum(fused(-first, d.high, n.high), n.low);
     vec residual = fused(-first, d.low, rest.high);
     vec second = residual / d.high;
     vec slack = magnitude(rest.low) + magnitude(fused(-second, d.high, residual)) + n.bound +
-                only(is_small(n.high) | is_small(residual), splat(DBL_MIN));
+                zero_unless(is_small(n.high) | is_small(residual), splat(DBL_MIN));
     vec size = magnitude(d.high);
     ivec valid = (size > 0x1p-1000) & (size < 0x1p1000);
     if (any((d.low != 0) | (d.bound != 0))) {
-        slack += scale_bound(only(d.low != 0, splat(0x1p-50)), magnitude(residual)) +
+        slack += scale_bound(zero_unless(d.low != 0, splat(0x1p-50)), magnitude(residual)) +
                  scale_bound(d.bound, 2 * magnitude(first) + DBL_MIN);
         valid &= d.bound < size * 0x1p-20;
     }
     /* A power of two of at least 2 / |d|, which covers what d's own errors add. */
     vec inverse = (vec)(INFINITY_BITS - ((uvec)size & INFINITY_BITS));
-    return unless(~valid, (ball){first, second, scale_bound(slack, inverse)});
+    return invalidate_where(~valid, (ball){first, second, scale_bound(slack, inverse)});
 }
 
-/* Of a tidy value. One Newton step is good to a relative 2**-102, and a change b in the square
- * moves the root by less than b / root. */
+/* Of a renormalized value. One Newton step is good to a relative 2**-102, and a change b in the
+ * square moves the root by less than b / root. */
 EFP_INLINE ball root(ball square) {
     vec first = square_root(square.high);
     vec inverse = 1 / first;
-    vec second = times(fused(-first, first, square.high) + square.low, 0.5 * inverse);
+    vec second = product_of(fused(-first, first, square.high) + square.low, 0.5 * inverse);
     vec bound = first * 0x1p-100 + square.bound * inverse;
     ivec nonzero = (square.high != 0) | (square.bound != 0);
     ivec valid = (square.high > SMALL) & (square.bound < square.high * 0x1p-20);
-    return unless(nonzero & ~valid, (ball){first, only(nonzero, second), only(nonzero, bound)});
+    return invalidate_where(
+        nonzero & ~valid, (ball){first, zero_unless(nonzero, second), zero_unless(nonzero, bound)});
 }
 
 #endif

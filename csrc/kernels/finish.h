@@ -39,7 +39,7 @@ EFP_INLINE view view_of(const workspace *balls) {
 }
 
 EFP_INLINE vec scaled(efp_part part, size_t lane) {
-    return times(load(part.lanes + lane), splat(part.scale));
+    return product_of(load(part.lanes + lane), splat(part.scale));
 }
 
 EFP_INLINE efp_part from_lane(efp_part part, size_t lane) {
@@ -83,17 +83,17 @@ static view collapse(const efp_summary *summary, batch lanes, workspace *room) {
         efp_part next = from_lane(parts[number], lanes.first);
         EACH_VECTOR(i, lanes)
         put(room, i,
-            add_low(tidy((ball){scaled(high, i), scaled(low, i), load(bound + i)}),
+            add_low(renormalize((ball){scaled(high, i), scaled(low, i), load(bound + i)}),
                     scaled(next, i)));
         bound = room->bound;
     }
     return view_of(room);
 }
 
-static view collapse_tidily(const efp_summary *summary, batch lanes, workspace *room) {
+static view collapse_renormalized(const efp_summary *summary, batch lanes, workspace *room) {
     view sum = collapse(summary, lanes, room);
     if (sum.low == no_lanes) return sum;
-    EACH_VECTOR(i, lanes) put(room, i, tidy(ball_at(sum, i)));
+    EACH_VECTOR(i, lanes) put(room, i, renormalize(ball_at(sum, i)));
     return view_of(room);
 }
 
@@ -127,7 +127,8 @@ static ball careful_spread(const efp_summary summaries[QUANTITIES], size_t lane)
         add_parts_product((long_ball){0}, &summaries[WEIGHT_REAL], &summaries[SQUARES], 1, lane);
     for (int q = SUM_REAL; q <= SUM_IMAG; q++)
         sum = add_parts_product(sum, &summaries[q], &summaries[q], -1, lane);
-    return tidy(add_checked(tidy((ball){sum.top, sum.rest.high, sum.rest.bound}), sum.rest.low));
+    return renormalize(
+        add_checked(renormalize((ball){sum.top, sum.rest.high, sum.rest.bound}), sum.rest.low));
 }
 
 /* Makes `marks` nonzero in the lanes where any part in this role is. */
@@ -139,15 +140,15 @@ static void mark_lanes(const efp_summary *summary, efp_role role, batch lanes, d
     }
 }
 
-/* W Q - |S|**2, tidy. */
+/* W Q - |S|**2, renormalized. */
 static view spread(const efp_summary summaries[QUANTITIES], view weight, batch lanes,
                    workspace *room) {
     workspace other;
-    view squares = collapse_tidily(&summaries[SQUARES], lanes, room);
+    view squares = collapse_renormalized(&summaries[SQUARES], lanes, room);
     EACH_VECTOR(i, lanes) put(room, i, multiply_balls(ball_at(weight, i), ball_at(squares, i)));
     for (int q = SUM_REAL; q <= SUM_IMAG; q++) {
         if (summaries[q].count[VALUE] + summaries[q].count[BOUND] == 0) continue;
-        view sum = collapse_tidily(&summaries[q], lanes, &other);
+        view sum = collapse_renormalized(&summaries[q], lanes, &other);
         EACH_VECTOR(i, lanes) {
             ball part = ball_at(sum, i);
             put(room, i, subtract_balls(ball_at(view_of(room), i), multiply_balls(part, part)));
@@ -156,7 +157,7 @@ static view spread(const efp_summary summaries[QUANTITIES], view weight, batch l
     double *inexact = memset(other.bound, 0, padded(lanes.n) * sizeof(double));
     for (int q = SUM_REAL; q <= WEIGHT_REAL; q++) mark_lanes(&summaries[q], BOUND, lanes, inexact);
     EACH_VECTOR(i, lanes) {
-        ball value = tidy(ball_at(view_of(room), i));
+        ball value = renormalize(ball_at(view_of(room), i));
         ivec cancels = (value.bound > magnitude(value.high) * 0x1p-70) & (load(inexact + i) == 0);
         if (any(cancels)) {
             ball careful = careful_spread(summaries, lanes.first + i);
@@ -169,29 +170,29 @@ static view spread(const efp_summary summaries[QUANTITIES], view weight, batch l
     return view_of(room);
 }
 
-/* W (W - ddof), tidy, for the lanes where both factors are positive. */
+/* W (W - ddof), renormalized, for the lanes where both factors are positive. */
 static view variance_divisor(view weight, double ddof, batch lanes, workspace *room) {
     EACH_VECTOR(i, lanes) {
         ball all = ball_at(weight, i);
-        ball freedom = ddof == 0 ? all : tidy(add_checked(all, splat(-ddof)));
+        ball freedom = ddof == 0 ? all : renormalize(add_checked(all, splat(-ddof)));
         ball product = multiply_balls(all, freedom);
-        if (any(product.low != 0)) product = tidy(product);
-        put(room, i, unless(~((all.high > 0) & (freedom.high > 0)), product));
+        if (any(product.low != 0)) product = renormalize(product);
+        put(room, i, invalidate_where(~((all.high > 0) & (freedom.high > 0)), product));
     }
     return view_of(room);
 }
 
 static view take_roots(view squares, batch lanes, workspace *room) {
-    EACH_VECTOR(i, lanes) put(room, i, root(tidy(ball_at(squares, i))));
+    EACH_VECTOR(i, lanes) put(room, i, root(renormalize(ball_at(squares, i))));
     return view_of(room);
 }
 
 static view quotients(const efp_formula *formula, const efp_summary summaries[QUANTITIES], int part,
                       batch lanes, workspace *room, double *nan) {
     workspace weights, divisors;
-    view weight = collapse_tidily(&summaries[WEIGHT_REAL], lanes, &weights);
+    view weight = collapse_renormalized(&summaries[WEIGHT_REAL], lanes, &weights);
     bool is_mean = formula->form == MEAN;
-    view above = is_mean ? collapse_tidily(&summaries[SUM_REAL + part], lanes, room)
+    view above = is_mean ? collapse_renormalized(&summaries[SUM_REAL + part], lanes, room)
                          : spread(summaries, weight, lanes, room);
     view below = is_mean ? weight : variance_divisor(weight, formula->ddof, lanes, &divisors);
     EACH_VECTOR(i, lanes) put(room, i, divide(ball_at(above, i), ball_at(below, i)));
@@ -199,15 +200,16 @@ static view quotients(const efp_formula *formula, const efp_summary summaries[QU
     for (int q = SUM_REAL; q <= WEIGHT_REAL; q++) {
         if (!is_mean || q == WEIGHT_REAL) mark_lanes(&summaries[q], NAN_COUNT, lanes, nan);
     }
-    bool needs_weight = formula->needs_weight;
+    bool zero_weight_fails = formula->zero_weight_fails;
     EACH_VECTOR(i,
                 lanes) { /* a weight that may be zero is an error for some, and is left to them */
         ball all = ball_at(weight, i);
-        vec weightless = only((all.high == 0) & (all.bound == 0), splat(1));
-        store(nan + i, needs_weight ? only(magnitude(all.high) > 2 * all.bound, load(nan + i))
-                                    : load(nan + i) + weightless);
+        vec weightless = zero_unless((all.high == 0) & (all.bound == 0), splat(1));
+        store(nan + i, zero_weight_fails
+                           ? zero_unless(magnitude(all.high) > 2 * all.bound, load(nan + i))
+                           : load(nan + i) + weightless);
     }
-    if (needs_weight) mark_lanes(&summaries[WEIGHT_REAL], NAN_COUNT, lanes, nan);
+    if (zero_weight_fails) mark_lanes(&summaries[WEIGHT_REAL], NAN_COUNT, lanes, nan);
     return formula->form == STD ? take_roots(view_of(room), lanes, room) : view_of(room);
 }
 
@@ -219,9 +221,9 @@ static view estimate(const efp_formula *formula, const efp_summary summaries[QUA
     if (formula->min_count > 0) {
         view count = collapse(&summaries[formula->count], lanes, room);
         EACH_VECTOR(i, lanes)
-        store(nan + i,
-              load(nan + i) +
-                  only(load(count.high + i) + load(count.low + i) < formula->min_count, splat(1)));
+        store(nan + i, load(nan + i) + zero_unless(load(count.high + i) + load(count.low + i) <
+                                                       formula->min_count,
+                                                   splat(1)));
     }
     if (formula->form == NORM) return take_roots(collapse(main, lanes, room), lanes, room);
     if (formula->form != TOTAL) return quotients(formula, summaries, part, lanes, room, nan);
@@ -239,7 +241,7 @@ static view estimate(const efp_formula *formula, const efp_summary summaries[QUA
  * both ends of its ball round alike. */
 
 EFP_INLINE ivec round_double(ball value, vec *result) {
-    vec margin = only(value.bound != 0, 2 * value.bound + magnitude(value.low) * 0x1p-51);
+    vec margin = zero_unless(value.bound != 0, 2 * value.bound + magnitude(value.low) * 0x1p-51);
     *result = (value.high + (value.low + margin)) + 0;
     return minus(*result, value.high + (value.low - margin)) != 0;
 }
@@ -248,11 +250,11 @@ EFP_INLINE ivec round_double(ball value, vec *result) {
  * must be small, or an end could lie far into the binade below. */
 EFP_INLINE ivec round_narrow(ball value, efp_format format, vec *result) {
     vec near = value.high + 0;
-    vec margin =
-        only((value.bound != 0) | (value.low != 0), 2 * value.bound + magnitude(near) * 0x1p-50);
+    vec margin = zero_unless((value.bound != 0) | (value.low != 0),
+                             2 * value.bound + magnitude(near) * 0x1p-50);
     vec binade = larger(splat(power_of_two(format.least_exponent + format.precision - 1)),
                         (vec)((uvec)near & INFINITY_BITS));
-    vec shift = times(binade, splat(1.5 * power_of_two(DBL_MANT_DIG - format.precision)));
+    vec shift = product_of(binade, splat(1.5 * power_of_two(DBL_MANT_DIG - format.precision)));
     vec above = (near + margin) + shift;
     *result = (vec)((uvec)minus(above, shift) | ((uvec)near & SIGN_BIT));
     return (minus(above, minus(near, margin) + shift) != 0) | (margin * 0x1p27 > magnitude(near)) |
@@ -265,7 +267,7 @@ EFP_INLINE ivec round_integer(ball value, const efp_type_facts *facts, vec *resu
                 (((size + 0x1p52) - 0x1p52 == size) | (size >= 0x1p52)) &
                 (value.high >= (double)facts->least) &
                 (value.high <= LEAST((double)facts->greatest, 0x1p62));
-    *result = only(fits, value.high);
+    *result = zero_unless(fits, value.high);
     return ~fits;
 }
 
@@ -276,7 +278,7 @@ EFP_INLINE void round_batch(efp_type like, efp_type type, view values, const dou
     EACH_VECTOR(i, lanes) {
         ball value = ball_at(values, i);
         vec result = {0};
-        if (values.low != no_lanes) value = tidy(value);
+        if (values.low != no_lanes) value = renormalize(value);
         ivec unproved = like == EFP_FLOAT64   ? round_double(value, &result)
                         : like == EFP_FLOAT32 ? round_narrow(value, facts.format, &result)
                                               : round_integer(value, &facts, &result);

@@ -43,8 +43,9 @@ EFP_INLINE void find_groups(const double *values, size_t n, efp_groups groups, i
     double high = edges ? edges[groups.count] : last;
     for (size_t i = 0; i < n; i += WIDTH) {
         vec value = load_rest(values, i, n);
-        vec middle = edges ? times(value - low, splat(groups.scale)) - 0.5 : value;
-        vec guess = edges ? only(middle > 0, pick(middle < last, middle, splat(last))) : value;
+        vec middle = edges ? product_of(value - low, splat(groups.scale)) - 0.5 : value;
+        vec guess =
+            edges ? zero_unless(middle > 0, pick(middle < last, middle, splat(last))) : value;
         ivec inside = (value >= low) & (value <= high);
         guess = pick(inside, guess, splat((double)groups.count)) + to_integer;
         store(ids + i, (vec)((uvec)guess - bits_of(to_integer)));

@@ -135,7 +135,7 @@ typedef struct {
 
     /* Returns the status flags that it raised, and MET_NAN if a lane is NaN. An infinity always
      * raises FPU_INVALID. */
-    unsigned (*sweep)(efp_sweep *order);
+    unsigned (*sweep)(efp_sweep *request);
     /* Adds sign * `term` to `sum`. NaN lanes of `term` are counted in `nans` instead, if given. */
     void (*absorb)(efp_balls sum, efp_balls term, size_t n, int sign, double *nans);
     /* Writes x * y as out[0] + out[1], or x alone, and copies z to out[2]. Where that is not

@@ -34,9 +34,9 @@ static size_t multiply(const double *const factors[3], size_t n, double *const o
         ball product = {.high = load_rest(x, i, n)};
         if (y) product = two_product(product.high, load_rest(y, i, n));
         ivec safe = (magnitude(product.high) < INFINITY) & (product.bound == 0);
-        store(out[0] + i, only(safe, product.high));
-        if (y) store(out[1] + i, only(safe, product.low));
-        if (z) store(out[2] + i, only(safe, load_rest(z, i, n)));
+        store(out[0] + i, zero_unless(safe, product.high));
+        if (y) store(out[1] + i, zero_unless(safe, product.low));
+        if (z) store(out[2] + i, zero_unless(safe, load_rest(z, i, n)));
         length = list_lanes(lane_bits(~safe), i, n, unsafe, length);
     }
     return length;

@@ -23,13 +23,15 @@ typedef struct {
     efp_filter filter;
     bool single;
     factor_kind factor;
-} recipe;
+} sweep_variant;
 
-EFP_INLINE size_t element_size(recipe how) {
+EFP_INLINE size_t element_size(sweep_variant how) {
     return (how.single ? sizeof(float) : sizeof(double)) << (how.filter == KEEP_EVEN);
 }
 
-EFP_INLINE bool has_counts(recipe how) { return how.filter != KEEP_ALL || how.adder == GRID; }
+EFP_INLINE bool has_counts(sweep_variant how) {
+    return how.filter != KEEP_ALL || how.adder == GRID;
+}
 
 /* While ROUGH and PRODUCT run, `sum.bound` holds the largest partial sum m. */
 typedef struct {
@@ -37,7 +39,7 @@ typedef struct {
     vec count;
 } chain;
 
-EFP_INLINE ball add_term(recipe how, ball sum, vec x, vec y) {
+EFP_INLINE ball add_term(sweep_variant how, ball sum, vec x, vec y) {
     if (how.adder == PLAIN) return (ball){.high = sum.high + x};
     if (how.adder == CHECKED) return add_checked(sum, x);
     if (how.adder == SPLIT) { /* halves of 26 and 27 bits leave room for values of many sizes */
@@ -45,14 +47,14 @@ EFP_INLINE ball add_term(recipe how, ball sum, vec x, vec y) {
         return (ball){.high = sum.high + upper, .low = sum.low + minus(x, upper)};
     }
     if (how.adder == GRID) {
-        vec units = nearest(times(x, how.per_unit));
-        return (ball){.high = times_plus(units, how.unit, sum.high),
-                      .low = sum.low + times_plus(-units, how.unit, x)};
+        vec units = nearest(product_of(x, how.per_unit));
+        return (ball){.high = product_plus(units, how.unit, sum.high),
+                      .low = sum.low + product_plus(-units, how.unit, x)};
     }
     /* The product of two floats is exact. A sum of squares only grows, which makes `added` and
      * the two differences below exact even if the product is fused. */
-    vec high =
-        how.single || how.factor == SQUARED ? times_plus(x, y, sum.high) : sum.high + times(x, y);
+    vec high = how.single || how.factor == SQUARED ? product_plus(x, y, sum.high)
+                                                   : sum.high + product_of(x, y);
     vec largest = how.factor == SQUARED ? high : larger(sum.bound, high);
     if (how.adder == ROUGH) return (ball){.high = high, .bound = largest};
     /* TwoSum, with the product's own residual taken in by the fused operation. */
@@ -99,7 +101,7 @@ EFP_INLINE unsigned outcome(ivec poison) {
 
 /* With u = 2**-53 and n steps, merges included: ROUGH loses at most u m in each. In PRODUCT each
  * step adds less than 8 u m to `low`, so it loses less than 8 u**2 m (n + 2). */
-EFP_INLINE ivec settle(recipe how, chain done, size_t steps, size_t lane) {
+EFP_INLINE ivec store_sum(sweep_variant how, chain done, size_t steps, size_t lane) {
     double n = (double)(int64_t)steps + 8;
     if (how.adder == ROUGH) done.sum.bound *= n * 0x1p-53;
     if (how.adder == PRODUCT) done.sum.bound *= n * n * 0x1p-103;
@@ -124,7 +126,7 @@ EFP_INLINE vec fetch(efp_stream stream, bool single, size_t row, size_t column, 
 }
 
 /* Reads nothing past the last element that it keeps. */
-EFP_INLINE vec fetch_even(recipe how, size_t row, size_t column, size_t n) {
+EFP_INLINE vec fetch_even(sweep_variant how, size_t row, size_t column, size_t n) {
     size_t span = 2 * n - 1;
     vec first = fetch(how.x, how.single, row, 2 * column, LEAST(span, WIDTH), true);
     vec second = span > WIDTH
@@ -134,29 +136,30 @@ EFP_INLINE vec fetch_even(recipe how, size_t row, size_t column, size_t n) {
 }
 
 /* Adds n <= WIDTH elements. `turn` counts the vectors of a row, so that a line is fetched once. */
-EFP_INLINE chain take(recipe how, chain to, size_t row, size_t column, size_t n, size_t turn) {
+EFP_INLINE chain take(sweep_variant how, chain to, size_t row, size_t column, size_t n,
+                      size_t turn) {
     bool starts_line = turn * WIDTH * element_size(how) % CACHE_LINE == 0;
     vec x = how.filter == KEEP_EVEN ? fetch_even(how, row, column, n)
                                     : fetch(how.x, how.single, row, column, n, starts_line);
     vec y = how.factor == TIMES_Y ? fetch(how.y, how.single, row, column, n, starts_line) : x;
-    if (how.adder == GRID && how.factor != ALONE) x = times(x, y);
+    if (how.adder == GRID && how.factor != ALONE) x = product_of(x, y);
     if (how.filter != KEEP_ALL) {
         ivec kept = how.filter == DROP_NAN ? is_number(x) : lanes_below(WIDTH);
         if (how.filter == KEEP_SET)
             kept = set_bytes(place_in(how.y, 1, row, column, turn == 0), n) ^ how.flip;
         if (n < WIDTH) kept &= lanes_below(n);
-        x = only(kept, x);
-        to.count = minus(to.count, only(kept, splat(-1)));
+        x = zero_unless(kept, x);
+        to.count = minus(to.count, zero_unless(kept, splat(-1)));
     }
     return (chain){add_term(how, to.sum, x, y), how.adder == GRID ? larger(to.count, x) : to.count};
 }
 
-EFP_INLINE void take_chains(recipe how, chain chains[CHAINS], size_t row, size_t column) {
+EFP_INLINE void take_chains(sweep_variant how, chain chains[CHAINS], size_t row, size_t column) {
     UNROLLED for (size_t u = 0; u < CHAINS; u++) chains[u] =
         take(how, chains[u], row, column + u * WIDTH, WIDTH, u);
 }
 
-EFP_INLINE void take_row(recipe how, chain chains[CHAINS], size_t row, size_t columns) {
+EFP_INLINE void take_row(sweep_variant how, chain chains[CHAINS], size_t row, size_t columns) {
     size_t column = 0;
     if (columns / CHAIN_COLUMNS >= SHORT_CHAIN) { /* aligned loads are faster */
         column = -(uintptr_t)place_in(how.x, element_size(how), row, 0, false) / element_size(how) %
@@ -186,12 +189,12 @@ EFP_INLINE size_t steps_along(efp_extent extent) {
     return extent.rows * (extent.columns / CHAIN_COLUMNS + 2);
 }
 
-EFP_INLINE unsigned sweep_along(recipe how, efp_extent extent) {
+EFP_INLINE unsigned sweep_along(sweep_variant how, efp_extent extent) {
     chain chains[CHAINS] = {0};
     for (size_t row = 0; row < extent.rows; row++) take_row(how, chains, row, extent.columns);
     size_t steps = steps_along(extent);
     if (how.adder >= CHECKED || steps <= SHORT_CHAIN)
-        return outcome(settle(how, merge_to_one_lane(how.adder, chains), steps, 0));
+        return outcome(store_sum(how, merge_to_one_lane(how.adder, chains), steps, 0));
     /* Long chains have used up the spare bits, so they are merged once the flags are read. */
     ivec poison = {0};
     UNROLLED for (size_t u = 0; u < CHAINS; u++) {
@@ -204,7 +207,7 @@ EFP_INLINE unsigned sweep_along(recipe how, efp_extent extent) {
     }
     chain all = merge_to_one_lane(CHECKED, chains);
     if (how.adder == GRID) all.count = merge_to_one_lane(GRID, chains).count;
-    settle(how, all, steps, 0);
+    store_sum(how, all, steps, 0);
     return raised;
 }
 
@@ -219,7 +222,7 @@ EFP_INLINE chain merge_to_lanes(efp_adder adder, chain rows[WIDTH]) {
 }
 
 /* Long rows are read one after another, which memory likes best. */
-EFP_INLINE chain sum_long_rows(recipe how, size_t first, efp_extent extent) {
+EFP_INLINE chain sum_long_rows(sweep_variant how, size_t first, efp_extent extent) {
     chain rows[WIDTH];
     for (size_t r = 0; r < WIDTH; r++) {
         chain chains[CHAINS] = {0};
@@ -229,7 +232,7 @@ EFP_INLINE chain sum_long_rows(recipe how, size_t first, efp_extent extent) {
     return merge_to_lanes(how.adder, rows);
 }
 
-EFP_INLINE chain sum_short_rows(recipe how, size_t first, efp_extent extent) {
+EFP_INLINE chain sum_short_rows(sweep_variant how, size_t first, efp_extent extent) {
     chain rows[WIDTH] = {0};
     size_t whole = extent.columns - extent.columns % WIDTH;
     size_t last = extent.rows - 1; /* spare lanes repeat it */
@@ -244,15 +247,15 @@ EFP_INLINE chain sum_short_rows(recipe how, size_t first, efp_extent extent) {
     return merge_to_lanes(how.adder, rows);
 }
 
-EFP_INLINE unsigned sweep_by_row(recipe how, efp_extent extent) {
+EFP_INLINE unsigned sweep_by_row(sweep_variant how, efp_extent extent) {
     ivec poison = {0};
     size_t steps = extent.columns / WIDTH + 2;
     if (extent.columns >= LONG_ROW) {
         for (size_t first = 0; first < extent.rows; first += WIDTH)
-            poison |= settle(how, sum_long_rows(how, first, extent), steps, first);
+            poison |= store_sum(how, sum_long_rows(how, first, extent), steps, first);
     } else {
         for (size_t first = 0; first < extent.rows; first += WIDTH)
-            poison |= settle(how, sum_short_rows(how, first, extent), steps, first);
+            poison |= store_sum(how, sum_short_rows(how, first, extent), steps, first);
     }
     return outcome(poison);
 }
@@ -270,7 +273,7 @@ EFP_INLINE efp_stream leading(efp_stream stream, size_t size, size_t column, siz
 }
 
 /* Between strips, the chains wait in the output. */
-EFP_INLINE chain resume(recipe how, size_t first, size_t lane) {
+EFP_INLINE chain load_chain(sweep_variant how, size_t first, size_t lane) {
     chain waiting = {0};
     if (first == 0) return waiting;
     waiting.sum = load_ball(how.out, lane);
@@ -278,8 +281,8 @@ EFP_INLINE chain resume(recipe how, size_t first, size_t lane) {
     return waiting;
 }
 
-EFP_INLINE ivec pause(recipe how, chain done, size_t end, size_t rows, size_t lane) {
-    if (end == rows) return settle(how, done, rows, lane);
+EFP_INLINE ivec save_chain(sweep_variant how, chain done, size_t end, size_t rows, size_t lane) {
+    if (end == rows) return store_sum(how, done, rows, lane);
     store(how.out.high + lane, done.sum.high);
     if (how.adder != PLAIN) store(how.out.low + lane, done.sum.low);
     if (how.adder >= CHECKED) store(how.out.bound + lane, done.sum.bound);
@@ -289,7 +292,7 @@ EFP_INLINE ivec pause(recipe how, chain done, size_t end, size_t rows, size_t la
 
 /* Memory serves distant rows, and long ones that follow each other, best a few at a time. Others
  * are read in deep strips, which visit the output less often. */
-EFP_INLINE size_t strip_rows(recipe how, efp_extent extent) {
+EFP_INLINE size_t strip_rows(sweep_variant how, efp_extent extent) {
     size_t pitch = (size_t)labs(how.x.pitch);
     if (how.adder <= GRID && pitch >= FAR_APART) return 2;
     if (how.adder <= GRID && !how.single && pitch >= STRIP_BYTES / 4 &&
@@ -298,7 +301,7 @@ EFP_INLINE size_t strip_rows(recipe how, efp_extent extent) {
     return pitch > STRIP_BYTES / 16 ? 16 : 32;
 }
 
-EFP_INLINE unsigned sweep_by_column(recipe how, efp_extent extent) {
+EFP_INLINE unsigned sweep_by_column(sweep_variant how, efp_extent extent) {
     ivec poison = {0};
     size_t whole = extent.columns - extent.columns % CHAIN_COLUMNS;
     size_t strip = strip_rows(how, extent);
@@ -307,63 +310,64 @@ EFP_INLINE unsigned sweep_by_column(recipe how, efp_extent extent) {
         size_t end = LEAST(first + strip, extent.rows);
         for (size_t column = 0; column < extent.columns;
              column += column < whole ? CHAIN_COLUMNS : WIDTH) {
-            recipe here = how;
+            sweep_variant here = how;
             here.x = leading(how.x, element_size(how), column, first, end, lead, extent);
             here.y = leading(how.y, how.filter == KEEP_SET ? 1 : element_size(how), column, first,
                              end, lead, extent);
             if (column >= whole) {
-                chain one = resume(how, first, column);
+                chain one = load_chain(how, first, column);
                 for (size_t row = first; row < end; row++)
                     one = take(here, one, row, column, LEAST(extent.columns - column, WIDTH), 0);
-                poison |= pause(how, one, end, extent.rows, column);
+                poison |= save_chain(how, one, end, extent.rows, column);
                 continue;
             }
             chain chains[CHAINS];
             UNROLLED for (size_t u = 0; u < CHAINS; u++) chains[u] =
-                resume(how, first, column + u * WIDTH);
+                load_chain(how, first, column + u * WIDTH);
             for (size_t row = first; row < end; row++) take_chains(here, chains, row, column);
             UNROLLED for (size_t u = 0; u < CHAINS; u++) poison |=
-                pause(how, chains[u], end, extent.rows, column + u * WIDTH);
+                save_chain(how, chains[u], end, extent.rows, column + u * WIDTH);
         }
     }
     return outcome(poison);
 }
 
-EFP_INLINE unsigned sweep_with(recipe how, efp_loop loop, efp_extent extent) {
+EFP_INLINE unsigned sweep_with(sweep_variant how, efp_loop loop, efp_extent extent) {
     if (loop == ALONG) return sweep_along(how, extent);
     return loop == BY_ROW ? sweep_by_row(how, extent) : sweep_by_column(how, extent);
 }
 
 /* The unit is so coarse that no plain sum of upper parts rounds. A sum of lower parts stays below
  * `terms` times the largest, so each addition loses at most 2**-53 of that. */
-static void choose_grid(efp_sweep *order) {
-    efp_extent extent = order->extent;
-    size_t terms = order->loop == BY_ROW ? extent.columns : extent.rows;
-    if (order->loop == ALONG)
+static void choose_grid(efp_sweep *request) {
+    efp_extent extent = request->extent;
+    size_t terms = request->loop == BY_ROW ? extent.columns : extent.rows;
+    if (request->loop == ALONG)
         terms =
             steps_along(extent) > SHORT_CHAIN ? steps_along(extent) : extent.rows * extent.columns;
     int spare_bits = 64 - __builtin_clzll(terms | 7);
-    order->unit = power_of_two(GREATEST(order->top + spare_bits - DBL_MANT_DIG, 1 - EXPONENT_BIAS));
-    order->loss =
+    request->unit =
+        power_of_two(GREATEST(request->top + spare_bits - DBL_MANT_DIG, 1 - EXPONENT_BIAS));
+    request->loss =
         power_of_two(spare_bits + 1 - DBL_MANT_DIG); /* merging at most doubles the additions */
 }
 
-static unsigned sweep(efp_sweep *order) {
-    if (order->adder == GRID) choose_grid(order);
-    vec unit = splat(order->adder == GRID ? order->unit : 1);
-    bool is_square = order->x.data == order->y.data && order->x.pitch == order->y.pitch;
-    factor_kind factor = !order->multiplies ? ALONE : is_square ? SQUARED : TIMES_Y;
-    efp_filter filter = order->filter == DROP_SET ? KEEP_SET : order->filter;
-    ivec flip = (ivec){0} - (order->filter == DROP_SET);
+static unsigned sweep(efp_sweep *request) {
+    if (request->adder == GRID) choose_grid(request);
+    vec unit = splat(request->adder == GRID ? request->unit : 1);
+    bool is_square = request->x.data == request->y.data && request->x.pitch == request->y.pitch;
+    factor_kind factor = !request->multiplies ? ALONE : is_square ? SQUARED : TIMES_Y;
+    efp_filter filter = request->filter == DROP_SET ? KEEP_SET : request->filter;
+    ivec flip = (ivec){0} - (request->filter == DROP_SET);
     fpu_clear_flags();
-#define WITH(...)                                                                            \
-    sweep_with((recipe){flip, unit, 1 / unit, order->x, order->y, order->out, order->counts, \
-                        __VA_ARGS__},                                                        \
-               order->loop, order->extent)
-#define VARIANT(kind, sieve, is_single, other)                                           \
-    if (order->adder == (kind) && filter == (sieve) && order->x.single == (is_single) && \
-        factor == (other))                                                               \
-    return WITH(kind, sieve, is_single, other)
+#define WITH(...)                                                                          \
+    sweep_with((sweep_variant){flip, unit, 1 / unit, request->x, request->y, request->out, \
+                               request->counts, __VA_ARGS__},                              \
+               request->loop, request->extent)
+#define VARIANT(kind, its_filter, is_single, other)                                               \
+    if (request->adder == (kind) && filter == (its_filter) && request->x.single == (is_single) && \
+        factor == (other))                                                                        \
+    return WITH(kind, its_filter, is_single, other)
     VARIANT(SPLIT, KEEP_ALL, false, ALONE);
     VARIANT(SPLIT, DROP_NAN, false, ALONE);
     VARIANT(SPLIT, KEEP_SET, false, ALONE);
@@ -393,12 +397,12 @@ static void absorb(efp_balls sum, efp_balls term, size_t n, int sign, double *na
         ball next = load_ball(term, i);
         if (nans) {
             ivec number = is_number(next.high);
-            store(nans + i, load(nans + i) + only(~number, splat(1)));
-            next =
-                (ball){only(number, next.high), only(number, next.low), only(number, next.bound)};
+            store(nans + i, load(nans + i) + zero_unless(~number, splat(1)));
+            next = (ball){zero_unless(number, next.high), zero_unless(number, next.low),
+                          zero_unless(number, next.bound)};
         }
-        ball total = add_checked(load_ball(sum, i), times(splat(sign), next.high));
-        if (any(next.low != 0)) total = add_checked(total, times(splat(sign), next.low));
+        ball total = add_checked(load_ball(sum, i), product_of(splat(sign), next.high));
+        if (any(next.low != 0)) total = add_checked(total, product_of(splat(sign), next.low));
         total.bound += next.bound;
         store_ball(sum, i, total);
     }

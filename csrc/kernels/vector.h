@@ -65,10 +65,10 @@ EFP_INLINE vec pinned(vec value) {
     return value;
 }
 
-EFP_INLINE vec times(vec a, vec b) { return opaque(a * b); }
+EFP_INLINE vec product_of(vec a, vec b) { return opaque(a * b); }
 EFP_INLINE vec magnitude(vec value) { return (vec)((ivec)value & INT64_MAX); }
 EFP_INLINE ivec is_number(vec value) { return value == value; } /* NOLINT: NaN differs */
-EFP_INLINE vec only(ivec where, vec value) { return (vec)(where & (ivec)value); }
+EFP_INLINE vec zero_unless(ivec where, vec value) { return (vec)(where & (ivec)value); }
 EFP_INLINE vec pick(ivec where, vec yes, vec no) {
     return (vec)((where & (ivec)yes) | (~where & (ivec)no));
 }
@@ -163,9 +163,9 @@ EFP_INLINE ivec set_bytes(const char *from, size_t n) {
 }
 
 /* a * b + c, fused if that is quick. */
-EFP_INLINE vec times_plus(vec a, vec b, vec c) {
+EFP_INLINE vec product_plus(vec a, vec b, vec c) {
 #ifdef NO_FUSED_INSTRUCTION
-    return times(a, b) + c;
+    return product_of(a, b) + c;
 #else
     return fused(a, b, c);
 #endif

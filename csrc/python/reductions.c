@@ -29,7 +29,7 @@ static bool read_formula(int operation, PyObject *rule, result *made) {
     *formula = (efp_formula){.form = operation & FORM_MASK,
                              .count = count_quantity(operation),
                              .skips_nan = operation & SKIP_NAN,
-                             .needs_weight = operation & ZERO_WEIGHT_RAISES};
+                             .zero_weight_fails = operation & ZERO_WEIGHT_RAISES};
     if (rule != Py_None) {
         double (*initial)[2] = formula->initial;
         PyObject *dtype = NULL;

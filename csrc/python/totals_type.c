@@ -177,7 +177,7 @@ static efp_status copy_total(efp_totals *to, size_t to_index, const efp_totals *
                              size_t from_index) {
     efp_status status = EFP_OK;
     for (int plane = 0; plane < PLANES && !status; plane++) {
-        if (!from->tiles[plane]) continue;
+        if (!from->pages[plane]) continue;
         efp_number number;
         efp_totals_get(from, plane, from_index, &number);
         status = efp_totals_set(to, plane, to_index, &number);

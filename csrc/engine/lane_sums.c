@@ -1,0 +1,204 @@
+#include "lane_sums.h"
+
+#include <math.h>
+
+/* For each quantity its slots, spare balls passed over, counts and constant; then the spare. */
+enum { ARRAYS = QUANTITIES * (3 * (2 * SLOTS + 1) + PLANES_PER_QUANTITY + 1) + 3 };
+
+static size_t array_length(size_t lanes) { return padded(lanes) + LANE_PADDING; }
+
+size_t efp_lane_sums_bytes(size_t lanes) { return ARRAYS * array_length(lanes) * sizeof(double); }
+
+void efp_lane_sums_reset(efp_lane_sums *sums, size_t lanes) {
+    sums->unused = sums->arena;
+    sums->lanes = lanes;
+    memset(sums->of, 0, sizeof sums->of);
+}
+
+static double *take(efp_lane_sums *sums, size_t arrays) {
+    double *first = sums->unused;
+    sums->unused += arrays * array_length(sums->lanes);
+    return first;
+}
+
+static double *take_zeros(efp_lane_sums *sums, size_t arrays) {
+    return memset(take(sums, arrays), 0, arrays * array_length(sums->lanes) * sizeof(double));
+}
+
+double *efp_lane_sums_counts(efp_lane_sums *sums, int quantity, int kind) {
+    double **counts = &sums->of[quantity].counts[kind];
+    if (!*counts) *counts = take_zeros(sums, 1);
+    return *counts;
+}
+
+static efp_balls balls_at(const efp_lane_sums *sums, double *first) {
+    size_t length = array_length(sums->lanes);
+    return (efp_balls){first, first + length, first + 2 * length};
+}
+
+efp_balls efp_lane_sums_spare(const efp_lane_sums *sums) { return balls_at(sums, sums->unused); }
+
+static void absorb(efp_lane_sums *sums, int quantity, int slot, efp_balls term, int sign,
+                   bool met_nan) {
+    efp_balls *sum = &sums->of[quantity].slots[slot];
+    if (!sum->high) *sum = balls_at(sums, take_zeros(sums, 3));
+    sums->of[quantity].parts[slot] = 3;
+    sums->kernel->absorb(*sum, term, sums->lanes, sign,
+                         met_nan ? efp_lane_sums_counts(sums, quantity, NANS) : NULL);
+}
+
+void efp_lane_sums_add_spare(efp_lane_sums *sums, int quantity, int slot, int parts, int sign,
+                             bool met_nan) {
+    efp_balls spare = efp_lane_sums_spare(sums);
+    efp_balls *sum = &sums->of[quantity].slots[slot];
+    if (!sum->high && sign > 0 && !met_nan) {
+        *sum = balls_at(sums, take(sums, 3));
+        sums->of[quantity].parts[slot] = parts;
+        return;
+    }
+    /* Arrays that are taken now would overwrite the spare ones, so these are passed over. */
+    if (!sum->high || (met_nan && !sums->of[quantity].counts[NANS])) take(sums, 3);
+    absorb(sums, quantity, slot, spare, sign, met_nan);
+}
+
+static void add_lanes(double *restrict sums, const double *restrict terms, size_t n) {
+    for (size_t lane = 0; lane < n; lane++) sums[lane] += terms[lane];
+}
+
+void efp_lane_sums_add_kept(efp_lane_sums *sums, int quantity, const double *counts) {
+    double **kept = &sums->of[quantity].kept;
+    if (*kept) {
+        add_lanes(*kept, counts, sums->lanes);
+    } else {
+        *kept = memcpy(take(sums, 1), counts, padded(sums->lanes) * sizeof(double));
+    }
+}
+
+void efp_lane_sums_merge(efp_lane_sums *sums, const efp_lane_sums *other) {
+    for (int q = 0; q < QUANTITIES; q++) {
+        sums->of[q].constant += other->of[q].constant;
+        if (other->of[q].kept) efp_lane_sums_add_kept(sums, q, other->of[q].kept);
+        for (int slot = 0; slot < SLOTS; slot++) {
+            if (other->of[q].slots[slot].high)
+                absorb(sums, q, slot, other->of[q].slots[slot], 1, false);
+        }
+        for (int kind = 0; kind < PLANES_PER_QUANTITY; kind++) {
+            const double *counts = other->of[q].counts[kind];
+            if (counts) add_lanes(efp_lane_sums_counts(sums, q, kind), counts, sums->lanes);
+        }
+    }
+}
+
+double efp_lane_sums_count(const efp_lane_sums *sums, int quantity, size_t lane) {
+    const double *kept = sums->of[quantity].kept;
+    return sums->of[quantity].constant + (kept ? kept[lane] : 0);
+}
+
+/* Returns false if the lane is not exact. A sum that overflowed has a bound that is NaN. */
+static bool read_exact(const efp_lane_sums *sums, size_t lane, efp_exact *exact) {
+    efp_exact_clear(exact);
+    for (int q = 0; q < QUANTITIES; q++) {
+        const double *poison = exact->poison[q];
+        for (int kind = 0; kind < PLANES_PER_QUANTITY; kind++) {
+            if (sums->of[q].counts[kind]) exact->poison[q][kind] = sums->of[q].counts[kind][lane];
+        }
+        if (poison[NANS] + poison[POSITIVE_INFINITIES] + poison[NEGATIVE_INFINITIES] > 0)
+            continue; /* no rounding looks further */
+        if (poison[FINITE] != 0) return false;
+        for (int slot = 0; slot < SLOTS; slot++) {
+            efp_balls sum = sums->of[q].slots[slot];
+            if (!sum.high) continue;
+            if (sums->of[q].parts[slot] > 2 && sum.bound[lane] != 0) return false;
+            efp_number_add_double(&exact->finite[q], sum.high[lane]);
+            efp_number_add_double(&exact->finite[q], sum.low[lane]);
+        }
+        efp_number_add_double(&exact->finite[q], efp_lane_sums_count(sums, q, lane));
+    }
+    return true;
+}
+
+/* Moves the constant into the lanes' own counts, and returns those. */
+static const double *count_lanes(efp_lane_sums *sums, int quantity) {
+    double constant = sums->of[quantity].constant;
+    double **kept = &sums->of[quantity].kept;
+    if (constant == 0) return *kept;
+    if (!*kept) *kept = take_zeros(sums, 1);
+    double *lanes = *kept;
+    for (size_t lane = 0, n = padded(sums->lanes); lane < n; lane++) lanes[lane] += constant;
+    sums->of[quantity].constant = 0;
+    return lanes;
+}
+
+efp_status efp_lane_sums_round(efp_lane_sums *sums, efp_rounder *rounder,
+                               const efp_formula *formula, efp_lanes lanes, efp_target target,
+                               size_t *length) {
+    efp_summary *summaries = rounder->summaries;
+    uint32_t *left = rounder->unproved;
+    for (int q = 0; q < QUANTITIES; q++) {
+        efp_summary *summary = &summaries[q];
+        double *const *counts = sums->of[q].counts;
+        efp_summary_clear(summary);
+        efp_summary_add(summary, VALUE, count_lanes(sums, q), 1);
+        for (int slot = 0; slot < SLOTS; slot++) {
+            efp_summary_add(summary, VALUE, sums->of[q].slots[slot].high, 1);
+            if (sums->of[q].parts[slot] > 1)
+                efp_summary_add(summary, VALUE, sums->of[q].slots[slot].low, 1);
+            if (sums->of[q].parts[slot] > 2)
+                efp_summary_add(summary, BOUND, sums->of[q].slots[slot].bound, 1);
+        }
+        efp_summary_add(summary, BOUND, counts[FINITE], 1);
+        efp_summary_add(summary, NAN_COUNT, counts[NANS], 1);
+        efp_summary_add(summary, BOUND, counts[POSITIVE_INFINITIES], DBL_MAX);
+        efp_summary_add(summary, BOUND, counts[NEGATIVE_INFINITIES], DBL_MAX);
+    }
+    size_t unproved = sums->kernel->finish(formula, summaries, lanes, target, left);
+    efp_status status = EFP_OK;
+    *length = 0;
+    for (size_t i = 0; i < unproved && !status; i++) {
+        if (read_exact(sums, left[i], &rounder->exact)) {
+            status = efp_exact_round(&rounder->exact, formula, target, efp_lane(lanes, left[i]));
+        } else {
+            left[(*length)++] = left[i];
+        }
+    }
+    return status;
+}
+
+size_t efp_lane_sums_drop_inexact(efp_lane_sums *sums, uint32_t *left) {
+    double *doubt = memset(efp_lane_sums_spare(sums).high, 0, sums->lanes * sizeof(double));
+    for (int q = 0; q < QUANTITIES; q++) {
+        for (int slot = 0; slot <= SLOTS; slot++) {
+            const double *bound =
+                slot < SLOTS ? sums->of[q].slots[slot].bound : sums->of[q].counts[FINITE];
+            for (size_t lane = 0; bound && lane < sums->lanes; lane++) doubt[lane] += bound[lane];
+        }
+    }
+    size_t length = 0;
+    for (size_t lane = 0; lane < sums->lanes; lane++) {
+        if (doubt[lane] == 0) continue;
+        left[length++] = (uint32_t)lane;
+        for (int ball = 0; ball < QUANTITIES * SLOTS; ball++) {
+            efp_balls sum = sums->of[ball / SLOTS].slots[ball % SLOTS];
+            if (sum.high) sum.high[lane] = sum.low[lane] = 0;
+        }
+    }
+    return length;
+}
+
+bool efp_lane_sums_deposit(efp_lane_sums *sums, int plane, efp_rows *rows) {
+    int q = plane / PLANES_PER_QUANTITY;
+    const double *parts[2 * SLOTS + 1] = {plane % PLANES_PER_QUANTITY == FINITE
+                                              ? count_lanes(sums, q)
+                                              : sums->of[q].counts[plane % PLANES_PER_QUANTITY]};
+    for (int slot = 0; plane % PLANES_PER_QUANTITY == FINITE && slot < SLOTS; slot++) {
+        parts[2 * slot + 1] = sums->of[q].slots[slot].high;
+        if (sums->of[q].parts[slot] > 1) parts[2 * slot + 2] = sums->of[q].slots[slot].low;
+    }
+    bool used = false;
+    for (size_t part = 0; part < sizeof parts / sizeof *parts; part++) {
+        if (parts[part])
+            used |= sums->kernel->deposit(rows, parts[part], sums->lanes, 1,
+                                          efp_lane_sums_spare(sums).high);
+    }
+    return used;
+}
