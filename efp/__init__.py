@@ -4,10 +4,11 @@ Every result is the exact value of its formula, rounded once, so its bits do not
 layout, chunks, threads, CPU or the number of ranks.
 """
 
-from ._accumulator import Accumulator, Poison, accumulate
-from ._blocks import Blocks, partition
-from ._budget import Budget
-from ._collectives import allreduce, exscan, reduce, reduce_scatter, scan
+from ._budget.budget import Budget
+from ._budget.report import BudgetEntry, BudgetReport
+from ._collectives.blocking import allreduce, exscan, reduce, reduce_scatter, scan
+from ._collectives.nonblocking import Request, iallreduce
+from ._collectives.transport import from_transport, to_transport, truncate
 from ._config import get_include, show_config
 from ._core import (
     DIGITS,
@@ -18,14 +19,13 @@ from ._core import (
     RankError,
     TransportError,
 )
-from ._groups import bincount, histogram
-from ._moments import Moments, moments
-from ._products import average, dot, norm, vecdot
-from ._reductions import mean, nanmean, nanstd, nansum, nanvar, std, sum, var
-from ._report import BudgetEntry, BudgetReport
-from ._request import Request, iallreduce
-from ._running import cumsum, moving_mean, moving_sum, nancumsum
-from ._transport import from_transport, to_transport, truncate
+from ._operands.blocks import Blocks, partition
+from ._stats.accumulators import Accumulator, Poison, accumulate
+from ._stats.groups import bincount, histogram
+from ._stats.moments import Moments, moments
+from ._stats.products import average, dot, norm, vecdot
+from ._stats.reductions import mean, nanmean, nanstd, nansum, nanvar, std, sum, var
+from ._stats.windows import cumsum, moving_mean, moving_sum, nancumsum
 from ._version import __version__
 
 __all__ = [

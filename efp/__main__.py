@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 import efp
 
-from ._comm import Peers
+from ._ranks import Peers
 
 _Field = NDArray[np.float64]
 _SIMULATED_RANKS = 4

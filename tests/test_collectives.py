@@ -9,7 +9,7 @@ from ranks import TESTS, mpiexec, run_checks
 
 import efp
 from efp import _core
-from efp._accumulator import read_fraction
+from efp._stats.accumulators import read_fraction
 
 
 @pytest.mark.parametrize(("ranks", "cases"), [(1, 10), (2, 40), (3, 6), (7, 2)])

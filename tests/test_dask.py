@@ -34,9 +34,9 @@ def _in_this_thread():
 def _small_bundles(monkeypatch, seed):
     """Half of the seeds bundle small chunks and cut them into slabs, as large ones are."""
     if seed % 2:
-        monkeypatch.setattr("efp._bundles._FEWEST_OUTPUTS", 0)
-        monkeypatch.setattr("efp._bundles._MOST_CHUNKS", 2 + seed % 3)
-        monkeypatch.setattr("efp._bundles._SLAB_OUTPUTS", seed)
+        monkeypatch.setattr("efp._run.dask_bundles._FEWEST_OUTPUTS", 0)
+        monkeypatch.setattr("efp._run.dask_bundles._MOST_CHUNKS", 2 + seed % 3)
+        monkeypatch.setattr("efp._run.dask_bundles._SLAB_OUTPUTS", seed)
 
 
 def assert_same_result(lazy, expected):
@@ -204,7 +204,9 @@ def test_results_that_differ_do_not_share_keys():
 
 
 def test_partial_totals_travel_and_know_their_size():
-    from efp import _core, _dask, _inputs
+    from efp import _core
+    from efp._operands import inputs as _inputs
+    from efp._run import dask as _dask
 
     a = np.random.default_rng(0).standard_normal((3, 10_000))
     partial = _dask._accumulate_slabs(_core.VARIANCE, (0,), a.shape, [_inputs.read(np.ma.array(a))])

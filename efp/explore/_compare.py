@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from .._display import html_table, text_table
-from .._inputs import Array, Axis
+from .._operands.inputs import Array, Axis
 from ._condition import condition_number
 from ._measure import Result
 from ._methods import over_ranks, shuffled

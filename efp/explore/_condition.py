@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from .._accumulator import Accumulator, accumulate
-from .._inputs import Array, Axis, Operand, read
+from .._operands.inputs import Array, Axis, Operand, read
+from .._stats.accumulators import Accumulator, accumulate
 from ._problem import selected
 
 

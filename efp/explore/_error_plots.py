@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from .._accumulator import Accumulator
-from .._blocks import partition
-from .._inputs import Array, Axis
+from .._operands.blocks import partition
+from .._operands.inputs import Array, Axis
+from .._stats.accumulators import Accumulator
 from ._axes import BLUE, GREEN, ORANGE, PALE_GREEN, PURPLE, RED, add_legend, get_axes, mark_top
 from ._compare import positive_counts
 from ._condition import ill_conditioned

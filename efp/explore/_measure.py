@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._accumulator import Accumulator
-from .._inputs import Array
+from .._operands.inputs import Array
+from .._stats.accumulators import Accumulator
 
 _BLOCK = 1 << 14  # sums whose temporaries stay in cache
 

@@ -5,8 +5,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from .._blocks import partition
-from .._inputs import Array
+from .._operands.blocks import partition
+from .._operands.inputs import Array
 
 Method: TypeAlias = Callable[[Array], Array]
 

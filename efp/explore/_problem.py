@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from .. import _core
-from .._accumulator import Accumulator, accumulate
-from .._blocks import Blocks
-from .._inputs import Array, Axis, Inputs, read
+from .._operands.blocks import Blocks
+from .._operands.inputs import Array, Axis, Inputs, read
+from .._stats.accumulators import Accumulator, accumulate
 from ._measure import Yardstick
 from ._methods import compensated, left_to_right, pairwise
 

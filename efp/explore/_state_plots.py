@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .._accumulator import Accumulator
-from .._budget import Budget
+from .._budget.budget import Budget
+from .._budget.report import BudgetReport, _printable
 from .._core import DIGITS, PREC_WIDTH
-from .._report import BudgetReport, _printable
+from .._stats.accumulators import Accumulator
 from ._axes import BLUE, PALE_GREEN, RED, add_legend, get_axes, mark_top
 
 if TYPE_CHECKING:

@@ -17,12 +17,12 @@ def tuned(kernel, *, threads=None, size=None, bundle=None):
     """
     sizes = []
     if size:
-        sizes += [("_engine", "_SLAB", size), ("_results", "_LARGE_BYTES", 0)]
+        sizes += [("_run.local", "_SLAB", size), ("_operands.output", "_LARGE_BYTES", 0)]
     if size and bundle:
         sizes += [
-            ("_bundles", "_FEWEST_OUTPUTS", 0),
-            ("_bundles", "_MOST_CHUNKS", bundle),
-            ("_bundles", "_SLAB_OUTPUTS", size),
+            ("_run.dask_bundles", "_FEWEST_OUTPUTS", 0),
+            ("_run.dask_bundles", "_MOST_CHUNKS", bundle),
+            ("_run.dask_bundles", "_SLAB_OUTPUTS", size),
         ]
     with contextlib.ExitStack() as undo:
         undo.callback(_config.use_kernel, _core.kernel())

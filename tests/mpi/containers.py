@@ -14,8 +14,9 @@ from oracle import assert_same_bits
 from ranks import check_all
 
 import efp
-from efp import _core, _request
-from efp._comm import Peers
+from efp import _core
+from efp._collectives import nonblocking
+from efp._ranks import Peers
 
 Pair = collections.namedtuple("Pair", "mass heat")
 Tracer = enum.Enum("Tracer", "SALT")
@@ -193,8 +194,8 @@ def check_dropped_requests(comm):
     for _ in range(3):
         assert efp.iallreduce(2.0, comm).wait() == 2 * comm.size
     assert out == comm.size * (comm.rank % 2)
-    assert not _request._abandoned
-    assert not _request._in_flight
+    assert not nonblocking._abandoned
+    assert not nonblocking._in_flight
 
 
 def check_any_intracommunicator(world):

@@ -13,7 +13,7 @@ from ranks import check_all
 import efp
 import efp.xarray
 from efp import _core
-from efp._comm import Peers
+from efp._ranks import Peers
 
 ROWS = np.arange(60.0).reshape(2, 30)
 MASKED = np.ma.masked_less(ROWS, 3)

@@ -1,0 +1,1 @@
+"""Adding element by element across ranks."""

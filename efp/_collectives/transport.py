@@ -1,0 +1,65 @@
+"""The seven-double buffer of Fortran ocean models that sum in 36-bit bins."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import _core
+from .._core import MAX_RANKS, TransportError
+from .._operands.inputs import operand
+from .._stats.accumulators import Accumulator
+
+_LOWEST_BIT = -(_core.DIGITS // 2) * _core.PREC_WIDTH
+
+
+def to_transport(values: Any, *, ranks: int = MAX_RANKS) -> NDArray[np.float64]:
+    """Seven doubles for each value, such that a plain ``MPI_SUM`` over ``ranks`` ranks is exact.
+
+    ``values`` is an :class:`Accumulator`, or a list of them or of numbers. No bit is ever dropped:
+    bits below ``2**-108`` and a slot above ``2**53 / ranks`` raise :class:`TransportError`.
+
+    >>> efp.to_transport([1.5]).tolist()
+    [0.0, 0.0, 1.0, 34359738368.0, 0.0, 0.0, 0.0]
+    """
+    if not 1 <= ranks <= MAX_RANKS:
+        raise TransportError(f"ranks must be from 1 to MAX_RANKS ({MAX_RANKS}), not {ranks}")
+    buffers = [np.empty(0, float)]
+    for value in values if isinstance(values, list | tuple) else [values]:
+        total = Accumulator._coerce(value).copy()
+        if total._is_complex:
+            raise TransportError("the transport holds real values; send .real and .imag")
+        buffers.append(total._totals.to_transport(ranks))
+    return np.concatenate(buffers)
+
+
+def from_transport(buf: Any) -> Accumulator:
+    """The totals in a buffer, or in a sum of buffers, with shape ``(len(buf) // 7,)``.
+
+    The buffer does not tell the kinds of poison apart, so all of it reads back as NaN. The
+    other slots of a poisoned value may hold anything.
+    """
+    data, mask = operand(buf)
+    _core.default_dtype(_core.TOTAL, data.dtype)
+    if data.ndim != 1 or data.dtype.kind == "c" or np.any(mask):
+        raise TransportError("a transport buffer is flat and real, with nothing masked")
+    if data.dtype.kind in "iu":  # as a double, a slot just above 2**53 would pass for that
+        data = np.where((data > 2**53) | (data < -(2**53)), np.inf, data)
+    totals = _core.from_transport(data)
+    return Accumulator._wrap(totals, (len(totals),), False)
+
+
+def truncate(a: Any) -> Any:
+    """A copy of ``a`` with each element cut toward zero at ``2**-108``.
+
+    The Fortran codes cut each summand so, and ``accumulate(truncate(a))`` gives their bins.
+    """
+    data, mask = operand(a)
+    _core.default_dtype(_core.TOTAL, data.dtype)
+    result = data.astype(data.dtype.newbyteorder("="))
+    parts = {"f": [result], "c": [result.real, result.imag]}.get(result.dtype.kind, [])
+    for part in parts:
+        # Larger values have no bits that low, and both scalings are exact for the others.
+        small = np.abs(part) < np.float64(2.0 ** (_LOWEST_BIT + 53))
+        part[small] = np.ldexp(np.trunc(np.ldexp(part[small], -_LOWEST_BIT)), _LOWEST_BIT)
+    return result[()] if mask is None else np.ma.MaskedArray(result, np.copy(mask))

@@ -1,0 +1,193 @@
+"""From data as users hold it to a plain array and a mask, with nothing lost on the way."""
+
+import contextlib
+import operator
+from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._optional import check_convertible, is_indexed, is_instance, is_labelled, is_lazy, refusal
+from .columns import Table, unpack
+
+Array: TypeAlias = NDArray[Any]
+
+PYTHON_NUMBERS = (bool, int, float, complex)
+_PROTOCOLS = ("__array__", "__array_interface__", "__array_struct__")
+_SCALARS = frozenset([*PYTHON_NUMBERS, *np.sctypeDict.values()])
+
+
+class Operand(NamedTuple):
+    """An array, NumPy's or Dask's, and its mask. A masked array that hides nothing has False."""
+
+    data: Any
+    mask: Any = None
+
+    def rearranged(self, change: Callable[[Any], Any]) -> "Operand":
+        has_mask = self.mask is not None and self.mask is not False
+        return Operand(change(self.data), change(self.mask) if has_mask else self.mask)
+
+
+def _check_integers_survived(items: Sequence[Any], array: Array) -> None:
+    """NumPy makes floats of a mixture, and of integers that no one integer dtype holds."""
+    if array.dtype not in (np.float64, np.complex128):
+        return
+    large = np.abs(array.real) >= 2**53
+    if not large.any():
+        return
+    for i in np.flatnonzero(large.any(tuple(range(1, large.ndim)))).tolist():
+        if isinstance(items[i], float) or np.asarray(items[i]).dtype.kind not in "iu":
+            continue
+        for whole in np.asarray(items[i])[large[i]].tolist():
+            if float(whole) != whole:
+                raise TypeError(
+                    f"{array.dtype} is the only dtype for this mixture, and it cannot hold the "
+                    f"integer {whole}; reduce the integers and the floats separately, or add each "
+                    "to an Accumulator"
+                )
+
+
+def _is_missing(item: Any) -> bool:
+    return is_instance(item, "numpy.ma.core", "MaskedConstant") or is_instance(
+        item, "pandas.api.typing", "NAType"
+    )
+
+
+def _holds_objects(value: Any) -> bool:
+    """Whether NumPy would take ``value`` item by item, as it does a list."""
+    if isinstance(value, str | range | Mapping) or any(hasattr(value, name) for name in _PROTOCOLS):
+        return False
+    with contextlib.suppress(TypeError), memoryview(value):
+        return False
+    return hasattr(value, "__len__") and hasattr(value, "__getitem__")
+
+
+def _check_same_labels(items: Sequence[Any]) -> None:
+    """Items are stacked by position."""
+    if labelled := [item for item in items if is_labelled(item)]:
+        from .labels import check_aligned
+
+        if len({item.dims for item in labelled}) > 1:
+            raise ValueError(
+                "the labelled items differ in dimensions; join them with xarray.concat"
+            )
+        check_aligned(*labelled)
+    indexes = [item.axes for item in items if is_indexed(item)]
+    for axes in indexes[1:]:
+        if not all(own.equals(first) for own, first in zip(axes, indexes[0], strict=False)):
+            raise ValueError("the items differ in their labels; join them with pandas.concat")
+
+
+def _stack(parts: list[Operand]) -> Operand:
+    items = [part.data[()] for part in parts]
+    array = np.asarray(items)
+    _check_integers_survived(items, array)
+    if all(part.mask is None for part in parts):
+        return Operand(array)
+    masks = [np.broadcast_to(False if mask is None else mask, data.shape) for data, mask in parts]
+    return Operand(array, np.stack(masks))
+
+
+def _from_items(items: Sequence[Any]) -> Operand:
+    """A sequence, whose items may be masked arrays or have units themselves."""
+    if _SCALARS.issuperset(map(type, items)):
+        array = np.asarray(items)
+        _check_integers_survived(items, array)
+        return Operand(array)
+    _check_same_labels(items)
+    # A missing item is a bool, which has no say in the dtype.
+    return _stack([Operand(np.array(False), True) if _is_missing(x) else operand(x) for x in items])
+
+
+def _from_table(source: object, table: Table) -> Operand:
+    if not table.columns:
+        return Operand(np.empty((table.rows, 0)))
+    try:
+        parts = [operand(column) for column in table.columns]
+        for i, (data, _) in enumerate(parts):
+            if data.dtype.kind not in "biufc" or data.shape != parts[0].data.shape:
+                raise TypeError(
+                    f"column {i} has dtype {data.dtype} and shape {data.shape}; select columns of "
+                    "numbers that have one shape"
+                )
+        return _stack(parts).rearranged(lambda array: array.swapaxes(0, 1))
+    except TypeError as error:
+        raise refusal(source, str(error).removeprefix("efp cannot take ")) from None
+
+
+def operand(value: Any, lazy: bool = False) -> Operand:
+    """``lazy`` lets a Dask array through."""
+    kind = type(value)
+    if kind is np.ndarray:
+        return Operand(value)
+    if kind in _SCALARS:
+        return Operand(np.asarray(value))
+    if is_instance(value, "numpy.ma", "MaskedArray"):
+        mask = value.mask
+        return Operand(
+            operand(value.data).data, False if mask is np.ma.nomask else np.asarray(mask)
+        )
+    if isinstance(value, list | tuple):
+        return _from_items(value)
+    if is_labelled(value):
+        return operand(value.data, lazy)
+    if is_lazy(value):
+        if not lazy:
+            raise refusal(
+                value,
+                "there is no lazy form with comm=, of cumsum, moving sums or unrounded totals, or "
+                "for this argument; compute the Dask array first",
+            )
+        operand(value._meta)  # which refuses chunks that are sparse or have units
+        return Operand(value)
+    unpacked = unpack(value)
+    if unpacked is not None:
+        return _from_table(value, unpacked) if isinstance(unpacked, Table) else operand(unpacked)
+    check_convertible(value)
+    plain = np.ndarray.__array_function__
+    is_array = isinstance(value, np.ndarray)
+    if getattr(kind, "__array_function__", plain) is not plain or (
+        is_array and any(hasattr(value, name) for name in ("unit", "units", "mask"))
+    ):
+        raise refusal(value, "its units or other meaning would be lost; pass its plain values")
+    if is_array:
+        return Operand(value.view(np.ndarray))
+    if _holds_objects(value):
+        return _from_items(list(value))
+    array = np.asanyarray(value)  # a netCDF4 variable gives a masked array
+    if array.dtype == object and array.ndim == 0:
+        raise refusal(value, "it is not an array of numbers (its dtype would be object)")
+    return operand(array)
+
+
+def unmasked(value: object, name: str) -> Array:
+    """The array that the option ``name`` holds, which must have no units and nothing masked."""
+    try:
+        data, mask = operand(value)
+    except TypeError as error:
+        raise TypeError(f"{name}: {error}") from None
+    if mask is not None and np.any(mask):
+        raise ValueError(f"{name} must not be masked or null")
+    array: Array = data
+    return array
+
+
+def number(value: Any, name: str) -> Any:
+    """As ``unmasked``, for one number. Python's and NumPy's own keep their type."""
+    if type(value) in PYTHON_NUMBERS or isinstance(value, np.floating | Fraction):
+        return value
+    array = unmasked(value, name)
+    if array.ndim or array.dtype.kind not in "biufc":
+        raise TypeError(f"{name} must be a number, not {value!r:.80}")
+    return array[()]
+
+
+def integer(value: Any, name: str) -> int:
+    if type(value) is int:
+        return value
+    try:
+        return operator.index(value if isinstance(value, int) else number(value, name))
+    except TypeError as error:
+        raise TypeError(f"{name} must be an integer ({error})") from None

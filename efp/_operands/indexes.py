@@ -1,0 +1,105 @@
+"""Matches an operand to the data by the labels of pandas' indexes, which xarray uses too."""
+
+import sys
+import zlib
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._optional import is_indexed, is_instance
+from .convert import Operand, operand
+
+Index: TypeAlias = Any  # pandas has no annotations
+Indexed: TypeAlias = Any  # a Series or a DataFrame
+
+
+def _comparable(wanted: Index, held: Index) -> Index:
+    """The levels of ``wanted`` that ``held`` names, in its order."""
+    names = list(held.names)
+    is_named = None not in names and all(list(wanted.names).count(name) == 1 for name in names)
+    if wanted.nlevels == 1 or not is_named:
+        return wanted
+    levels = [wanted.get_level_values(name) for name in names]
+    return type(wanted).from_arrays(levels) if len(levels) > 1 else levels[0]
+
+
+def _found(wanted: Index, held: Index) -> NDArray[np.bool_]:
+    wanted = _comparable(wanted, held)
+    if wanted.nlevels != held.nlevels:
+        return np.zeros(len(wanted), bool)
+    return np.asarray(held.unique().get_indexer_for(wanted) >= 0)
+
+
+def positions(wanted: Index, held: Index, place: str) -> NDArray[np.intp] | slice:
+    """Where each of the data's labels is among an operand's. Equal indexes may repeat labels."""
+    wanted = _comparable(wanted, held)
+    if wanted.equals(held):
+        return slice(None)
+    lacking = wanted[~_found(wanted, held)]
+    if len(lacking):
+        raise ValueError(
+            f"cannot align an operand with the data: it lacks {len(lacking)} of the labels of "
+            f"{place}, such as {lacking[:3].tolist()}"
+        )
+    found = np.asarray(held.get_indexer_for(wanted) if len(wanted) else [], np.intp)
+    if len(found) > len(wanted):
+        raise ValueError(
+            f"cannot align an operand with the data: it repeats labels of {place}, and is not in "
+            "the data's order"
+        )
+    return found
+
+
+def describe_labels(x: Any, skipped_axes: tuple[int, ...] = ()) -> str:
+    """A digest of the labels by which ranks' elements belong together. 0, 1, 2, ... is none."""
+    if type(x) is np.ndarray:
+        return ""
+    indexes = x.axes if is_indexed(x) else []
+    if is_instance(x, "xarray", "DataArray"):
+        indexes = [x.get_index(dim) for dim in x.dims]
+    text = ""
+    for axis, index in enumerate(indexes):
+        pd = sys.modules["pandas"]
+        if axis not in skipped_axes and not index.equals(pd.RangeIndex(len(index))):
+            if index.dtype.kind in "mM":
+                index = index.astype(str)
+            elif index.dtype.kind == "f" or (index.dtype.kind == "i" and index.dtype.itemsize < 8):
+                index = index.astype(f"{index.dtype.kind}8")
+            digest = zlib.crc32(pd.util.hash_pandas_object(index).to_numpy())
+            text += f", labels with digest {digest:08x}"
+    return text
+
+
+def _axis_for(frame: Indexed, held: Index, axis: object) -> int:
+    """The axis of a table that a Series runs along. Rows and columns may share their labels."""
+    found = [_found(labels, held) for labels in frame.axes]
+    touched = [i for i in (0, 1) if found[i].any()]
+    if len(touched) < 2:
+        return touched[0] if touched else int(frame.shape[0] > 0 == frame.shape[1])
+    equal = [i for i in (0, 1) if found[i].all() and len(found[i]) == len(held)]
+    axes = axis if isinstance(axis, tuple) else (axis,)
+    if len(axes) == 1 and axes[0] in (-2, -1, 0, 1):
+        reduced = int(axes[0] in (-1, 1))
+        if reduced in equal or not equal:
+            return reduced
+        if not found[reduced].all():
+            return equal[0]
+    elif len(equal) == 1:
+        return equal[0]
+    raise ValueError(
+        "a Series has labels of both the rows and the columns of the data, so its axis is "
+        "ambiguous; pass a DataFrame, or an array of shape (rows, 1) or (1, columns)"
+    )
+
+
+def indexed_like(a: Indexed, x: Indexed, axis: object) -> Operand:
+    """The values of ``x`` at the labels of ``a``, with as many axes. ``axis`` is to be reduced."""
+    if x.ndim > a.ndim:
+        raise ValueError("a DataFrame cannot be matched to a Series; in a product, put it first")
+    axes = range(a.ndim) if x.ndim == a.ndim else [_axis_for(a, x.index, axis)]
+    for own, i in enumerate(axes):
+        found = positions(a.axes[i], x.axes[own], ("the index", "the columns")[i])
+        x = x if isinstance(found, slice) else x.take(found, axis=own)
+    spread = tuple(slice(None) if i in axes else None for i in range(a.ndim))
+    return operand(x).rearranged(lambda array: array[spread])

@@ -1,0 +1,155 @@
+"""The format that a result is rounded to, and its way into ``out`` or a masked array."""
+
+import math
+import numbers
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from .. import _core
+from .inputs import Array, Inputs, integer, is_instance, number
+
+_LARGE_BYTES = 1 << 20
+_MOST_ELEMENTS_PER_OUTPUT = 64
+_T = TypeVar("_T")
+_ZERO = (0.0, 0.0, 0.0, 0.0)
+
+
+class Rule(NamedTuple):
+    dtype: np.dtype[Any]
+    ddof: float = 0.0
+    min_count: float = 0.0
+    initial: tuple[float, ...] = _ZERO
+
+
+class Freedom(NamedTuple):
+    """NumPy's options for a variance. They travel as ``ddof``, to where a rank may fail."""
+
+    ddof: float
+    correction: float | None
+    mean: object
+
+    def chosen(self) -> float:
+        if self.mean is not None:
+            raise TypeError(
+                "mean= is refused: efp uses the exact mean, and a rounded one would change the "
+                "result; leave it out"
+            )
+        if number(self.ddof, "ddof") != 0 or self.correction is None:
+            raise ValueError("ddof and correction are the same option; give only one")
+        return self.correction
+
+
+def _initial_terms(initial: Any) -> tuple[float, ...]:
+    initial = number(initial, "initial")
+    if isinstance(initial, numbers.Integral | np.bool_):
+        whole = int(initial)
+        if whole.bit_length() > 104:
+            raise OverflowError(f"initial={initial} is too large; add it to an Accumulator")
+        low = whole % 2**52 if abs(whole) > 2**53 else 0
+        return float(whole - low), float(low), 0.0, 0.0
+    if not isinstance(initial, float | complex | np.float16 | np.float32 | np.complex64):
+        raise TypeError(f"initial must be an integer, a float or a complex, not {type(initial)}")
+    return float(initial.real) + 0.0, 0.0, float(initial.imag) + 0.0, 0.0
+
+
+def requested_dtype(operation: int, is_complex: bool, dtype: Any, out: Any) -> np.dtype[Any] | None:
+    """The format that ``dtype`` or ``out`` names, if either does."""
+    if out is not None:
+        if not isinstance(out, np.ndarray):
+            raise TypeError(f"out must be a NumPy array, not {type(out)}")
+        if not out.flags.writeable:
+            raise ValueError("out is read-only")
+        _core.default_dtype(operation, out.dtype)
+        # A second rounding on the way into `out` must not happen.
+        kind = None if dtype is None else np.dtype(dtype).kind
+        if (
+            kind is None
+            or not np.can_cast(dtype, out.dtype)
+            or (kind in "iu") != (out.dtype.kind in "iu")
+        ):
+            dtype = out.dtype
+    if dtype is None:
+        return None
+    named: np.dtype[Any] = np.dtype(dtype)
+    _core.default_dtype(operation, named)
+    if operation & _core.FORM_MASK > _core.MEAN:
+        if named.kind not in "fc":
+            raise TypeError(f"a variance or a root needs a floating dtype, not {named}")
+    elif is_complex and named.kind != "c":
+        raise TypeError(f"rounding a complex result to {named} would drop its imaginary part")
+    return named.newbyteorder("=")
+
+
+def make_rule(dtype: np.dtype[Any], ddof: Any = 0, min_count: Any = 0, initial: Any = 0) -> Rule:
+    if type(ddof) is type(min_count) is type(initial) is int and not (ddof or min_count or initial):
+        return Rule(dtype)
+    ddof = number(ddof.chosen() if isinstance(ddof, Freedom) else ddof, "ddof")
+    min_count = 0 if min_count is None else integer(min_count, "min_count")
+    if isinstance(ddof, np.longdouble | np.complexfloating) or (
+        math.isfinite(ddof) and float(ddof) != ddof
+    ):
+        raise TypeError(f"ddof must be a number that float64 holds exactly, not {ddof!r}")
+    if not math.isfinite(ddof):
+        raise ValueError(f"ddof must be finite, not {ddof}")
+    terms = (
+        _ZERO
+        if initial is None or (type(initial) is int and not initial)
+        else _initial_terms(initial)
+    )
+    if terms[2] != 0 and dtype.kind != "c":
+        raise TypeError(f"a result of dtype {dtype} cannot hold the complex initial={initial}")
+    return Rule(dtype, float(ddof) + 0.0, float(min_count), terms)
+
+
+def check_out(out: Array, shape: tuple[int, ...]) -> None:
+    if out.shape != shape:
+        raise ValueError(f"out has shape {out.shape}, but the result has shape {shape}")
+
+
+def writable_in_place(out: Any, dtype: np.dtype[Any], inputs: Inputs) -> Array | None:
+    """``out``, if it is large and the engine can fill it without failing or spoiling its input.
+
+    Ctrl-C then waits for the end of the call, so a result that is small beside the work is copied.
+    """
+    if out is not None and inputs.values.data.size > _MOST_ELEMENTS_PER_OUTPUT * out.size:
+        return None
+    if out is None or out.nbytes < _LARGE_BYTES or is_instance(out, "numpy.ma", "MaskedArray"):
+        return None
+    fits = out.dtype == dtype and dtype.kind in "fc" and out.flags.forc and out.flags.aligned
+    arrays = [array for x in inputs.operands for array in x if isinstance(array, np.ndarray)]
+    return out if fits and not any(np.may_share_memory(out, array) for array in arrays) else None
+
+
+def uninterrupted(write: Callable[[], _T]) -> _T:
+    """Call ``write``, which may be repeated, until it is complete. Only then raise an interrupt."""
+    try:
+        return write()
+    except KeyboardInterrupt:
+        uninterrupted(write)
+        raise
+    except BaseException:  # perhaps from another signal's handler
+        write()
+        raise
+
+
+def _write_masked(out: Any, values: Any, empty: Any) -> None:
+    np.copyto(out.view(np.ndarray), values)
+    out.mask = False if empty is None else empty
+
+
+def deliver(result: Any, out: Any = None) -> Any:
+    """``result`` is what the engine returned: values, or values and where nothing contributed."""
+    values, empty = result if type(result) is tuple else (result, None)
+    if out is None:
+        if empty is None:
+            return values
+        if values.ndim == 0:
+            return np.ma.masked if empty else values[()]
+        return np.ma.MaskedArray(values, empty)
+    if is_instance(out, "numpy.ma", "MaskedArray"):
+        uninterrupted(lambda: _write_masked(out, values, empty))
+    elif values is not out:
+        np.copyto(out.view(np.ndarray), values)
+    return out

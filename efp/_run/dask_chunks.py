@@ -1,0 +1,164 @@
+"""The operands of a lazy call, cut into the same chunks so that each task sees plain inputs."""
+
+import functools
+import itertools
+import math
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeAlias
+
+import dask.array
+import numpy as np
+
+from .._operands.blocks import Blocks
+from .._operands.inputs import Inputs, Operand, is_lazy, operand, same_shape
+
+da: Any = dask.array  # most of it has no annotations
+Chunks: TypeAlias = tuple[tuple[Any, ...], ...]  # a length that is unknown is NaN
+
+_ROLES = ("values", "weights", "where")
+_UNKNOWN = "; for unknown chunk sizes, call compute_chunk_sizes() first"
+
+
+class _Declared(NamedTuple):
+    """What Dask says of one operand. Only the chunks themselves show whether it is true."""
+
+    role: str
+    dtype: np.dtype[Any]
+    unknown_axes: tuple[int, ...]
+
+
+def _read_chunks(declared: tuple[_Declared, ...], chunks: tuple[Any, ...]) -> Inputs:
+    found: dict[str, Operand] = {}
+    lengths: dict[int, int] = {}
+    for (role, dtype, unknown_axes), chunk in zip(declared, chunks, strict=True):
+        x = (
+            Operand(np.zeros((), dtype), np.array(True))
+            if chunk is np.ma.masked
+            else operand(chunk)
+        )
+        if x.data.size == 0:
+            x = x._replace(data=np.empty(x.data.shape, dtype))
+        if not np.can_cast(x.data.dtype, dtype, "same_kind"):
+            raise TypeError(
+                f"a Dask array of dtype {dtype} has a chunk of dtype {x.data.dtype}, as a packed "
+                f"netCDF variable does; declare it with .astype('{x.data.dtype}')"
+            )
+        for i in unknown_axes:
+            if lengths.setdefault(i, x.data.shape[i]) != x.data.shape[i]:
+                raise ValueError(f"the operands' chunks do not line up on axis {i}{_UNKNOWN}")
+        found[role] = x
+    shape = np.broadcast_shapes(*(x.data.shape for x in found.values()))
+    values = found["values"].rearranged(lambda array: np.broadcast_to(array, shape))
+    dtypes = tuple(x.dtype for x in declared if x.role != "where")
+    return Inputs(values, found.get("weights"), found.get("where"), dtypes)
+
+
+def _run(task: Callable[[Inputs], Any], declared: tuple[_Declared, ...], *chunks: Any) -> Any:
+    return task(_read_chunks(declared, chunks))
+
+
+def _whole_shape(inputs: Inputs) -> tuple[Any, ...]:
+    shape = inputs.values.data.shape
+    if inputs.values_broadcast:
+        pairs = zip(shape, inputs.weight_data.shape, strict=True)
+        shape = tuple(other if own == 1 else own for own, other in pairs)
+    for role, x in zip(_ROLES, inputs, strict=False):
+        given = x.data.shape if isinstance(x, Operand) else ()
+        pairs = zip(reversed(given), reversed(shape), strict=False)
+        if len(given) > len(shape) or not all(n == 1 or same_shape([n], [m]) for n, m in pairs):
+            raise ValueError(
+                f"{role} of shape {given} could not be broadcast to the data's shape {shape}"
+                + _UNKNOWN * math.isnan(sum(given + shape))
+            )
+    return tuple(shape)
+
+
+def _common_chunks(length: Any, cuts: list[tuple[Any, ...]]) -> tuple[Any, ...]:
+    """Chunks of one axis that end wherever one of ``cuts`` does, with none empty."""
+    if math.isnan(length):
+        if len(set(map(len, cuts))) > 1:
+            raise ValueError(f"the operands have different numbers of chunks{_UNKNOWN}")
+        return cuts[0]
+    ends = sorted({0, length}.union(*map(itertools.accumulate, cuts)))
+    return tuple(right - left for left, right in itertools.pairwise(ends)) or (0,)
+
+
+def _is_inside(edges: Any, positions: Any) -> Any:
+    return np.searchsorted(edges, positions, "right") % 2 == 1
+
+
+def _blocks_as_mask(blocks: Blocks, data: Any, shape: tuple[Any, ...], chunks: Chunks) -> Any:
+    if math.isnan(sum(shape)):
+        raise ValueError(f"Blocks need the shape of the data, which is {shape}{_UNKNOWN}")
+    edges = blocks._edges_for(
+        data if data.shape == shape else np.broadcast_to(np.zeros((), data.dtype), shape)
+    )
+    positions = da.zeros((), dtype=np.intp)
+    for length, cuts in zip(shape, chunks, strict=True):
+        positions = positions[..., None] * length + da.from_array(np.arange(length), (cuts,))
+    return da.map_blocks(_is_inside, edges, positions, meta=np.empty((0,) * len(shape), bool))
+
+
+class Grid:
+    """The shape of a call's data, and chunks that suit all of its operands."""
+
+    def __init__(self, inputs: Inputs) -> None:
+        self.shape = _whole_shape(inputs)
+        self.axes = tuple(range(len(self.shape)))
+        operands = {
+            role: x.rearranged(self._with_all_axes)
+            for role, x in zip(_ROLES, inputs, strict=False)
+            if isinstance(x, Operand)
+        }
+        lazy = [x.data for x in operands.values() if is_lazy(x.data)]
+        self.is_masked = inputs.is_masked or any(np.ma.isMaskedArray(x._meta) for x in lazy)
+        self._cuts = [[x.chunks[i] for x in lazy if x.shape[i] != 1] for i in self.axes]
+        self.chunks: Chunks = tuple(map(_common_chunks, self.shape, self._cuts))
+        self._arrays = {role: self._cut(x) for role, x in operands.items()}
+        if isinstance(inputs.where, Blocks):
+            self._arrays["where"] = _blocks_as_mask(
+                inputs.where, inputs.values.data, self.shape, self.chunks
+            )
+
+    def _with_all_axes(self, array: Any) -> Any:
+        missing = len(self.shape) - array.ndim
+        return array[(None,) * missing] if missing else array
+
+    def spans(self, axis: int) -> tuple[bool, ...]:
+        """Whether the values, the weights and the condition each vary along ``axis``."""
+        own = {role for role, x in self._arrays.items() if x.shape[axis] != 1}
+        return tuple(role == "values" or role in own for role in _ROLES)
+
+    def _cut(self, x: Operand) -> Any:
+        data, mask = x
+        if is_lazy(data) and data.size == 0:  # which Dask does not always rechunk
+            data, mask = np.empty(data.shape, data.dtype), False if self.is_masked else None
+        elif not is_lazy(data) and data.size:
+            # What is only broadcast would be copied into the graph at its full size.
+            arrays = [array for array in (data, mask) if isinstance(array, np.ndarray)]
+            repeats = [self._cuts[i] and not any(a.strides[i] for a in arrays) for i in self.axes]
+            index = (*(slice(1 if repeated else None) for repeated in repeats), ...)
+            data, mask = Operand(data, mask).rearranged(lambda array: array[index])
+        chunks = [(1,) if n == 1 else cuts for n, cuts in zip(data.shape, self.chunks, strict=True)]
+        if not is_lazy(data):
+            data = data if mask is None else np.ma.MaskedArray(data, mask)
+            return da.from_array(data, tuple(chunks), asarray=False)
+        known = {i: chunks[i] for i in self.axes if not math.isnan(data.shape[i])}
+        return data.rechunk(known, method="tasks") if known else data
+
+    def map(self, task: Callable[[Inputs], Any], name: str, reduced: Any, meta: Any) -> Any:
+        """A Dask array of ``task`` on each chunk's inputs, one long on the ``reduced`` axes."""
+        arrays = self._arrays
+        declared = tuple(
+            _Declared(role, x.dtype, tuple(i for i in self.axes if math.isnan(x.shape[i])))
+            for role, x in arrays.items()
+        )
+        return da.blockwise(
+            functools.partial(_run, task, declared),
+            self.axes,
+            *itertools.chain.from_iterable((x, self.axes) for x in arrays.values()),
+            token=name,
+            align_arrays=False,
+            adjust_chunks={i: 1 if i in reduced else self.chunks[i] for i in self.axes},
+            meta=meta,
+        )

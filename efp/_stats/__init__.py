@@ -1,0 +1,1 @@
+"""The statistics: each module has their signatures and their plan."""

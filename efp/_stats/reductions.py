@@ -1,0 +1,186 @@
+"""Sums, means and variances. Each is the exact value of its formula, rounded once."""
+
+from typing import Any
+
+from numpy.typing import DTypeLike
+
+from .._core import MEAN, SKIP_NAN, STD, TOTAL, VARIANCE
+from .._operands.inputs import Array, Axis
+from .._operands.output import Freedom
+from .._run.local import reduce
+
+
+def sum(
+    a: Any,
+    axis: Axis = None,
+    dtype: DTypeLike | None = None,
+    out: Array | None = None,
+    keepdims: bool = False,
+    initial: Any = 0,
+    where: Any = True,
+    *,
+    weights: Any = None,
+    comm: Any = None,
+) -> Any:
+    """The exact sum over the given axes, rounded once.
+
+    :param a: An array of bool, integers, float16/32/64 or complex64/128, or anything like one.
+        Masked elements are left out. A Dask array gives a lazy result.
+    :param axis: One axis, a tuple of them, or None for all.
+    :param dtype: The format to round to. The input is never cast to it.
+    :param out: An array for the result. It may overlap the input, and an error leaves it as it was.
+    :param keepdims: Keep the reduced axes, with length one.
+    :param initial: A number that is added once to each output.
+    :param where: A boolean array that broadcasts to ``a``, or :class:`Blocks`. Elements outside it
+        are left out, whatever their value or weight.
+    :param weights: Factors that broadcast to ``a``. The products are exact.
+    :param comm: An mpi4py communicator. ``a`` is then this rank's piece of an array that is split
+        along the reduced axes, and every rank gets the result for the whole.
+
+    >>> efp.sum([1e16, 1.0, -1e16])
+    np.float64(1.0)
+    """
+    return reduce(TOTAL, a, axis, keepdims, where, weights, comm, dtype, out, 0, 0, initial)
+
+
+def nansum(
+    a: Any,
+    axis: Axis = None,
+    dtype: DTypeLike | None = None,
+    out: Array | None = None,
+    keepdims: bool = False,
+    initial: Any = 0,
+    where: Any = True,
+    *,
+    weights: Any = None,
+    comm: Any = None,
+    min_count: int | None = 0,
+) -> Any:
+    """As :func:`sum`, skipping elements whose value is NaN.
+
+    An output with fewer than ``min_count`` elements left is NaN.
+    """
+    return reduce(
+        TOTAL | SKIP_NAN, a, axis, keepdims, where, weights, comm, dtype, out, 0, min_count, initial
+    )
+
+
+def mean(
+    a: Any,
+    axis: Axis = None,
+    dtype: DTypeLike | None = None,
+    out: Array | None = None,
+    keepdims: bool = False,
+    *,
+    where: Any = True,
+    weights: Any = None,
+    comm: Any = None,
+) -> Any:
+    """The exact sum divided by the count, or by the sum of the weights, rounded once.
+
+    An output whose weights sum to zero is NaN. The arguments are those of :func:`sum`.
+
+    >>> efp.mean([[1, 2], [3, 4]], axis=1, weights=[[0, 0], [1, 1]])
+    array([nan, 3.5])
+    """
+    return reduce(MEAN, a, axis, keepdims, where, weights, comm, dtype, out)
+
+
+def nanmean(
+    a: Any,
+    axis: Axis = None,
+    dtype: DTypeLike | None = None,
+    out: Array | None = None,
+    keepdims: bool = False,
+    *,
+    where: Any = True,
+    weights: Any = None,
+    comm: Any = None,
+) -> Any:
+    """As :func:`mean`, skipping elements whose value is NaN, and their weights."""
+    return reduce(MEAN | SKIP_NAN, a, axis, keepdims, where, weights, comm, dtype, out)
+
+
+def var(
+    a: Any,
+    axis: Axis = None,
+    dtype: DTypeLike | None = None,
+    out: Array | None = None,
+    ddof: float = 0,
+    keepdims: bool = False,
+    *,
+    where: Any = True,
+    mean: None = None,
+    correction: float | None = None,
+    weights: Any = None,
+    comm: Any = None,
+) -> Any:
+    """The exact variance, rounded once.
+
+    It is ``sum(w * abs(a - mean)**2) / (sum(w) - ddof)``, with weights of one by default.
+    ``correction`` is another name for ``ddof``. NumPy's ``mean`` is refused, since the exact mean
+    is used. The other arguments are those of :func:`sum`.
+    """
+    given = ddof if mean is correction is None else Freedom(ddof, correction, mean)
+    return reduce(VARIANCE, a, axis, keepdims, where, weights, comm, dtype, out, given)
+
+
+def nanvar(
+    a: Any,
+    axis: Axis = None,
+    dtype: DTypeLike | None = None,
+    out: Array | None = None,
+    ddof: float = 0,
+    keepdims: bool = False,
+    *,
+    where: Any = True,
+    mean: None = None,
+    correction: float | None = None,
+    weights: Any = None,
+    comm: Any = None,
+) -> Any:
+    """As :func:`var`, skipping elements whose value is NaN, and their weights."""
+    given = ddof if mean is correction is None else Freedom(ddof, correction, mean)
+    return reduce(VARIANCE | SKIP_NAN, a, axis, keepdims, where, weights, comm, dtype, out, given)
+
+
+def std(
+    a: Any,
+    axis: Axis = None,
+    dtype: DTypeLike | None = None,
+    out: Array | None = None,
+    ddof: float = 0,
+    keepdims: bool = False,
+    *,
+    where: Any = True,
+    mean: None = None,
+    correction: float | None = None,
+    weights: Any = None,
+    comm: Any = None,
+) -> Any:
+    """The exact root of the exact :func:`var`, rounded once.
+
+    >>> efp.std(np.full(1000, 0.1))
+    np.float64(0.0)
+    """
+    given = ddof if mean is correction is None else Freedom(ddof, correction, mean)
+    return reduce(STD, a, axis, keepdims, where, weights, comm, dtype, out, given)
+
+
+def nanstd(
+    a: Any,
+    axis: Axis = None,
+    dtype: DTypeLike | None = None,
+    out: Array | None = None,
+    ddof: float = 0,
+    keepdims: bool = False,
+    *,
+    where: Any = True,
+    mean: None = None,
+    correction: float | None = None,
+    weights: Any = None,
+    comm: Any = None,
+) -> Any:
+    """As :func:`std`, skipping elements whose value is NaN, and their weights."""
+    given = ddof if mean is correction is None else Freedom(ddof, correction, mean)
+    return reduce(STD | SKIP_NAN, a, axis, keepdims, where, weights, comm, dtype, out, given)

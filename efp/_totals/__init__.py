@@ -1,0 +1,1 @@
+"""Exact totals as Python holds them."""

@@ -1,0 +1,302 @@
+"""What Accumulator and Moments share: a shape over flat totals, indexing, merging and storage."""
+
+import math
+import threading
+from collections.abc import Callable, Iterator
+from typing import Any, ClassVar, NamedTuple, NoReturn, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import _core
+from .._display import html_table
+from .._locks import lock_of
+from .._operands.inputs import Array, Axis
+from .._operands.output import make_rule, requested_dtype
+from .._shapes import as_shape, broadcast_shapes, reduced_shape
+
+_TABLE_EDGE = 5  # totals that a notebook shows at each end
+
+
+def _positions(shape: tuple[int, ...], index: Any) -> NDArray[np.intp]:
+    """The flat positions that ``index`` selects. Integers and slices cost only what they select."""
+    entries = index if isinstance(index, tuple) else (index,)
+    is_basic = all(type(e) in (int, slice) or isinstance(e, np.integer) for e in entries)
+    if not is_basic or len(entries) > len(shape):
+        return np.asarray(np.arange(math.prod(shape)).reshape(shape)[index])
+    flat: Any = np.zeros((), np.intp)
+    for axis, length in enumerate(shape):
+        entry = entries[axis] if axis < len(entries) else slice(None)
+        if isinstance(entry, slice):
+            flat = flat[..., None] * length + np.arange(*entry.indices(length))
+        elif -length <= entry < length:
+            flat = flat * length + int(entry) % length
+        else:
+            raise IndexError(f"index {entry} is out of bounds for axis {axis} with size {length}")
+    return np.asarray(flat)
+
+
+class _Origin(NamedTuple):
+    """Where ``whole[index]`` came from, and what has been added to it since."""
+
+    writes: dict[int, int]  # the whole's own
+    version: int
+    thread: int
+    positions: NDArray[np.intp]
+    increment: "tuple[Exact, int] | None" = None
+
+
+class Exact:
+    """An array of exact totals.
+
+    Writers take turns under a lock. Readers take none: a write is one assignment to ``_state``, or
+    one call on its totals, so a method that reads more than once works on a copy, which is free.
+    """
+
+    _KIND: ClassVar[int]
+    __array_ufunc__ = None  # so that `array + accumulator` comes here
+    __hash__ = None  # type: ignore[assignment]
+    _version = 0
+    _origin: _Origin | None = None
+
+    def __init__(self, shape: int | tuple[int, ...] = ()) -> None:
+        self._shape = as_shape(shape)
+        if math.prod(filter(None, self._shape)) >= 2**63:
+            raise ValueError(f"an array of shape {self._shape} is too large")
+        self._state = _core.Totals(math.prod(self._shape)), False
+
+    @classmethod
+    def _wrap(cls, totals: _core.Totals, shape: tuple[int, ...], is_complex: bool) -> Self:
+        new = cls.__new__(cls)
+        new._state, new._shape = (totals, is_complex), shape
+        return new
+
+    @property
+    def _totals(self) -> _core.Totals:
+        return self._state[0]
+
+    @property
+    def _is_complex(self) -> bool:
+        return self._state[1]
+
+    @property
+    def _writes(self) -> dict[int, int]:
+        """For each thread, the version that it last wrote."""
+        writes: dict[int, int] = vars(self).setdefault("_writes_by_thread", {})
+        return writes
+
+    def _commit(self, totals: _core.Totals, is_complex: bool) -> None:
+        self._state, self._origin = (totals, is_complex), None
+        self._version = self._writes[threading.get_ident()] = self._version + 1
+
+    def _replace(self, other: Self) -> None:
+        with lock_of(self):
+            self._commit(*other.copy()._state)
+
+    @classmethod
+    def _coerce(cls, value: Any) -> Self:
+        if not isinstance(value, cls):
+            raise TypeError(f"cannot combine {cls.__name__} with {type(value).__name__}")
+        return value
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The shape of the array of totals."""
+        return self._shape
+
+    @property
+    def ndim(self) -> int:
+        """The number of axes."""
+        return len(self._shape)
+
+    @property
+    def size(self) -> int:
+        """The number of totals."""
+        return len(self._totals)
+
+    def _gather(self, positions: Array, shape: tuple[int, ...], terms: int = 1) -> Self:
+        index = np.ascontiguousarray(positions).reshape(math.prod(shape), terms)
+        totals, is_complex = self._state
+        return self._wrap(totals.gather(index), shape, is_complex)
+
+    def _spread(self, shape: tuple[int, ...]) -> tuple[_core.Totals, bool]:
+        """The state broadcast to ``shape``; not a copy if that is its own."""
+        if shape == self._shape:
+            return self._state
+        if broadcast_shapes(shape, self._shape) != shape:
+            raise ValueError(f"totals of shape {self._shape} do not broadcast to shape {shape}")
+        return self._gather(np.broadcast_to(_positions(self._shape, ()), shape), shape)._state
+
+    def _common_shape(self, other: "Exact") -> tuple[int, ...]:
+        same = other._shape == self._shape
+        return self._shape if same else broadcast_shapes(self._shape, other._shape)
+
+    def _plus(self, value: Any, sign: int) -> Self:
+        other = self._coerce(value)
+        shape = self._common_shape(other)
+        (totals, is_complex), (terms, adds_complex) = self._spread(shape), other._spread(shape)
+        return self._wrap(totals.plus(terms, sign), shape, is_complex or adds_complex)
+
+    def _add_in_place(self, value: Any, sign: int) -> Self:
+        other = self._coerce(value)
+        terms, adds_complex = other._spread(self._shape)
+        with lock_of(self):
+            origin, (totals, is_complex) = self._origin, self._state
+            self._commit(totals.plus(terms, sign), is_complex or adds_complex)
+            if origin and not origin.increment:
+                self._origin = _Origin(*origin[:-1], (other.copy(), sign))
+        return self
+
+    def _round(self, form: int, dtype: Any, ddof: float = 0) -> Any:
+        totals, is_complex = self._state
+        named = requested_dtype(form, is_complex, dtype, None)
+        natural = _core.default_dtype(form, np.dtype(complex if is_complex else float))
+        rule = make_rule(natural if named is None else named, ddof)
+        return _core.round(form, totals, self._shape, rule)
+
+    def _planes(self, first: int, count: int) -> _core.Totals:
+        """New totals whose first planes are ``count`` of these, from plane ``first`` on."""
+        totals = _core.Totals(self.size)
+        totals.copy_planes(0, 0, self._totals, first, 0, self.size, count)
+        return totals
+
+    def __add__(self, other: Any) -> Self:
+        return self._plus(other, 1)
+
+    def __radd__(self, other: Any) -> Self:
+        is_start_of_sum = type(other) is int and other == 0
+        return self.copy() if is_start_of_sum else self._plus(other, 1)
+
+    def __iadd__(self, other: Any) -> Self:
+        return self._add_in_place(other, 1)
+
+    def __eq__(self, value: object) -> Any:
+        """Element by element: whether the finite parts and the counts of poison are the same."""
+        try:
+            other = self._coerce(value)
+        except TypeError:
+            if hasattr(value, "dtype"):  # False would look like an answer
+                raise
+            return NotImplemented
+        shape = self._common_shape(other)
+        same = self._spread(shape)[0].equals(other._spread(shape)[0])
+        return same.reshape(shape) if shape else bool(same[0])
+
+    def __ne__(self, value: object) -> Any:
+        same = self.__eq__(value)
+        return same if same is NotImplemented else same ^ True
+
+    def __len__(self) -> int:
+        if not self._shape:
+            raise TypeError(f"len() of a scalar {type(self).__name__}")
+        return self._shape[0]
+
+    def __iter__(self) -> Iterator[Self]:
+        return map(self.copy().__getitem__, range(len(self)))
+
+    def __getitem__(self, index: Any) -> Self:
+        version, positions = self._version, _positions(self._shape, index)
+        part = self._gather(positions, positions.shape)
+        part._origin = _Origin(self._writes, version, threading.get_ident(), positions)
+        return part
+
+    def _with_other_threads_updates(self, part: Self, positions: NDArray[np.intp]) -> Self:
+        """Python runs ``whole[index] += x`` as a read, an addition to the part, and a write.
+
+        If only other threads have written since the read, the addition is done again.
+        """
+        origin = part._origin
+        if (
+            origin
+            and origin.increment
+            and origin.writes is self._writes
+            and origin.thread == threading.get_ident()
+            and origin.writes.get(origin.thread, 0) <= origin.version < self._version
+            and np.array_equal(origin.positions, positions)
+        ):
+            return self._gather(positions, positions.shape)._plus(*origin.increment)
+        return part
+
+    def __setitem__(self, index: Any, value: Any) -> None:
+        other = self.copy() if value is self else self._coerce(value)
+        positions = _positions(self._shape, index)
+        with lock_of(self):
+            other = self._with_other_threads_updates(other, positions)
+            values, are_complex = other._spread(positions.shape)
+            totals, is_complex = self._state
+            if are_complex and not is_complex:  # the two must change together
+                totals = totals.copy()
+            totals.scatter(np.ascontiguousarray(positions), values)
+            self._commit(totals, is_complex or are_complex)
+
+    def __array__(self, *_: object, **__: object) -> NoReturn:
+        raise TypeError(f"an efp.{type(self).__name__} is not rounded to an array implicitly")
+
+    def sum(self, axis: Axis = None, *, keepdims: bool = False) -> Self:
+        """Merge the totals along the given axes, exactly."""
+        axes = _core.reduced_axes(_core.TOTAL, axis, self.ndim)
+        kept = [i for i in range(self.ndim) if i not in axes]
+        shape = reduced_shape(self._shape, axes, keepdims)
+        positions = _positions(self._shape, ()).transpose(*kept, *axes)
+        return self._gather(positions, shape, math.prod(self._shape[i] for i in axes))
+
+    def reshape(self, *shape: Any) -> Self:
+        """A copy with another shape, in C order."""
+        new_shape = np.broadcast_to(False, self.size).reshape(*shape).shape
+        totals, is_complex = self._state
+        return self._wrap(totals.copy(), new_shape, is_complex)
+
+    def copy(self) -> Self:
+        """An independent copy."""
+        totals, is_complex = self._state
+        return self._wrap(totals.copy(), self._shape, is_complex)
+
+    def to_bytes(self) -> bytes:
+        """Canonical, versioned and checksummed bytes: equal totals give equal bytes."""
+        totals, is_complex = self._state
+        return totals.to_bytes(self._KIND | _core.KIND_COMPLEX * is_complex, self._shape)
+
+    @classmethod
+    def from_bytes(cls, data: bytes | bytearray | memoryview) -> Self:
+        """Read what :meth:`to_bytes` wrote. Damaged or newer data is a ``ValueError``."""
+        totals, kind, shape = _core.from_bytes(data)
+        if kind & ~_core.KIND_COMPLEX != cls._KIND:
+            raise ValueError(f"the bytes hold another kind of totals, not {cls.__name__}")
+        return cls._wrap(totals, shape, bool(kind & _core.KIND_COMPLEX))
+
+    def __reduce__(self) -> tuple[Any, tuple[bytes]]:
+        return type(self).from_bytes, (self.to_bytes(),)
+
+    def __sizeof__(self) -> int:
+        return object.__sizeof__(self) + self._totals.__sizeof__()
+
+    def _title(self) -> str:
+        return f"efp.{type(self).__name__}" + (f" of shape {self._shape}" if self._shape else "")
+
+    def _printed(self, rounded: Callable[[Self], Any]) -> str:
+        """``str(rounded(self))``, without rounding the totals that NumPy would leave out."""
+        options = np.get_printoptions()
+        if not self._shape or self.size <= options["threshold"]:
+            return str(rounded(self))
+        edge = options["edgeitems"]
+        # One more than the two edges, so that NumPy still prints its ellipsis.
+        ends = [np.r_[: edge + 1, n - edge : n] if n > 2 * edge else range(n) for n in self._shape]
+        positions = np.zeros((), np.intp)
+        for length, kept in zip(self._shape, ends, strict=True):
+            positions = positions[..., None] * length + kept
+        return np.array2string(rounded(self._gather(positions, positions.shape)), threshold=0)
+
+    def _html(self, header: list[str], cells: Callable[[Self], list[str]]) -> str:
+        """A table with a row of ``cells`` for each of the first and last totals."""
+        if not self._shape:
+            return html_table(self._title(), [header, cells(self)])
+
+        def row(position: int) -> list[str]:
+            index = tuple(map(int, np.unravel_index(position, self._shape)))
+            return [str(list(index)), *cells(self[index])]
+
+        first = range(min(self.size, _TABLE_EDGE))
+        last = range(max(len(first), self.size - _TABLE_EDGE), self.size)
+        gap = [["..."] * (1 + len(header))] * (first.stop < last.start)
+        rows = [["index", *header], *map(row, first), *gap, *map(row, last)]
+        return html_table(self._title(), rows)
