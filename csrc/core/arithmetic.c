@@ -39,8 +39,10 @@ static efp_status build(size_t count, unsigned planes, plane_adder *add, const o
 
 /* Negation swaps the counts of the two infinities. */
 static int mirrored(int plane, int sign) {
-    _Static_assert((POSITIVE_INFINITIES ^ 1) == NEGATIVE_INFINITIES, "the two must be a pair");
-    return sign < 0 && plane % PLANES_PER_QUANTITY >= POSITIVE_INFINITIES ? plane ^ 1 : plane;
+    int kind = plane % PLANES_PER_QUANTITY;
+    if (sign > 0 || kind == FINITE || kind == NANS) return plane;
+    return plane_of(plane / PLANES_PER_QUANTITY,
+                    kind == POSITIVE_INFINITIES ? NEGATIVE_INFINITIES : POSITIVE_INFINITIES);
 }
 
 static efp_status add_pair(const operands *given, int plane, efp_lanes lanes, efp_rows *scratch) {

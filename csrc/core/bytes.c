@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "formula.h"
+
 enum { FORMAT_VERSION = 1, MAGIC_BYTES = 3, PLANE_BYTES = 3, CHECKSUM_BYTES = 4, DIGIT_BYTES = 5 };
 #define MAGIC ('E' | 'F' << 8 | 'P' << 16)
 _Static_assert(PLANES <= 8 * PLANE_BYTES && DIGIT_LIMIT - LOWEST_DIGIT < 256,
@@ -29,8 +31,8 @@ static efp_status checksum(const unsigned char *bytes, size_t size, uint32_t *su
 
 static unsigned allowed_planes(unsigned kind) {
     if (kind & KIND_PARTIAL) return (1U << PLANES) - 1;
-    return planes_of(SUM_REAL) | (kind & KIND_COMPLEX ? planes_of(SUM_IMAG) : 0) |
-           (kind & KIND_MOMENTS ? planes_of(SQUARES) | planes_of(WEIGHT_REAL) : 0);
+    return planes_of_all(efp_quantities_of(kind & KIND_MOMENTS ? VARIANCE : TOTAL) |
+                         (kind & KIND_COMPLEX ? 1U << SUM_IMAG : 0));
 }
 
 static unsigned char *put(unsigned char *cursor, uint64_t value, int size) {
@@ -119,11 +121,10 @@ static bool take_number(reader *input, int plane, efp_number *number) {
     int length = (int)take(input, 1);
     if (length == 0) return !input->damaged;
     int low = (int)take_signed(input, 1);
-    bool is_count = plane % PLANES_PER_QUANTITY != FINITE || plane / PLANES_PER_QUANTITY == COUNT;
-    if (low < (is_count ? 0 : LOWEST_DIGIT) || low + length > DIGIT_LIMIT) return false;
+    if (low < (is_count(plane) ? 0 : LOWEST_DIGIT) || low + length > DIGIT_LIMIT) return false;
     efp_number_cover(number, low, low + length);
     bool negative = false;
-    bool positive = is_count;
+    bool positive = is_count(plane);
     for (int k = low; k < low + length; k++) {
         int64_t digit = DIGIT(number, k) = take_signed(input, DIGIT_BYTES);
         if (llabs(digit) >= DIGIT_BASE) return false;

@@ -56,10 +56,6 @@ typedef struct {
     int finite_digits, count_digits;
 } layout;
 
-static bool is_count(int plane) {
-    return plane % PLANES_PER_QUANTITY != FINITE || plane / PLANES_PER_QUANTITY == COUNT;
-}
-
 static layout fit(unsigned planes, size_t count, size_t words) {
     int room = (int)((words - HEADER_WORDS) / GREATEST(count, 1));
     int counts = 0;

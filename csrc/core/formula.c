@@ -154,22 +154,35 @@ static double variance(efp_exact *exact, const efp_formula *formula, int weight_
     return 0;
 }
 
-static double evaluate(efp_exact *exact, const efp_formula *formula, const int signs[QUANTITIES],
-                       int part, efp_number *result) {
-    if (formula->form == TOTAL) return total(exact, formula, part, result);
-    if (formula->form == MEAN) return quotient(exact, signs, part, result);
-    if (part == 1) return 0;
-    double special = 0;
-    if (formula->form == NORM) {
-        special = poison_value(exact, SQUARES);
-        efp_number_add(result, &exact->finite[SQUARES], 1);
-    } else {
-        special = variance(exact, formula, signs[WEIGHT_REAL], result);
-    }
-    if (formula->form == VARIANCE || special != 0) return special;
+static double norm_squared(const efp_exact *exact, efp_number *result) {
+    efp_number_add(result, &exact->finite[SQUARES], 1);
+    return poison_value(exact, SQUARES);
+}
+
+static double root_of(double special, efp_number *result) {
+    if (special != 0) return special;
     if (efp_number_normalize(result) < 0) return not_a_number; /* from negative weights */
     efp_number_root(result);
     return 0;
+}
+
+/* With no default, the compiler names a form that has no case. */
+static double evaluate(efp_exact *exact, const efp_formula *formula, const int signs[QUANTITIES],
+                       int part, efp_number *result) {
+    if (part == 1 && efp_form_is_real(formula->form)) return 0;
+    switch (formula->form) {
+    case TOTAL:
+        return total(exact, formula, part, result);
+    case MEAN:
+        return quotient(exact, signs, part, result);
+    case VARIANCE:
+        return variance(exact, formula, signs[WEIGHT_REAL], result);
+    case STD:
+        return root_of(variance(exact, formula, signs[WEIGHT_REAL], result), result);
+    case NORM:
+        return root_of(norm_squared(exact, result), result);
+    }
+    return not_a_number;
 }
 
 static efp_status store_result(char *destination, efp_type type, double special,
@@ -192,6 +205,7 @@ static efp_status store_result(char *destination, efp_type type, double special,
 
 efp_status efp_exact_round(efp_exact *exact, const efp_formula *formula, efp_target target,
                            size_t index) {
+    if (!efp_form_is_known(formula->form)) return EFP_BAD_ARGUMENT;
     int signs[QUANTITIES];
     for (int q = 0; q < QUANTITIES; q++) {
         efp_number *number = &exact->finite[q];

@@ -29,7 +29,12 @@ typedef struct {
 
 extern const efp_type_facts efp_types[EFP_TYPES];
 
-EFP_INLINE bool is_integer(efp_type type) { return type < EFP_FLOAT16; }
+EFP_INLINE bool is_float_or_double(efp_type type) {
+    return type == EFP_FLOAT32 || type == EFP_FLOAT64;
+}
+EFP_INLINE bool is_integer(efp_type type) {
+    return !is_float_or_double(type) && type != EFP_FLOAT16;
+}
 
 /* With S the sum, W the weight and Q the squares. */
 typedef enum {
@@ -42,6 +47,11 @@ typedef enum {
 
 /* A bit for each quantity that a form needs of real data; none for an unknown form. */
 unsigned efp_quantities_of(efp_form form);
+EFP_INLINE bool efp_form_is_known(efp_form form) { return efp_quantities_of(form) != 0; }
+/* Whether the result is real even for complex data. */
+EFP_INLINE bool efp_form_is_real(efp_form form) {
+    return form == VARIANCE || form == STD || form == NORM;
+}
 /* The quantity that counts contributions: the weight, where that is a count. */
 efp_quantity efp_count_quantity(efp_form form, bool is_weighted);
 
@@ -65,6 +75,12 @@ typedef struct {
 
 EFP_INLINE size_t efp_result_size(const efp_formula *formula) {
     return (size_t)efp_types[formula->type].size << formula->is_complex;
+}
+
+/* What must be summed for a formula, and to tell which outputs are empty if `marks_empty`. */
+EFP_INLINE unsigned efp_quantities_for(const efp_formula *formula, bool marks_empty) {
+    return efp_quantities_of(formula->form) |
+           (marks_empty || formula->min_count > 0 ? 1U << formula->count : 0);
 }
 
 /* Everything that was summed for one output. */

@@ -1,10 +1,11 @@
-/* The floating-point mode that the arithmetic needs, the status flags, and access to bits. */
+/* The floating-point mode that the arithmetic needs, and the status flags. */
 #ifndef EFP_FPU_H
 #define EFP_FPU_H
 
 #include <float.h>
 #include <stdint.h>
-#include <string.h>
+
+#include "macros.h"
 
 #if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__) || defined(__RECIPROCAL_MATH__) || \
     defined(__NO_SIGNED_ZEROS__) || (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__)
@@ -21,13 +22,6 @@
 #pragma clang fp reassociate(off)
 #endif
 _Static_assert(sizeof(1.0) == sizeof(double), "efp cannot use -fsingle-precision-constant");
-
-/* Unoptimised, every inlined call keeps its own variables, and the sweeps overflow the stack. */
-#ifdef __OPTIMIZE__
-#define EFP_INLINE static inline __attribute__((always_inline))
-#else
-#define EFP_INLINE static inline
-#endif
 
 /* The memory clobbers keep loads and stores, and so the arithmetic between them, in place. */
 #if defined(__x86_64__)
@@ -83,42 +77,5 @@ EFP_INLINE unsigned fpu_flags(void) {
 EFP_INLINE void fpu_clear_flags(void) {
     if (fpu_flags()) fpu_write(FPU_DEFAULT);
 }
-
-enum { FRACTION_BITS = 52, EXPONENT_BIAS = 1023, EXPONENT_ONES = 2047, LEAST_EXPONENT = -1074 };
-#define SIGN_BIT (UINT64_C(1) << 63)
-#define FRACTION_MASK ((UINT64_C(1) << FRACTION_BITS) - 1)
-#define INFINITY_BITS ((uint64_t)EXPONENT_ONES << FRACTION_BITS)
-
-EFP_INLINE uint64_t bits_of(double value) {
-    uint64_t bits = 0;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
-}
-
-EFP_INLINE double double_of(uint64_t bits) {
-    double value = 0;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
-
-/* The array may be unaligned. */
-EFP_INLINE double element_of(const double *doubles, size_t i) {
-    double value = 0;
-    memcpy(&value, (const char *)doubles + i * sizeof value, sizeof value);
-    return value;
-}
-
-/* For exponents from -1022 to 1023. */
-EFP_INLINE double power_of_two(int exponent) {
-    return double_of((uint64_t)(exponent + EXPONENT_BIAS) << FRACTION_BITS);
-}
-
-/* The least e with |value| < 2**e, but no less than -1022. */
-EFP_INLINE int exponent_above(double value) {
-    return ((int)(bits_of(value) >> FRACTION_BITS) & EXPONENT_ONES) - EXPONENT_BIAS + 1;
-}
-
-#define LEAST(a, b) ((a) < (b) ? (a) : (b))
-#define GREATEST(a, b) ((a) > (b) ? (a) : (b))
 
 #endif

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 
 #include "../efp.h"
+#include "bits.h"
 #include "fpu.h"
 
 enum {

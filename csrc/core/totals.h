@@ -34,6 +34,20 @@ EFP_INLINE unsigned planes_of(int quantity) {
     return ((1U << PLANES_PER_QUANTITY) - 1) << plane_of(quantity, 0);
 }
 
+/* Whether a plane holds whole numbers that are not negative. */
+EFP_INLINE bool is_count(int plane) {
+    return plane % PLANES_PER_QUANTITY != FINITE || plane / PLANES_PER_QUANTITY == COUNT;
+}
+
+/* A bit for each plane that sums of these quantities can reach. A count has no poison. */
+EFP_INLINE unsigned planes_of_all(unsigned quantities) {
+    unsigned planes = 0;
+    for (int q = 0; q < QUANTITIES; q++) {
+        if (quantities >> q & 1) planes |= q == COUNT ? 1U << plane_of(q, FINITE) : planes_of(q);
+    }
+    return planes;
+}
+
 EFP_INLINE efp_plane_kind poison_kind(double poison) {
     if (poison != poison) return NANS;
     return poison > 0 ? POSITIVE_INFINITIES : NEGATIVE_INFINITIES;

@@ -22,18 +22,23 @@ efp_status efp_engine_start(efp_engine *engine, const char *name) {
     return engine->kernel ? EFP_OK : EFP_BAD_KERNEL;
 }
 
+void efp_input_vector(efp_input *input, efp_type type, const void *values, size_t n) {
+    efp_input_clear(input);
+    input->operands[VALUES] = (efp_operand){.data = values, .type = type};
+    input->dimensions = 1;
+    input->axes[0] = (efp_axis){n, {{[VALUES] = efp_types[type].size, [OUTPUT] = 1}}};
+}
+
 static efp_status add_array(efp_totals *totals, size_t index, efp_type type, const void *values,
                             const void *weights, size_t n) {
     if (index >= totals->count || n > PTRDIFF_MAX / sizeof(double) || (n > 0 && !values))
         return EFP_BAD_ARGUMENT;
     efp_input input;
-    efp_input_clear(&input);
-    input.operands[VALUES] = (efp_operand){.data = values, .type = type};
+    efp_input_vector(&input, type, values, n);
     input.operands[WEIGHTS] = (efp_operand){.data = weights, .type = type};
-    input.dimensions = 1;
+    input.axes[0].stride.of[WEIGHTS] = efp_types[type].size;
+    input.axes[0].stride.of[OUTPUT] = 0;
     input.reduced = 1;
-    input.axes[0] =
-        (efp_axis){n, {{[VALUES] = efp_types[type].size, [WEIGHTS] = efp_types[type].size}}};
 
     efp_engine engine;
     efp_totals *sum = NULL;

@@ -22,7 +22,7 @@ efp_status efp_engine_start(efp_engine *engine, const char *name);
 /* Strides count bytes, but for INDEX and OUTPUT they count elements. INDEX is the position in the
  * flattened input, for blocks; for running sums it is the number of the line. */
 enum { MAX_MASKS = 4, MAX_AXES = 64 };
-enum { VALUES, WEIGHTS, FIRST_MASK, INDEX = FIRST_MASK + MAX_MASKS, OUTPUT, OPERANDS };
+enum { VALUES, WEIGHTS, GROUP, FIRST_MASK, INDEX = FIRST_MASK + MAX_MASKS, OUTPUT, OPERANDS };
 
 typedef struct {
     ptrdiff_t of[OPERANDS];
@@ -34,13 +34,13 @@ typedef struct {
 } efp_axis;
 
 typedef struct {
-    const char *data; /* NULL for no weights */
+    const char *data; /* NULL for an operand that is not given */
     efp_type type;    /* of each part, if complex */
     bool swapped, is_complex;
 } efp_operand;
 
 typedef struct {
-    efp_operand operands[2];
+    efp_operand operands[FIRST_MASK];
     int mask_count;
     struct {
         const char *data;
@@ -56,6 +56,11 @@ typedef struct {
 } efp_input;
 
 EFP_INLINE void efp_input_clear(efp_input *input) { memset(input, 0, offsetof(efp_input, axes)); }
+
+/* Makes the input `n` adjacent values, on one axis that is kept. */
+void efp_input_vector(efp_input *input, efp_type type, const void *values, size_t n);
+
+/* Each function that takes a formula returns EFP_BAD_ARGUMENT for an unknown form. */
 
 /* Sums `quantities` (a bit for each) over the reduced axes. With `totals`, which must be zeros,
  * the sums are kept there. Otherwise they are rounded into `target`. */
@@ -78,10 +83,10 @@ efp_status efp_round(const efp_engine *engine, const efp_totals *totals, const e
 /* The least and greatest kept value: both NaN if any is, and +inf and -inf if there is none. */
 efp_status efp_range(const efp_engine *engine, const efp_input *input, double range[2]);
 
-/* Adds each weight, or one, to the total of its value's group: its bin among count + 1 `edges`,
- * or without edges the value itself. */
-efp_status efp_group(const efp_engine *engine, const efp_input *input, const double *edges,
-                     efp_totals *totals);
+/* Adds each element's `quantities` to the total of its group: the bin of its GROUP operand among
+ * count + 1 `edges`, or without edges that operand itself. Without VALUES, every value is one. */
+efp_status efp_group(const efp_engine *engine, const efp_input *input, unsigned quantities,
+                     const double *edges, efp_totals *totals);
 
 /* Rounds each prefix along the reduced axes, or with a `window` along the one reduced axis, each
  * full window. Lines start from `start`, if given. Memory is allocated before any output is

@@ -1,5 +1,4 @@
-/* The running sums of an output block of outputs: a few balls for each lane, with counts of poison.
- */
+/* The sums so far of an output block: a few balls for each lane, with counts of poison. */
 #ifndef EFP_LANE_SUMS_H
 #define EFP_LANE_SUMS_H
 

@@ -42,7 +42,7 @@ static void set_dense(efp_panel *panel, efp_stream_name name, const void *data, 
 }
 
 static bool is_readable(const efp_operand *operand, ptrdiff_t stride) {
-    return operand->type >= EFP_FLOAT32 && !operand->swapped && !operand->is_complex &&
+    return is_float_or_double(operand->type) && !operand->swapped && !operand->is_complex &&
            stride == efp_types[operand->type].size;
 }
 
@@ -67,7 +67,7 @@ bool efp_panel_is_direct(const efp_input *input, const efp_offsets *stride, bool
 efp_offsets efp_cell_ahead(const efp_cell *cell) {
     efp_offsets ahead = {0};
     size_t elements =
-        LOOK_AHEAD / (size_t)GREATEST(LEAST(labs(cell->stride->of[VALUES]), CACHE_LINE), 4);
+        LOOK_AHEAD / (size_t)GREATEST(LEAST(labs(efp_leading_stride(cell->stride)), CACHE_LINE), 4);
     if (cell->extent.rows == 1 || cell->extent.columns > elements) {
         efp_advance(&ahead, cell->stride, (ptrdiff_t)elements);
     } else {
@@ -87,8 +87,9 @@ static efp_source source_of(const char *data, const efp_cell *cell, const efp_of
 static void load_operand(efp_panel *panel, const efp_cell *cell, const efp_offsets *ahead,
                          int number) {
     const efp_operand *operand = &panel->input->operands[number];
-    efp_stream_name first = number == VALUES ? VALUE_FIRST : WEIGHT_FIRST;
-    panel->streams[first].data = panel->streams[first + 1].data = NULL;
+    efp_stream_name first = first_stream(number);
+    efp_stream_name second = second_stream(number);
+    panel->streams[first].data = panel->streams[second].data = NULL;
     if (!operand->data) return;
     efp_source source = source_of(operand->data, cell, ahead, number);
     source.type = operand->type;
@@ -99,14 +100,13 @@ static void load_operand(efp_panel *panel, const efp_cell *cell, const efp_offse
         return;
     }
     bool has_second =
-        panel->kernel->load(source, panel->extent, buffer(panel, first), buffer(panel, first + 1));
+        panel->kernel->load(source, panel->extent, buffer(panel, first), buffer(panel, second));
     set_dense(panel, first, buffer(panel, first), false);
     if (operand->is_complex) {
         source.data += efp_types[source.type].size;
-        panel->kernel->load(source, panel->extent, buffer(panel, first + 1), panel->scratch);
+        panel->kernel->load(source, panel->extent, buffer(panel, second), panel->scratch);
     }
-    if (has_second || operand->is_complex)
-        set_dense(panel, first + 1, buffer(panel, first + 1), false);
+    if (has_second || operand->is_complex) set_dense(panel, second, buffer(panel, second), false);
 }
 
 /* How many block edges are at or below `index`: an odd number inside a block. */
@@ -176,6 +176,7 @@ bool efp_panel_fetch(efp_panel *panel, const efp_cell *cell, const efp_offsets *
     panel->extent = cell->extent;
     panel->size = cell->extent.rows * cell->extent.columns;
     panel->keep = NULL;
+    panel->mask_drops = false;
     panel->streams[KEPT].data = NULL;
     if (input->block_edges && !mark_blocks(panel, cell)) return false;
     panel->filter = skips_nan(input) ? DROP_NAN : KEEP_ALL;
@@ -184,7 +185,8 @@ bool efp_panel_fetch(efp_panel *panel, const efp_cell *cell, const efp_offsets *
         if (input->mask_count == 1 && mask.stride == 1 && !panel->keep &&
             panel->filter == KEEP_ALL) {
             panel->mask = (efp_stream){mask.data, mask.pitch, mask.ahead, false};
-            panel->filter = input->masks[m].drops ? DROP_SET : KEEP_SET;
+            panel->mask_drops = input->masks[m].drops;
+            panel->filter = BY_MASK;
         } else {
             load_mask(panel, mask, input->masks[m].drops);
         }
@@ -192,8 +194,9 @@ bool efp_panel_fetch(efp_panel *panel, const efp_cell *cell, const efp_offsets *
     if (panel->keep && panel->filter == KEEP_ALL) {
         panel->mask = (efp_stream){.data = (const char *)panel->keep,
                                    .pitch = (ptrdiff_t)cell->extent.columns};
-        panel->filter = KEEP_SET;
+        panel->filter = BY_MASK;
     }
+    if (input->operands[GROUP].data) load_operand(panel, cell, ahead, GROUP);
     load_operand(panel, cell, ahead, WEIGHTS);
     if (panel->filter == KEEP_ALL && is_spaced(input, cell->stride)) {
         efp_source source = source_of(input->operands[VALUES].data, cell, ahead, VALUES);
@@ -232,7 +235,7 @@ void efp_panel_select(efp_panel *panel) {
         load_mask(
             panel,
             (efp_source){.data = mask.data, .pitch = mask.pitch, .stride = 1, .ahead = mask.ahead},
-            panel->filter == DROP_SET);
+            panel->mask_drops);
     }
     panel->filter = KEEP_ALL;
     select_stream(panel, VALUE_FIRST, skip);
@@ -271,10 +274,11 @@ bool efp_panel_count(efp_panel *panel) {
 }
 
 const double *efp_panel_whole(efp_panel *panel, int operand) {
-    efp_stream_name first = operand == VALUES ? VALUE_FIRST : WEIGHT_FIRST;
+    efp_stream_name first = first_stream(operand);
+    efp_stream_name second = second_stream(operand);
     const double *lower = efp_panel_doubles(panel, first);
-    if (!panel->streams[first + 1].data) return lower;
-    const double *upper = efp_panel_doubles(panel, first + 1);
+    if (!panel->streams[second].data) return lower;
+    const double *upper = efp_panel_doubles(panel, second);
     double *whole = efp_panel_output(panel, PAIR_HIGH);
     for (size_t i = 0; i < panel->size; i++) whole[i] = lower[i] + upper[i];
     return whole;

@@ -12,6 +12,8 @@ typedef enum {
     VALUE_SECOND,
     WEIGHT_FIRST,
     WEIGHT_SECOND,
+    GROUP_FIRST,
+    GROUP_SECOND,
     KEPT,
     PAIR_HIGH,
     PAIR_LOW,
@@ -20,6 +22,13 @@ typedef enum {
     PRODUCT_LOW,
     STREAMS
 } efp_stream_name;
+
+EFP_INLINE efp_stream_name first_stream(int operand) {
+    return operand == VALUES ? VALUE_FIRST : operand == WEIGHTS ? WEIGHT_FIRST : GROUP_FIRST;
+}
+EFP_INLINE efp_stream_name second_stream(int operand) {
+    return operand == VALUES ? VALUE_SECOND : operand == WEIGHTS ? WEIGHT_SECOND : GROUP_SECOND;
+}
 
 typedef struct {
     const efp_kernel *kernel;
@@ -31,6 +40,7 @@ typedef struct {
     efp_stream streams[STREAMS];
     efp_filter filter; /* what is still to be left out, by `mask`, or by NaN and any `keep` */
     efp_stream mask;
+    bool mask_drops;
     const uint8_t *keep; /* once selected, NULL if all are kept */
     uint8_t *keep_buffer;
     uint32_t *list;  /* room for the place of every element */
@@ -47,7 +57,8 @@ bool efp_panel_is_direct(const efp_input *input, const efp_offsets *stride, bool
 
 /* Returns false if the whole cell lies outside the blocks. The cell at `ahead` is prefetched. */
 bool efp_panel_fetch(efp_panel *panel, const efp_cell *cell, const efp_offsets *ahead);
-/* Puts zeros in the streams for what is left out. All but a filtering sweep need this first. */
+/* Puts zeros in the values and weights that are left out. All but a filtering sweep need this
+ * first. */
 void efp_panel_select(efp_panel *panel);
 /* The offsets of a cell a little further on, for a walk that follows memory. */
 efp_offsets efp_cell_ahead(const efp_cell *cell);

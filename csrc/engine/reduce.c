@@ -1,9 +1,9 @@
-/* Reductions: outputs are taken an output block at a time, by the cheapest method that proves them.
+/* Reductions: outputs are taken an output block at a time, by the least accuracy that proves them.
  */
 #include <stdlib.h>
 
+#include "adders.h"
 #include "team.h"
-#include "terms.h"
 
 enum {
     BUFFERED_PANEL = 2048, /* elements; its streams stay in the first-level cache */
@@ -11,16 +11,16 @@ enum {
     PLAIN_PANEL = 32640,   /* of one plain sum, whose chains then stay just below a power of two */
     LONG_ROW = 2048,       /* from here on, a row is summed on its own */
     FEW_STEPS = 16,
-    MOST_STEPS = 512, /* more would use up the bits that the quick sweep has to spare */
+    MOST_STEPS = 512, /* more would use up the bits that a split has to spare */
     FEW_LANES = 32,
     SHORT_SUM = 128,
     SMALL_OUTPUT_BLOCK = 512,      /* elements that barely repay setting an output block up */
     SHARED_OUTPUT_BLOCK = 1 << 22, /* elements from which the threads share each output block */
-    PATIENCE = 16 /* output blocks that go straight to the method that the last one needed */
+    PATIENCE = 16 /* output blocks that go straight to the accuracy that the last one needed */
 };
 
 typedef struct {
-    efp_method method;
+    efp_accuracy accuracy;
     int patience;
     efp_rows rows;
     efp_rounder rounder;
@@ -35,7 +35,7 @@ typedef struct efp_reduction {
     efp_target target;
     efp_terms terms;
     efp_loop loop;
-    efp_method first_method;
+    efp_accuracy first_accuracy;
     efp_offsets origin;
     size_t capacity;
     bool shares_output_blocks;
@@ -78,13 +78,16 @@ static efp_status add_cell(void *context, void *self, size_t number) {
         ahead = efp_cell_ahead(&cell);
     }
     efp_thread_sums *sums = sums_of(self);
-    if (efp_panel_fetch(&sums->panel, &cell, &ahead)) efp_thread_sums_add(sums, &work->terms);
+    efp_status status = EFP_OK;
+    if (efp_panel_fetch(&sums->panel, &cell, &ahead))
+        status = efp_thread_sums_add(sums, &work->terms);
+    if (status) return status;
     return efp_team_progress(&work->team, self, sums->panel.size * (size_t)work->terms.count);
 }
 
 static efp_status sum_output_block(job *work, worker *self, const efp_cell *output_block,
-                                   efp_method method) {
-    pass visit = {work, output_block, method == DEEP ? ALONG : work->loop};
+                                   efp_accuracy accuracy) {
+    pass visit = {work, output_block, accuracy == DEEP ? ALONG : work->loop};
     size_t cells = visit.loop == ALONG ? work->whole.cells : work->steps.cells;
     size_t lanes = output_block->extent.columns;
     bool shared =
@@ -92,10 +95,10 @@ static efp_status sum_output_block(job *work, worker *self, const efp_cell *outp
         efp_threads_for(work->team.engine, (double)lanes * (double)work->whole.elements) > 1;
     efp_thread_sums *sums = &self->sums;
     efp_status status = EFP_OK;
-    efp_thread_sums_reset(sums, method, visit.loop, lanes);
+    efp_thread_sums_reset(sums, accuracy, visit.loop, lanes);
     if (shared) {
         for (int t = 1; t < work->team.threads; t++)
-            efp_thread_sums_reset(sums_of(work->team.workers[t]), method, visit.loop, lanes);
+            efp_thread_sums_reset(sums_of(work->team.workers[t]), accuracy, visit.loop, lanes);
         status = efp_team_run(&work->team, cells, add_cell, &visit);
         for (int t = 1; t < work->team.threads; t++)
             efp_thread_sums_close(sums, sums_of(work->team.workers[t]));
@@ -152,14 +155,14 @@ static efp_status reduce_output_block(void *context, void *member, size_t number
     efp_lanes lanes = {(size_t)output_block.at.of[OUTPUT], output_block.extent.columns,
                        output_block.stride->of[OUTPUT], NULL};
     if (!work->totals && lanes.step == 1) prefetch_outputs(work, lanes);
-    if (self->patience-- <= 0) self->method = work->first_method;
-    for (;; self->method++, self->patience = PATIENCE) {
-        if (work->loop == ALONG && self->method >= NO_ESTIMATE)
+    if (self->patience-- <= 0) self->accuracy = work->first_accuracy;
+    for (;; self->accuracy++, self->patience = PATIENCE) {
+        if (work->loop == ALONG && !allows_estimates(self->accuracy))
             return reduce_in_digits(work, self, &output_block, 0);
         size_t left = 0;
-        efp_status status = sum_output_block(work, self, &output_block, self->method);
+        efp_status status = sum_output_block(work, self, &output_block, self->accuracy);
         if (!status) status = deliver_output_block(work, self, lanes, &left);
-        if (!status && self->method < NO_ESTIMATE && left * 32 > lanes.n) continue;
+        if (!status && allows_estimates(self->accuracy) && left * 32 > lanes.n) continue;
         for (size_t i = 0; i < left && !status; i++)
             status = reduce_in_digits(work, self, &output_block, self->rounder.unproved[i]);
         return status ? status : efp_team_progress(&work->team, self, lanes.n);
@@ -237,7 +240,7 @@ static void plan_loops(job *work) {
         work->capacity = GREATEST(work->capacity, lanes * work->steps.size.columns);
 }
 
-static efp_method first_method(const job *work) {
+static efp_accuracy first_accuracy(const job *work) {
     if (work->totals || is_integer(work->formula->type)) return NO_ESTIMATE;
     /* Short sums are often ties, which no estimate proves. */
     if (!work->terms.has_products)
@@ -270,6 +273,8 @@ static void start_worker(void *context, void *member, char *memory) {
 efp_status efp_reduction_create(const efp_engine *engine, const efp_input *input,
                                 unsigned quantities, efp_totals *totals, const efp_formula *formula,
                                 efp_reduction **reduction) {
+    *reduction = NULL;
+    if (!quantities || (formula && !efp_form_is_known(formula->form))) return EFP_BAD_ARGUMENT;
     job *work = *reduction = malloc(sizeof *work);
     if (!work) return EFP_NO_MEMORY;
     work->engine = engine;
@@ -281,7 +286,7 @@ efp_status efp_reduction_create(const efp_engine *engine, const efp_input *input
     efp_walk_arrange(&work->output_blocks, input, ~input->reduced, &work->origin);
     efp_walk_arrange(&work->whole, input, input->reduced, &work->origin);
     plan_loops(work);
-    work->first_method = first_method(work);
+    work->first_accuracy = first_accuracy(work);
 
     size_t lanes = work->output_blocks.size.columns;
     double output_block_elements = (double)lanes * (double)work->whole.elements;

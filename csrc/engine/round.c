@@ -75,6 +75,7 @@ static efp_status round_page(void *context, void *worker, size_t number) {
 
 efp_status efp_round(const efp_engine *engine, const efp_totals *totals, const efp_formula *formula,
                      efp_target target) {
+    if (!efp_form_is_known(formula->form)) return EFP_BAD_ARGUMENT;
     job work = {.totals = totals, .formula = formula, .target = target};
     const double (*initial)[2] = formula->initial;
     work.zeros_are_done = formula->form == TOTAL && formula->min_count <= 0 && !target.empty &&

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "lane_sums.h"
-#include "panel.h"
 #include "team.h"
+#include "terms.h"
 
 enum {
     CARRY_INTERVAL = 64, /* steps across lines; carrying also drops rows that fell out of use */
@@ -38,6 +38,8 @@ typedef struct efp_lines {
     efp_target target;
     size_t window, block, capacity;
     bool across;
+    bool can_pair, counts; /* see plan_terms */
+    efp_terms terms;
     int phase_count;
     efp_team team;
     unsigned planes; /* those that this input can reach */
@@ -58,38 +60,52 @@ static void add_to_count(worker *self, int plane, size_t first, size_t end, int 
     for (size_t lane = first; lane < end; lane++) counts[lane] += sign;
 }
 
-static void add_stream(worker *self, efp_stream_name name, int quantity, int sign) {
-    efp_panel *panel = &self->panels[sign < 0];
-    if (!panel->streams[name].data) return;
-    efp_rows *rows = rows_of(self, plane_of(quantity, FINITE));
-    const double *values = efp_panel_doubles(panel, name);
-    if (panel->kernel->deposit(rows, values, panel->size, sign, panel->scratch)) return;
-    double *finite = efp_panel_output(panel, PRODUCT_HIGH);
-    size_t poisoned = panel->kernel->multiply((const double *[3]){values}, panel->size,
-                                              (double *[3]){finite}, false, panel->list);
-    panel->kernel->deposit(rows, finite, panel->size, sign, panel->scratch);
-    for (size_t i = 0; i < poisoned; i++) {
-        size_t lane = panel->list[i];
-        add_to_count(self, plane_of(quantity, poison_kind(element_of(values, lane))), lane,
-                     lane + 1, sign);
+static void add_unusual(worker *self, const efp_term *term, efp_unusual element, size_t lane,
+                        int sign) {
+    if (element.poison != 0) {
+        add_to_count(self, plane_of(term->quantity, poison_kind(element.poison)), lane, lane + 1,
+                     sign);
+        return;
     }
+    efp_number product;
+    efp_number_clear(&product);
+    efp_number_add_product(&product, element.factors, term->count);
+    if (efp_number_normalize(&product) == 0) return;
+    efp_rows *rows = rows_of(self, plane_of(term->quantity, FINITE));
+    efp_rows_cover(rows, product.low, product.high);
+    for (int k = product.low; k < product.high; k++)
+        efp_row(rows, k)[lane] += (double)(sign * DIGIT(&product, k));
 }
 
-static bool needs_count(const job *work) {
-    return work->formula->form != TOTAL || work->target.empty;
+/* Returns false, having added nothing, if a term of one factor has poison that is not listed. */
+static bool deposit_term(const job *work, worker *self, const efp_term *term, int sign,
+                         bool lists_poison) {
+    efp_panel *panel = &self->panels[sign < 0];
+    efp_term_streams streams =
+        efp_term_expand(panel, term, work->team.engine->flags_work, lists_poison);
+    for (int number = 0; number < streams.count; number++) {
+        if (!panel->kernel->deposit(rows_of(self, plane_of(term->quantity, FINITE)),
+                                    streams.doubles[number], panel->size, sign * term->sign,
+                                    panel->scratch))
+            return false;
+    }
+    for (size_t i = 0; i < streams.unusual; i++) {
+        size_t lane = panel->list[i];
+        add_unusual(self, term, efp_term_unusual(panel, term, streams.factors, lane), lane, sign);
+    }
+    return true;
 }
 
 /* Adds what enters, with a sign of 1, or what leaves. */
 static void add_panel(const job *work, worker *self, int sign) {
     efp_panel *panel = &self->panels[sign < 0];
-    add_stream(self, VALUE_FIRST, SUM_REAL, sign);
-    add_stream(self, VALUE_SECOND, work->input->operands[VALUES].is_complex ? SUM_IMAG : SUM_REAL,
-               sign);
-    if (!needs_count(work)) return;
-    if (efp_panel_count(panel)) {
-        add_stream(self, KEPT, work->formula->count, sign);
-    } else {
-        add_to_count(self, plane_of(work->formula->count, FINITE), 0, panel->size, sign);
+    for (int number = 0; number < work->terms.count; number++) {
+        const efp_term *term = &work->terms.list[number];
+        if (efp_term_is_all_ones(panel, term)) {
+            add_to_count(self, plane_of(term->quantity, FINITE), 0, panel->size, sign);
+        } else if (!deposit_term(work, self, term, sign, false)) {
+            deposit_term(work, self, term, sign, true);
+        }
     }
 }
 
@@ -149,8 +165,7 @@ static bool sum_in_pairs(const job *work, worker *self, const phase *stretch) {
         efp_panel *panel = &self->panels[side];
         if (panel->streams[VALUE_SECOND].data) return false;
         values[side] = efp_panel_doubles(panel, VALUE_FIRST);
-        if (needs_count(work) && efp_panel_count(panel))
-            kept[side] = efp_panel_doubles(panel, KEPT);
+        if (work->counts && efp_panel_count(panel)) kept[side] = efp_panel_doubles(panel, KEPT);
     }
     efp_lane_sums *sums = &self->lane_sums;
     efp_lane_sums_reset(sums, n);
@@ -167,11 +182,18 @@ static bool sum_in_pairs(const job *work, worker *self, const phase *stretch) {
         sums->kernel->run_pairs(kept[0], kept[1], n, count, efp_lane_sums_spare(sums));
         efp_lane_sums_add_spare(sums, work->formula->count, 0, 2, 1, false);
         self->paired_count = count[0] + count[1];
-    } else if (needs_count(work) && work->window) {
+    } else if (work->counts && work->window) {
         if (!stretch->drops) self->paired_count += (double)n;
         sums->of[work->formula->count].constant = (double)work->window;
-    } else if (needs_count(work)) { /* only asked whether it is zero */
+    } else if (work->counts && work->formula->form == TOTAL && work->formula->min_count <= 0) {
+        /* The count is only asked whether it is zero. */
         sums->of[work->formula->count].constant = self->paired_count = 1;
+    } else if (work->counts) {
+        double *counts = self->panels[0].scratch;
+        for (int lane = 0; lane < (int)padded(n); lane++)
+            counts[lane] = self->paired_count + lane + 1;
+        efp_lane_sums_add_kept(sums, work->formula->count, counts);
+        self->paired_count += (double)n;
     }
     return true;
 }
@@ -192,7 +214,7 @@ static efp_status sum_in_digits(const job *work, worker *self, const phase *stre
             status = efp_rows_carry(&self->rows[plane], n);
         }
     }
-    if (!work->across) try_pairing(work, self);
+    if (work->can_pair) try_pairing(work, self);
     return status;
 }
 
@@ -246,7 +268,7 @@ static efp_status run_lines(void *context, void *member, size_t number) {
         if (status) return status;
     }
     self->is_paired = false;
-    if (!work->across) try_pairing(work, self);
+    if (work->can_pair) try_pairing(work, self);
     efp_status status = EFP_OK;
     for (const phase *stretch = work->phases; stretch < work->phases + work->phase_count;
          stretch++) {
@@ -294,6 +316,24 @@ static double plan(job *work, const efp_engine *engine) {
     return (double)line.elements * (double)work->lines.elements;
 }
 
+/* Pairs serve one real sum along a line, and with `counts` the formula's count beside it. */
+static void plan_terms(job *work, bool marks_empty) {
+    unsigned quantities = efp_quantities_for(work->formula, marks_empty);
+    unsigned count = 1U << work->formula->count;
+    efp_terms_plan(&work->terms, work->input, quantities);
+    work->counts = quantities & count;
+    work->can_pair = !work->across && (quantities & ~count) == 1U << SUM_REAL &&
+                     !work->terms.has_products && !work->input->operands[VALUES].is_complex;
+}
+
+static unsigned planes_reached(const efp_terms *terms) {
+    unsigned planes = 0;
+    for (const efp_term *term = terms->list; term < terms->list + terms->count; term++)
+        planes |= term->factors[0] == KEPT ? 1U << plane_of(term->quantity, FINITE)
+                                           : planes_of(term->quantity);
+    return planes;
+}
+
 static void start_worker(void *context, void *member, char *memory) {
     const job *work = context;
     worker *self = member;
@@ -315,6 +355,8 @@ static void start_worker(void *context, void *member, char *memory) {
 efp_status efp_lines_create(const efp_engine *engine, const efp_input *input, size_t window,
                             const efp_totals *start, const efp_formula *formula,
                             efp_lines **lines) {
+    *lines = NULL;
+    if (!efp_form_is_known(formula->form)) return EFP_BAD_ARGUMENT;
     job *work = *lines = malloc(sizeof *work);
     if (!work) return EFP_NO_MEMORY;
     work->input = input;
@@ -322,10 +364,9 @@ efp_status efp_lines_create(const efp_engine *engine, const efp_input *input, si
     work->formula = formula;
     work->window = window;
     work->origin = input->origin;
-    work->planes = planes_of(SUM_REAL) | 1U << plane_of(formula->count, FINITE) |
-                   (input->operands[VALUES].is_complex ? planes_of(SUM_IMAG) : 0) |
-                   (start ? efp_totals_planes(start) : 0);
     double elements = plan(work, engine);
+    plan_terms(work, true); /* room for any target */
+    work->planes = planes_reached(&work->terms) | (start ? efp_totals_planes(start) : 0);
     if (elements == 0) work->lines.cells = 0; /* there may be very many lines of nothing */
     int threads = work->lines.cells > 1 ? efp_threads_for(engine, elements * EFP_DIGITS) : 1;
     size_t plane_bytes = efp_rows_bytes(1) + efp_rows_bytes(work->capacity);
@@ -339,6 +380,7 @@ efp_status efp_lines_create(const efp_engine *engine, const efp_input *input, si
 
 efp_status efp_lines_run(efp_lines *work, efp_target target) {
     work->target = target;
+    plan_terms(work, target.empty);
     return efp_team_run(&work->team, work->lines.cells, run_lines, work);
 }
 

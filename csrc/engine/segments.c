@@ -70,12 +70,13 @@ static bool cut_line(const efp_engine *engine, const efp_input *input, size_t wi
 
 efp_status efp_scan(const efp_engine *engine, const efp_input *input, size_t window,
                     const efp_totals *start, const efp_formula *formula, efp_target target) {
+    if (!efp_form_is_known(formula->form)) return EFP_BAD_ARGUMENT;
     segments *cut = engine->threads > 1 ? malloc(sizeof *cut) : NULL;
     efp_totals *starts = NULL;
     efp_status status = EFP_OK;
     int parts = 1;
     if (cut && cut_line(engine, input, window, cut)) {
-        unsigned quantities = 1U << SUM_REAL | (target.empty ? 1U << formula->count : 0);
+        unsigned quantities = efp_quantities_for(formula, target.empty);
         if (!window) status = sum_segments(engine, cut->parts, start, quantities, &starts);
         input = cut->parts;
         start = starts;

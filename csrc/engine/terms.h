@@ -1,8 +1,7 @@
-/* What a reduction adds for each element, and the ways to add a panel of it, fastest first. */
+/* The term plan: what is added for each element, by reductions, groups and scans alike. */
 #ifndef EFP_TERMS_H
 #define EFP_TERMS_H
 
-#include "lane_sums.h"
 #include "panel.h"
 
 /* A quantity is a sum of terms, each the product of one to three streams. */
@@ -18,50 +17,53 @@ enum { MAX_TERMS = 15 };
 typedef struct {
     int count;
     bool has_products, has_triples;
-    bool can_filter; /* one plain sum of floats, and at most its count: a sweep can do the selecting
-                      */
+    /* One plain sum of floats, and at most its count: a sweep can do the selecting. */
+    bool can_filter;
     efp_term list[MAX_TERMS];
 } efp_terms;
 
 void efp_terms_plan(efp_terms *terms, const efp_input *input, unsigned quantities);
 
-/* Every method gives a valid bound. Later ones give a tighter one, and cost more. */
-typedef enum {
-    ROUGH_ESTIMATE,
-    CLOSE_ESTIMATE,
-    NO_ESTIMATE,
-    DEEP /* one output, in digits; always exact */
-} efp_method;
+/* The most significant bits that a stream's elements can have. */
+int efp_stream_precision(const efp_panel *panel, efp_stream_name name);
 
-/* Data that defeats a sweep tends to do so again, so it is tried less and less often. */
+/* Whether the product of the first two factors may need a second double. */
+bool efp_product_has_low(const efp_panel *panel, const efp_term *term);
+
+/* False if a factor has no data in this panel, which makes the term zero. */
+bool efp_term_is_present(const efp_panel *panel, const efp_term *term);
+
+/* Whether the term is one for every element of the panel. If it is a count of fewer, this fills in
+ * the KEPT stream. */
+EFP_INLINE bool efp_term_is_all_ones(efp_panel *panel, const efp_term *term) {
+    return term->factors[0] == KEPT && !efp_panel_count(panel);
+}
+
+/* An element is unusual if it is poison, or if doubles cannot hold its product exactly. */
 typedef struct {
-    int wait, penalty; /* in panels */
-} efp_backoff;
+    double poison;     /* NaN or an infinity to count; otherwise zero */
+    double factors[3]; /* without poison, their product is to be added; it has the term's sign */
+} efp_unusual;
 
-/* What earlier panels showed about one part of a term. */
+/* `doubles` are the term's factors, from efp_panel_doubles. */
+efp_unusual efp_term_unusual(efp_panel *panel, const efp_term *term, const double *const doubles[3],
+                             size_t place);
+
+enum { MAX_TERM_STREAMS = 4 };
+
+/* A term, but for its sign, as the exact sum of `count` arrays of doubles and its unusual elements.
+ * Those are zero in the arrays, and the panel's `list` has their places. */
 typedef struct {
-    efp_backoff quick, grid;
-    int top;          /* a guess at the exponent above its values */
-    bool was_inexact; /* on the grid */
-    int wide;         /* add_deep's own */
-} efp_history;
+    int count;
+    const double *doubles[MAX_TERM_STREAMS];
+    size_t unusual;
+    const double *factors[3]; /* for efp_term_unusual */
+} efp_term_streams;
 
-/* One thread's sums: `exact` under the DEEP method, and otherwise `lane_sums`. */
-typedef struct {
-    efp_panel panel;
-    efp_lane_sums lane_sums;
-    efp_method method;
-    efp_loop loop;
-    bool flags_work, counts_each_nan;
-    efp_history history[MAX_TERMS][SLOTS];
-    efp_exact exact;
-    efp_table tables[QUANTITIES];
-} efp_thread_sums;
-
-void efp_thread_sums_reset(efp_thread_sums *sums, efp_method method, efp_loop loop, size_t lanes);
-/* Adds the terms of the panel that was just loaded. */
-void efp_thread_sums_add(efp_thread_sums *sums, const efp_terms *terms);
-/* Completes the sums, and adds those of `other` if it is given. */
-void efp_thread_sums_close(efp_thread_sums *sums, efp_thread_sums *other);
+/* For a selected panel, once efp_term_is_all_ones has said no. The result lasts until the next
+ * term's. A term of one factor is given in place, poison included, unless `lists_poison`: most
+ * loops notice poison at no cost. */
+efp_term_streams efp_term_expand(efp_panel *panel, const efp_term *term, bool flags_work,
+                                 bool lists_poison);
 
 #endif

@@ -5,7 +5,8 @@
 enum { SHORT_ROW = 16 };
 
 size_t efp_axis_spacing(const efp_axis *axis) {
-    ptrdiff_t stride = axis->stride.of[VALUES] ? axis->stride.of[VALUES] : axis->stride.of[WEIGHTS];
+    ptrdiff_t stride = efp_leading_stride(&axis->stride);
+    if (!stride) stride = axis->stride.of[WEIGHTS];
     return stride ? (size_t)labs(stride) : SIZE_MAX;
 }
 
@@ -25,7 +26,7 @@ void efp_walk_arrange(efp_walk *walk, const efp_input *input, uint64_t chosen,
         if (!(chosen >> source & 1) || input->axes[source].length == 1) continue;
         efp_axis axis = input->axes[source];
         walk->elements *= axis.length;
-        if (origin && axis.length > 0 && axis.stride.of[VALUES] < 0) {
+        if (origin && axis.length > 0 && efp_leading_stride(&axis.stride) < 0) {
             efp_advance(origin, &axis.stride, (ptrdiff_t)axis.length - 1);
             for (int operand = 0; operand < OPERANDS; operand++) axis.stride.of[operand] *= -1;
         }

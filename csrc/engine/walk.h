@@ -35,6 +35,11 @@ void efp_walk_cut_whole(efp_walk *walk, size_t elements, bool in_order);
 void efp_walk_locate(const efp_walk *walk, size_t number, const efp_offsets *origin,
                      efp_cell *cell);
 
+/* The stride that a walk follows: that of the values or, if they have none, of the groups. */
+EFP_INLINE ptrdiff_t efp_leading_stride(const efp_offsets *stride) {
+    return stride->of[VALUES] ? stride->of[VALUES] : stride->of[GROUP];
+}
+
 /* How far apart in memory an axis's elements are. */
 size_t efp_axis_spacing(const efp_axis *axis);
 

@@ -342,12 +342,17 @@ static void finish_part(const efp_formula *formula, const efp_summary summaries[
     store_results(type, to + (ptrdiff_t)part * efp_types[type].size, step, results, lanes.n);
 }
 
+/* Every lane of any other form is left to core/formula.c, so a new form can start there alone. */
+static bool can_estimate(efp_form form) {
+    return form == TOTAL || form == MEAN || form == VARIANCE || form == STD || form == NORM;
+}
+
 static size_t finish(const efp_formula *formula, const efp_summary summaries[QUANTITIES],
                      efp_lanes outputs, efp_target target, uint32_t *unproved) {
     const efp_summary *imaginary = &summaries[WEIGHT_IMAG];
     bool unusual =
         imaginary->count[VALUE] + imaginary->count[BOUND] + imaginary->count[NAN_COUNT] > 0 ||
-        (formula->is_complex && formula->form > MEAN);
+        (formula->is_complex && efp_form_is_real(formula->form)) || !can_estimate(formula->form);
     size_t size = efp_result_size(formula);
     size_t length = 0;
     for (size_t first = 0; first < outputs.n; first += BATCH) {

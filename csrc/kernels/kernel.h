@@ -51,25 +51,28 @@ typedef enum {
 
 /* SPLIT, and PLAIN for floats, can leave elements out as they go, and count the rest. Under
  * KEEP_EVEN the extent counts only the kept ones: every second, as in half a complex array. */
-typedef enum { KEEP_ALL, DROP_NAN, KEEP_SET, DROP_SET, KEEP_EVEN } efp_filter;
+typedef enum { KEEP_ALL, DROP_NAN, BY_MASK, KEEP_EVEN } efp_filter;
 
-/* Sums x, or x * y. To keep or drop what is set, y is a mask of bytes. */
+/* A request to sum x, or x * y. */
 typedef struct {
     efp_adder adder;
     efp_filter filter;
     efp_loop loop;
     bool multiplies; /* ROUGH and PRODUCT always do, and GRID can for floats */
+    bool mask_drops; /* a set byte leaves its element out; otherwise a clear one does */
     efp_stream x, y;
+    efp_stream mask; /* of bytes, for BY_MASK */
     efp_extent extent;
     efp_balls out;
-    double *counts; /* of what a filter kept; for GRID, each lane's largest magnitude */
+    double *counts; /* of what a filter kept */
+    double *maxima; /* for GRID, each lane's largest magnitude */
     /* GRID expects values below 2**top, and sets the other two. If they were, and the sum was
      * inexact, a lane of n values lost at most n * loss * min(its largest, unit). */
     int top;
     double unit, loss;
 } efp_sweep;
 
-enum { MET_NAN = 1 << 8 };
+enum { MET_NAN = 1 << 8, UNLISTED_VARIANT = 1 << 9 };
 
 /* A quantity as the rounding sees it: lists of arrays with a value for each lane. */
 enum { MAX_PARTS = 64 };
@@ -134,7 +137,7 @@ typedef struct {
     void (*widen_mask)(const uint8_t *keep, size_t n, float *ones);
 
     /* Returns the status flags that it raised, and MET_NAN if a lane is NaN. An infinity always
-     * raises FPU_INVALID. */
+     * raises FPU_INVALID. A request that no loop serves gets UNLISTED_VARIANT, and no sums. */
     unsigned (*sweep)(efp_sweep *request);
     /* Adds sign * `term` to `sum`. NaN lanes of `term` are counted in `nans` instead, if given. */
     void (*absorb)(efp_balls sum, efp_balls term, size_t n, int sign, double *nans);

@@ -37,9 +37,9 @@ EFP_INLINE void prefetch_chunk(uintptr_t address, ptrdiff_t step) {
 }
 
 EFP_INLINE int size_of(efp_type type) {
-    if (type == EFP_BOOL) return 1;
-    if (type >= EFP_FLOAT16) return 2 << (type - EFP_FLOAT16);
-    return 1 << (type - EFP_INT8) % 4;
+    if (type == EFP_INT64 || type == EFP_UINT64 || type == EFP_FLOAT64) return 8;
+    if (type == EFP_INT32 || type == EFP_UINT32 || type == EFP_FLOAT32) return 4;
+    return type == EFP_INT16 || type == EFP_UINT16 || type == EFP_FLOAT16 ? 2 : 1;
 }
 
 EFP_INLINE uint64_t read_bits(const char *from, int size, bool swapped) {
@@ -139,9 +139,9 @@ EFP_INLINE bool load_typed(efp_source source, efp_extent extent, efp_type type, 
         return load_rows(source, extent, type, true, source.stride, lower, upper);
     }
     if (source.stride == size) return load_rows(source, extent, type, false, size, lower, upper);
-    if (type >= EFP_FLOAT32 && source.stride == 0)
+    if (is_float_or_double(type) && source.stride == 0)
         return load_rows(source, extent, type, false, 0, lower, upper);
-    if (type >= EFP_FLOAT32 && source.stride == 2 * size)
+    if (is_float_or_double(type) && source.stride == 2 * size)
         return load_rows(source, extent, type, false, 2 * size, lower, upper);
     return load_rows(source, extent, type, false, source.stride, lower, upper);
 }

@@ -16,27 +16,32 @@ typedef enum { ALONE, TIMES_Y, SQUARED } factor_kind;
 typedef struct {
     ivec flip; /* all ones if a set byte of the mask drops its element */
     vec unit, per_unit;
-    efp_stream x, y;
+    efp_stream x, y, mask;
     efp_balls out;
-    double *counts;
+    double *extras;  /* the request's counts, or its maxima */
     efp_adder adder; /* from here on, constants once inlined */
     efp_filter filter;
     bool single;
     factor_kind factor;
 } sweep_variant;
 
+/* The other adders are exact unless the inexact flag says otherwise. */
+EFP_INLINE bool keeps_bound(efp_adder adder) {
+    return adder == CHECKED || adder == ROUGH || adder == PRODUCT;
+}
+
 EFP_INLINE size_t element_size(sweep_variant how) {
     return (how.single ? sizeof(float) : sizeof(double)) << (how.filter == KEEP_EVEN);
 }
 
-EFP_INLINE bool has_counts(sweep_variant how) {
+EFP_INLINE bool has_extras(sweep_variant how) {
     return how.filter != KEEP_ALL || how.adder == GRID;
 }
 
 /* While ROUGH and PRODUCT run, `sum.bound` holds the largest partial sum m. */
 typedef struct {
     ball sum;
-    vec count;
+    vec extra; /* the count of what a filter kept; for GRID, the largest magnitude */
 } chain;
 
 EFP_INLINE ball add_term(sweep_variant how, ball sum, vec x, vec y) {
@@ -65,7 +70,7 @@ EFP_INLINE ball add_term(sweep_variant how, ball sum, vec x, vec y) {
 
 EFP_INLINE ball merge_sums(efp_adder adder, ball a, ball b) {
     if (adder == PLAIN) return (ball){.high = a.high + b.high};
-    if (adder < CHECKED) return (ball){.high = a.high + b.high, .low = a.low + b.low};
+    if (!keeps_bound(adder)) return (ball){.high = a.high + b.high, .low = a.low + b.low};
     a.bound += b.bound;
     if (adder == ROUGH) return (ball){.high = a.high + b.high, .bound = a.bound};
     if (adder == CHECKED) return add_low(add_checked(a, b.high), b.low);
@@ -75,7 +80,7 @@ EFP_INLINE ball merge_sums(efp_adder adder, ball a, ball b) {
 
 EFP_INLINE chain merge(efp_adder adder, chain a, chain b) {
     return (chain){merge_sums(adder, a.sum, b.sum),
-                   adder == GRID ? larger(a.count, b.count) : a.count + b.count};
+                   adder == GRID ? larger(a.extra, b.extra) : a.extra + b.extra};
 }
 
 /* The sums of neighbouring lanes: those of a, then those of b. */
@@ -84,7 +89,7 @@ EFP_INLINE chain merge_neighbours(efp_adder adder, chain a, chain b) {
 #define LANES_FROM(first)                                                         \
     (chain) {                                                                     \
         {FIELD(sum.high, first), FIELD(sum.low, first), FIELD(sum.bound, first)}, \
-            FIELD(count, first)                                                   \
+            FIELD(extra, first)                                                   \
     }
     return merge(adder, LANES_FROM(0), LANES_FROM(1));
 #undef LANES_FROM
@@ -106,7 +111,7 @@ EFP_INLINE ivec store_sum(sweep_variant how, chain done, size_t steps, size_t la
     if (how.adder == ROUGH) done.sum.bound *= n * 0x1p-53;
     if (how.adder == PRODUCT) done.sum.bound *= n * n * 0x1p-103;
     store_ball(how.out, lane, done.sum);
-    if (has_counts(how)) store(how.counts + lane, done.count);
+    if (has_extras(how)) store(how.extras + lane, done.extra);
     return poison_of(done);
 }
 
@@ -145,13 +150,13 @@ EFP_INLINE chain take(sweep_variant how, chain to, size_t row, size_t column, si
     if (how.adder == GRID && how.factor != ALONE) x = product_of(x, y);
     if (how.filter != KEEP_ALL) {
         ivec kept = how.filter == DROP_NAN ? is_number(x) : lanes_below(WIDTH);
-        if (how.filter == KEEP_SET)
-            kept = set_bytes(place_in(how.y, 1, row, column, turn == 0), n) ^ how.flip;
+        if (how.filter == BY_MASK)
+            kept = set_bytes(place_in(how.mask, 1, row, column, turn == 0), n) ^ how.flip;
         if (n < WIDTH) kept &= lanes_below(n);
         x = zero_unless(kept, x);
-        to.count = minus(to.count, zero_unless(kept, splat(-1)));
+        to.extra = minus(to.extra, zero_unless(kept, splat(-1)));
     }
-    return (chain){add_term(how, to.sum, x, y), how.adder == GRID ? larger(to.count, x) : to.count};
+    return (chain){add_term(how, to.sum, x, y), how.adder == GRID ? larger(to.extra, x) : to.extra};
 }
 
 EFP_INLINE void take_chains(sweep_variant how, chain chains[CHAINS], size_t row, size_t column) {
@@ -193,7 +198,7 @@ EFP_INLINE unsigned sweep_along(sweep_variant how, efp_extent extent) {
     chain chains[CHAINS] = {0};
     for (size_t row = 0; row < extent.rows; row++) take_row(how, chains, row, extent.columns);
     size_t steps = steps_along(extent);
-    if (how.adder >= CHECKED || steps <= SHORT_CHAIN)
+    if (keeps_bound(how.adder) || steps <= SHORT_CHAIN)
         return outcome(store_sum(how, merge_to_one_lane(how.adder, chains), steps, 0));
     /* Long chains have used up the spare bits, so they are merged once the flags are read. */
     ivec poison = {0};
@@ -206,7 +211,7 @@ EFP_INLINE unsigned sweep_along(sweep_variant how, efp_extent extent) {
         chains[u].sum = two_sum(pinned(chains[u].sum.high), pinned(chains[u].sum.low));
     }
     chain all = merge_to_one_lane(CHECKED, chains);
-    if (how.adder == GRID) all.count = merge_to_one_lane(GRID, chains).count;
+    if (how.adder == GRID) all.extra = merge_to_one_lane(GRID, chains).extra;
     store_sum(how, all, steps, 0);
     return raised;
 }
@@ -277,7 +282,7 @@ EFP_INLINE chain load_chain(sweep_variant how, size_t first, size_t lane) {
     chain waiting = {0};
     if (first == 0) return waiting;
     waiting.sum = load_ball(how.out, lane);
-    if (has_counts(how)) waiting.count = load(how.counts + lane);
+    if (has_extras(how)) waiting.extra = load(how.extras + lane);
     return waiting;
 }
 
@@ -285,8 +290,8 @@ EFP_INLINE ivec save_chain(sweep_variant how, chain done, size_t end, size_t row
     if (end == rows) return store_sum(how, done, rows, lane);
     store(how.out.high + lane, done.sum.high);
     if (how.adder != PLAIN) store(how.out.low + lane, done.sum.low);
-    if (how.adder >= CHECKED) store(how.out.bound + lane, done.sum.bound);
-    if (has_counts(how)) store(how.counts + lane, done.count);
+    if (keeps_bound(how.adder)) store(how.out.bound + lane, done.sum.bound);
+    if (has_extras(how)) store(how.extras + lane, done.extra);
     return (ivec){0};
 }
 
@@ -294,8 +299,8 @@ EFP_INLINE ivec save_chain(sweep_variant how, chain done, size_t end, size_t row
  * are read in deep strips, which visit the output less often. */
 EFP_INLINE size_t strip_rows(sweep_variant how, efp_extent extent) {
     size_t pitch = (size_t)labs(how.x.pitch);
-    if (how.adder <= GRID && pitch >= FAR_APART) return 2;
-    if (how.adder <= GRID && !how.single && pitch >= STRIP_BYTES / 4 &&
+    if (!keeps_bound(how.adder) && pitch >= FAR_APART) return 2;
+    if (!keeps_bound(how.adder) && !how.single && pitch >= STRIP_BYTES / 4 &&
         pitch == extent.columns * element_size(how))
         return 4;
     return pitch > STRIP_BYTES / 16 ? 16 : 32;
@@ -312,8 +317,8 @@ EFP_INLINE unsigned sweep_by_column(sweep_variant how, efp_extent extent) {
              column += column < whole ? CHAIN_COLUMNS : WIDTH) {
             sweep_variant here = how;
             here.x = leading(how.x, element_size(how), column, first, end, lead, extent);
-            here.y = leading(how.y, how.filter == KEEP_SET ? 1 : element_size(how), column, first,
-                             end, lead, extent);
+            here.y = leading(how.y, element_size(how), column, first, end, lead, extent);
+            here.mask = leading(how.mask, 1, column, first, end, lead, extent);
             if (column >= whole) {
                 chain one = load_chain(how, first, column);
                 for (size_t row = first; row < end; row++)
@@ -357,25 +362,25 @@ static unsigned sweep(efp_sweep *request) {
     vec unit = splat(request->adder == GRID ? request->unit : 1);
     bool is_square = request->x.data == request->y.data && request->x.pitch == request->y.pitch;
     factor_kind factor = !request->multiplies ? ALONE : is_square ? SQUARED : TIMES_Y;
-    efp_filter filter = request->filter == DROP_SET ? KEEP_SET : request->filter;
-    ivec flip = (ivec){0} - (request->filter == DROP_SET);
+    ivec flip = (ivec){0} - (int64_t)request->mask_drops;
+    double *extras = request->adder == GRID ? request->maxima : request->counts;
     fpu_clear_flags();
-#define WITH(...)                                                                          \
-    sweep_with((sweep_variant){flip, unit, 1 / unit, request->x, request->y, request->out, \
-                               request->counts, __VA_ARGS__},                              \
+#define WITH(...)                                                                           \
+    sweep_with((sweep_variant){flip, unit, 1 / unit, request->x, request->y, request->mask, \
+                               request->out, extras, __VA_ARGS__},                          \
                request->loop, request->extent)
-#define VARIANT(kind, its_filter, is_single, other)                                               \
-    if (request->adder == (kind) && filter == (its_filter) && request->x.single == (is_single) && \
-        factor == (other))                                                                        \
+#define VARIANT(kind, its_filter, is_single, other)                    \
+    if (request->adder == (kind) && request->filter == (its_filter) && \
+        request->x.single == (is_single) && factor == (other))         \
     return WITH(kind, its_filter, is_single, other)
     VARIANT(SPLIT, KEEP_ALL, false, ALONE);
     VARIANT(SPLIT, DROP_NAN, false, ALONE);
-    VARIANT(SPLIT, KEEP_SET, false, ALONE);
+    VARIANT(SPLIT, BY_MASK, false, ALONE);
     VARIANT(SPLIT, KEEP_EVEN, false, ALONE);
     VARIANT(PLAIN, KEEP_EVEN, true, ALONE);
     VARIANT(PLAIN, KEEP_ALL, true, ALONE);
     VARIANT(PLAIN, DROP_NAN, true, ALONE);
-    VARIANT(PLAIN, KEEP_SET, true, ALONE);
+    VARIANT(PLAIN, BY_MASK, true, ALONE);
     VARIANT(PLAIN, KEEP_ALL, false, ALONE);
     VARIANT(GRID, KEEP_ALL, false, ALONE);
     VARIANT(GRID, KEEP_ALL, true, ALONE);
@@ -387,7 +392,8 @@ static unsigned sweep(efp_sweep *request) {
     VARIANT(PRODUCT, KEEP_ALL, true, SQUARED);
     VARIANT(PRODUCT, KEEP_ALL, false, TIMES_Y);
     VARIANT(PRODUCT, KEEP_ALL, false, SQUARED);
-    return WITH(CHECKED, KEEP_ALL, false, ALONE);
+    VARIANT(CHECKED, KEEP_ALL, false, ALONE);
+    return UNLISTED_VARIANT;
 #undef VARIANT
 #undef WITH
 }

@@ -57,13 +57,6 @@ efp_status efp_mpi_allreduce(efp_totals *totals, MPI_Comm comm) {
                           comm);
 }
 
-static void describe_doubles(efp_input *input, const double *values, size_t n) {
-    efp_input_clear(input);
-    input->operands[VALUES] = (efp_operand){.data = (const char *)values, .type = EFP_FLOAT64};
-    input->dimensions = 1;
-    input->axes[0] = (efp_axis){n, {{[VALUES] = sizeof(double), [OUTPUT] = 1}}};
-}
-
 /* As on a Python rank, a round for the call's small totals comes first, though there are none. */
 static efp_status allreduce_large(const efp_engine *engine, double *values, size_t n, size_t ranks,
                                   MPI_Comm comm) {
@@ -81,7 +74,7 @@ static efp_status allreduce_large(const efp_engine *engine, double *values, size
                            .context = (void *)&comm};
     efp_exchanged_array array = {.formula = {.form = TOTAL, .type = EFP_FLOAT64},
                                  .result = (char *)values};
-    describe_doubles(&array.input, values, n);
+    efp_input_vector(&array.input, EFP_FLOAT64, values, n);
     efp_status status = efp_exchange_run(&header, channel);
     return status ? status : efp_exchange_arrays(engine, &header, channel, &array, 1);
 }
@@ -90,7 +83,7 @@ static efp_status allreduce_large(const efp_engine *engine, double *values, size
 static efp_status hold(const efp_engine *engine, const double *values, size_t n,
                        efp_totals **totals) {
     efp_input input;
-    describe_doubles(&input, values, n);
+    efp_input_vector(&input, EFP_FLOAT64, values, n);
     efp_status status = efp_create(n, totals);
     if (status || n == 0) return status;
     return efp_reduce(engine, &input, 1U << SUM_REAL, *totals, NULL, (efp_target){0});

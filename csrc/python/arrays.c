@@ -166,7 +166,7 @@ PyArray_Descr *result_dtype(int operation, PyArray_Descr *values, PyArray_Descr 
     } else if (values->type_num == NPY_BOOL || PyTypeNum_ISINTEGER(values->type_num)) {
         number = PyTypeNum_ISCOMPLEX(number) ? NPY_CDOUBLE : NPY_DOUBLE;
     }
-    if (form > MEAN && PyTypeNum_ISCOMPLEX(number))
+    if (efp_form_is_real(form) && PyTypeNum_ISCOMPLEX(number))
         number = number == NPY_CFLOAT ? NPY_FLOAT : NPY_DOUBLE;
     return PyArray_DescrFromType(number);
 }

@@ -19,6 +19,7 @@ static efp_quantity count_quantity(int operation) {
 }
 
 static unsigned quantities_of(int operation) {
+    if (!efp_form_is_known(operation & FORM_MASK)) return 0; /* which the engine refuses */
     return efp_quantities_of(operation & FORM_MASK) |
            (operation & (COUNTED | MASKED) ? 1U << count_quantity(operation) : 0);
 }
@@ -271,6 +272,15 @@ static PyObject *value_range(PyObject *Py_UNUSED(module), PyObject *args) {
     return status ? raise_status(status) : Py_BuildValue("dd", range[0], range[1]);
 }
 
+static void move_operand(efp_input *input, int from, int to) {
+    input->operands[to] = input->operands[from];
+    input->operands[from] = (efp_operand){0};
+    for (efp_axis *axis = input->axes; axis < input->axes + input->dimensions; axis++) {
+        axis->stride.of[to] = axis->stride.of[from];
+        axis->stride.of[from] = 0;
+    }
+}
+
 static PyObject *group(PyObject *Py_UNUSED(module), PyObject *args) {
     PyObject *values = NULL, *weights = NULL, *selection = NULL, *edges = NULL;
     Py_ssize_t groups = 0;
@@ -281,10 +291,12 @@ static PyObject *group(PyObject *Py_UNUSED(module), PyObject *args) {
         !begin_call(&call, size_of(values) * DIGIT_COST)) {
         return NULL;
     }
+    move_operand(&input, VALUES, GROUP);
+    move_operand(&input, WEIGHTS, VALUES);
     efp_totals *totals = NULL;
     efp_status status = efp_create((size_t)groups, &totals);
     if (!status)
-        status = efp_group(&call.engine, &input,
+        status = efp_group(&call.engine, &input, efp_quantities_of(TOTAL),
                            edges == Py_None ? NULL : PyArray_DATA((PyArrayObject *)edges), totals);
     end_call(&call);
     return wrap_totals(status, totals);

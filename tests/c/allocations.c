@@ -48,7 +48,7 @@ typedef enum {
     TRANSPORT,
     KEEP_COLUMNS,
     KEEP_ROWS,
-    GROUP,
+    HISTOGRAM,
     ROUND_VARIANCE,
     RUN_WHOLE,
     RUN_COLUMNS,
@@ -75,8 +75,8 @@ static efp_status run_engine(call which, const sample *data, efp_totals **made) 
     efp_target target = {.values = (char *)results};
     efp_formula formula = {.type = EFP_FLOAT64, .count = COUNT};
     unsigned reduced = which == KEEP_ROWS ? ALONG_ROWS : DOWN_COLUMNS;
-    if (which == GROUP || which == RUN_WHOLE) reduced = WHOLE;
-    efp_input input = input_of(data, reduced, which <= GROUP, which >= RUN_WHOLE);
+    if (which == HISTOGRAM || which == RUN_WHOLE) reduced = WHOLE;
+    efp_input input = input_of(data, reduced, which <= HISTOGRAM, which >= RUN_WHOLE);
     efp_engine engine;
     CHECK(efp_engine_start(&engine, NULL) == EFP_OK);
     if (which == ARRAYS) {
@@ -96,10 +96,15 @@ static efp_status run_engine(call which, const sample *data, efp_totals **made) 
         unsigned quantities = 1U << SUM_REAL | 1U << SQUARES | 1U << WEIGHT_REAL;
         return efp_reduce(&engine, &input, quantities, NULL, &formula, target);
     }
-    efp_status status = efp_create(which == GROUP ? 4 : COLUMNS, made);
+    efp_status status = efp_create(which == HISTOGRAM ? 4 : COLUMNS, made);
     if (status) return status;
-    return which == GROUP
-               ? efp_group(&engine, &input, edges, *made)
+    if (which == HISTOGRAM) {
+        input.operands[GROUP] = input.operands[VALUES];
+        for (int axis = 0; axis < 2; axis++)
+            input.axes[axis].stride.of[GROUP] = input.axes[axis].stride.of[VALUES];
+    }
+    return which == HISTOGRAM
+               ? efp_group(&engine, &input, 1U << SUM_REAL, edges, *made)
                : efp_reduce(&engine, &input, 1U << SUM_REAL, *made, NULL, (efp_target){0});
 }
 

@@ -1,14 +1,21 @@
 /* Every loop of every kernel against the plain reference, in every floating-point mode. */
+#include <math.h>
+
 #include "reference.h"
 #include "tests.h"
 
 enum { GROUPS = 11, WINDOW = 3 };
 
-typedef enum { SUM, DOT, AVERAGE, VAR, BY_ID, BY_BIN, PREFIXES, WINDOWS } operation;
+typedef enum { SUM, DOT, AVERAGE, VAR, STATISTICS } statistic;
+typedef enum { REDUCED, BY_ID, BY_BIN, PREFIXES, WINDOWS } route;
+
+static bool is_grouped(route way) { return way == BY_ID || way == BY_BIN; }
+static bool is_scan(route way) { return way == PREFIXES || way == WINDOWS; }
 
 typedef struct {
     const sample *data;
-    operation what;
+    statistic what;
+    route way;
     unsigned reduced;
     size_t lines, length, outputs;
     double *expected;
@@ -34,70 +41,71 @@ static size_t window_columns(const problem *task) {
     return task->data->columns - (task->reduced == ALONG_ROWS ? WINDOW - 1 : 0);
 }
 
-static void solve_line(const problem *task, size_t line) {
+static double solve(const problem *task, const plain_sum sums[2], size_t count) {
     bool single = task->data->single;
-    int64_t count = (int64_t)task->length;
+    if (count == 0 && (task->what == AVERAGE || task->what == VAR)) return NAN;
+    return task->what == VAR
+               ? plain_variance(sums[0], sums[1], (int64_t)count, single)
+               : plain_quotient(sums[0], task->what == AVERAGE ? (int64_t)count : 1, single);
+}
+
+static void solve_line(const problem *task, size_t line) {
     plain_sum sums[2] = {0};
     for (size_t step = 0; step < task->length; step++) {
         add_element(task, line, step, sums);
-        if (task->what == PREFIXES) {
+        if (task->way == PREFIXES) {
             task->expected[position(task, line, step, task->data->columns)] =
-                plain_quotient(sums[0], 1, single);
-        } else if (task->what == WINDOWS && step + WINDOW <= task->length) {
+                solve(task, sums, step + 1);
+        } else if (task->way == WINDOWS && step + WINDOW <= task->length) {
             plain_sum window[2] = {0};
             for (size_t i = 0; i < WINDOW; i++) add_element(task, line, step + i, window);
             task->expected[position(task, line, step, window_columns(task))] =
-                plain_quotient(window[0], 1, single);
+                solve(task, window, WINDOW);
         }
     }
-    if (task->what > VAR) return;
-    task->expected[line] = task->what == VAR
-                               ? plain_variance(sums[0], sums[1], count, single)
-                               : plain_quotient(sums[0], task->what == AVERAGE ? count : 1, single);
+    if (task->way == REDUCED) task->expected[line] = solve(task, sums, task->length);
 }
 
 static void solve_groups(const problem *task) {
-    plain_sum sums[GROUPS] = {0};
+    plain_sum sums[GROUPS][2] = {0};
+    size_t counts[GROUPS] = {0};
     for (size_t i = 0; i < task->length; i++) {
         task->ids[i] = (int32_t)(i * i / 7 % GROUPS);
         int bin = 0;
         for (int edge = 1; edge < GROUPS; edge++) bin += edges[edge] <= task->ids[i];
-        int group = task->what == BY_BIN ? bin : task->ids[i];
-        plain_add(&sums[group], element(task->data->values, task->data->single, i), 1);
+        int group = task->way == BY_BIN ? bin : task->ids[i];
+        add_element(task, 0, i, sums[group]);
+        counts[group]++;
     }
     for (int group = 0; group < GROUPS; group++)
-        task->expected[group] = plain_quotient(sums[group], 1, task->data->single);
-}
-
-static efp_status compute_groups(const problem *task, const efp_engine *engine,
-                                 efp_totals *totals) {
-    efp_input input = input_of(task->data, WHOLE, true, false);
-    input.operands[WEIGHTS].data = task->data->values;
-    input.operands[VALUES] = (efp_operand){.data = (const char *)task->ids, .type = EFP_INT32};
-    input.axes[0].stride.of[VALUES] = (ptrdiff_t)(task->data->columns * sizeof(int32_t));
-    input.axes[1].stride.of[VALUES] = sizeof(int32_t);
-    return efp_group(engine, &input, task->what == BY_BIN ? edges : NULL, totals);
+        task->expected[group] = solve(task, sums[group], counts[group]);
 }
 
 /* With `totals`, the sums are kept there first, and rounded from there. */
 static efp_status compute(const problem *task, const efp_engine *engine, efp_totals *totals,
                           efp_target target) {
-    operation what = task->what;
-    efp_input input = input_of(task->data, task->reduced, what == DOT, what >= PREFIXES);
-    efp_formula formula = {.type = input.operands[VALUES].type, .count = COUNT};
-    unsigned quantities = 1U << SUM_REAL;
-    if (what == AVERAGE || what == VAR) {
-        formula.form = what == AVERAGE ? MEAN : VARIANCE;
-        formula.count = WEIGHT_REAL;
-        quantities |= 1U << WEIGHT_REAL | (what == VAR ? 1U << SQUARES : 0);
-    }
-    if (what == WINDOWS) input.axes[0].stride.of[OUTPUT] = (ptrdiff_t)window_columns(task);
-    if (what >= PREFIXES)
-        return efp_scan(engine, &input, what == WINDOWS ? WINDOW : 0, NULL, &formula, target);
+    static const efp_form forms[] = {
+        [SUM] = TOTAL, [DOT] = TOTAL, [AVERAGE] = MEAN, [VAR] = VARIANCE};
+    route way = task->way;
+    efp_form form = forms[task->what];
+    efp_input input = input_of(task->data, task->reduced, task->what == DOT, is_scan(way));
+    efp_formula formula = {.form = form,
+                           .type = input.operands[VALUES].type,
+                           .count = efp_count_quantity(form, task->what == DOT)};
+    unsigned quantities = efp_quantities_of(form);
+    if (way == WINDOWS) input.axes[0].stride.of[OUTPUT] = (ptrdiff_t)window_columns(task);
+    if (is_scan(way))
+        return efp_scan(engine, &input, way == WINDOWS ? WINDOW : 0, NULL, &formula, target);
     if (!totals) return efp_reduce(engine, &input, quantities, NULL, &formula, target);
-    efp_status status = what >= BY_ID
-                            ? compute_groups(task, engine, totals)
-                            : efp_reduce(engine, &input, quantities, totals, NULL, (efp_target){0});
+    if (is_grouped(way)) {
+        input.operands[GROUP] = (efp_operand){.data = (const char *)task->ids, .type = EFP_INT32};
+        input.axes[0].stride.of[GROUP] = (ptrdiff_t)(task->data->columns * sizeof(int32_t));
+        input.axes[1].stride.of[GROUP] = sizeof(int32_t);
+    }
+    efp_status status =
+        is_grouped(way)
+            ? efp_group(engine, &input, quantities, way == BY_BIN ? edges : NULL, totals)
+            : efp_reduce(engine, &input, quantities, totals, NULL, (efp_target){0});
     return status ? status : efp_round(engine, totals, &formula, target);
 }
 
@@ -115,12 +123,13 @@ static efp_totals *check_once(const problem *task, const efp_engine *engine, int
     for (size_t i = 0; i < task->outputs; i++) {
         double result = element(results, data->single, i);
         if (bits_of(result) == bits_of(task->expected[i])) continue;
-        (void)fprintf(stderr,
-                      "%s, mode %d, flags %d, kept %d, operation %d over axes %u, pattern %d, "
-                      "%zu-byte %zu x %zu: output %zu is %a, not %a\n",
-                      engine->kernel->name, mode, engine->flags_work, keeps, task->what,
-                      task->reduced, data->kind, size, data->rows, data->columns, i, result,
-                      task->expected[i]);
+        (void)fprintf(
+            stderr,
+            "%s, mode %d, flags %d, kept %d, statistic %d by route %d over axes %u, pattern %d, "
+            "%zu-byte %zu x %zu: output %zu is %a, not %a\n",
+            engine->kernel->name, mode, engine->flags_work, keeps, task->what, task->way,
+            task->reduced, data->kind, size, data->rows, data->columns, i, result,
+            task->expected[i]);
         abort();
     }
     if (digests) digest_bytes(results, task->outputs * size);
@@ -153,30 +162,32 @@ static void check_everywhere(const problem *task, bool keeps, int modes, int thr
     efp_destroy(first);
 }
 
-static void check_operation(const sample *data, operation what, unsigned reduced, int modes,
-                            int threads) {
+static void check_operation(const sample *data, statistic what, route way, unsigned reduced,
+                            int modes, int threads) {
     size_t n = data->rows * data->columns;
-    bool is_grouped = what == BY_ID || what == BY_BIN;
     size_t lines = reduced == ALONG_ROWS ? data->rows : data->columns;
     if (reduced == WHOLE) lines = 1;
-    problem task = {data, what, reduced, lines, n / lines, .outputs = is_grouped ? GROUPS : lines};
-    if (is_grouped ? reduced != WHOLE : what == WINDOWS && reduced == WHOLE) return;
-    if (what >= PREFIXES) task.outputs = n - (what == WINDOWS ? lines * (WINDOW - 1) : 0);
+    problem task = {
+        data, what, way, reduced, lines, n / lines, .outputs = is_grouped(way) ? GROUPS : lines};
+    if (is_grouped(way) ? reduced != WHOLE : way == WINDOWS && reduced == WHOLE) return;
+    if (is_scan(way)) task.outputs = n - (way == WINDOWS ? lines * (WINDOW - 1) : 0);
     task.expected = calloc(task.outputs, sizeof(double));
     task.ids = calloc(n, sizeof(int32_t));
     CHECK(task.expected && task.ids);
-    if (is_grouped) solve_groups(&task);
-    for (size_t line = 0; line < lines && !is_grouped; line++) solve_line(&task, line);
-    if (!is_grouped) check_everywhere(&task, false, modes, threads);
-    if (what < PREFIXES) check_everywhere(&task, true, modes, threads);
+    if (is_grouped(way)) solve_groups(&task);
+    for (size_t line = 0; line < lines && !is_grouped(way); line++) solve_line(&task, line);
+    if (!is_grouped(way)) check_everywhere(&task, false, modes, threads);
+    if (!is_scan(way)) check_everywhere(&task, true, modes, threads);
     free(task.expected);
     free(task.ids);
 }
 
-static void check_sample(sample data, operation last, int modes, int threads) {
-    for (operation what = SUM; what <= last; what++) {
-        for (unsigned reduced = DOWN_COLUMNS; reduced <= WHOLE; reduced++)
-            check_operation(&data, what, reduced, modes, threads);
+static void check_sample(sample data, route last, int modes, int threads) {
+    for (route way = REDUCED; way <= last; way++) {
+        for (statistic what = SUM; what < STATISTICS; what++) {
+            for (unsigned reduced = DOWN_COLUMNS; reduced <= WHOLE; reduced++)
+                check_operation(&data, what, way, reduced, modes, threads);
+        }
     }
     free_sample(&data);
 }
@@ -192,7 +203,7 @@ void test_engine(void) {
     }
     /* Enough for two threads. */
     sample large = make_sample(ORDINARY, false, 1031, 2053);
-    check_operation(&large, SUM, WHOLE, 1, 2);
-    check_operation(&large, SUM, DOWN_COLUMNS, 1, 2);
+    check_operation(&large, SUM, REDUCED, WHOLE, 1, 2);
+    check_operation(&large, SUM, REDUCED, DOWN_COLUMNS, 1, 2);
     free_sample(&large);
 }

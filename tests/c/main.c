@@ -81,6 +81,7 @@ int main(void) {
     CHECK(fesetenv(FE_DFL_ENV) == 0); /* linking with -Ofast switches on flush-to-zero */
     test_interface();
     test_engine();
+    test_terms();
     test_allocations();
     printf("%016" PRIx64 "\n", digest);
     return 0;

@@ -55,6 +55,7 @@ efp_sum_function sum_identical_ranks;
 /* The suites. */
 
 void test_engine(void);
+void test_terms(void);
 void test_interface(void);
 void test_allocations(void);
 

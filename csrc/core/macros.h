@@ -1,0 +1,15 @@
+/* What C lacks. */
+#ifndef EFP_MACROS_H
+#define EFP_MACROS_H
+
+/* Unoptimised, every inlined call keeps its own variables, and the sweeps overflow the stack. */
+#ifdef __OPTIMIZE__
+#define EFP_INLINE static inline __attribute__((always_inline))
+#else
+#define EFP_INLINE static inline
+#endif
+
+#define LEAST(a, b) ((a) < (b) ? (a) : (b))
+#define GREATEST(a, b) ((a) > (b) ? (a) : (b))
+
+#endif

@@ -1,0 +1,356 @@
+#include "adders.h"
+
+#include <math.h>
+
+enum { LONGEST_WAIT = 31, HEADROOM = 1 /* bits */, GRID_MINIMUM = 256 /* elements */ };
+
+/* What a method is asked to add: a term of one or two factors, into one slot. */
+typedef struct {
+    const efp_term *term;
+    int slot;
+    efp_history *history;
+    size_t done; /* elements that the deep method added before it met poison */
+} addend;
+
+static size_t lane_of(const efp_thread_sums *sums, size_t place) {
+    if (sums->loop == ALONG) return 0;
+    size_t columns = sums->panel.extent.columns;
+    return sums->loop == BY_ROW ? place / columns : place % columns;
+}
+
+static void count_poison(efp_thread_sums *sums, efp_quantity quantity, double poison, size_t lane) {
+    if (sums->accuracy == DEEP) {
+        sums->exact.poison[quantity][poison_kind(poison)]++;
+    } else {
+        efp_lane_sums_counts(&sums->lane_sums, quantity, poison_kind(poison))[lane]++;
+    }
+}
+
+static void add_unusual(efp_thread_sums *sums, const efp_term *term, const double *const doubles[3],
+                        size_t place) {
+    efp_unusual element = efp_term_unusual(&sums->panel, term, doubles, place);
+    if (element.poison != 0) {
+        count_poison(sums, term->quantity, element.poison, lane_of(sums, place));
+    } else if (sums->accuracy == DEEP) {
+
+        efp_number_add_product(&sums->exact.finite[term->quantity], element.factors, term->count);
+    } else if (element.factors[0] != 0) {
+        efp_lane_sums_counts(&sums->lane_sums, term->quantity, FINITE)[lane_of(sums, place)] =
+            INFINITY;
+    }
+}
+
+/* Writes the product of the first two factors to streams `first` and `first` + 1, and any third
+ * factor to the next. What cannot be written so is added on the spot. */
+static void multiply(efp_thread_sums *sums, const efp_term *term, efp_stream_name first) {
+    efp_panel *panel = &sums->panel;
+    const double *factors[3] = {0};
+    double *out[3] = {0};
+    for (int i = 0; i < term->count; i++) {
+        factors[i] = efp_panel_doubles(panel, term->factors[i]);
+        out[i] = efp_panel_output(panel, first + i);
+    }
+    size_t unusual =
+        panel->kernel->multiply(factors, panel->size, out, sums->flags_work, panel->list);
+    for (size_t i = 0; i < unusual; i++) add_unusual(sums, term, factors, panel->list[i]);
+    if (!efp_product_has_low(panel, term)) panel->streams[first + 1].data = NULL;
+}
+
+static efp_sweep make_request(efp_thread_sums *sums, efp_adder adder, efp_stream_name name) {
+    const efp_panel *panel = &sums->panel;
+    return (efp_sweep){.adder = adder,
+                       .filter = panel->filter,
+                       .loop = sums->loop,
+                       .x = panel->streams[name],
+                       .mask = panel->mask,
+                       .mask_drops = panel->mask_drops,
+                       .extent = panel->extent,
+                       .out = efp_lane_sums_spare(&sums->lane_sums),
+                       .counts = panel->scratch,
+                       .maxima = panel->scratch};
+}
+
+static unsigned run_sweep(efp_thread_sums *sums, efp_sweep *request) {
+    unsigned raised = sums->panel.kernel->sweep(request);
+    if (raised & UNLISTED_VARIANT) sums->status = EFP_BAD_ARGUMENT;
+    return raised;
+}
+
+/* With no invalid operation, a NaN can only have come from the input. */
+static bool sweep_failed(const efp_thread_sums *sums, unsigned raised) {
+    return raised & (FPU_INVALID | FPU_OVERFLOW | (sums->counts_each_nan ? MET_NAN : 0));
+}
+
+/* Adds what a sweep left in the spare balls, of which `parts` may be other than zero. */
+static bool keep_sweep(efp_thread_sums *sums, const efp_term *term, int slot, int parts,
+                       bool met_nan) {
+    efp_balls sum = efp_lane_sums_spare(&sums->lane_sums);
+    if (sums->accuracy != DEEP) {
+        efp_lane_sums_add_spare(&sums->lane_sums, term->quantity, slot,
+                                sums->loop == ALONG ? 3 : parts, term->sign, met_nan);
+    } else if (met_nan) {
+        count_poison(sums, term->quantity, NAN, 0);
+    } else if (sum.bound[0] == 0) {
+        efp_number_add_double(&sums->exact.finite[term->quantity], term->sign * sum.high[0]);
+        efp_number_add_double(&sums->exact.finite[term->quantity], term->sign * sum.low[0]);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static bool add_split(efp_thread_sums *sums, const efp_term *term, int slot) {
+    const efp_panel *panel = &sums->panel;
+    efp_stream_name name = term->factors[0];
+    bool is_wide = efp_stream_precision(panel, name) == DBL_MANT_DIG ||
+                   (panel->filter != KEEP_ALL && !panel->streams[name].single);
+    efp_sweep request = make_request(sums, is_wide ? SPLIT : PLAIN, name);
+    unsigned raised = run_sweep(sums, &request);
+    return !sweep_failed(sums, raised) && !(raised & FPU_INEXACT) &&
+           keep_sweep(sums, term, slot, 1 + is_wide, raised & MET_NAN);
+}
+
+static bool estimate_products(efp_thread_sums *sums, const efp_term *term, int slot) {
+    efp_panel *panel = &sums->panel;
+    const efp_stream *x = &panel->streams[term->factors[0]];
+    const efp_stream *y = &panel->streams[term->factors[1]];
+    if (x->single != y->single) efp_panel_doubles(panel, term->factors[y->single]);
+    efp_sweep request = make_request(
+        sums, x->single && sums->accuracy == ROUGH_ESTIMATE ? ROUGH : PRODUCT, term->factors[0]);
+    request.y = *y;
+    request.multiplies = true;
+    unsigned raised = run_sweep(sums, &request);
+    if (sweep_failed(sums, raised)) return false;
+    size_t lanes = sums->lane_sums.lanes;
+    if (!(raised & FPU_INEXACT)) memset(request.out.bound, 0, padded(lanes) * sizeof(double));
+    /* A panel's underflows lose far less than DBL_MIN in all. */
+    for (size_t lane = 0; (raised & FPU_UNDERFLOW) && lane < lanes; lane++)
+        request.out.bound[lane] += DBL_MIN;
+    return keep_sweep(sums, term, slot, 3, raised & MET_NAN);
+}
+
+/* A wrong guess at the size of the values costs one more sweep. */
+static bool add_on_grid(efp_thread_sums *sums, const efp_term *term, int slot,
+                        efp_history *history) {
+    const efp_panel *panel = &sums->panel;
+    size_t lanes = sums->lane_sums.lanes;
+    for (int attempt = 0; attempt < 2; attempt++) {
+        efp_sweep request = make_request(sums, GRID, term->factors[0]);
+        request.multiplies = term->count == 2;
+        if (request.multiplies) request.y = panel->streams[term->factors[1]];
+        request.top = history->top;
+        unsigned raised = run_sweep(sums, &request);
+        double range[2] = {0, 0};
+        panel->kernel->widen_range(request.maxima, NULL, lanes, range);
+        if ((raised & MET_NAN && !(raised & FPU_OVERFLOW)) || !isfinite(range[1])) return false;
+        int needed = exponent_above(range[1]);
+        if (range[1] != 0) history->top = needed + HEADROOM;
+        if (!sweep_failed(sums, raised) && !(raised & FPU_INEXACT)) {
+            history->was_inexact = false;
+            return keep_sweep(sums, term, slot, 2, false);
+        }
+        if (needed > request.top || needed < request.top - 4 * HEADROOM) continue;
+        /* A lone inexact panel is worth redoing, since its bound might spoil a sum that cancels. */
+        bool estimates =
+            history->was_inexact && allows_estimates(sums->accuracy) && !sweep_failed(sums, raised);
+        history->was_inexact = true;
+        if (!estimates) return false;
+        double loss = request.loss * (double)panel->size / (double)lanes;
+        for (size_t lane = 0; lane < lanes; lane++) {
+            double largest = request.maxima[lane];
+            request.out.bound[lane] +=
+                loss * LEAST(largest, request.unit) + LEAST(largest, DBL_MIN);
+        }
+        return keep_sweep(sums, term, slot, 3, false);
+    }
+    return false;
+}
+
+static bool is_due(const efp_thread_sums *sums, efp_backoff *backoff) {
+    if (backoff->wait == 0) return sums->flags_work;
+    backoff->wait--;
+    return false;
+}
+
+static bool record(efp_backoff *backoff, bool worked) {
+    *backoff = worked
+                   ? (efp_backoff){0}
+                   : (efp_backoff){backoff->penalty, LEAST(2 * backoff->penalty + 1, LONGEST_WAIT)};
+    return worked;
+}
+
+/* The methods. Each returns false if it does not apply, or fails. */
+
+static bool try_split(efp_thread_sums *sums, addend *next) {
+    efp_backoff *backoff = &next->history->split_or_estimate;
+    return next->term->count == 1 && is_due(sums, backoff) &&
+           record(backoff, add_split(sums, next->term, next->slot));
+}
+
+static bool try_estimate(efp_thread_sums *sums, addend *next) {
+    efp_backoff *backoff = &next->history->split_or_estimate;
+    return next->term->count == 2 && allows_estimates(sums->accuracy) && is_due(sums, backoff) &&
+           record(backoff, estimate_products(sums, next->term, next->slot));
+}
+
+/* One double holds the product of two floats. */
+static bool fits_one_double(const efp_panel *panel, const efp_term *term) {
+    return term->count == 1 ||
+           (panel->streams[term->factors[0]].single && panel->streams[term->factors[1]].single);
+}
+
+static bool try_grid(efp_thread_sums *sums, addend *next) {
+    efp_backoff *backoff = &next->history->grid;
+    return fits_one_double(&sums->panel, next->term) && sums->panel.size >= GRID_MINIMUM &&
+           is_due(sums, backoff) &&
+           record(backoff, add_on_grid(sums, next->term, next->slot, next->history));
+}
+
+/* Fails only on poison. */
+static bool try_checked(efp_thread_sums *sums, addend *next) {
+    if (next->term->count != 1 || sums->accuracy == DEEP) return false;
+    efp_stream_name name = next->term->factors[0];
+    if (sums->panel.streams[name].single) efp_panel_doubles(&sums->panel, name);
+    efp_sweep request = make_request(sums, CHECKED, name);
+    /* A product stream is finite, so there a NaN is an overflow, and the bound shows that. */
+    bool is_product = name == PRODUCT_HIGH || name == PRODUCT_LOW;
+    if ((run_sweep(sums, &request) & MET_NAN) && !is_product) return false;
+    return keep_sweep(sums, next->term, next->slot, 3, false);
+}
+
+/* Fails only on poison. It alone may have added something by then, which `done` tells. */
+static bool try_deep(efp_thread_sums *sums, addend *next) {
+    const efp_term *term = next->term;
+    efp_panel *panel = &sums->panel;
+    if (term->count != 1 || sums->accuracy != DEEP) return false;
+    const double *values = efp_panel_doubles(panel, term->factors[0]);
+    for (; next->done < panel->size; next->done += DEEP_BLOCK) {
+        if (!panel->kernel->add_deep(&sums->exact.finite[term->quantity],
+                                     &sums->tables[term->quantity], values + next->done,
+                                     LEAST(panel->size - next->done, DEEP_BLOCK), term->sign,
+                                     &next->history->wide, panel->scratch)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+typedef enum { SPLIT_METHOD, ESTIMATE_METHOD, GRID_METHOD, CHECKED_METHOD, DEEP_METHOD } method;
+
+/* Tries the methods, fastest first, from `first` on. */
+static bool try_methods(efp_thread_sums *sums, addend *next, method first) {
+    static bool (*const methods[])(efp_thread_sums *, addend *) = {[SPLIT_METHOD] = try_split,
+                                                                   [ESTIMATE_METHOD] = try_estimate,
+                                                                   [GRID_METHOD] = try_grid,
+                                                                   [CHECKED_METHOD] = try_checked,
+                                                                   [DEEP_METHOD] = try_deep};
+    for (size_t number = first; number < sizeof methods / sizeof *methods; number++) {
+        if (methods[number](sums, next)) return true;
+    }
+    return false;
+}
+
+/* For one output that is only wanted rounded, nothing counts of a poisoned panel but the kinds of
+ * poison in it. Returns false if there is none. */
+static bool add_poison_alone(efp_thread_sums *sums, const efp_term *term) {
+    efp_panel *panel = &sums->panel;
+    double range[2] = {0, 0};
+    panel->kernel->widen_range(efp_panel_doubles(panel, term->factors[0]), NULL, panel->size,
+                               range);
+    for (int end = 0; end < 2; end++) {
+        if (!isfinite(range[end])) count_poison(sums, term->quantity, term->sign * range[end], 0);
+    }
+    return !isfinite(range[0]) || !isfinite(range[1]);
+}
+
+/* What no method takes as it is becomes one or two streams of finite doubles, which one does. */
+static void add_pair_or_single(efp_thread_sums *sums, const efp_term *term, efp_history *history,
+                               int slot, method first) {
+    addend whole = {term, slot, &history[slot], 0};
+    if (try_methods(sums, &whole, first)) return;
+    if (term->count == 1 && sums->loop == ALONG && !sums->counts_each_nan &&
+        add_poison_alone(sums, term))
+        return;
+    bool grid_had_turn = fits_one_double(&sums->panel, term);
+    multiply(sums, term, PRODUCT_HIGH);
+    for (int part = 0; part < 2 && sums->panel.streams[PRODUCT_HIGH + part].data; part++) {
+        efp_term finite = {term->quantity, term->sign, 1, {PRODUCT_HIGH + part}, true};
+        addend next = {&finite, slot + part, &history[slot + part], whole.done};
+        try_methods(sums, &next, grid_had_turn ? CHECKED_METHOD : GRID_METHOD);
+    }
+}
+
+static void add_term(efp_thread_sums *sums, const efp_term *term, efp_history *history) {
+    efp_panel *panel = &sums->panel;
+    if (efp_term_is_all_ones(panel, term)) {
+        size_t count = sums->loop == ALONG ? panel->size : panel->size / sums->lane_sums.lanes;
+        sums->lane_sums.of[term->quantity].constant += (double)count;
+        return;
+    }
+    if (!efp_term_is_present(panel, term)) return;
+    if (term->count < 3) {
+        add_pair_or_single(sums, term, history, 0, SPLIT_METHOD);
+        return;
+    }
+    /* The first product has the weight and the value, so it meets all the poison. */
+    efp_term triple = *term;
+    triple.factors[0] = term->factors[2];
+    triple.factors[2] = term->factors[0];
+    multiply(sums, &triple, PAIR_HIGH);
+    for (int half = 0; half < 2; half++) {
+        efp_term pair = {term->quantity, term->sign, 2, {PAIR_HIGH + half, THIRD_FACTOR}, true};
+        if (efp_term_is_present(panel, &pair))
+            add_pair_or_single(sums, &pair, history, half, SPLIT_METHOD);
+    }
+}
+
+void efp_thread_sums_reset(efp_thread_sums *sums, efp_accuracy accuracy, efp_loop loop,
+                           size_t lanes) {
+    sums->accuracy = accuracy;
+    sums->loop = loop;
+    sums->status = EFP_OK;
+    efp_lane_sums_reset(&sums->lane_sums, lanes);
+    if (accuracy != DEEP) return;
+    efp_exact_clear(&sums->exact);
+    for (int q = 0; q < QUANTITIES; q++) sums->tables[q].in_use = false;
+}
+
+efp_status efp_thread_sums_add(efp_thread_sums *sums, const efp_terms *terms) {
+    efp_panel *panel = &sums->panel;
+    bool has_one_filter = panel->filter == BY_MASK || panel->filter == KEEP_EVEN ||
+                          (panel->filter == DROP_NAN && !panel->keep);
+    bool filters = terms->can_filter && has_one_filter;
+    if (filters && try_split(sums, &(addend){terms->list, 0, sums->history[0], 0})) {
+        for (int number = 1; number < terms->count; number++)
+            efp_lane_sums_add_kept(&sums->lane_sums, terms->list[number].quantity, panel->scratch);
+        return sums->status;
+    }
+    efp_panel_select(panel);
+    if (filters) add_pair_or_single(sums, terms->list, sums->history[0], 0, GRID_METHOD);
+    for (int number = filters; number < terms->count; number++)
+        add_term(sums, &terms->list[number], sums->history[number]);
+    return sums->status;
+}
+
+static void complete_deep(efp_thread_sums *sums) {
+    for (int q = 0; q < QUANTITIES; q++) {
+        double count = efp_lane_sums_count(&sums->lane_sums, q, 0);
+        if (sums->tables[q].in_use)
+            sums->panel.kernel->flush_table(&sums->exact.finite[q], &sums->tables[q]);
+        if (count != 0) efp_number_add_double(&sums->exact.finite[q], count);
+    }
+}
+
+void efp_thread_sums_close(efp_thread_sums *sums, efp_thread_sums *other) {
+    if (sums->accuracy != DEEP) {
+        if (other) efp_lane_sums_merge(&sums->lane_sums, &other->lane_sums);
+        return;
+    }
+    complete_deep(other ? other : sums);
+    for (int q = 0; other && q < QUANTITIES; q++) {
+        efp_number_normalize(&other->exact.finite[q]);
+        efp_number_add(&sums->exact.finite[q], &other->exact.finite[q], 1);
+        for (int kind = NANS; kind < PLANES_PER_QUANTITY; kind++)
+            sums->exact.poison[q][kind] += other->exact.poison[q][kind];
+    }
+}

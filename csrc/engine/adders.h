@@ -1,0 +1,53 @@
+/* Adding the terms of a panel to the sums of one thread. */
+#ifndef EFP_ADDERS_H
+#define EFP_ADDERS_H
+
+#include "lane_sums.h"
+#include "terms.h"
+
+/* Every accuracy gives a valid bound. Later ones give a tighter one, and cost more. */
+typedef enum {
+    ROUGH_ESTIMATE,
+    CLOSE_ESTIMATE,
+    NO_ESTIMATE,
+    DEEP /* one output, in digits; always exact */
+} efp_accuracy;
+
+EFP_INLINE bool allows_estimates(efp_accuracy accuracy) {
+    return accuracy == ROUGH_ESTIMATE || accuracy == CLOSE_ESTIMATE;
+}
+
+/* Data that defeats a sweep tends to do so again, so it is tried less and less often. */
+typedef struct {
+    int wait, penalty; /* in panels */
+} efp_backoff;
+
+/* What earlier panels showed about one part of a term. */
+typedef struct {
+    efp_backoff split_or_estimate, grid;
+    int top;          /* a guess at the exponent above its values */
+    bool was_inexact; /* on the grid */
+    int wide;         /* add_deep's own */
+} efp_history;
+
+/* One thread's sums: `exact` at DEEP accuracy, and otherwise `lane_sums`. */
+typedef struct {
+    efp_panel panel;
+    efp_lane_sums lane_sums;
+    efp_accuracy accuracy;
+    efp_loop loop;
+    bool flags_work, counts_each_nan;
+    efp_status status;
+    efp_history history[MAX_TERMS][SLOTS];
+    efp_exact exact;
+    efp_table tables[QUANTITIES];
+} efp_thread_sums;
+
+void efp_thread_sums_reset(efp_thread_sums *sums, efp_accuracy accuracy, efp_loop loop,
+                           size_t lanes);
+/* Adds the terms of the panel that was just loaded. */
+efp_status efp_thread_sums_add(efp_thread_sums *sums, const efp_terms *terms);
+/* Completes the sums, and adds those of `other` if it is given. */
+void efp_thread_sums_close(efp_thread_sums *sums, efp_thread_sums *other);
+
+#endif
