@@ -13,7 +13,9 @@ typedef struct {
 /* To be called as elements are done. A loop with NULL for `poll` cannot be interrupted. */
 EFP_INLINE efp_status efp_progress(efp_poll *poll, size_t elements) {
     enum { INTERVAL = 1 << 16 }; /* a few milliseconds of the slowest elements */
-    if (!poll || (poll->unpolled += elements) < INTERVAL) return EFP_OK;
+    if (!poll) return EFP_OK;
+    poll->unpolled += elements;
+    if (poll->unpolled < INTERVAL) return EFP_OK;
     poll->unpolled = 0;
     return poll->interrupted(poll->context) ? EFP_INTERRUPTED : EFP_OK;
 }

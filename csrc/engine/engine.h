@@ -73,8 +73,8 @@ typedef struct efp_reduction efp_reduction;
 efp_status efp_reduction_create(const efp_engine *engine, const efp_input *input,
                                 unsigned quantities, efp_totals *totals, const efp_formula *formula,
                                 efp_reduction **reduction);
-efp_status efp_reduction_run(efp_reduction *reduction, efp_target target);
-void efp_reduction_destroy(efp_reduction *reduction); /* accepts NULL */
+efp_status efp_reduction_run(efp_reduction *work, efp_target target);
+void efp_reduction_destroy(efp_reduction *work); /* accepts NULL */
 
 /* `target` must hold zeros, so that the memory of a sparse result need not be touched. */
 efp_status efp_round(const efp_engine *engine, const efp_totals *totals, const efp_formula *formula,
@@ -98,8 +98,8 @@ efp_status efp_scan(const efp_engine *engine, const efp_input *input, size_t win
 typedef struct efp_lines efp_lines;
 efp_status efp_lines_create(const efp_engine *engine, const efp_input *input, size_t window,
                             const efp_totals *start, const efp_formula *formula, efp_lines **lines);
-efp_status efp_lines_run(efp_lines *lines, efp_target target);
-void efp_lines_destroy(efp_lines *lines); /* accepts NULL */
+efp_status efp_lines_run(efp_lines *work, efp_target target);
+void efp_lines_destroy(efp_lines *work); /* accepts NULL */
 
 /* One thread's room for rounding, which is too large for a small stack. */
 typedef struct {
