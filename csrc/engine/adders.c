@@ -58,16 +58,20 @@ static void multiply(efp_thread_sums *sums, const efp_term *term, efp_stream_nam
 
 static efp_sweep make_request(efp_thread_sums *sums, efp_adder adder, efp_stream_name name) {
     const efp_panel *panel = &sums->panel;
-    return (efp_sweep){.adder = adder,
-                       .filter = panel->filter,
-                       .loop = sums->loop,
-                       .x = panel->streams[name],
-                       .mask = panel->mask,
-                       .mask_drops = panel->mask_drops,
-                       .extent = panel->extent,
-                       .out = efp_lane_sums_spare(&sums->lane_sums),
-                       .counts = panel->scratch,
-                       .maxima = panel->scratch};
+    efp_sweep request; /* set field by field, since clearing it first slows small sums */
+    request.adder = adder;
+    request.filter = panel->filter;
+    request.loop = sums->loop;
+    request.multiplies = false;
+    request.mask_drops = panel->mask_drops;
+    request.x = request.y = panel->streams[name];
+    request.mask = panel->mask;
+    request.extent = panel->extent;
+    request.out = efp_lane_sums_spare(&sums->lane_sums);
+    request.counts = request.maxima = panel->scratch;
+    request.top = 0;
+    request.unit = request.loss = 0;
+    return request;
 }
 
 static unsigned run_sweep(efp_thread_sums *sums, efp_sweep *request) {
