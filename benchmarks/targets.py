@@ -1,11 +1,15 @@
-"""efp beside its peers on the inputs that have speed targets, all measured in one run.
+"""Reductions beside their peers, on the inputs that have speed targets, all measured in one run.
 
-python benchmarks/targets.py [WORD ...]     # only the rows whose name has all the words
+python benchmarks/targets.py [--budget SECONDS] [PATTERN ...]   # the rows that match any pattern
+
+A target is a ratio to the first peer. Coming within 10% of a plain read also meets it.
 """
 
+import argparse
 import math
-import sys
-from functools import partial
+import re
+import statistics
+from functools import cache, partial
 
 from timing import exact_peer, plain_read, race
 
@@ -17,17 +21,29 @@ from efp import _core
 
 rng = np.random.default_rng(0)
 ROWS = []
+MEMORY = 4e7  # elements, which no cache holds
+CLIFF, WIDE_CLIFF = 0.25, 0.1  # the second is for data over hundreds of decades
+FILL = 9.969209968386869e36  # netCDF's default
 
 
-def normal(shape, dtype="f8"):
-    return rng.standard_normal(np.array(shape, int), np.dtype(dtype))
+@cache
+def pool(kind, dtype):
+    draw = rng.standard_normal if kind == "normal" else rng.random
+    return draw(int(1.1 * MEMORY), np.dtype(dtype))
+
+
+def drawn(kind, shape, dtype):
+    shape = np.array(shape, int, ndmin=1)
+    return pool(kind, dtype)[: shape.prod()].reshape(shape)
+
+
+normal, uniform = partial(drawn, "normal"), partial(drawn, "uniform")
 
 
 def row(name, target, build, dtypes=("f8", "f4")):
     """``build(dtype)`` gives the number of elements and the calls, once they are needed."""
     for dtype in dtypes:
-        wanted = target[dtype] if isinstance(target, dict) else target
-        ROWS.append((f"{name}, {np.dtype(dtype)}", wanted, partial(build, dtype)))
+        ROWS.append((f"{name}, {np.dtype(dtype)}", target, partial(build, dtype)))
 
 
 def alike(name, x, *arguments, reads=(), **options):
@@ -35,144 +51,187 @@ def alike(name, x, *arguments, reads=(), **options):
     return x.size, calls | ({"read": plain_read(*reads)} if reads else {})
 
 
-def whole(n, decades, dtype):
-    x = normal(n, dtype)
-    if decades:
-        x *= 10.0 ** rng.uniform(-decades / 2, decades / 2, x.size)
-    size, calls = alike("sum", x, reads=[x] * (n > 10))
-    if dtype == "f8":
-        calls["xsum"] = exact_peer(x)
-    if dtype == "f8" and n <= 1e6:
-        calls["fsum"] = partial(math.fsum, x.tolist())
-    return size, calls
-
-
-def left_out(name, n, dtype):
-    x = normal(n, dtype)
-    gone = rng.random(x.size) < 0.3
-    if name == "where=":
-        return alike("sum", x, where=~gone)
-    if name == "masked":
-        return alike("sum", np.ma.MaskedArray(x, gone))
-    x[gone] = np.nan
-    return alike(name, x)
-
-
 def along(name, shape, axis, dtype):
     x = normal(shape, dtype)
-    return alike(name, x, axis, reads=[x])
+    return alike(name, x, axis, reads=[x] * (name in ("sum", "mean") and x.size > 1e7))
 
 
-def awkward(kind, n, dtype):
-    x = normal(n, dtype).astype(">" + dtype) if kind == "big-endian" else normal(2 * n, dtype)[::2]
-    return alike("sum", x, reads=[x])
+def swapped(shape, axis, dtype):
+    x = normal(shape, dtype).astype(">" + dtype)
+    return alike("sum", x, axis, reads=[x] * (x.size > 1e7))
 
 
-def mean_beside_sum(n, dtype):
-    x = normal(n, dtype)
-    return x.size, {"efp": partial(efp.mean, x), "efp.sum": partial(efp.sum, x)}
+def decades(n, count, dtype):
+    x = normal(n, dtype) * 10.0 ** rng.uniform(-count / 2, count / 2, int(n))
+    size, calls = alike("sum", x)
+    return size, calls | {"xsum": exact_peer(x), "fsum": partial(math.fsum, x.tolist())}
 
 
-def products(name, n, dtype):
-    x, w = normal(n, dtype), rng.random(int(n), np.dtype(dtype))
-    if name == "weighted sum":
-        return x.size, {"efp": lambda: efp.sum(x, weights=w), "numpy": lambda: (x * w).sum()}
-    if name == "norm":
-        return x.size, {"efp": partial(efp.norm, x), "numpy": partial(np.linalg.norm, x)}
-    return alike(name, x, w) if name == "dot" else alike(name, x, weights=w)
+def weighted_variance(x, w, axis=None):
+    w = np.broadcast_to(w, x.shape)
+    return np.average((x - np.average(x, axis, w, keepdims=True)) ** 2, axis, w)
 
 
-def grouped(groups, order, dtype):
-    ids = rng.integers(int(groups), size=10**7)
-    return alike("bincount", np.sort(ids) if order == "sorted" else ids, normal(1e7, dtype))
+def weighted(name, shape, weights_shape, axis, dtype):
+    x, w = normal(shape, dtype), uniform(weights_shape, dtype)
+    peers = {
+        "sum": lambda: (x * w).sum(axis),
+        "mean": lambda: np.average(x, axis, np.broadcast_to(w, x.shape)),
+        "std": lambda: np.sqrt(weighted_variance(x, w, axis)),
+    }
+    return x.size, {"efp": partial(getattr(efp, name), x, axis, weights=w), "numpy": peers[name]}
 
 
-def histogram(dtype):
-    return alike("histogram", normal(1e7, dtype), 100, weights=normal(1e7, dtype))
+def skipping(name, shape, axis, dtype):
+    import bottleneck
+    import numbagg
+
+    x = normal(shape, dtype).copy()
+    x[uniform(shape, dtype) < 0.3] = np.nan
+    options = {"axis": axis} | ({"ddof": 1} if name in ("nanvar", "nanstd") else {})
+    calls = {
+        m.__name__: partial(getattr(m, name), x, **options) for m in (efp, bottleneck, numbagg)
+    }
+    calls["numbagg"]()  # compiles it
+    seconds = race({peer: calls[peer] for peer in ("bottleneck", "numbagg")}, budget=0.005)
+    return x.size, {key: calls[key] for key in ("efp", min(seconds, key=seconds.get))}
 
 
-def moving(dtype):
-    x = normal(1e7, dtype)
-
-    def differences():
-        sums = np.cumsum(x)
-        return sums[100:] - sums[:-100]
-
-    return x.size, {"efp": partial(efp.moving_sum, x, 100), "numpy": differences}
+def dot(n, dtype):
+    return alike("dot", normal(n, dtype), uniform(n, dtype))
 
 
-widest = _core.kernel() == "avx512"
-for n, wide, narrow in [(10, 2, 2), (1e5, 2.5, 1.3), (1e6, 2, 1.3), (5e7, 2, 2)]:
-    row(f"sum of {n:g}", wide if widest else narrow, partial(whole, n, 0), ["f8"])
-for n in (1e5, 1e8):
-    row(f"sum of {n:g}", 2 if widest else 1.5, partial(whole, n, 0), ["f4"])
-for n, decades in [(1e6, 30), (1e3, 600), (1e4, 600), (1e6, 600)]:
-    row(f"sum of {n:g} over {decades} decades", None, partial(whole, n, decades), ["f8"])
-for n in (1e6, 3e7):
-    for name in ("nansum", "nanmean", "where=", "masked"):
-        row(f"{name} of {n:g}, 30% left out", 15, partial(left_out, name, n))
-    row(f"mean of {n:g}", 1, partial(mean_beside_sum, n))
-    for kind in ("big-endian", "every second"):
-        row(f"{kind} sum of {n:g}", 1.5, partial(awkward, kind, n))
-for n in (1e6, 2e7):
-    for length, target in [(4, 5), (16, 4), (64, 2.5), (1000, 1.5)]:
-        row(f"rows of {length} in {n:g}", target, partial(along, "sum", (n / length, length), 1))
-for shape, axis in [
-    ((12, 10**6), 0),
-    ((360, 64800), 0),
-    ((10**5, 64), 0),
-    ((50, 300, 360), 0),
-    ((50, 300, 360), 1),
+def series_with_field(shape, dtype):
+    import xarray as xr
+
+    field, series = normal(shape, dtype), uniform(shape[0], dtype)
+    labelled = xr.DataArray(series, dims="t"), xr.DataArray(field, dims=("t", "y", "x"))
+    return field.size, {
+        "efp": partial(efp.vecdot, series[:, None, None], field, axis=0),
+        "xr.dot": partial(xr.dot, *labelled, dim="t"),
+    }
+
+
+def kept(name, n, dtype):
+    x, w = normal(n, dtype), uniform(n, dtype)
+    if name == "moments":
+        return x.size, {"efp": partial(efp.moments, x), "numpy": x.var}
+    return x.size, {"efp": partial(efp.accumulate, x, weights=w), "numpy": lambda: (x * w).sum()}
+
+
+def awkward(kind, shape, dtype):
+    u = uniform(shape, "f8")
+    makers = {
+        "decaying": lambda: np.exp(-((27 * u) ** 2)),
+        "decaying along rows": lambda: u * np.exp(-(np.linspace(0, 27, shape[-1]) ** 2)),
+        "infinities": lambda: np.where(u < 0.3, -np.inf, normal(shape, dtype)),
+        "a fill value": lambda: np.where(u < 0.01, FILL, normal(shape, dtype)),
+        "totals above 2**53": lambda: u * 2.0**58,
+        "normal": lambda: normal(shape, dtype),
+    }
+    return makers[kind]().astype(dtype)
+
+
+def cliff(name, kind, shape, axis, dtype, **options):
+    return alike(name, awkward(kind, shape, dtype), axis, **options)
+
+
+def constant(shape, axis, dtype):
+    x, w = np.full(shape, 273.15, dtype), uniform(shape, dtype)
+    return x.size, {
+        "efp": partial(efp.var, x, axis, weights=w),
+        "numpy": partial(weighted_variance, x, w, axis),
+    }
+
+
+for name in ("sum", "mean"):
+    row(f"whole {name} from memory", 2, partial(along, name, MEMORY, None))
+for n in (10, 1e3, 1e5, 1e6):
+    row(f"whole sum of {n:g}", None, partial(along, "sum", n, None))
+for n, count in [(1e6, 30), (1e3, 600), (1e6, 600)]:
+    row(f"sum of {n:g} over {count} decades", None, partial(decades, n, count), ["f8"])
+for where, target, shapes in [
+    ("from memory", 1.5, [(14, 1700, 1750), (365, 241, 480), (2900, 75, 190)]),
+    ("in cache", 0.9, [(14, 70, 110), (73, 45, 92)]),
 ]:
-    row(f"axis {axis} of {shape}", 1, partial(along, "sum", shape, axis))
-for n in (1e5, 3e7):
-    row(f"weighted sum of {n:g}", 2, partial(products, "weighted sum", n))
-    row(f"average of {n:g}", 3, partial(products, "average", n))
-    for name in ("var", "std"):
-        row(f"{name} of {n:g}", 3, partial(along, name, n, None))
-        row(f"nan{name} of {n:g}, 30% left out", 10, partial(left_out, "nan" + name, n))
-    for name in ("dot", "norm"):
-        row(
-            f"{name} of {n:g}",
-            0.9 if n > 1e5 else {"f8": 0.8, "f4": 0.4},
-            partial(products, name, n),
-        )
-for name in ("var", "std"):
-    for shape, axis in [((12, 10**5), 0), ((100, 10**5), 0), ((10**5, 100), 1)]:
-        row(f"{name} on axis {axis} of {shape}", 1.5, partial(along, name, shape, axis))
-row("cumsum of 1e+07", 1.5, partial(along, "cumsum", 1e7, None))
-row("cumsum on axis 0 of (50, 300, 360)", 1, partial(along, "cumsum", (50, 300, 360), 0))
-for groups, order in [
-    (10, "sorted"),
-    (10, "shuffled"),
-    (1e3, "sorted"),
-    (1e3, "shuffled"),
-    (1e6, "shuffled"),
-]:
-    row(
-        f"bincount, {groups:g} groups, {order}",
-        0.5 if groups > 1e3 else 1,
-        partial(grouped, groups, order),
-    )
-row("weighted histogram, 100 bins", 3, histogram)
-row("moving_sum, window 100", 1, moving)
+    for shape in shapes:
+        for axis in range(3):
+            row(f"axis {axis} of {shape} {where}", target, partial(along, "sum", shape, axis))
+row("axis 1 of (2e6, 20) from memory", 1.5, partial(along, "sum", (2e6, 20), 1))
+for shape, axis in [(3e5, None), (MEMORY, None), ((365, 241, 480), 0)]:
+    row(f"byte-swapped, axis {axis} of {shape}", 1.5, partial(swapped, shape, axis))
+for name, target in [("sum", 2), ("mean", 3), ("std", 3)]:
+    for shape, weights, axis in [
+        (150000, 150000, None),
+        (2e7, 2e7, None),
+        ((60, 241, 480), (241, 480), (1, 2)),
+        ((60, 241, 480), (241, 1), (1, 2)),
+        ((60, 241, 480), (60, 1, 1), 0),
+    ]:
+        label = f"weighted {name}, axis {axis} of {shape} by {weights}"
+        row(label, target, partial(weighted, name, shape, weights, axis))
+for n in (150000, 2e7):
+    row(f"std of {n:g}", 3, partial(along, "std", n, None))
+for shape, axis in [((12, 90000), 0), ((12, 1500000), 0), ((90000, 12), 1)]:
+    row(f"var of 12, axis {axis} of {shape}", 1.2, partial(along, "var", shape, axis))
+for name in ("nansum", "nanmean", "nanvar", "nanstd"):
+    for shape, axis in [
+        (1e4, None),
+        (3e6, None),
+        ((25, 400), 0),
+        ((90, 30000), 0),
+        ((9000, 40), 1),
+    ]:
+        row(f"{name}, axis {axis} of {shape}", 0.5, partial(skipping, name, shape, axis))
+row("dot of 130000", 0.9, partial(dot, 130000), ["f8"])
+row("dot of 130000", None, partial(dot, 130000), ["f4"])
+row("dot from memory", 1, partial(dot, MEMORY))
+for shape in [(120, 90, 180), (365, 241, 480)]:
+    row(f"vecdot down {shape}", 0.7, partial(series_with_field, shape))
+for name in ("products", "moments"):
+    for n in (100, 1e6):
+        row(f"unrounded {name} of {n:g}", None, partial(kept, name, n))
+
+TWELVE = (12, 100000)
+for kind in ("decaying", "decaying along rows"):
+    row(f"cliff: var down 12 rows, {kind}", WIDE_CLIFF, partial(cliff, "var", kind, TWELVE, 0))
+row("cliff: var of one, ddof=1", CLIFF, partial(cliff, "var", "normal", (1, 1200000), 0, ddof=1))
+for kind in ("infinities", "a fill value"):
+    for name in ("sum", "mean"):
+        for shape, axis in [(TWELVE, None), (TWELVE, 0), ((400, 3000), 0), ((12000, 100), 1)]:
+            label = f"cliff: {name} with {kind}, axis {axis} of {shape}"
+            row(label, CLIFF, partial(cliff, name, kind, shape, axis))
+row(
+    "cliff: sum down 12 rows", CLIFF, partial(cliff, "sum", "totals above 2**53", TWELVE, 0), ["i8"]
+)
+for axis in (None, 0):
+    row(f"cliff: weighted var of a constant, axis {axis}", CLIFF, partial(constant, TWELVE, axis))
 
 
-def main(words):
+def main():
+    parser = argparse.ArgumentParser()
+    parser.add_argument("patterns", nargs="*", default=[""])
+    parser.add_argument("--budget", type=float, default=0.25, help="seconds for each call")
+    options = parser.parse_args()
     print(f"kernel {_core.kernel()}; ratios are times faster than each peer")
-    print(f"{'input':48}{'ns/element':>11}{'target':>8}  ratios")
+    print(f"{'input':68}{'ns/element':>11}{'target':>7}  ratios")
+    skipping_ratios = []
     for name, target, build in ROWS:
-        if not all(word in name for word in words):
+        if not any(re.search(pattern, name) for pattern in options.patterns):
             continue
         size, calls = build()
-        seconds = race(calls)
+        seconds = race(calls, options.budget)
         own = seconds.pop("efp")
         ratios = {peer: time / own for peer, time in seconds.items()}
-        met = next(iter(ratios.values())) >= (target or 0) or ratios.get("read", 0) >= 1 / 1.1
-        short = "" if met and ratios.get("xsum", 1) >= 1 else "  SHORT"
+        first = next(iter(ratios.values()))
+        skipping_ratios += [first] * name.startswith("nan")
+        short = "" if first >= (target or 0) or ratios.get("read", 0) >= 1 / 1.1 else "  SHORT"
         listed = "  ".join(f"{peer} {ratio:.2f}" for peer, ratio in ratios.items())
-        print(f"{name:48}{own / size * 1e9:11.3f}{target or '':>8}  {listed}{short}", flush=True)
+        print(f"{name:68}{own / size * 1e9:11.3f}{target or '':>7}  {listed}{short}", flush=True)
+    if skipping_ratios:
+        mean = statistics.geometric_mean(skipping_ratios)
+        print(f"{'nan functions, geometric mean':79}{1.5:7}  {mean:.2f}{'  SHORT' * (mean < 1.5)}")
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main()

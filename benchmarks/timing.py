@@ -47,21 +47,23 @@ def _reader():
             ["cc", "-O3", "-march=native", "-shared", "-fPIC", source, "-o", library], check=True
         )
         function = ctypes.CDLL(str(library)).plain_read
-    function.argtypes = [ctypes.c_void_p, ctypes.c_size_t]
+    function.argtypes = [ctypes.c_void_p] + [ctypes.c_size_t] * 3
     return function
 
 
 def plain_read(*arrays):
-    """A call that reads the memory that the arrays span, and does nothing else."""
+    """A call that only reads the memory that the arrays span, in the best of 1 to 8 streams."""
     from numpy.lib.array_utils import byte_bounds
 
     reader, spans = _reader(), [byte_bounds(array) for array in arrays]
 
-    def read():
+    def read(streams, ahead):
         for start, end in spans:
-            reader(start, end - start)
+            reader(start, end - start, streams, ahead)
 
-    return read
+    ways = [(1, 512), (1, 4096), (2, 2048), (4, 512), (4, 2048), (6, 512), (8, 512)]
+    seconds = race({way: functools.partial(read, *way) for way in ways}, budget=0.005)
+    return functools.partial(read, *min(seconds, key=seconds.get))
 
 
 def exact_peer(array):
