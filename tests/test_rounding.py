@@ -105,3 +105,54 @@ def test_products_beyond_the_range_of_a_double():
     assert efp.std([5e-324, -5e-324], weights=[5e-324, 5e-324]) == 5e-324
     assert np.isnan(efp.sum([0.0, 1.0], weights=[np.inf, 1.0]))
     assert efp.sum(np.array([2**32, 2**31]), weights=[np.inf, np.inf]) == np.inf
+
+
+@pytest.mark.parametrize("dtype", ["f8", "f4"])
+@pytest.mark.parametrize("name", ["sum", "mean", "var", "norm"])
+def test_every_mix_of_poison_in_neighbouring_outputs(name, dtype):
+    # The last is R's missing value, which cut in half looks like an infinity.
+    kinds = np.array([0.1, -3, np.inf, -np.inf, np.nan, 0], dtype)
+    kinds.view(f"u{kinds.itemsize}")[-1] = 0x7FF00000000007A2 if dtype == "f8" else 0x7F8007A2
+    a = kinds[list(itertools.product(range(len(kinds)), repeat=3))]
+    for weights in [None] if name == "norm" else [None, [1, 2, 3], [-1, -2, 0], [1, -1, 0]]:
+        options = {} if weights is None else {"weights": np.array(weights, dtype)}
+        with np.errstate(invalid="ignore"):
+            expected = oracle.reduction(name, a, 1, dtype, **options)
+        assert_same_bits(getattr(efp, name)(a, axis=1, **options), expected)
+        assert_same_bits([getattr(efp, name)(row, **options) for row in a], expected)
+        options = {key: value[:, None] for key, value in options.items()}
+        assert_same_bits(getattr(efp, name)(a.T.copy(), axis=0, **options), expected)
+
+
+def test_an_overflow_is_not_taken_for_an_infinity():
+    a = np.tile([[MAX, MAX, -np.inf], [MAX, MAX, -MAX], [1, 2, np.inf]], (4, 1))
+    expected = np.tile([-np.inf, MAX, np.inf], 4)
+    assert_same_bits(efp.sum(a, 1), expected)
+    assert_same_bits(efp.sum(a, 1, weights=np.ones(3)), expected)
+    assert_same_bits(efp.accumulate(a, 1).value(), expected)
+    assert_same_bits(efp.sum(a, 1, initial=-np.inf), np.tile([-np.inf, -np.inf, np.nan], 4))
+
+
+@pytest.mark.parametrize("dtype", ["i8", "u8"])
+def test_integer_totals_up_to_the_ends_of_their_type(dtype):
+    info = np.iinfo(dtype)
+    centres = [info.min, info.max, 2**53, 2**62, 2**63 - 2**31, -(2**53), -(2**62)]
+    totals = [c + d for c in centres for d in (-1025, -513, -512, -1, 0, 1, 511, 512, 1025)]
+    inside = [total for total in totals if info.min <= total <= info.max]
+
+    def thirds(totals):
+        return np.array([[t // 3, t // 3, t - t // 3 * 2] for t in totals], "i8")
+
+    assert efp.sum(thirds(inside), 1, dtype).tolist() == inside
+    assert efp.cumsum(thirds(inside), 1, dtype)[:, -1].tolist() == inside
+    for total in set(totals) - set(inside):
+        with pytest.raises(OverflowError):
+            efp.sum(thirds([*inside, total]), 1, dtype)
+
+
+@pytest.mark.parametrize("ddof", [1, 2, 3.5])
+def test_variances_with_no_freedom_left(ddof):
+    a = np.tile([[0.1, 0.1], [0.1, 0.3], [np.nan, 0.7], [np.inf, 1], [1e-200, 2e-200]], (3, 1))
+    for name, columns in itertools.product(["var", "std", "nanvar"], [1, 2]):
+        expected = oracle.reduction(name, a[:, :columns], 1, ddof=ddof)
+        assert_same_bits(getattr(efp, name)(a[:, :columns], 1, ddof=ddof), expected)

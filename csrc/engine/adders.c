@@ -80,20 +80,27 @@ static unsigned run_sweep(efp_thread_sums *sums, efp_sweep *request) {
     return raised;
 }
 
-/* With no invalid operation, a NaN can only have come from the input. */
-static bool sweep_failed(const efp_thread_sums *sums, unsigned raised) {
-    return raised & (FPU_INVALID | FPU_OVERFLOW | (sums->counts_each_nan ? MET_NAN : 0));
+/* Without overflow, a lane that is not finite met poison, and its high part is the sum of that
+ * poison. That is all that a rounded result needs. But the adders that cut values spoil an
+ * infinity, and the half of an integer does not tell the sign of its product with one. */
+static bool sweep_failed(const efp_thread_sums *sums, const efp_sweep *request, unsigned raised) {
+    const efp_stream *streams = sums->panel.streams;
+    bool spoils_infinities =
+        request->adder == SPLIT || request->adder == GRID ||
+        (request->multiplies && (streams[VALUE_SECOND].data || streams[WEIGHT_SECOND].data));
+    return raised & (FPU_OVERFLOW | (spoils_infinities ? FPU_INVALID : 0) |
+                     (sums->counts_each_nan || !sums->flags_work ? MET_NAN : 0));
 }
 
 /* Adds what a sweep left in the spare balls, of which `parts` may be other than zero. */
 static bool keep_sweep(efp_thread_sums *sums, const efp_term *term, int slot, int parts,
-                       bool met_nan) {
+                       unsigned raised) {
     efp_balls sum = efp_lane_sums_spare(&sums->lane_sums);
     if (sums->accuracy != DEEP) {
         efp_lane_sums_add_spare(&sums->lane_sums, term->quantity, slot,
-                                sums->loop == ALONG ? 3 : parts, term->sign, met_nan);
-    } else if (met_nan) {
-        count_poison(sums, term->quantity, NAN, 0);
+                                sums->loop == ALONG ? 3 : parts, term->sign, raised);
+    } else if (raised & MET_NAN) {
+        count_poison(sums, term->quantity, term->sign * sum.high[0], 0);
     } else if (sum.bound[0] == 0) {
         efp_number_add_double(&sums->exact.finite[term->quantity], term->sign * sum.high[0]);
         efp_number_add_double(&sums->exact.finite[term->quantity], term->sign * sum.low[0]);
@@ -110,8 +117,8 @@ static bool add_split(efp_thread_sums *sums, const efp_term *term, int slot) {
                    (panel->filter != KEEP_ALL && !panel->streams[name].single);
     efp_sweep request = make_request(sums, is_wide ? SPLIT : PLAIN, name);
     unsigned raised = run_sweep(sums, &request);
-    return !sweep_failed(sums, raised) && !(raised & FPU_INEXACT) &&
-           keep_sweep(sums, term, slot, 1 + is_wide, raised & MET_NAN);
+    return !sweep_failed(sums, &request, raised) && !(raised & FPU_INEXACT) &&
+           keep_sweep(sums, term, slot, 1 + is_wide, raised);
 }
 
 static bool estimate_products(efp_thread_sums *sums, const efp_term *term, int slot) {
@@ -124,13 +131,13 @@ static bool estimate_products(efp_thread_sums *sums, const efp_term *term, int s
     request.y = *y;
     request.multiplies = true;
     unsigned raised = run_sweep(sums, &request);
-    if (sweep_failed(sums, raised)) return false;
+    if (sweep_failed(sums, &request, raised)) return false;
     size_t lanes = sums->lane_sums.lanes;
     if (!(raised & FPU_INEXACT)) memset(request.out.bound, 0, padded(lanes) * sizeof(double));
     /* A panel's underflows lose far less than DBL_MIN in all. */
     for (size_t lane = 0; (raised & FPU_UNDERFLOW) && lane < lanes; lane++)
         request.out.bound[lane] += DBL_MIN;
-    return keep_sweep(sums, term, slot, 3, raised & MET_NAN);
+    return keep_sweep(sums, term, slot, 3, raised);
 }
 
 /* A wrong guess at the size of the values costs one more sweep. */
@@ -149,14 +156,14 @@ static bool add_on_grid(efp_thread_sums *sums, const efp_term *term, int slot,
         if ((raised & MET_NAN && !(raised & FPU_OVERFLOW)) || !isfinite(range[1])) return false;
         int needed = exponent_above(range[1]);
         if (range[1] != 0) history->top = needed + HEADROOM;
-        if (!sweep_failed(sums, raised) && !(raised & FPU_INEXACT)) {
+        if (!sweep_failed(sums, &request, raised) && !(raised & FPU_INEXACT)) {
             history->was_inexact = false;
-            return keep_sweep(sums, term, slot, 2, false);
+            return keep_sweep(sums, term, slot, 2, 0);
         }
         if (needed > request.top || needed < request.top - 4 * HEADROOM) continue;
         /* A lone inexact panel is worth redoing, since its bound might spoil a sum that cancels. */
-        bool estimates =
-            history->was_inexact && allows_estimates(sums->accuracy) && !sweep_failed(sums, raised);
+        bool estimates = history->was_inexact && allows_estimates(sums->accuracy) &&
+                         !sweep_failed(sums, &request, raised);
         history->was_inexact = true;
         if (!estimates) return false;
         double loss = request.loss * (double)panel->size / (double)lanes;
@@ -165,7 +172,7 @@ static bool add_on_grid(efp_thread_sums *sums, const efp_term *term, int slot,
             request.out.bound[lane] +=
                 loss * LEAST(largest, request.unit) + LEAST(largest, DBL_MIN);
         }
-        return keep_sweep(sums, term, slot, 3, false);
+        return keep_sweep(sums, term, slot, 3, 0);
     }
     return false;
 }
@@ -218,8 +225,10 @@ static bool try_checked(efp_thread_sums *sums, addend *next) {
     efp_sweep request = make_request(sums, CHECKED, name);
     /* A product stream is finite, so there a NaN is an overflow, and the bound shows that. */
     bool is_product = name == PRODUCT_HIGH || name == PRODUCT_LOW;
-    if ((run_sweep(sums, &request) & MET_NAN) && !is_product) return false;
-    return keep_sweep(sums, next->term, next->slot, 3, false);
+    unsigned raised = run_sweep(sums, &request);
+    if (is_product || !(raised & MET_NAN)) raised = 0;
+    return !sweep_failed(sums, &request, raised) &&
+           keep_sweep(sums, next->term, next->slot, 3, raised);
 }
 
 /* Fails only on poison. It alone may have added something by then, which `done` tells. */
@@ -254,27 +263,11 @@ static bool try_methods(efp_thread_sums *sums, addend *next, method first) {
     return false;
 }
 
-/* For one output that is only wanted rounded, nothing counts of a poisoned panel but the kinds of
- * poison in it. Returns false if there is none. */
-static bool add_poison_alone(efp_thread_sums *sums, const efp_term *term) {
-    efp_panel *panel = &sums->panel;
-    double range[2] = {0, 0};
-    panel->kernel->widen_range(efp_panel_doubles(panel, term->factors[0]), NULL, panel->size,
-                               range);
-    for (int end = 0; end < 2; end++) {
-        if (!isfinite(range[end])) count_poison(sums, term->quantity, term->sign * range[end], 0);
-    }
-    return !isfinite(range[0]) || !isfinite(range[1]);
-}
-
 /* What no method takes as it is becomes one or two streams of finite doubles, which one does. */
 static void add_pair_or_single(efp_thread_sums *sums, const efp_term *term, efp_history *history,
                                int slot, method first) {
     addend whole = {term, slot, &history[slot], 0};
     if (try_methods(sums, &whole, first)) return;
-    if (term->count == 1 && sums->loop == ALONG && !sums->counts_each_nan &&
-        add_poison_alone(sums, term))
-        return;
     bool grid_had_turn = fits_one_double(&sums->panel, term);
     multiply(sums, term, PRODUCT_HIGH);
     for (int part = 0; part < 2 && sums->panel.streams[PRODUCT_HIGH + part].data; part++) {

@@ -3,7 +3,7 @@
 #include <math.h>
 
 /* For each quantity its slots, spare balls passed over, counts and constant; then the spare. */
-enum { ARRAYS = QUANTITIES * (3 * (2 * SLOTS + 1) + PLANES_PER_QUANTITY + 1) + 3 };
+enum { ARRAYS = QUANTITIES * (3 * (2 * SLOTS + 2) + PLANES_PER_QUANTITY + 1) + 3 };
 
 static size_t array_length(size_t lanes) { return padded(lanes) + LANE_PADDING; }
 
@@ -38,27 +38,30 @@ static efp_balls balls_at(const efp_lane_sums *sums, double *first) {
 
 efp_balls efp_lane_sums_spare(const efp_lane_sums *sums) { return balls_at(sums, sums->unused); }
 
-static void absorb(efp_lane_sums *sums, int quantity, int slot, efp_balls term, int sign,
-                   bool met_nan) {
+static void absorb(efp_lane_sums *sums, int quantity, int slot, efp_balls term, int sign) {
     efp_balls *sum = &sums->of[quantity].slots[slot];
     if (!sum->high) *sum = balls_at(sums, take_zeros(sums, 3));
     sums->of[quantity].parts[slot] = 3;
-    sums->kernel->absorb(*sum, term, sums->lanes, sign,
-                         met_nan ? efp_lane_sums_counts(sums, quantity, NANS) : NULL);
+    sums->kernel->absorb(*sum, term, sums->lanes, sign);
 }
 
 void efp_lane_sums_add_spare(efp_lane_sums *sums, int quantity, int slot, int parts, int sign,
-                             bool met_nan) {
-    efp_balls spare = efp_lane_sums_spare(sums);
-    efp_balls *sum = &sums->of[quantity].slots[slot];
-    if (!sum->high && sign > 0 && !met_nan) {
-        *sum = balls_at(sums, take(sums, 3));
+                             unsigned raised) {
+    /* Taken, so that no new array overwrites them. They are given back if none follows. */
+    efp_balls spare = balls_at(sums, take(sums, 3));
+    const double *end = sums->unused;
+    if (raised & MET_NAN) {
+        for (int kind = NANS; kind <= (raised & FPU_INVALID ? NEGATIVE_INFINITIES : NANS); kind++)
+            efp_lane_sums_counts(sums, quantity, kind);
+        sums->kernel->take_poison(spare, sums->lanes, sign, sums->of[quantity].counts);
+    }
+    if (!sums->of[quantity].slots[slot].high && sign > 0) {
+        sums->of[quantity].slots[slot] = spare;
         sums->of[quantity].parts[slot] = parts;
         return;
     }
-    /* Arrays that are taken now would overwrite the spare ones, so these are passed over. */
-    if (!sum->high || (met_nan && !sums->of[quantity].counts[NANS])) take(sums, 3);
-    absorb(sums, quantity, slot, spare, sign, met_nan);
+    absorb(sums, quantity, slot, spare, sign);
+    if (sums->unused == end) sums->unused = spare.high;
 }
 
 static void add_lanes(double *restrict sums, const double *restrict terms, size_t n) {
@@ -79,8 +82,7 @@ void efp_lane_sums_merge(efp_lane_sums *sums, const efp_lane_sums *other) {
         sums->of[q].constant += other->of[q].constant;
         if (other->of[q].kept) efp_lane_sums_add_kept(sums, q, other->of[q].kept);
         for (int slot = 0; slot < SLOTS; slot++) {
-            if (other->of[q].slots[slot].high)
-                absorb(sums, q, slot, other->of[q].slots[slot], 1, false);
+            if (other->of[q].slots[slot].high) absorb(sums, q, slot, other->of[q].slots[slot], 1);
         }
         for (int kind = 0; kind < PLANES_PER_QUANTITY; kind++) {
             const double *counts = other->of[q].counts[kind];
@@ -147,9 +149,8 @@ efp_status efp_lane_sums_round(efp_lane_sums *sums, efp_rounder *rounder,
                 efp_summary_add(summary, BOUND, sums->of[q].slots[slot].bound, 1);
         }
         efp_summary_add(summary, BOUND, counts[FINITE], 1);
-        efp_summary_add(summary, NAN_COUNT, counts[NANS], 1);
-        efp_summary_add(summary, BOUND, counts[POSITIVE_INFINITIES], DBL_MAX);
-        efp_summary_add(summary, BOUND, counts[NEGATIVE_INFINITIES], DBL_MAX);
+        for (int kind = NANS; kind < PLANES_PER_QUANTITY; kind++)
+            efp_summary_add(summary, efp_count_role(kind), counts[kind], 1);
     }
     size_t unproved = sums->kernel->finish(formula, summaries, lanes, target, left);
     efp_status status = EFP_OK;

@@ -28,9 +28,10 @@ void efp_lane_sums_reset(efp_lane_sums *sums, size_t lanes);
 double *efp_lane_sums_counts(efp_lane_sums *sums, int quantity, int kind);
 /* Room for the next sweep, valid until anything else is asked of the lane sums. */
 efp_balls efp_lane_sums_spare(const efp_lane_sums *sums);
-/* Adds what was swept into the spare balls. With `met_nan`, each NaN lane counts as one NaN. */
+/* Adds what was swept into the spare balls. `raised` is what the sweep returned, if a lane that is
+ * not finite is to count as one NaN or infinity, and otherwise zero. */
 void efp_lane_sums_add_spare(efp_lane_sums *sums, int quantity, int slot, int parts, int sign,
-                             bool met_nan);
+                             unsigned raised);
 void efp_lane_sums_add_kept(efp_lane_sums *sums, int quantity, const double *counts);
 void efp_lane_sums_merge(efp_lane_sums *sums, const efp_lane_sums *other);
 

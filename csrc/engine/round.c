@@ -6,13 +6,13 @@ enum {
     SCALED_DIGITS = 27 /* an uncarried digit up to here, times its weight, is a normal double */
 };
 
-/* Digits that a double cannot scale, and infinities, only widen the bound. */
+/* Digits that a double cannot scale only widen the bound. */
 static bool summarize_plane(efp_summary *summary, const efp_rows *rows, int kind) {
     bool fits = true;
     for (int k = rows->high - 1; k >= rows->low; k--) {
-        if (kind == NANS) {
-            fits &= efp_summary_add(summary, NAN_COUNT, efp_row(rows, k), 1);
-        } else if (kind != FINITE || k > SCALED_DIGITS) {
+        if (kind != FINITE) {
+            fits &= efp_summary_add(summary, efp_count_role(kind), efp_row(rows, k), 1);
+        } else if (k > SCALED_DIGITS) {
             fits &= efp_summary_add(summary, BOUND, efp_row(rows, k), DBL_MAX);
         } else {
             bool is_scaled = k >= -SCALED_DIGITS;

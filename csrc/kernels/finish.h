@@ -140,6 +140,41 @@ static void mark_lanes(const efp_summary *summary, efp_role role, batch lanes, d
     }
 }
 
+/* A batch's results that are certainly NaN or infinite, with zeros in the other lanes. They add as
+ * IEEE numbers do. Most batches have none, and then `lanes` is not filled in. */
+typedef struct {
+    bool any;
+    _Alignas(CACHE_LINE) double lanes[BATCH];
+} specials;
+
+static double *special_lanes(specials *special, batch lanes) {
+    if (!special->any) memset(special->lanes, 0, padded(lanes.n) * sizeof(double));
+    special->any = true;
+    return special->lanes;
+}
+
+EFP_INLINE void add_special(double *special, size_t i, ivec where, vec value) {
+    store(special + i, load(special + i) + zero_unless(where, value));
+}
+
+/* Adds each kind of poison that a quantity has, times `factor`. */
+static void add_poison(const efp_summary *summary, double factor, batch lanes, specials *special) {
+    static const double poison[] = {
+        [NAN_COUNT] = NAN, [PLUS_INFINITY_COUNT] = INFINITY, [MINUS_INFINITY_COUNT] = -INFINITY};
+    for (efp_role role = NAN_COUNT; role < ROLES; role++) {
+        for (int number = 0; number < summary->count[role]; number++) {
+            const double *counts = summary->parts[role][number].lanes + lanes.first;
+            double *to = special_lanes(special, lanes);
+            vec value = splat(factor * poison[role]);
+            EACH_VECTOR(i, lanes) add_special(to, i, load(counts + i) != 0, value);
+        }
+    }
+}
+
+/* For a renormalized value. */
+EFP_INLINE ivec is_positive(ball value) { return value.high > 2 * value.bound; }
+EFP_INLINE ivec is_not_positive(ball value) { return value.high <= -2 * value.bound; }
+
 /* W Q - |S|**2, renormalized. */
 static view spread(const efp_summary summaries[QUANTITIES], view weight, batch lanes,
                    workspace *room) {
@@ -170,14 +205,24 @@ static view spread(const efp_summary summaries[QUANTITIES], view weight, batch l
     return view_of(room);
 }
 
-/* W (W - ddof), renormalized, for the lanes where both factors are positive. */
-static view variance_divisor(view weight, double ddof, batch lanes, workspace *room) {
+/* W (W - ddof), renormalized, for the lanes where both factors are positive. Where only the first
+ * is, NumPy divides the spread by zero. */
+static view variance_divisor(const efp_formula *formula, view weight, view spreads, batch lanes,
+                             workspace *room, specials *special) {
+    double ddof = formula->ddof;
     EACH_VECTOR(i, lanes) {
         ball all = ball_at(weight, i);
         ball freedom = ddof == 0 ? all : renormalize(add_checked(all, splat(-ddof)));
         ball product = multiply_balls(all, freedom);
         if (any(product.low != 0)) product = renormalize(product);
-        put(room, i, invalidate_where(~((all.high > 0) & (freedom.high > 0)), product));
+        ivec invalid = ~((all.high > 0) & (freedom.high > 0));
+        put(room, i, invalidate_where(invalid, product));
+        if (!any(invalid)) continue;
+        ball above = ball_at(spreads, i);
+        ivec is_nan = formula->skips_nan ? invalid : is_not_positive(above);
+        add_special(special_lanes(special, lanes), i,
+                    is_positive(all) & is_not_positive(freedom) & (is_nan | is_positive(above)),
+                    pick(is_nan, splat(NAN), splat(INFINITY)));
     }
     return view_of(room);
 }
@@ -187,50 +232,70 @@ static view take_roots(view squares, batch lanes, workspace *room) {
     return view_of(room);
 }
 
+/* A mean's infinity takes the sign of its weight, and a weight of zero gives NaN, or for some an
+ * error. What that leaves in doubt goes to the exact rounding, as does an infinite weight. */
+static void weigh_specials(const efp_formula *formula, const efp_summary *summary, view weight,
+                           batch lanes, workspace *results, specials *special) {
+    specials own;
+    own.any = false;
+    add_poison(summary, 1, lanes, &own);
+    ivec doubts = {0};
+    EACH_VECTOR(i, lanes) doubts |= ~is_positive(ball_at(weight, i));
+    if (!own.any && !any(doubts)) return;
+    const double *poison = special_lanes(&own, lanes);
+    double *to = special_lanes(special, lanes);
+    ivec fails = (ivec){0} - (int64_t)formula->zero_weight_fails;
+    EACH_VECTOR(i, lanes) {
+        ball all = ball_at(weight, i);
+        vec value = load(to + i);
+        ivec is_finite = load(poison + i) == 0;
+        ivec has_sign = is_finite & (magnitude(all.high) > 2 * all.bound);
+        ivec is_zero = is_finite & (all.high == 0) & (all.bound == 0);
+        ivec is_nan = ~is_number(load(poison + i)) | (~fails & (is_zero | ~is_number(value)));
+        value = zero_unless(has_sign & (value != 0), pick(all.high < 0, -value, value));
+        store(to + i, pick(is_nan, splat(NAN), value));
+        store(results->bound + i, pick(has_sign, load(results->bound + i), splat(INFINITY)));
+    }
+}
+
 static view quotients(const efp_formula *formula, const efp_summary summaries[QUANTITIES], int part,
-                      batch lanes, workspace *room, double *nan) {
+                      batch lanes, workspace *room, specials *special) {
     workspace weights, divisors;
     view weight = collapse_renormalized(&summaries[WEIGHT_REAL], lanes, &weights);
     bool is_mean = formula->form == MEAN;
     view above = is_mean ? collapse_renormalized(&summaries[SUM_REAL + part], lanes, room)
                          : spread(summaries, weight, lanes, room);
-    view below = is_mean ? weight : variance_divisor(weight, formula->ddof, lanes, &divisors);
+    view below =
+        is_mean ? weight : variance_divisor(formula, weight, above, lanes, &divisors, special);
     EACH_VECTOR(i, lanes) put(room, i, divide(ball_at(above, i), ball_at(below, i)));
-
-    for (int q = SUM_REAL; q <= WEIGHT_REAL; q++) {
-        if (!is_mean || q == WEIGHT_REAL) mark_lanes(&summaries[q], NAN_COUNT, lanes, nan);
-    }
-    bool zero_weight_fails = formula->zero_weight_fails;
-    EACH_VECTOR(i,
-                lanes) { /* a weight that may be zero is an error for some, and is left to them */
-        ball all = ball_at(weight, i);
-        vec weightless = zero_unless((all.high == 0) & (all.bound == 0), splat(1));
-        store(nan + i, zero_weight_fails
-                           ? zero_unless(magnitude(all.high) > 2 * all.bound, load(nan + i))
-                           : load(nan + i) + weightless);
-    }
-    if (zero_weight_fails) mark_lanes(&summaries[WEIGHT_REAL], NAN_COUNT, lanes, nan);
+    for (int q = SUM_REAL; q <= WEIGHT_REAL && !is_mean; q++)
+        add_poison(&summaries[q], NAN, lanes, special);
+    weigh_specials(formula, &summaries[WEIGHT_REAL], weight, lanes, room, special);
     return formula->form == STD ? take_roots(view_of(room), lanes, room) : view_of(room);
 }
 
-/* `nan` becomes nonzero in the lanes whose result is certainly NaN. */
 static view estimate(const efp_formula *formula, const efp_summary summaries[QUANTITIES], int part,
-                     batch lanes, workspace *room, double *nan) {
+                     batch lanes, workspace *room, specials *special) {
     const efp_summary *main = &summaries[formula->form == NORM ? SQUARES : SUM_REAL + part];
-    mark_lanes(main, NAN_COUNT, lanes, nan);
+    add_poison(main, 1, lanes, special);
     if (formula->min_count > 0) {
         view count = collapse(&summaries[formula->count], lanes, room);
+        double *to = special_lanes(special, lanes);
         EACH_VECTOR(i, lanes)
-        store(nan + i, load(nan + i) + zero_unless(load(count.high + i) + load(count.low + i) <
-                                                       formula->min_count,
-                                                   splat(1)));
+        add_special(to, i, load(count.high + i) + load(count.low + i) < formula->min_count,
+                    splat(NAN));
     }
     if (formula->form == NORM) return take_roots(collapse(main, lanes, room), lanes, room);
-    if (formula->form != TOTAL) return quotients(formula, summaries, part, lanes, room, nan);
+    if (formula->form != TOTAL) return quotients(formula, summaries, part, lanes, room, special);
     view sum = collapse(main, lanes, room);
     for (int term = 0; term < 2; term++) {
         vec initial = splat(formula->initial[part][term]);
         if (initial[0] == 0) continue;
+        if (!isfinite(initial[0])) {
+            double *to = special_lanes(special, lanes);
+            EACH_VECTOR(i, lanes) add_special(to, i, lanes_below(WIDTH), initial);
+            break;
+        }
         EACH_VECTOR(i, lanes) put(room, i, add_checked(ball_at(sum, i), initial));
         sum = view_of(room);
     }
@@ -261,18 +326,21 @@ EFP_INLINE ivec round_narrow(ball value, efp_format format, vec *result) {
            is_small(near);
 }
 
+/* Gives the bits of an integer. Within the range, |high| < 2**64, so |low| <= 2**10, and all that
+ * is added to `shift` is below 2**33. */
 EFP_INLINE ivec round_integer(ball value, const efp_type_facts *facts, vec *result) {
-    vec size = magnitude(value.high);
-    ivec fits = (value.low == 0) & (value.bound == 0) &
-                (((size + 0x1p52) - 0x1p52 == size) | (size >= 0x1p52)) &
-                (value.high >= (double)facts->least) &
-                (value.high <= LEAST((double)facts->greatest, 0x1p62));
-    *result = zero_unless(fits, value.high);
-    return ~fits;
+    const vec shift = splat(0x1.8p52);
+    vec upper = product_of(value.high, splat(0x1p-32)) + shift;
+    vec lower = value.high - product_of(upper - shift, splat(0x1p32));
+    *result = (vec)(((uvec)upper << 32) + ((uvec)((lower + value.low) + shift) - (uvec)shift));
+    return ~((value.bound == 0) & ((lower + shift) - shift == lower) &
+             ((value.low + shift) - shift == value.low) &
+             (value.high - (double)facts->least >= -value.low) &
+             (value.high < (double)facts->greatest + 1));
 }
 
 /* `like` is a constant: EFP_FLOAT64, EFP_FLOAT32 for any narrower float, or EFP_INT64. */
-EFP_INLINE void round_batch(efp_type like, efp_type type, view values, const double *nan,
+EFP_INLINE void round_batch(efp_type like, efp_type type, view values, const double *special,
                             batch lanes, double *restrict results, uint8_t *restrict failed) {
     const efp_type_facts facts = efp_types[type];
     EACH_VECTOR(i, lanes) {
@@ -282,10 +350,13 @@ EFP_INLINE void round_batch(efp_type like, efp_type type, view values, const dou
         ivec unproved = like == EFP_FLOAT64   ? round_double(value, &result)
                         : like == EFP_FLOAT32 ? round_narrow(value, facts.format, &result)
                                               : round_integer(value, &facts, &result);
-        ivec is_nan = load(nan + i) != 0;
-        store(results + i, like == EFP_INT64 ? result : pick(is_nan, splat(NAN), result));
-        failed[i / WIDTH] |=
-            (uint8_t)lane_bits(like == EFP_INT64 ? unproved | is_nan : unproved & ~is_nan);
+        if (special) {
+            vec given = load(special + i);
+            unproved = like == EFP_INT64 ? unproved | (given != 0) : unproved & (given == 0);
+            result = pick(given == 0, result, pick(is_number(given), given, splat(NAN)));
+        }
+        store(results + i, result);
+        failed[i / WIDTH] |= (uint8_t)lane_bits(unproved);
     }
 }
 
@@ -293,7 +364,7 @@ EFP_INLINE void store_as(efp_type type, char *restrict to, ptrdiff_t step,
                          const double *restrict results, size_t n) {
     for (size_t i = 0; i < n; i++) {
         if (is_integer(type)) {
-            store_integer(to + (ptrdiff_t)i * step, size_of(type), (uint64_t)(int64_t)results[i]);
+            store_integer(to + (ptrdiff_t)i * step, size_of(type), bits_of(results[i]));
         } else {
             store_float(to + (ptrdiff_t)i * step, type, results[i]);
         }
@@ -319,13 +390,14 @@ static void store_results(efp_type type, char *to, ptrdiff_t step, const double 
 static void finish_part(const efp_formula *formula, const efp_summary summaries[QUANTITIES],
                         int part, batch lanes, char *to, ptrdiff_t step, uint8_t *failed) {
     workspace room;
-    _Alignas(CACHE_LINE) double nan[BATCH], results[BATCH];
-    memset(nan, 0, padded(lanes.n) * sizeof(double));
-    view values = estimate(formula, summaries, part, lanes, &room, nan);
+    specials special;
+    _Alignas(CACHE_LINE) double results[BATCH];
+    special.any = false;
+    view values = estimate(formula, summaries, part, lanes, &room, &special);
+    const double *given = special.any ? special.lanes : NULL;
     efp_type type = formula->type;
     /* An exact total of two doubles needs no proof: the hardware rounds it. */
-    bool is_plain = values.bound == no_lanes && summaries[SUM_REAL + part].count[NAN_COUNT] == 0 &&
-                    formula->min_count <= 0;
+    bool is_plain = values.bound == no_lanes && !given;
     if (is_plain && (type == EFP_FLOAT64 || (type == EFP_FLOAT32 && values.low == no_lanes))) {
         EACH_VECTOR(i, lanes)
         store(results + i, (load(values.high + i) + load(values.low + i)) + 0);
@@ -333,11 +405,11 @@ static void finish_part(const efp_formula *formula, const efp_summary summaries[
         EACH_VECTOR(i, lanes)
         store(results + i, add_to_odd(load(values.high + i), load(values.low + i)));
     } else if (type == EFP_FLOAT64) {
-        round_batch(EFP_FLOAT64, type, values, nan, lanes, results, failed);
+        round_batch(EFP_FLOAT64, type, values, given, lanes, results, failed);
     } else if (is_integer(type)) {
-        round_batch(EFP_INT64, type, values, nan, lanes, results, failed);
+        round_batch(EFP_INT64, type, values, given, lanes, results, failed);
     } else {
-        round_batch(EFP_FLOAT32, type, values, nan, lanes, results, failed);
+        round_batch(EFP_FLOAT32, type, values, given, lanes, results, failed);
     }
     store_results(type, to + (ptrdiff_t)part * efp_types[type].size, step, results, lanes.n);
 }
@@ -351,8 +423,8 @@ static size_t finish(const efp_formula *formula, const efp_summary summaries[QUA
                      efp_lanes outputs, efp_target target, uint32_t *unproved) {
     const efp_summary *imaginary = &summaries[WEIGHT_IMAG];
     bool unusual =
-        imaginary->count[VALUE] + imaginary->count[BOUND] + imaginary->count[NAN_COUNT] > 0 ||
         (formula->is_complex && efp_form_is_real(formula->form)) || !can_estimate(formula->form);
+    for (efp_role role = VALUE; role < ROLES; role++) unusual |= imaginary->count[role] > 0;
     size_t size = efp_result_size(formula);
     size_t length = 0;
     for (size_t first = 0; first < outputs.n; first += BATCH) {

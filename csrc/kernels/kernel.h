@@ -76,7 +76,7 @@ enum { MET_NAN = 1 << 8, UNLISTED_VARIANT = 1 << 9 };
 
 /* A quantity as the rounding sees it: lists of arrays with a value for each lane. */
 enum { MAX_PARTS = 64 };
-typedef enum { VALUE, BOUND, NAN_COUNT, ROLES } efp_role;
+typedef enum { VALUE, BOUND, NAN_COUNT, PLUS_INFINITY_COUNT, MINUS_INFINITY_COUNT, ROLES } efp_role;
 typedef struct {
     const double *lanes;
     double scale;
@@ -85,6 +85,9 @@ typedef struct {
     int count[ROLES];
     efp_part parts[ROLES][MAX_PARTS];
 } efp_summary;
+
+/* For a kind of plane that counts poison. */
+EFP_INLINE efp_role efp_count_role(int kind) { return (efp_role)(NAN_COUNT + kind - NANS); }
 
 EFP_INLINE void efp_summary_clear(efp_summary *summary) {
     memset(summary->count, 0, sizeof summary->count);
@@ -136,11 +139,16 @@ typedef struct {
     void (*select)(efp_stream values, efp_extent extent, uint8_t *keep, bool skip_nan, void *out);
     void (*widen_mask)(const uint8_t *keep, size_t n, float *ones);
 
-    /* Returns the status flags that it raised, and MET_NAN if a lane is NaN. An infinity always
-     * raises FPU_INVALID. A request that no loop serves gets UNLISTED_VARIANT, and no sums. */
+    /* Returns the status flags that it raised, and MET_NAN if a lane is not finite. An infinity
+     * always raises FPU_INVALID. A request that no loop serves gets UNLISTED_VARIANT, and no sums.
+     */
     unsigned (*sweep)(efp_sweep *request);
-    /* Adds sign * `term` to `sum`. NaN lanes of `term` are counted in `nans` instead, if given. */
-    void (*absorb)(efp_balls sum, efp_balls term, size_t n, int sign, double *nans);
+    /* Adds sign * `term` to `sum`. */
+    void (*absorb)(efp_balls sum, efp_balls term, size_t n, int sign);
+    /* Clears each ball whose high part is not finite, and counts sign times that part by its kind.
+     * The counts of infinities may be NULL if there are none. */
+    void (*take_poison)(efp_balls balls, size_t n, int sign,
+                        double *const counts[PLANES_PER_QUANTITY]);
     /* Writes x * y as out[0] + out[1], or x alone, and copies z to out[2]. Where that is not
      * exact and finite, it writes zeros and lists the place. Returns the length of the list. */
     size_t (*multiply)(const double *const factors[3], size_t n, double *const out[3],

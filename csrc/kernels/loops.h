@@ -18,6 +18,7 @@
      .widen_mask = widen_mask,   \
      .sweep = sweep,             \
      .absorb = absorb,           \
+     .take_poison = take_poison, \
      .multiply = multiply,       \
      .add_deep = add_deep,       \
      .flush_table = flush_table, \

@@ -398,19 +398,33 @@ static unsigned sweep(efp_sweep *request) {
 #undef WITH
 }
 
-static void absorb(efp_balls sum, efp_balls term, size_t n, int sign, double *nans) {
+static void absorb(efp_balls sum, efp_balls term, size_t n, int sign) {
     for (size_t i = 0; i < n; i += WIDTH) {
         ball next = load_ball(term, i);
-        if (nans) {
-            ivec number = is_number(next.high);
-            store(nans + i, load(nans + i) + zero_unless(~number, splat(1)));
-            next = (ball){zero_unless(number, next.high), zero_unless(number, next.low),
-                          zero_unless(number, next.bound)};
-        }
         ball total = add_checked(load_ball(sum, i), product_of(splat(sign), next.high));
         if (any(next.low != 0)) total = add_checked(total, product_of(splat(sign), next.low));
         total.bound += next.bound;
         store_ball(sum, i, total);
+    }
+}
+
+static void take_poison(efp_balls balls, size_t n, int sign,
+                        double *const counts[PLANES_PER_QUANTITY]) {
+    for (size_t i = 0; i < n; i += WIDTH) {
+        ball sum = load_ball(balls, i);
+        vec high = product_of(splat(sign), sum.high);
+        ivec is_kind[] = {[NANS] = ~is_number(high),
+                          [POSITIVE_INFINITIES] = high == INFINITY,
+                          [NEGATIVE_INFINITIES] = high == -INFINITY};
+        UNROLLED for (int kind = NANS; kind < PLANES_PER_QUANTITY; kind++) {
+            if (counts[kind])
+                store(counts[kind] + i,
+                      load(counts[kind] + i) + zero_unless(is_kind[kind], splat(1)));
+        }
+        ivec finite = magnitude(high) < INFINITY;
+        store_ball(balls, i,
+                   (ball){zero_unless(finite, sum.high), zero_unless(finite, sum.low),
+                          zero_unless(finite, sum.bound)});
     }
 }
 
