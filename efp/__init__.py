@@ -21,7 +21,8 @@ from ._core import (
 )
 from ._operands.blocks import Blocks, partition
 from ._stats.accumulators import Accumulator, Poison, accumulate
-from ._stats.groups import bincount, histogram
+from ._stats.groups import bincount
+from ._stats.histograms import histogram
 from ._stats.moments import Moments, moments
 from ._stats.products import average, dot, norm, vecdot
 from ._stats.reductions import mean, nanmean, nanstd, nansum, nanvar, std, sum, var
@@ -79,6 +80,6 @@ __all__ = [
     "vecdot",
 ]
 
-# Pickles name a class by its module, and must keep opening if the private modules are rearranged.
-for _public in (Accumulator, Blocks, Budget, BudgetEntry, BudgetReport, Moments, Poison, Request):
+# Pickles name a class or function by its module, and must keep opening if the private ones move.
+for _public in filter(callable, map(globals().get, __all__)):
     _public.__module__ = __name__

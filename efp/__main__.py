@@ -17,7 +17,8 @@ from numpy.typing import NDArray
 
 import efp
 
-from ._ranks import Peers
+from ._ranks import Ranks
+from ._typing import Comm
 
 _Field = NDArray[np.float64]
 _SIMULATED_RANKS = 4
@@ -63,7 +64,7 @@ def _simulate(field: _Field, ranks: int, expected: float) -> _Row:
     return _Row(ranks, *inexact, *exact, exact[0] == expected == efp.sum(field))
 
 
-def _measure(field: _Field, comm: Any, expected: float) -> _Row:
+def _measure(field: _Field, comm: Comm, expected: float) -> _Row:
     piece = _pieces(field, comm.size)[comm.rank]
 
     def plain() -> Any:
@@ -80,7 +81,7 @@ def _world() -> Any:
         from mpi4py import MPI
     except (ImportError, RuntimeError):  # mpi4py raises the second if it finds no MPI library
         return None
-    return Peers(MPI.COMM_WORLD).comm
+    return Ranks(MPI.COMM_WORLD).comm
 
 
 def _rows(world: Any, field: _Field, expected: float) -> list[_Row]:

@@ -1,33 +1,38 @@
 """The C extension. It trusts the Python layer to pass arrays of the kinds named here."""
 
 from collections.abc import Callable
+from types import ModuleType
 from typing import Any, Final, Self, TypeAlias, TypeVar, final
 
 import numpy as np
+from _typeshed import structseq
 from numpy.typing import NDArray
 from typing_extensions import Buffer, disjoint_base
+
+from ._typing import Comm
+from ._typing import Rounded as _Rounded
 
 _T = TypeVar("_T")
 
 _Array: TypeAlias = NDArray[Any]
 _Shape: TypeAlias = tuple[int, ...]
-# Boolean masks, each with whether True leaves an element out; and the edges of blocks to keep.
-_Selection: TypeAlias = tuple[tuple[tuple[_Array, bool], ...], NDArray[np.intp] | None] | None
+# Boolean masks, each with whether True leaves an element out; and a Placement of blocks to keep.
+_Blocks: TypeAlias = tuple[NDArray[np.intp], int, _Shape]
+_Selection: TypeAlias = tuple[tuple[tuple[_Array, bool], ...], _Blocks | None] | None
 # dtype, ddof, min_count, and the initial value's two parts, each as a sum of two doubles.
-_Rule: TypeAlias = tuple[np.dtype[Any], float, float, tuple[float, ...]]
+_Rounding: TypeAlias = tuple[np.dtype[Any], float, float, tuple[float, ...]]
 
 DIGITS: Final[int]
 PREC_WIDTH: Final[int]
 TRANSPORT_WIDTH: Final[int]
 MAX_RANKS: Final[int]
 
-# An operation is one form with any flags: see csrc/python/binding.h.
+# An operation is one form with any flags: see efp/_operation.py.
 TOTAL: Final[int]
 MEAN: Final[int]
 VARIANCE: Final[int]
 STD: Final[int]
 NORM: Final[int]
-FORM_MASK: Final[int]
 SKIP_NAN: Final[int]
 CONJUGATE: Final[int]
 NARROW_INTEGERS: Final[int]
@@ -35,8 +40,11 @@ ZERO_WEIGHT_RAISES: Final[int]
 WEIGHTED: Final[int]
 COUNTED: Final[int]
 MASKED: Final[int]
+OF_VECTORS: Final[int]
+UNROUNDED: Final[int]
+CUMULATIVE: Final[int]
 
-# Plane quantity * PLANES_PER_QUANTITY is the finite part; the counts of NaN, +inf and -inf follow it.
+# Quantities: see efp/_totals/planes.py.
 SUM_REAL: Final[int]
 SUM_IMAG: Final[int]
 SQUARES: Final[int]
@@ -66,6 +74,8 @@ class Totals:
         """This costs nothing until one of the two is changed."""
     def negated(self) -> Totals: ...
     def plus(self, other: Totals, sign: int = ..., /) -> Totals: ...
+    def without(self, part: Totals, /) -> Totals:
+        """The totals before ``part`` was added, its poison included."""
     def gather(self, index: NDArray[np.intp], /) -> Totals:
         """New totals: the sum of those in each row of a C-contiguous 2-D index."""
     def scatter(self, index: NDArray[np.intp], values: Totals, /) -> None: ...
@@ -104,18 +114,34 @@ def reduced_axes(operation: int, axis: object, ndim: int, /) -> _Shape: ...
 def planes_for(operation: int, /) -> int: ...
 
 # Under MASKED, reduce, round and scan return the values and a mask. `out` must be contiguous,
-# aligned and native, with the rule's dtype. A call that fills it cannot be interrupted.
+# aligned and native, with the rounding's dtype. A call that fills it cannot be interrupted.
 def reduce(
     operation: int,
     values: _Array,
     weights: _Array | None,
     axis: object,
     keepdims: object,
-    selection: _Selection = ...,
-    rule: _Rule | None = ...,
-    out: _Array | None = ...,
+    selection: _Selection,
+    rounding: _Rounding | None,
+    out: _Array | None,
     /,
-) -> Any: ...
+) -> _Rounded: ...
+def run_plain(
+    ranks_class: type[Ranks],
+    alone: object,
+    describe: Callable[[int], str],
+    deliver: Callable[[_Rounded], object],
+    operation: int,
+    a: object,
+    axis: object,
+    keepdims: object,
+    where: object,
+    weights: object,
+    comm: object,
+    /,
+) -> Any:
+    """The result, or for UNROUNDED totals, their shape and whether they are complex; or None."""
+
 def accumulate(
     operation: int,
     values: _Array,
@@ -123,23 +149,20 @@ def accumulate(
     axis: object,
     keepdims: object,
     selection: _Selection,
-    slab: tuple[slice, ...] | None = ...,
     /,
-) -> tuple[Totals, _Shape]:
-    """The totals and their shape, for all of the input or for a slice of each axis."""
-
-def round(operation: int, totals: Totals, shape: _Shape, rule: _Rule, /) -> Any: ...
+) -> tuple[Totals, _Shape]: ...
+def round(operation: int, totals: Totals, shape: _Shape, rounding: _Rounding, /) -> _Rounded: ...
 def scan(
     operation: int,
     values: _Array,
     axis: int | None,
     window: int,
     selection: _Selection,
-    rule: _Rule | None,
+    rounding: _Rounding | None,
     out: _Array | None,
     start: Totals = ...,
     /,
-) -> Any: ...
+) -> _Rounded: ...
 def value_range(values: _Array, selection: _Selection, /) -> tuple[float, float]: ...
 def group(
     values: _Array,
@@ -150,25 +173,40 @@ def group(
     /,
 ) -> Totals: ...
 
+@final
+class Agreement(structseq[Any], tuple[np.dtype[Any], bool]):
+    __match_args__: Final = ("dtype", "any_flag")
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        """That of the ranks that vote."""
+    @property
+    def any_flag(self) -> bool: ...
+
 @disjoint_base
 class Ranks:
-    """See ``efp._comm.Peers``."""
+    """See ``efp._ranks.Ranks``, which has the checks that it calls."""
 
-    def __init__(self, comm: object, in_place: object, size: int, /) -> None: ...
+    def __init__(self, comm: Comm, /) -> None: ...
+    @property
+    def comm(self) -> Comm: ...
+    @property
+    def mpi(self) -> ModuleType: ...
+    @property
+    def size(self) -> int: ...
     def __enter__(self) -> Self: ...
     def __exit__(self, *error: object) -> None: ...
-    def _exchange(
+    def exchange(
         self,
         call: str,
-        totals: Totals | None,
-        planes: int,
-        scope: int,
-        dtype: np.dtype[Any] | None,
-        votes_on_dtype: bool,
-        flag: bool,
-        is_last: bool,
-        /,
-    ) -> tuple[np.dtype[Any], bool]: ...
+        totals: Totals | None = None,
+        planes: int = 0,
+        scope: int = ...,
+        dtype: np.dtype[Any] = ...,
+        votes_on_dtype: bool = False,
+        flag: bool = False,
+        is_last: bool = False,
+    ) -> Agreement:
+        """Sum ``totals`` in place, once all ranks agree on ``call``."""
     def _exchange_arrays(
         self,
         call: str,

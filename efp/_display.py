@@ -1,18 +1,27 @@
 """Tables for a terminal and for a notebook."""
 
 import html
+import unicodedata
 from collections.abc import Sequence
 
 Rows = Sequence[Sequence[str]]
 
 
+def _width(text: str) -> int:
+    """In a terminal's columns."""
+    spacing = (c for c in text if not unicodedata.combining(c))
+    return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in spacing)
+
+
 def text_table(rows: Rows) -> str:
     """The first column is aligned left and the others right."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join(
-        "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]).rstrip()
-        for row in rows
-    )
+    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+
+    def line(row: Sequence[str]) -> str:
+        gaps = [" " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)]
+        return "  ".join([row[0] + gaps[0], *map(str.__add__, gaps[1:], row[1:])]).rstrip()
+
+    return "\n".join(map(line, rows))
 
 
 def html_table(caption: str, rows: Rows, note: str = "") -> str:

@@ -1,22 +1,8 @@
 """Recognises the objects of optional libraries, without importing any of them."""
 
+import functools
 import sys
-
-_STORED = "pass its stored values, or make it dense with .{}()"
-_LOAD = "it would be loaded whole; call .{}() first"
-_REFUSED = [
-    ("scipy.sparse", ("sparray", "spmatrix"), _STORED.format("toarray")),
-    ("sparse", ("SparseArray",), _STORED.format("todense")),
-    ("polars", ("LazyFrame",), _LOAD.format("collect")),
-    ("polars", ("Expr",), "it holds no values; pass the column that it selects"),
-    ("pyarrow", ("RecordBatchReader",), _LOAD.format("read_all")),
-    ("pyarrow.dataset", ("Dataset", "Scanner"), _LOAD.format("to_table")),
-    (
-        "xarray",
-        ("Dataset", "DataTree"),
-        "pass one variable, or use the .efp accessor that `import efp.xarray` adds to a Dataset",
-    ),
-]
+from types import ModuleType
 
 
 def is_instance(value: object, module: str, *names: str) -> bool:
@@ -39,21 +25,19 @@ def is_indexed(value: object) -> bool:
     return is_instance(value, "pandas", "Series", "DataFrame")
 
 
-def refusal(value: object, reason: str) -> TypeError:
-    kind = type(value)
-    return TypeError(f"efp cannot take a {kind.__module__}.{kind.__qualname__}: {reason}")
+def running_mpi(handle: object, kind: str, requirement: str) -> ModuleType:
+    """The module ``mpi4py.MPI``, if ``handle`` is of its class ``kind`` and MPI can be called."""
+    mpi = sys.modules.get("mpi4py.MPI")
+    if mpi is None or not isinstance(handle, getattr(mpi, kind)):
+        raise TypeError(f"{requirement}, not {type(handle)}")
+    if mpi.Is_finalized():
+        raise RuntimeError("MPI has already been finalized")
+    # Any other handle can only have come from a session, which needs no MPI_Init.
+    if not mpi.Is_initialized() and handle in _predefined(mpi, kind):
+        raise RuntimeError("MPI has not been initialized")
+    return mpi
 
 
-def check_convertible(value: object) -> None:
-    """Raise if ``numpy.asarray`` would make ``value`` dense, compute it or lose its nulls."""
-    for module, names, reason in _REFUSED:
-        if is_instance(value, module, *names):
-            raise refusal(value, reason)
-    kind = type(value)
-    if hasattr(kind, "__dask_graph__") and not hasattr(kind, "__array_function__"):  # as pint has
-        remedy = ", or stay lazy with .to_dask_array()" * hasattr(kind, "to_dask_array")
-        raise refusal(value, _LOAD.format("compute") + remedy)
-    if hasattr(kind, "__arrow_c_stream__") or hasattr(kind, "__arrow_c_array__"):
-        raise refusal(
-            value, "its nulls would be lost; pass it through pyarrow.table or pyarrow.chunked_array"
-        )
+@functools.cache
+def _predefined(mpi: ModuleType, kind: str) -> list[object]:
+    return [handle for handle in vars(mpi).values() if isinstance(handle, getattr(mpi, kind))]

@@ -1,16 +1,20 @@
 """The ranks of a communicator, and the guard that keeps a failure from becoming a hang."""
 
-import functools
-import sys
-from typing import Any
+from types import ModuleType
+from typing import Final, Self, TypeAlias, TypeVar
 
 import numpy as np
 
 from . import _core
 from ._launcher import launched_ranks
+from ._optional import running_mpi
+from ._typing import Comm, DType
+
+_T = TypeVar("_T")
+_FLOAT = np.dtype(np.float64)
 
 
-def _world_size(mpi: Any) -> int:
+def _world_size(mpi: ModuleType) -> int:
     if mpi.Is_initialized():
         return int(mpi.COMM_WORLD.Get_size())
     session = mpi.Session.Init()
@@ -21,36 +25,8 @@ def _world_size(mpi: Any) -> int:
     return size
 
 
-def _check_launcher(mpi: Any) -> None:
-    launched, variable = launched_ranks()
-    if launched > 1 and _world_size(mpi) == 1:
-        raise RuntimeError(
-            f"{launched} ranks were launched ({variable}), but each has a world of size 1: the "
-            f"launcher belongs to another MPI than the {mpi.get_vendor()[0]} that mpi4py loaded. "
-            "Use that MPI's own mpiexec, or give srun the --mpi option that suits it"
-        )
-
-
-def running_mpi(handle: Any, kind: str, requirement: str) -> Any:
-    """The module ``mpi4py.MPI``, if ``handle`` is of its class ``kind`` and MPI can be called."""
-    mpi: Any = sys.modules.get("mpi4py.MPI")
-    if mpi is None or not isinstance(handle, getattr(mpi, kind)):
-        raise TypeError(f"{requirement}, not {type(handle)}")
-    if mpi.Is_finalized():
-        raise RuntimeError("MPI has already been finalized")
-    # Any other handle can only have come from a session, which needs no MPI_Init.
-    if not mpi.Is_initialized() and handle in _predefined(mpi, kind):
-        raise RuntimeError("MPI has not been initialized")
-    return mpi
-
-
-@functools.cache
-def _predefined(mpi: Any, kind: str) -> list[object]:
-    return [handle for handle in vars(mpi).values() if isinstance(handle, getattr(mpi, kind))]
-
-
-class Peers(_core.Ranks):
-    """A communicator that is safe to call. All of a collective call goes in ``with peers:``.
+class Ranks(_core.Ranks):
+    """A communicator that is safe to call. All of a collective call goes in ``with ranks:``.
 
     If the block raises while the other ranks expect more, this rank sends word of that in place of
     its next exchange, in which they raise ``RankError``. A block ends with one more round, so that
@@ -58,43 +34,57 @@ class Peers(_core.Ranks):
     only the outermost does either.
     """
 
-    __slots__ = ("comm", "mpi", "size")
+    __slots__ = ()
 
-    def __init__(self, comm: Any) -> None:
-        # MPI aborts the job on most of these, so they are checked before any call on `comm`.
-        mpi = running_mpi(comm, "Comm", "comm must be an mpi4py communicator")
-        if not comm:
-            raise ValueError("comm is MPI.COMM_NULL: a null or freed communicator")
-        if comm.Is_inter():
-            raise ValueError("comm is an intercommunicator; efp needs an intracommunicator")
-        self.comm = comm
-        self.mpi = mpi
-        self.size: int = comm.Get_size()
-        if self.size == 1:
-            _check_launcher(mpi)
-        elif self.size > _core.MAX_RANKS:
-            raise ValueError(f"comm has {self.size} ranks, above MAX_RANKS ({_core.MAX_RANKS})")
-        _core.Ranks.__init__(self, comm, mpi.IN_PLACE, self.size)
+    def _check_running(self) -> None:
+        running_mpi(self.comm, "Comm", "comm must be an mpi4py communicator")
 
-    def exchange(
-        self,
-        call: str,
-        totals: _core.Totals | None = None,
-        *,
-        planes: int = 0,
-        scope: int = _core.ALL_RANKS,
-        dtype: np.dtype[Any] | None = None,
-        votes_on_dtype: bool = False,
-        flag: bool = False,
-        is_last: bool = False,
-    ) -> tuple[np.dtype[Any], bool]:
-        """Sum ``totals`` in place, once all ranks agree on ``call``.
+    def _check_launcher(self) -> None:
+        """For a communicator of size 1."""
+        launched, variable = launched_ranks()
+        if launched > 1 and _world_size(self.mpi) == 1:
+            raise RuntimeError(
+                f"{launched} ranks were launched ({variable}), but each has a world of size 1: the "
+                f"launcher belongs to another MPI than the {self.mpi.get_vendor()[0]} that mpi4py "
+                "loaded. Use that MPI's own mpiexec, or give srun the --mpi option that suits it"
+            )
 
-        Return the dtype of the ranks that vote, and whether any rank raised its flag.
-        """
-        return self._exchange(call, totals, planes, scope, dtype, votes_on_dtype, flag, is_last)
+    def maximum(self, call: str, values: list[float]) -> list[float]:
+        """Element by element. None of them may be NaN, on which MPI's ranks would differ."""
+        buffer = np.array(values)
+        self.agree_then(call, self.comm.Allreduce, (self.mpi.IN_PLACE, buffer, self.mpi.MAX))
+        return list(buffer.tolist())
+
+    def allgather(self, call: str, item: _T) -> list[_T]:
+        allgather = self.mpi.Comm.allgather  # a subclass's may be Python, which can be interrupted
+        return list(self.agree_then(call, allgather, (self.comm, item)))
 
 
-def peers_of(comm: Any) -> Peers:
-    """A call that is made of others gives them its own peers as their ``comm``."""
-    return comm if type(comm) is Peers else Peers(comm)
+class Alone:
+    """What stands for the ranks of a call without ``comm``. It sends nothing."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        pass
+
+    def exchange(self, call: str, *, dtype: DType = _FLOAT, **_: object) -> tuple[DType, bool]:
+        return dtype, False
+
+    def maximum(self, call: str, values: list[float]) -> list[float]:
+        return values
+
+    def allgather(self, call: str, item: _T) -> list[_T]:
+        return [item]
+
+
+ALONE: Final = Alone()
+AnyRanks: TypeAlias = Ranks | Alone
+
+
+def ranks_of(comm: Comm | AnyRanks | None) -> AnyRanks:
+    """A call that is made of others gives them its own ranks as their ``comm``."""
+    if comm is None:
+        return ALONE
+    return comm if isinstance(comm, (Ranks, Alone)) else Ranks(comm)

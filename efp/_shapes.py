@@ -2,10 +2,10 @@
 
 import itertools
 import operator
-from collections.abc import Iterable, Iterator
-from typing import SupportsIndex, TypeAlias
+from collections.abc import Iterable, Sequence
+from typing import SupportsIndex
 
-Shape: TypeAlias = tuple[int, ...]
+from ._typing import Shape
 
 _MOST_AXES = 64
 
@@ -37,13 +37,7 @@ def reduced_shape(shape: Shape, axes: Shape, keepdims: bool) -> Shape:
     return tuple([1 if i in axes else n for i, n in enumerate(shape) if keepdims or i not in axes])
 
 
-def slabs(shape: Shape, axes: Shape, outputs: int) -> Iterator[tuple[slice, ...]]:
-    """Indices that cut an array's reduction into runs of at most ``outputs``, in C order."""
-    cuts = []
-    for i, length in reversed(list(enumerate(shape))):
-        if i in axes or length == 0:
-            cuts.append([slice(None)])
-        else:
-            cuts.append([slice(start, start + outputs) for start in range(0, length, outputs)])
-            outputs = max(outputs // length, 1)
-    return itertools.product(*reversed(cuts))
+def same_shape(first: Sequence[float], second: Sequence[float]) -> bool:
+    """Lengths that Dask does not know are NaN, and are taken to agree until they are computed."""
+    pairs = zip(first, second, strict=True)
+    return len(first) == len(second) and all(m == n or (m != m and n != n) for m, n in pairs)

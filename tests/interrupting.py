@@ -13,18 +13,21 @@ _PACKAGE = str(Path(efp.__file__).parent)
 class Fault:
     """Raises ``error`` where Python would look for signals for the ``number``-th time.
 
-    That is on entry to a function, and after a call of one written in C. Counting starts when the
-    function ``after`` returns. ``was_raised`` tells whether there were enough such places.
+    That is on entry to a function, and after a call of one written in C. With ``once_guarded``,
+    counting starts inside ``with ranks:``. ``was_raised`` tells whether there were enough places.
     """
 
-    def __init__(self, number, error=KeyboardInterrupt, after=None):
-        self.left, self.error, self.after, self.was_raised = number, error, after, False
+    def __init__(self, number, error=KeyboardInterrupt, once_guarded=False):
+        self.left, self.error, self.waits, self.was_raised = number, error, once_guarded, False
 
     def _watch(self, frame, event, _):
-        if self.after:
-            if event == "return" and frame.f_code is self.after.__code__:
-                self.after = None
-        elif event in ("call", "c_return") and frame.f_code.co_filename.startswith(_PACKAGE):
+        if self.waits:
+            self.waits = not isinstance(frame.f_locals.get("ranks"), efp._core.Ranks)
+        if (
+            not self.waits
+            and event in ("call", "c_return")
+            and frame.f_code.co_filename.startswith(_PACKAGE)
+        ):
             # Python only prints what is raised in these.
             is_closing = dis.opname[frame.f_code.co_code[frame.f_lasti]] == "YIELD_VALUE"
             if not is_closing and frame.f_code.co_name != "__del__":

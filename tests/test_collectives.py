@@ -1,7 +1,9 @@
 """The collectives under a real mpiexec, and their protocol at the largest scale by simulation."""
 
 import itertools
+import sys
 from fractions import Fraction
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,7 +11,7 @@ from ranks import TESTS, mpiexec, run_checks
 
 import efp
 from efp import _core
-from efp._stats.accumulators import read_fraction
+from efp._totals.planes import read_fraction
 
 
 @pytest.mark.parametrize(("ranks", "cases"), [(1, 10), (2, 40), (3, 6), (7, 2)])
@@ -121,14 +123,22 @@ class RoundPendingError(Exception):
 class Replay:
     """A communicator that answers the rounds summed so far, and stops with the next message."""
 
-    def __init__(self, sums):
-        self.sums = iter(sums)
+    def __init__(self, sums, size):
+        self.sums, self.Get_size, self.Is_inter = iter(sums), lambda: size, bool
 
     def Allreduce(self, _, buffer):
         answer = next(self.sums, None)
         if answer is None:
             raise RoundPendingError(buffer.copy())
         buffer[:] = answer
+
+
+@pytest.fixture
+def _replaying(monkeypatch):
+    mpi = SimpleNamespace(
+        Comm=Replay, IN_PLACE=None, Is_finalized=bool, Is_initialized=lambda: True
+    )
+    monkeypatch.setitem(sys.modules, "mpi4py.MPI", mpi)
 
 
 def simulate(kinds, owners, fan_in, calls=None):
@@ -138,8 +148,7 @@ def simulate(kinds, owners, fan_in, calls=None):
         results, messages = [kind.copy() for kind in kinds], []
         for totals, call in zip(results, calls or itertools.repeat("call"), strict=False):
             try:
-                ranks = _core.Ranks(Replay(sums), None, len(owners))
-                ranks._exchange(call, totals, PLANES, _core.ALL_RANKS, None, False, False, True)
+                _core.Ranks(Replay(sums, len(owners))).exchange(call, totals, PLANES)
             except RoundPendingError as pending:
                 messages.append(pending.args[0])
         if not messages:
@@ -179,6 +188,7 @@ def assert_exact(totals, values, owners):
 
 @pytest.mark.parametrize("shuffled", [False, True])
 @pytest.mark.parametrize("fan_in", [2, 3, 128, RANKS], ids=["binary", "ternary", "nodes", "ring"])
+@pytest.mark.usefixtures("_replaying")
 def test_worst_case_digits_from_the_most_ranks_add_exactly(fan_in, shuffled):
     owners = arrangement(shuffled)
     for low, high, expected_rounds in [(-6, 5, 1), (-90, 88, 4)]:
@@ -198,6 +208,7 @@ def test_the_simulation_sees_rounding_beyond_the_most_ranks():
     assert int(add_in_tree([[float(FULL_DIGIT)]], owners, 2)[0]) != FULL_DIGIT * len(owners)
 
 
+@pytest.mark.usefixtures("_replaying")
 def test_one_dissenting_rank_among_the_most_is_noticed():
     with pytest.raises(efp.MismatchError):
         simulate(worst_case(-6, 5)[0], arrangement(True), 2, ["call", "call", "other"])

@@ -204,16 +204,14 @@ def test_results_that_differ_do_not_share_keys():
 
 
 def test_partial_totals_travel_and_know_their_size():
-    from efp import _core
-    from efp._operands import inputs as _inputs
-    from efp._run import dask as _dask
-
-    a = np.random.default_rng(0).standard_normal((3, 10_000))
-    partial = _dask._accumulate_slabs(_core.VARIANCE, (0,), a.shape, [_inputs.read(np.ma.array(a))])
-    copy = pickle.loads(pickle.dumps(partial))
-    assert (copy.shape, copy.is_masked) == ((1, 10_000), True)
-    assert copy.slabs[0].equals(partial.slabs[0]).all()
-    assert sys.getsizeof(partial) > 24 * 10_000
+    a = np.ma.array(np.random.default_rng(0).standard_normal((200, 10_000)))
+    lazy = efp.var(da.from_array(a, (100, -1), asarray=False), 0)
+    graph = dict(lazy.dask)
+    branch = dask.get(graph, next(key for key in graph if key[0].startswith("efp-variance-chunk")))
+    ((_, partial),), ((_, copy),) = branch.parts, pickle.loads(pickle.dumps(branch)).parts
+    assert (copy.shape, copy.is_masked) == ((10_000,), True)
+    assert copy.totals.equals(partial.totals).all()
+    assert sys.getsizeof(branch) > 24 * 10_000
 
 
 @pytest.mark.parametrize(("axis", "most"), [(0, 5), (1, 1), (None, 1)])

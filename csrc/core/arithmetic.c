@@ -40,7 +40,7 @@ static efp_status build(size_t count, unsigned planes, plane_adder *add, const o
 /* Negation swaps the counts of the two infinities. */
 static int mirrored(int plane, int sign) {
     int kind = plane % PLANES_PER_QUANTITY;
-    if (sign > 0 || kind == FINITE || kind == NANS) return plane;
+    if (sign >= 0 || kind == FINITE || kind == NANS) return plane;
     return plane_of(plane / PLANES_PER_QUANTITY,
                     kind == POSITIVE_INFINITIES ? NEGATIVE_INFINITIES : POSITIVE_INFINITIES);
 }
@@ -48,6 +48,7 @@ static int mirrored(int plane, int sign) {
 static efp_status add_pair(const operands *given, int plane, efp_lanes lanes, efp_rows *scratch) {
     if (given->first) efp_totals_read(given->first, plane, lanes, 1, scratch);
     int sign = plane % PLANES_PER_QUANTITY == FINITE ? given->sign : 1;
+    if (given->sign == TAKE_BACK) sign = -1;
     efp_totals_read(given->second, mirrored(plane, given->sign), lanes, sign, scratch);
     return EFP_OK;
 }

@@ -99,7 +99,9 @@ efp_status efp_totals_unshare(efp_totals **totals, efp_poll *poll);
 /* Gives `totals` the contents of `fresh`, and destroys `fresh`. */
 void efp_totals_replace(efp_totals *totals, efp_totals *fresh);
 
-/* New totals a + sign * b, where `a` may be NULL. Poison is counted, never cancelled. */
+/* New totals a + sign * b, where `a` may be NULL. Poison is counted, never cancelled, except that
+ * TAKE_BACK as the sign undoes an earlier addition of b. */
+enum { TAKE_BACK = 0 };
 efp_status efp_totals_combine(const efp_totals *a, const efp_totals *b, int sign,
                               efp_totals **result, efp_poll *poll);
 /* New totals: number i is the sum of the `terms` totals at index[i * terms ...]. */

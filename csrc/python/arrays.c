@@ -41,7 +41,7 @@ bool read_axes(PyObject *axis, int dimensions, int operation, uint64_t *reduced)
         Py_ssize_t given = PyArray_PyIntAsIntp(is_tuple ? PyTuple_GET_ITEM(axis, i) : axis);
         if (given == -1 && PyErr_Occurred()) return false;
         /* numpy.sum, but not numpy.mean, lets a 0-d array have an axis. */
-        if (dimensions == 0 && !is_tuple && (operation & FORM_MASK) == TOTAL &&
+        if (dimensions == 0 && !is_tuple && form_of(operation) == TOTAL &&
             (given == 0 || given == -1))
             break;
         if (given < -dimensions || given >= dimensions) return raise_axis_error(given, dimensions);
@@ -99,10 +99,27 @@ size_t number_elements(efp_input *input, uint64_t chosen, int operand) {
     return count;
 }
 
+static bool read_blocks(PyObject *placement, efp_input *input) {
+    PyArrayObject *edges = NULL;
+    PyObject *given = NULL;
+    npy_intp steps[MAX_AXES];
+    if (!PyArg_ParseTuple(placement, "O!nO", &PyArray_Type, &edges, &input->origin.of[INDEX],
+                          &given) ||
+        PyArray_IntpFromSequence(given, steps, MAX_AXES) != input->dimensions) {
+        raise_status(EFP_BAD_ARGUMENT);
+        return false;
+    }
+    input->block_edges = PyArray_DATA(edges);
+    input->block_edge_count = (size_t)PyArray_SIZE(edges);
+    for (int axis = 0; axis < input->dimensions; axis++)
+        input->axes[axis].stride.of[INDEX] = steps[axis];
+    return true;
+}
+
 static bool read_selection(PyObject *selection, PyArrayObject *values, efp_input *input) {
     PyObject *masks = NULL;
-    PyObject *edges = NULL;
-    if (!PyArg_ParseTuple(selection, "O!O", &PyTuple_Type, &masks, &edges)) return false;
+    PyObject *blocks = NULL;
+    if (!PyArg_ParseTuple(selection, "O!O", &PyTuple_Type, &masks, &blocks)) return false;
     for (; input->mask_count < LEAST(PyTuple_GET_SIZE(masks), MAX_MASKS); input->mask_count++) {
         PyArrayObject *mask = NULL;
         int drops = 0;
@@ -114,12 +131,7 @@ static bool read_selection(PyObject *selection, PyArrayObject *values, efp_input
         input->masks[input->mask_count].data = PyArray_BYTES(mask);
         input->masks[input->mask_count].drops = drops;
     }
-    if (edges != Py_None) {
-        input->block_edges = PyArray_DATA((PyArrayObject *)edges);
-        input->block_edge_count = (size_t)PyArray_SIZE((PyArrayObject *)edges);
-        number_elements(input, UINT64_MAX, INDEX);
-    }
-    return true;
+    return blocks == Py_None || read_blocks(blocks, input);
 }
 
 bool read_input(int operation, PyObject *values, PyObject *weights, PyObject *selection,
@@ -138,7 +150,7 @@ bool read_input(int operation, PyObject *values, PyObject *weights, PyObject *se
     if (!read_operand(values, values, VALUES, input) ||
         (weights != Py_None && !read_operand(weights, values, WEIGHTS, input)))
         return false;
-    int form = operation & FORM_MASK;
+    int form = form_of(operation);
     if ((form == VARIANCE || form == STD) && input->operands[WEIGHTS].is_complex) {
         PyErr_Format(PyExc_TypeError, "a variance needs real weights, not %S",
                      PyArray_DESCR((PyArrayObject *)weights));
@@ -158,7 +170,7 @@ PyArray_Descr *result_dtype(int operation, PyArray_Descr *values, PyArray_Descr 
         number = promoted->type_num;
         Py_DECREF(promoted);
     }
-    int form = operation & FORM_MASK;
+    int form = form_of(operation);
     if (form == TOTAL) {
         bool widens = number == NPY_BOOL || PyTypeNum_ISINTEGER(number);
         if (widens && !(operation & NARROW_INTEGERS))

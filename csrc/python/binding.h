@@ -15,17 +15,23 @@
 
 #include "../engine/engine.h"
 
-/* An operation is an efp_form with these flags. */
+/* An operation has bit number `form` set, and any of these flags: see efp/_operation.py. */
 enum {
-    FORM_MASK = 7,
-    SKIP_NAN = 1 << 3,
-    CONJUGATE = 1 << 4,
-    NARROW_INTEGERS = 1 << 5, /* a total keeps the integer dtype, as in numpy.dot */
-    ZERO_WEIGHT_RAISES = 1 << 6,
-    WEIGHTED = 1 << 7,
-    COUNTED = 1 << 8, /* the contributions are counted */
-    MASKED = 1 << 9   /* and the result comes with a mask of the outputs that had none */
+    SKIP_NAN = 1 << 12,
+    CONJUGATE = 1 << 13,
+    NARROW_INTEGERS = 1 << 14,
+    ZERO_WEIGHT_RAISES = 1 << 15,
+    WEIGHTED = 1 << 16,
+    COUNTED = 1 << 17,
+    MASKED = 1 << 18,
+    OF_VECTORS = 1 << 19,
+    UNROUNDED = 1 << 20,
+    CUMULATIVE = 1 << 21
 };
+
+static inline efp_form form_of(int operation) {
+    return (efp_form)__builtin_ctz((unsigned)operation | SKIP_NAN);
+}
 
 /* module.c */
 
@@ -51,12 +57,44 @@ void end_call(engine_call *call);
 
 bool read_dtype(PyArray_Descr *dtype, efp_operand *operand);
 bool read_axes(PyObject *axis, int dimensions, int operation, uint64_t *reduced);
-/* `weights` may be None, and `selection` is None or (((mask, drops), ...), block edges or None). */
+/* `weights` may be None, and `selection` is None or (((mask, drops), ...), Placement or None). */
 bool read_input(int operation, PyObject *values, PyObject *weights, PyObject *selection,
                 efp_input *input);
 /* Numbers the elements of the axes in `chosen` in C order, for `operand`. Returns their count. */
 size_t number_elements(efp_input *input, uint64_t chosen, int operand);
 PyArray_Descr *result_dtype(int operation, PyArray_Descr *values, PyArray_Descr *weights);
+
+static inline PyArray_Descr *dtype_of(PyObject *array) {
+    return array == Py_None ? NULL : PyArray_DESCR((PyArrayObject *)array);
+}
+
+/* reductions.c. The arguments are those of the module's functions of like name. */
+
+unsigned planes_for_operation(int operation);
+PyObject *reduce_array(int operation, PyObject *values, PyObject *weights, PyObject *axis,
+                       PyObject *keepdims, PyObject *selection, PyObject *rounding, PyObject *out);
+/* Returns Totals, and sets their shape unless that is NULL. */
+PyObject *accumulate_array(int operation, PyObject *values, PyObject *weights, PyObject *axis,
+                           PyObject *keepdims, PyObject *selection, PyObject **shape);
+PyObject *round_scalar(int operation, PyObject *totals, int dtype);
+PyObject *scan_array(int operation, PyObject *values, PyObject *axis, size_t window,
+                     PyObject *selection, PyObject *rounding, PyObject *out,
+                     const efp_totals *start);
+
+/* ranks_type.c */
+
+/* The arguments of Ranks.exchange. `dtype` and `flag` become what the ranks agree on. */
+typedef struct {
+    PyObject *call, *totals;
+    unsigned planes;
+    int scope, dtype, votes_on_dtype, flag, is_last;
+} ranks_round;
+
+bool ranks_exchange(PyObject *ranks, ranks_round *round);
+/* The start and the end of a `with` block. */
+void ranks_enter(PyObject *ranks);
+bool ranks_leave(PyObject *ranks, bool failed);
+bool add_ranks_types(PyObject *module);
 
 /* totals_type.c */
 
@@ -72,6 +110,7 @@ PyObject *wrap_totals(efp_status status, efp_totals *totals);
 /* The totals of a Totals object, which nothing else is reading. */
 efp_totals *totals_to_change(PyObject *object);
 
-extern PyMethodDef reduction_functions[], exchange_functions[], totals_functions[];
+extern PyMethodDef reduction_functions[], exchange_functions[], totals_functions[],
+    plain_functions[];
 
 #endif

@@ -138,12 +138,11 @@ static bool add_constants(PyObject *module) {
         {"PREC_WIDTH", EFP_PREC_WIDTH},
         {"TRANSPORT_WIDTH", EFP_TRANSPORT_WIDTH},
         {"MAX_RANKS", EFP_MAX_RANKS},
-        CONSTANT(TOTAL),
-        CONSTANT(MEAN),
-        CONSTANT(VARIANCE),
-        CONSTANT(STD),
-        CONSTANT(NORM),
-        CONSTANT(FORM_MASK),
+        {"TOTAL", 1 << TOTAL},
+        {"MEAN", 1 << MEAN},
+        {"VARIANCE", 1 << VARIANCE},
+        {"STD", 1 << STD},
+        {"NORM", 1 << NORM},
         CONSTANT(SKIP_NAN),
         CONSTANT(CONJUGATE),
         CONSTANT(NARROW_INTEGERS),
@@ -151,6 +150,9 @@ static bool add_constants(PyObject *module) {
         CONSTANT(WEIGHTED),
         CONSTANT(COUNTED),
         CONSTANT(MASKED),
+        CONSTANT(OF_VECTORS),
+        CONSTANT(UNROUNDED),
+        CONSTANT(CUMULATIVE),
         CONSTANT(SUM_REAL),
         CONSTANT(SUM_IMAG),
         CONSTANT(SQUARES),
@@ -181,7 +183,7 @@ PyMODINIT_FUNC PyInit__core(void) {
     PyObject *module = PyModule_Create(&definition);
     bool ready =
         module && add_constants(module) && PyModule_AddType(module, &TotalsType) == 0 &&
-        PyModule_AddType(module, &RanksType) == 0 &&
+        add_ranks_types(module) && PyModule_AddFunctions(module, plain_functions) == 0 &&
         PyModule_AddFunctions(module, reduction_functions) == 0 &&
         PyModule_AddFunctions(module, exchange_functions) == 0 &&
         PyModule_AddFunctions(module, totals_functions) == 0 &&

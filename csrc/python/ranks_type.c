@@ -5,11 +5,32 @@
  * for a first message or for nothing, and `is_awaited`, which only C changes, tells which. */
 #include "binding.h"
 
+#include <structmember.h>
+
 #include "../engine/array_exchange.h"
+
+/* Looking a method up by a string that is not interned costs as much as a small message. */
+enum {
+    MPI_MODULE,
+    COMM_CLASS,
+    IN_PLACE,
+    IS_FINALIZED,
+    IS_INITIALIZED,
+    IS_INTER,
+    GET_SIZE,
+    ALLREDUCE,
+    SCAN,
+    ALLTOALL,
+    ALLGATHER,
+    ALLTOALLV,
+    NAMES
+};
+static PyObject *names[NAMES];
+static PyTypeObject *AgreementType;
 
 typedef struct {
     PyObject ob_base;
-    PyObject *comm, *in_place;
+    PyObject *comm, *mpi, *in_place;
     Py_ssize_t size;
     int depth; /* of `with` blocks: one call may be made of others */
     bool is_awaited;
@@ -20,26 +41,26 @@ static PyObject *view_of(const void *data, size_t length, int type) {
 }
 
 /* Takes over both arguments, which may be NULL after a failure. */
-static int call_method(const RanksObject *self, const char *method, PyObject *sent,
-                       PyObject *received) {
-    PyObject *none =
-        sent && received ? PyObject_CallMethod(self->comm, method, "OO", sent, received) : NULL;
+static int call_method(const RanksObject *self, int method, PyObject *sent, PyObject *received) {
+    PyObject *none = sent && received ? PyObject_CallMethodObjArgs(self->comm, names[method], sent,
+                                                                   received, NULL)
+                                      : NULL;
     Py_XDECREF(sent);
     Py_XDECREF(received);
     Py_XDECREF(none);
     return none == NULL;
 }
 
-static int call_in_place(const RanksObject *self, const char *method, PyObject *buffer) {
+static int call_in_place(const RanksObject *self, int method, PyObject *buffer) {
     return call_method(self, method, Py_NewRef(self->in_place), buffer);
 }
 
 /* MPI_SUM is the default operation of these two. */
 static int sum(void *self, double *buffer, size_t length) {
-    return call_in_place(self, "Allreduce", view_of(buffer, length, NPY_DOUBLE));
+    return call_in_place(self, ALLREDUCE, view_of(buffer, length, NPY_DOUBLE));
 }
 static int scan(void *self, double *buffer, size_t length) {
-    return call_in_place(self, "Scan", view_of(buffer, length, NPY_DOUBLE));
+    return call_in_place(self, SCAN, view_of(buffer, length, NPY_DOUBLE));
 }
 
 static PyObject *view_of_shares(const RanksObject *self, const char *buffer,
@@ -48,12 +69,12 @@ static PyObject *view_of_shares(const RanksObject *self, const char *buffer,
 }
 
 static int deal(void *self, const char *sent, char *received, size_t bytes_per_rank) {
-    return call_method(self, "Alltoall", view_of_shares(self, sent, bytes_per_rank),
+    return call_method(self, ALLTOALL, view_of_shares(self, sent, bytes_per_rank),
                        view_of_shares(self, received, bytes_per_rank));
 }
 
 static int gather(void *self, char *buffer, size_t bytes_per_rank) {
-    return call_in_place(self, "Allgather", view_of_shares(self, buffer, bytes_per_rank));
+    return call_in_place(self, ALLGATHER, view_of_shares(self, buffer, bytes_per_rank));
 }
 
 static PyObject *view_of_parcels(const RanksObject *self, efp_parcels parcels) {
@@ -65,7 +86,7 @@ static PyObject *view_of_parcels(const RanksObject *self, efp_parcels parcels) {
 }
 
 static int deal_unevenly(void *self, efp_parcels sent, efp_parcels received) {
-    return call_method(self, "Alltoallv", view_of_parcels(self, sent),
+    return call_method(self, ALLTOALLV, view_of_parcels(self, sent),
                        view_of_parcels(self, received));
 }
 
@@ -84,12 +105,10 @@ static bool describe(efp_exchange *exchange, PyObject *totals, PyObject *call) {
     return true;
 }
 
-static PyObject *raise_for_call(efp_status status, PyObject *call, PyArray_Descr *dtype) {
+static PyObject *raise_for_call(efp_status status, PyObject *call) {
     if (status != EFP_MISMATCH) return raise_status(status);
-    return PyErr_Format(exception_for(status),
-                        dtype ? "%s; this rank's call: %.300U, dtype %S"
-                              : "%s; this rank's call: %.400U",
-                        efp_describe(status), call, dtype);
+    return PyErr_Format(exception_for(status), "%s; this rank's call: %.400U", efp_describe(status),
+                        call);
 }
 
 static void note_round(RanksObject *self, const efp_exchange *round, bool is_last) {
@@ -122,42 +141,58 @@ static efp_status count_votes(efp_exchange *round, int *dtype) {
     return EFP_OK;
 }
 
-static PyObject *exchange(PyObject *object, PyObject *args) {
-    RanksObject *self = (RanksObject *)object;
-    PyObject *call = NULL, *totals = NULL, *vote = NULL;
-    int scope = ALL_RANKS, vote_counts = 0, flag = 0, is_last = 0;
-    efp_exchange round = {.ranks = (size_t)self->size};
-    if (!PyArg_ParseTuple(args, "UOIiOppp", &call, &totals, &round.planes, &scope, &vote,
-                          &vote_counts, &flag, &is_last) ||
-        !describe(&round, totals, call)) {
-        return NULL;
+bool ranks_exchange(PyObject *ranks, ranks_round *given) {
+    RanksObject *self = (RanksObject *)ranks;
+    efp_exchange round = {
+        .planes = given->planes, .scope = (efp_scope)given->scope, .ranks = (size_t)self->size};
+    if (self->depth > 0 && !self->is_awaited) {
+        PyErr_SetString(PyExc_SystemError, "efp sent a message after a call's last");
+        return false;
     }
-    PyArray_Descr *dtype = PyArray_DescrCheck(vote) ? (PyArray_Descr *)vote : NULL;
-    round.scope = (efp_scope)scope;
-    round.votes[RAISED_FLAGS] = flag;
-    if (dtype) cast_vote(&round, dtype->type_num, vote_counts);
-    int agreed = NPY_DOUBLE;
+    if (!describe(&round, given->totals, given->call)) return false;
+    int own_dtype = given->dtype;
+    round.votes[RAISED_FLAGS] = given->flag;
+    cast_vote(&round, own_dtype, given->votes_on_dtype);
     efp_status status = efp_exchange_run(&round, channel_of(self));
-    if (!status) status = count_votes(&round, &agreed);
-    note_round(self, &round, is_last);
-    if (status) return raise_for_call(status, call, dtype);
-    return Py_BuildValue("NO", PyArray_DescrFromType(agreed),
-                         round.votes[RAISED_FLAGS] > 0 ? Py_True : Py_False);
+    efp_status vote = status ? EFP_OK : count_votes(&round, &given->dtype);
+    note_round(self, &round, given->is_last);
+    given->flag = round.votes[RAISED_FLAGS] > 0;
+    if (status) raise_for_call(status, given->call);
+    if (vote) {
+        PyArray_Descr *dtype = PyArray_DescrFromType(own_dtype);
+        PyErr_Format(exception_for(vote), "%s; this rank's call: %.300U, dtype %S",
+                     efp_describe(vote), given->call, dtype);
+        Py_XDECREF(dtype);
+    }
+    return !status && !vote;
 }
 
-static bool agree(RanksObject *self, PyObject *call) {
-    efp_exchange round = {.ranks = (size_t)self->size};
-    if (!describe(&round, Py_None, call)) return false;
-    efp_status status = efp_exchange_run(&round, channel_of(self));
-    note_round(self, &round, false);
-    if (status) raise_for_call(status, call, NULL);
-    return !status;
+static PyObject *exchange(PyObject *self, PyObject *args, PyObject *keywords) {
+    static char *keys[] = {"call",           "totals", "planes",  "scope", "dtype",
+                           "votes_on_dtype", "flag",   "is_last", NULL};
+    ranks_round round = {.totals = Py_None, .scope = ALL_RANKS};
+    PyArray_Descr *dtype = NULL;
+    if (!PyArg_ParseTupleAndKeywords(args, keywords, "U|OIiO!ppp", keys, &round.call, &round.totals,
+                                     &round.planes, &round.scope, &PyArrayDescr_Type, &dtype,
+                                     &round.votes_on_dtype, &round.flag, &round.is_last))
+        return NULL;
+    round.dtype = dtype ? dtype->type_num : NPY_DOUBLE;
+    PyObject *agreement = ranks_exchange(self, &round) ? PyStructSequence_New(AgreementType) : NULL;
+    if (!agreement) return NULL;
+    PyStructSequence_SetItem(agreement, 0, (PyObject *)PyArray_DescrFromType(round.dtype));
+    PyStructSequence_SetItem(agreement, 1, PyBool_FromLong(round.flag));
+    return agreement;
+}
+
+static bool agree(PyObject *self, PyObject *call) {
+    return ranks_exchange(self,
+                          &(ranks_round){.call = call, .totals = Py_None, .dtype = NPY_DOUBLE});
 }
 
 static PyObject *agree_then(PyObject *self, PyObject *args) {
     PyObject *call = NULL, *function = NULL, *arguments = NULL;
     if (!PyArg_ParseTuple(args, "UOO!", &call, &function, &PyTuple_Type, &arguments)) return NULL;
-    return agree((RanksObject *)self, call) ? PyObject_Call(function, arguments, NULL) : NULL;
+    return agree(self, call) ? PyObject_Call(function, arguments, NULL) : NULL;
 }
 
 static bool read_exchanged_array(PyObject *item, efp_exchanged_array *array) {
@@ -165,7 +200,7 @@ static bool read_exchanged_array(PyObject *item, efp_exchanged_array *array) {
     PyArrayObject *result = NULL;
     efp_operand format;
     if (!PyArg_ParseTuple(item, "OOO!O", &values, &selection, &PyArray_Type, &result, &edges) ||
-        !read_input(TOTAL, values, Py_None, selection, &array->input) ||
+        !read_input(1 << TOTAL, values, Py_None, selection, &array->input) ||
         !read_dtype(PyArray_DESCR(result), &format)) {
         return false;
     }
@@ -204,46 +239,95 @@ static PyObject *exchange_arrays(PyObject *object, PyObject *args) {
     }
     PyMem_Free(arrays);
     PyByteArray_AS_STRING(receipt)[0] = (char)!status;
-    return status ? raise_for_call(status, call, NULL) : Py_NewRef(Py_None);
+    return status ? raise_for_call(status, call) : Py_NewRef(Py_None);
 }
 
-static PyObject *enter(PyObject *object, PyObject *Py_UNUSED(args)) {
-    RanksObject *self = (RanksObject *)object;
+void ranks_enter(PyObject *ranks) {
+    RanksObject *self = (RanksObject *)ranks;
     if (self->depth++ == 0) self->is_awaited = true;
-    return Py_NewRef(object);
 }
 
-static PyObject *leave(PyObject *object, PyObject *const *args, Py_ssize_t count) {
-    RanksObject *self = (RanksObject *)object;
-    if (--self->depth > 0 || !self->is_awaited) Py_RETURN_NONE;
-    if (count > 0 && args[0] == Py_None) {
-        PyObject *call = PyUnicode_FromString("the end of a call");
-        bool agreed = call && agree(self, call);
-        Py_XDECREF(call);
-        return agreed ? Py_NewRef(Py_None) : NULL;
-    }
-    efp_exchange failure = {.ranks = (size_t)self->size};
-    return efp_exchange_run(&failure, channel_of(self)) == EFP_COMM_FAILED ? NULL
-                                                                           : Py_NewRef(Py_None);
+bool ranks_leave(PyObject *ranks, bool failed) {
+    RanksObject *self = (RanksObject *)ranks;
+    if (--self->depth > 0 || !self->is_awaited) return true;
+    if (failed)
+        return efp_exchange_run(&(efp_exchange){.ranks = (size_t)self->size}, channel_of(self)) !=
+               EFP_COMM_FAILED;
+    PyObject *call = PyUnicode_FromString("the end of a call");
+    bool agreed = call && agree(ranks, call);
+    Py_XDECREF(call);
+    return agreed;
 }
 
+static PyObject *enter(PyObject *self, PyObject *Py_UNUSED(args)) {
+    ranks_enter(self);
+    return Py_NewRef(self);
+}
+
+static PyObject *leave(PyObject *self, PyObject *const *args, Py_ssize_t count) {
+    return ranks_leave(self, count == 0 || args[0] != Py_None) ? Py_NewRef(Py_None) : NULL;
+}
+
+/* What a method without arguments returns, or -1 after a failure. */
+static Py_ssize_t ask(PyObject *object, int method) {
+    PyObject *answer = PyErr_Occurred() ? NULL : PyObject_CallMethodNoArgs(object, names[method]);
+    Py_ssize_t number = answer ? PyLong_AsSsize_t(answer) : -1;
+    Py_XDECREF(answer);
+    return number;
+}
+
+static bool call_check(PyObject *self, const char *method) {
+    PyObject *none = PyErr_Occurred() ? NULL : PyObject_CallMethod(self, method, NULL);
+    Py_XDECREF(none);
+    return none != NULL;
+}
+
+/* MPI aborts the job on most of these faults. The usual case runs no Python, where an interrupt
+ * would come before the guard. */
 static int initialize(PyObject *object, PyObject *args, PyObject *Py_UNUSED(keywords)) {
     RanksObject *self = (RanksObject *)object;
-    PyObject *comm = NULL, *in_place = NULL;
-    if (!PyArg_ParseTuple(args, "OOn", &comm, &in_place, &self->size)) return -1;
+    PyObject *comm = NULL;
+    if (!PyArg_UnpackTuple(args, "Ranks", 1, 1, &comm)) return -1;
+    PyObject *mpi = PyDict_GetItem(PyImport_GetModuleDict(), names[MPI_MODULE]);
     Py_XSETREF(self->comm, Py_NewRef(comm));
-    Py_XSETREF(self->in_place, Py_NewRef(in_place));
-    return 0;
+    Py_XSETREF(self->mpi, Py_XNewRef(mpi));
+    PyObject *kind = mpi && mpi != Py_None ? PyObject_GetAttr(mpi, names[COMM_CLASS]) : NULL;
+    bool is_usual = kind && PyObject_IsInstance(comm, kind) > 0 && ask(mpi, IS_FINALIZED) == 0 &&
+                    ask(mpi, IS_INITIALIZED) == 1;
+    Py_XDECREF(kind);
+    if (!is_usual && !call_check(object, "_check_running")) return -1;
+    if (!PyObject_IsTrue(comm)) {
+        PyErr_SetString(PyExc_ValueError, "comm is MPI.COMM_NULL: a null or freed communicator");
+    } else if (ask(comm, IS_INTER) == 1) {
+        PyErr_SetString(PyExc_ValueError,
+                        "comm is an intercommunicator; efp needs an intracommunicator");
+    }
+    self->size = ask(comm, GET_SIZE);
+    if (self->size > EFP_MAX_RANKS)
+        PyErr_Format(PyExc_ValueError, "comm has %zd ranks, above MAX_RANKS (%d)", self->size,
+                     EFP_MAX_RANKS);
+    if (PyErr_Occurred() || (self->size == 1 && !call_check(object, "_check_launcher"))) return -1;
+    Py_XSETREF(self->in_place, PyObject_GetAttr(mpi, names[IN_PLACE]));
+    return self->in_place ? 0 : -1;
 }
 
 static void destroy(PyObject *object) {
-    Py_XDECREF(((RanksObject *)object)->comm);
-    Py_XDECREF(((RanksObject *)object)->in_place);
+    RanksObject *self = (RanksObject *)object;
+    Py_XDECREF(self->comm);
+    Py_XDECREF(self->mpi);
+    Py_XDECREF(self->in_place);
     Py_TYPE(object)->tp_free(object);
 }
 
+static PyMemberDef members[] = {
+    {"comm", T_OBJECT, offsetof(RanksObject, comm), READONLY, NULL},
+    {"mpi", T_OBJECT, offsetof(RanksObject, mpi), READONLY, NULL},
+    {"size", T_PYSSIZET, offsetof(RanksObject, size), READONLY, NULL},
+    {0},
+};
+
 static PyMethodDef methods[] = {
-    {"_exchange", exchange, METH_VARARGS, NULL},
+    {"exchange", (PyCFunction)(void (*)(void))exchange, METH_VARARGS | METH_KEYWORDS, NULL},
     {"_exchange_arrays", exchange_arrays, METH_VARARGS, NULL},
     {"agree_then", agree_then, METH_VARARGS, NULL},
     {"__enter__", enter, METH_NOARGS, NULL},
@@ -257,9 +341,25 @@ PyTypeObject RanksType = {
     .tp_flags = Py_TPFLAGS_BASETYPE,
     .tp_dealloc = destroy,
     .tp_methods = methods,
+    .tp_members = members,
     .tp_init = initialize,
     .tp_new = PyType_GenericNew,
 };
+
+bool add_ranks_types(PyObject *module) {
+    static const char *const texts[NAMES] = {
+        "mpi4py.MPI", "Comm",      "IN_PLACE", "Is_finalized", "Is_initialized", "Is_inter",
+        "Get_size",   "Allreduce", "Scan",     "Alltoall",     "Allgather",      "Alltoallv"};
+    static PyStructSequence_Field fields[] = {{"dtype", NULL}, {"any_flag", NULL}, {0}};
+    for (int i = 0; i < NAMES; i++) {
+        names[i] = PyUnicode_InternFromString(texts[i]);
+        if (!names[i]) return false;
+    }
+    AgreementType =
+        PyStructSequence_NewType(&(PyStructSequence_Desc){"efp._core.Agreement", NULL, fields, 2});
+    return AgreementType && PyModule_AddType(module, AgreementType) == 0 &&
+           PyModule_AddType(module, &RanksType) == 0;
+}
 
 static PyObject *array_is_large(PyObject *Py_UNUSED(module), PyObject *args) {
     Py_ssize_t elements = 0, ranks = 0;
@@ -295,7 +395,7 @@ static PyObject *unpack_iallreduce(PyObject *Py_UNUSED(module), PyObject *args) 
         PyErr_SetString(
             PyExc_OverflowError,
             "a poison count is above 2**72, which iallreduce cannot send; use allreduce");
-    return status || !finished ? raise_for_call(status, call, NULL) : Py_NewRef(Py_None);
+    return status || !finished ? raise_for_call(status, call) : Py_NewRef(Py_None);
 }
 
 PyMethodDef exchange_functions[] = {

@@ -1,8 +1,6 @@
 /* The calls that read arrays or write results. efp/_core.pyi documents their arguments. */
 #include "binding.h"
 
-#include "../engine/walk.h"
-
 enum { DIGIT_COST = EFP_DIGITS }; /* the cost of an element that is turned into digits */
 
 /* A result in the making. A scalar needs no array. */
@@ -15,26 +13,26 @@ typedef struct {
 } result;
 
 static efp_quantity count_quantity(int operation) {
-    return efp_count_quantity(operation & FORM_MASK, operation & WEIGHTED);
+    return efp_count_quantity(form_of(operation), operation & WEIGHTED);
 }
 
 static unsigned quantities_of(int operation) {
-    if (!efp_form_is_known(operation & FORM_MASK)) return 0; /* which the engine refuses */
-    return efp_quantities_of(operation & FORM_MASK) |
+    if (!efp_form_is_known(form_of(operation))) return 0; /* which the engine refuses */
+    return efp_quantities_of(form_of(operation)) |
            (operation & (COUNTED | MASKED) ? 1U << count_quantity(operation) : 0);
 }
 
-/* `rule` is (dtype, ddof, min_count, initial), or None to use the dtype that `made` has. */
-static bool read_formula(int operation, PyObject *rule, result *made) {
+/* `rounding` is (dtype, ddof, min_count, initial), or None to use the dtype that `made` has. */
+static bool read_formula(int operation, PyObject *rounding, result *made) {
     efp_formula *formula = &made->formula;
-    *formula = (efp_formula){.form = operation & FORM_MASK,
+    *formula = (efp_formula){.form = form_of(operation),
                              .count = count_quantity(operation),
                              .skips_nan = operation & SKIP_NAN,
                              .zero_weight_fails = operation & ZERO_WEIGHT_RAISES};
-    if (rule != Py_None) {
+    if (rounding != Py_None) {
         double (*initial)[2] = formula->initial;
         PyObject *dtype = NULL;
-        if (!PyArg_ParseTuple(rule, "O!dd(dddd)", &PyArrayDescr_Type, &dtype, &formula->ddof,
+        if (!PyArg_ParseTuple(rounding, "O!dd(dddd)", &PyArrayDescr_Type, &dtype, &formula->ddof,
                               &formula->min_count, &initial[0][0], &initial[0][1], &initial[1][0],
                               &initial[1][1])) {
             return false;
@@ -117,128 +115,120 @@ static layout layout_of(PyObject *array) {
     return PyArray_ISFORTRAN((PyArrayObject *)array) ? FORTRAN_ORDER : C_ORDER;
 }
 
-static PyArray_Descr *dtype_of(PyObject *array) {
-    return array == Py_None ? NULL : PyArray_DESCR((PyArrayObject *)array);
-}
-
-static PyObject *reduce(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count) {
-    enum { OPERATION, DATA, DATA_WEIGHTS, AXIS, KEEPDIMS, SELECTION, RULE, OUT, ARGUMENTS };
-    PyObject *given[ARGUMENTS];
-    for (Py_ssize_t i = 0; i < ARGUMENTS; i++) given[i] = i < count ? args[i] : Py_None;
-    int operation =
-        (int)PyLong_AsLong(given[OPERATION]) | (given[DATA_WEIGHTS] != Py_None ? WEIGHTED : 0);
+PyObject *reduce_array(int operation, PyObject *values, PyObject *weights, PyObject *axis,
+                       PyObject *keepdims, PyObject *selection, PyObject *rounding, PyObject *out) {
+    if (weights != Py_None) operation |= WEIGHTED;
     efp_input input;
     npy_intp shape[MAX_AXES];
-    if (!read_input(operation, given[DATA], given[DATA_WEIGHTS], given[SELECTION], &input))
-        return NULL;
-    int dimensions = reduced_shape(given[AXIS], given[KEEPDIMS], operation, &input, shape);
+    if (!read_input(operation, values, weights, selection, &input)) return NULL;
+    int dimensions = reduced_shape(axis, keepdims, operation, &input, shape);
     if (dimensions < 0) return NULL;
 
     result made = {0};
     engine_call call;
-    if (given[RULE] == Py_None)
-        made.dtype = result_dtype(operation, dtype_of(given[DATA]), dtype_of(given[DATA_WEIGHTS]));
-    if (!read_formula(operation, given[RULE], &made) ||
-        !make_room(&made, operation, dimensions, shape, layout_of(given[DATA]), given[OUT])) {
+    if (rounding == Py_None)
+        made.dtype = result_dtype(operation, dtype_of(values), dtype_of(weights));
+    if (!read_formula(operation, rounding, &made) ||
+        !make_room(&made, operation, dimensions, shape, layout_of(values), out)) {
         return deliver(&made, EFP_BAD_ARGUMENT);
     }
     if (made.values) point_outputs(&input, made.values, input.reduced);
-    if (!begin_call(&call, size_of(given[DATA]))) return deliver(&made, EFP_BAD_ARGUMENT);
-    if (given[OUT] != Py_None) call.engine.poll = NULL;
+    if (!begin_call(&call, size_of(values))) return deliver(&made, EFP_BAD_ARGUMENT);
+    if (out != Py_None) call.engine.poll = NULL;
     efp_status status = efp_reduce(&call.engine, &input, quantities_of(operation), NULL,
                                    &made.formula, made.target);
     end_call(&call);
     return deliver(&made, status);
 }
 
-/* Narrows the input to a slice of each axis. Unlike a view's, its blocks keep their places. */
-static bool narrow_to_slab(efp_input *input, PyObject *slices) {
-    for (int i = 0; slices != Py_None && i < input->dimensions; i++) {
-        efp_axis *axis = &input->axes[i];
-        PyObject *slice = PyTuple_GetItem(slices, i);
-        Py_ssize_t start = 0, stop = 0, step = 0;
-        if (!slice || PySlice_Unpack(slice, &start, &stop, &step) < 0) return false;
-        axis->length = (size_t)PySlice_AdjustIndices((Py_ssize_t)axis->length, &start, &stop, 1);
-        efp_advance(&input->origin, &axis->stride, start);
-    }
-    return true;
+static PyObject *reduce(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count) {
+    if (count != 8) return raise_status(EFP_BAD_ARGUMENT);
+    return reduce_array((int)PyLong_AsLong(args[0]), args[1], args[2], args[3], args[4], args[5],
+                        args[6], args[7]);
 }
 
-static PyObject *accumulate(PyObject *Py_UNUSED(module), PyObject *args) {
-    int operation = 0;
-    PyObject *values = NULL, *weights = NULL, *axis = NULL, *keepdims = NULL, *selection = NULL;
-    PyObject *slab = Py_None;
+PyObject *accumulate_array(int operation, PyObject *values, PyObject *weights, PyObject *axis,
+                           PyObject *keepdims, PyObject *selection, PyObject **shape) {
     efp_input input;
-    npy_intp shape[MAX_AXES];
-    if (!PyArg_ParseTuple(args, "iOOOOO|O", &operation, &values, &weights, &axis, &keepdims,
-                          &selection, &slab) ||
-        !read_input(operation, values, weights, selection, &input) ||
-        !narrow_to_slab(&input, slab)) {
-        return NULL;
-    }
-    int dimensions = reduced_shape(axis, keepdims, operation, &input, shape);
+    npy_intp lengths[MAX_AXES];
+    if (!read_input(operation, values, weights, selection, &input)) return NULL;
+    int dimensions = reduced_shape(axis, keepdims, operation, &input, lengths);
     engine_call call;
     if (dimensions < 0 || !begin_call(&call, size_of(values))) return NULL;
-    size_t outputs = number_elements(&input, ~input.reduced, OUTPUT);
     efp_totals *totals = NULL;
-    efp_status status = efp_create(outputs, &totals);
+    efp_status status = efp_create(number_elements(&input, ~input.reduced, OUTPUT), &totals);
     if (!status)
         status = efp_reduce(&call.engine, &input, quantities_of(operation), totals, NULL,
                             (efp_target){0});
     end_call(&call);
     PyObject *wrapped = wrap_totals(status, totals);
-    return wrapped ? Py_BuildValue("NN", wrapped, PyArray_IntTupleFromIntp(dimensions, shape))
-                   : NULL;
+    if (!wrapped || !shape) return wrapped;
+    *shape = PyArray_IntTupleFromIntp(dimensions, lengths);
+    if (!*shape) Py_CLEAR(wrapped);
+    return wrapped;
+}
+
+static PyObject *accumulate(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count) {
+    if (count != 6) return raise_status(EFP_BAD_ARGUMENT);
+    PyObject *shape = NULL;
+    PyObject *totals = accumulate_array((int)PyLong_AsLong(args[0]), args[1], args[2], args[3],
+                                        args[4], args[5], &shape);
+    return totals ? Py_BuildValue("NN", totals, shape) : NULL;
+}
+
+static PyObject *round_into(result *made, int operation, PyObject *totals, int dimensions,
+                            const npy_intp *shape, PyObject *rounding) {
+    engine_call call;
+    efp_status status = EFP_BAD_ARGUMENT;
+    efp_totals *shared = efp_totals_share(((TotalsObject *)totals)->totals);
+    if (read_formula(operation, rounding, made) &&
+        make_room(made, operation, dimensions, shape, ZEROED, Py_None) &&
+        begin_call(&call, (double)shared->count * DIGIT_COST)) {
+        status = efp_round(&call.engine, shared, &made->formula, made->target);
+        end_call(&call);
+    }
+    efp_destroy(shared);
+    return deliver(made, status);
+}
+
+PyObject *round_scalar(int operation, PyObject *totals, int dtype) {
+    return round_into(&(result){.dtype = PyArray_DescrFromType(dtype)}, operation, totals, 0, NULL,
+                      Py_None);
 }
 
 static PyObject *round_totals(PyObject *Py_UNUSED(module), PyObject *args) {
     int operation = 0;
     TotalsObject *self = NULL;
-    PyObject *lengths = NULL, *rule = NULL;
+    PyObject *lengths = NULL, *rounding = NULL;
     npy_intp shape[MAX_AXES];
-    if (!PyArg_ParseTuple(args, "iO!OO", &operation, &TotalsType, &self, &lengths, &rule))
+    if (!PyArg_ParseTuple(args, "iO!OO", &operation, &TotalsType, &self, &lengths, &rounding))
         return NULL;
     int dimensions = PyArray_IntpFromSequence(lengths, shape, MAX_AXES);
     if (dimensions < 0 || dimensions > MAX_AXES ||
         (size_t)PyArray_OverflowMultiplyList(shape, dimensions) != self->totals->count) {
         return raise_status(EFP_BAD_ARGUMENT);
     }
-    result made = {0};
-    engine_call call;
-    efp_status status = EFP_BAD_ARGUMENT;
-    efp_totals *totals = efp_totals_share(self->totals);
-    if (read_formula(operation, rule, &made) &&
-        make_room(&made, operation, dimensions, shape, ZEROED, Py_None) &&
-        begin_call(&call, (double)totals->count * DIGIT_COST)) {
-        status = efp_round(&call.engine, totals, &made.formula, made.target);
-        end_call(&call);
-    }
-    efp_destroy(totals);
-    return deliver(&made, status);
+    return round_into(&(result){0}, operation, (PyObject *)self, dimensions, shape, rounding);
 }
 
-static PyObject *scan(PyObject *Py_UNUSED(module), PyObject *args) {
-    int operation = 0;
-    PyObject *values = NULL, *axis = NULL, *selection = NULL, *rule = NULL, *out = NULL;
-    TotalsObject *start = NULL;
-    Py_ssize_t window = 0;
+PyObject *scan_array(int operation, PyObject *values, PyObject *axis, size_t window,
+                     PyObject *selection, PyObject *rounding, PyObject *out,
+                     const efp_totals *start) {
     efp_input input;
-    if (!PyArg_ParseTuple(args, "iOOnOOO|O!", &operation, &values, &axis, &window, &selection,
-                          &rule, &out, &TotalsType, &start) ||
-        !read_input(operation, values, Py_None, selection, &input) ||
+    if (!read_input(operation, values, Py_None, selection, &input) ||
         !read_axes(axis, input.dimensions, operation, &input.reduced)) {
         return NULL;
     }
     npy_intp shape[MAX_AXES] = {PyArray_SIZE((PyArrayObject *)values)};
     bool flattens = axis == Py_None || input.dimensions == 0;
     for (int i = 0; i < input.dimensions && !flattens; i++) {
-        shape[i] =
-            (npy_intp)input.axes[i].length - (window && (input.reduced >> i & 1) ? window - 1 : 0);
+        shape[i] = (npy_intp)(input.axes[i].length -
+                              (window && (input.reduced >> i & 1) ? window - 1 : 0));
     }
     result made = {0};
     engine_call call;
-    if (rule == Py_None) made.dtype = result_dtype(operation, dtype_of(values), NULL);
-    if (!read_formula(operation, rule, &made) ||
+    if (rounding == Py_None) made.dtype = result_dtype(operation, dtype_of(values), NULL);
+    if (!read_formula(operation, rounding, &made) ||
         !make_room(&made, operation, flattens ? 1 : input.dimensions, shape, layout_of(values),
                    out)) {
         return deliver(&made, EFP_BAD_ARGUMENT);
@@ -251,10 +241,21 @@ static PyObject *scan(PyObject *Py_UNUSED(module), PyObject *args) {
     if (start) number_elements(&input, ~input.reduced, INDEX);
     if (!begin_call(&call, size_of(values) * DIGIT_COST)) return deliver(&made, EFP_BAD_ARGUMENT);
     if (out != Py_None) call.engine.poll = NULL;
-    efp_status status = efp_scan(&call.engine, &input, (size_t)window, start ? start->totals : NULL,
-                                 &made.formula, made.target);
+    efp_status status = efp_scan(&call.engine, &input, window, start, &made.formula, made.target);
     end_call(&call);
     return deliver(&made, status);
+}
+
+static PyObject *scan(PyObject *Py_UNUSED(module), PyObject *args) {
+    int operation = 0;
+    PyObject *values = NULL, *axis = NULL, *selection = NULL, *rounding = NULL, *out = NULL;
+    TotalsObject *start = NULL;
+    Py_ssize_t window = 0;
+    if (!PyArg_ParseTuple(args, "iOOnOOO|O!", &operation, &values, &axis, &window, &selection,
+                          &rounding, &out, &TotalsType, &start))
+        return NULL;
+    return scan_array(operation, values, axis, (size_t)window, selection, rounding, out,
+                      start ? start->totals : NULL);
 }
 
 static PyObject *value_range(PyObject *Py_UNUSED(module), PyObject *args) {
@@ -262,7 +263,7 @@ static PyObject *value_range(PyObject *Py_UNUSED(module), PyObject *args) {
     efp_input input;
     engine_call call;
     if (!PyArg_ParseTuple(args, "OO", &values, &selection) ||
-        !read_input(TOTAL, values, Py_None, selection, &input) ||
+        !read_input(1 << TOTAL, values, Py_None, selection, &input) ||
         !begin_call(&call, size_of(values))) {
         return NULL;
     }
@@ -287,7 +288,7 @@ static PyObject *group(PyObject *Py_UNUSED(module), PyObject *args) {
     efp_input input;
     engine_call call;
     if (!PyArg_ParseTuple(args, "OOOOn", &values, &weights, &selection, &edges, &groups) ||
-        !read_input(TOTAL, values, weights, selection, &input) ||
+        !read_input(1 << TOTAL, values, weights, selection, &input) ||
         !begin_call(&call, size_of(values) * DIGIT_COST)) {
         return NULL;
     }
@@ -325,16 +326,16 @@ static PyObject *reduced_axes(PyObject *Py_UNUSED(module), PyObject *args) {
     return PyArray_IntTupleFromIntp(count, axes);
 }
 
+unsigned planes_for_operation(int operation) { return planes_of_all(quantities_of(operation)); }
+
 static PyObject *planes_for(PyObject *Py_UNUSED(module), PyObject *operation) {
-    unsigned quantities = quantities_of((int)PyLong_AsLong(operation));
-    unsigned planes = quantities >> COUNT << plane_of(COUNT, FINITE);
-    for (int q = 0; q < COUNT; q++) planes |= quantities >> q & 1 ? planes_of(q) : 0;
+    unsigned planes = planes_for_operation((int)PyLong_AsLong(operation));
     return PyErr_Occurred() ? NULL : PyLong_FromUnsignedLong(planes);
 }
 
 PyMethodDef reduction_functions[] = {
     {"reduce", (PyCFunction)(void (*)(void))reduce, METH_FASTCALL, NULL},
-    {"accumulate", accumulate, METH_VARARGS, NULL},
+    {"accumulate", (PyCFunction)(void (*)(void))accumulate, METH_FASTCALL, NULL},
     {"round", round_totals, METH_VARARGS, NULL},
     {"scan", scan, METH_VARARGS, NULL},
     {"value_range", value_range, METH_VARARGS, NULL},

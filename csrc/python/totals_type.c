@@ -84,6 +84,11 @@ static PyObject *negated(PyObject *self, PyObject *Py_UNUSED(args)) {
     return combine(NULL, self, -1);
 }
 
+static PyObject *without(PyObject *self, PyObject *part) {
+    return Py_IS_TYPE(part, &TotalsType) ? combine(self, part, TAKE_BACK)
+                                         : raise_status(EFP_BAD_ARGUMENT);
+}
+
 static PyObject *plus(PyObject *self, PyObject *args) {
     PyObject *term = NULL;
     int sign = 1;
@@ -264,6 +269,17 @@ static PyObject *set_digits(PyObject *self, PyObject *args) {
     return status ? raise_status(status) : Py_NewRef(Py_None);
 }
 
+/* Even a copy is long enough to need looking for Ctrl-C. */
+static PyObject *copy_bytes(const unsigned char *bytes, size_t size) {
+    enum { RUN = 1 << 24 };
+    PyObject *copy = PyBytes_FromStringAndSize(NULL, (Py_ssize_t)size);
+    for (size_t done = 0; copy && done < size; done += RUN) {
+        memcpy(PyBytes_AS_STRING(copy) + done, bytes + done, LEAST(size - done, RUN));
+        if (PyErr_CheckSignals() < 0) Py_CLEAR(copy);
+    }
+    return copy;
+}
+
 static PyObject *to_bytes(PyObject *self, PyObject *args) {
     efp_bytes_header header;
     PyObject *shape = NULL;
@@ -277,8 +293,7 @@ static PyObject *to_bytes(PyObject *self, PyObject *args) {
     efp_status status = begin_reading(&read, self, NULL, inner(self)->count);
     if (!status) status = efp_encode(read.first, &header, &bytes, &size, read.call.engine.poll);
     end_reading(&read);
-    PyObject *answer =
-        status ? raise_status(status) : PyBytes_FromStringAndSize((char *)bytes, (Py_ssize_t)size);
+    PyObject *answer = status ? raise_status(status) : copy_bytes(bytes, size);
     free(bytes);
     return answer;
 }
@@ -338,6 +353,7 @@ static PyObject *from_transport(PyObject *Py_UNUSED(module), PyObject *given) {
 static PyMethodDef methods[] = {
     {"copy", copy, METH_NOARGS, NULL},
     {"negated", negated, METH_NOARGS, NULL},
+    {"without", without, METH_O, NULL},
     {"plus", plus, METH_VARARGS, NULL},
     {"gather", gather, METH_VARARGS, NULL},
     {"scatter", scatter, METH_VARARGS, NULL},

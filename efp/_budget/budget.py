@@ -1,13 +1,16 @@
 """Conservation budgets: named stocks, what has flowed into them, and their exact drift."""
 
+from __future__ import annotations
+
 import sys
 from collections.abc import Iterable
 from typing import Any, NamedTuple, TypeAlias
 
 from .._collectives.blocking import add_across
 from .._locks import lock_of
-from .._ranks import Peers
+from .._ranks import Ranks, ranks_of
 from .._stats.accumulators import Accumulator, Poison, accumulate
+from .._typing import ArrayLike, Comm, Where
 from .report import BudgetEntry, BudgetReport
 
 _FORMAT = 1
@@ -55,7 +58,7 @@ class Budget:
     0.5
     """
 
-    def __init__(self, names: Iterable[str], comm: Any = None) -> None:
+    def __init__(self, names: Iterable[str], comm: Comm | None = None) -> None:
         if isinstance(names, str):
             raise TypeError(f"names must be a list of strings, such as [{names!r}]")
         given = list(names)
@@ -70,12 +73,12 @@ class Budget:
         self._ledger = _Ledger(0, {}, {}, {}, {})
 
     @property
-    def comm(self) -> Any:
+    def comm(self) -> Comm | None:
         """The communicator that :meth:`report` adds across, or None."""
         return self._comm
 
     @comm.setter
-    def comm(self, comm: Any) -> None:
+    def comm(self, comm: Comm | None) -> None:
         self._comm, self._lost_comm = comm, False
 
     @property
@@ -83,7 +86,9 @@ class Budget:
         """The names, in the order of the table."""
         return self._names
 
-    def _add(self, role: str, name: str, a: Any, weights: Any, where: Any) -> None:
+    def _add(
+        self, role: str, name: str, a: ArrayLike, weights: ArrayLike | None, where: Where
+    ) -> None:
         if name not in self._names:
             raise KeyError(f"{name!r} is not in this budget, whose names are {list(self._names)}")
         total = accumulate(a, weights=weights, where=where)
@@ -93,11 +98,15 @@ class Budget:
             ledger = self._ledger
             self._ledger = _Ledger(*ledger[:-1], _merged(ledger.new, {(role, name): total}))
 
-    def measure(self, name: str, a: Any, *, weights: Any = None, where: Any = True) -> None:
+    def measure(
+        self, name: str, a: ArrayLike, *, weights: ArrayLike | None = None, where: Where = True
+    ) -> None:
         """Add the exact sum of ``a * weights`` to the stock of the next report."""
         self._add("stock", name, a, weights, where)
 
-    def source(self, name: str, a: Any, *, weights: Any = None, where: Any = True) -> None:
+    def source(
+        self, name: str, a: ArrayLike, *, weights: ArrayLike | None = None, where: Where = True
+    ) -> None:
         """Add the exact sum of ``a * weights`` to what has flowed in. A sink is negative.
 
         What flows in before the first report is part of the baseline, and is not counted.
@@ -121,14 +130,14 @@ class Budget:
         }
 
     def _add_across_ranks(self) -> tuple[_Ledger, dict[str, list[Any]]]:
-        if self.comm is None:
-            if self._lost_comm and _is_one_of_several_ranks():
-                raise RuntimeError(
-                    "this budget had a communicator when it was saved; set budget.comm again, or "
-                    "set it to None for each rank's own report"
-                )
-            return self._take_contributions()
-        with Peers(self.comm) as peers:
+        with ranks_of(self.comm) as ranks:
+            if not isinstance(ranks, Ranks):
+                if self._lost_comm and _is_one_of_several_ranks():
+                    raise RuntimeError(
+                        "this budget had a communicator when it was saved; set budget.comm again, "
+                        "or set it to None for each rank's own report"
+                    )
+                return self._take_contributions()
             import hashlib  # a CRC of bytes that end in their own CRC would be a constant
 
             # Ranks that restarted from different files must not each report their own drift.
@@ -136,7 +145,7 @@ class Budget:
             state = (s[name].to_bytes() for s in ledger[1:3] for name in sorted(s))
             digest = hashlib.blake2b(b"".join(state)).hexdigest()[:16]
             return ledger, add_across(
-                peers, f"budget report {ledger.reports} from state {digest}", own
+                ranks, f"budget report {ledger.reports} from state {digest}", own
             )
 
     def report(self) -> BudgetReport:
@@ -186,7 +195,7 @@ class Budget:
             "baseline": ledger.baseline,
             "sources": ledger.sources,
             "history": history,
-            "had_comm": self.comm is not None or self._lost_comm,
+            "had_comm": bool(self.comm) or self._lost_comm,
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:

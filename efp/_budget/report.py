@@ -1,14 +1,13 @@
 """One report of a budget, and its tables for the console and for notebooks."""
 
-import unicodedata
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from .._display import html_table
-from .._stats.accumulators import Poison
+from .._display import html_table, text_table
+from .._stats.accumulators import Poison, describe_poison
 
 _FORMAT = 1
-_COLUMNS = ("total", "change", "sources", "drift")
+COLUMNS = ("total", "change", "sources", "drift")
 
 
 class BudgetEntry(NamedTuple):
@@ -36,22 +35,12 @@ class BudgetEntry(NamedTuple):
 
 
 def _name_poison(entry: BudgetEntry) -> str:
-    causes = []
-    for place, poison in zip(("stock", "sources", "baseline"), entry[4:], strict=True):
-        counts = [f"{n} {k}" for n, k in zip(poison, ("NaN", "+inf", "-inf"), strict=True) if n]
-        if counts:
-            causes.append(f"{', '.join(counts)} in the {place}")
-    return "; ".join(causes)
+    places = zip(("stock", "sources", "baseline"), map(describe_poison, entry[4:]), strict=True)
+    return "; ".join(f"{text} in the {place}" for place, text in places if text)
 
 
 def _printable(text: str) -> str:
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
-
-
-def _width(text: str) -> int:
-    """In a terminal's columns."""
-    spacing = (c for c in text if not unicodedata.combining(c))
-    return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in spacing)
 
 
 class BudgetReport(Mapping[str, BudgetEntry]):
@@ -79,16 +68,13 @@ class BudgetReport(Mapping[str, BudgetEntry]):
             [_printable(name), *(f"{value:.16e}" for value in entry[:4]), _name_poison(entry)]
             for name, entry in self.items()
         ]
-        return [["name", *_COLUMNS, "poison" if any(row[-1] for row in rows) else ""], *rows]
+        return [["name", *COLUMNS, "poison" if any(row[-1] for row in rows) else ""], *rows]
 
     def __repr__(self) -> str:
         rows = self._rows()
-        width = max(_width(row[0]) for row in rows)
-        lines = (
-            [name + " " * (width - _width(name)), *(f"{n:>24}" for n in numbers), f" {poison}"]
-            for name, *numbers, poison in rows
-        )
-        return "\n".join(" ".join(line).rstrip() for line in lines)
+        numbers = [[name, *(cell.rjust(23) for cell in cells)] for name, *cells, _ in rows]
+        lines = zip(text_table(numbers).splitlines(), rows, strict=True)
+        return "\n".join(f"{line}  {row[-1]}".rstrip() for line, row in lines)
 
     def _repr_html_(self) -> str:
         return html_table(f"Report {self.number}", self._rows())

@@ -1,8 +1,10 @@
 """Blocking collectives that add element by element across ranks."""
 
+from __future__ import annotations
+
 import operator
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,36 +12,39 @@ from numpy.typing import ArrayLike
 from .. import _core
 from .._core import ALL_RANKS, BEFORE_THIS_RANK, UP_TO_THIS_RANK
 from .._operands.blocks import integers, partition
-from .._operands.inputs import Array
 from .._operands.output import deliver, uninterrupted
-from .._ranks import Peers
+from .._ranks import Ranks
+from .._totals.planes import SUM_PLANES
+from .._typing import Array, Comm
 from .containers import (
     DOUBLES,
     FLOAT64,
+    LIST,
     Leaf,
     are_real_scalars,
     describe_array,
+    describe_items,
     flatten,
     map_rows,
     order_keys,
     split_scalars,
 )
 from .large_arrays import LargeLeaves, Split, is_large
-from .packing import TO_FLOAT64, Packing, attach_marks, read_marks, totals_of
+from .packing import TO_FLOAT64, Packing, attach_mask_counts, read_mask_counts, totals_of
 
-_SUM_PLANES = _core.planes_for(_core.TOTAL)
+_Summed = TypeVar("_Summed")
 
 
-def source_of(peers: Peers, x: Any, out: Any) -> Any:
-    if x is not peers.mpi.IN_PLACE:
+def source_of(ranks: Ranks, x: Any, out: Any) -> Any:
+    if x is not ranks.mpi.IN_PLACE:
         return x
     if out is None:
         raise TypeError("MPI.IN_PLACE needs out=, which then holds the values to add")
     return out
 
 
-def _ranks_added(peers: Peers, scope: int) -> int:
-    return peers.size if scope == ALL_RANKS else peers.comm.Get_rank() + (scope == UP_TO_THIS_RANK)
+def _ranks_added(ranks: Ranks, scope: int) -> int:
+    return ranks.size if scope == ALL_RANKS else ranks.comm.Get_rank() + (scope == UP_TO_THIS_RANK)
 
 
 def _own_rows(result: Any, split: Split, rank: int) -> Any:
@@ -50,7 +55,7 @@ def _own_rows(result: Any, split: Split, rank: int) -> Any:
 
 
 def add_across(
-    peers: Peers,
+    ranks: Ranks,
     name: str,
     x: Any,
     out: Any = None,
@@ -58,37 +63,37 @@ def add_across(
     split: Split | None = None,
     cuts_small: bool = False,
 ) -> Any:
-    """Every collective, inside ``with peers:``.
+    """Every collective, inside ``with ranks:``.
 
     Large arrays follow ``split``, and with ``cuts_small`` all leaves do.
     """
     leaves: list[Leaf] = []
-    text, build = flatten(source_of(peers, x, out), out, leaves)
+    text, build = flatten(source_of(ranks, x, out), out, leaves)
     call = f"{name} {text}"
-    large = [leaf for leaf in leaves if is_large(leaf, peers.size)]
+    large = [leaf for leaf in leaves if is_large(leaf, ranks.size)]
     small = [leaf for leaf in leaves if leaf not in large] if large else leaves
     packing = Packing(small)
-    totals, marks = packing.pack()
-    if marks is not None:
-        attach_marks(totals, marks)
-    has_mask = marks is not None or any(leaf.mask is not None for leaf in large)
+    totals, mask_counts = packing.pack()
+    if mask_counts is not None:
+        attach_mask_counts(totals, mask_counts)
+    has_mask = mask_counts is not None or any(leaf.mask is not None for leaf in large)
     # Unless this is a scan, all ranks round the same totals, so all or none overflow.
     is_last = scope == ALL_RANKS and not large
-    _, any_mask = peers.exchange(
-        call, totals, planes=_SUM_PLANES, scope=scope, flag=has_mask, is_last=is_last
+    _, any_mask = ranks.exchange(
+        call, totals, planes=SUM_PLANES, scope=scope, flag=has_mask, is_last=is_last
     )
-    ranks = _ranks_added(peers, scope)
-    rounded = packing.unpack(totals, read_marks(totals) if any_mask else None, ranks)
+    rank_count = _ranks_added(ranks, scope)
+    rounded = packing.unpack(totals, read_mask_counts(totals) if any_mask else None, rank_count)
     found = dict(zip(small, rounded, strict=True))
-    travelling = LargeLeaves(peers, call, large, scope, split, any_mask) if large else None
+    travelling = LargeLeaves(ranks, call, large, scope, split, any_mask) if large else None
 
     def finish() -> Any:
         if travelling:
-            found.update((leaf, travelling.result(leaf, ranks)) for leaf in large)
+            found.update((leaf, travelling.result(leaf, rank_count)) for leaf in large)
         for leaf in leaves if cuts_small else ():
             is_cut = leaf.dtype is not None and leaf in large
-            if split and leaf.data.ndim and not leaf.is_run and not is_cut:
-                found[leaf] = _own_rows(found[leaf], split, peers.comm.Get_rank())
+            if split and leaf.data.ndim and not leaf.is_scalar_list and not is_cut:
+                found[leaf] = _own_rows(found[leaf], split, ranks.comm.Get_rank())
         return build(map(found.__getitem__, leaves))
 
     try:
@@ -101,34 +106,49 @@ def add_across(
         raise
 
 
-def _allreduce_doubles(peers: Peers, text: str, values: Any) -> Any:
+def _allreduce_doubles(ranks: Ranks, text: str, values: Any) -> Any:
     """What ``add_across`` does for a few float64, without its cost, which is that of a message."""
     values = np.asarray(values, FLOAT64)
     totals = totals_of(values)
-    if peers.exchange(f"allreduce {text}", totals, planes=_SUM_PLANES, is_last=True)[1]:
+    if ranks.exchange(f"allreduce {text}", totals, SUM_PLANES, is_last=True).any_flag:
         packing = Packing([Leaf(values, FLOAT64)])
-        return deliver(packing.unpack(totals, read_marks(totals), peers.size)[0])
+        return deliver(packing.unpack(totals, read_mask_counts(totals), ranks.size)[0])
     return _core.round(_core.TOTAL, totals, values.shape, TO_FLOAT64)
 
 
-def _allreduce_floats(peers: Peers, container: str, items: Any) -> Any:
-    return _allreduce_doubles(peers, f"{container} {len(items)} float64", items)
+def _allreduce_floats(ranks: Ranks, container: str, items: Any) -> Any:
+    return _allreduce_doubles(ranks, f"{container} {describe_items(len(items), 'float64')}", items)
 
 
-def _allreduce_accumulators(peers: Peers, container: str, items: Any) -> Any:
+def _allreduce_accumulators(ranks: Ranks, container: str, items: Any) -> Any:
     totals = _core.join([x._totals for x in items])
-    call = f"allreduce {container} {len(items)} accumulators"
-    peers.exchange(call, totals, planes=_SUM_PLANES, is_last=True)
+    call = f"allreduce {container} {describe_items(len(items), 'accumulators')}"
+    ranks.exchange(call, totals, planes=SUM_PLANES, is_last=True)
     return split_scalars(totals)
 
 
-def _quick_way_for(items: Any, ranks: int) -> Callable[[Peers, str, Any], Any] | None:
+def _quick_way_for(items: Any, rank_count: int) -> Callable[[Ranks, str, Any], Any] | None:
     if DOUBLES.issuperset(map(type, items)):
-        return None if _core.array_is_large(len(items), ranks) else _allreduce_floats
+        return None if _core.array_is_large(len(items), rank_count) else _allreduce_floats
     return _allreduce_accumulators if are_real_scalars(items) else None
 
 
-def allreduce(x: Any, comm: Any, *, out: Any = None) -> Any:
+def _allreduce_plain(ranks: Ranks, x: Any) -> Any:
+    """The one gate for short cuts: a few float64 or scalar accumulators. Otherwise None."""
+    kind = type(x)
+    if kind in DOUBLES:
+        return _allreduce_doubles(ranks, "float64", x)
+    if kind is np.ndarray and x.dtype is FLOAT64 and not _core.array_is_large(x.size, ranks.size):
+        return _allreduce_doubles(ranks, describe_array(FLOAT64, x.shape, FLOAT64), x)
+    if kind in (list, tuple) and (add := _quick_way_for(x, ranks.size)):
+        return kind(add(ranks, LIST, x))
+    if kind is dict and (add := _quick_way_for(x.values(), ranks.size)):
+        keys, text = order_keys(tuple(x))
+        return x | dict(zip(keys, add(ranks, text, [x[key] for key in keys]), strict=True))
+    return None
+
+
+def allreduce(x: _Summed, comm: Comm, *, out: object = None) -> _Summed:
     """Add ``x`` element by element over the ranks of ``comm``, and give every rank the result.
 
     ``x`` is a number, an array, an :class:`Accumulator` or :class:`Moments`, or any nesting of
@@ -143,40 +163,27 @@ def allreduce(x: Any, comm: Any, *, out: Any = None) -> Any:
     If one rank fails, it raises its own error and the others :class:`RankError`. If the ranks
     disagree, all raise :class:`MismatchError`. Either way ``out`` is as it was.
     """
-    with Peers(comm) as peers:
-        kind, ranks = type(x), peers.size
-        if out is None:
-            if kind in DOUBLES:
-                return _allreduce_doubles(peers, "float64", x)
-            if (
-                kind is np.ndarray
-                and x.dtype is FLOAT64
-                and not _core.array_is_large(x.size, ranks)
-            ):
-                return _allreduce_doubles(peers, describe_array(FLOAT64, x.shape, FLOAT64), x)
-            if kind in (list, tuple) and (add := _quick_way_for(x, ranks)):
-                return kind(add(peers, "list of", x))
-            if kind is dict and (add := _quick_way_for(x.values(), ranks)):
-                keys, text = order_keys(tuple(x))
-                return x | dict(zip(keys, add(peers, text, [x[key] for key in keys]), strict=True))
-        return add_across(peers, "allreduce", x, out)
+    with Ranks(comm) as ranks:
+        plain = _allreduce_plain(ranks, x) if out is None else None
+        summed: _Summed = add_across(ranks, "allreduce", x, out) if plain is None else plain
+        return summed
 
 
-def reduce(x: Any, comm: Any, root: int = 0) -> Any:
+def reduce(x: _Summed, comm: Comm, root: int = 0) -> _Summed | None:
     """As :func:`allreduce`, but only ``root`` gets the result. The other ranks get ``None``."""
 
     def split(length: int) -> Array:
-        return np.where(np.arange(peers.size + 1) > root, length, 0)
+        return np.where(np.arange(ranks.size + 1) > root, length, 0)
 
-    with Peers(comm) as peers:
+    with Ranks(comm) as ranks:
         root = operator.index(root)
-        if not 0 <= root < peers.size:
-            raise ValueError(f"root must be a rank from 0 to {peers.size - 1}, not {root}")
-        result = add_across(peers, f"reduce to root {root}", x, split=split)
+        if not 0 <= root < ranks.size:
+            raise ValueError(f"root must be a rank from 0 to {ranks.size - 1}, not {root}")
+        result: _Summed = add_across(ranks, f"reduce to root {root}", x, split=split)
     return result if comm.Get_rank() == root else None
 
 
-def reduce_scatter(x: Any, comm: Any, counts: ArrayLike | None = None) -> Any:
+def reduce_scatter(x: _Summed, comm: Comm, counts: ArrayLike | None = None) -> _Summed:
     """As :func:`allreduce`, but rank ``r`` gets only the next ``counts[r]`` rows along axis 0.
 
     Counts may be uneven or zero, and are ``partition(len(x), comm.size)`` by default. Each array
@@ -184,7 +191,7 @@ def reduce_scatter(x: Any, comm: Any, counts: ArrayLike | None = None) -> Any:
     """
 
     def split(length: int) -> Array:
-        sizes = partition(length, peers.size)[0] if given is None else given
+        sizes = partition(length, ranks.size)[0] if given is None else given
         if sum(sizes.tolist()) != length:
             raise ValueError(f"counts add up to {sum(sizes.tolist())}, but x has {length} rows")
         return np.append(0, np.cumsum(sizes))
@@ -199,23 +206,24 @@ def reduce_scatter(x: Any, comm: Any, counts: ArrayLike | None = None) -> Any:
             return rows
         return rows[slice(*split(len(rows))[comm.Get_rank() :][:2])]
 
-    with Peers(comm) as peers:
+    with Ranks(comm) as ranks:
         given = None if counts is None else integers(counts, "counts")
-        if given is not None and len(given) != peers.size:
-            raise ValueError(f"there are {len(given)} counts for {peers.size} ranks")
+        if given is not None and len(given) != ranks.size:
+            raise ValueError(f"there are {len(given)} counts for {ranks.size} ranks")
         splits: set[tuple[int, ...]] = set()
         map_rows(x, note_length)
         name = f"reduce_scatter at rows {sorted(splits)}"
-        return map_rows(add_across(peers, name, x, split=split, cuts_small=True), cut_sequence)
+        summed = add_across(ranks, name, x, split=split, cuts_small=True)
+        return cast(_Summed, map_rows(summed, cut_sequence))
 
 
-def scan(x: Any, comm: Any) -> Any:
+def scan(x: _Summed, comm: Comm) -> _Summed:
     """As :func:`allreduce`, but each rank gets the sum over itself and the ranks before it."""
-    with Peers(comm) as peers:
-        return add_across(peers, "scan", x, scope=UP_TO_THIS_RANK)
+    with Ranks(comm) as ranks:
+        return cast(_Summed, add_across(ranks, "scan", x, scope=UP_TO_THIS_RANK))
 
 
-def exscan(x: Any, comm: Any) -> Any:
+def exscan(x: _Summed, comm: Comm) -> _Summed:
     """As :func:`scan`, but without the rank's own ``x``. Rank 0 gets zeros."""
-    with Peers(comm) as peers:
-        return add_across(peers, "exscan", x, scope=BEFORE_THIS_RANK)
+    with Ranks(comm) as ranks:
+        return cast(_Summed, add_across(ranks, "exscan", x, scope=BEFORE_THIS_RANK))

@@ -8,13 +8,16 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from .. import _core
+from .._operands.convert import operand
 from .._operands.indexes import describe_labels
-from .._operands.inputs import operand
-from .._operands.output import check_out, deliver, requested_dtype
+from .._operands.output import check_out, choose_dtype, deliver
+from .._operation import Operation
 from .._stats.accumulators import Accumulator
-from .._totals.array import Exact
+from .._totals.array import TotalsArray
+from .._typing import Array, DType
 
 FLOAT64 = np.dtype(np.float64)
+LIST = "list of"
 DOUBLES = frozenset([float, np.float64])
 
 # Takes the leaves' results in order, writes them into `out` if there is one, and cannot fail.
@@ -22,19 +25,27 @@ Build: TypeAlias = Callable[[Iterator[Any]], Any]
 
 
 class Leaf:
-    """An array or exact totals. ``dtype`` is the result's, or None if that stays exact."""
+    """An array or exact totals, with the dtype that its sums are rounded to."""
 
-    __slots__ = ("data", "dtype", "is_run", "mask", "out")
+    __slots__ = ("data", "dtype", "is_in_place", "is_scalar_list", "mask", "out")
 
     def __init__(
-        self, data: Any, dtype: Any, mask: Any = None, out: Any = None, is_run: bool = False
+        self,
+        data: Any,
+        dtype: DType | None,  # None if they stay exact
+        mask: Array | bool | None = None,
+        out: Any = None,
+        is_scalar_list: bool = False,
     ) -> None:
         self.data = data
         self.dtype = dtype
         self.mask = mask
         self.out = out
+        self.is_in_place = out is data
+        if isinstance(data, TotalsArray):
+            self.data = data._snapshot()
         # Stands for the scalars of a container, which another rank may hold as separate leaves.
-        self.is_run = is_run
+        self.is_scalar_list = is_scalar_list
 
     def build(self, results: Iterator[Any]) -> Any:
         result, out = next(results), self.out
@@ -42,7 +53,7 @@ class Leaf:
             return deliver(result, out)
         if out is None:
             return result
-        out._replace(result)
+        out._take_over(result, self.data if self.is_in_place else None)
         return out
 
 
@@ -80,26 +91,27 @@ def describe_array(dtype: np.dtype[Any], shape: tuple[int, ...], result: np.dtyp
     return text if dtype.name == result.name else f"{text} to {result.name}"
 
 
-def _exact_leaf(x: Exact, out: Any) -> tuple[str, Leaf]:
+def describe_items(count: int, item: str) -> str:
+    """For a container of like items. Ranks in C and Fortran send the same for their lists."""
+    return f"{count} {item}"
+
+
+def _exact_leaf(x: TotalsArray, out: Any) -> tuple[str, Leaf]:
     name = "moments" if x._KIND else "accumulators"
     if out is not None:
-        if not isinstance(out, Exact) or out._KIND != x._KIND:
+        if not isinstance(out, TotalsArray) or out._KIND != x._KIND:
             raise TypeError(f"out must be an efp.{type(x).__name__}, as x is, not {type(out)}")
         check_out(out, x._shape)  # type: ignore[arg-type]
-    x = x.copy()  # which another thread cannot change
-    text = f"{'complex ' * x._is_complex}{name}{list(x._shape) if x._shape else ''}"
-    return text, Leaf(x, None, None, out)
+    leaf = Leaf(x, None, None, out)
+    return f"{'complex ' * leaf.data._is_complex}{name}{list(x._shape) if x._shape else ''}", leaf
 
 
 def _plain_leaf(x: Any, out: Any) -> tuple[str, Leaf]:
     # NumPy would pick a dtype by a Python integer's size, which differs from rank to rank.
     is_long = type(x) is int and x.bit_length() > 63
     data, mask = operand(0 if is_long else x)
-    dtype = _core.default_dtype(_core.TOTAL, data.dtype)
-    if out is not None:
-        named = requested_dtype(_core.TOTAL, dtype.kind == "c", None, out)
-        dtype = dtype if named is None else named
-        check_out(out, data.shape)
+    dtype, _ = choose_dtype(Operation.TOTAL, (data.dtype,), None, out)
+    check_out(out, data.shape)
     text = describe_array(data.dtype, data.shape, dtype) + (describe_labels(x) if data.ndim else "")
     return text, Leaf(Accumulator._coerce(x) if is_long else data, dtype, mask, out)
 
@@ -141,7 +153,7 @@ def _join_doubles(leaves: list[Leaf], count: int, builds: Sequence[Build]) -> Bu
     data, mask = np.array([part.data for part in parts], FLOAT64), None
     if any(part.mask is not None for part in parts):
         mask = np.array([bool(part.mask) for part in parts])
-    leaves[-count:] = [Leaf(data, FLOAT64, mask, is_run=True)]
+    leaves[-count:] = [Leaf(data, FLOAT64, mask, is_scalar_list=True)]
 
     def build(results: Iterator[Any]) -> list[Any]:
         run = next(results)
@@ -152,18 +164,16 @@ def _join_doubles(leaves: list[Leaf], count: int, builds: Sequence[Build]) -> Bu
 
 
 def _flatten_items(items: list[Any], outs: list[Any], leaves: list[Leaf]) -> tuple[str, Build]:
-    # The texts of these two runs are also those that ranks in C and Fortran send.
-
     if not any(out is not None for out in outs):
         if DOUBLES.issuperset(map(type, items)):
-            leaves.append(Leaf(np.array(items, FLOAT64), FLOAT64, is_run=True))
-            return f"{len(items)} float64", _build_doubles
+            leaves.append(Leaf(np.array(items, FLOAT64), FLOAT64, is_scalar_list=True))
+            return describe_items(len(items), "float64"), _build_doubles
         if are_real_scalars(items):
             joined = Accumulator._wrap(_core.join([x._totals for x in items]), (len(items),), False)
-            leaves.append(Leaf(joined, None, is_run=True))
-            return f"{len(items)} accumulators", _build_accumulators
+            leaves.append(Leaf(joined, None, is_scalar_list=True))
+            return describe_items(len(items), "accumulators"), _build_accumulators
     texts, builds = zip(*map(flatten, items, outs, [leaves] * len(items)), strict=True)
-    text = f"{len(texts)} {texts[0]}" if len(set(texts)) == 1 else f"({', '.join(texts)})"
+    text = describe_items(len(texts), texts[0]) if len(set(texts)) == 1 else f"({', '.join(texts)})"
     if set(texts) == {"float64"}:
         return text, _join_doubles(leaves, len(texts), builds)
     return text, lambda results: [build(results) for build in builds]
@@ -175,9 +185,9 @@ def flatten(x: Any, out: Any, leaves: list[Leaf]) -> tuple[str, Build]:
     if isinstance(x, dict):
         keys, kind = order_keys(tuple(x))
     elif isinstance(x, list | tuple) and not isinstance(out, np.ndarray):
-        keys, kind = range(len(x)), "list of"
+        keys, kind = range(len(x)), LIST
     else:
-        text, leaf = _exact_leaf(x, out) if isinstance(x, Exact) else _plain_leaf(x, out)
+        text, leaf = _exact_leaf(x, out) if isinstance(x, TotalsArray) else _plain_leaf(x, out)
         leaves.append(leaf)
         return text, leaf.build
     outs = [None] * len(x) if out is None else _outs(x, out, keys)

@@ -7,8 +7,9 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from .. import _core
-from .._operands.inputs import Array
-from .._ranks import Peers
+from .._ranks import Ranks
+from .._totals.planes import SUM_PLANES
+from .._typing import Array
 from .containers import Leaf
 from .packing import TO_FLOAT64, totals_of
 
@@ -16,16 +17,16 @@ from .packing import TO_FLOAT64, totals_of
 Split: TypeAlias = Callable[[int], Array]
 
 
-def is_large(leaf: Leaf, ranks: int) -> bool:
+def is_large(leaf: Leaf, rank_count: int) -> bool:
     if leaf.dtype is None:  # the digits of exact totals travel the same way on any number of ranks
-        return not leaf.is_run and _core.array_is_large(leaf.data.size, 1)
-    return isinstance(leaf.data, np.ndarray) and _core.array_is_large(leaf.data.size, ranks)
+        return not leaf.is_scalar_list and _core.array_is_large(leaf.data.size, 1)
+    return isinstance(leaf.data, np.ndarray) and _core.array_is_large(leaf.data.size, rank_count)
 
 
 def _can_fill_out(leaf: Leaf, arrays: list[Leaf]) -> bool:
     """Whether sums can go straight to ``out``, with no failure or unread input to follow."""
     out = leaf.out
-    if type(out) is not np.ndarray or leaf.dtype.kind not in "fc":
+    if type(out) is not np.ndarray or out.dtype.kind not in "fc":
         return False
     unread = [x.data for x in arrays if not (x is leaf and x.data is out)]
     unread += [x.mask for x in arrays if isinstance(x.mask, np.ndarray)]
@@ -33,11 +34,10 @@ def _can_fill_out(leaf: Leaf, arrays: list[Leaf]) -> bool:
     return bool(out.flags.carray and out.dtype == leaf.dtype and not overlaps)
 
 
-def _masked_on_any_rank(peers: Peers, call: str, arrays: list[Leaf]) -> Array:
+def _masked_on_any_rank(ranks: Ranks, call: str, arrays: list[Leaf]) -> Array:
     counts = totals_of(np.array([leaf.mask is not None for leaf in arrays]))
-    peers.exchange(call, counts, planes=_core.planes_for(_core.TOTAL))
-    masked: Array = _core.round(_core.TOTAL, counts, (len(arrays),), TO_FLOAT64) > 0
-    return masked
+    ranks.exchange(call, counts, planes=SUM_PLANES)
+    return np.asarray(_core.round(_core.TOTAL, counts, (len(arrays),), TO_FLOAT64), bool)
 
 
 class LargeLeaves:
@@ -45,14 +45,14 @@ class LargeLeaves:
 
     def __init__(
         self,
-        peers: Peers,
+        ranks: Ranks,
         call: str,
         leaves: list[Leaf],
         scope: int,
         split: Split | None,
         any_mask: bool,
     ) -> None:
-        self._peers, self._call, self._scope = peers, call, scope
+        self._peers, self._call, self._scope = ranks, call, scope
         self._receipt = bytearray(1)
         self._sums: dict[Leaf, Any] = {}
         self._hidden_counts: dict[Leaf, Array] = {}
@@ -60,9 +60,9 @@ class LargeLeaves:
         for leaf in leaves:
             if leaf.dtype is None:
                 self._sums[leaf] = exact = leaf.data.copy()
-                peers.exchange(call, exact._totals, scope=scope)
+                ranks.exchange(call, exact._totals, scope=scope)
         arrays = [leaf for leaf in leaves if leaf.dtype is not None]
-        masked = _masked_on_any_rank(peers, call, arrays) if any_mask else [False] * len(arrays)
+        masked = _masked_on_any_rank(ranks, call, arrays) if any_mask else [False] * len(arrays)
         for leaf, is_masked in zip(arrays, masked, strict=True):
             self._prepare(leaf, is_masked, split, _can_fill_out(leaf, arrays))
         # Floats come last, since nothing may fail once they have started to overwrite `out`.
@@ -70,7 +70,7 @@ class LargeLeaves:
 
     def _prepare(self, leaf: Leaf, is_masked: bool, split: Split | None, fills_out: bool) -> None:
         data, shape, edges = leaf.data, leaf.data.shape, None
-        if split is not None and not leaf.is_run:
+        if split is not None and not leaf.is_scalar_list:
             rows, rank = split(shape[0]), self._peers.comm.Get_rank()
             edges = np.asarray(rows * math.prod(shape[1:]), np.intp)
             shape = (rows[rank + 1] - rows[rank], *shape[1:])

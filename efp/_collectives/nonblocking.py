@@ -1,22 +1,26 @@
 """The non-blocking allreduce. It is one message, as a second could deadlock with the user's."""
 
+from __future__ import annotations
+
 import atexit
 import collections
 import contextlib
 import functools
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Generic, NoReturn, TypeVar
 
 import numpy as np
 
 from .. import _core
 from .._core import IALLREDUCE_TOTALS
-from .._operands.inputs import Array
 from .._operands.output import uninterrupted
-from .._ranks import Peers
+from .._ranks import Ranks
+from .._typing import Array, Comm
 from .blocking import source_of
 from .containers import Leaf, flatten
 from .packing import Packing
+
+_Summed = TypeVar("_Summed")
 
 
 class _Message:
@@ -25,14 +29,14 @@ class _Message:
     def __init__(self) -> None:
         self.requests: list[Any] = []
 
-    def send(self, peers: Peers, packed: Array, marks: Array | None = None) -> None:
-        _complete_before_the_end(peers.mpi)
-        self.words = np.concatenate([packed, _NO_MARKS])
-        if marks is not None:
-            self.words[len(packed) :][: len(marks)] = marks
+    def send(self, ranks: Ranks, packed: Array, mask_counts: Array | None = None) -> None:
+        _complete_before_the_end(ranks.mpi)
+        self.words = np.concatenate([packed, _NO_MASK_COUNTS])
+        if mask_counts is not None:
+            self.words[len(packed) :][: len(mask_counts)] = mask_counts
         _in_flight.add(self)
         # No Python runs between the start and the note of it, so no interrupt can come between.
-        self.requests.extend(map(peers.comm.Iallreduce, [peers.mpi.IN_PLACE], [self.words]))
+        self.requests.extend(map(ranks.comm.Iallreduce, [ranks.mpi.IN_PLACE], [self.words]))
 
     def arrived(self, block: bool = False) -> bool:
         if self in _in_flight and all(r.Wait() if block else r.Test() for r in self.requests):
@@ -41,7 +45,7 @@ class _Message:
 
 
 _MOST_TESTS = 256
-_NO_MARKS = np.zeros(IALLREDUCE_TOTALS)
+_NO_MASK_COUNTS = np.zeros(IALLREDUCE_TOTALS)
 _in_flight: set[_Message] = set()
 # Messages that nobody will wait for. MPI forbids freeing them, so later calls complete them.
 _abandoned: collections.deque[_Message] = collections.deque()
@@ -79,14 +83,16 @@ def _complete_before_the_end(mpi: Any) -> None:
     mpi._set_abort_status = abort_without_waiting
 
 
-class Request:
+class Request(Generic[_Summed]):
     """An :func:`iallreduce` in flight. Dropping it is safe, and leaves ``out`` as it was."""
 
-    def __init__(self, message: _Message, finish: Callable[[Array], Any]) -> None:
-        self._message: _Message | None = message
+    _message: _Message | None = None
+    _result: _Summed
+
+    def __init__(self, message: _Message, finish: Callable[[Array], _Summed]) -> None:
         self._finish = finish
         self._abandon = _abandoned.append
-        self._result: Any = None
+        self._message = message
 
     def _complete(self, block: bool) -> bool:
         if self._message is not None:
@@ -103,12 +109,12 @@ class Request:
         """
         return self._complete(False)
 
-    def wait(self) -> Any:
+    def wait(self) -> _Summed:
         """Block until the result has arrived, and return it. It can be asked for again."""
         self._complete(True)
         return self._result
 
-    def __reduce__(self) -> Any:
+    def __reduce__(self) -> NoReturn:
         raise TypeError("a request cannot be copied or pickled; wait for its result")
 
     def __del__(self) -> None:
@@ -116,7 +122,7 @@ class Request:
             self._abandon(self._message)
 
 
-def iallreduce(x: Any, comm: Any, *, out: Any = None) -> Request:
+def iallreduce(x: _Summed, comm: Comm, *, out: object = None) -> Request[_Summed]:
     """Start an :func:`allreduce` of at most 16 totals, as one non-blocking message.
 
     A complex number counts as two totals, and :class:`Moments` as three, or four if complex.
@@ -124,18 +130,18 @@ def iallreduce(x: Any, comm: Any, *, out: Any = None) -> Request:
     Requests may be waited on in any order. As in MPI, all ranks must start them in the same
     order, and ``iallreduce`` matches only ``iallreduce``.
     """
-    message, peers = _Message(), Peers(comm)
+    message, ranks = _Message(), Ranks(comm)
 
     def finish(summed: Array) -> Any:
-        _core.unpack_iallreduce(totals, call, summed, peers.size)
-        marks = summed[-IALLREDUCE_TOTALS:]
-        results = packing.unpack(totals, marks if marks.any() else None, peers.size)
+        _core.unpack_iallreduce(totals, call, summed, ranks.size)
+        mask_counts = summed[-IALLREDUCE_TOTALS:]
+        results = packing.unpack(totals, mask_counts if mask_counts.any() else None, ranks.size)
         return uninterrupted(lambda: build(iter(results)))
 
     try:
         _release_abandoned()
         leaves: list[Leaf] = []
-        text, build = flatten(source_of(peers, x, out), out, leaves)
+        text, build = flatten(source_of(ranks, x, out), out, leaves)
         call = f"iallreduce {text}"
         packing = Packing(leaves)
         if packing.count > IALLREDUCE_TOTALS:
@@ -143,11 +149,11 @@ def iallreduce(x: Any, comm: Any, *, out: Any = None) -> Request:
                 f"iallreduce takes at most {IALLREDUCE_TOTALS} totals, and x has "
                 f"{packing.count}; use allreduce"
             )
-        totals, marks = packing.pack()
-        message.send(peers, _core.pack_iallreduce(totals, call), marks)
+        totals, mask_counts = packing.pack()
+        message.send(ranks, _core.pack_iallreduce(totals, call), mask_counts)
         return Request(message, finish)
     except BaseException:
         if not message.requests:
-            message.send(peers, _core.pack_iallreduce(None, ""))
+            message.send(ranks, _core.pack_iallreduce(None, ""))
         _abandoned.append(message)
         raise

@@ -8,23 +8,23 @@ from typing import Any
 import numpy as np
 
 from .. import _core
-from .._core import PLANES_PER_QUANTITY, SQUARES, SUM_IMAG, SUM_REAL, TOTAL, WEIGHT_REAL, Totals
-from .._operands.inputs import Array
-from .._operands.output import Rule
-from .._totals.array import Exact
+from .._core import TOTAL, Totals
+from .._operands.output import Rounding
+from .._totals import planes
+from .._totals.array import TotalsArray
+from .._totals.planes import Quantity
+from .._typing import Array
 from .containers import FLOAT64, Leaf
 
-TO_FLOAT64 = Rule(FLOAT64)
-# An element's mark is 1 in a masked array, plus this if it is hidden. Their sums stay apart.
+TO_FLOAT64 = Rounding(FLOAT64)
+# An element's mask count is 1 in a masked array, plus this if it is hidden. Their sums stay apart.
 _HIDDEN = 2 * _core.MAX_RANKS
-_MARK_PLANE = WEIGHT_REAL * PLANES_PER_QUANTITY
 
 
-def _quantities(data: Any) -> tuple[int, ...]:
-    if not isinstance(data, Exact):
-        return (SUM_REAL, SUM_IMAG) if data.dtype.kind == "c" else (SUM_REAL,)
-    sums = (SUM_REAL, SUM_IMAG) if data._is_complex else (SUM_REAL,)
-    return (*sums, SQUARES, WEIGHT_REAL) if data._KIND else sums
+def _quantities(data: Array | TotalsArray) -> tuple[Quantity, ...]:
+    if isinstance(data, TotalsArray):
+        return planes.quantities_in(data._is_complex, bool(data._KIND))
+    return planes.quantities_in(data.dtype.kind == "c", False)
 
 
 def totals_of(values: Array, mask: Any = None) -> Totals:
@@ -33,16 +33,15 @@ def totals_of(values: Array, mask: Any = None) -> Totals:
     return _core.accumulate(TOTAL, values, None, (), False, selection)[0]
 
 
-def attach_marks(totals: Totals, marks: Array) -> None:
-    """Marks ride in a plane that is otherwise empty, so unmasked data pays nothing for them."""
-    totals.copy_planes(_MARK_PLANE, 0, totals_of(marks), 0, 0, len(totals), 1)
+def attach_mask_counts(totals: Totals, mask_counts: Array) -> None:
+    """They ride as the weights, which are otherwise empty, so unmasked data pays nothing."""
+    counts = totals_of(mask_counts)
+    planes.copy_quantity(totals, Quantity.WEIGHT_REAL, 0, counts, Quantity.SUM_REAL, 0, len(totals))
 
 
-def read_marks(totals: Totals) -> Array:
-    marks = Totals(len(totals))
-    marks.copy_planes(0, 0, totals, _MARK_PLANE, 0, len(totals), 1)
-    values: Array = _core.round(TOTAL, marks, (len(totals),), TO_FLOAT64)
-    return values
+def read_mask_counts(totals: Totals) -> Array:
+    counts = planes.as_sums(totals, Quantity.WEIGHT_REAL)
+    return np.asarray(_core.round(TOTAL, counts, (len(totals),), TO_FLOAT64))
 
 
 class Packing:
@@ -59,14 +58,14 @@ class Packing:
             self.count += size * len(quantities)
 
     def pack(self) -> tuple[Totals, Array | None]:
-        """New totals, and their marks if any leaf is masked."""
-        doubles, marks, others = np.zeros(self.count), None, []
+        """New totals, and their mask_counts if any leaf is masked."""
+        doubles, mask_counts, others = np.zeros(self.count), None, []
         for leaf, start, size, _, quantities in self.places:
             data, mask = leaf.data, leaf.mask
             if mask is not None:
-                marks = np.zeros(self.count) if marks is None else marks
-                marks[start : start + size] = 1 + _HIDDEN * np.ravel(mask)
-            if isinstance(data, Exact):
+                mask_counts = np.zeros(self.count) if mask_counts is None else mask_counts
+                mask_counts[start : start + size] = 1 + _HIDDEN * np.ravel(mask)
+            if isinstance(data, TotalsArray):
                 others.append((data._totals, start, size, quantities))
             elif data.dtype is FLOAT64 and mask is None:
                 doubles[start : start + size] = data.ravel()
@@ -75,13 +74,14 @@ class Packing:
         totals = totals_of(doubles) if len(others) < len(self.places) else Totals(self.count)
         for source, start, size, quantities in others:
             for i, quantity in enumerate(quantities):
-                plane = quantity * PLANES_PER_QUANTITY
-                totals.copy_planes(0, start + i * size, source, plane, 0, size, PLANES_PER_QUANTITY)
-        return totals, marks
+                at = start + i * size
+                planes.copy_quantity(totals, Quantity.SUM_REAL, at, source, quantity, 0, size)
+        return totals, mask_counts
 
-    def unpack(self, totals: Totals, marks: Array | None, ranks: int) -> list[Any]:
-        """Each leaf's result, from the totals and marks summed over ``ranks`` ranks."""
-        results, doubles = [], None
+    def unpack(self, totals: Totals, mask_counts: Array | None, ranks: int) -> list[Any]:
+        """Each leaf's result, from the totals and mask_counts summed over ``ranks`` ranks."""
+        results: list[Any] = []
+        doubles: Any = None
         for leaf, start, size, shape, quantities in self.places:
             if leaf.dtype is not None and leaf.dtype == FLOAT64:
                 if doubles is None:
@@ -91,17 +91,15 @@ class Packing:
             else:
                 own = Totals(size)
                 for i, quantity in enumerate(quantities):
-                    plane = quantity * PLANES_PER_QUANTITY
-                    own.copy_planes(
-                        plane, 0, totals, 0, start + i * size, size, PLANES_PER_QUANTITY
-                    )
+                    at = start + i * size
+                    planes.copy_quantity(own, quantity, 0, totals, Quantity.SUM_REAL, at, size)
                 if leaf.dtype is None:
-                    result = leaf.data._wrap(own, shape, SUM_IMAG in quantities)
+                    result = leaf.data._wrap(own, shape, Quantity.SUM_IMAG in quantities)
                 else:
-                    result = _core.round(TOTAL, own, shape, Rule(leaf.dtype))
-            if marks is not None and leaf.dtype is not None:
-                own_marks = marks[start : start + size].reshape(shape)
-                if own_marks.any() or (size * ranks == 0 and leaf.mask is not None):
-                    result = (result, own_marks // _HIDDEN == (ranks or -1))
+                    result = _core.round(TOTAL, own, shape, Rounding(leaf.dtype))
+            if mask_counts is not None and leaf.dtype is not None:
+                own_mask_counts = mask_counts[start : start + size].reshape(shape)
+                if own_mask_counts.any() or (size * ranks == 0 and leaf.mask is not None):
+                    result = (result, own_mask_counts // _HIDDEN == (ranks or -1))
             results.append(result)
         return results

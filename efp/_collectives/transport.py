@@ -1,19 +1,25 @@
 """The seven-double buffer of Fortran ocean models that sum in 36-bit bins."""
 
-from typing import Any
+from __future__ import annotations
+
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core
 from .._core import MAX_RANKS, TransportError
-from .._operands.inputs import operand
+from .._operands.convert import operand
 from .._stats.accumulators import Accumulator
+from .._totals.array import Summand
+from .._typing import ArrayLike, Result
 
 _LOWEST_BIT = -(_core.DIGITS // 2) * _core.PREC_WIDTH
 
 
-def to_transport(values: Any, *, ranks: int = MAX_RANKS) -> NDArray[np.float64]:
+def to_transport(
+    values: Accumulator | Summand | Sequence[Accumulator | Summand], *, ranks: int = MAX_RANKS
+) -> NDArray[np.float64]:
     """Seven doubles for each value, such that a plain ``MPI_SUM`` over ``ranks`` ranks is exact.
 
     ``values`` is an :class:`Accumulator`, or a list of them or of numbers. No bit is ever dropped:
@@ -33,7 +39,7 @@ def to_transport(values: Any, *, ranks: int = MAX_RANKS) -> NDArray[np.float64]:
     return np.concatenate(buffers)
 
 
-def from_transport(buf: Any) -> Accumulator:
+def from_transport(buf: ArrayLike) -> Accumulator:
     """The totals in a buffer, or in a sum of buffers, with shape ``(len(buf) // 7,)``.
 
     The buffer does not tell the kinds of poison apart, so all of it reads back as NaN. The
@@ -49,7 +55,7 @@ def from_transport(buf: Any) -> Accumulator:
     return Accumulator._wrap(totals, (len(totals),), False)
 
 
-def truncate(a: Any) -> Any:
+def truncate(a: ArrayLike) -> Result:
     """A copy of ``a`` with each element cut toward zero at ``2**-108``.
 
     The Fortran codes cut each summand so, and ``accumulate(truncate(a))`` gives their bins.

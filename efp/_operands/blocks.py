@@ -1,11 +1,14 @@
 """Index ranges of a flattened array, in the counts and displacements that MPI uses."""
 
+from __future__ import annotations
+
 import math
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from .._typing import Array, Datatype, Shape
 from .convert import integer, unmasked
 from .datatypes import read_datatype
 
@@ -25,6 +28,29 @@ def _same_rows(shape: tuple[int, ...], other: tuple[int, ...]) -> bool:
     """Whether one shape is the other with some axes merged."""
     cuts, other_cuts = ({1, *np.cumprod(lengths).tolist()} for lengths in (shape, other))
     return math.prod(shape) == math.prod(other) and (cuts <= other_cuts or other_cuts <= cuts)
+
+
+class Placement(NamedTuple):
+    """Blocks in one array, or in a part of it."""
+
+    edges: NDArray[np.intp]  # the start and end of each block
+    first: int  # the place of the first element in the whole flattened array
+    steps: Shape  # from one place to the next along each axis
+
+    def cut(self, index: tuple[slice, ...]) -> Placement:
+        moved = sum(
+            (entry.start or 0) * step for entry, step in zip(index, self.steps, strict=True)
+        )
+        return self._replace(first=self.first + moved)
+
+    def holds(self, places: Array) -> Array:
+        return np.asarray(np.searchsorted(self.edges, places, "right") % 2 == 1)
+
+    def mask(self, shape: Shape) -> Array:
+        places = np.array(self.first)
+        for length, step in zip(shape, self.steps, strict=True):
+            places = places[..., None] + np.arange(length) * step
+        return self.holds(places)
 
 
 class Blocks:
@@ -59,7 +85,7 @@ class Blocks:
         self._shape: tuple[int, ...] | None = None
 
     @classmethod
-    def from_datatype(cls, datatype: Any) -> Self:
+    def from_datatype(cls, datatype: Datatype) -> Self:
         """The elements that one item of an mpi4py datatype selects, committed or not.
 
         Any nesting of MPI's constructors over one type of number will do. The blocks fit only
@@ -95,13 +121,14 @@ class Blocks:
                 f"has shape {array.shape}"
             )
 
-    def _edges_for(self, array: NDArray[Any]) -> NDArray[np.intp]:
+    def _placed_in(self, array: Array) -> Placement:
         if self._dtype is not None:
             self._check_datatype_fits(array)
         if len(self._edges) and self._edges[-1] > array.size:
             start, end = self._edges[-2:]
             raise ValueError(f"block [{start}, {end}) is out of range for {array.size} elements")
-        return self._edges
+        steps = tuple(math.prod(array.shape[axis + 1 :]) for axis in range(array.ndim))
+        return Placement(self._edges, 0, steps)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.counts, self.displs), (self._dtype, self._shape)

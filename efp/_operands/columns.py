@@ -11,7 +11,8 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from .._optional import is_instance, refusal
+from .._optional import is_instance
+from .refusals import refusal
 
 Column: TypeAlias = Any  # of one of the three libraries, which efp's annotations cannot name
 Values: TypeAlias = NDArray[Any]  # a masked array if there is a null

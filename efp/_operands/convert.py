@@ -2,17 +2,17 @@
 
 import contextlib
 import operator
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from .._optional import check_convertible, is_indexed, is_instance, is_labelled, is_lazy, refusal
+from .._optional import is_indexed, is_instance, is_labelled, is_lazy
+from .._typing import Array
 from .columns import Table, unpack
-
-Array: TypeAlias = NDArray[Any]
+from .refusals import NO_LAZY_FORM, check_convertible, refusal
 
 PYTHON_NUMBERS = (bool, int, float, complex)
 _PROTOCOLS = ("__array__", "__array_interface__", "__array_struct__")
@@ -20,14 +20,20 @@ _SCALARS = frozenset([*PYTHON_NUMBERS, *np.sctypeDict.values()])
 
 
 class Operand(NamedTuple):
-    """An array, NumPy's or Dask's, and its mask. A masked array that hides nothing has False."""
+    """An array, or a Dask array that acts as one, and its mask."""
 
-    data: Any
-    mask: Any = None
+    data: Array
+    mask: Array | Literal[False] | None = None  # False for a masked array that hides nothing
 
-    def rearranged(self, change: Callable[[Any], Any]) -> "Operand":
-        has_mask = self.mask is not None and self.mask is not False
-        return Operand(change(self.data), change(self.mask) if has_mask else self.mask)
+    def rearranged(self, change: Callable[[Array], Array]) -> "Operand":
+        data, mask = self
+        return Operand(change(data), mask if mask is None or mask is False else change(mask))
+
+    def cut(self, index: tuple[slice, ...]) -> "Operand":
+        """The part that broadcasts to this part of the data."""
+        own = zip(self.data.shape, index[len(index) - self.data.ndim :], strict=True)
+        part = tuple(slice(None) if length == 1 else entry for length, entry in own)
+        return self.rearranged(lambda array: array[part][...] if part else array)
 
 
 def _check_integers_survived(items: Sequence[Any], array: Array) -> None:
@@ -64,11 +70,16 @@ def _holds_objects(value: Any) -> bool:
     return hasattr(value, "__len__") and hasattr(value, "__getitem__")
 
 
+def check_aligned(*objects: object) -> None:
+    """Raise unless xarray's objects have the same lengths and labels on shared dimensions."""
+    xr = sys.modules["xarray"]
+    arrays = (xr.DataArray(x) if isinstance(x, xr.Variable) else x for x in objects)
+    xr.align(*arrays, join="exact", copy=False)
+
+
 def _check_same_labels(items: Sequence[Any]) -> None:
     """Items are stacked by position."""
     if labelled := [item for item in items if is_labelled(item)]:
-        from .labels import check_aligned
-
         if len({item.dims for item in labelled}) > 1:
             raise ValueError(
                 "the labelled items differ in dimensions; join them with xarray.concat"
@@ -98,7 +109,9 @@ def _from_items(items: Sequence[Any]) -> Operand:
         return Operand(array)
     _check_same_labels(items)
     # A missing item is a bool, which has no say in the dtype.
-    return _stack([Operand(np.array(False), True) if _is_missing(x) else operand(x) for x in items])
+    return _stack(
+        [Operand(np.array(False), np.array(True)) if _is_missing(x) else operand(x) for x in items]
+    )
 
 
 def _from_table(source: object, table: Table) -> Operand:
@@ -135,11 +148,7 @@ def operand(value: Any, lazy: bool = False) -> Operand:
         return operand(value.data, lazy)
     if is_lazy(value):
         if not lazy:
-            raise refusal(
-                value,
-                "there is no lazy form with comm=, of cumsum, moving sums or unrounded totals, or "
-                "for this argument; compute the Dask array first",
-            )
+            raise refusal(value, NO_LAZY_FORM)
         operand(value._meta)  # which refuses chunks that are sparse or have units
         return Operand(value)
     unpacked = unpack(value)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .._ranks import running_mpi
+from .._optional import running_mpi
 
 
 class Ranges(NamedTuple):

@@ -56,9 +56,15 @@ def describe_labels(x: Any, skipped_axes: tuple[int, ...] = ()) -> str:
     if type(x) is np.ndarray:
         return ""
     indexes = x.axes if is_indexed(x) else []
+    text = ""
     if is_instance(x, "xarray", "DataArray"):
         indexes = [x.get_index(dim) for dim in x.dims]
-    text = ""
+        kept = [str(dim) for axis, dim in enumerate(x.dims) if axis not in skipped_axes]
+        text = f", dimensions {kept}" * (x.ndim > 1 and bool(kept))
+    elif 1 not in skipped_axes and is_instance(x, "polars", "DataFrame"):
+        text = f", labels {x.columns}"
+    elif 1 not in skipped_axes and is_instance(x, "pyarrow", "Table", "RecordBatch"):
+        text = f", labels {x.column_names}"
     for axis, index in enumerate(indexes):
         pd = sys.modules["pandas"]
         if axis not in skipped_axes and not index.equals(pd.RangeIndex(len(index))):

@@ -1,107 +1,125 @@
 """What one call reads: the data, and the weights and the condition that are matched to it."""
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
-from .._optional import is_indexed, is_instance, is_labelled, is_lazy
-from .blocks import Blocks
-from .convert import PYTHON_NUMBERS, Array, Operand, integer, number, operand, unmasked
+from .._optional import is_indexed, is_labelled, is_lazy
+from .._typing import Array, DType, Shape
+from .blocks import Blocks, Placement
+from .convert import PYTHON_NUMBERS, Operand, operand
 from .indexes import describe_labels, indexed_like
+from .refusals import NO_LAZY_FORM, refusal
 
-__all__ = [
-    "Array",
-    "Axis",
-    "Inputs",
-    "Operand",
-    "Selection",
-    "integer",
-    "is_instance",
-    "is_lazy",
-    "number",
-    "operand",
-    "read",
-    "same_shape",
-    "unmasked",
-]
+# Boolean masks, each with whether True leaves an element out; and the blocks to keep.
+Selection: TypeAlias = tuple[tuple[tuple[Array, bool], ...], Placement | None] | None
 
-Axis: TypeAlias = int | tuple[int, ...] | None
-Selection: TypeAlias = tuple[tuple[tuple[Array, bool], ...], NDArray[np.intp] | None] | None
-
-
-def same_shape(first: Sequence[Any], second: Sequence[Any]) -> bool:
-    """Lengths that Dask does not know are NaN, and are taken to agree until they are computed."""
-    pairs = zip(first, second, strict=True)
-    return len(first) == len(second) and all(m == n or (m != m and n != n) for m, n in pairs)
+#: The fields of ``Inputs`` that may hold an ``Operand``. They come first.
+ROLES = ("values", "weights", "where")
 
 
 class Inputs(NamedTuple):
-    """What one call reads."""
+    """What one call reads. Every operand broadcasts to the values."""
 
     values: Operand
     weights: Operand | None
-    where: Operand | Blocks | None
-    dtypes: tuple[np.dtype[Any], ...]  # those that take part in promotion
+    where: Operand | Blocks | Placement | None
+    dtypes: tuple[DType, ...]  # those that take part in promotion
     values_broadcast: bool = False  # against lazy weights of as many axes, chunk by chunk
     source: object = None  # the data as it was given
 
-    def kept_labels(self, axes: tuple[int, ...]) -> str:
-        return describe_labels(self.source, axes)
+    @property
+    def shape(self) -> Shape:
+        return self.values.data.shape
 
     @property
-    def operands(self) -> list[Operand]:
-        return [x for x in self[:3] if isinstance(x, Operand)]
+    def operands(self) -> dict[str, Operand]:
+        return {role: x for role, x in zip(ROLES, self, strict=False) if type(x) is Operand}
+
+    def with_operands(self, operands: dict[str, Any]) -> "Inputs":
+        return self._replace(**operands)
 
     @property
-    def weight_data(self) -> Any:
+    def weight_data(self) -> Array | None:
         return None if self.weights is None else self.weights.data
 
     @property
     def is_complex(self) -> bool:
         return self.dtypes[0].kind == "c" or self.dtypes[-1].kind == "c"
 
-    # These three are on the path of every small call, so they avoid loops.
-
     @property
     def is_masked(self) -> bool:
-        values, weights, where = self[:3]
-        return (
-            values.mask is not None
-            or (weights is not None and weights.mask is not None)
-            or (type(where) is Operand and where.mask is not None)
-        )
+        for x in self[: len(ROLES)]:  # noqa: SIM110, as any() would slow every small call
+            if type(x) is Operand and x.mask is not None:
+                return True
+        return False
 
     @property
     def is_lazy(self) -> bool:
-        values, weights, where = self[:3]
-        return (
-            type(values.data) is not np.ndarray
-            or (weights is not None and type(weights.data) is not np.ndarray)
-            or (type(where) is Operand and type(where.data) is not np.ndarray)
+        for x in self[: len(ROLES)]:  # noqa: SIM110
+            if type(x) is Operand and type(x.data) is not np.ndarray:
+                return True
+        return False
+
+    def lazy_refusal(self) -> TypeError:
+        return refusal(
+            next(x.data for x in self.operands.values() if is_lazy(x.data)), NO_LAZY_FORM
         )
 
+    def kept_labels(self, axes: Shape) -> str:
+        return describe_labels(self.source, axes)
+
+    def _placement(self) -> Placement | None:
+        if isinstance(self.where, Blocks):
+            return self.where._placed_in(self.values.data)
+        return self.where if type(self.where) is Placement else None
+
+    def cut(self, index: tuple[slice, ...]) -> "Inputs":
+        """Views of a part, given by a slice for each axis."""
+        parts: dict[str, object] = {role: x.cut(index) for role, x in self.operands.items()}
+        if placement := self._placement():
+            parts["where"] = placement.cut(index)
+        return self.with_operands(parts)
+
     def selection(self) -> Selection:
+        """The elements that count, as the engine takes them."""
         where = self.where
         if where is None and not self.is_masked:
             return None
-        masks = [(x.mask, True) for x in self.operands if isinstance(x.mask, np.ndarray)]
-        if isinstance(where, Blocks):
-            return tuple(masks), where._edges_for(self.values.data)
-        if where is not None:
+        masks = [
+            (x.mask, True)
+            for x in self[: len(ROLES)]
+            if type(x) is Operand and type(x.mask) is np.ndarray
+        ]
+        if type(where) is Operand:
             masks.append((where.data, False))
+        elif where is not None:
+            return tuple(masks), self._placement()
         return (tuple(masks), None) if masks else None
 
+    def chosen(self) -> Array | Literal[True]:
+        """``where`` as NumPy takes it, without the masks."""
+        if placement := self._placement():
+            return placement.mask(self.shape)
+        return self.where.data if type(self.where) is Operand else True
 
-def _matched(a: Any, x: Any, lazy: bool, axis: object) -> Operand:
+    def kept(self) -> Array | Literal[True]:
+        """The elements that count, as an array that broadcasts to the values."""
+        kept = self.chosen()
+        for x in self.operands.values():
+            if isinstance(x.mask, np.ndarray):
+                kept = ~x.mask & kept
+        return kept
+
+
+def _matched(a: Any, x: Any, axis: object) -> Operand:
     """``x``, arranged by its labels, if it has any, so that it broadcasts to ``a``."""
     if type(x) is np.ndarray:
         return Operand(x)
     if is_labelled(x):
-        from .labels import laid_like
+        from .labels import align_by_name
 
-        return laid_like(a, x, lazy)
+        return align_by_name(a, x)
     if is_indexed(x):
         if is_indexed(a):
             return indexed_like(a, x, axis)
@@ -110,15 +128,15 @@ def _matched(a: Any, x: Any, lazy: bool, axis: object) -> Operand:
                 f"a pandas {type(x).__name__} cannot be matched to the labels of xarray's data; "
                 "make a DataArray of it"
             )
-    return operand(x, lazy)
+    return operand(x, lazy=True)
 
 
-def _condition(a: Any, where: Any, lazy: bool, axis: object) -> Operand | Blocks | None:
+def _condition(a: Any, where: object, axis: object) -> Operand | Blocks | None:
     if where is True:
         return None
     if isinstance(where, Blocks):
         return where
-    condition = _matched(a, where, lazy, axis)
+    condition = _matched(a, where, axis)
     dtype = condition.data.dtype
     if dtype.kind == "b":
         return condition
@@ -127,21 +145,17 @@ def _condition(a: Any, where: Any, lazy: bool, axis: object) -> Operand | Blocks
     raise TypeError(f"where= must be boolean or Blocks, not of dtype {dtype}")
 
 
-def read(
-    a: Any, weights: Any = None, where: Any = True, lazy: bool = False, axis: object = None
-) -> Inputs:
+def read(a: object, weights: Any = None, where: object = True, axis: object = None) -> Inputs:
     """``axis`` only decides whether a Series runs along the rows or the columns of a table."""
-    values = operand(a, lazy)
+    values = operand(a, True)
     if weights is None:
-        return Inputs(
-            values, None, _condition(a, where, lazy, axis), (values.data.dtype,), False, a
-        )
-    factors = _matched(a, weights, lazy, axis)
+        return Inputs(values, None, _condition(a, where, axis), (values.data.dtype,), False, a)
+    factors = _matched(a, weights, axis)
     labelled = a
     if where is not True and is_indexed(weights) and not is_indexed(a):
         labelled = weights if weights.shape == values.data.shape and is_indexed(where) else a
     dtype = factors.data.dtype
     if type(weights) in PYTHON_NUMBERS and values.data.dtype.kind in "biufc":
         dtype = np.result_type(values.data.dtype, weights)  # as NumPy promotes a Python number
-    condition = _condition(labelled, where, lazy, axis)
+    condition = _condition(labelled, where, axis)
     return Inputs(values, factors, condition, (values.data.dtype, dtype), False, a)

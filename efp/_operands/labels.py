@@ -1,21 +1,13 @@
-"""Operands that carry xarray's labels: matched by name, and compared between ranks."""
+"""Operands that carry xarray's labels: matched by name."""
 
-import hashlib
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any
 
-import numpy as np
 import xarray as xr
 
 from .._optional import is_labelled
-from .convert import Operand, operand
+from .convert import Operand, check_aligned, operand
 from .indexes import positions
-
-
-def check_aligned(*objects: Any) -> None:
-    """Raise unless shared dimensions have the same lengths and labels, in the same order."""
-    arrays = (xr.DataArray(x) if isinstance(x, xr.Variable) else x for x in objects)
-    xr.align(*arrays, join="exact", copy=False)
 
 
 def _pandas_indexes(x: Any) -> dict[Hashable, Any]:
@@ -40,7 +32,7 @@ def at_labels_of(data: Any, x: Any) -> Any:
     return x
 
 
-def along(array: Any, own: Sequence[Hashable], dims: Sequence[Hashable]) -> Any:
+def expand_to_dims(array: Any, own: Sequence[Hashable], dims: Sequence[Hashable]) -> Any:
     """An array with the dimensions ``own``, given one axis for each of ``dims``."""
     if tuple(own) == tuple(dims):
         return array
@@ -48,10 +40,10 @@ def along(array: Any, own: Sequence[Hashable], dims: Sequence[Hashable]) -> Any:
     return array[tuple(slice(None) if dim in own else None for dim in dims)]
 
 
-def laid_like(a: Any, x: Any, lazy: bool) -> Operand:
+def align_by_name(a: Any, x: Any) -> Operand:
     """The labelled ``x``, arranged so that it broadcasts by name to ``a``."""
     if x.ndim == 0:
-        return operand(x, lazy)
+        return operand(x, lazy=True)
     if not is_labelled(a):
         raise TypeError(
             f"an operand has the dimensions {x.dims}, but the data has no labels to match them "
@@ -64,28 +56,6 @@ def laid_like(a: Any, x: Any, lazy: bool) -> Operand:
             "operand with more dimensions first in a product, and for weights with a dimension "
             "of their own use the accessor that `import efp.xarray` adds"
         )
-    return operand(at_labels_of(a, x), lazy).rearranged(lambda array: along(array, x.dims, a.dims))
-
-
-def _canonical_bytes(values: Any) -> bytes:
-    """Equal values give equal bytes, whatever their width, byte order or unit of time."""
-    kind = values.dtype.kind
-    if kind == "m":
-        values, kind = values / np.timedelta64(1, "s"), "f"
-    if kind == "f":
-        return np.where(np.isnan(values), np.nan, values + 0).astype("<f8").tobytes()
-    if kind in "biu":
-        return bytes(values.astype("<i8").tobytes())
-    if kind == "M":
-        values = np.asarray(np.datetime_as_string(values, unit="auto"))
-    return repr(values.tolist()).encode()
-
-
-def fingerprint(variables: Mapping[Any, Any]) -> str:
-    """A digest of names, dimensions and values that is the same in every process."""
-    digest = hashlib.blake2b(digest_size=8)
-    for name in sorted(variables, key=str):
-        variable = variables[name]
-        digest.update(repr((str(name), variable.dims, variable.shape)).encode())
-        digest.update(_canonical_bytes(variable.values))
-    return digest.hexdigest()
+    return operand(at_labels_of(a, x), lazy=True).rearranged(
+        lambda array: expand_to_dims(array, x.dims, a.dims)
+    )

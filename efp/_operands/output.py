@@ -8,19 +8,30 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from .. import _core
-from .inputs import Array, Inputs, integer, is_instance, number
+from .._operation import Operation
+from .._optional import is_instance
+from .._typing import Array, DType, DTypeLike, Shape
+from .convert import integer, number
+from .inputs import Inputs
 
 _LARGE_BYTES = 1 << 20
 _MOST_ELEMENTS_PER_OUTPUT = 64
 _T = TypeVar("_T")
+_ROOT_OR_VARIANCE = int(Operation.VARIANCE | Operation.STD | Operation.NORM)
 _ZERO = (0.0, 0.0, 0.0, 0.0)
 
 
-class Rule(NamedTuple):
-    dtype: np.dtype[Any]
+class Rounding(NamedTuple):
+    dtype: DType
     ddof: float = 0.0
     min_count: float = 0.0
     initial: tuple[float, ...] = _ZERO
+
+    def describe_options(self) -> str:
+        """Empty for the defaults."""
+        if self[1:] == (0, 0, _ZERO):
+            return ""
+        return f", ddof {self.ddof}, min_count {self.min_count}, initial {self.initial}"
 
 
 class Freedom(NamedTuple):
@@ -54,8 +65,11 @@ def _initial_terms(initial: Any) -> tuple[float, ...]:
     return float(initial.real) + 0.0, 0.0, float(initial.imag) + 0.0, 0.0
 
 
-def requested_dtype(operation: int, is_complex: bool, dtype: Any, out: Any) -> np.dtype[Any] | None:
-    """The format that ``dtype`` or ``out`` names, if either does."""
+def choose_dtype(
+    operation: Operation, inputs: tuple[DType, ...], dtype: DTypeLike | None, out: object
+) -> tuple[DType, bool]:
+    """The format to round to, and whether ``dtype`` or ``out`` named it."""
+    natural = _core.default_dtype(operation, *inputs)
     if out is not None:
         if not isinstance(out, np.ndarray):
             raise TypeError(f"out must be a NumPy array, not {type(out)}")
@@ -63,28 +77,29 @@ def requested_dtype(operation: int, is_complex: bool, dtype: Any, out: Any) -> n
             raise ValueError("out is read-only")
         _core.default_dtype(operation, out.dtype)
         # A second rounding on the way into `out` must not happen.
-        kind = None if dtype is None else np.dtype(dtype).kind
         if (
-            kind is None
+            dtype is None
             or not np.can_cast(dtype, out.dtype)
-            or (kind in "iu") != (out.dtype.kind in "iu")
+            or (np.dtype(dtype).kind in "iu") != (out.dtype.kind in "iu")
         ):
             dtype = out.dtype
     if dtype is None:
-        return None
-    named: np.dtype[Any] = np.dtype(dtype)
+        return natural, False
+    named = np.dtype(dtype)
     _core.default_dtype(operation, named)
-    if operation & _core.FORM_MASK > _core.MEAN:
+    if int(operation) & _ROOT_OR_VARIANCE:
         if named.kind not in "fc":
             raise TypeError(f"a variance or a root needs a floating dtype, not {named}")
-    elif is_complex and named.kind != "c":
+    elif natural.kind == "c" and named.kind != "c":
         raise TypeError(f"rounding a complex result to {named} would drop its imaginary part")
-    return named.newbyteorder("=")
+    return named.newbyteorder("="), True
 
 
-def make_rule(dtype: np.dtype[Any], ddof: Any = 0, min_count: Any = 0, initial: Any = 0) -> Rule:
+def make_rounding(
+    dtype: np.dtype[Any], ddof: Any = 0, min_count: Any = 0, initial: Any = 0
+) -> Rounding:
     if type(ddof) is type(min_count) is type(initial) is int and not (ddof or min_count or initial):
-        return Rule(dtype)
+        return Rounding(dtype)
     ddof = number(ddof.chosen() if isinstance(ddof, Freedom) else ddof, "ddof")
     min_count = 0 if min_count is None else integer(min_count, "min_count")
     if isinstance(ddof, np.longdouble | np.complexfloating) or (
@@ -100,25 +115,27 @@ def make_rule(dtype: np.dtype[Any], ddof: Any = 0, min_count: Any = 0, initial: 
     )
     if terms[2] != 0 and dtype.kind != "c":
         raise TypeError(f"a result of dtype {dtype} cannot hold the complex initial={initial}")
-    return Rule(dtype, float(ddof) + 0.0, float(min_count), terms)
+    return Rounding(dtype, float(ddof) + 0.0, float(min_count), terms)
 
 
-def check_out(out: Array, shape: tuple[int, ...]) -> None:
-    if out.shape != shape:
+def check_out(out: Array | None, shape: Shape) -> None:
+    if out is not None and out.shape != shape:
         raise ValueError(f"out has shape {out.shape}, but the result has shape {shape}")
 
 
-def writable_in_place(out: Any, dtype: np.dtype[Any], inputs: Inputs) -> Array | None:
+def writable_in_place(out: Array, dtype: DType | None, inputs: Inputs) -> Array | None:
     """``out``, if it is large and the engine can fill it without failing or spoiling its input.
 
     Ctrl-C then waits for the end of the call, so a result that is small beside the work is copied.
     """
-    if out is not None and inputs.values.data.size > _MOST_ELEMENTS_PER_OUTPUT * out.size:
+    if inputs.values.data.size > _MOST_ELEMENTS_PER_OUTPUT * out.size:
         return None
-    if out is None or out.nbytes < _LARGE_BYTES or is_instance(out, "numpy.ma", "MaskedArray"):
+    if out.nbytes < _LARGE_BYTES or is_instance(out, "numpy.ma", "MaskedArray"):
         return None
-    fits = out.dtype == dtype and dtype.kind in "fc" and out.flags.forc and out.flags.aligned
-    arrays = [array for x in inputs.operands for array in x if isinstance(array, np.ndarray)]
+    fits = out.dtype == dtype and out.dtype.kind in "fc" and out.flags.forc and out.flags.aligned
+    arrays = [
+        array for x in inputs.operands.values() for array in x if isinstance(array, np.ndarray)
+    ]
     return out if fits and not any(np.may_share_memory(out, array) for array in arrays) else None
 
 
@@ -139,7 +156,7 @@ def _write_masked(out: Any, values: Any, empty: Any) -> None:
     out.mask = False if empty is None else empty
 
 
-def deliver(result: Any, out: Any = None) -> Any:
+def deliver(result: Any, out: Array | None = None) -> Any:
     """``result`` is what the engine returned: values, or values and where nothing contributed."""
     values, empty = result if type(result) is tuple else (result, None)
     if out is None:

@@ -1,1 +1,42 @@
-"""The routes that a plan takes."""
+"""Picks the route that a plan takes. No runner names a statistic.
+
+A public function tries ``run_plain``. Failing that, it reads its inputs and builds a plan inside
+``with ranks_of(comm) as ranks:``, so that the other ranks hear of any error, and calls ``run``.
+"""
+
+import functools
+from typing import Any
+
+from .. import _core
+from .._operands.inputs import Inputs
+from .._operands.output import deliver
+from .._plan import Plan, ScanPlan
+from .._ranks import ALONE, AnyRanks, Ranks
+from .._typing import Array
+from . import local, mpi
+
+#: The one gate for short cuts. It takes plain arrays straight to the engine, or returns None.
+run_plain = functools.partial(_core.run_plain, Ranks, ALONE, mpi.whole_call, deliver)
+
+
+def run(
+    plan: Plan[Any], inputs: Inputs, ranks: AnyRanks, out: Array | None = None, is_last: bool = True
+) -> Any:
+    """The result of a reduction. ``is_last`` says that the call has nothing more to send."""
+    if inputs.is_lazy:
+        if isinstance(ranks, Ranks) or plan.dtype is None:
+            raise inputs.lazy_refusal()
+        from . import dask
+
+        return dask.reduce(plan, inputs, out)
+    if isinstance(ranks, Ranks):
+        return mpi.reduce(plan, inputs, ranks, out, is_last)
+    return local.reduce(plan, inputs, out)
+
+
+def run_scan(plan: ScanPlan[Any], inputs: Inputs, ranks: AnyRanks, out: Array | None = None) -> Any:
+    if inputs.is_lazy:
+        raise inputs.lazy_refusal()
+    if isinstance(ranks, Ranks):
+        return mpi.scan(plan, inputs, ranks, out)
+    return local.scan(plan, inputs, out)

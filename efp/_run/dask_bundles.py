@@ -6,17 +6,23 @@ instead, and joins them one slab of outputs at a time, so that the copy stays in
 """
 
 import functools
-import itertools
 import math
-from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from dask.base import tokenize
 from dask.highlevelgraph import HighLevelGraph
 
-from .._operands.inputs import Array, Inputs, Operand
+from .._operands.convert import Operand
+from .._operands.inputs import Inputs
+from .._plan import Layout
+from .._typing import Shape
 from .dask_chunks import Grid, da
+from .slabs import Slab, cut_slabs
+
+# Gets the shape of a chunk, and each of its slabs with the inputs for it.
+Task: TypeAlias = Callable[[Shape, Iterable[tuple[Slab, Inputs]]], object]
 
 _DEPTH = 60  # elements of each output that a bundle should hold
 _MOST_CHUNKS = 16  # since they are in memory together
@@ -29,10 +35,10 @@ class Bundling(NamedTuple):
 
     axis: int
     groups: list[list[int]]  # the chunks of each bundle, by their number along `axis`
-    spans: tuple[bool, ...]  # whether the values, weights and condition vary along `axis`
+    spans: tuple[str, ...]  # the roles of the operands that vary along `axis`
 
 
-def plan(grid: Grid, reduced: tuple[int, ...], outputs: float) -> Bundling | None:
+def plan_bundles(grid: Grid, reduced: Shape, outputs: float) -> Bundling | None:
     """``outputs`` is the most that any chunk has."""
     if not (reduced and outputs >= _FEWEST_OUTPUTS and math.prod(grid.shape) > 0):
         return None
@@ -48,43 +54,32 @@ def plan(grid: Grid, reduced: tuple[int, ...], outputs: float) -> Bundling | Non
     return Bundling(axis, groups, grid.spans(axis))
 
 
-def _join(arrays: list[Array], axis: int, index: tuple[slice, ...]) -> Array:
-    own = tuple(slice(None) if n == 1 else s for n, s in zip(arrays[0].shape, index, strict=True))
-    return np.concatenate([array[own] for array in arrays], axis)
+def _joined(parts: list[Operand], axis: int, slab: Slab) -> Operand:
+    parts = [part.cut(slab) for part in parts]
+    data = np.concatenate([part.data for part in parts], axis)
+    if all(part.mask is None for part in parts):
+        return Operand(data)
+    masks = [np.broadcast_to(False if mask is None else mask, x.shape) for x, mask in parts]
+    return Operand(data, np.concatenate(masks, axis))
 
 
-def _slabs(axis: int, reduced: Any, spans: Any, pieces: list[Inputs]) -> Iterator[Inputs]:
-    """The joined inputs for each run of outputs, in C order. Runs are the same in all bundles."""
-    cuts, room = [], _SLAB_OUTPUTS
-    for i, length in reversed(list(enumerate(pieces[0].values.data.shape))):
-        if i in reduced:
-            cuts.append([slice(None)])
-        else:
-            step = max(room, 1)
-            cuts.append([slice(start, start + step) for start in range(0, length, step)])
-            room //= length
-    columns = []
-    for role, spanned in enumerate(spans):
-        parts: list[Any] = [piece[role] for piece in (pieces if spanned else pieces[:1])]
-        data = None if parts[0] is None else [part.data for part in parts]
-        masks = None
-        if data and any(part.mask is not None for part in parts):
-            masks = [np.broadcast_to(False if m is None else m, x.shape) for x, m in parts]
-        columns.append((data, masks))
-    for index in itertools.product(*reversed(cuts)):
-        joined: list[Any] = [
-            data and Operand(_join(data, axis, index), masks and _join(masks, axis, index))
-            for data, masks in columns
-        ]
-        yield Inputs(joined[0], joined[1], joined[2], pieces[0].dtypes)
+def _run_bundle(task: Task, bundling: Bundling, layout: Layout, pieces: list[Inputs]) -> object:
+    """Slabs are the same in all bundles, since they cut only the kept axes."""
+    columns = {
+        role: [piece.operands[role] for piece in (pieces if role in bundling.spans else pieces[:1])]
+        for role in pieces[0].operands
+    }
+
+    def joined(slab: Slab) -> tuple[Slab, Inputs]:
+        operands = {role: _joined(parts, bundling.axis, slab) for role, parts in columns.items()}
+        return slab, pieces[0].with_operands(operands)
+
+    shape = pieces[0].shape
+    return task(shape, map(joined, cut_slabs(layout, shape, _SLAB_OUTPUTS)))
 
 
-def _run(task: Callable[..., Any], join: Callable[..., Any], pieces: list[Inputs]) -> Any:
-    return task(pieces[0].values.data.shape, join(pieces))
-
-
-def _run_alone(task: Callable[..., Any], inputs: Inputs) -> Any:
-    return task(inputs.values.data.shape, [inputs])
+def _run_alone(task: Task, inputs: Inputs) -> object:
+    return task(inputs.shape, [((slice(None),) * len(inputs.shape), inputs)])
 
 
 def _as_read(inputs: Inputs) -> Inputs:
@@ -92,23 +87,19 @@ def _as_read(inputs: Inputs) -> Inputs:
 
 
 def map_slabs(
-    grid: Grid,
-    bundling: Bundling | None,
-    task: Callable[..., Any],
-    name: str,
-    reduced: tuple[int, ...],
-    meta: Array,
+    grid: Grid, bundling: Bundling | None, task: Task, name: str, reduced: Shape, layout: Layout
 ) -> Any:
-    """As ``grid.map``, with one task for each bundle. It gets a chunk's shape and the slabs."""
+    """As ``grid.map``, with one task for each bundle."""
     if bundling is None:
-        return grid.map(functools.partial(_run_alone, task), name, reduced, meta)
+        return grid.map(functools.partial(_run_alone, task), name, reduced)
     axis, groups = bundling[:2]
-    pieces = grid.map(_as_read, "efp-read", reduced, meta)
-    run = functools.partial(_run, task, functools.partial(_slabs, axis, reduced, bundling.spans))
+    pieces = grid.map(_as_read, "efp-read", reduced)
+    run = functools.partial(_run_bundle, task, bundling._replace(groups=[]), layout)
     name = f"{name}-{tokenize(run, pieces, groups)}"
     chunks = (*pieces.chunks[:axis], (1,) * len(groups), *pieces.chunks[axis + 1 :])
     layer: dict[Any, Any] = {}
     for place in np.ndindex(*map(len, chunks)):
         keys = [(pieces.name, *place[:axis], i, *place[axis + 1 :]) for i in groups[place[axis]]]
         layer[(name, *place)] = (run, keys)
-    return da.Array(HighLevelGraph.from_collections(name, layer, [pieces]), name, chunks, meta=meta)
+    graph = HighLevelGraph.from_collections(name, layer, [pieces])
+    return da.Array(graph, name, chunks, meta=pieces._meta)

@@ -10,12 +10,15 @@ import dask.array
 import numpy as np
 
 from .._operands.blocks import Blocks
-from .._operands.inputs import Inputs, Operand, is_lazy, operand, same_shape
+from .._operands.convert import Operand, operand
+from .._operands.inputs import Inputs
+from .._optional import is_lazy
+from .._shapes import broadcast_shapes, same_shape
+from .._typing import DType, Shape
 
 da: Any = dask.array  # most of it has no annotations
 Chunks: TypeAlias = tuple[tuple[Any, ...], ...]  # a length that is unknown is NaN
 
-_ROLES = ("values", "weights", "where")
 _UNKNOWN = "; for unknown chunk sizes, call compute_chunk_sizes() first"
 
 
@@ -23,11 +26,27 @@ class _Declared(NamedTuple):
     """What Dask says of one operand. Only the chunks themselves show whether it is true."""
 
     role: str
-    dtype: np.dtype[Any]
-    unknown_axes: tuple[int, ...]
+    dtype: DType
+    unknown_axes: Shape
 
 
-def _read_chunks(declared: tuple[_Declared, ...], chunks: tuple[Any, ...]) -> Inputs:
+class _Reader(NamedTuple):
+    """Makes one task's inputs of its chunks."""
+
+    declared: tuple[_Declared, ...]
+    dtypes: tuple[DType, ...]
+    is_masked: bool
+
+    def run(self, task: Callable[[Inputs], object], *chunks: object) -> object:
+        found = _read_chunks(self.declared, chunks)
+        shape = broadcast_shapes(*(x.data.shape for x in found.values()))
+        values = found.pop("values").rearranged(lambda array: np.broadcast_to(array, shape))
+        if self.is_masked and values.mask is None:
+            values = Operand(values.data, False)
+        return task(Inputs(values, None, None, self.dtypes).with_operands(found))
+
+
+def _read_chunks(declared: tuple[_Declared, ...], chunks: tuple[object, ...]) -> dict[str, Operand]:
     found: dict[str, Operand] = {}
     lengths: dict[int, int] = {}
     for (role, dtype, unknown_axes), chunk in zip(declared, chunks, strict=True):
@@ -47,23 +66,16 @@ def _read_chunks(declared: tuple[_Declared, ...], chunks: tuple[Any, ...]) -> In
             if lengths.setdefault(i, x.data.shape[i]) != x.data.shape[i]:
                 raise ValueError(f"the operands' chunks do not line up on axis {i}{_UNKNOWN}")
         found[role] = x
-    shape = np.broadcast_shapes(*(x.data.shape for x in found.values()))
-    values = found["values"].rearranged(lambda array: np.broadcast_to(array, shape))
-    dtypes = tuple(x.dtype for x in declared if x.role != "where")
-    return Inputs(values, found.get("weights"), found.get("where"), dtypes)
-
-
-def _run(task: Callable[[Inputs], Any], declared: tuple[_Declared, ...], *chunks: Any) -> Any:
-    return task(_read_chunks(declared, chunks))
+    return found
 
 
 def _whole_shape(inputs: Inputs) -> tuple[Any, ...]:
     shape = inputs.values.data.shape
-    if inputs.values_broadcast:
-        pairs = zip(shape, inputs.weight_data.shape, strict=True)
+    if inputs.values_broadcast and inputs.weights is not None:
+        pairs = zip(shape, inputs.weights.data.shape, strict=True)
         shape = tuple(other if own == 1 else own for own, other in pairs)
-    for role, x in zip(_ROLES, inputs, strict=False):
-        given = x.data.shape if isinstance(x, Operand) else ()
+    for role, x in inputs.operands.items():
+        given = x.data.shape
         pairs = zip(reversed(given), reversed(shape), strict=False)
         if len(given) > len(shape) or not all(n == 1 or same_shape([n], [m]) for n, m in pairs):
             raise ValueError(
@@ -83,20 +95,16 @@ def _common_chunks(length: Any, cuts: list[tuple[Any, ...]]) -> tuple[Any, ...]:
     return tuple(right - left for left, right in itertools.pairwise(ends)) or (0,)
 
 
-def _is_inside(edges: Any, positions: Any) -> Any:
-    return np.searchsorted(edges, positions, "right") % 2 == 1
-
-
 def _blocks_as_mask(blocks: Blocks, data: Any, shape: tuple[Any, ...], chunks: Chunks) -> Any:
     if math.isnan(sum(shape)):
         raise ValueError(f"Blocks need the shape of the data, which is {shape}{_UNKNOWN}")
-    edges = blocks._edges_for(
+    placement = blocks._placed_in(
         data if data.shape == shape else np.broadcast_to(np.zeros((), data.dtype), shape)
     )
     positions = da.zeros((), dtype=np.intp)
     for length, cuts in zip(shape, chunks, strict=True):
         positions = positions[..., None] * length + da.from_array(np.arange(length), (cuts,))
-    return da.map_blocks(_is_inside, edges, positions, meta=np.empty((0,) * len(shape), bool))
+    return da.map_blocks(placement.holds, positions, meta=np.empty((0,) * len(shape), bool))
 
 
 class Grid:
@@ -105,12 +113,9 @@ class Grid:
     def __init__(self, inputs: Inputs) -> None:
         self.shape = _whole_shape(inputs)
         self.axes = tuple(range(len(self.shape)))
-        operands = {
-            role: x.rearranged(self._with_all_axes)
-            for role, x in zip(_ROLES, inputs, strict=False)
-            if isinstance(x, Operand)
-        }
-        lazy = [x.data for x in operands.values() if is_lazy(x.data)]
+        self._dtypes = inputs.dtypes
+        operands = {role: x.rearranged(self._with_all_axes) for role, x in inputs.operands.items()}
+        lazy: list[Any] = [x.data for x in operands.values() if is_lazy(x.data)]
         self.is_masked = inputs.is_masked or any(np.ma.isMaskedArray(x._meta) for x in lazy)
         self._cuts = [[x.chunks[i] for x in lazy if x.shape[i] != 1] for i in self.axes]
         self.chunks: Chunks = tuple(map(_common_chunks, self.shape, self._cuts))
@@ -124,13 +129,13 @@ class Grid:
         missing = len(self.shape) - array.ndim
         return array[(None,) * missing] if missing else array
 
-    def spans(self, axis: int) -> tuple[bool, ...]:
-        """Whether the values, the weights and the condition each vary along ``axis``."""
-        own = {role for role, x in self._arrays.items() if x.shape[axis] != 1}
-        return tuple(role == "values" or role in own for role in _ROLES)
+    def spans(self, axis: int) -> tuple[str, ...]:
+        """The roles of the operands that vary along ``axis``."""
+        return tuple(k for k, x in self._arrays.items() if k == "values" or x.shape[axis] != 1)
 
     def _cut(self, x: Operand) -> Any:
-        data, mask = x
+        data: Any = x.data
+        mask = x.mask
         if is_lazy(data) and data.size == 0:  # which Dask does not always rechunk
             data, mask = np.empty(data.shape, data.dtype), False if self.is_masked else None
         elif not is_lazy(data) and data.size:
@@ -146,7 +151,7 @@ class Grid:
         known = {i: chunks[i] for i in self.axes if not math.isnan(data.shape[i])}
         return data.rechunk(known, method="tasks") if known else data
 
-    def map(self, task: Callable[[Inputs], Any], name: str, reduced: Any, meta: Any) -> Any:
+    def map(self, task: Callable[[Inputs], object], name: str, reduced: Shape) -> Any:
         """A Dask array of ``task`` on each chunk's inputs, one long on the ``reduced`` axes."""
         arrays = self._arrays
         declared = tuple(
@@ -154,11 +159,11 @@ class Grid:
             for role, x in arrays.items()
         )
         return da.blockwise(
-            functools.partial(_run, task, declared),
+            functools.partial(_Reader(declared, self._dtypes, self.is_masked).run, task),
             self.axes,
             *itertools.chain.from_iterable((x, self.axes) for x in arrays.values()),
             token=name,
             align_arrays=False,
             adjust_chunks={i: 1 if i in reduced else self.chunks[i] for i in self.axes},
-            meta=meta,
+            meta=np.empty((0,) * len(self.shape), object),
         )

@@ -1,45 +1,39 @@
 """Exact sums that are kept unrounded."""
 
+from __future__ import annotations
+
 from fractions import Fraction
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import DTypeLike
 
 from .. import _core
-from .._core import PLANES_PER_QUANTITY, PREC_WIDTH
-from .._operands.inputs import Axis
-from .._run.local import keep
-from .._totals.array import Exact
+from .._operation import Operation
+from .._totals import planes
+from .._totals.array import Summand, TotalsArray
+from .._totals.planes import Quantity
+from .._typing import Array, ArrayLike, Axis, Comm, DTypeLike, Result, Where
+from .unrounded_plan import keep_unrounded
+
+_SUM = Operation.TOTAL | Operation.UNROUNDED
+_NANSUM = _SUM | Operation.SKIP_NAN
 
 
 class Poison(NamedTuple):
     """How many inputs were NaN, +inf and -inf: integers, or arrays of them."""
 
-    nan: Any
-    posinf: Any
-    neginf: Any
+    nan: int | Array
+    posinf: int | Array
+    neginf: int | Array
 
 
-def read_fraction(totals: _core.Totals, plane: int, index: int) -> Fraction:
-    low, digits = totals.digits(plane, index)
-    units = sum(digit << PREC_WIDTH * place for place, digit in enumerate(digits))
-    return units * Fraction(2) ** (PREC_WIDTH * low)
+def describe_poison(poison: Poison) -> str:
+    """Empty if there is none."""
+    counts = zip(poison, ("NaN", "+inf", "-inf"), strict=True)
+    return ", ".join(f"{count} {kind}" for count, kind in counts if count)
 
 
-def write_fraction(totals: _core.Totals, plane: int, index: int, value: Fraction | int) -> None:
-    if value.denominator.bit_count() != 1:
-        raise TypeError(f"{value} is not a binary fraction, so no accumulator holds it exactly")
-    low = (1 - value.denominator.bit_length()) // PREC_WIDTH
-    units = (abs(value.numerator) << -low * PREC_WIDTH) // value.denominator
-    sign = -1 if value < 0 else 1
-    if units.bit_length() > 2**13:
-        raise OverflowError("the number is beyond the range of an accumulator")
-    shifts = range(0, units.bit_length(), PREC_WIDTH)
-    totals.set_digits(plane, index, low, [sign * ((units >> s) % 2**PREC_WIDTH) for s in shifts])
-
-
-class Accumulator(Exact):
+class Accumulator(TotalsArray):
     """An array of exact sums, each with its own counts of NaN and infinite inputs.
 
     ``Accumulator(shape)`` is all zeros. ``+``, ``-`` and ``==`` work element by element with
@@ -55,26 +49,39 @@ class Accumulator(Exact):
     _KIND = 0
 
     @classmethod
-    def _coerce(cls, value: Any) -> Self:
-        if isinstance(value, Exact):
+    def _coerce(cls, value: object) -> Self:
+        if isinstance(value, TotalsArray):
             return super()._coerce(value)
         if isinstance(value, int | Fraction):
             totals = _core.Totals(1)
-            write_fraction(totals, 0, 0, value)
+            planes.write_fraction(totals, Quantity.SUM_REAL, 0, value)
             return cls._wrap(totals, (), False)
-        return cls._wrap(*keep(_core.TOTAL, value, (), False, True, None, None))
+        return keep_unrounded(cls, _SUM, value, (), False, True, None, None)
 
-    def add(self, a: Any, axis: Axis = None, **options: Any) -> Self:
-        """Add ``accumulate(a, axis, **options)`` in place, and return this accumulator."""
-        return self._add_in_place(accumulate(a, axis, **options), 1)
+    def add(
+        self,
+        a: ArrayLike,
+        axis: Axis = None,
+        *,
+        keepdims: bool = False,
+        where: Where = True,
+        weights: ArrayLike | None = None,
+        skipna: bool = False,
+        comm: Comm | None = None,
+    ) -> Self:
+        """Add what :func:`accumulate` gives for these arguments, and return this accumulator."""
+        operation = _NANSUM if skipna else _SUM
+        return self._add_in_place(
+            keep_unrounded(Accumulator, operation, a, axis, keepdims, where, weights, comm), 1
+        )
 
-    def __sub__(self, other: Any) -> Self:
+    def __sub__(self, other: Summand | Self) -> Self:
         return self._plus(other, -1)
 
-    def __rsub__(self, other: Any) -> Self:
+    def __rsub__(self, other: Summand | Self) -> Self:
         return self._coerce(other)._plus(self, -1)
 
-    def __isub__(self, other: Any) -> Self:
+    def __isub__(self, other: Summand | Self) -> Self:
         return self._add_in_place(other, -1)
 
     def __neg__(self) -> Self:
@@ -87,43 +94,25 @@ class Accumulator(Exact):
     @property
     def real(self) -> Self:
         """The real parts."""
-        return self._wrap(
-            self._planes(_core.SUM_REAL * PLANES_PER_QUANTITY, PLANES_PER_QUANTITY),
-            self._shape,
-            False,
-        )
+        return self._wrap(planes.as_sums(self._totals, Quantity.SUM_REAL), self._shape, False)
 
     @property
     def imag(self) -> Self:
         """The imaginary parts."""
-        return self._wrap(
-            self._planes(_core.SUM_IMAG * PLANES_PER_QUANTITY, PLANES_PER_QUANTITY),
-            self._shape,
-            False,
-        )
+        return self._wrap(planes.as_sums(self._totals, Quantity.SUM_IMAG), self._shape, False)
 
-    def value(self, dtype: DTypeLike | None = None, *, divisor: Any = 1) -> Any:
+    def value(self, dtype: DTypeLike | None = None, *, divisor: Summand | Self = 1) -> Result:
         """Each sum over ``divisor``, rounded once: to float64 or complex128 unless told.
 
         ``divisor`` is a number, an array or an accumulator. Where it is zero the result is NaN.
         """
         if type(divisor) is int and divisor == 1:
-            return self._round(_core.TOTAL, dtype)
+            return self._round(Operation.TOTAL, dtype)
         below = self._coerce(divisor)
         shape = self._common_shape(below)
         (sums, is_complex), (weights, weights_complex) = self._spread(shape), below._spread(shape)
-        totals = sums.copy()
-        totals.copy_planes(
-            _core.WEIGHT_REAL * PLANES_PER_QUANTITY,
-            0,
-            weights,
-            0,
-            0,
-            len(totals),
-            2 * PLANES_PER_QUANTITY,
-        )
-        ratio = self._wrap(totals, shape, is_complex or weights_complex)
-        return ratio._round(_core.MEAN, dtype)
+        ratio = self._wrap(planes.with_weights(sums, weights), shape, is_complex or weights_complex)
+        return ratio._round(Operation.MEAN, dtype)
 
     def _require_scalar(self, use: str) -> None:
         if self._shape:
@@ -148,7 +137,7 @@ class Accumulator(Exact):
             raise TypeError("a complex sum is not a fraction; take .real or .imag first")
         if any(self.poison):
             raise ValueError(f"the sum is not finite: it met {self.poison}")
-        return read_fraction(self._totals, 0, 0)
+        return planes.read_fraction(self._totals)
 
     @property
     def poison(self) -> Poison:
@@ -156,43 +145,36 @@ class Accumulator(Exact):
         self = self.copy()
         totals = (self.real + self.imag if self._is_complex else self)._totals
         if not self._shape:
-            return Poison(
-                *(int(read_fraction(totals, plane, 0)) for plane in range(1, PLANES_PER_QUANTITY))
-            )
-        parts = self._wrap(totals, self._shape, False)
-        planes = (parts._planes(plane, 1) for plane in range(1, PLANES_PER_QUANTITY))
-        return Poison(*(self._wrap(p, self._shape, False).value(np.int64) for p in planes))
+            return Poison(*planes.read_poison(totals))
+        counts = (self._wrap(x, self._shape, False) for x in planes.poison_as_sums(totals))
+        return Poison(*(np.asarray(count.value(np.int64)) for count in counts))
 
     def __repr__(self) -> str:
         return f"<{self._title()}: {self._printed(Accumulator.value)}>"
 
-    def _poison_text(self) -> str:
-        counts = zip(self.poison, ("NaN", "+inf", "-inf"), strict=True)
-        return ", ".join(f"{count} {kind}" for count, kind in counts if count) or "none"
-
     def _cells(self) -> list[str]:
         value = self.value()
         rest = f"{(self - value).value():.3g}" if np.isfinite(value) else ""
-        return [str(value), rest, self._poison_text()]
+        return [str(value), rest, describe_poison(self.poison) or "none"]
 
     def _repr_html_(self) -> str:
         return self.copy()._html(["rounded", "exact - rounded", "poison"], Accumulator._cells)
 
 
 def accumulate(
-    a: Any,
+    a: ArrayLike,
     axis: Axis = None,
     *,
     keepdims: bool = False,
-    where: Any = True,
-    weights: Any = None,
+    where: Where = True,
+    weights: ArrayLike | None = None,
     skipna: bool = False,
-    comm: Any = None,
+    comm: Comm | None = None,
 ) -> Accumulator:
     """As :func:`sum`, or with ``skipna`` :func:`nansum`, but not yet rounded.
 
     >>> efp.accumulate([0.1, 0.2]).as_fraction()
     Fraction(10808639105689191, 36028797018963968)
     """
-    operation = _core.TOTAL | _core.SKIP_NAN * bool(skipna)
-    return Accumulator._wrap(*keep(operation, a, axis, keepdims, where, weights, comm))
+    operation = _NANSUM if skipna else _SUM
+    return keep_unrounded(Accumulator, operation, a, axis, keepdims, where, weights, comm)

@@ -1,17 +1,22 @@
 """Exact sums of weights, values and squares, from which statistics are rounded on demand."""
 
-from typing import Any, Self
+from __future__ import annotations
 
-from numpy.typing import DTypeLike
+from typing import Self
 
 from .. import _core
-from .._operands.inputs import Axis
-from .._run.local import keep
-from .._totals.array import Exact
+from .._operation import Operation
+from .._totals import planes
+from .._totals.array import TotalsArray
+from .._typing import ArrayLike, Axis, Comm, DTypeLike, Result, Where
 from .accumulators import Accumulator
+from .unrounded_plan import keep_unrounded
+
+_MOMENTS = Operation.VARIANCE | Operation.UNROUNDED
+_NANMOMENTS = _MOMENTS | Operation.SKIP_NAN
 
 
-class Moments(Exact):
+class Moments(TotalsArray):
     """An array of exact moments, for statistics that are streamed over files or time steps.
 
     ``Moments(shape)`` has seen no data. ``+`` merges two. They index, compare and are stored as
@@ -24,28 +29,39 @@ class Moments(Exact):
 
     _KIND = _core.KIND_MOMENTS
 
-    def add(self, a: Any, axis: Axis = None, **options: Any) -> Self:
-        """Merge in ``moments(a, axis, **options)``, and return these moments."""
-        return self._add_in_place(moments(a, axis, **options), 1)
+    def add(
+        self,
+        a: ArrayLike,
+        axis: Axis = None,
+        *,
+        keepdims: bool = False,
+        where: Where = True,
+        weights: ArrayLike | None = None,
+        skipna: bool = False,
+        comm: Comm | None = None,
+    ) -> Self:
+        """Merge in what :func:`moments` gives for these arguments, and return these moments."""
+        operation = _NANMOMENTS if skipna else _MOMENTS
+        return self._add_in_place(
+            keep_unrounded(Moments, operation, a, axis, keepdims, where, weights, comm), 1
+        )
 
-    def mean(self, *, dtype: DTypeLike | None = None) -> Any:
+    def mean(self, *, dtype: DTypeLike | None = None) -> Result:
         """The weighted mean, rounded once."""
-        return self._round(_core.MEAN, dtype)
+        return self._round(Operation.MEAN, dtype)
 
-    def var(self, ddof: float = 0, *, dtype: DTypeLike | None = None) -> Any:
+    def var(self, ddof: float = 0, *, dtype: DTypeLike | None = None) -> Result:
         """The variance, with divisor ``weight - ddof``, rounded once."""
-        return self._round(_core.VARIANCE, dtype, ddof)
+        return self._round(Operation.VARIANCE, dtype, ddof)
 
-    def std(self, ddof: float = 0, *, dtype: DTypeLike | None = None) -> Any:
+    def std(self, ddof: float = 0, *, dtype: DTypeLike | None = None) -> Result:
         """The standard deviation, rounded once."""
-        return self._round(_core.STD, dtype, ddof)
+        return self._round(Operation.STD, dtype, ddof)
 
     @property
-    def weight(self) -> Any:
+    def weight(self) -> Result:
         """The sum of the weights, or the count if there were none, as float64."""
-        totals = self._planes(
-            _core.WEIGHT_REAL * _core.PLANES_PER_QUANTITY, _core.PLANES_PER_QUANTITY
-        )
+        totals = planes.as_sums(self._totals, planes.Quantity.WEIGHT_REAL)
         return Accumulator._wrap(totals, self._shape, False).value()
 
     def __bool__(self) -> bool:
@@ -65,15 +81,15 @@ class Moments(Exact):
 
 
 def moments(
-    a: Any,
+    a: ArrayLike,
     axis: Axis = None,
     *,
     keepdims: bool = False,
-    where: Any = True,
-    weights: Any = None,
+    where: Where = True,
+    weights: ArrayLike | None = None,
     skipna: bool = False,
-    comm: Any = None,
+    comm: Comm | None = None,
 ) -> Moments:
     """The exact :class:`Moments` of ``a``. The arguments are those of :func:`accumulate`."""
-    operation = _core.VARIANCE | _core.SKIP_NAN * bool(skipna)
-    return Moments._wrap(*keep(operation, a, axis, keepdims, where, weights, comm))
+    operation = _NANMOMENTS if skipna else _MOMENTS
+    return keep_unrounded(Moments, operation, a, axis, keepdims, where, weights, comm)

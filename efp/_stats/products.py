@@ -1,27 +1,45 @@
 """Weighted averages, dot products and norms: reductions with their own rules for shapes."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import Any, Literal, cast, overload
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
-from numpy.typing import DTypeLike
 
 from .. import _core
-from .._core import CONJUGATE, MEAN, NARROW_INTEGERS, NORM, TOTAL, ZERO_WEIGHT_RAISES, default_dtype
-from .._operands.inputs import Array, Axis, Inputs, Operand, is_lazy, same_shape
-from .._ranks import Peers
-from .._run.local import reduce, reduce_generally
-from .._shapes import broadcast_shapes
+from .._operands.convert import Operand
+from .._operands.inputs import Inputs
+from .._operation import Operation
+from .._optional import is_lazy
+from .._ranks import ranks_of
+from .._shapes import broadcast_shapes, same_shape
+from .._typing import (
+    Array,
+    ArrayLike,
+    Axis,
+    Comm,
+    DaskArray,
+    DTypeLike,
+    Labelled,
+    Lazy,
+    Result,
+    Where,
+    lazy_on_dask,
+)
+from .reduction_plan import reduce
 
-_DOT = TOTAL | NARROW_INTEGERS
+_VECDOT = Operation.TOTAL | Operation.NARROW_INTEGERS | Operation.WEIGHTED | Operation.CONJUGATE
+_DOT = _VECDOT & ~Operation.CONJUGATE | Operation.OF_VECTORS
+_WEIGHTED_AVERAGE = Operation.MEAN | Operation.ZERO_WEIGHT_RAISES
 
 
-def _lay_along_axis(inputs: Inputs, axis: Any) -> tuple[Inputs, Axis]:
+def _lay_along_axis(inputs: Inputs, axis: Axis) -> tuple[Inputs, Axis]:
     """NumPy's rule for weights that have the shape of the reduced axes."""
     shape = inputs.values.data.shape
     if axis is None:
         return inputs, axis
-    _core.reduced_axes(MEAN, axis, len(shape))  # refuses what the short cut refuses
+    _core.reduced_axes(Operation.MEAN, axis, len(shape))  # refuses what the short cut refuses
     axes = normalize_axis_tuple(axis, len(shape))
     if inputs.weights is None or same_shape(inputs.weights.data.shape, shape):
         return inputs, axes
@@ -36,33 +54,106 @@ def _lay_along_axis(inputs: Inputs, axis: Any) -> tuple[Inputs, Axis]:
     return inputs, axes
 
 
-def _weights_alone(inputs: Inputs, axis: Any) -> tuple[Inputs, Axis]:
+def _weights_alone(inputs: Inputs, axis: Axis) -> tuple[Inputs, Axis]:
     """The weights of the elements that count, as values whose sum has the average's dtype."""
     inputs, axes = _lay_along_axis(inputs, axis)
     values = inputs.values
     weights = inputs.weights or Operand(np.ones(()))
     if is_lazy(values.data):  # its masks are in its chunks, and Dask's broadcast_to drops masks
-        ones = values.data.map_blocks(np.ones_like, bool, dtype=bool)
+        ones = cast(Any, values.data).map_blocks(np.ones_like, bool, dtype=bool)
         return inputs._replace(values=Operand(ones)), axes
     if inputs.is_lazy:
         ones = np.broadcast_to(True, values.data.shape)
         return inputs._replace(values=Operand(ones, values.mask)), axes
     spread = weights.rearranged(lambda w: np.broadcast_to(w, values.data.shape))
-    kept = Operand(np.ones((), bool), values.mask)
+    kept = Operand(np.broadcast_to(True, values.data.shape), values.mask)
     return Inputs(
-        spread, None, kept, (default_dtype(MEAN, *inputs.dtypes),), False, inputs.source
+        spread,
+        None,
+        kept,
+        (_core.default_dtype(Operation.MEAN, *inputs.dtypes),),
+        False,
+        inputs.source,
     ), axes
 
 
+@overload
 def average(
-    a: Any,
+    a: Labelled,
     axis: Axis = None,
-    weights: Any = None,
+    weights: ArrayLike | None = None,
+    returned: Literal[False] = False,
+    *,
+    keepdims: bool = False,
+    comm: Comm | None = None,
+) -> Result | DaskArray: ...
+@overload
+def average(
+    a: Labelled,
+    axis: Axis = None,
+    weights: ArrayLike | None = None,
+    *,
+    returned: Literal[True],
+    keepdims: bool = False,
+    comm: Comm | None = None,
+) -> tuple[Result | DaskArray, Result | DaskArray]: ...
+@overload
+def average(
+    a: Lazy,
+    axis: Axis = None,
+    weights: ArrayLike | None = None,
+    returned: Literal[False] = False,
+    *,
+    keepdims: bool = False,
+) -> DaskArray: ...
+@overload
+def average(
+    a: Lazy,
+    axis: Axis = None,
+    weights: ArrayLike | None = None,
+    *,
+    returned: Literal[True],
+    keepdims: bool = False,
+) -> tuple[DaskArray, DaskArray]: ...
+@overload
+def average(
+    a: ArrayLike,
+    axis: Axis = None,
+    weights: ArrayLike | None = None,
+    returned: Literal[False] = False,
+    *,
+    keepdims: bool = False,
+    comm: Comm | None = None,
+) -> Result: ...
+@overload
+def average(
+    a: ArrayLike,
+    axis: Axis = None,
+    weights: ArrayLike | None = None,
+    *,
+    returned: Literal[True],
+    keepdims: bool = False,
+    comm: Comm | None = None,
+) -> tuple[Result, Result]: ...
+@overload
+def average(
+    a: ArrayLike,
+    axis: Axis,
+    weights: ArrayLike | None,
+    returned: bool,
+    *,
+    keepdims: bool = False,
+    comm: Comm | None = None,
+) -> Result | DaskArray | tuple[Result | DaskArray, Result | DaskArray]: ...
+def average(
+    a: ArrayLike | Labelled | Lazy,
+    axis: Axis = None,
+    weights: ArrayLike | None = None,
     returned: bool = False,
     *,
     keepdims: bool = False,
-    comm: Any = None,
-) -> Any:
+    comm: Comm | None = None,
+) -> Result | DaskArray | tuple[Result | DaskArray, Result | DaskArray]:
     """As :func:`mean`, with the rules of ``numpy.average``.
 
     Weights that have the shape of the reduced axes are laid along them, and others broadcast.
@@ -74,27 +165,25 @@ def average(
     """
     if axis is not None and type(axis) not in (int, tuple) and np.iterable(axis):
         axis = tuple(axis)  # numpy.average takes any sequence, though numpy.mean does not
-    operation = MEAN if weights is None else MEAN | ZERO_WEIGHT_RAISES
-    if returned and comm is not None and type(comm) is not Peers:
-        with Peers(comm) as peers:  # a rank without `returned` would leave the others waiting
-            peers.exchange("average with its weights")
-            return average(a, axis, weights, True, keepdims=keepdims, comm=peers)
-    mean = reduce(operation, a, axis, keepdims, True, weights, comm, arrange=_lay_along_axis)
+    operation = Operation.MEAN if weights is None else _WEIGHTED_AVERAGE
+    data = cast(ArrayLike, a), axis, keepdims, True, weights
     if not returned:
-        return mean
-    dtype = None if mean is np.ma.masked else mean.dtype
-    arguments = (a, weights, True)
-    return mean, reduce_generally(TOTAL, arguments, axis, keepdims, comm, _weights_alone, dtype)
+        return reduce(operation, *data, comm, arrange=_lay_along_axis)
+    with ranks_of(comm) as ranks:
+        ranks.exchange("average with its weights")  # or a rank without would leave this one waiting
+        mean = reduce(operation, *data, ranks, arrange=_lay_along_axis)
+        dtype = complex if mean is np.ma.masked else mean.dtype  # the sum is then masked too
+        return mean, reduce(Operation.TOTAL, *data, ranks, dtype, arrange=_weights_alone)
 
 
-def _two_vectors(inputs: Inputs, axis: Any) -> tuple[Inputs, Axis]:
-    for x in inputs.operands:
+def _two_vectors(inputs: Inputs, axis: Axis) -> tuple[Inputs, Axis]:
+    for x in inputs.operands.values():
         if x.data.ndim != 1:
             raise ValueError(f"dot takes 1-D arrays, not one of shape {x.data.shape}; use vecdot")
     return broadcast_pair(inputs, 0)
 
 
-def broadcast_pair(inputs: Inputs, axis: Any) -> tuple[Inputs, Axis]:
+def broadcast_pair(inputs: Inputs, axis: Axis) -> tuple[Inputs, Axis]:
     if inputs.weights is None:
         raise TypeError("a dot product needs two arrays, not None")
     pair = [inputs.values, inputs.weights]
@@ -107,7 +196,7 @@ def broadcast_pair(inputs: Inputs, axis: Any) -> tuple[Inputs, Axis]:
             shapes = " and ".join(str(x.data.shape) for x in pair)
             raise ValueError(f"shapes {shapes} are not aligned along axis {axis}")
 
-        def align(array: Any) -> Any:
+        def align(array: Array) -> Array:
             own = ndim - array.ndim + normalize_axis_index(axis, array.ndim)
             order = [i for i in range(ndim) if i != own]
             order.insert(place, own)
@@ -124,51 +213,50 @@ def broadcast_pair(inputs: Inputs, axis: Any) -> tuple[Inputs, Axis]:
     return inputs._replace(values=pair[0], weights=pair[1]), axis
 
 
-def dot(a: Any, b: Any, out: Array | None = None, *, comm: Any = None) -> Any:
+@lazy_on_dask
+def dot(
+    a: ArrayLike, b: ArrayLike, out: Array | None = None, *, comm: Comm | None = None
+) -> Result:
     """The exact dot product of two 1-D arrays, rounded once. Neither is conjugated.
 
     >>> efp.dot([1e200, 1.0, -1e200], [1e200, 3.0, 1e200])
     np.float64(3.0)
     """
-    if (
-        comm is out is None
-        and type(a) is type(b) is np.ndarray
-        and a.ndim == 1
-        and a.shape == b.shape
-    ):
-        return _core.reduce(_DOT, a, b, None, False)
-    return reduce_generally(_DOT, (a, b, True), None, False, comm, _two_vectors, None, out)
+    return reduce(_DOT, a, None, False, True, b, comm, None, out, arrange=_two_vectors)
 
 
+@lazy_on_dask
 def vecdot(
-    a: Any,
-    b: Any,
+    a: ArrayLike,
+    b: ArrayLike,
     out: Array | None = None,
     *,
     axis: Axis = -1,
     keepdims: bool = False,
     dtype: DTypeLike | None = None,
-    where: Any = True,
-    comm: Any = None,
-) -> Any:
+    where: Where = True,
+    comm: Comm | None = None,
+) -> Result:
     """The exact sum of ``conj(a) * b`` over ``axis``, rounded once.
 
     The arrays broadcast against each other. ``axis`` may be a tuple, or None for all axes.
     The other arguments are those of :func:`sum`.
     """
-    if type(a) is type(b) is np.ndarray and a.ndim > 0 and a.shape == b.shape:
-        return reduce(_DOT | CONJUGATE, a, axis, keepdims, where, b, comm, dtype, out)
-    return reduce_generally(
-        _DOT | CONJUGATE, (a, b, where), axis, keepdims, comm, broadcast_pair, dtype, out
-    )
+    return reduce(_VECDOT, a, axis, keepdims, where, b, comm, dtype, out, arrange=broadcast_pair)
 
 
+@lazy_on_dask
 def norm(
-    a: Any, *, axis: Axis = None, keepdims: bool = False, where: Any = True, comm: Any = None
-) -> Any:
+    a: ArrayLike,
+    *,
+    axis: Axis = None,
+    keepdims: bool = False,
+    where: Where = True,
+    comm: Comm | None = None,
+) -> Result:
     """The exact Euclidean norm over the given axes, rounded once. Squares cannot overflow.
 
     >>> efp.norm([3e300, 4e300])
     np.float64(5e+300)
     """
-    return reduce(NORM, a, axis, keepdims, where, None, comm)
+    return reduce(Operation.NORM, a, axis, keepdims, where, None, comm)

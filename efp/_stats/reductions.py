@@ -1,27 +1,29 @@
 """Sums, means and variances. Each is the exact value of its formula, rounded once."""
 
-from typing import Any
+from __future__ import annotations
 
-from numpy.typing import DTypeLike
-
-from .._core import MEAN, SKIP_NAN, STD, TOTAL, VARIANCE
-from .._operands.inputs import Array, Axis
 from .._operands.output import Freedom
-from .._run.local import reduce
+from .._operation import Operation
+from .._typing import Array, ArrayLike, Axis, Comm, DTypeLike, Number, Result, Where, lazy_on_dask
+from .reduction_plan import reduce
+
+_SUM, _MEAN, _VAR, _STD = Operation.TOTAL, Operation.MEAN, Operation.VARIANCE, Operation.STD
+_NANSUM, _NANMEAN, _NANVAR, _NANSTD = (x | Operation.SKIP_NAN for x in (_SUM, _MEAN, _VAR, _STD))
 
 
+@lazy_on_dask
 def sum(
-    a: Any,
+    a: ArrayLike,
     axis: Axis = None,
     dtype: DTypeLike | None = None,
     out: Array | None = None,
     keepdims: bool = False,
-    initial: Any = 0,
-    where: Any = True,
+    initial: complex | Number = 0,
+    where: Where = True,
     *,
-    weights: Any = None,
-    comm: Any = None,
-) -> Any:
+    weights: ArrayLike | None = None,
+    comm: Comm | None = None,
+) -> Result:
     """The exact sum over the given axes, rounded once.
 
     :param a: An array of bool, integers, float16/32/64 or complex64/128, or anything like one.
@@ -40,42 +42,54 @@ def sum(
     >>> efp.sum([1e16, 1.0, -1e16])
     np.float64(1.0)
     """
-    return reduce(TOTAL, a, axis, keepdims, where, weights, comm, dtype, out, 0, 0, initial)
+    return reduce(_SUM, a, axis, keepdims, where, weights, comm, dtype, out, initial=initial)
 
 
+@lazy_on_dask
 def nansum(
-    a: Any,
+    a: ArrayLike,
     axis: Axis = None,
     dtype: DTypeLike | None = None,
     out: Array | None = None,
     keepdims: bool = False,
-    initial: Any = 0,
-    where: Any = True,
+    initial: complex | Number = 0,
+    where: Where = True,
     *,
-    weights: Any = None,
-    comm: Any = None,
+    weights: ArrayLike | None = None,
+    comm: Comm | None = None,
     min_count: int | None = 0,
-) -> Any:
+) -> Result:
     """As :func:`sum`, skipping elements whose value is NaN.
 
     An output with fewer than ``min_count`` elements left is NaN.
     """
     return reduce(
-        TOTAL | SKIP_NAN, a, axis, keepdims, where, weights, comm, dtype, out, 0, min_count, initial
+        _NANSUM,
+        a,
+        axis,
+        keepdims,
+        where,
+        weights,
+        comm,
+        dtype,
+        out,
+        min_count=min_count,
+        initial=initial,
     )
 
 
+@lazy_on_dask
 def mean(
-    a: Any,
+    a: ArrayLike,
     axis: Axis = None,
     dtype: DTypeLike | None = None,
     out: Array | None = None,
     keepdims: bool = False,
     *,
-    where: Any = True,
-    weights: Any = None,
-    comm: Any = None,
-) -> Any:
+    where: Where = True,
+    weights: ArrayLike | None = None,
+    comm: Comm | None = None,
+) -> Result:
     """The exact sum divided by the count, or by the sum of the weights, rounded once.
 
     An output whose weights sum to zero is NaN. The arguments are those of :func:`sum`.
@@ -83,38 +97,40 @@ def mean(
     >>> efp.mean([[1, 2], [3, 4]], axis=1, weights=[[0, 0], [1, 1]])
     array([nan, 3.5])
     """
-    return reduce(MEAN, a, axis, keepdims, where, weights, comm, dtype, out)
+    return reduce(_MEAN, a, axis, keepdims, where, weights, comm, dtype, out)
 
 
+@lazy_on_dask
 def nanmean(
-    a: Any,
+    a: ArrayLike,
     axis: Axis = None,
     dtype: DTypeLike | None = None,
     out: Array | None = None,
     keepdims: bool = False,
     *,
-    where: Any = True,
-    weights: Any = None,
-    comm: Any = None,
-) -> Any:
+    where: Where = True,
+    weights: ArrayLike | None = None,
+    comm: Comm | None = None,
+) -> Result:
     """As :func:`mean`, skipping elements whose value is NaN, and their weights."""
-    return reduce(MEAN | SKIP_NAN, a, axis, keepdims, where, weights, comm, dtype, out)
+    return reduce(_NANMEAN, a, axis, keepdims, where, weights, comm, dtype, out)
 
 
+@lazy_on_dask
 def var(
-    a: Any,
+    a: ArrayLike,
     axis: Axis = None,
     dtype: DTypeLike | None = None,
     out: Array | None = None,
     ddof: float = 0,
     keepdims: bool = False,
     *,
-    where: Any = True,
+    where: Where = True,
     mean: None = None,
     correction: float | None = None,
-    weights: Any = None,
-    comm: Any = None,
-) -> Any:
+    weights: ArrayLike | None = None,
+    comm: Comm | None = None,
+) -> Result:
     """The exact variance, rounded once.
 
     It is ``sum(w * abs(a - mean)**2) / (sum(w) - ddof)``, with weights of one by default.
@@ -122,65 +138,68 @@ def var(
     is used. The other arguments are those of :func:`sum`.
     """
     given = ddof if mean is correction is None else Freedom(ddof, correction, mean)
-    return reduce(VARIANCE, a, axis, keepdims, where, weights, comm, dtype, out, given)
+    return reduce(_VAR, a, axis, keepdims, where, weights, comm, dtype, out, ddof=given)
 
 
+@lazy_on_dask
 def nanvar(
-    a: Any,
+    a: ArrayLike,
     axis: Axis = None,
     dtype: DTypeLike | None = None,
     out: Array | None = None,
     ddof: float = 0,
     keepdims: bool = False,
     *,
-    where: Any = True,
+    where: Where = True,
     mean: None = None,
     correction: float | None = None,
-    weights: Any = None,
-    comm: Any = None,
-) -> Any:
+    weights: ArrayLike | None = None,
+    comm: Comm | None = None,
+) -> Result:
     """As :func:`var`, skipping elements whose value is NaN, and their weights."""
     given = ddof if mean is correction is None else Freedom(ddof, correction, mean)
-    return reduce(VARIANCE | SKIP_NAN, a, axis, keepdims, where, weights, comm, dtype, out, given)
+    return reduce(_NANVAR, a, axis, keepdims, where, weights, comm, dtype, out, ddof=given)
 
 
+@lazy_on_dask
 def std(
-    a: Any,
+    a: ArrayLike,
     axis: Axis = None,
     dtype: DTypeLike | None = None,
     out: Array | None = None,
     ddof: float = 0,
     keepdims: bool = False,
     *,
-    where: Any = True,
+    where: Where = True,
     mean: None = None,
     correction: float | None = None,
-    weights: Any = None,
-    comm: Any = None,
-) -> Any:
+    weights: ArrayLike | None = None,
+    comm: Comm | None = None,
+) -> Result:
     """The exact root of the exact :func:`var`, rounded once.
 
     >>> efp.std(np.full(1000, 0.1))
     np.float64(0.0)
     """
     given = ddof if mean is correction is None else Freedom(ddof, correction, mean)
-    return reduce(STD, a, axis, keepdims, where, weights, comm, dtype, out, given)
+    return reduce(_STD, a, axis, keepdims, where, weights, comm, dtype, out, ddof=given)
 
 
+@lazy_on_dask
 def nanstd(
-    a: Any,
+    a: ArrayLike,
     axis: Axis = None,
     dtype: DTypeLike | None = None,
     out: Array | None = None,
     ddof: float = 0,
     keepdims: bool = False,
     *,
-    where: Any = True,
+    where: Where = True,
     mean: None = None,
     correction: float | None = None,
-    weights: Any = None,
-    comm: Any = None,
-) -> Any:
+    weights: ArrayLike | None = None,
+    comm: Comm | None = None,
+) -> Result:
     """As :func:`std`, skipping elements whose value is NaN, and their weights."""
     given = ddof if mean is correction is None else Freedom(ddof, correction, mean)
-    return reduce(STD | SKIP_NAN, a, axis, keepdims, where, weights, comm, dtype, out, given)
+    return reduce(_NANSTD, a, axis, keepdims, where, weights, comm, dtype, out, ddof=given)

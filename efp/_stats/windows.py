@@ -1,73 +1,95 @@
 """Cumulative and moving sums, with every output rounded once from its exact value."""
 
-import contextlib
+from __future__ import annotations
+
+import math
 import operator
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import DTypeLike
 
 from .. import _core
-from .._operands.inputs import Array, Inputs, integer, read
-from .._operands.output import Rule, check_out, deliver, requested_dtype, writable_in_place
-from .._ranks import peers_of
-from .._run.local import describe, telling_axes
+from .._operands.convert import integer
+from .._operands.inputs import Inputs, read
+from .._operands.output import Rounding, choose_dtype
+from .._operation import Operation, describe, flagged
+from .._ranks import ALONE, AnyRanks, ranks_of
+from .._run import run_plain, run_scan
 from .._shapes import broadcast_shapes
-from .accumulators import Accumulator, accumulate
+from .._totals.partial import PartialTotals
+from .._typing import Array, ArrayLike, Comm, DType, DTypeLike, Rounded, Shape
+from .accumulators import Accumulator
+
+_CUMSUM = Operation.TOTAL | Operation.CUMULATIVE
+_NANCUMSUM = _CUMSUM | Operation.SKIP_NAN
 
 
-def _prepare(operation: int, a: Any, axis: Any, dtype: Any, out: Any) -> tuple[Inputs, Rule, bool]:
-    inputs = read(a)
-    values = inputs.values.data
-    _core.reduced_axes(operation, None if axis is None else operator.index(axis), values.ndim)
-    natural = _core.default_dtype(operation, values.dtype)
-    named = requested_dtype(operation, inputs.is_complex, dtype, out)
-    if out is not None:
-        check_out(out, (values.size,) if axis is None or values.ndim == 0 else values.shape)
-    return inputs, Rule(natural if named is None else named), named is not None
+class RunningSums(NamedTuple):
+    """Each prefix along one axis, or each full window."""
 
+    operation: Operation
+    axes: Shape
+    flattens: bool
+    window: int  # or 0
+    dtype: DType
+    dtype_was_given: bool
 
-def _cumulate(operation: int, a: Any, axis: Any, dtype: Any, out: Any, comm: Any) -> Any:
-    if comm is None:
-        if type(a) is np.ndarray and dtype is out is None and (axis is None or type(axis) is int):
-            return _core.scan(operation, a, axis, 0, None, None, None)
-        inputs, rule, _ = _prepare(operation, a, axis, dtype, out)
-        operation |= _core.MASKED * inputs.is_masked
-        target = writable_in_place(out, rule.dtype, inputs)
-        values = inputs.values.data
-        return deliver(
-            _core.scan(operation, values, axis, 0, inputs.selection(), rule, target), out
+    def signature(self) -> str:
+        return describe(self.operation)
+
+    def shape_for(self, shape: Shape) -> Shape:
+        if self.flattens:
+            return (math.prod(shape),)
+        return tuple(n - max(self.window - 1, 0) * (i in self.axes) for i, n in enumerate(shape))
+
+    def carry(self, inputs: Inputs) -> PartialTotals:
+        counted = flagged(self.operation, False, True)
+        return PartialTotals.of(counted, inputs, self.axes, False, self.dtype, self.dtype_was_given)
+
+    def apply(self, inputs: Inputs, before: PartialTotals | None, out: Array | None) -> Rounded:
+        settled = before or inputs
+        return _core.scan(
+            flagged(self.operation, False, False, settled.is_masked),
+            inputs.values.data,
+            None if self.flattens else self.axes[0],
+            self.window,
+            inputs.selection(),
+            Rounding(before.dtype if before else self.dtype),
+            out,
+            *([before.totals] if before else []),
         )
 
-    with peers_of(comm) as peers:
-        inputs, rule, names_dtype = _prepare(operation, a, axis, dtype, out)
-        values, selection = inputs.values.data, inputs.selection()
-        start, shape = _core.accumulate(
-            operation | _core.COUNTED, values, None, axis, False, selection
-        )
-        call = describe(operation, shape, telling_axes(axis, values.ndim, shape), "cumulative")
-        call += inputs.kept_labels(_core.reduced_axes(operation, axis, values.ndim))
-        dtype, is_masked = peers.exchange(
-            call,
-            start,
-            scope=_core.BEFORE_THIS_RANK,
-            dtype=rule.dtype,
-            votes_on_dtype=names_dtype or values.size > 0,
-            flag=inputs.is_masked,
-        )
-        operation |= _core.MASKED * is_masked
-        result = _core.scan(operation, values, axis, 0, selection, Rule(dtype), None, start)
-    return deliver(result, out)
+
+def _cumulate(
+    operation: Operation,
+    a: ArrayLike,
+    axis: int | None,
+    dtype: DTypeLike | None,
+    out: Array | None,
+    comm: Comm | AnyRanks | None,
+) -> Array:
+    if dtype is out is None:
+        result: Array | None = run_plain(operation, a, axis, False, True, None, comm)
+        if result is not None:
+            return result
+    with ranks_of(comm) as ranks:
+        inputs = read(a)
+        ndim = inputs.values.data.ndim
+        axes = _core.reduced_axes(operation, None if axis is None else operator.index(axis), ndim)
+        chosen = choose_dtype(operation, inputs.dtypes, dtype, out)
+        plan = RunningSums(operation, axes, axis is None or ndim == 0, 0, *chosen)
+        sums: Array = run_scan(plan, inputs, ranks, out)
+        return sums
 
 
 def cumsum(
-    a: Any,
+    a: ArrayLike,
     axis: int | None = None,
     dtype: DTypeLike | None = None,
     out: Array | None = None,
     *,
-    comm: Any = None,
-) -> Any:
+    comm: Comm | None = None,
+) -> Array:
     """Every prefix sum along ``axis``, or of the flattened array, each rounded once.
 
     With ``comm``, the pieces follow each other in rank order and each rank gets its own part.
@@ -75,19 +97,19 @@ def cumsum(
     >>> efp.cumsum([1e16, 1.0, -1e16]).tolist()
     [1e+16, 1e+16, 1.0]
     """
-    return _cumulate(_core.TOTAL, a, axis, dtype, out, comm)
+    return _cumulate(_CUMSUM, a, axis, dtype, out, comm)
 
 
 def nancumsum(
-    a: Any,
+    a: ArrayLike,
     axis: int | None = None,
     dtype: DTypeLike | None = None,
     out: Array | None = None,
     *,
-    comm: Any = None,
-) -> Any:
+    comm: Comm | None = None,
+) -> Array:
     """As :func:`cumsum`, with each NaN counted as zero."""
-    return _cumulate(_core.TOTAL | _core.SKIP_NAN, a, axis, dtype, out, comm)
+    return _cumulate(_NANCUMSUM, a, axis, dtype, out, comm)
 
 
 def _scan(totals: Accumulator, axis: int) -> None:
@@ -100,52 +122,71 @@ def _scan(totals: Accumulator, axis: int) -> None:
             totals[(*before, slice(first, None, 2 * step))] += earlier
 
 
-def cumulate_over(
-    a: Any, weights: Any, axes: tuple[int, ...], skipna: bool, comm: Any = None, dtype: Any = None
-) -> Any:
-    """Prefix sums of products, over any number of axes at once, or one with ``comm``.
+class RunningProducts(NamedTuple):
+    """Prefix sums of products over any axes. Every element has totals of its own, which is slow."""
 
-    ``weights`` has as many axes as ``a``, and each broadcasts against the other. Unless this is a
-    plain cumulative sum, every element has exact totals of its own, which is far slower.
-    """
-    operation = _core.TOTAL | _core.SKIP_NAN * skipna
-    if weights is None and len(axes) == 1:
-        return _cumulate(operation, a, axes[0], dtype, None, comm)
-    with contextlib.nullcontext() if comm is None else peers_of(comm) as peers:
-        if peers is not None and len(axes) != 1:
+    operation: Operation
+    axes: Shape
+    dtype: DType
+
+    def signature(self) -> str:
+        return describe(self.operation)
+
+    def shape_for(self, shape: Shape) -> Shape:
+        return shape
+
+    def carry(self, inputs: Inputs) -> PartialTotals:
+        if len(self.axes) != 1:
             raise ValueError("with comm=, a cumulative sum runs along exactly one dimension")
-        natural = _core.default_dtype(operation, *read(a, weights).dtypes)
-        dtype = natural if dtype is None else np.dtype(dtype)
-        a = np.broadcast_to(a, broadcast_shapes(a.shape, np.shape(weights)))
-        totals = accumulate(a, (), weights=weights, skipna=skipna)
-        start = None if peers is None else totals.sum(axes, keepdims=True)
-        if peers is not None and start is not None:
-            dtype, _ = peers.exchange(
-                describe(operation | _core.WEIGHTED, start.shape, axes, "cumulative"),
-                start._totals,
-                scope=_core.BEFORE_THIS_RANK,
-                dtype=dtype,
-                votes_on_dtype=a.size > 0,
-            )
-        for axis in axes:
+        return PartialTotals.of(self.operation, inputs, self.axes, True, self.dtype)
+
+    def apply(self, inputs: Inputs, before: PartialTotals | None, out: Array | None) -> Rounded:
+        dtype = before.dtype if before else self.dtype
+        terms = PartialTotals.of(self.operation, inputs, (), False, dtype)
+        totals = Accumulator._wrap(terms.totals, terms.shape, dtype.kind == "c")
+        for axis in self.axes:
             _scan(totals, axis)
-        return (totals if start is None else totals + start).value(dtype)
+        if before:
+            totals += Accumulator._wrap(before.totals, before.shape, False)
+        return totals.value(dtype)
 
 
-def _slide(operation: int, a: Any, window: int, axis: int) -> Any:
-    inputs = read(a)
-    values = inputs.values.data
-    (axis,) = _core.reduced_axes(operation, (operator.index(axis),), values.ndim)
-    window = integer(window, "window")
-    if not 1 <= window <= values.shape[axis]:
-        raise ValueError(
-            f"window must be from 1 to the axis's length, {values.shape[axis]}, not {window}"
+def cumulate_over(
+    a: Array,
+    weights: Array | None,
+    axes: Shape,
+    skipna: bool,
+    ranks: AnyRanks,
+    dtype: DTypeLike | None = None,
+) -> Array:
+    """``weights`` has as many axes as ``a``, and each broadcasts against the other."""
+    operation = _NANCUMSUM if skipna else _CUMSUM
+    if weights is None and len(axes) == 1:
+        return _cumulate(operation, a, axes[0], dtype, None, ranks)
+    with ranks:
+        shape = a.shape if weights is None else broadcast_shapes(a.shape, weights.shape)
+        inputs = read(np.broadcast_to(a, shape), weights)
+        operation = flagged(operation, weights is not None)
+        plan = RunningProducts(
+            operation, axes, choose_dtype(operation, inputs.dtypes, dtype, None)[0]
         )
-    operation |= _core.MASKED * inputs.is_masked
-    return deliver(_core.scan(operation, values, axis, window, inputs.selection(), None, None))
+        sums: Array = run_scan(plan, inputs, ranks)
+        return sums
 
 
-def moving_sum(a: Any, window: int, axis: int = -1) -> Any:
+def _slide(operation: Operation, a: ArrayLike, window: int, axis: int) -> Array:
+    inputs, window = read(a), integer(window, "window")
+    axes = _core.reduced_axes(operation, (operator.index(axis),), len(inputs.shape))
+    if not 1 <= window <= inputs.shape[axes[0]]:
+        raise ValueError(
+            f"window must be from 1 to the axis's length, {inputs.shape[axes[0]]}, not {window}"
+        )
+    dtype = _core.default_dtype(operation, *inputs.dtypes)
+    sums: Array = run_scan(RunningSums(operation, axes, False, window, dtype, False), inputs, ALONE)
+    return sums
+
+
+def moving_sum(a: ArrayLike, window: int, axis: int = -1) -> Array:
     """The exact sum of each full window along ``axis``, rounded once.
 
     The time does not grow with the window, and a value that has left it leaves no trace.
@@ -153,9 +194,9 @@ def moving_sum(a: Any, window: int, axis: int = -1) -> Any:
     >>> efp.moving_sum([1e300, np.nan, 1.0, 2.0, 3.0], 2).tolist()
     [nan, nan, 3.0, 5.0]
     """
-    return _slide(_core.TOTAL, a, window, axis)
+    return _slide(Operation.TOTAL, a, window, axis)
 
 
-def moving_mean(a: Any, window: int, axis: int = -1) -> Any:
+def moving_mean(a: ArrayLike, window: int, axis: int = -1) -> Array:
     """The exact mean of the unmasked elements of each full window, rounded once."""
-    return _slide(_core.MEAN, a, window, axis)
+    return _slide(Operation.MEAN, a, window, axis)

@@ -3,7 +3,8 @@
 import math
 import threading
 from collections.abc import Callable, Iterator
-from typing import Any, ClassVar, NamedTuple, NoReturn, Self
+from fractions import Fraction
+from typing import Any, ClassVar, NamedTuple, NoReturn, Self, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,9 +12,12 @@ from numpy.typing import NDArray
 from .. import _core
 from .._display import html_table
 from .._locks import lock_of
-from .._operands.inputs import Array, Axis
-from .._operands.output import make_rule, requested_dtype
+from .._operands.output import choose_dtype, make_rounding
+from .._operation import Operation
 from .._shapes import as_shape, broadcast_shapes, reduced_shape
+from .._typing import Array, ArrayLike, Axis, DTypeLike, Result
+
+Summand: TypeAlias = ArrayLike | Fraction
 
 _TABLE_EDGE = 5  # totals that a notebook shows at each end
 
@@ -43,10 +47,10 @@ class _Origin(NamedTuple):
     version: int
     thread: int
     positions: NDArray[np.intp]
-    increment: "tuple[Exact, int] | None" = None
+    increment: "tuple[TotalsArray, int] | None" = None
 
 
-class Exact:
+class TotalsArray:
     """An array of exact totals.
 
     Writers take turns under a lock. Readers take none: a write is one assignment to ``_state``, or
@@ -57,6 +61,7 @@ class Exact:
     __array_ufunc__ = None  # so that `array + accumulator` comes here
     __hash__ = None  # type: ignore[assignment]
     _version = 0
+    _version_summed = -1
     _origin: _Origin | None = None
 
     def __init__(self, shape: int | tuple[int, ...] = ()) -> None:
@@ -89,12 +94,30 @@ class Exact:
         self._state, self._origin = (totals, is_complex), None
         self._version = self._writes[threading.get_ident()] = self._version + 1
 
-    def _replace(self, other: Self) -> None:
+    def _snapshot(self) -> Self:
+        """A copy that knows which version it is of."""
         with lock_of(self):
-            self._commit(*other.copy()._state)
+            copy = self.copy()
+            copy._version = self._version
+        return copy
+
+    def _take_over(self, result: Self, own_part: Self | None) -> None:
+        """Become a collective's ``result``. Calling this again changes nothing.
+
+        If the result was summed from a snapshot of this one, what was added since then stays.
+        """
+        with lock_of(self):
+            totals, is_complex = result.copy()._state
+            if own_part is not None:
+                if own_part._version == self._version_summed:
+                    return
+                totals = self._totals.plus(totals.without(own_part._totals))
+                is_complex |= self._is_complex
+                self._state, self._version_summed = (totals, is_complex), own_part._version
+            self._commit(totals, is_complex)
 
     @classmethod
-    def _coerce(cls, value: Any) -> Self:
+    def _coerce(cls, value: object) -> Self:
         if not isinstance(value, cls):
             raise TypeError(f"cannot combine {cls.__name__} with {type(value).__name__}")
         return value
@@ -127,17 +150,17 @@ class Exact:
             raise ValueError(f"totals of shape {self._shape} do not broadcast to shape {shape}")
         return self._gather(np.broadcast_to(_positions(self._shape, ()), shape), shape)._state
 
-    def _common_shape(self, other: "Exact") -> tuple[int, ...]:
+    def _common_shape(self, other: "TotalsArray") -> tuple[int, ...]:
         same = other._shape == self._shape
         return self._shape if same else broadcast_shapes(self._shape, other._shape)
 
-    def _plus(self, value: Any, sign: int) -> Self:
+    def _plus(self, value: object, sign: int) -> Self:
         other = self._coerce(value)
         shape = self._common_shape(other)
         (totals, is_complex), (terms, adds_complex) = self._spread(shape), other._spread(shape)
         return self._wrap(totals.plus(terms, sign), shape, is_complex or adds_complex)
 
-    def _add_in_place(self, value: Any, sign: int) -> Self:
+    def _add_in_place(self, value: object, sign: int) -> Self:
         other = self._coerce(value)
         terms, adds_complex = other._spread(self._shape)
         with lock_of(self):
@@ -147,30 +170,22 @@ class Exact:
                 self._origin = _Origin(*origin[:-1], (other.copy(), sign))
         return self
 
-    def _round(self, form: int, dtype: Any, ddof: float = 0) -> Any:
+    def _round(self, form: Operation, dtype: DTypeLike | None, ddof: float = 0) -> Result:
         totals, is_complex = self._state
-        named = requested_dtype(form, is_complex, dtype, None)
-        natural = _core.default_dtype(form, np.dtype(complex if is_complex else float))
-        rule = make_rule(natural if named is None else named, ddof)
-        return _core.round(form, totals, self._shape, rule)
+        dtype, _ = choose_dtype(form, (np.dtype(complex if is_complex else float),), dtype, None)
+        return cast(Result, _core.round(form, totals, self._shape, make_rounding(dtype, ddof)))
 
-    def _planes(self, first: int, count: int) -> _core.Totals:
-        """New totals whose first planes are ``count`` of these, from plane ``first`` on."""
-        totals = _core.Totals(self.size)
-        totals.copy_planes(0, 0, self._totals, first, 0, self.size, count)
-        return totals
-
-    def __add__(self, other: Any) -> Self:
+    def __add__(self, other: Summand | Self) -> Self:
         return self._plus(other, 1)
 
-    def __radd__(self, other: Any) -> Self:
+    def __radd__(self, other: Summand | Self) -> Self:
         is_start_of_sum = type(other) is int and other == 0
         return self.copy() if is_start_of_sum else self._plus(other, 1)
 
-    def __iadd__(self, other: Any) -> Self:
+    def __iadd__(self, other: Summand | Self) -> Self:
         return self._add_in_place(other, 1)
 
-    def __eq__(self, value: object) -> Any:
+    def __eq__(self, value: object) -> bool | NDArray[np.bool_]:  # type: ignore[override]
         """Element by element: whether the finite parts and the counts of poison are the same."""
         try:
             other = self._coerce(value)
@@ -182,7 +197,7 @@ class Exact:
         same = self._spread(shape)[0].equals(other._spread(shape)[0])
         return same.reshape(shape) if shape else bool(same[0])
 
-    def __ne__(self, value: object) -> Any:
+    def __ne__(self, value: object) -> bool | NDArray[np.bool_]:  # type: ignore[override]
         same = self.__eq__(value)
         return same if same is NotImplemented else same ^ True
 
@@ -194,7 +209,7 @@ class Exact:
     def __iter__(self) -> Iterator[Self]:
         return map(self.copy().__getitem__, range(len(self)))
 
-    def __getitem__(self, index: Any) -> Self:
+    def __getitem__(self, index: object) -> Self:
         version, positions = self._version, _positions(self._shape, index)
         part = self._gather(positions, positions.shape)
         part._origin = _Origin(self._writes, version, threading.get_ident(), positions)
@@ -217,7 +232,7 @@ class Exact:
             return self._gather(positions, positions.shape)._plus(*origin.increment)
         return part
 
-    def __setitem__(self, index: Any, value: Any) -> None:
+    def __setitem__(self, index: object, value: object) -> None:
         other = self.copy() if value is self else self._coerce(value)
         positions = _positions(self._shape, index)
         with lock_of(self):
@@ -240,9 +255,9 @@ class Exact:
         positions = _positions(self._shape, ()).transpose(*kept, *axes)
         return self._gather(positions, shape, math.prod(self._shape[i] for i in axes))
 
-    def reshape(self, *shape: Any) -> Self:
+    def reshape(self, *shape: int | tuple[int, ...]) -> Self:
         """A copy with another shape, in C order."""
-        new_shape = np.broadcast_to(False, self.size).reshape(*shape).shape
+        new_shape = np.broadcast_to(False, self.size).reshape(*shape).shape  # type: ignore[arg-type]
         totals, is_complex = self._state
         return self._wrap(totals.copy(), new_shape, is_complex)
 
@@ -264,7 +279,7 @@ class Exact:
             raise ValueError(f"the bytes hold another kind of totals, not {cls.__name__}")
         return cls._wrap(totals, shape, bool(kind & _core.KIND_COMPLEX))
 
-    def __reduce__(self) -> tuple[Any, tuple[bytes]]:
+    def __reduce__(self) -> tuple[Callable[[bytes], Self], tuple[bytes]]:
         return type(self).from_bytes, (self.to_bytes(),)
 
     def __sizeof__(self) -> int:
@@ -273,7 +288,7 @@ class Exact:
     def _title(self) -> str:
         return f"efp.{type(self).__name__}" + (f" of shape {self._shape}" if self._shape else "")
 
-    def _printed(self, rounded: Callable[[Self], Any]) -> str:
+    def _printed(self, rounded: Callable[[Self], Result]) -> str:
         """``str(rounded(self))``, without rounding the totals that NumPy would leave out."""
         options = np.get_printoptions()
         if not self._shape or self.size <= options["threshold"]:
@@ -284,7 +299,8 @@ class Exact:
         positions = np.zeros((), np.intp)
         for length, kept in zip(self._shape, ends, strict=True):
             positions = positions[..., None] * length + kept
-        return np.array2string(rounded(self._gather(positions, positions.shape)), threshold=0)
+        shown = np.asarray(rounded(self._gather(positions, positions.shape)))
+        return np.array2string(shown, threshold=0)
 
     def _html(self, header: list[str], cells: Callable[[Self], list[str]]) -> str:
         """A table with a row of ``cells`` for each of the first and last totals."""

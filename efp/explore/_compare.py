@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from .._display import html_table, text_table
-from .._operands.inputs import Array, Axis
+from .._typing import Array, ArrayLike, Axis, Where
 from ._condition import condition_number
 from ._measure import Result
 from ._methods import over_ranks, shuffled
@@ -95,15 +95,15 @@ class Comparison(Mapping[str, Result]):
 
 @np.errstate(all="ignore")
 def compare(
-    a: Any,
+    a: ArrayLike,
     axis: Axis = None,
     *,
-    where: Any = True,
-    weights: Any = None,
+    where: Where = True,
+    weights: ArrayLike | None = None,
     dtype: DTypeLike | None = None,
     ranks: int | Iterable[int] = (2, 7, 64, 1000),
     shuffles: int = 3,
-    seed: Any = 0,
+    seed: int | np.random.Generator | None = 0,
     progress: bool | None = None,
 ) -> Comparison:
     """Sum ``a`` exactly and in the ordinary ways, and measure each error.

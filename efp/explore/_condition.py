@@ -8,9 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from .._operands.inputs import Array, Axis, Operand, read
+from .._operands.convert import Operand
+from .._operands.inputs import read
 from .._stats.accumulators import Accumulator, accumulate
-from ._problem import selected
+from .._typing import Array, ArrayLike, Axis, Where
+from .._typing import Result as Values
 
 
 def _magnitudes(x: Any) -> Any:
@@ -23,7 +25,9 @@ def _magnitudes(x: Any) -> Any:
     return sizes if x.mask is None else np.ma.MaskedArray(sizes, x.mask)
 
 
-def condition_number(a: Any, axis: Axis = None, *, where: Any = True, weights: Any = None) -> Any:
+def condition_number(
+    a: ArrayLike, axis: Axis = None, *, where: Where = True, weights: ArrayLike | None = None
+) -> Values:
     """``sum(abs(a * weights)) / abs(sum(a * weights))``, exact and rounded once to float64.
 
     An inexact sum loses about ``log10`` of this many digits. It is 1 if nothing cancels, as in an
@@ -39,15 +43,19 @@ def condition_number(a: Any, axis: Axis = None, *, where: Any = True, weights: A
     inputs = read(a, weights, where, axis=axis)
     values, factors, kept = map(_magnitudes, inputs[:3])
     if not isinstance(inputs.where, Operand):  # a datatype's blocks fit only the data's own dtype
-        kept = selected(inputs)
+        kept = inputs.chosen()
     bulk = accumulate(values, axis, where=kept, weights=factors)
     zero = Accumulator(total.shape)
-    ratio = np.where(total == zero, np.inf, abs(bulk.value(divisor=total)))
+    ratio = np.where(total == zero, np.inf, np.abs(bulk.value(divisor=total)))
     return np.where(bulk == zero, 1.0, ratio)[()]
 
 
 def ill_conditioned(
-    size: int, condition: float, *, dtype: DTypeLike = np.float64, seed: Any = 0
+    size: int,
+    condition: float,
+    *,
+    dtype: DTypeLike = np.float64,
+    seed: int | np.random.Generator | None = 0,
 ) -> Array:
     """``size`` values in random order whose sum has the given :func:`condition_number`.
 

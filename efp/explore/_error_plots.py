@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from .._operands.blocks import partition
-from .._operands.inputs import Array, Axis
 from .._stats.accumulators import Accumulator
+from .._typing import Array, ArrayLike, Axis, Where
 from ._axes import BLUE, GREEN, ORANGE, PALE_GREEN, PURPLE, RED, add_legend, get_axes, mark_top
 from ._compare import positive_counts
 from ._condition import ill_conditioned
@@ -84,11 +84,11 @@ def _exact_over_ranks(values: Array, weights: Array | None, ranks: int) -> Accum
 
 
 def plot_ranks(
-    a: Any,
+    a: ArrayLike,
     ranks: int | Iterable[int] = _RANKS,
     *,
-    where: Any = True,
-    weights: Any = None,
+    where: Where = True,
+    weights: ArrayLike | None = None,
     dtype: DTypeLike | None = None,
     progress: bool | None = None,
     ax: Axes | None = None,
@@ -119,11 +119,11 @@ def plot_ranks(
 
 @np.errstate(all="ignore")
 def plot_size(
-    a: Any,
+    a: ArrayLike,
     sizes: Iterable[int] | None = None,
     *,
-    where: Any = True,
-    weights: Any = None,
+    where: Where = True,
+    weights: ArrayLike | None = None,
     dtype: DTypeLike | None = None,
     progress: bool | None = None,
     ax: Axes | None = None,
@@ -156,7 +156,7 @@ def plot_condition(
     *,
     size: int = 10_000,
     dtype: DTypeLike = np.float64,
-    seed: Any = 0,
+    seed: int | np.random.Generator | None = 0,
     progress: bool | None = None,
     ax: Axes | None = None,
 ) -> Axes:
@@ -199,12 +199,12 @@ def _draw_map(ax: Axes, ulps: Array, label: str) -> None:
 
 @np.errstate(all="ignore")
 def plot_error_map(
-    a: Any,
+    a: ArrayLike,
     axis: Axis,
     method: str = "numpy.sum",
     *,
-    where: Any = True,
-    weights: Any = None,
+    where: Where = True,
+    weights: ArrayLike | None = None,
     dtype: DTypeLike | None = None,
     ax: Axes | None = None,
 ) -> Axes:

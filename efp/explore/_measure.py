@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._operands.inputs import Array
 from .._stats.accumulators import Accumulator
+from .._typing import Array
 
 _BLOCK = 1 << 14  # sums whose temporaries stay in cache
 
@@ -35,14 +35,14 @@ class _Block:
         self._rest: Any = 0.0
         if dtype.kind in "iu":
             # An integer sum is either right or off by a multiple of 2**64, which float64 shows.
-            self._nearest = exact.value()
+            self._nearest = np.asarray(exact.value())
             self._ulp: Any = 1.0
             self._is_zero = np.zeros(exact.shape, bool)
             self._finest = float(np.iinfo(dtype).max)
             return
         info = np.finfo(dtype)
         self._finest = 2.0 ** (info.nmant + 1)  # over the relative error of one rounding
-        self._nearest = exact.value(dtype).astype(float)
+        self._nearest = np.asarray(exact.value(dtype), float)
         finite = np.where(np.isfinite(self._nearest), self._nearest, 0)
         fraction, exponent = np.frexp(np.maximum(abs(finite), float(info.smallest_normal)))
         ulp = np.ldexp(1.0, exponent - 1 - info.nmant)

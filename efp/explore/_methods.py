@@ -6,7 +6,7 @@ from typing import TypeAlias
 import numpy as np
 
 from .._operands.blocks import partition
-from .._operands.inputs import Array
+from .._typing import Array
 
 Method: TypeAlias = Callable[[Array], Array]
 

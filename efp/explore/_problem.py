@@ -8,28 +8,16 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from .. import _core
-from .._operands.blocks import Blocks
-from .._operands.inputs import Array, Axis, Inputs, read
+from .._operands.inputs import Inputs, read
 from .._stats.accumulators import Accumulator, accumulate
+from .._typing import Array, ArrayLike, Axis, Where
 from ._measure import Yardstick
 from ._methods import compensated, left_to_right, pairwise
 
 
-def selected(inputs: Inputs) -> Any:
-    """``where`` as NumPy takes it."""
-    where, data = inputs.where, inputs.values.data
-    if where is None:
-        return True
-    if not isinstance(where, Blocks):
-        return where.data
-    lengths = np.diff(where._edges_for(data), prepend=0, append=data.size)
-    return np.repeat(np.arange(len(lengths)) % 2 == 1, lengths).reshape(data.shape)
-
-
 def _working_dtype(inputs: Inputs, dtype: DTypeLike | None) -> np.dtype[Any]:
     if dtype is None:
-        weighted = _core.WEIGHTED * (inputs.weights is not None)
-        return _core.default_dtype(_core.TOTAL | weighted, *inputs.dtypes)
+        return _core.default_dtype(_core.TOTAL, *inputs.dtypes)
     named = np.dtype(dtype).newbyteorder("=")
     if named.char not in ("FD" if inputs.is_complex else "efd"):
         allowed = "complex64 or complex128" if inputs.is_complex else "float16, float32 or float64"
@@ -44,7 +32,12 @@ class Problem:
     """
 
     def __init__(
-        self, a: Any, axis: Axis, where: Any, weights: Any, dtype: DTypeLike | None
+        self,
+        a: ArrayLike,
+        axis: Axis,
+        where: Where,
+        weights: ArrayLike | None,
+        dtype: DTypeLike | None,
     ) -> None:
         exact = accumulate(a, axis, where=where, weights=weights)  # this checks the arguments
         self.shape = exact.shape
@@ -56,11 +49,10 @@ class Problem:
 
         held = inputs.values.data
         if inputs.weights is not None:
-            held = np.multiply(held, inputs.weight_data, dtype=self.dtype)
-        self._kept = self._where = selected(inputs)
-        for mask in (x.mask for x in inputs.operands if x.mask is not None):
+            held = np.multiply(held, inputs.weights.data, dtype=self.dtype)
+        self._where, self._kept = inputs.chosen(), inputs.kept()
+        for mask in (x.mask for x in inputs.operands.values() if x.mask is not None):
             held = np.where(mask, held.dtype.type(0), held)  # as numpy.ma sums
-            self._kept = self._kept & np.logical_not(mask)
         self._held = held
         self.terms = self.lines(held).astype(self.dtype, copy=False)
         self.yardstick = Yardstick(exact, self.dtype)

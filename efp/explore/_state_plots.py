@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from .._budget.budget import Budget
-from .._budget.report import BudgetReport, _printable
+from .._budget.report import COLUMNS, BudgetReport, _printable
 from .._core import DIGITS, PREC_WIDTH
-from .._stats.accumulators import Accumulator
+from .._stats.accumulators import Accumulator, describe_poison
+from .._totals.planes import digits_of
 from ._axes import BLUE, PALE_GREEN, RED, add_legend, get_axes, mark_top
 
 if TYPE_CHECKING:
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
 _WINDOW = range(-(DIGITS // 2), DIGITS // 2)  # the places of the transport's digits
 _MOST_TICKS = 10
 _MOST_BAR_LABELS = 24
-_FIELDS = ("total", "change", "sources", "drift")
 
 
 def digits(acc: Accumulator) -> dict[int, int]:
@@ -36,7 +36,7 @@ def digits(acc: Accumulator) -> dict[int, int]:
     acc._require_scalar("showing digits")
     if acc._is_complex:
         raise TypeError("a complex sum has two sets of digits; take .real or .imag first")
-    low, values = acc._totals.digits(0, 0)
+    low, values = digits_of(acc._totals)
     return {PREC_WIDTH * place: x for place, x in reversed(list(enumerate(values, low))) if x}
 
 
@@ -66,7 +66,7 @@ def plot_digits(acc: Accumulator, *, ax: Axes | None = None) -> Axes:
     ax.set_ylim(0, PREC_WIDTH + 3)
     ax.set_xlabel("weight of the digit")
     ax.set_ylabel("length of the digit (bits)")
-    poison = f", with {acc._poison_text()}" if any(acc.poison) else ""
+    poison = f", with {describe_poison(acc.poison)}" if any(acc.poison) else ""
     ax.set_title(f"{acc.value()}{poison}")
     add_legend(ax)
     return ax
@@ -99,8 +99,8 @@ def plot_budget(
 
     A value that is not finite is marked by a cross at the top.
     """
-    if field not in _FIELDS:
-        raise ValueError(f"field must be one of {list(_FIELDS)}, not {field!r}")
+    if field not in COLUMNS:
+        raise ValueError(f"field must be one of {list(COLUMNS)}, not {field!r}")
     reports: list[BudgetReport] = list(budget.history if isinstance(budget, Budget) else budget)
     if not all(isinstance(report, BudgetReport) for report in reports):
         raise TypeError("plot_budget takes a Budget, or a list of its reports")

@@ -1,6 +1,7 @@
 """The ``.efp`` accessor, which translates labels and calls efp's array functions."""
 
-import contextlib
+from __future__ import annotations
+
 from collections.abc import Hashable, Iterable
 from typing import Any, Generic, TypeAlias, TypeVar
 
@@ -8,10 +9,13 @@ import numpy as np
 import xarray as xr
 
 from .._operands.columns import is_pandas_array
-from .._operands.inputs import Operand, integer, is_lazy, number, operand
-from .._operands.labels import along, at_labels_of, fingerprint
-from .._ranks import Peers
-from .rules import Method
+from .._operands.convert import Operand, integer, number, operand
+from .._operands.labels import at_labels_of, expand_to_dims
+from .._optional import is_lazy
+from .._ranks import ALONE, AnyRanks, ranks_of
+from .._typing import Array, Comm
+from .ranks import fingerprint, refuse_replicas
+from .rules import Method, map_chunks
 
 _Data = TypeVar("_Data", xr.DataArray, xr.Dataset)
 _Dims: TypeAlias = Hashable | Iterable[Hashable] | None
@@ -35,19 +39,19 @@ def _filled(chunk: Any) -> Any:
     return np.ma.filled(chunk, np.nan) if np.ma.isMaskedArray(chunk) else chunk
 
 
-def _without_nan(weights: Any) -> Any:
+def _without_nan(weights: Array) -> Array:
     if np.ma.is_masked(weights) or (weights.dtype.kind in "fc" and np.isnan(weights).any()):
         raise ValueError("weights cannot contain missing values; use weights.fillna(0)")
     return weights
 
 
-def _checked_weights(data: Any, weights: Any) -> xr.DataArray:
+def _checked_weights(data: Any, weights: xr.DataArray | None) -> xr.DataArray:
     if not isinstance(weights, xr.DataArray):
         raise ValueError(f"weights must be a DataArray, to match them by name, not {type(weights)}")
     matched: xr.DataArray = at_labels_of(data, weights)
     values, mask = operand(matched, lazy=True)
     if is_lazy(values):
-        values = values.map_blocks(_without_nan, meta=values._meta)
+        values = map_chunks(_without_nan, values)
     else:
         _without_nan(values if mask is None else np.ma.MaskedArray(values, mask))
     return matched.copy(deep=False, data=values)
@@ -97,22 +101,27 @@ def _kept_attrs(attrs: Any, keep_attrs: bool | None) -> Any:
 class _Field:
     """One variable and the weights, as arrays with the same axes."""
 
-    def __init__(self, variable: Any, weights: Any, reduced: tuple[Hashable, ...]) -> None:
+    def __init__(
+        self, variable: Any, weights: xr.DataArray | None, reduced: tuple[Hashable, ...]
+    ) -> None:
         self.variable = variable
         self.dims = variable.dims
         if weights is not None:
             self.dims = tuple(dict.fromkeys((*variable.dims, *weights.dims)))
         self.axes = tuple(i for i, dim in enumerate(self.dims) if dim in reduced)
-        self.values, self.nulls = _values_of(variable).rearranged(
-            lambda array: along(array, variable.dims, self.dims)
+        self.values, nulls = _values_of(variable).rearranged(
+            lambda array: expand_to_dims(array, variable.dims, self.dims)
         )
-        self.weights = None if weights is None else along(weights.data, weights.dims, self.dims)
+        self.nulls = nulls if isinstance(nulls, np.ndarray) else None
+        self.weights = (
+            None if weights is None else expand_to_dims(weights.data, weights.dims, self.dims)
+        )
 
 
 class _Call:
     """One call of the accessor. Making it does all the checks that need no other rank."""
 
-    def __init__(self, data: Any, method: Method, dim: _Dims, weights: Any) -> None:
+    def __init__(self, data: Any, method: Method, dim: _Dims, weights: xr.DataArray | None) -> None:
         min_count = None if method.min_count is None else integer(method.min_count, "min_count")
         self.method = method._replace(ddof=number(method.ddof, "ddof"), min_count=min_count)
         self.is_dataset = isinstance(data, xr.Dataset)
@@ -139,7 +148,7 @@ class _Call:
         # Ranks may hold the same variables in different orders.
         self.fields = dict(sorted(self.fields.items(), key=lambda item: str(item[0])))
 
-    def _sort_variables(self, data: xr.Dataset, weights: Any) -> None:
+    def _sort_variables(self, data: xr.Dataset, weights: xr.DataArray | None) -> None:
         """Each is reduced, left as it is, or dropped."""
         bounds, reduced, method = _bounds(data), set(self.reduced), self.method
         for name in self.names:
@@ -154,7 +163,7 @@ class _Call:
                     copies = [d for d in variable.dims[:-1] if d in reduced and data.sizes[d]]
                     self.unchanged[name] = variable.isel(dict.fromkeys(copies, 0))
             elif reduced.isdisjoint(variable.dims):
-                if is_number and not method.keeps_lone_values:
+                if is_number and not method.is_identity_without_axes:
                     self.fields[name] = _Field(variable, None, self.reduced)
                 else:
                     self.unchanged[name] = variable
@@ -163,7 +172,7 @@ class _Call:
                 own = self._weights_for(name, data, weights)
                 self.fields[name] = _Field(variable, own, self.reduced)
 
-    def _weights_for(self, name: Hashable, data: xr.Dataset, weights: Any) -> Any:
+    def _weights_for(self, name: Hashable, data: xr.Dataset, weights: xr.DataArray | None) -> Any:
         """Repeating a variable along a reduced dimension that it lacks would scale its sum."""
         shared = [] if weights is None else [d for d in weights.dims if d in self.reduced]
         lacking = [d for d in shared if d in data.dims and d not in data.variables[name].dims]
@@ -192,7 +201,7 @@ class _Call:
             f"{fingerprint(self.kept_labels.variables)}, variables {fields}"
         )
 
-    def doubtful_pieces(self) -> dict[Hashable, str]:
+    def replica_digests(self) -> dict[Hashable, str]:
         """Digests of the variables that lack a reduced dimension, which may be the split one."""
         pieces = {}
         for name, field in self.fields.items():
@@ -202,12 +211,12 @@ class _Call:
                 pieces[name] = fingerprint(parts) if field.variable.size else ""
         return pieces
 
-    def run(self, keep_attrs: bool | None, comm: Any) -> dict[Hashable, xr.Variable]:
+    def run(self, keep_attrs: bool | None, ranks: AnyRanks) -> dict[Hashable, xr.Variable]:
         results = {name: (v.dims, v.data, v.attrs) for name, v in self.unchanged.items()}
         for name, field in self.fields.items():
             is_split = field.axes or not self.is_dataset
             values = self.method(
-                field.values, field.nulls, field.weights, field.axes, comm if is_split else None
+                field.values, field.nulls, field.weights, field.axes, ranks if is_split else ALONE
             )
             dims = [d for d in field.dims if self.method.keeps_dims or d not in self.reduced]
             results[name] = dims, values, field.variable.attrs
@@ -216,18 +225,6 @@ class _Call:
             for name in self.names
             if name in results
         }
-
-
-def _refuse_copies(pieces: dict[Hashable, str], peers: Peers) -> None:
-    allgather = peers.mpi.Comm.allgather  # a subclass's may be Python, which can be interrupted
-    everyone = peers.agree_then("digests", allgather, (peers.comm, pieces)) if pieces else []
-    for name in pieces:
-        digests = [other[name] for other in everyone if other[name]]
-        if len(set(digests)) < len(digests):
-            raise ValueError(
-                f"{name!r} lacks some of the reduced dimensions and is the same on several ranks, "
-                "so it might be counted more than once; drop it, and reduce it on its own"
-            )
 
 
 class Accessor(Generic[_Data]):
@@ -241,16 +238,21 @@ class Accessor(Generic[_Data]):
         self._data: _Data = data
 
     def _apply(
-        self, method: Method, dim: _Dims, weights: Any, keep_attrs: bool | None, comm: Any
+        self,
+        method: Method,
+        dim: _Dims,
+        weights: xr.DataArray | None,
+        keep_attrs: bool | None,
+        comm: Comm | None,
     ) -> _Data:
         data = self._data
-        with contextlib.nullcontext() if comm is None else Peers(comm) as peers:
+        with ranks_of(comm) as ranks:
             call = _Call(data, method, dim, weights)
-            if peers is not None:
-                description, pieces = call.describe(), call.doubtful_pieces()
-                peers.exchange(f"{description}, of which {list(pieces)} lack a dimension")
-                _refuse_copies(pieces, peers)
-            variables = call.run(keep_attrs, peers)
+            if ranks is not ALONE:
+                description, pieces = call.describe(), call.replica_digests()
+                ranks.exchange(f"{description}, of which {list(pieces)} lack a dimension")
+                refuse_replicas(pieces, ranks)
+            variables = call.run(keep_attrs, ranks)
         coords = (call.labels if method.keeps_dims else call.kept_labels).coords
         if isinstance(data, xr.Dataset):
             return xr.Dataset(variables, coords, _kept_attrs(data.attrs, keep_attrs))
@@ -266,7 +268,7 @@ class Accessor(Generic[_Data]):
         skipna: bool | None = None,
         min_count: int | None = None,
         keep_attrs: bool | None = None,
-        comm: Any = None,
+        comm: Comm | None = None,
     ) -> _Data:
         """The exact sum, rounded once.
 
@@ -289,7 +291,7 @@ class Accessor(Generic[_Data]):
         weights: xr.DataArray | None = None,
         skipna: bool | None = None,
         keep_attrs: bool | None = None,
-        comm: Any = None,
+        comm: Comm | None = None,
     ) -> _Data:
         """The exact mean, rounded once; NaN where weights sum to zero. See :meth:`sum`."""
         return self._apply(Method("mean", skipna), dim, weights, keep_attrs, comm)
@@ -302,7 +304,7 @@ class Accessor(Generic[_Data]):
         skipna: bool | None = None,
         ddof: float = 0,
         keep_attrs: bool | None = None,
-        comm: Any = None,
+        comm: Comm | None = None,
     ) -> _Data:
         """The exact variance, with divisor ``sum(weights) - ddof``. See :meth:`sum`."""
         return self._apply(Method("var", skipna, ddof), dim, weights, keep_attrs, comm)
@@ -315,7 +317,7 @@ class Accessor(Generic[_Data]):
         skipna: bool | None = None,
         ddof: float = 0,
         keep_attrs: bool | None = None,
-        comm: Any = None,
+        comm: Comm | None = None,
     ) -> _Data:
         """The exact root of the exact :meth:`var`, rounded once."""
         return self._apply(Method("std", skipna, ddof), dim, weights, keep_attrs, comm)
@@ -327,7 +329,7 @@ class Accessor(Generic[_Data]):
         weights: xr.DataArray | None = None,
         skipna: bool | None = None,
         keep_attrs: bool | None = None,
-        comm: Any = None,
+        comm: Comm | None = None,
     ) -> _Data:
         """Every prefix sum, rounded once, also with weights or over several dimensions.
 

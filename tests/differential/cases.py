@@ -250,7 +250,7 @@ def _draw_bins(draw, data):
                 edges = np.histogram_bin_edges(data, **options)
             draw.options |= options
             return edges
-        except (ValueError, IndexError, RuntimeWarning):
+        except (ValueError, IndexError, MemoryError, RuntimeWarning):
             pass  # NumPy has no such bins for this data, so it gets its edges
     points = np.append(data[data == data], np.array([0, 1], data.dtype))
     points = draw.rng.choice(points, count + 1)

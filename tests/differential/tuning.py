@@ -17,7 +17,7 @@ def tuned(kernel, *, threads=None, size=None, bundle=None):
     """
     sizes = []
     if size:
-        sizes += [("_run.local", "_SLAB", size), ("_operands.output", "_LARGE_BYTES", 0)]
+        sizes += [("_run.mpi", "_SLAB_OUTPUTS", size), ("_operands.output", "_LARGE_BYTES", 0)]
     if size and bundle:
         sizes += [
             ("_run.dask_bundles", "_FEWEST_OUTPUTS", 0),

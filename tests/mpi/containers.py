@@ -16,7 +16,7 @@ from ranks import check_all
 import efp
 from efp import _core
 from efp._collectives import nonblocking
-from efp._ranks import Peers
+from efp._ranks import Ranks
 
 Pair = collections.namedtuple("Pair", "mass heat")
 Tracer = enum.Enum("Tracer", "SALT")
@@ -101,6 +101,14 @@ def check_containers_in_place(comm):
     assert array.tolist() == [comm.size, 3 * comm.size]
 
 
+def check_what_is_added_during_a_call_in_place_stays(comm):
+    total = efp.accumulate([1.0, np.inf])
+    request = efp.iallreduce(total, comm, out=total)
+    total.add([100.0, np.nan])
+    assert request.wait() is request.wait() is total
+    assert total == efp.accumulate([1.0, np.inf] * comm.size + [100.0, np.nan])
+
+
 def check_reduce_scatter_of_containers(comm):
     rows = np.arange(comm.size + 1.0)
     x = {"list": rows.tolist(), "arrays": (rows, np.outer(rows, np.ones(300)))}
@@ -133,7 +141,7 @@ def check_flat_lists_match_the_call_of_a_c_rank(comm):
             else:
                 result, call = exact.copy(), f"allreduce list of {count} {name}"
                 planes = _core.planes_for(_core.TOTAL)
-                Peers(comm).exchange(call, result._totals, planes=planes)
+                Ranks(comm).exchange(call, result._totals, planes=planes)
             assert list(map(float, result)) == [0.5 * comm.size] * count
 
 

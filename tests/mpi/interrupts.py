@@ -13,7 +13,6 @@ from ranks import check_all
 import efp
 import efp.xarray
 from efp import _core
-from efp._ranks import Peers
 
 ROWS = np.arange(60.0).reshape(2, 30)
 MASKED = np.ma.masked_less(ROWS, 3)
@@ -27,7 +26,7 @@ def report(comm):
 
 
 CALLS = [
-    lambda comm: efp.sum(ROWS, comm=comm),
+    lambda comm: efp.sum(ROWS.tolist(), comm=comm),
     lambda comm: efp.std(MASKED, 0, comm=comm),
     lambda comm: efp.average(ROWS, 0, [1, 2], True, comm=comm),
     lambda comm: efp.moments(ROWS, comm=comm),
@@ -48,7 +47,7 @@ def each_fault(comm, call):
     step = 1 if comm.size == 2 else 7  # more ranks than cores take long over each message
     for number in itertools.count(0, step):
         error = (KeyboardInterrupt, MemoryError)[number % 2]
-        fault = Fault(number if comm.rank == comm.size - 1 else 10**9, error, Peers.__init__)
+        fault = Fault(number if comm.rank == comm.size - 1 else 10**9, error, True)
         returned = False
         try:
             with fault.armed():

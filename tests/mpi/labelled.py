@@ -2,6 +2,8 @@
 
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 import xarray as xr
 from oracle import assert_same_bits
@@ -103,7 +105,10 @@ def check_labels_that_are_added_together_must_agree(comm):
     assert efp.sum(frame, 0, comm=comm).tolist() == [comm.size, 10 * comm.size]
     assert efp.allreduce(pd.Series([1.0]) if comm.rank else np.ones(1), comm) == comm.size
     own = frame[["b", "a"]] if comm.rank == 1 else frame
-    for data in (own, xr.DataArray(own)):
+    square = xr.DataArray(np.eye(2), dims=("x", "y"))
+    with pytest.raises(efp.MismatchError, match="dimensions"):
+        efp.allreduce(square.T if comm.rank == 1 else square, comm)
+    for data in (own, xr.DataArray(own), pa.table(own.to_dict("list")), pl.from_pandas(own)):
         for function in (efp.sum, efp.accumulate, efp.cumsum):
             with pytest.raises(efp.MismatchError, match="labels"):
                 function(data, 0, comm=comm)

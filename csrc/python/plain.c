@@ -1,0 +1,114 @@
+/* The short cut: a call on plain arrays with default options skips Python's plans and checks. */
+#include "binding.h"
+
+/* The first four are efp._run's, and the rest the call's. */
+enum {
+    RANKS_CLASS,
+    ALONE,
+    DESCRIBE,
+    DELIVER,
+    OPERATION,
+    DATA,
+    AXIS,
+    KEEPDIMS,
+    WHERE,
+    FACTORS,
+    COMM,
+    ARGUMENTS
+};
+
+static bool is_plain(int operation, PyObject *const *args) {
+    if (!PyArray_CheckExact(args[DATA])) return false;
+    PyArrayObject *values = (PyArrayObject *)args[DATA];
+    PyArrayObject *weights = (PyArrayObject *)args[FACTORS];
+    PyArrayObject *where = (PyArrayObject *)args[WHERE];
+    bool weights_fit = args[FACTORS] == Py_None
+                           ? !(operation & WEIGHTED)
+                           : PyArray_CheckExact(args[FACTORS]) && PyArray_NDIM(values) > 0 &&
+                                 PyArray_SAMESHAPE(values, weights);
+    return weights_fit &&
+           (args[WHERE] == Py_True || (PyArray_CheckExact(args[WHERE]) && PyArray_ISBOOL(where))) &&
+           (!(operation & OF_VECTORS) || PyArray_NDIM(values) == 1) &&
+           (!(operation & CUMULATIVE) || args[AXIS] == Py_None || PyLong_CheckExact(args[AXIS]));
+}
+
+static PyObject *run_alone(int operation, PyObject *const *args, PyObject *selection) {
+    if (operation & CUMULATIVE)
+        return scan_array(operation, args[DATA], args[AXIS], 0, selection, Py_None, Py_None, NULL);
+    if (!(operation & UNROUNDED))
+        return reduce_array(operation, args[DATA], args[FACTORS], args[AXIS], args[KEEPDIMS],
+                            selection, Py_None, Py_None);
+    PyObject *shape = NULL;
+    PyObject *totals = accumulate_array(operation, args[DATA], args[FACTORS], args[AXIS],
+                                        args[KEEPDIMS], selection, &shape);
+    bool is_complex =
+        PyArray_ISCOMPLEX((PyArrayObject *)args[DATA]) ||
+        (args[FACTORS] != Py_None && PyArray_ISCOMPLEX((PyArrayObject *)args[FACTORS]));
+    return totals ? Py_BuildValue("NNO", totals, shape, is_complex ? Py_True : Py_False) : NULL;
+}
+
+/* What the general route does with one output, step for step, so that ranks may take either. */
+static PyObject *exchange_and_round(PyObject *ranks, int operation, PyObject *const *args,
+                                    PyObject *selection) {
+    PyObject *number = PyLong_FromLong(operation);
+    PyObject *call = number ? PyObject_CallOneArg(args[DESCRIBE], number) : NULL;
+    PyArray_Descr *dtype =
+        call ? result_dtype(operation, dtype_of(args[DATA]), dtype_of(args[FACTORS])) : NULL;
+    operation |= COUNTED;
+    PyObject *totals = dtype ? accumulate_array(operation, args[DATA], args[FACTORS], Py_None,
+                                                Py_False, selection, NULL)
+                             : NULL;
+    PyObject *result = NULL;
+    ranks_round round = {.call = call,
+                         .totals = totals,
+                         .planes = planes_for_operation(operation),
+                         .dtype = dtype ? dtype->type_num : 0,
+                         .votes_on_dtype = PyArray_SIZE((PyArrayObject *)args[DATA]) > 0,
+                         .is_last = true};
+    if (totals && ranks_exchange(ranks, &round))
+        result = round_scalar(operation | (round.flag ? MASKED : 0), totals, round.dtype);
+    if (result && round.flag) Py_SETREF(result, PyObject_CallOneArg(args[DELIVER], result));
+    Py_XDECREF(number);
+    Py_XDECREF(call);
+    Py_XDECREF(dtype);
+    Py_XDECREF(totals);
+    return result;
+}
+
+static PyObject *run_across(int operation, PyObject *const *args, PyObject *selection) {
+    PyObject *ranks = PyObject_TypeCheck(args[COMM], &RanksType)
+                          ? Py_NewRef(args[COMM])
+                          : PyObject_CallOneArg(args[RANKS_CLASS], args[COMM]);
+    if (!ranks) return NULL;
+    ranks_enter(ranks);
+    PyObject *result = exchange_and_round(ranks, operation, args, selection);
+    PyObject *type = NULL, *error = NULL, *traceback = NULL;
+    PyErr_Fetch(&type, &error, &traceback);
+    if (!ranks_leave(ranks, !result)) Py_CLEAR(result);
+    if (type) PyErr_Restore(type, error, traceback);
+    Py_DECREF(ranks);
+    return result;
+}
+
+static PyObject *run_plain(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count) {
+    if (count != ARGUMENTS) return raise_status(EFP_BAD_ARGUMENT);
+    int operation = (int)PyLong_AsLong(args[OPERATION]);
+    bool is_alone = args[COMM] == Py_None || args[COMM] == args[ALONE];
+    if (!is_plain(operation, args)) Py_RETURN_NONE;
+    if (!is_alone && (args[AXIS] != Py_None || args[KEEPDIMS] != Py_False ||
+                      operation & (UNROUNDED | CUMULATIVE)))
+        Py_RETURN_NONE;
+    PyObject *selection = args[WHERE] == Py_True
+                              ? Py_NewRef(Py_None)
+                              : Py_BuildValue("((OO))O", args[WHERE], Py_False, Py_None);
+    if (!selection) return NULL;
+    if (args[FACTORS] != Py_None) operation |= WEIGHTED;
+    PyObject *result = (is_alone ? run_alone : run_across)(operation, args, selection);
+    Py_DECREF(selection);
+    return result;
+}
+
+PyMethodDef plain_functions[] = {
+    {"run_plain", (PyCFunction)(void (*)(void))run_plain, METH_FASTCALL, NULL},
+    {0},
+};

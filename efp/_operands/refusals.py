@@ -1,0 +1,43 @@
+"""What efp will not convert, each with a remedy."""
+
+from .._optional import is_instance
+
+NO_LAZY_FORM = (
+    "there is no lazy form with comm=, of cumsum, moving sums or unrounded totals, or for this "
+    "argument; compute the Dask array first"
+)
+_STORED = "pass its stored values, or make it dense with .{}()"
+_LOAD = "it would be loaded whole; call .{}() first"
+_REFUSED = [
+    ("scipy.sparse", ("sparray", "spmatrix"), _STORED.format("toarray")),
+    ("sparse", ("SparseArray",), _STORED.format("todense")),
+    ("polars", ("LazyFrame",), _LOAD.format("collect")),
+    ("polars", ("Expr",), "it holds no values; pass the column that it selects"),
+    ("pyarrow", ("RecordBatchReader",), _LOAD.format("read_all")),
+    ("pyarrow.dataset", ("Dataset", "Scanner"), _LOAD.format("to_table")),
+    (
+        "xarray",
+        ("Dataset", "DataTree"),
+        "pass one variable, or use the .efp accessor that `import efp.xarray` adds to a Dataset",
+    ),
+]
+
+
+def refusal(value: object, reason: str) -> TypeError:
+    kind = type(value)
+    return TypeError(f"efp cannot take a {kind.__module__}.{kind.__qualname__}: {reason}")
+
+
+def check_convertible(value: object) -> None:
+    """Raise if ``numpy.asarray`` would make ``value`` dense, compute it or lose its nulls."""
+    for module, names, reason in _REFUSED:
+        if is_instance(value, module, *names):
+            raise refusal(value, reason)
+    kind = type(value)
+    if hasattr(kind, "__dask_graph__") and not hasattr(kind, "__array_function__"):  # as pint has
+        remedy = ", or stay lazy with .to_dask_array()" * hasattr(kind, "to_dask_array")
+        raise refusal(value, _LOAD.format("compute") + remedy)
+    if hasattr(kind, "__arrow_c_stream__") or hasattr(kind, "__arrow_c_array__"):
+        raise refusal(
+            value, "its nulls would be lost; pass it through pyarrow.table or pyarrow.chunked_array"
+        )

@@ -1,0 +1,47 @@
+"""What the engine is to compute."""
+
+import enum
+import functools
+
+from . import _core
+
+
+class Operation(enum.IntFlag):
+    """One form, with any of the flags that follow them."""
+
+    TOTAL = _core.TOTAL
+    MEAN = _core.MEAN
+    VARIANCE = _core.VARIANCE
+    STD = _core.STD
+    NORM = _core.NORM
+
+    SKIP_NAN = _core.SKIP_NAN
+    CONJUGATE = _core.CONJUGATE
+    NARROW_INTEGERS = _core.NARROW_INTEGERS  # a total keeps the integer dtype, as in numpy.dot
+    ZERO_WEIGHT_RAISES = _core.ZERO_WEIGHT_RAISES
+    WEIGHTED = _core.WEIGHTED
+    COUNTED = _core.COUNTED  # the contributions are counted
+    MASKED = _core.MASKED  # and the result comes with a mask of the outputs that had none
+    # These only tell the short cut what a function does.
+    OF_VECTORS = _core.OF_VECTORS
+    UNROUNDED = _core.UNROUNDED
+    CUMULATIVE = _core.CUMULATIVE
+
+
+@functools.cache  # `|` on an enum costs as much as a small sum
+def flagged(
+    operation: Operation, weighted: bool = False, counted: bool = False, masked: bool = False
+) -> Operation:
+    flags = [
+        (Operation.WEIGHTED, weighted),
+        (Operation.COUNTED, counted),
+        (Operation.MASKED, masked),
+    ]
+    return operation | Operation(sum(flag for flag, is_set in flags if is_set))
+
+
+@functools.cache
+def describe(operation: Operation) -> str:
+    """In words, less the flags that follow from a rank's own piece."""
+    shared = operation & ~(Operation.COUNTED | Operation.MASKED | Operation.OF_VECTORS)
+    return " ".join(str(flag.name).lower() for flag in shared).replace("total", "sum")

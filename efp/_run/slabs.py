@@ -1,0 +1,39 @@
+"""A reduction with many outputs is done a slab of them at a time, which bounds their totals."""
+
+import itertools
+import math
+from collections.abc import Iterable, Iterator
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from .._plan import Layout, NewAxis, result_shape
+from .._typing import Array, Shape
+
+Slab: TypeAlias = tuple[slice, ...]  # an index into the input
+
+
+def cut_slabs(layout: Layout, shape: Shape, outputs: int) -> Iterator[Slab]:
+    """Slabs of at most ``outputs``, or else of one element of the kept axes, in C order."""
+    room = outputs // math.prod(max(x.length, 1) for x in layout if isinstance(x, NewAxis))
+    cuts = []
+    for axis, length in reversed(list(enumerate(shape))):
+        if axis in layout and length:
+            step = max(room, 1)
+            cuts.append([slice(start, start + step) for start in range(0, length, step)])
+            room //= length
+        else:
+            cuts.append([slice(None)])
+    return itertools.product(*reversed(cuts))
+
+
+def join_slabs(layout: Layout, shape: Shape, parts: Iterable[tuple[Slab, Any]]) -> object:
+    """The whole result from each slab's, which is values or a pair of values and a mask."""
+    wholes: list[Array] = []
+    for slab, part in parts:
+        arrays = part if type(part) is tuple else (part,)
+        wholes = wholes or [np.empty(result_shape(layout, shape), x.dtype) for x in arrays]
+        index = tuple(slice(None) if isinstance(axis, NewAxis) else slab[axis] for axis in layout)
+        for whole, array in zip(wholes, arrays, strict=True):
+            whole[index] = array
+    return tuple(wholes) if len(wholes) > 1 else wholes[0]

@@ -1,0 +1,115 @@
+"""The plan of every sum, mean, variance, dot product and norm."""
+
+from collections.abc import Callable
+from typing import NamedTuple, TypeAlias
+
+from .. import _core
+from .._operands.inputs import Inputs, read
+from .._operands.output import Freedom, Rounding, choose_dtype, make_rounding
+from .._operation import Operation, describe, flagged
+from .._plan import Layout, reduced_layout
+from .._ranks import AnyRanks, ranks_of
+from .._run import run, run_plain
+from .._totals.partial import PartialTotals
+from .._typing import (
+    Array,
+    ArrayLike,
+    Axis,
+    Comm,
+    DType,
+    DTypeLike,
+    Number,
+    Result,
+    Rounded,
+    Shape,
+    Where,
+)
+
+# Lays out the operands of one function so that they broadcast, and gives the axes to reduce.
+Arrange: TypeAlias = Callable[[Inputs, Axis], tuple[Inputs, Axis]]
+
+_ZERO = 0  # the default of ddof, min_count and initial, which is told by identity
+
+
+class Reduction(NamedTuple):
+    operation: Operation
+    ndim: int
+    axes: Shape
+    keepdims: bool
+    rounding: Rounding
+    dtype_was_given: bool
+
+    @property
+    def layout(self) -> Layout:
+        return reduced_layout(self.ndim, self.axes, self.keepdims)
+
+    @property
+    def dtype(self) -> DType:
+        return self.rounding.dtype
+
+    @property
+    def masks_empty_outputs(self) -> bool:
+        return True
+
+    def signature(self) -> str:
+        return describe(self.operation) + self.rounding.describe_options()
+
+    def partial(self, inputs: Inputs) -> PartialTotals:
+        counted = flagged(self.operation, False, True)  # since another piece may be masked
+        return PartialTotals.of(
+            counted, inputs, self.axes, self.keepdims, self.dtype, self.dtype_was_given
+        )
+
+    def finish(self, partial: PartialTotals) -> Rounded:
+        return partial.rounded(self.rounding)
+
+    def direct(self, inputs: Inputs, out: Array | None) -> Rounded:
+        operation = flagged(self.operation, False, self.rounding.min_count > 0, inputs.is_masked)
+        data = inputs.values.data, inputs.weight_data
+        return _core.reduce(
+            operation, *data, self.axes, self.keepdims, inputs.selection(), self.rounding, out
+        )
+
+
+def refuse_ambiguous_weights(inputs: Inputs, axis: Axis) -> tuple[Inputs, Axis]:
+    ndim = inputs.values.data.ndim
+    if inputs.weights is not None and inputs.weights.data.ndim == 1 and ndim > 1:
+        axes = _core.reduced_axes(Operation.TOTAL, axis, ndim)
+        if len(axes) == 1 and axes[0] != ndim - 1:
+            raise ValueError(
+                f"1-D weights with axis={axis} are ambiguous: they would broadcast along the last "
+                f"axis. Give them {ndim} dimensions, or use efp.average"
+            )
+    return inputs, axis
+
+
+def reduce(
+    operation: Operation,
+    a: ArrayLike,
+    axis: Axis,
+    keepdims: bool,
+    where: Where,
+    weights: ArrayLike | None,
+    comm: Comm | AnyRanks | None,
+    dtype: DTypeLike | None = None,
+    out: Array | None = None,
+    *,
+    ddof: float | Freedom = _ZERO,
+    min_count: int | None = _ZERO,
+    initial: complex | Number = _ZERO,
+    arrange: Arrange = refuse_ambiguous_weights,
+) -> Result:
+    if dtype is out is None and ddof is min_count is initial is _ZERO:
+        result: Result | None = run_plain(operation, a, axis, keepdims, where, weights, comm)
+        if result is not None:
+            return result
+    with ranks_of(comm) as ranks:
+        inputs, axis = arrange(read(a, weights, where, axis), axis)
+        operation = flagged(operation, inputs.weights is not None)
+        dtype, dtype_was_given = choose_dtype(operation, inputs.dtypes, dtype, out)
+        rounding = make_rounding(dtype, ddof, min_count, initial)
+        ndim = inputs.values.data.ndim
+        axes = _core.reduced_axes(operation, axis, ndim)
+        plan = Reduction(operation, ndim, axes, bool(keepdims), rounding, dtype_was_given)
+        computed: Result = run(plan, inputs, ranks, out)
+        return computed

@@ -1,0 +1,91 @@
+"""The totals of one piece of the input, on their way to those of the whole."""
+
+from typing import Self
+
+from .. import _core
+from .._operands.inputs import Inputs
+from .._operands.output import Rounding
+from .._operation import Operation, flagged
+from .._ranks import Ranks
+from .._typing import DType, Rounded, Shape
+from .planes import padded
+
+_State = tuple[bytes, Shape, int, DType, bool, bool]
+
+
+class PartialTotals:
+    """A ``Partial`` and a ``Carry``: exact totals, and what the pieces must settle between them.
+
+    An empty piece, such as ``[]``, does not vote on the result's dtype. One masked piece masks the
+    result.
+    """
+
+    __slots__ = ("dtype", "is_masked", "operation", "shape", "totals", "votes_on_dtype")
+
+    def __init__(
+        self,
+        totals: _core.Totals,
+        shape: Shape,
+        operation: Operation,
+        dtype: DType,
+        votes_on_dtype: bool = True,
+        is_masked: bool = False,
+    ) -> None:
+        self.totals, self.shape, self.operation = totals, shape, operation
+        self.dtype, self.votes_on_dtype, self.is_masked = dtype, votes_on_dtype, is_masked
+
+    @classmethod
+    def of(
+        cls,
+        operation: Operation,
+        inputs: Inputs,
+        axes: Shape,
+        keepdims: bool,
+        dtype: DType,
+        dtype_was_given: bool = False,
+    ) -> Self:
+        values = inputs.values.data
+        totals, shape = _core.accumulate(
+            operation, values, inputs.weight_data, axes, keepdims, inputs.selection()
+        )
+        votes = dtype_was_given or values.size > 0
+        return cls(totals, shape, operation, dtype, votes, inputs.is_masked)
+
+    def merged(self, other: Self) -> Self:
+        """Pieces with one axis of groups may end at different ids."""
+        count, shape = max((len(x.totals), x.shape) for x in (self, other))
+        totals = padded(self.totals, count).plus(padded(other.totals, count))
+        is_masked = self.is_masked or other.is_masked
+        return type(self)(totals, shape, self.operation, self.dtype, True, is_masked)
+
+    def across(self, ranks: Ranks, call: str, is_last: bool, scope: int = _core.ALL_RANKS) -> Self:
+        self.dtype, self.is_masked = ranks.exchange(
+            call,
+            self.totals,
+            planes=_core.planes_for(self.operation),
+            scope=scope,
+            dtype=self.dtype,
+            votes_on_dtype=self.votes_on_dtype,
+            flag=self.is_masked,
+            is_last=is_last,
+        )
+        return self
+
+    def before(self, ranks: Ranks, call: str) -> Self:
+        return self.across(ranks, call, False, _core.BEFORE_THIS_RANK)
+
+    def rounded(self, rounding: Rounding) -> Rounded:
+        """To the agreed dtype, in place of the rounding's own."""
+        operation = flagged(self.operation, False, False, self.is_masked)
+        return _core.round(operation, self.totals, self.shape, (self.dtype, *rounding[1:]))
+
+    def __sizeof__(self) -> int:
+        return object.__sizeof__(self) + self.totals.__sizeof__()
+
+    def __getstate__(self) -> _State:
+        data = self.totals.to_bytes(_core.KIND_PARTIAL, (len(self.totals),))
+        return data, self.shape, self.operation, self.dtype, self.votes_on_dtype, self.is_masked
+
+    def __setstate__(self, state: _State) -> None:
+        data, self.shape, operation, self.dtype, self.votes_on_dtype, self.is_masked = state
+        self.totals, self.operation = _core.from_bytes(data)[0], Operation(operation)
