@@ -76,8 +76,9 @@ class Totals:
     def plus(self, other: Totals, sign: int = ..., /) -> Totals: ...
     def without(self, part: Totals, /) -> Totals:
         """The totals before ``part`` was added, its poison included."""
-    def gather(self, index: NDArray[np.intp], /) -> Totals:
-        """New totals: the sum of those in each row of a C-contiguous 2-D index."""
+    def gather(self, index: NDArray[np.intp], /) -> Totals: ...
+    def sum_along(self, terms: int, inner: int, /) -> Totals:
+        """The sums along the middle axis of the shape ``(-1, terms, inner)``."""
     def scatter(self, index: NDArray[np.intp], values: Totals, /) -> None: ...
     def copy_planes(
         self,

@@ -1,6 +1,7 @@
 """Accumulators and moments: arithmetic, indexing, storage and the transport."""
 
 import copy
+import itertools
 import pickle
 import sys
 import zlib
@@ -63,6 +64,47 @@ def test_indexing_follows_numpy(index):
     assert_same_bits(sums.value(), plain)
 
 
+def test_drawn_indices_follow_numpy():
+    rng = np.random.default_rng(5)
+    plain = np.arange(3.0 * 4 * 3 * 5).reshape(3, 4, 3, 5)
+    sums = accumulate(plain, ())
+    entries = [1, -2, np.int8(2), None, ..., True, False, [], [0, -1], [[2], [0]], np.array(1)]
+    entries += [slice(None), slice(None, None, -2), slice(1, 1), [True, False, True], 7]
+    entries += [plain[0, :, :, 0] % 2 == 0, np.array([1, 2], np.uint8), np.True_]
+    taken = 0
+    for _ in range(3000):
+        index = tuple(entries[i] for i in rng.integers(len(entries), size=rng.integers(6)))
+        try:
+            expected = plain[index]
+        except IndexError:
+            with pytest.raises(IndexError):
+                sums[index]
+        else:
+            taken += 1
+            assert_same_bits(sums[index].value(), expected)
+    assert taken > 1000
+
+
+def test_indexing_costs_what_is_selected():
+    sums = Accumulator((10**9, 10**9))
+    assert sums[[1, 2], ..., -3:].shape == (2, 3)
+    assert sums[:0].shape == (0, 10**9)
+    assert Accumulator(10**15)[[1, -2]].shape == (2,)
+
+
+@pytest.mark.parametrize(
+    "shape", [(700,), (3, 300), (300, 3), (5, 1, 70, 9), (2, 520, 2), (0, 4), (70_000, 2)]
+)
+def test_sums_along_axes(shape):
+    rng = np.random.default_rng(len(shape))
+    values = rng.standard_normal(shape) * 2.0 ** rng.integers(-60, 60, shape)
+    values.flat[5:6], values.flat[-1:] = 1e300, inf
+    sums = accumulate(values, ())
+    for count in range(len(shape) + 1):
+        for axes in itertools.combinations(range(len(shape)), count):
+            assert sums.sum(axes).to_bytes() == accumulate(values, axes).to_bytes()
+
+
 def test_a_bad_index_changes_nothing():
     sums = accumulate(GRID, 0)
     for index in (30, -31, (0, 0), [0, 30], 1.5):
@@ -118,6 +160,16 @@ def test_bytes_do_not_depend_on_history():
 
 def sealed(body):
     return body + zlib.crc32(body).to_bytes(4, "little")
+
+
+@pytest.mark.parametrize("count", [*range(2380, 2400), 8170, 8190, 100_003])
+def test_the_checksum_is_zlibs(count):
+    zeros = Accumulator(count).to_bytes()
+    assert sealed(zeros[:-4]) == zeros
+    sums = accumulate(np.random.default_rng(count).standard_normal((2, count // 10)), 0)
+    data = sums.to_bytes()
+    assert sealed(data[:-4]) == data
+    assert np.all(Accumulator.from_bytes(data) == sums)
 
 
 def test_damaged_bytes_are_refused():

@@ -5,7 +5,7 @@ typedef struct {
     const efp_totals *first, *second;
     int sign;
     const ptrdiff_t *index;
-    size_t terms;
+    size_t terms, inner;
     efp_poll *poll;
 } operands;
 
@@ -101,21 +101,90 @@ efp_status efp_totals_compare(const efp_totals *a, const efp_totals *b, bool *sa
 
 static efp_status add_indexed(const operands *given, int plane, efp_lanes lanes,
                               efp_rows *scratch) {
+    lanes.index = given->index;
+    efp_totals_read(given->first, plane, lanes, 1, scratch);
+    return EFP_OK;
+}
+
+efp_status efp_totals_gather(const efp_totals *totals, const ptrdiff_t *index, size_t count,
+                             efp_totals **result, efp_poll *poll) {
+    operands given = {.first = totals, .index = index, .poll = poll};
+    return build(count, efp_totals_planes(totals), add_indexed, &given, result);
+}
+
+/* Digits are whole numbers, so their order is free. */
+static double sum_of_digits(const double *digits, size_t n) {
+    enum { CHAINS = 16 };
+    double sum = 0;
+    size_t i = 0;
+    if (n >= (size_t)2 * CHAINS) {
+        double sums[CHAINS] = {0};
+        for (; i + CHAINS <= n; i += CHAINS) {
+            for (size_t chain = 0; chain < CHAINS; chain++) sums[chain] += digits[i + chain];
+        }
+        for (size_t chain = 0; chain < CHAINS; chain++) sum += sums[chain];
+    }
+    for (; i < n; i++) sum += digits[i];
+    return sum;
+}
+
+/* Adds totals that lie in one page to lanes from `to` on, or with `fold` all to that one. */
+static void add_run(const efp_rows *page, efp_lanes run, bool fold, efp_rows *scratch, size_t to) {
+    size_t from = run.first % PAGE_TOTALS;
+    if (!fold) {
+        efp_rows_add(scratch, to, page, from, run.n, 1);
+        return;
+    }
+    if (page->low < scratch->low || page->high > scratch->high)
+        efp_rows_cover(scratch, page->low, page->high);
+    for (int k = page->low; k < page->high; k++)
+        efp_row(scratch, k)[to] += sum_of_digits(efp_row(page, k) + from, run.n);
+}
+
+/* Runs down an axis lie in pages far apart, which the CPU cannot foresee. */
+static void prefetch_run(const efp_totals *totals, int plane, efp_lanes run, size_t ahead) {
+    const efp_rows *page = efp_totals_page(totals, plane, run.first + ahead);
+    size_t from = (run.first + ahead) % PAGE_TOTALS;
+    for (int k = page->low; k < page->high; k++) {
+        for (size_t i = from; i < LEAST(from + run.n, page->stride); i += LANE_PADDING)
+            __builtin_prefetch(efp_row(page, k) + i);
+    }
+}
+
+static efp_status add_along(const operands *given, int plane, efp_lanes lanes, efp_rows *scratch) {
+    enum { BETWEEN_CARRIES = (1 << 16) - PAGE_TOTALS };
+    size_t inner = given->inner;
+    bool fold = inner == 1;
     efp_status status = EFP_OK;
-    efp_lanes sources = {lanes.first * given->terms, lanes.n, (ptrdiff_t)given->terms,
-                         given->index};
-    for (size_t term = 1; term <= given->terms && !status; term++, sources.first++) {
-        efp_totals_read(given->first, plane, sources, 1, scratch);
-        if (term % (1 << 16) == 0) status = efp_rows_carry(scratch, lanes.n);
-        if (!status) status = efp_progress(given->poll, lanes.n);
+    for (size_t to = 0, width = 0; to < lanes.n && !status; to += width) {
+        size_t place = fold ? 0 : (lanes.first + to) % inner;
+        size_t start = (lanes.first + to - place) * given->terms + place;
+        size_t uncarried = 0;
+        width = LEAST(lanes.n - to, inner - place);
+        for (size_t term = 0, done = 0; term < given->terms && !status;) {
+            efp_lanes run = {.first = start + term * inner + done};
+            run.n = LEAST(fold ? given->terms - term : width - done,
+                          PAGE_TOTALS - run.first % PAGE_TOTALS);
+            if (!fold && term + 2 < given->terms) prefetch_run(given->first, plane, run, 2 * inner);
+            add_run(efp_totals_page(given->first, plane, run.first), run, fold, scratch, to + done);
+            done = fold || done + run.n == width ? 0 : done + run.n;
+            size_t added = fold ? run.n : done == 0;
+            term += added;
+            uncarried += added;
+            if (uncarried >= BETWEEN_CARRIES) {
+                uncarried = 0;
+                status = efp_rows_carry(scratch, lanes.n);
+            }
+            if (!status) status = efp_progress(given->poll, run.n);
+        }
     }
     return status;
 }
 
-efp_status efp_totals_gather(const efp_totals *totals, const ptrdiff_t *index, size_t count,
-                             size_t terms, efp_totals **result, efp_poll *poll) {
-    operands given = {.first = totals, .index = index, .terms = terms, .poll = poll};
-    return build(count, efp_totals_planes(totals), add_indexed, &given, result);
+efp_status efp_totals_sum_along(const efp_totals *totals, size_t terms, size_t inner,
+                                efp_totals **result, efp_poll *poll) {
+    operands given = {.first = totals, .terms = terms, .inner = inner, .poll = poll};
+    return build(totals->count / terms, efp_totals_planes(totals), add_along, &given, result);
 }
 
 efp_status efp_merge(efp_totals *totals, const efp_totals *other, int sign) {

@@ -14,9 +14,11 @@ typedef struct {
     size_t shape[MAX_DIMENSIONS];
 } efp_bytes_header;
 
-/* Equal headers and values give equal bytes, which the caller frees. */
+/* The bytes that efp_encode may write to, or PTRDIFF_MAX if they are more. */
+size_t efp_encoding_room(const efp_totals *totals);
+/* Equal headers and values give equal bytes. */
 efp_status efp_encode(const efp_totals *totals, const efp_bytes_header *header,
-                      unsigned char **bytes, size_t *size, efp_poll *poll);
+                      unsigned char *bytes, size_t *size, efp_poll *poll);
 /* Accepts only what efp_encode writes. */
 efp_status efp_decode(const unsigned char *bytes, size_t size, efp_bytes_header *header,
                       efp_totals **totals, efp_poll *poll);

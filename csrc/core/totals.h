@@ -104,9 +104,12 @@ void efp_totals_replace(efp_totals *totals, efp_totals *fresh);
 enum { TAKE_BACK = 0 };
 efp_status efp_totals_combine(const efp_totals *a, const efp_totals *b, int sign,
                               efp_totals **result, efp_poll *poll);
-/* New totals: number i is the sum of the `terms` totals at index[i * terms ...]. */
+/* New totals: number i is the one at index[i]. */
 efp_status efp_totals_gather(const efp_totals *totals, const ptrdiff_t *index, size_t count,
-                             size_t terms, efp_totals **result, efp_poll *poll);
+                             efp_totals **result, efp_poll *poll);
+/* New totals: the sums along the middle axis of the shape (any, terms, inner). */
+efp_status efp_totals_sum_along(const efp_totals *totals, size_t terms, size_t inner,
+                                efp_totals **result, efp_poll *poll);
 /* Sets same[i] if both have the same finite parts and counts of poison in total i. */
 efp_status efp_totals_compare(const efp_totals *a, const efp_totals *b, bool *same, efp_poll *poll);
 /* Overwrites `to.n` totals. Plane p comes from plane source[p] of `values`, or is kept if that is

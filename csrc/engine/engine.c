@@ -46,8 +46,7 @@ static efp_status add_array(efp_totals *totals, size_t index, efp_type type, con
     efp_status status = efp_engine_start(&engine, NULL);
     if (!status) status = efp_create(1, &sum);
     if (!status) status = efp_reduce(&engine, &input, 1U << SUM_REAL, sum, NULL, (efp_target){0});
-    if (!status)
-        status = efp_totals_gather(totals, &(ptrdiff_t){(ptrdiff_t)index}, 1, 1, &old, NULL);
+    if (!status) status = efp_totals_gather(totals, &(ptrdiff_t){(ptrdiff_t)index}, 1, &old, NULL);
     if (!status) status = efp_merge(sum, old, 1);
     int source[PLANES];
     for (int plane = 0; plane < PLANES; plane++) source[plane] = plane;

@@ -109,13 +109,29 @@ static PyObject *gather(PyObject *self, PyObject *args) {
     PyArrayObject *index = NULL;
     if (!PyArg_ParseTuple(args, "O!", &PyArray_Type, &index)) return NULL;
     const ptrdiff_t *entries = read_index(index, inner(self)->count);
-    if (!entries || PyArray_NDIM(index) != 2) return raise_status(EFP_BAD_ARGUMENT);
+    if (!entries) return raise_status(EFP_BAD_ARGUMENT);
     efp_totals *sums = NULL;
     reading read;
     efp_status status = begin_reading(&read, self, NULL, (size_t)PyArray_SIZE(index));
     if (!status)
-        status = efp_totals_gather(read.first, entries, (size_t)PyArray_DIM(index, 0),
-                                   (size_t)PyArray_DIM(index, 1), &sums, read.call.engine.poll);
+        status = efp_totals_gather(read.first, entries, (size_t)PyArray_SIZE(index), &sums,
+                                   read.call.engine.poll);
+    end_reading(&read);
+    return wrap_totals(status, sums);
+}
+
+static PyObject *sum_along(PyObject *self, PyObject *args) {
+    Py_ssize_t terms = 0, inner_length = 0;
+    if (!PyArg_ParseTuple(args, "nn", &terms, &inner_length)) return NULL;
+    if (terms < 1 || inner_length < 1 || length(self) % terms ||
+        length(self) / terms % inner_length)
+        return raise_status(EFP_BAD_ARGUMENT);
+    efp_totals *sums = NULL;
+    reading read;
+    efp_status status = begin_reading(&read, self, NULL, inner(self)->count);
+    if (!status)
+        status = efp_totals_sum_along(read.first, (size_t)terms, (size_t)inner_length, &sums,
+                                      read.call.engine.poll);
     end_reading(&read);
     return wrap_totals(status, sums);
 }
@@ -269,17 +285,6 @@ static PyObject *set_digits(PyObject *self, PyObject *args) {
     return status ? raise_status(status) : Py_NewRef(Py_None);
 }
 
-/* Even a copy is long enough to need looking for Ctrl-C. */
-static PyObject *copy_bytes(const unsigned char *bytes, size_t size) {
-    enum { RUN = 1 << 24 };
-    PyObject *copy = PyBytes_FromStringAndSize(NULL, (Py_ssize_t)size);
-    for (size_t done = 0; copy && done < size; done += RUN) {
-        memcpy(PyBytes_AS_STRING(copy) + done, bytes + done, LEAST(size - done, RUN));
-        if (PyErr_CheckSignals() < 0) Py_CLEAR(copy);
-    }
-    return copy;
-}
-
 static PyObject *to_bytes(PyObject *self, PyObject *args) {
     efp_bytes_header header;
     PyObject *shape = NULL;
@@ -287,15 +292,21 @@ static PyObject *to_bytes(PyObject *self, PyObject *args) {
     header.dimensions = PyArray_IntpFromSequence(shape, (npy_intp *)header.shape, MAX_DIMENSIONS);
     if (header.dimensions < 0 || header.dimensions > MAX_DIMENSIONS)
         return raise_status(EFP_BAD_ARGUMENT);
-    unsigned char *bytes = NULL;
-    size_t size = 0;
-    reading read;
-    efp_status status = begin_reading(&read, self, NULL, inner(self)->count);
-    if (!status) status = efp_encode(read.first, &header, &bytes, &size, read.call.engine.poll);
-    end_reading(&read);
-    PyObject *answer = status ? raise_status(status) : copy_bytes(bytes, size);
-    free(bytes);
-    return answer;
+    efp_totals *totals = efp_totals_share(inner(self));
+    size_t size = efp_encoding_room(totals);
+    PyObject *bytes =
+        size < PTRDIFF_MAX ? PyBytes_FromStringAndSize(NULL, (Py_ssize_t)size) : PyErr_NoMemory();
+    engine_call call;
+    efp_status status = EFP_BAD_ARGUMENT;
+    if (bytes && begin_call(&call, (double)size)) {
+        status = efp_encode(totals, &header, (unsigned char *)PyBytes_AS_STRING(bytes), &size,
+                            call.engine.poll);
+        end_call(&call);
+    }
+    efp_destroy(totals);
+    if (!status) return _PyBytes_Resize(&bytes, (Py_ssize_t)size) ? NULL : bytes;
+    Py_XDECREF(bytes);
+    return raise_status(status);
 }
 
 static PyObject *to_transport(PyObject *self, PyObject *args) {
@@ -356,6 +367,7 @@ static PyMethodDef methods[] = {
     {"without", without, METH_O, NULL},
     {"plus", plus, METH_VARARGS, NULL},
     {"gather", gather, METH_VARARGS, NULL},
+    {"sum_along", sum_along, METH_VARARGS, NULL},
     {"scatter", scatter, METH_VARARGS, NULL},
     {"copy_planes", copy_planes, METH_VARARGS, NULL},
     {"split", split, METH_NOARGS, NULL},

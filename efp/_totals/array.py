@@ -1,10 +1,11 @@
 """What Accumulator and Moments share: a shape over flat totals, indexing, merging and storage."""
 
+import itertools
 import math
 import threading
 from collections.abc import Callable, Iterator
 from fractions import Fraction
-from typing import Any, ClassVar, NamedTuple, NoReturn, Self, TypeAlias, cast
+from typing import ClassVar, NamedTuple, NoReturn, Self, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,28 +17,11 @@ from .._operands.output import choose_dtype, make_rounding
 from .._operation import Operation
 from .._shapes import as_shape, broadcast_shapes, reduced_shape
 from .._typing import Array, ArrayLike, Axis, DTypeLike, Result
+from .positions import positions_of
 
 Summand: TypeAlias = ArrayLike | Fraction
 
 _TABLE_EDGE = 5  # totals that a notebook shows at each end
-
-
-def _positions(shape: tuple[int, ...], index: Any) -> NDArray[np.intp]:
-    """The flat positions that ``index`` selects. Integers and slices cost only what they select."""
-    entries = index if isinstance(index, tuple) else (index,)
-    is_basic = all(type(e) in (int, slice) or isinstance(e, np.integer) for e in entries)
-    if not is_basic or len(entries) > len(shape):
-        return np.asarray(np.arange(math.prod(shape)).reshape(shape)[index])
-    flat: Any = np.zeros((), np.intp)
-    for axis, length in enumerate(shape):
-        entry = entries[axis] if axis < len(entries) else slice(None)
-        if isinstance(entry, slice):
-            flat = flat[..., None] * length + np.arange(*entry.indices(length))
-        elif -length <= entry < length:
-            flat = flat * length + int(entry) % length
-        else:
-            raise IndexError(f"index {entry} is out of bounds for axis {axis} with size {length}")
-    return np.asarray(flat)
 
 
 class _Origin(NamedTuple):
@@ -137,10 +121,10 @@ class TotalsArray:
         """The number of totals."""
         return len(self._totals)
 
-    def _gather(self, positions: Array, shape: tuple[int, ...], terms: int = 1) -> Self:
-        index = np.ascontiguousarray(positions).reshape(math.prod(shape), terms)
+    def _gather(self, positions: Array) -> Self:
         totals, is_complex = self._state
-        return self._wrap(totals.gather(index), shape, is_complex)
+        gathered = totals.gather(np.ascontiguousarray(positions))
+        return self._wrap(gathered, positions.shape, is_complex)
 
     def _spread(self, shape: tuple[int, ...]) -> tuple[_core.Totals, bool]:
         """The state broadcast to ``shape``; not a copy if that is its own."""
@@ -148,7 +132,7 @@ class TotalsArray:
             return self._state
         if broadcast_shapes(shape, self._shape) != shape:
             raise ValueError(f"totals of shape {self._shape} do not broadcast to shape {shape}")
-        return self._gather(np.broadcast_to(_positions(self._shape, ()), shape), shape)._state
+        return self._gather(np.broadcast_to(positions_of(self._shape, ()), shape))._state
 
     def _common_shape(self, other: "TotalsArray") -> tuple[int, ...]:
         same = other._shape == self._shape
@@ -210,8 +194,8 @@ class TotalsArray:
         return map(self.copy().__getitem__, range(len(self)))
 
     def __getitem__(self, index: object) -> Self:
-        version, positions = self._version, _positions(self._shape, index)
-        part = self._gather(positions, positions.shape)
+        version, positions = self._version, positions_of(self._shape, index)
+        part = self._gather(positions)
         part._origin = _Origin(self._writes, version, threading.get_ident(), positions)
         return part
 
@@ -229,12 +213,12 @@ class TotalsArray:
             and origin.writes.get(origin.thread, 0) <= origin.version < self._version
             and np.array_equal(origin.positions, positions)
         ):
-            return self._gather(positions, positions.shape)._plus(*origin.increment)
+            return self._gather(positions)._plus(*origin.increment)
         return part
 
     def __setitem__(self, index: object, value: object) -> None:
         other = self.copy() if value is self else self._coerce(value)
-        positions = _positions(self._shape, index)
+        positions = positions_of(self._shape, index)
         with lock_of(self):
             other = self._with_other_threads_updates(other, positions)
             values, are_complex = other._spread(positions.shape)
@@ -250,10 +234,18 @@ class TotalsArray:
     def sum(self, axis: Axis = None, *, keepdims: bool = False) -> Self:
         """Merge the totals along the given axes, exactly."""
         axes = _core.reduced_axes(_core.TOTAL, axis, self.ndim)
-        kept = [i for i in range(self.ndim) if i not in axes]
         shape = reduced_shape(self._shape, axes, keepdims)
-        positions = _positions(self._shape, ()).transpose(*kept, *axes)
-        return self._gather(positions, shape, math.prod(self._shape[i] for i in axes))
+        totals, is_complex = self._state
+        if not self.size:
+            return self._wrap(_core.Totals(math.prod(shape)), shape, is_complex)
+        inner = 1
+        for is_summed, run in itertools.groupby(reversed(range(self.ndim)), axes.__contains__):
+            length = math.prod(self._shape[axis] for axis in run)
+            if is_summed:
+                totals = totals.sum_along(length, inner)
+            else:
+                inner *= length
+        return self._wrap(totals.copy(), shape, is_complex)
 
     def reshape(self, *shape: int | tuple[int, ...]) -> Self:
         """A copy with another shape, in C order."""
@@ -296,10 +288,7 @@ class TotalsArray:
         edge = options["edgeitems"]
         # One more than the two edges, so that NumPy still prints its ellipsis.
         ends = [np.r_[: edge + 1, n - edge : n] if n > 2 * edge else range(n) for n in self._shape]
-        positions = np.zeros((), np.intp)
-        for length, kept in zip(self._shape, ends, strict=True):
-            positions = positions[..., None] * length + kept
-        shown = np.asarray(rounded(self._gather(positions, positions.shape)))
+        shown = np.asarray(rounded(self._gather(positions_of(self._shape, np.ix_(*ends)))))
         return np.array2string(shown, threshold=0)
 
     def _html(self, header: list[str], cells: Callable[[Self], list[str]]) -> str:

@@ -16,9 +16,9 @@ static uint32_t plain_crc32(const uint8_t *bytes, size_t size) {
 
 static void check_encodes_as(const efp_totals *totals, const efp_bytes_header *header,
                              const uint8_t *bytes, size_t size) {
-    unsigned char *again = NULL;
+    unsigned char *again = malloc(efp_encoding_room(totals));
     size_t length = 0;
-    CHECK(efp_encode(totals, header, &again, &length, NULL) == EFP_OK);
+    CHECK(efp_encode(totals, header, again, &length, NULL) == EFP_OK);
     CHECK(length == size && memcmp(again, bytes, size) == 0);
     free(again);
 }

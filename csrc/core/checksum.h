@@ -1,0 +1,9 @@
+/* CRC-32, as zlib computes it. The core links no library, so that any model can embed it. */
+#ifndef EFP_CHECKSUM_H
+#define EFP_CHECKSUM_H
+
+#include "poll.h"
+
+efp_status efp_checksum(const unsigned char *bytes, size_t size, uint32_t *sum, efp_poll *poll);
+
+#endif
