@@ -87,6 +87,34 @@ def pieces():
         compare(f"NumPy's {name}, 6e6 float32 a rank", plain, {"efp": exact}, 1)
 
 
+def solver_calls():
+    x, w = rng.standard_normal(100), rng.random(100)
+    one, two, total, totals = np.empty(1), np.empty(2), np.empty(1), np.empty(2)
+
+    def plain_sum():
+        one[0] = x.sum()
+        comm.Allreduce(one, total)
+        return total[0]
+
+    def plain_mean():
+        two[0], two[1] = x @ w, w.sum()
+        comm.Allreduce(two, totals)
+        return totals[0] / totals[1]
+
+    def plain_dot():
+        one[0] = x @ w
+        comm.Allreduce(one, total)
+        return total[0]
+
+    pairs = {
+        "sum": (plain_sum, lambda: efp.sum(x, comm=comm)),
+        "weighted mean": (plain_mean, lambda: efp.mean(x, weights=w, comm=comm)),
+        "dot": (plain_dot, lambda: efp.dot(x, w, comm=comm)),
+    }
+    for name, (plain, exact) in pairs.items():
+        compare(f"{name} of 100 values, buffer Allreduce", plain, {"efp": exact}, 300)
+
+
 def few_totals():
     array = rng.standard_normal(16)
     floats = array.tolist()
@@ -132,5 +160,6 @@ def large_array():
 if __name__ == "__main__":
     show(f"{comm.size} ranks of {MPI.get_vendor()[0]}")
     pieces()
+    solver_calls()
     few_totals()
     large_array()
