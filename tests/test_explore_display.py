@@ -187,8 +187,8 @@ def test_large_totals_round_only_what_is_shown(shape, monkeypatch):
 
 
 def test_the_notebook_runner_saves_only_what_passed(tmp_path):
-    nbformat = pytest.importorskip("nbformat")
-    pytest.importorskip("nbclient")
+    import nbformat
+
     sources = {"bad": "1 / 0", "good": "6 * 7"}
     paths = [tmp_path / f"{name}.ipynb" for name in sources]
     for path, source in zip(paths, sources.values(), strict=True):

@@ -188,34 +188,38 @@ def test_a_million_calls_leak_nothing():
     a, ids, total = np.arange(6.0).reshape(2, 3), np.arange(3), efp.accumulate([[1e300, np.nan]], 0)
     masked, data, huge = np.ma.masked_less(a, 1), total.to_bytes(), np.array([2**62] * 2)
     cheap = [
-        lambda: efp.sum(a),
-        lambda: efp.std(a, 0),
-        lambda: efp.sum(a, weights=a),
-        lambda: efp.sum(huge),
-        lambda: efp.sum(a, 5),
-        lambda: efp.cumsum(a),
-        lambda: efp.cumsum(huge),
-        lambda: (total + total).value(),
-        lambda: efp.Accumulator.from_bytes(data).to_bytes(),
-        lambda: efp.Accumulator.from_bytes(data[1:]),
+        (None, lambda: efp.sum(a)),
+        (None, lambda: efp.std(a, 0)),
+        (None, lambda: efp.sum(a, weights=a)),
+        (OverflowError, lambda: efp.sum(huge)),
+        (np.exceptions.AxisError, lambda: efp.sum(a, 5)),
+        (None, lambda: efp.cumsum(a)),
+        (OverflowError, lambda: efp.cumsum(huge)),
+        (None, lambda: (total + total).value()),
+        (None, lambda: efp.Accumulator.from_bytes(data).to_bytes()),
+        (ValueError, lambda: efp.Accumulator.from_bytes(data[1:])),
     ]
     dear = [
-        lambda: efp.mean(masked, 0),
-        lambda: efp.sum(a, where=ids[:2] > 0),
-        lambda: efp.sum(a.astype("g")),
-        lambda: efp.average(a, 0, [1, -1]),
-        lambda: efp.histogram(a, weights=a),
-        lambda: efp.bincount(ids, a[0]),
-        lambda: total.__setitem__(0, total[1]),
-        lambda: (total == total, total[0].poison),
-        lambda: efp.from_transport(efp.to_transport([1.5])),
-        lambda: efp.to_transport([1e-300]),
+        (None, lambda: efp.mean(masked, 0)),
+        (None, lambda: efp.sum(a, where=ids > 0)),
+        (ValueError, lambda: efp.sum(a, where=ids[:2] > 0)),
+        (TypeError, lambda: efp.sum(a.astype("g"))),
+        (ZeroDivisionError, lambda: efp.average(a, 0, [1, -1])),
+        (None, lambda: efp.histogram(a, weights=a)),
+        (None, lambda: efp.bincount(ids, a[0])),
+        (None, lambda: total.__setitem__(0, total[1])),
+        (None, lambda: (total == total, total[0].poison, total.sum())),
+        (None, lambda: efp.from_transport(efp.to_transport([1.5]))),
+        (ValueError, lambda: efp.to_transport([1e-300])),
     ]
+    for error, call in cheap + dear:
+        with pytest.raises(error) if error else contextlib.nullcontext():
+            call()
     watched = [a, ids, huge, data, a.dtype, ids.dtype, np.dtype(bool), _core.Totals]
 
     def repeat(rounds):
-        for call in (cheap * 20 + dear) * rounds:
-            with contextlib.suppress(ValueError, TypeError, ArithmeticError):
+        for error, call in (cheap * 20 + dear) * rounds:
+            with contextlib.suppress(error or ()):
                 call()
         gc.collect()
         return allocated_bytes(), sys.getallocatedblocks(), [sys.getrefcount(x) for x in watched]

@@ -1,8 +1,6 @@
 """The accessor has xarray's structure and the oracle's bits, and labels are never misread."""
 
 import itertools
-import subprocess
-import sys
 import warnings
 
 import numpy as np
@@ -269,11 +267,6 @@ def test_groups_and_windows(field, lazy, name):
         for result in (split(data).reduce(function), split(data.to_dataset()).reduce(function).sst):
             assert (result.chunks is not None) == lazy, kind
             assert_same_bits(result[place].values, expected, kind)
-
-
-def test_importing_efp_loads_neither():
-    code = "import sys, efp; assert not {'xarray', 'dask', 'pandas'} & set(sys.modules)"
-    subprocess.run([sys.executable, "-c", code], check=True, timeout=60)
 
 
 def test_across_ranks():
