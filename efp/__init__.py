@@ -21,9 +21,11 @@ from ._core import (
 )
 from ._operands.blocks import Blocks, partition
 from ._stats.accumulators import Accumulator, Poison, accumulate
+from ._stats.extremes import max, min, nanmax, nanmin
 from ._stats.groups import bincount
 from ._stats.histograms import histogram
 from ._stats.moments import Moments, moments
+from ._stats.pairs import LinearRegression, correlation, covariance, linear_regression
 from ._stats.products import average, dot, norm, vecdot
 from ._stats.reductions import mean, nanmean, nanstd, nansum, nanvar, std, sum, var
 from ._stats.windows import cumsum, moving_mean, moving_sum, nancumsum
@@ -39,6 +41,7 @@ __all__ = [
     "Budget",
     "BudgetEntry",
     "BudgetReport",
+    "LinearRegression",
     "MismatchError",
     "Moments",
     "Poison",
@@ -50,6 +53,8 @@ __all__ = [
     "allreduce",
     "average",
     "bincount",
+    "correlation",
+    "covariance",
     "cumsum",
     "dot",
     "exscan",
@@ -57,12 +62,17 @@ __all__ = [
     "get_include",
     "histogram",
     "iallreduce",
+    "linear_regression",
+    "max",
     "mean",
+    "min",
     "moments",
     "moving_mean",
     "moving_sum",
     "nancumsum",
+    "nanmax",
     "nanmean",
+    "nanmin",
     "nanstd",
     "nansum",
     "nanvar",

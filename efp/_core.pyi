@@ -16,6 +16,7 @@ _T = TypeVar("_T")
 
 _Array: TypeAlias = NDArray[Any]
 _Shape: TypeAlias = tuple[int, ...]
+_Variables: TypeAlias = _Array | tuple[_Array, _Array]  # the values, or those and the covariate
 # Boolean masks, each with whether True leaves an element out; and a Placement of blocks to keep.
 _Blocks: TypeAlias = tuple[NDArray[np.intp], int, _Shape]
 _Selection: TypeAlias = tuple[tuple[tuple[_Array, bool], ...], _Blocks | None] | None
@@ -33,6 +34,9 @@ MEAN: Final[int]
 VARIANCE: Final[int]
 STD: Final[int]
 NORM: Final[int]
+COVARIANCE: Final[int]
+CORRELATION: Final[int]
+REGRESSION: Final[int]  # its result has the fields slope and intercept
 SKIP_NAN: Final[int]
 CONJUGATE: Final[int]
 NARROW_INTEGERS: Final[int]
@@ -118,7 +122,7 @@ def planes_for(operation: int, /) -> int: ...
 # aligned and native, with the rounding's dtype. A call that fills it cannot be interrupted.
 def reduce(
     operation: int,
-    values: _Array,
+    values: _Variables,
     weights: _Array | None,
     axis: object,
     keepdims: object,
@@ -145,7 +149,7 @@ def run_plain(
 
 def accumulate(
     operation: int,
-    values: _Array,
+    values: _Variables,
     weights: _Array | None,
     axis: object,
     keepdims: object,

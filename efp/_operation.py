@@ -14,6 +14,9 @@ class Operation(enum.IntFlag):
     VARIANCE = _core.VARIANCE
     STD = _core.STD
     NORM = _core.NORM
+    COVARIANCE = _core.COVARIANCE
+    CORRELATION = _core.CORRELATION
+    REGRESSION = _core.REGRESSION
 
     SKIP_NAN = _core.SKIP_NAN
     CONJUGATE = _core.CONJUGATE

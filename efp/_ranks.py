@@ -8,7 +8,7 @@ import numpy as np
 from . import _core
 from ._launcher import launched_ranks
 from ._optional import running_mpi
-from ._typing import Comm, DType
+from ._typing import Array, Comm, DType
 
 _T = TypeVar("_T")
 _FLOAT = np.dtype(np.float64)
@@ -51,9 +51,11 @@ class Ranks(_core.Ranks):
 
     def maximum(self, call: str, values: list[float]) -> list[float]:
         """Element by element. None of them may be NaN, on which MPI's ranks would differ."""
-        buffer = np.array(values)
+        return list(self.maximum_in_place(call, np.array(values)).tolist())
+
+    def maximum_in_place(self, call: str, buffer: Array) -> Array:
         self.agree_then(call, self.comm.Allreduce, (self.mpi.IN_PLACE, buffer, self.mpi.MAX))
-        return list(buffer.tolist())
+        return buffer
 
     def allgather(self, call: str, item: _T) -> list[_T]:
         allgather = self.mpi.Comm.allgather  # a subclass's may be Python, which can be interrupted

@@ -5,13 +5,15 @@
 #include "checksum.h"
 #include "formula.h"
 
-enum { FORMAT_VERSION = 1, MAGIC_BYTES = 3, PLANE_BYTES = 3, CHECKSUM_BYTES = 4, DIGIT_BYTES = 5 };
+enum { FORMAT_VERSION = 1, MAGIC_BYTES = 3, CHECKSUM_BYTES = 4, DIGIT_BYTES = 5 };
 #define MAGIC ('E' | 'F' << 8 | 'P' << 16)
-_Static_assert(PLANES <= 8 * PLANE_BYTES && DIGIT_LIMIT - LOWEST_DIGIT < 256,
-               "the fields must fit");
+_Static_assert(DIGIT_LIMIT - LOWEST_DIGIT < 256, "a byte must hold a number's length");
+
+/* A partial result is never stored, so its field may grow with the quantities. */
+static int plane_bytes(unsigned kind) { return kind & KIND_PARTIAL ? (PLANES + 7) / 8 : 3; }
 
 static unsigned allowed_planes(unsigned kind) {
-    if (kind & KIND_PARTIAL) return (1U << PLANES) - 1;
+    if (kind & KIND_PARTIAL) return (unsigned)((UINT64_C(1) << PLANES) - 1);
     return planes_of_all(efp_quantities_of(kind & KIND_MOMENTS ? VARIANCE : TOTAL) |
                          (kind & KIND_COMPLEX ? 1U << SUM_IMAG : 0));
 }
@@ -92,7 +94,7 @@ efp_status efp_encode(const efp_totals *totals, const efp_bytes_header *header,
     for (int axis = 0; axis < header->dimensions; axis++)
         cursor = put(cursor, header->shape[axis], 8);
     unsigned char *plane_field = cursor;
-    cursor += PLANE_BYTES;
+    cursor += plane_bytes(header->kind);
     unsigned planes = 0;
     efp_rows scratch;
     efp_status status = efp_rows_create(&scratch, LEAST(totals->count, PAGE_TOTALS));
@@ -112,7 +114,7 @@ efp_status efp_encode(const efp_totals *totals, const efp_bytes_header *header,
     }
     fpu_leave(saved);
     efp_rows_destroy(&scratch);
-    put(plane_field, planes, PLANE_BYTES);
+    put(plane_field, planes, plane_bytes(header->kind));
     uint32_t sum = 0;
     if (!status) status = efp_checksum(bytes, (size_t)(cursor - bytes), &sum, poll);
     *size = (size_t)(put(cursor, sum, CHECKSUM_BYTES) - bytes);
@@ -217,7 +219,7 @@ efp_status efp_decode(const unsigned char *bytes, size_t size, efp_bytes_header 
     if (efp_checksum(bytes, size - CHECKSUM_BYTES, &sum, poll)) return EFP_INTERRUPTED;
     if (version == 0 || take(&tail, CHECKSUM_BYTES) != sum) return EFP_DAMAGED_BYTES;
     size_t count = take_header(&input, header);
-    unsigned planes = (unsigned)take(&input, PLANE_BYTES);
+    unsigned planes = (unsigned)take(&input, (size_t)plane_bytes(header->kind));
     if (input.damaged || count > input.left || !(planes & 1) ||
         (planes & ~allowed_planes(header->kind))) {
         return EFP_DAMAGED_BYTES;

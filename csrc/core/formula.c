@@ -20,12 +20,16 @@ const efp_type_facts efp_types[EFP_TYPES] = {
 static const double not_a_number = NAN;
 
 unsigned efp_quantities_of(efp_form form) {
-    static const unsigned by_form[] = {[TOTAL] = 1U << SUM_REAL,
-                                       [MEAN] = 1U << SUM_REAL | 1U << WEIGHT_REAL,
-                                       [VARIANCE] =
-                                           1U << SUM_REAL | 1U << WEIGHT_REAL | 1U << SQUARES,
-                                       [STD] = 1U << SUM_REAL | 1U << WEIGHT_REAL | 1U << SQUARES,
-                                       [NORM] = 1U << SQUARES};
+    enum { OF_PAIRS = 1U << SUM_REAL | 1U << WEIGHT_REAL | 1U << COVARIATE_SUM | 1U << PRODUCTS };
+    static const unsigned by_form[] = {
+        [TOTAL] = 1U << SUM_REAL,
+        [MEAN] = 1U << SUM_REAL | 1U << WEIGHT_REAL,
+        [VARIANCE] = 1U << SUM_REAL | 1U << WEIGHT_REAL | 1U << SQUARES,
+        [STD] = 1U << SUM_REAL | 1U << WEIGHT_REAL | 1U << SQUARES,
+        [NORM] = 1U << SQUARES,
+        [COVARIANCE] = OF_PAIRS,
+        [CORRELATION] = OF_PAIRS | 1U << COVARIATE_SQUARES | 1U << SQUARES,
+        [REGRESSION] = OF_PAIRS | 1U << COVARIATE_SQUARES};
     return (size_t)form < sizeof by_form / sizeof *by_form ? by_form[form] : 0;
 }
 
@@ -128,15 +132,40 @@ static double quotient(efp_exact *exact, const int signs[QUANTITIES], int part,
     return 0;
 }
 
+static bool has_moments(const efp_exact *exact, int weight_sign) {
+    for (int q = 0; q < QUANTITIES; q++) {
+        if (poison_value(exact, q) != 0) return false;
+    }
+    return weight_sign != 0;
+}
+
+/* Sets `result` to a b - c d, and returns its sign. */
+static int determinant(const efp_exact *exact, int a, int b, int c, int d, efp_number *result) {
+    efp_number_clear(result);
+    efp_number_add_times(result, &exact->finite[a], &exact->finite[b], 1);
+    efp_number_add_times(result, &exact->finite[c], &exact->finite[d], -1);
+    return efp_number_normalize(result);
+}
+
+static int joint_spread(const efp_exact *exact, efp_number *result) {
+    return determinant(exact, PRODUCTS, WEIGHT_REAL, COVARIATE_SUM, SUM_REAL, result);
+}
+
+static int covariate_spread(const efp_exact *exact, efp_number *result) {
+    return determinant(exact, COVARIATE_SQUARES, WEIGHT_REAL, COVARIATE_SUM, COVARIATE_SUM, result);
+}
+
+/* Or a covariance. */
 static double variance(efp_exact *exact, const efp_formula *formula, int weight_sign,
                        efp_number *result) {
-    for (int q = 0; q < QUANTITIES; q++) {
-        if (poison_value(exact, q) != 0) return not_a_number;
-    }
-    if (weight_sign == 0) return not_a_number;
+    if (!has_moments(exact, weight_sign)) return not_a_number;
     const efp_number *weight = &exact->finite[WEIGHT_REAL];
-    efp_number_add_times(result, &exact->finite[SQUARES], weight, 1);
-    add_modulus(result, &exact->finite[SUM_REAL], -1);
+    if (formula->form == COVARIANCE) {
+        joint_spread(exact, result);
+    } else {
+        efp_number_add_times(result, &exact->finite[SQUARES], weight, 1);
+        add_modulus(result, &exact->finite[SUM_REAL], -1);
+    }
 
     efp_number freedom;
     efp_number_clear(&freedom);
@@ -144,7 +173,8 @@ static double variance(efp_exact *exact, const efp_formula *formula, int weight_
     efp_number_add_double(&freedom, -formula->ddof);
     int freedom_sign = efp_number_normalize(&freedom);
     if (freedom_sign == 0 || (freedom_sign < 0 && weight_sign > 0)) { /* NumPy divides by zero */
-        return formula->skips_nan || efp_number_normalize(result) <= 0 ? not_a_number : INFINITY;
+        bool is_nan = formula->skips_nan || formula->form == COVARIANCE;
+        return is_nan || efp_number_normalize(result) <= 0 ? not_a_number : INFINITY;
     }
     efp_number divisor;
     efp_number_clear(&divisor);
@@ -166,6 +196,47 @@ static double root_of(double special, efp_number *result) {
     return 0;
 }
 
+/* The root of the square, with the sign put back. Negative weights can make a variance negative or
+ * the square exceed one, and then there is no correlation. */
+static double correlation(efp_exact *exact, int weight_sign, efp_number *result) {
+    efp_number spread;
+    efp_number divisor;
+    if (!has_moments(exact, weight_sign) || covariate_spread(exact, &spread) <= 0 ||
+        determinant(exact, SQUARES, WEIGHT_REAL, SUM_REAL, SUM_REAL, result) <= 0)
+        return not_a_number;
+    efp_number_clear(&divisor);
+    efp_number_add_times(&divisor, &spread, result, 1);
+    efp_number_normalize(&divisor);
+    int sign = joint_spread(exact, &spread);
+    efp_number *square = &exact->finite[SQUARES]; /* which has served */
+    efp_number_clear(square);
+    efp_number_add_times(square, &spread, &spread, 1);
+    efp_number_normalize(square);
+    efp_number_clear(&spread);
+    efp_number_add(&spread, &divisor, 1);
+    efp_number_add(&spread, square, -1);
+    if (efp_number_normalize(&spread) < 0) return not_a_number;
+    efp_number_divide(square, &divisor);
+    efp_number_root(square);
+    efp_number_normalize(square);
+    efp_number_clear(result);
+    efp_number_add(result, square, sign);
+    return 0;
+}
+
+static double regression(const efp_exact *exact, int weight_sign, int part, efp_number *result) {
+    efp_number divisor;
+    if (!has_moments(exact, weight_sign) || covariate_spread(exact, &divisor) == 0)
+        return not_a_number;
+    if (part == 0) {
+        joint_spread(exact, result);
+    } else {
+        determinant(exact, SUM_REAL, COVARIATE_SQUARES, COVARIATE_SUM, PRODUCTS, result);
+    }
+    efp_number_divide(result, &divisor);
+    return 0;
+}
+
 /* With no default, the compiler names a form that has no case. */
 static double evaluate(efp_exact *exact, const efp_formula *formula, const int signs[QUANTITIES],
                        int part, efp_number *result) {
@@ -176,11 +247,16 @@ static double evaluate(efp_exact *exact, const efp_formula *formula, const int s
     case MEAN:
         return quotient(exact, signs, part, result);
     case VARIANCE:
+    case COVARIANCE:
         return variance(exact, formula, signs[WEIGHT_REAL], result);
     case STD:
         return root_of(variance(exact, formula, signs[WEIGHT_REAL], result), result);
     case NORM:
         return root_of(norm_squared(exact, result), result);
+    case CORRELATION:
+        return correlation(exact, signs[WEIGHT_REAL], result);
+    case REGRESSION:
+        return regression(exact, signs[WEIGHT_REAL], part, result);
     }
     return not_a_number;
 }

@@ -36,13 +36,17 @@ EFP_INLINE bool is_integer(efp_type type) {
     return !is_float_or_double(type) && type != EFP_FLOAT16;
 }
 
-/* With S the sum, W the weight and Q the squares. */
+/* With S the sum, W the weight and Q the squares. For two variables, x is the covariate, y the
+ * values, and Cxy = W Sxy - Sx Sy is their spread. */
 typedef enum {
-    TOTAL,    /* S + initial */
-    MEAN,     /* S / W */
-    VARIANCE, /* (W Q - |S|**2) / (W (W - ddof)) */
-    STD,      /* the root of that */
-    NORM      /* the root of Q */
+    TOTAL,       /* S + initial */
+    MEAN,        /* S / W */
+    VARIANCE,    /* (W Q - |S|**2) / (W (W - ddof)) */
+    STD,         /* the root of that */
+    NORM,        /* the root of Q */
+    COVARIANCE,  /* Cxy / (W (W - ddof)) */
+    CORRELATION, /* Cxy / the root of Cxx Cyy */
+    REGRESSION   /* two parts: the slope Cxy / Cxx, and the intercept (Sy Sxx - Sx Sxy) / Cxx */
 } efp_form;
 
 /* A bit for each quantity that a form needs of real data; none for an unknown form. */
@@ -52,13 +56,16 @@ EFP_INLINE bool efp_form_is_known(efp_form form) { return efp_quantities_of(form
 EFP_INLINE bool efp_form_is_real(efp_form form) {
     return form == VARIANCE || form == STD || form == NORM;
 }
+EFP_INLINE bool efp_form_has_covariate(efp_form form) {
+    return form == COVARIANCE || form == CORRELATION || form == REGRESSION;
+}
 /* The quantity that counts contributions: the weight, where that is a count. */
 efp_quantity efp_count_quantity(efp_form form, bool is_weighted);
 
 typedef struct {
     efp_form form;
     efp_type type;
-    bool is_complex;
+    bool is_complex;      /* a result has two parts, as that of a REGRESSION always does */
     double initial[2][2]; /* the real and the imaginary part, each a sum of two doubles */
     double ddof;
     double min_count;       /* fewer contributions give NaN */

@@ -139,10 +139,16 @@ static double leading_value(const efp_number *number) {
 
 void efp_number_divide(efp_number *number, const efp_number *divisor) {
     enum { PLACES = 5 }; /* the first may be zero, and the second as small as 1 */
+    enum { FAR = 100 };  /* digits; even the root of such a quotient is outside every format */
     int64_t quotient[PLACES] = {0};
     int sign = efp_number_normalize(number);
     int last = number->high - divisor->high - (PLACES - 1);
     double leading = leading_value(divisor);
+    if (sign != 0 && abs(last) > FAR) {
+        efp_number_clear(number);
+        add_word(number, leading < 0 ? -sign : sign, (last < 0 ? -FAR : FAR) * DIGIT_BITS);
+        return;
+    }
     /* Each estimate is within 2**-13 of the true ratio before it is rounded, so the remainder
      * stays below one unit of the place times the divisor, and its sign tells the rest. */
     for (int place = PLACES - 1; place >= 0 && sign != 0; place--) {

@@ -13,7 +13,8 @@ enum {
     /* Stored totals use digits LOWEST_DIGIT <= k < DIGIT_LIMIT: any sum of triple products. */
     LOWEST_DIGIT = -90,
     DIGIT_LIMIT = 89,
-    /* A variance is a quotient of products of such totals. */
+    /* A variance is a quotient of products of such totals. A squared correlation is one of products
+     * of four, but its totals reach only 240 digits in all. */
     NUMBER_REACH = 4 * -LOWEST_DIGIT + 16
 };
 #define DIGIT_BASE (INT64_C(1) << DIGIT_BITS)

@@ -15,7 +15,10 @@ typedef enum {
     WEIGHT_REAL,
     WEIGHT_IMAG,
     COUNT,
-    QUANTITIES
+    COVARIATE_SQUARES,
+    PRODUCTS, /* of the values and the covariate */
+    QUANTITIES,
+    COVARIATE_SUM = SUM_IMAG /* two variables are real, which leaves this one free */
 } efp_quantity;
 
 /* Each quantity has a plane for its finite part, and one for each count of poison. */
@@ -28,6 +31,7 @@ typedef enum {
 } efp_plane_kind;
 
 enum { PLANES = QUANTITIES * PLANES_PER_QUANTITY, PAGE_TOTALS = 256 };
+_Static_assert(PLANES <= 8 * sizeof(unsigned), "a set of planes must fit an unsigned");
 
 EFP_INLINE int plane_of(int quantity, int kind) { return quantity * PLANES_PER_QUANTITY + kind; }
 EFP_INLINE unsigned planes_of(int quantity) {

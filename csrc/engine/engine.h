@@ -22,7 +22,17 @@ efp_status efp_engine_start(efp_engine *engine, const char *name);
 /* Strides count bytes, but for INDEX and OUTPUT they count elements. INDEX is the position in the
  * flattened input, for blocks; for running sums it is the number of the line. */
 enum { MAX_MASKS = 4, MAX_AXES = 64 };
-enum { VALUES, WEIGHTS, GROUP, FIRST_MASK, INDEX = FIRST_MASK + MAX_MASKS, OUTPUT, OPERANDS };
+/* COVARIATE is the second of two variables. With it, no operand is complex. */
+enum {
+    VALUES,
+    WEIGHTS,
+    COVARIATE,
+    GROUP,
+    FIRST_MASK,
+    INDEX = FIRST_MASK + MAX_MASKS,
+    OUTPUT,
+    OPERANDS
+};
 
 typedef struct {
     ptrdiff_t of[OPERANDS];

@@ -47,7 +47,9 @@ static bool is_readable(const efp_operand *operand, ptrdiff_t stride) {
 }
 
 static bool skips_nan(const efp_input *input) {
-    return input->skip_nan && !is_integer(input->operands[VALUES].type);
+    const efp_operand *covariate = &input->operands[COVARIATE];
+    return input->skip_nan && (!is_integer(input->operands[VALUES].type) ||
+                               (covariate->data && !is_integer(covariate->type)));
 }
 
 /* Whether the values are every second element of what would be readable. */
@@ -58,9 +60,11 @@ static bool is_spaced(const efp_input *input, const efp_offsets *stride) {
 
 bool efp_panel_is_direct(const efp_input *input, const efp_offsets *stride, bool can_filter) {
     const efp_operand *weights = &input->operands[WEIGHTS];
+    const efp_operand *covariate = &input->operands[COVARIATE];
     bool spaced = is_spaced(input, stride);
     return input->mask_count + skips_nan(input) + spaced <= can_filter &&
            (spaced || is_readable(&input->operands[VALUES], stride->of[VALUES])) &&
+           (!covariate->data || is_readable(covariate, stride->of[COVARIATE])) &&
            (!weights->data || is_readable(weights, stride->of[WEIGHTS]));
 }
 
@@ -198,6 +202,7 @@ bool efp_panel_fetch(efp_panel *panel, const efp_cell *cell, const efp_offsets *
     }
     if (input->operands[GROUP].data) load_operand(panel, cell, ahead, GROUP);
     load_operand(panel, cell, ahead, WEIGHTS);
+    load_operand(panel, cell, ahead, COVARIATE);
     if (panel->filter == KEEP_ALL && is_spaced(input, cell->stride)) {
         efp_source source = source_of(input->operands[VALUES].data, cell, ahead, VALUES);
         panel->streams[VALUE_FIRST] = (efp_stream){source.data, source.pitch, source.ahead,
@@ -240,7 +245,13 @@ void efp_panel_select(efp_panel *panel) {
     panel->filter = KEEP_ALL;
     select_stream(panel, VALUE_FIRST, skip);
     select_stream(panel, VALUE_SECOND, skip);
-    if (skip && panel->streams[VALUE_SECOND].data) select_stream(panel, VALUE_FIRST, false);
+    select_stream(panel, COVARIATE_FIRST, skip);
+    select_stream(panel, COVARIATE_SECOND, false);
+    /* A NaN in a later stream takes the earlier ones with it. */
+    bool has_covariate = panel->streams[COVARIATE_FIRST].data;
+    if (skip && (has_covariate || panel->streams[VALUE_SECOND].data))
+        select_stream(panel, VALUE_FIRST, false);
+    if (skip && has_covariate) select_stream(panel, VALUE_SECOND, false);
     select_stream(panel, WEIGHT_FIRST, false);
     select_stream(panel, WEIGHT_SECOND, false);
 }

@@ -12,6 +12,8 @@ typedef enum {
     VALUE_SECOND,
     WEIGHT_FIRST,
     WEIGHT_SECOND,
+    COVARIATE_FIRST,
+    COVARIATE_SECOND,
     GROUP_FIRST,
     GROUP_SECOND,
     KEPT,
@@ -23,12 +25,9 @@ typedef enum {
     STREAMS
 } efp_stream_name;
 
-EFP_INLINE efp_stream_name first_stream(int operand) {
-    return operand == VALUES ? VALUE_FIRST : operand == WEIGHTS ? WEIGHT_FIRST : GROUP_FIRST;
-}
-EFP_INLINE efp_stream_name second_stream(int operand) {
-    return operand == VALUES ? VALUE_SECOND : operand == WEIGHTS ? WEIGHT_SECOND : GROUP_SECOND;
-}
+_Static_assert(GROUP_FIRST == 2 * GROUP && KEPT == 2 * FIRST_MASK, "two streams for each operand");
+EFP_INLINE efp_stream_name first_stream(int operand) { return (efp_stream_name)(2 * operand); }
+EFP_INLINE efp_stream_name second_stream(int operand) { return (efp_stream_name)(2 * operand + 1); }
 
 typedef struct {
     const efp_kernel *kernel;
@@ -57,8 +56,8 @@ bool efp_panel_is_direct(const efp_input *input, const efp_offsets *stride, bool
 
 /* Returns false if the whole cell lies outside the blocks. The cell at `ahead` is prefetched. */
 bool efp_panel_fetch(efp_panel *panel, const efp_cell *cell, const efp_offsets *ahead);
-/* Puts zeros in the values and weights that are left out. All but a filtering sweep need this
- * first. */
+/* Puts zeros in the values, covariate and weights that are left out. All but a filtering sweep need
+ * this first. */
 void efp_panel_select(efp_panel *panel);
 /* The offsets of a cell a little further on, for a walk that follows memory. */
 efp_offsets efp_cell_ahead(const efp_cell *cell);

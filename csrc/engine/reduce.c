@@ -245,7 +245,8 @@ static efp_accuracy first_accuracy(const job *work) {
     /* Short sums are often ties, which no estimate proves. */
     if (!work->terms.has_products)
         return work->whole.elements < SHORT_SUM ? NO_ESTIMATE : CLOSE_ESTIMATE;
-    bool cancels = work->formula->form == VARIANCE || work->formula->form == STD;
+    bool cancels = work->formula->form == VARIANCE || work->formula->form == STD ||
+                   efp_form_has_covariate(work->formula->form);
     return work->formula->type == EFP_FLOAT64 || cancels ? CLOSE_ESTIMATE : ROUGH_ESTIMATE;
 }
 

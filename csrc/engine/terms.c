@@ -2,14 +2,15 @@
 
 #include <math.h>
 
-/* Of a stream of the values or the weights. */
-static int operand_of(efp_stream_name name) {
-    return name == VALUE_FIRST || name == VALUE_SECOND ? VALUES : WEIGHTS;
-}
+/* Of a stream of the values, the weights or the covariate. */
+static int operand_of(efp_stream_name name) { return (int)name / 2; }
 
-static bool is_first(efp_stream_name name) { return name == VALUE_FIRST || name == WEIGHT_FIRST; }
-static bool is_second(efp_stream_name name) {
-    return name == VALUE_SECOND || name == WEIGHT_SECOND;
+static bool is_first(efp_stream_name name) { return name < GROUP_FIRST && name % 2 == 0; }
+static bool is_second(efp_stream_name name) { return name < GROUP_FIRST && name % 2 == 1; }
+
+static efp_stream_name last_stream(const efp_input *input, int operand) {
+    const efp_operand *given = &input->operands[operand];
+    return given->data && has_two_streams(given) ? second_stream(operand) : first_stream(operand);
 }
 
 static bool is_imaginary(const efp_input *input, efp_stream_name name) {
@@ -36,7 +37,7 @@ static void plan_term(efp_terms *terms, const efp_input *input, efp_term term,
 
 static void plan_value_terms(efp_terms *terms, const efp_input *input, unsigned quantities,
                              efp_stream_name weight) {
-    efp_stream_name last = has_two_streams(&input->operands[VALUES]) ? VALUE_SECOND : VALUE_FIRST;
+    efp_stream_name last = last_stream(input, VALUES);
     bool w_imaginary = is_imaginary(input, weight);
     for (efp_stream_name x = VALUE_FIRST; x <= last; x++) {
         bool x_imaginary = is_imaginary(input, x);
@@ -53,13 +54,26 @@ static void plan_value_terms(efp_terms *terms, const efp_input *input, unsigned 
     }
 }
 
+static void plan_covariate_terms(efp_terms *terms, const efp_input *input, unsigned quantities,
+                                 efp_stream_name weight) {
+    efp_stream_name last = last_stream(input, COVARIATE);
+    for (efp_stream_name x = COVARIATE_FIRST; x <= last; x++) {
+        plan_term(terms, input, (efp_term){COVARIATE_SUM, 1, 1, {x}, false}, weight);
+        for (efp_stream_name y = VALUE_FIRST; y <= last_stream(input, VALUES); y++)
+            plan_term(terms, input, (efp_term){PRODUCTS, 1, 2, {x, y}, false}, weight);
+        for (efp_stream_name y = COVARIATE_FIRST;
+             (quantities >> COVARIATE_SQUARES & 1) && y <= last; y++)
+            plan_term(terms, input, (efp_term){COVARIATE_SQUARES, 1, 2, {x, y}, false}, weight);
+    }
+}
+
 void efp_terms_plan(efp_terms *terms, const efp_input *input, unsigned quantities) {
-    const efp_operand *weights = &input->operands[WEIGHTS];
-    efp_stream_name last = weights->data && has_two_streams(weights) ? WEIGHT_SECOND : WEIGHT_FIRST;
+    efp_stream_name last = last_stream(input, WEIGHTS);
     terms->count = 0;
     terms->has_products = terms->has_triples = false;
     for (efp_stream_name w = WEIGHT_FIRST; w <= last; w++) {
         plan_value_terms(terms, input, quantities, w);
+        if (quantities >> PRODUCTS & 1) plan_covariate_terms(terms, input, quantities, w);
         efp_term weight = {.quantity = is_imaginary(input, w) ? WEIGHT_IMAG : WEIGHT_REAL,
                            .sign = 1};
         if (quantities >> WEIGHT_REAL & 1) plan_term(terms, input, weight, w);

@@ -12,7 +12,7 @@ typedef struct {
     bool counts_poison; /* the halves of an integer must not count it again */
 } efp_term;
 
-enum { MAX_TERMS = 15 };
+enum { MAX_TERMS = 35 }; /* a correlation whose three operands are all 64-bit integers */
 
 typedef struct {
     int count;

@@ -35,9 +35,12 @@ void efp_walk_cut_whole(efp_walk *walk, size_t elements, bool in_order);
 void efp_walk_locate(const efp_walk *walk, size_t number, const efp_offsets *origin,
                      efp_cell *cell);
 
-/* The stride that a walk follows: that of the values or, if they have none, of the groups. */
+/* The stride that a walk follows: that of the values, or the longer one of two variables, since the
+ * other may be a short series. If they have none, it is that of the groups. */
 EFP_INLINE ptrdiff_t efp_leading_stride(const efp_offsets *stride) {
-    return stride->of[VALUES] ? stride->of[VALUES] : stride->of[GROUP];
+    ptrdiff_t own = stride->of[VALUES];
+    if (__builtin_labs(stride->of[COVARIATE]) > __builtin_labs(own)) return stride->of[COVARIATE];
+    return own ? own : stride->of[GROUP];
 }
 
 /* How far apart in memory an axis's elements are. */

@@ -136,6 +136,10 @@ static bool read_selection(PyObject *selection, PyArrayObject *values, efp_input
 
 bool read_input(int operation, PyObject *values, PyObject *weights, PyObject *selection,
                 efp_input *input) {
+    PyArrayObject *covariate = NULL;
+    if (efp_form_has_covariate(form_of(operation)) &&
+        !PyArg_ParseTuple(values, "OO!", &values, &PyArray_Type, &covariate))
+        return false;
     if (!PyArray_Check(values) || (weights != Py_None && !PyArray_Check(weights))) {
         PyErr_SetString(PyExc_TypeError, "the engine takes NumPy arrays");
         return false;
@@ -148,6 +152,7 @@ bool read_input(int operation, PyObject *values, PyObject *weights, PyObject *se
     for (int axis = 0; axis < input->dimensions; axis++)
         input->axes[axis] = (efp_axis){.length = (size_t)PyArray_DIM(array, axis)};
     if (!read_operand(values, values, VALUES, input) ||
+        (covariate && !read_operand((PyObject *)covariate, values, COVARIATE, input)) ||
         (weights != Py_None && !read_operand(weights, values, WEIGHTS, input)))
         return false;
     int form = form_of(operation);

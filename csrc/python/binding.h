@@ -57,6 +57,10 @@ void end_call(engine_call *call);
 
 bool read_dtype(PyArray_Descr *dtype, efp_operand *operand);
 bool read_axes(PyObject *axis, int dimensions, int operation, uint64_t *reduced);
+/* For a form of two variables, `values` is the tuple (values, covariate). */
+static inline PyArrayObject *values_of(PyObject *values) {
+    return (PyArrayObject *)(PyTuple_Check(values) ? PyTuple_GET_ITEM(values, 0) : values);
+}
 /* `weights` may be None, and `selection` is None or (((mask, drops), ...), Placement or None). */
 bool read_input(int operation, PyObject *values, PyObject *weights, PyObject *selection,
                 efp_input *input);

@@ -42,8 +42,13 @@ static bool read_formula(int operation, PyObject *rounding, result *made) {
     efp_operand format;
     if (!made->dtype || !read_dtype(made->dtype, &format)) return false;
     formula->type = format.type;
-    formula->is_complex = format.is_complex;
-    return true;
+    formula->is_complex = format.is_complex || formula->form == REGRESSION;
+    if (formula->form != REGRESSION) return true;
+    PyObject *fields = Py_BuildValue("[(sO)(sN)]", "slope", made->dtype, "intercept", made->dtype);
+    made->dtype = NULL;
+    bool converted = fields && PyArray_DescrConverter(fields, &made->dtype);
+    Py_XDECREF(fields);
+    return converted;
 }
 
 typedef enum { C_ORDER, FORTRAN_ORDER, ZEROED } layout;
@@ -51,7 +56,9 @@ typedef enum { C_ORDER, FORTRAN_ORDER, ZEROED } layout;
 static bool make_room(result *made, int operation, int dimensions, const npy_intp *shape,
                       layout kind, PyObject *out) {
     made->target.values = (char *)made->scalar;
-    if (dimensions == 0 && out == Py_None && !(operation & MASKED)) return true;
+    if (dimensions == 0 && out == Py_None && !(operation & MASKED) &&
+        !PyDataType_HASFIELDS(made->dtype))
+        return true;
     PyObject *values = out != Py_None
                            ? Py_NewRef(out)
                            : (kind == ZEROED ? PyArray_Zeros : PyArray_Empty)(
@@ -109,10 +116,10 @@ static void point_outputs(efp_input *input, PyArrayObject *values, uint64_t skip
     }
 }
 
-static double size_of(PyObject *array) { return (double)PyArray_SIZE((PyArrayObject *)array); }
+static double size_of(PyObject *array) { return (double)PyArray_SIZE(values_of(array)); }
 
 static layout layout_of(PyObject *array) {
-    return PyArray_ISFORTRAN((PyArrayObject *)array) ? FORTRAN_ORDER : C_ORDER;
+    return PyArray_ISFORTRAN(values_of(array)) ? FORTRAN_ORDER : C_ORDER;
 }
 
 PyObject *reduce_array(int operation, PyObject *values, PyObject *weights, PyObject *axis,

@@ -15,7 +15,8 @@ from .refusals import NO_LAZY_FORM, refusal
 Selection: TypeAlias = tuple[tuple[tuple[Array, bool], ...], Placement | None] | None
 
 #: The fields of ``Inputs`` that may hold an ``Operand``. They come first.
-ROLES = ("values", "weights", "where")
+ROLES = ("values", "weights", "where", "covariate")
+_MOST_MASKS = 4  # that the engine takes
 
 
 class Inputs(NamedTuple):
@@ -24,13 +25,18 @@ class Inputs(NamedTuple):
     values: Operand
     weights: Operand | None
     where: Operand | Blocks | Placement | None
-    dtypes: tuple[DType, ...]  # those that take part in promotion
-    values_broadcast: bool = False  # against lazy weights of as many axes, chunk by chunk
+    covariate: Operand | None = None  # the second of two variables
+    dtypes: tuple[DType, ...] = ()  # those that take part in promotion
+    values_broadcast: bool = False  # against a second operand of as many axes, chunk by chunk
     source: object = None  # the data as it was given
 
     @property
     def shape(self) -> Shape:
-        return self.values.data.shape
+        shape = self.values.data.shape
+        if self.values_broadcast and (second := self.covariate or self.weights):
+            pairs = zip(shape, second.data.shape, strict=True)
+            return tuple([other if own == 1 else own for own, other in pairs])
+        return shape
 
     @property
     def operands(self) -> dict[str, Operand]:
@@ -38,6 +44,12 @@ class Inputs(NamedTuple):
 
     def with_operands(self, operands: dict[str, Any]) -> "Inputs":
         return self._replace(**operands)
+
+    @property
+    def variables(self) -> Array | tuple[Array, Array]:
+        """The values as the engine takes them, with any covariate."""
+        values = self.values.data
+        return values if self.covariate is None else (values, self.covariate.data)
 
     @property
     def weight_data(self) -> Array | None:
@@ -91,6 +103,9 @@ class Inputs(NamedTuple):
             for x in self[: len(ROLES)]
             if type(x) is Operand and type(x.mask) is np.ndarray
         ]
+        while len(masks) + (type(where) is Operand) > _MOST_MASKS:
+            masks.sort(key=lambda mask: mask[0].size)
+            masks[:2] = [(np.asarray(masks[0][0] | masks[1][0]), True)]
         if type(where) is Operand:
             masks.append((where.data, False))
         elif where is not None:
@@ -112,7 +127,7 @@ class Inputs(NamedTuple):
         return kept
 
 
-def _matched(a: Any, x: Any, axis: object) -> Operand:
+def matched(a: Any, x: Any, axis: object) -> Operand:
     """``x``, arranged by its labels, if it has any, so that it broadcasts to ``a``."""
     if type(x) is np.ndarray:
         return Operand(x)
@@ -136,7 +151,7 @@ def _condition(a: Any, where: object, axis: object) -> Operand | Blocks | None:
         return None
     if isinstance(where, Blocks):
         return where
-    condition = _matched(a, where, axis)
+    condition = matched(a, where, axis)
     dtype = condition.data.dtype
     if dtype.kind == "b":
         return condition
@@ -149,8 +164,10 @@ def read(a: object, weights: Any = None, where: object = True, axis: object = No
     """``axis`` only decides whether a Series runs along the rows or the columns of a table."""
     values = operand(a, True)
     if weights is None:
-        return Inputs(values, None, _condition(a, where, axis), (values.data.dtype,), False, a)
-    factors = _matched(a, weights, axis)
+        return Inputs(
+            values, None, _condition(a, where, axis), dtypes=(values.data.dtype,), source=a
+        )
+    factors = matched(a, weights, axis)
     labelled = a
     if where is not True and is_indexed(weights) and not is_indexed(a):
         labelled = weights if weights.shape == values.data.shape and is_indexed(where) else a
@@ -158,4 +175,4 @@ def read(a: object, weights: Any = None, where: object = True, axis: object = No
     if type(weights) in PYTHON_NUMBERS and values.data.dtype.kind in "biufc":
         dtype = np.result_type(values.data.dtype, weights)  # as NumPy promotes a Python number
     condition = _condition(labelled, where, axis)
-    return Inputs(values, factors, condition, (values.data.dtype, dtype), False, a)
+    return Inputs(values, factors, condition, dtypes=(values.data.dtype, dtype), source=a)

@@ -43,7 +43,7 @@ class _Reader(NamedTuple):
         values = found.pop("values").rearranged(lambda array: np.broadcast_to(array, shape))
         if self.is_masked and values.mask is None:
             values = Operand(values.data, False)
-        return task(Inputs(values, None, None, self.dtypes).with_operands(found))
+        return task(Inputs(values, None, None, dtypes=self.dtypes).with_operands(found))
 
 
 def _read_chunks(declared: tuple[_Declared, ...], chunks: tuple[object, ...]) -> dict[str, Operand]:
@@ -70,10 +70,7 @@ def _read_chunks(declared: tuple[_Declared, ...], chunks: tuple[object, ...]) ->
 
 
 def _whole_shape(inputs: Inputs) -> tuple[Any, ...]:
-    shape = inputs.values.data.shape
-    if inputs.values_broadcast and inputs.weights is not None:
-        pairs = zip(shape, inputs.weights.data.shape, strict=True)
-        shape = tuple(other if own == 1 else own for own, other in pairs)
+    shape = inputs.shape
     for role, x in inputs.operands.items():
         given = x.data.shape
         pairs = zip(reversed(given), reversed(shape), strict=False)

@@ -71,9 +71,8 @@ def _weights_alone(inputs: Inputs, axis: Axis) -> tuple[Inputs, Axis]:
         spread,
         None,
         kept,
-        (_core.default_dtype(Operation.MEAN, *inputs.dtypes),),
-        False,
-        inputs.source,
+        dtypes=(_core.default_dtype(Operation.MEAN, *inputs.dtypes),),
+        source=inputs.source,
     ), axes
 
 

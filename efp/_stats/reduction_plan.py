@@ -65,7 +65,7 @@ class Reduction(NamedTuple):
 
     def direct(self, inputs: Inputs, out: Array | None) -> Rounded:
         operation = flagged(self.operation, False, self.rounding.min_count > 0, inputs.is_masked)
-        data = inputs.values.data, inputs.weight_data
+        data = inputs.variables, inputs.weight_data
         return _core.reduce(
             operation, *data, self.axes, self.keepdims, inputs.selection(), self.rounding, out
         )

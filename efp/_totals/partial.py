@@ -44,11 +44,10 @@ class PartialTotals:
         dtype: DType,
         dtype_was_given: bool = False,
     ) -> Self:
-        values = inputs.values.data
         totals, shape = _core.accumulate(
-            operation, values, inputs.weight_data, axes, keepdims, inputs.selection()
+            operation, inputs.variables, inputs.weight_data, axes, keepdims, inputs.selection()
         )
-        votes = dtype_was_given or values.size > 0
+        votes = dtype_was_given or inputs.values.data.size > 0
         return cls(totals, shape, operation, dtype, votes, inputs.is_masked)
 
     def merged(self, other: Self) -> Self:

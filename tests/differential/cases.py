@@ -13,6 +13,7 @@ import efp
 
 from .draw import REAL, Draw, numpy_dtype
 from .expected import Expected, round_all
+from .pairs import extreme, pair
 
 DDOFS = [0, 1, 1, 2.5, -1, 7]
 INITIALS = [0, 1, -3, 0.1, -1e300, 5e-324, 2**63 + 1, -(2**90) - 1, math.inf, math.nan]
@@ -282,6 +283,7 @@ def histogram(draw):
 
 
 DRAWERS = [
+    *[pair, pair, pair, extreme],
     *[statistic] * 7,
     *[average, cumulative, histogram] * 2,
     *[dot, vecdot, norm, accumulate, moments, moving, bincount],

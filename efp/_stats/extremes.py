@@ -1,0 +1,222 @@
+"""Minima and maxima. NumPy does the local work, and this adds the way across ranks and chunks."""
+
+from __future__ import annotations
+
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import _core
+from .._operands.inputs import Inputs, read
+from .._operation import Operation
+from .._plan import Layout, reduced_layout
+from .._ranks import Ranks, ranks_of
+from .._run import run
+from .._typing import (
+    Array,
+    ArrayLike,
+    Axis,
+    Comm,
+    DType,
+    Result,
+    Rounded,
+    Shape,
+    Where,
+    lazy_on_dask,
+)
+
+_LOWEST_KEY, _HIGHEST_KEY = -(2**63), 2**63 - 1
+
+
+class _Kind(NamedTuple):
+    name: str
+    combine: np.ufunc
+    is_maximum: bool
+    skips_nan: bool
+
+    def identity(self, dtype: DType) -> float:
+        if dtype.kind == "f":
+            return np.nan if self.skips_nan else -np.inf if self.is_maximum else np.inf
+        if dtype.kind == "b":
+            return not self.is_maximum
+        return np.iinfo(dtype).min if self.is_maximum else np.iinfo(dtype).max
+
+    def keys(self, values: Array) -> NDArray[np.int64]:
+        """Integers of which the greatest wins. On those, unlike on NaN, MPI's ranks agree."""
+        if values.dtype.kind == "f":
+            keys = _ordered(values.astype(np.float64).view(np.int64))
+        elif values.dtype.kind == "u":
+            keys = values.astype(np.int64) ^ _LOWEST_KEY
+        else:
+            keys = values.astype(np.int64)
+        nan_key = _LOWEST_KEY if self.skips_nan else _HIGHEST_KEY  # the bits of NaNs, both
+        return np.where(np.isnan(values), nan_key, keys if self.is_maximum else ~keys)
+
+    def values(self, keys: NDArray[np.int64], dtype: DType) -> Array:
+        keys = keys if self.is_maximum else ~keys
+        if dtype.kind == "f":
+            return _ordered(keys).view(np.float64).astype(dtype)
+        return (keys ^ _LOWEST_KEY if dtype.kind == "u" else keys).astype(dtype)
+
+
+def _ordered(bits: NDArray[np.int64]) -> NDArray[np.int64]:
+    """From the bits of doubles to integers in the same order, or back."""
+    return np.where(bits < 0, bits ^ _HIGHEST_KEY, bits)
+
+
+def _canonical(values: Array) -> Array:
+    """Which zero or NaN NumPy returns depends on the order."""
+    if values.dtype.kind != "f":
+        return values
+    return np.where(np.isnan(values), np.nan, np.where(values == 0, 0, values))
+
+
+class _Extremes(NamedTuple):
+    """A ``Partial``. An output that has seen no element holds the identity."""
+
+    kind: _Kind
+    values: Array
+    seen: NDArray[np.bool_]
+    is_masked: bool
+    votes_on_dtype: bool = True
+
+    def merged(self, other: Self) -> Self:
+        return self._replace(
+            values=np.asarray(self.kind.combine(self.values, other.values)),
+            seen=np.asarray(self.seen | other.seen),
+            is_masked=self.is_masked or other.is_masked,
+        )
+
+    def across(self, ranks: Ranks, call: str, is_last: bool) -> Self:
+        dtype, is_masked = ranks.exchange(
+            call, dtype=self.values.dtype, votes_on_dtype=self.votes_on_dtype, flag=self.is_masked
+        )
+        own = self.values.ravel()
+        if own.dtype != dtype:  # an empty piece
+            own = np.full(own.shape, self.kind.identity(dtype), dtype)
+        message = np.array([self.kind.keys(_canonical(own)), self.seen.ravel()], np.int64)
+        keys, seen = ranks.maximum_in_place(call, message)
+        values = self.kind.values(keys, dtype).reshape(self.values.shape)
+        return self._replace(
+            values=values, seen=(seen > 0).reshape(values.shape), is_masked=is_masked
+        )
+
+    def __sizeof__(self) -> int:
+        return object.__sizeof__(self) + self.values.nbytes + self.seen.nbytes
+
+
+class _Extreme(NamedTuple):
+    kind: _Kind
+    axes: Shape
+    keepdims: bool
+    layout: Layout
+    dtype: DType
+    masks_empty_outputs: bool = True
+
+    def signature(self) -> str:
+        return self.kind.name
+
+    def partial(self, inputs: Inputs) -> _Extremes:
+        data, kept = inputs.values.data, inputs.kept()
+        identity = self.kind.identity(data.dtype)
+        found = self.kind.combine.reduce(
+            data, self.axes, keepdims=self.keepdims, initial=identity, where=kept
+        )
+        seen = np.full(np.shape(found), data.size > 0)
+        if kept is not True:
+            kept = np.asarray(kept)[(None,) * (data.ndim - kept.ndim)]
+            np.broadcast_to(kept, data.shape)  # NumPy does not check this for an empty array
+            seen &= kept.any(self.axes, keepdims=self.keepdims)
+        values = np.asarray(found, self.dtype)
+        return _Extremes(self.kind, values, seen, inputs.is_masked, data.size > 0)
+
+    def finish(self, partial: _Extremes) -> Rounded:
+        values = _canonical(partial.values)
+        if partial.is_masked:
+            return values, np.asarray(~partial.seen | (self.kind.skips_nan & np.isnan(values)))
+        if not partial.seen.all():
+            raise ValueError(
+                f"an output has no elements, and {self.kind.name} has no identity; a masked array "
+                "as input gives a masked result there"
+            )
+        return values[()]
+
+
+def _extreme(
+    kind: _Kind, a: ArrayLike, axis: Axis, keepdims: bool, where: Where, comm: Comm | None
+) -> Result:
+    with ranks_of(comm) as ranks:
+        inputs = read(a, None, where, axis)
+        dtype, ndim, keepdims = inputs.dtypes[0], len(inputs.shape), bool(keepdims)
+        if _core.default_dtype(Operation.TOTAL, dtype).kind == "c":
+            raise TypeError(f"{kind.name} needs real data, since complex numbers have no order")
+        axes = _core.reduced_axes(Operation.TOTAL, axis, ndim)
+        layout = reduced_layout(ndim, axes, keepdims)
+        result: Result = run(
+            _Extreme(kind, axes, keepdims, layout, dtype.newbyteorder("=")), inputs, ranks
+        )
+        return result
+
+
+_MIN, _NANMIN = _Kind("min", np.minimum, False, False), _Kind("nanmin", np.fmin, False, True)
+_MAX, _NANMAX = _Kind("max", np.maximum, True, False), _Kind("nanmax", np.fmax, True, True)
+
+
+@lazy_on_dask
+def max(
+    a: ArrayLike,
+    axis: Axis = None,
+    *,
+    keepdims: bool = False,
+    where: Where = True,
+    comm: Comm | None = None,
+) -> Result:
+    """NumPy's maximum of the whole array, with zero as ``+0.0``. Any NaN gives NaN, on every rank.
+
+    Pieces may be empty. An output with no elements at all is masked for masked input, and otherwise
+    a ``ValueError``. The data must be real, and the arguments are those of :func:`sum`.
+
+    >>> efp.max([[-0.0, -1.0], [np.nan, 3.0]], axis=1)
+    array([ 0., nan])
+    """
+    return _extreme(_MAX, a, axis, keepdims, where, comm)
+
+
+@lazy_on_dask
+def min(
+    a: ArrayLike,
+    axis: Axis = None,
+    *,
+    keepdims: bool = False,
+    where: Where = True,
+    comm: Comm | None = None,
+) -> Result:
+    """As :func:`max`, for the minimum."""
+    return _extreme(_MIN, a, axis, keepdims, where, comm)
+
+
+@lazy_on_dask
+def nanmax(
+    a: ArrayLike,
+    axis: Axis = None,
+    *,
+    keepdims: bool = False,
+    where: Where = True,
+    comm: Comm | None = None,
+) -> Result:
+    """As :func:`max`, skipping NaN. An output that has only NaN is NaN."""
+    return _extreme(_NANMAX, a, axis, keepdims, where, comm)
+
+
+@lazy_on_dask
+def nanmin(
+    a: ArrayLike,
+    axis: Axis = None,
+    *,
+    keepdims: bool = False,
+    where: Where = True,
+    comm: Comm | None = None,
+) -> Result:
+    """As :func:`nanmax`, for the minimum."""
+    return _extreme(_NANMIN, a, axis, keepdims, where, comm)

@@ -1,0 +1,248 @@
+"""Statistics of two variables. To the engine, ``y`` is the values and ``x`` the covariate."""
+
+from __future__ import annotations
+
+from typing import Generic, NamedTuple, TypeVar, cast
+
+import numpy as np
+
+from .. import _core
+from .._operands.inputs import Inputs, matched, read
+from .._operands.output import make_rounding
+from .._operation import Operation, flagged
+from .._optional import is_indexed, is_labelled
+from .._plan import Layout, NewAxis
+from .._ranks import ranks_of
+from .._run import run
+from .._shapes import broadcast_shapes
+from .._totals.partial import PartialTotals
+from .._typing import (
+    Array,
+    ArrayLike,
+    Axis,
+    Comm,
+    DaskArray,
+    DType,
+    DTypeLike,
+    Result,
+    Rounded,
+    Shape,
+    Where,
+)
+from .reduction_plan import Reduction, refuse_ambiguous_weights
+
+_T = TypeVar("_T")
+
+
+class LinearRegression(NamedTuple, Generic[_T]):
+    """The line ``slope * x + intercept``."""
+
+    slope: _T
+    intercept: _T
+
+
+class _Regression(NamedTuple):
+    """The plan that puts the engine's slopes and intercepts along a new first axis."""
+
+    fields: Reduction
+
+    @property
+    def axes(self) -> Shape:
+        return self.fields.axes
+
+    @property
+    def layout(self) -> Layout:
+        return (NewAxis(2), *self.fields.layout)
+
+    @property
+    def dtype(self) -> DType:
+        return self.fields.dtype
+
+    @property
+    def masks_empty_outputs(self) -> bool:
+        return True
+
+    def signature(self) -> str:
+        return self.fields.signature()
+
+    def partial(self, inputs: Inputs) -> PartialTotals:
+        return self.fields.partial(inputs)
+
+    def finish(self, partial: PartialTotals) -> Rounded:
+        return _stacked(self.fields.finish(partial))
+
+    def direct(self, inputs: Inputs, out: Array | None) -> Rounded:
+        return _stacked(self.fields.direct(inputs, None))
+
+
+def _stacked(rounded: Rounded) -> Rounded:
+    if isinstance(rounded, tuple):
+        return np.asarray(_stacked(rounded[0])), np.array([rounded[1]] * 2)
+    lines: Array = np.asarray(rounded)
+    return np.array([lines["slope"], lines["intercept"]])
+
+
+def _labelled_axes(variable: object) -> int:
+    has_labels = is_labelled(variable) or is_indexed(variable)
+    return getattr(variable, "ndim", 0) if has_labels else 0
+
+
+def _read_pair(
+    x: ArrayLike, y: ArrayLike, weights: ArrayLike | None, where: Where, axis: Axis
+) -> Inputs:
+    """Labels are matched to those of the variable with more axes, or else to those of ``x``."""
+    y_leads = _labelled_axes(y) > _labelled_axes(x)
+    inputs = read(y if y_leads else x, weights, where, axis)
+    other = matched(inputs.source, x if y_leads else y, axis)
+    values, covariate = (inputs.values, other) if y_leads else (other, inputs.values)
+    return inputs._replace(values=values, covariate=covariate)
+
+
+def _broadcast(inputs: Inputs, axis: Axis, is_symmetric: bool) -> Inputs:
+    """Gives the values the shape of the pair, or for Dask leaves that to each chunk."""
+    x, y = inputs.operands["covariate"], inputs.values
+    ndim = max(x.data.ndim, y.data.ndim)
+    axes = _core.reduced_axes(Operation.MEAN, axis, ndim)
+    for name, variable in (("x", x), ("y", y)):
+        if variable.data.ndim == 1 < ndim and len(axes) == 1 and axes[0] != ndim - 1:
+            raise ValueError(
+                f"a 1-D {name} with axis={axis} is ambiguous: it would broadcast along the last "
+                f"axis. Give it {ndim} dimensions"
+            )
+    shapes = x.data.shape, y.data.shape
+    if not inputs.is_lazy:
+        if shapes[0] == shapes[1]:
+            return inputs
+        shape = broadcast_shapes(*shapes)
+        return inputs._replace(values=y.rearranged(lambda array: np.broadcast_to(array, shape)))
+    if not np.isnan(sum(shapes[0] + shapes[1])):
+        broadcast_shapes(*shapes)  # which names both if they do not fit
+    x, y = (v.rearranged(lambda a: a[(*[None] * (ndim - a.ndim), ...)]) for v in (x, y))
+    if is_symmetric and x.data.size > y.data.size:  # bundles copy the values at the full shape
+        x, y = y, x
+    return inputs._replace(values=y, covariate=x, values_broadcast=True)
+
+
+def _result_dtype(inputs: Inputs, dtype: DTypeLike | None) -> DType:
+    """By default the wider of the two variances' dtypes."""
+    for role, name in (("covariate", "x"), ("values", "y"), ("weights", "weights")):
+        given = getattr(inputs, role)
+        if given is not None and given.data.dtype.kind == "c":
+            raise TypeError(f"{name} must be real, not of the complex dtype {given.data.dtype}")
+    variables = inputs.values.data.dtype, inputs.operands["covariate"].data.dtype
+    natural = np.promote_types(
+        *(_core.default_dtype(Operation.VARIANCE, own, *inputs.dtypes[1:]) for own in variables)
+    )
+    if dtype is None:
+        return natural
+    if np.dtype(dtype).kind != "f":
+        raise TypeError(f"two variables need a real floating dtype, not {np.dtype(dtype)}")
+    return _core.default_dtype(Operation.VARIANCE, np.dtype(dtype))
+
+
+def _reduce_pair(
+    form: Operation,
+    x: ArrayLike,
+    y: ArrayLike,
+    axis: Axis,
+    ddof: float,
+    skipna: bool,
+    where: Where,
+    weights: ArrayLike | None,
+    keepdims: bool,
+    dtype: DTypeLike | None,
+    comm: Comm | None,
+) -> Result:
+    with ranks_of(comm) as ranks:
+        inputs = _read_pair(x, y, weights, where, axis)
+        rounding = make_rounding(_result_dtype(inputs, dtype), ddof)
+        inputs = _broadcast(inputs, axis, form is not Operation.REGRESSION)
+        refuse_ambiguous_weights(inputs, axis)
+        operation = flagged(form | Operation.SKIP_NAN if skipna else form, weights is not None)
+        ndim = len(inputs.shape)
+        axes = _core.reduced_axes(operation, axis, ndim)
+        plan = Reduction(operation, ndim, axes, bool(keepdims), rounding, dtype is not None)
+        result: Result = run(
+            _Regression(plan) if form is Operation.REGRESSION else plan, inputs, ranks
+        )
+        return result
+
+
+def covariance(
+    x: ArrayLike,
+    y: ArrayLike,
+    axis: Axis = None,
+    *,
+    ddof: float = 0,
+    skipna: bool = False,
+    where: Where = True,
+    weights: ArrayLike | None = None,
+    keepdims: bool = False,
+    dtype: DTypeLike | None = None,
+    comm: Comm | None = None,
+) -> Result | DaskArray:
+    """The exact covariance, rounded once.
+
+    It is ``sum(w * (x - mean(x)) * (y - mean(y))) / (sum(w) - ddof)``, with weights of one by
+    default, and NaN if there are too few pairs for ``ddof``.
+
+    :param x: Real numbers that broadcast against ``y``. A pair is left out if either is masked.
+    :param y: Likewise.
+    :param skipna: Leave out a pair if either is NaN.
+    :param dtype: The format to round to; by default the wider of those of the two variances.
+
+    The other arguments are those of :func:`sum`.
+
+    >>> efp.covariance([1, 2, 3], [1e16, 1e16 + 2, 1e16 + 4], ddof=1)
+    np.float64(2.0)
+    """
+    options = skipna, where, weights, keepdims, dtype, comm
+    return _reduce_pair(Operation.COVARIANCE, x, y, axis, ddof, *options)
+
+
+def correlation(
+    x: ArrayLike,
+    y: ArrayLike,
+    axis: Axis = None,
+    *,
+    skipna: bool = False,
+    where: Where = True,
+    weights: ArrayLike | None = None,
+    keepdims: bool = False,
+    dtype: DTypeLike | None = None,
+    comm: Comm | None = None,
+) -> Result | DaskArray:
+    """Pearson's exact correlation, rounded once. The arguments are those of :func:`covariance`.
+
+    It is never outside [-1, 1], and is NaN if either variable is constant.
+
+    >>> efp.correlation([0, 1], [2.7, 2.7 + 3 * 2**-51])
+    np.float64(1.0)
+    """
+    options = skipna, where, weights, keepdims, dtype, comm
+    return _reduce_pair(Operation.CORRELATION, x, y, axis, 0, *options)
+
+
+def linear_regression(
+    x: ArrayLike,
+    y: ArrayLike,
+    axis: Axis = None,
+    *,
+    skipna: bool = False,
+    where: Where = True,
+    weights: ArrayLike | None = None,
+    keepdims: bool = False,
+    dtype: DTypeLike | None = None,
+    comm: Comm | None = None,
+) -> LinearRegression[Result | DaskArray]:
+    """The exact least-squares line of ``y`` on ``x``. Slope and intercept are each rounded once.
+
+    A constant ``x`` gives NaN. The weights multiply the squared residuals. The arguments are those
+    of :func:`covariance`. Compute a lazy pair with one ``dask.compute``, to read the data once.
+
+    >>> efp.linear_regression(1.7e9 + np.arange(7), np.full(7, 0.1))
+    LinearRegression(slope=np.float64(0.0), intercept=np.float64(0.1))
+    """
+    options = skipna, where, weights, keepdims, dtype, comm
+    both = cast(Array, _reduce_pair(Operation.REGRESSION, x, y, axis, 0, *options))
+    return LinearRegression(both[0], both[1])
