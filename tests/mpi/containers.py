@@ -179,7 +179,7 @@ def check_requests_in_any_order_among_other_collectives(comm):
     assert requests[2].wait() == efp.moments(pieces[:, 2])
     spy = spy_on(comm)
     efp.iallreduce(MPI.IN_PLACE, spy, out=out).wait()
-    assert spy.log == [("Iallreduce", 24032)]
+    assert spy.log == [("Iallreduce", 24064)]
     with raises(ValueError, "use allreduce"):
         efp.iallreduce(np.ones(17), comm)
 
