@@ -238,7 +238,10 @@ efp_status efp_to_bytes(const efp_totals *totals, unsigned char **bytes, size_t 
     if (!*bytes) return EFP_NO_MEMORY;
     efp_status status = efp_encode(
         totals, &(efp_bytes_header){.dimensions = 1, .shape = {totals->count}}, *bytes, size, NULL);
-    if (status) free(*bytes);
+    if (status) {
+        free(*bytes);
+        *bytes = NULL;
+    }
     return status;
 }
 

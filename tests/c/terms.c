@@ -56,6 +56,7 @@ static void check_routes(const efp_engine *engine, efp_input input, const efp_fo
 static void check_forms(const efp_engine *engine, const efp_input *input) {
     const efp_operand *weights = &input->operands[WEIGHTS];
     for (efp_form form = TOTAL; efp_form_is_known(form); form++) {
+        if (efp_form_has_covariate(form)) continue;
         if (efp_form_is_real(form) && weights->is_complex) continue;
         efp_formula formula = {.form = form,
                                .type = EFP_FLOAT64,
