@@ -19,7 +19,13 @@ _Shape: TypeAlias = tuple[int, ...]
 _Variables: TypeAlias = _Array | tuple[_Array, _Array]  # the values, or those and the covariate
 # Boolean masks, each with whether True leaves an element out; and a Placement of blocks to keep.
 _Blocks: TypeAlias = tuple[NDArray[np.intp], int, _Shape]
-_Selection: TypeAlias = tuple[tuple[tuple[_Array, bool], ...], _Blocks | None] | None
+_Masks: TypeAlias = tuple[tuple[_Array, bool], ...]
+# Keys, the number of groups, and the edges of their bins unless the keys are ids. With these,
+# reduce and accumulate put an axis of groups for the first reduced one, and take no `out`.
+_Groups: TypeAlias = tuple[_Array, int, NDArray[np.float64] | None]
+_Selection: TypeAlias = (
+    tuple[_Masks, _Blocks | None] | tuple[_Masks, _Blocks | None, _Groups] | None
+)
 # dtype, ddof, min_count, and the initial value's two parts, each as a sum of two doubles.
 _Rounding: TypeAlias = tuple[np.dtype[Any], float, float, tuple[float, ...]]
 
@@ -169,14 +175,8 @@ def scan(
     /,
 ) -> _Rounded: ...
 def value_range(values: _Array, selection: _Selection, /) -> tuple[float, float]: ...
-def group(
-    values: _Array,
-    weights: _Array | None,
-    selection: _Selection,
-    edges: NDArray[np.float64] | None,
-    groups: int,
-    /,
-) -> Totals: ...
+def refine_ids(ids: NDArray[np.int64], selection: _Selection, /) -> None:
+    """Split the C-contiguous ``ids``, in place, by the selection's groups. -1 stays for none."""
 
 @final
 class Agreement(structseq[Any], tuple[np.dtype[Any], bool]):

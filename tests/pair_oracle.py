@@ -51,7 +51,9 @@ def reduction(name, x, y, axis=None, dtype=float, *, weights=None, where=True, d
     """The rounded result, as an array."""
     arrays = np.broadcast_arrays(x, y, 1 if weights is None else weights, where)
     shape = arrays[0].shape
-    axes = range(len(shape)) if axis is None else np.atleast_1d(axis).astype(int) % max(len(shape), 1)
+    axes = (
+        range(len(shape)) if axis is None else np.atleast_1d(axis).astype(int) % max(len(shape), 1)
+    )
     others = [i for i in range(len(shape)) if i not in axes]
     *columns, kept = (a.transpose(*others, *axes) for a in arrays)
     result = np.empty([shape[i] for i in others], dtype)

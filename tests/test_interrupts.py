@@ -54,7 +54,15 @@ LONG_LOOPS = {
     "scatter": lambda: (_core.Totals(2**20).scatter, np.arange(2**20), ones(2**20)._totals),
     "to_transport": lambda: (ones(100_000)._totals.to_transport, 1),
     "from_transport": lambda: (_core.from_transport, np.zeros(700_000)),
-    "groups": lambda: (_core.group, np.arange(20_000), np.ones(1), None, None, 20_000),
+    "groups": lambda: (
+        _core.accumulate,
+        _core.TOTAL,
+        np.ones(20_000),
+        None,
+        None,
+        False,
+        ((), None, (np.arange(20_000), 20_000, None)),
+    ),
 }
 
 

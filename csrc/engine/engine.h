@@ -58,6 +58,11 @@ typedef struct {
     } masks[MAX_MASKS];
     const ptrdiff_t *block_edges; /* rising: the start and end of each range to keep; or NULL */
     size_t block_edge_count;
+    struct {
+        size_t count;
+        ptrdiff_t step;      /* from one group's output to the next's */
+        const double *edges; /* count + 1 of them, or NULL */
+    } groups;
     bool skip_nan, conjugate;
     efp_offsets origin;
     uint64_t reduced; /* a bit for each axis */
@@ -93,10 +98,16 @@ efp_status efp_round(const efp_engine *engine, const efp_totals *totals, const e
 /* The least and greatest kept value: both NaN if any is, and +inf and -inf if there is none. */
 efp_status efp_range(const efp_engine *engine, const efp_input *input, double range[2]);
 
-/* Adds each element's `quantities` to the total of its group: the bin of its GROUP operand among
- * count + 1 `edges`, or without edges that operand itself. Without VALUES, every value is one. */
+/* As efp_reduce, with an output for each group. An element's group is the bin of its GROUP operand
+ * among the edges, or without edges that operand itself; one that has none is left out. The outputs
+ * must fill `totals` or `target`, and `target` must hold zeros. Without VALUES, each value is one.
+ */
 efp_status efp_group(const efp_engine *engine, const efp_input *input, unsigned quantities,
-                     const double *edges, efp_totals *totals);
+                     efp_totals *totals, const efp_formula *formula, efp_target target);
+
+/* Splits groups by one more key: each element's output in `ids` becomes that times the number of
+ * groups, plus its group. It becomes -1 if it was negative, or if the element has no group. */
+efp_status efp_refine_ids(const efp_engine *engine, const efp_input *input, int64_t *ids);
 
 /* Rounds each prefix along the reduced axes, or with a `window` along the one reduced axis, each
  * full window. Lines start from `start`, if given. Memory is allocated before any output is

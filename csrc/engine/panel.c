@@ -200,7 +200,6 @@ bool efp_panel_fetch(efp_panel *panel, const efp_cell *cell, const efp_offsets *
                                    .pitch = (ptrdiff_t)cell->extent.columns};
         panel->filter = BY_MASK;
     }
-    if (input->operands[GROUP].data) load_operand(panel, cell, ahead, GROUP);
     load_operand(panel, cell, ahead, WEIGHTS);
     load_operand(panel, cell, ahead, COVARIATE);
     if (panel->filter == KEEP_ALL && is_spaced(input, cell->stride)) {

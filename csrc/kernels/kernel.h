@@ -117,6 +117,27 @@ typedef struct {
 typedef struct {
     int64_t upper, lower;
 } efp_bin;
+enum { BIN_PIECES = 3 };
+
+/* An element's slot is first + id * group + its row * row + its column * column, or `nowhere` if
+ * its id is `none`. */
+typedef struct {
+    int64_t none, nowhere, group, first, row, column;
+} efp_slot_steps;
+
+/* The slots of a panel's elements. Only with runs may there be a `base` to add. */
+typedef struct {
+    const int64_t *slots;
+    size_t n;
+    int64_t nowhere, base;
+    const uint32_t *ends;
+    size_t runs;
+} efp_places;
+
+EFP_INLINE int64_t efp_slot_at(const efp_places *places, size_t i) {
+    int64_t slot = places->slots[i];
+    return slot + (places->base & -(int64_t)(slot != places->nowhere));
+}
 
 /* Without edges, a value is its own group. With count + 1 of them, edge i is within `tolerance`
  * of position i, where a value's position is (value - edges[0]) * scale. */
@@ -172,12 +193,23 @@ typedef struct {
 
     /* Widens range[0..1] to hold the kept values; a NaN makes both NaN. */
     void (*widen_range)(const double *values, const uint8_t *keep, size_t n, double range[2]);
-    /* The group of each value, or groups->count for none. */
-    void (*classify)(const double *values, const uint8_t *keep, size_t n, const efp_groups *groups,
-                     int64_t *ids);
-    /* Adds each value that fits the grid to its bin, and lists the places of the rest. */
-    size_t (*scatter)(const double *values, const int64_t *ids, size_t n, efp_grid_scale scale,
-                      efp_bin *bins, uint32_t *misfits);
+    /* The group of each key, or groups->count for none. `scratch` holds two doubles for each. */
+    void (*classify)(efp_source keys, efp_extent extent, const efp_groups *groups, int64_t *ids,
+                     double *scratch);
+    void (*place)(const int64_t *ids, efp_extent extent, efp_slot_steps steps, int64_t *slots);
+    /* Lists where each run of equal slots ends. Returns their number, or 0 if they are short. */
+    size_t (*find_runs)(const int64_t *slots, size_t n, uint32_t *ends);
+    /* Adds each value that fits the grid to its bin, and lists the places of the rest. `scratch`
+     * holds two integers for each value, and two vectors more. */
+    size_t (*scatter)(const double *values, const efp_places *places, efp_grid_scale scale,
+                      efp_bin *bins, uint32_t *misfits, int64_t *scratch);
+    /* Counts the kept elements of each slot. `keep` may be NULL. */
+    void (*tally)(const uint8_t *keep, const efp_places *places, int64_t *counts, int64_t *scratch);
+    /* Writes sign * bins as the sum of BIN_PIECES arrays, padded(n) apart. Returns a bit for each
+     * that is needed, and none only if the bins are zeros. */
+    unsigned (*read_bins)(const efp_bin *bins, size_t n, efp_grid_scale scale, int sign,
+                          double *pieces);
+    unsigned (*read_counts)(const int64_t *counts, size_t n, double *doubles);
 } efp_kernel;
 
 /* The kernel called `name`, or the widest for NULL. NULL if this CPU has no such kernel. */

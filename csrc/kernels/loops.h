@@ -28,6 +28,11 @@
      .finish = finish,           \
      .widen_range = widen_range, \
      .classify = classify,       \
+     .place = place_ids,         \
+     .find_runs = find_runs,     \
+     .tally = tally,             \
+     .read_bins = read_bins,     \
+     .read_counts = read_counts, \
      .scatter = scatter}
 
 #endif

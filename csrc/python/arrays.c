@@ -116,10 +116,24 @@ static bool read_blocks(PyObject *placement, efp_input *input) {
     return true;
 }
 
+static bool read_groups(PyObject *grouping, PyArrayObject *values, efp_input *input) {
+    PyArrayObject *keys = NULL;
+    PyObject *edges = NULL;
+    if (!PyArg_ParseTuple(grouping, "O!nO", &PyArray_Type, &keys, &input->groups.count, &edges))
+        return false;
+    input->groups.edges = edges == Py_None ? NULL : PyArray_DATA((PyArrayObject *)edges);
+    input->operands[GROUP].data = PyArray_BYTES(keys);
+    return read_dtype(PyArray_DESCR(keys), &input->operands[GROUP]) &&
+           read_strides("by", keys, values, GROUP, input);
+}
+
 static bool read_selection(PyObject *selection, PyArrayObject *values, efp_input *input) {
     PyObject *masks = NULL;
     PyObject *blocks = NULL;
-    if (!PyArg_ParseTuple(selection, "O!O", &PyTuple_Type, &masks, &blocks)) return false;
+    PyObject *grouping = NULL;
+    if (!PyArg_ParseTuple(selection, "O!O|O", &PyTuple_Type, &masks, &blocks, &grouping) ||
+        (grouping && !read_groups(grouping, values, input)))
+        return false;
     for (; input->mask_count < LEAST(PyTuple_GET_SIZE(masks), MAX_MASKS); input->mask_count++) {
         PyArrayObject *mask = NULL;
         int drops = 0;

@@ -61,7 +61,7 @@ bool read_axes(PyObject *axis, int dimensions, int operation, uint64_t *reduced)
 static inline PyArrayObject *values_of(PyObject *values) {
     return (PyArrayObject *)(PyTuple_Check(values) ? PyTuple_GET_ITEM(values, 0) : values);
 }
-/* `weights` may be None, and `selection` is None or (((mask, drops), ...), Placement or None). */
+/* `weights` may be None, and efp/_core.pyi describes `selection`. */
 bool read_input(int operation, PyObject *values, PyObject *weights, PyObject *selection,
                 efp_input *input);
 /* Numbers the elements of the axes in `chosen` in C order, for `operand`. Returns their count. */

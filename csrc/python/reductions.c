@@ -91,6 +91,13 @@ static PyObject *deliver(result *made, efp_status status) {
     return answer;
 }
 
+static bool is_grouped(const efp_input *input) { return input->operands[GROUP].data != NULL; }
+
+/* The axis whose place the groups take, if there are any. */
+static int group_axis(const efp_input *input) {
+    return !is_grouped(input) ? -1 : input->reduced ? __builtin_ctzll(input->reduced) : 0;
+}
+
 /* Returns the number of dimensions, or -1. */
 static int reduced_shape(PyObject *axis, PyObject *keepdims, int operation, efp_input *input,
                          npy_intp *shape) {
@@ -99,10 +106,29 @@ static int reduced_shape(PyObject *axis, PyObject *keepdims, int operation, efp_
     int dimensions = 0;
     for (int i = 0; i < input->dimensions; i++) {
         bool is_reduced = input->reduced >> i & 1;
-        if (!is_reduced || keeps)
+        if (is_reduced && i == group_axis(input)) {
+            shape[dimensions++] = (npy_intp)input->groups.count;
+        } else if (!is_reduced || keeps) {
             shape[dimensions++] = is_reduced ? 1 : (npy_intp)input->axes[i].length;
+        }
     }
+    if (is_grouped(input) && dimensions == 0) shape[dimensions++] = (npy_intp)input->groups.count;
     return dimensions;
+}
+
+/* Numbers the outputs in C order, and returns their count. */
+static size_t number_outputs(efp_input *input) {
+    size_t count = number_elements(input, ~input->reduced, OUTPUT);
+    if (!is_grouped(input)) return count;
+    input->groups.step = 1;
+    for (int i = 0; i < input->dimensions; i++) {
+        if (i < group_axis(input)) {
+            input->axes[i].stride.of[OUTPUT] *= (ptrdiff_t)input->groups.count;
+        } else if (!(input->reduced >> i & 1)) {
+            input->groups.step *= (ptrdiff_t)input->axes[i].length;
+        }
+    }
+    return count * input->groups.count;
 }
 
 static void point_outputs(efp_input *input, PyArrayObject *values, uint64_t skipped) {
@@ -136,14 +162,16 @@ PyObject *reduce_array(int operation, PyObject *values, PyObject *weights, PyObj
     if (rounding == Py_None)
         made.dtype = result_dtype(operation, dtype_of(values), dtype_of(weights));
     if (!read_formula(operation, rounding, &made) ||
-        !make_room(&made, operation, dimensions, shape, layout_of(values), out)) {
+        !make_room(&made, operation, dimensions, shape,
+                   is_grouped(&input) ? ZEROED : layout_of(values), out)) {
         return deliver(&made, EFP_BAD_ARGUMENT);
     }
-    if (made.values) point_outputs(&input, made.values, input.reduced);
-    if (!begin_call(&call, size_of(values))) return deliver(&made, EFP_BAD_ARGUMENT);
+    double outputs = is_grouped(&input) ? (double)number_outputs(&input) : 0;
+    if (made.values && !is_grouped(&input)) point_outputs(&input, made.values, input.reduced);
+    if (!begin_call(&call, size_of(values) + outputs)) return deliver(&made, EFP_BAD_ARGUMENT);
     if (out != Py_None) call.engine.poll = NULL;
-    efp_status status = efp_reduce(&call.engine, &input, quantities_of(operation), NULL,
-                                   &made.formula, made.target);
+    efp_status status = (is_grouped(&input) ? efp_group : efp_reduce)(
+        &call.engine, &input, quantities_of(operation), NULL, &made.formula, made.target);
     end_call(&call);
     return deliver(&made, status);
 }
@@ -163,10 +191,10 @@ PyObject *accumulate_array(int operation, PyObject *values, PyObject *weights, P
     engine_call call;
     if (dimensions < 0 || !begin_call(&call, size_of(values))) return NULL;
     efp_totals *totals = NULL;
-    efp_status status = efp_create(number_elements(&input, ~input.reduced, OUTPUT), &totals);
+    efp_status status = efp_create(number_outputs(&input), &totals);
     if (!status)
-        status = efp_reduce(&call.engine, &input, quantities_of(operation), totals, NULL,
-                            (efp_target){0});
+        status = (is_grouped(&input) ? efp_group : efp_reduce)(
+            &call.engine, &input, quantities_of(operation), totals, NULL, (efp_target){0});
     end_call(&call);
     PyObject *wrapped = wrap_totals(status, totals);
     if (!wrapped || !shape) return wrapped;
@@ -280,34 +308,19 @@ static PyObject *value_range(PyObject *Py_UNUSED(module), PyObject *args) {
     return status ? raise_status(status) : Py_BuildValue("dd", range[0], range[1]);
 }
 
-static void move_operand(efp_input *input, int from, int to) {
-    input->operands[to] = input->operands[from];
-    input->operands[from] = (efp_operand){0};
-    for (efp_axis *axis = input->axes; axis < input->axes + input->dimensions; axis++) {
-        axis->stride.of[to] = axis->stride.of[from];
-        axis->stride.of[from] = 0;
-    }
-}
-
-static PyObject *group(PyObject *Py_UNUSED(module), PyObject *args) {
-    PyObject *values = NULL, *weights = NULL, *selection = NULL, *edges = NULL;
-    Py_ssize_t groups = 0;
+static PyObject *refine_ids(PyObject *Py_UNUSED(module), PyObject *args) {
+    PyObject *ids = NULL, *selection = NULL;
     efp_input input;
     engine_call call;
-    if (!PyArg_ParseTuple(args, "OOOOn", &values, &weights, &selection, &edges, &groups) ||
-        !read_input(1 << TOTAL, values, weights, selection, &input) ||
-        !begin_call(&call, size_of(values) * DIGIT_COST)) {
+    if (!PyArg_ParseTuple(args, "OO", &ids, &selection) ||
+        !read_input(1 << TOTAL, ids, Py_None, selection, &input) ||
+        !begin_call(&call, size_of(ids))) {
         return NULL;
     }
-    move_operand(&input, VALUES, GROUP);
-    move_operand(&input, WEIGHTS, VALUES);
-    efp_totals *totals = NULL;
-    efp_status status = efp_create((size_t)groups, &totals);
-    if (!status)
-        status = efp_group(&call.engine, &input, efp_quantities_of(TOTAL),
-                           edges == Py_None ? NULL : PyArray_DATA((PyArrayObject *)edges), totals);
+    number_elements(&input, UINT64_MAX, OUTPUT);
+    efp_status status = efp_refine_ids(&call.engine, &input, PyArray_DATA((PyArrayObject *)ids));
     end_call(&call);
-    return wrap_totals(status, totals);
+    return status ? raise_status(status) : Py_NewRef(Py_None);
 }
 
 static PyObject *default_dtype(PyObject *Py_UNUSED(module), PyObject *args) {
@@ -346,7 +359,7 @@ PyMethodDef reduction_functions[] = {
     {"round", round_totals, METH_VARARGS, NULL},
     {"scan", scan, METH_VARARGS, NULL},
     {"value_range", value_range, METH_VARARGS, NULL},
-    {"group", group, METH_VARARGS, NULL},
+    {"refine_ids", refine_ids, METH_VARARGS, NULL},
     {"default_dtype", default_dtype, METH_VARARGS, NULL},
     {"reduced_axes", reduced_axes, METH_VARARGS, NULL},
     {"planes_for", planes_for, METH_O, NULL},

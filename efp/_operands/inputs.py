@@ -1,5 +1,6 @@
 """What one call reads: the data, and the weights and the condition that are matched to it."""
 
+import operator
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -11,11 +12,15 @@ from .convert import PYTHON_NUMBERS, Operand, operand
 from .indexes import describe_labels, indexed_like
 from .refusals import NO_LAZY_FORM, refusal
 
-# Boolean masks, each with whether True leaves an element out; and the blocks to keep.
-Selection: TypeAlias = tuple[tuple[tuple[Array, bool], ...], Placement | None] | None
+_Masks: TypeAlias = tuple[tuple[Array, bool], ...]  # each with whether True leaves an element out
+_Groups: TypeAlias = tuple[Array, int, Array | None]  # keys, their number of groups, and any edges
+Selection: TypeAlias = (
+    tuple[_Masks, Placement | None] | tuple[_Masks, Placement | None, _Groups] | None
+)
 
-#: The fields of ``Inputs`` that may hold an ``Operand``. They come first.
-ROLES = ("values", "weights", "where", "covariate")
+#: The fields of ``Inputs`` that may hold an ``Operand``.
+ROLES = ("values", "weights", "where", "covariate", "by")
+_in_roles = operator.attrgetter(*ROLES)
 _MOST_MASKS = 4  # that the engine takes
 
 
@@ -29,6 +34,9 @@ class Inputs(NamedTuple):
     dtypes: tuple[DType, ...] = ()  # those that take part in promotion
     values_broadcast: bool = False  # against a second operand of as many axes, chunk by chunk
     source: object = None  # the data as it was given
+    by: Operand | None = None  # each element's id, or with edges a key that lies between them
+    groups: int = 0
+    edges: Array | None = None
 
     @property
     def shape(self) -> Shape:
@@ -40,7 +48,9 @@ class Inputs(NamedTuple):
 
     @property
     def operands(self) -> dict[str, Operand]:
-        return {role: x for role, x in zip(ROLES, self, strict=False) if type(x) is Operand}
+        return {
+            role: x for role, x in zip(ROLES, _in_roles(self), strict=True) if type(x) is Operand
+        }
 
     def with_operands(self, operands: dict[str, Any]) -> "Inputs":
         return self._replace(**operands)
@@ -61,14 +71,14 @@ class Inputs(NamedTuple):
 
     @property
     def is_masked(self) -> bool:
-        for x in self[: len(ROLES)]:  # noqa: SIM110, as any() would slow every small call
+        for x in _in_roles(self):  # noqa: SIM110, as any() would slow every small call
             if type(x) is Operand and x.mask is not None:
                 return True
         return False
 
     @property
     def is_lazy(self) -> bool:
-        for x in self[: len(ROLES)]:  # noqa: SIM110
+        for x in _in_roles(self):  # noqa: SIM110
             if type(x) is Operand and type(x.data) is not np.ndarray:
                 return True
         return False
@@ -81,7 +91,7 @@ class Inputs(NamedTuple):
     def kept_labels(self, axes: Shape) -> str:
         return describe_labels(self.source, axes)
 
-    def _placement(self) -> Placement | None:
+    def placement(self) -> Placement | None:
         if isinstance(self.where, Blocks):
             return self.where._placed_in(self.values.data)
         return self.where if type(self.where) is Placement else None
@@ -89,18 +99,18 @@ class Inputs(NamedTuple):
     def cut(self, index: tuple[slice, ...]) -> "Inputs":
         """Views of a part, given by a slice for each axis."""
         parts: dict[str, object] = {role: x.cut(index) for role, x in self.operands.items()}
-        if placement := self._placement():
+        if placement := self.placement():
             parts["where"] = placement.cut(index)
         return self.with_operands(parts)
 
     def selection(self) -> Selection:
         """The elements that count, as the engine takes them."""
         where = self.where
-        if where is None and not self.is_masked:
+        if where is None and self.by is None and not self.is_masked:
             return None
         masks = [
             (x.mask, True)
-            for x in self[: len(ROLES)]
+            for x in _in_roles(self)
             if type(x) is Operand and type(x.mask) is np.ndarray
         ]
         while len(masks) + (type(where) is Operand) > _MOST_MASKS:
@@ -108,13 +118,14 @@ class Inputs(NamedTuple):
             masks[:2] = [(np.asarray(masks[0][0] | masks[1][0]), True)]
         if type(where) is Operand:
             masks.append((where.data, False))
-        elif where is not None:
-            return tuple(masks), self._placement()
-        return (tuple(masks), None) if masks else None
+        placement = self.placement()
+        if self.by is not None:
+            return tuple(masks), placement, (self.by.data, self.groups, self.edges)
+        return (tuple(masks), placement) if masks or placement else None
 
     def chosen(self) -> Array | Literal[True]:
         """``where`` as NumPy takes it, without the masks."""
-        if placement := self._placement():
+        if placement := self.placement():
             return placement.mask(self.shape)
         return self.where.data if type(self.where) is Operand else True
 

@@ -66,13 +66,18 @@ class Accumulator(TotalsArray):
         keepdims: bool = False,
         where: Where = True,
         weights: ArrayLike | None = None,
+        by: ArrayLike | None = None,
+        groups: int | None = None,
         skipna: bool = False,
         comm: Comm | None = None,
     ) -> Self:
         """Add what :func:`accumulate` gives for these arguments, and return this accumulator."""
         operation = _NANSUM if skipna else _SUM
         return self._add_in_place(
-            keep_unrounded(Accumulator, operation, a, axis, keepdims, where, weights, comm), 1
+            keep_unrounded(
+                Accumulator, operation, a, axis, keepdims, where, weights, comm, by, groups
+            ),
+            1,
         )
 
     def __sub__(self, other: Summand | Self) -> Self:
@@ -168,6 +173,8 @@ def accumulate(
     keepdims: bool = False,
     where: Where = True,
     weights: ArrayLike | None = None,
+    by: ArrayLike | None = None,
+    groups: int | None = None,
     skipna: bool = False,
     comm: Comm | None = None,
 ) -> Accumulator:
@@ -177,4 +184,6 @@ def accumulate(
     Fraction(10808639105689191, 36028797018963968)
     """
     operation = _NANSUM if skipna else _SUM
-    return keep_unrounded(Accumulator, operation, a, axis, keepdims, where, weights, comm)
+    return keep_unrounded(
+        Accumulator, operation, a, axis, keepdims, where, weights, comm, by, groups
+    )

@@ -8,11 +8,12 @@ from typing import NamedTuple, overload
 import numpy as np
 
 from .. import _core
-from .._operands.convert import integer
+from .._operands.convert import Operand, integer
+from .._operands.ids import largest_id
 from .._operands.inputs import Inputs, read
 from .._operands.output import Rounding
 from .._operation import Operation
-from .._plan import Layout, NewAxis
+from .._plan import Layout
 from .._ranks import ALONE, AnyRanks, ranks_of
 from .._run import run
 from .._totals.partial import PartialTotals
@@ -28,6 +29,7 @@ from .._typing import (
     Shape,
     Where,
 )
+from .grouped_plan import Grouped, GroupTotals, check_room
 
 COUNT, FLOAT = np.dtype(np.intp), np.dtype(np.float64)
 
@@ -39,26 +41,70 @@ def value_range(inputs: Inputs, ranks: AnyRanks, call: str) -> tuple[float, floa
     return (math.nan, math.nan) if ends[2] else (0.0 - ends[0], ends[1] + 0.0)
 
 
-def _count_groups(low: float, high: float, minlength: int) -> int:
-    if low < 0:
-        raise ValueError(f"ids must not be negative, but the least is {low:.0f}")
-    groups = max(int(max(high, -1)) + 1, minlength)
-    if groups >= 2**40:
-        raise ValueError(f"a result of {groups} groups is too large to allocate")
-    np.empty(groups, FLOAT)  # a result that cannot be allocated fails here, on every rank
-    return groups
+def as_grouped_sum(inputs: Inputs, keys: Operand) -> Inputs:
+    """The weights, or ones, as values to be summed by ``keys``."""
+    where, shape = inputs.placement() or inputs.where, inputs.shape
+    values = inputs.weights or Operand(np.array(True))
+    try:
+        values = values.rearranged(lambda array: np.broadcast_to(array, shape))
+    except ValueError:
+        raise ValueError(
+            f"weights of shape {values.data.shape} could not be broadcast to the data's shape "
+            f"{shape}"
+        ) from None
+    return Inputs(values, None, where, dtypes=(values.data.dtype,), by=keys)
+
+
+class Tally(NamedTuple):
+    """The plan of a sum over all axes, whose result is never masked."""
+
+    axes: Shape
+    dtype: DType
+    layout: Layout = ()
+    masks_empty_outputs: bool = False
+
+    def signature(self) -> str:
+        return "tally"
+
+    def partial(self, inputs: Inputs) -> PartialTotals:
+        partial = PartialTotals.of(Operation.TOTAL, inputs, self.axes, False, self.dtype)
+        partial.is_masked = False
+        return partial
+
+    def finish(self, partial: PartialTotals) -> Rounded:
+        return partial.rounded(Rounding(self.dtype))
+
+    def direct(self, inputs: Inputs, out: Array | None) -> Rounded:
+        values, selection, rounding = inputs.values.data, inputs.selection(), Rounding(self.dtype)
+        return _core.reduce(Operation.TOTAL, values, None, None, False, selection, rounding, None)
+
+
+def _largest_kept(inputs: Inputs) -> int:
+    """An id that is left out may be anything."""
+    ids = inputs.values.data
+    if inputs.selection() is not None:
+        low, high = value_range(inputs, ALONE, "")
+        if low >= 0:
+            return int(max(high, -1))
+        ids = np.array(int(low))
+    return largest_id(ids, 0)
 
 
 class Bincount(NamedTuple):
-    axes: Shape
-    dtype: DType
+    sums: Grouped
     minlength: int
-    groups: int | None  # None if each piece has to find its own
+
+    @property
+    def axes(self) -> Shape:
+        return self.sums.axes
 
     @property
     def layout(self) -> Layout:
-        known = self.minlength or math.nan if self.groups is None else self.groups
-        return (NewAxis(known),)  # type: ignore[arg-type]
+        return self.sums.layout
+
+    @property
+    def dtype(self) -> DType | None:
+        return self.sums.dtype
 
     @property
     def masks_empty_outputs(self) -> bool:
@@ -67,23 +113,29 @@ class Bincount(NamedTuple):
     def signature(self) -> str:
         return f"bincount, weighted {self.dtype is FLOAT}, minlength {self.minlength}"
 
-    def _own_groups(self, inputs: Inputs) -> int:
-        low, high = value_range(inputs, ALONE, "")
-        if 0 < self.minlength <= high:
-            raise ValueError(
-                f"the id {high:.0f} does not fit a lazy result, whose length is minlength="
-                f"{self.minlength}; raise minlength, or leave it out for a result of unknown length"
-            )
-        return _count_groups(low, high, self.minlength)
+    def _summands(self, inputs: Inputs) -> Inputs:
+        ids = inputs.values
+        if self.sums.is_lazy:
+            largest = _largest_kept(inputs)
+            if 0 < self.minlength <= largest:
+                raise ValueError(
+                    f"the id {largest} does not fit a lazy result, whose length is minlength="
+                    f"{self.minlength}; raise minlength, or leave it out for a result of unknown "
+                    "length"
+                )
+            check_room(largest + 1)
+            if (kept := inputs.kept()) is not True:
+                ids = Operand(np.where(kept, ids.data.astype(np.intp), -1))
+        return as_grouped_sum(inputs, ids)
 
-    def partial(self, inputs: Inputs) -> PartialTotals:
-        groups = self._own_groups(inputs) if self.groups is None else self.groups
-        data = inputs.values.data, inputs.weight_data
-        totals = _core.group(*data, inputs.selection(), None, groups)
-        return PartialTotals(totals, (groups,), Operation.TOTAL, self.dtype)
+    def partial(self, inputs: Inputs) -> GroupTotals:
+        return self.sums.partial(self._summands(inputs))
 
-    def finish(self, partial: PartialTotals) -> Rounded:
-        return partial.rounded(Rounding(self.dtype))
+    def finish(self, partial: GroupTotals) -> object:
+        return self.sums.finish(partial)
+
+    def direct(self, inputs: Inputs, out: Array | None) -> object:
+        return self.sums.direct(self._summands(inputs), out)
 
 
 @overload
@@ -134,14 +186,13 @@ def bincount(
             raise TypeError(f"bincount gives float64, so it cannot take {inputs.dtypes[-1]}")
         if minlength < 0:
             raise ValueError(f"minlength must not be negative, not {minlength}")
-        groups = None
-        if inputs.is_lazy:
-            _core.default_dtype(Operation.TOTAL, *inputs.dtypes)
-        else:
-            groups = _count_groups(
-                *value_range(inputs, ranks, "the range of a bincount"), minlength
-            )
-        dtype = COUNT if inputs.weights is None else FLOAT
-        plan = Bincount(tuple(range(values.ndim)), dtype, minlength, groups)
+        _core.default_dtype(Operation.TOTAL, *inputs.dtypes)
+        groups = minlength or None
+        if not inputs.is_lazy:
+            largest = ranks.maximum("the range of a bincount", [float(_largest_kept(inputs))])[0]
+            groups = max(int(largest) + 1, minlength)
+        check_room(groups or 0)
+        tally = Tally(tuple(range(values.ndim)), COUNT if inputs.weights is None else FLOAT)
+        plan = Bincount(Grouped(tally, groups, inputs.is_lazy), minlength)
         result: Array = run(plan, inputs, ranks)
         return result

@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from .. import _core
-from .._operands.convert import number, unmasked
+from .._operands.convert import Operand, number, unmasked
 from .._operands.inputs import Inputs, read
 from .._operands.output import Rounding
 from .._operation import Operation
@@ -23,7 +23,7 @@ from .._totals.partial import PartialTotals
 from .._totals.planes import quantities_in, write_fraction
 from .._typing import Array, ArrayLike, Comm, DType, Rounded, Shape, Where, lazy_totals_on_dask
 from .accumulators import Accumulator
-from .groups import COUNT, FLOAT, value_range
+from .groups import COUNT, FLOAT, Tally, as_grouped_sum, value_range
 
 _Bins: TypeAlias = int | str | Array
 _Range: TypeAlias = tuple[float, ...] | None
@@ -152,7 +152,7 @@ class Histogram(NamedTuple):
             f"edges {edges[:1].tolist()} to {edges[-1:].tolist()}, all of {edges.tobytes().hex()}"
         )
 
-    def partial(self, inputs: Inputs) -> PartialTotals:
+    def _summands(self, inputs: Inputs) -> Inputs:
         values, edges, bins = inputs.values.data, self.edges, self.bins
         limits: Array | None = np.array(edges if bins else [0], FLOAT)
         # The engine compares doubles, which cannot tell long integers apart.
@@ -162,8 +162,11 @@ class Histogram(NamedTuple):
             elif self.range is not None and any(map(_is_long, self.range)):
                 is_inside = (values >= self.range[0]) & (values <= self.range[1])
                 values = np.where(is_inside, values, np.nan)
-        totals = _core.group(values, inputs.weight_data, inputs.selection(), limits, bins)
-        return PartialTotals(totals, (bins,), Operation.TOTAL, self.totals_dtype, values.size > 0)
+        keys = Operand(values, inputs.values.mask)
+        return as_grouped_sum(inputs, keys)._replace(groups=bins, edges=limits)
+
+    def partial(self, inputs: Inputs) -> PartialTotals:
+        return Tally(self.axes, self.totals_dtype).partial(self._summands(inputs))
 
     def finish(self, partial: PartialTotals) -> Rounded:
         if not self.density:

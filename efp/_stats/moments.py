@@ -37,13 +37,16 @@ class Moments(TotalsArray):
         keepdims: bool = False,
         where: Where = True,
         weights: ArrayLike | None = None,
+        by: ArrayLike | None = None,
+        groups: int | None = None,
         skipna: bool = False,
         comm: Comm | None = None,
     ) -> Self:
         """Merge in what :func:`moments` gives for these arguments, and return these moments."""
         operation = _NANMOMENTS if skipna else _MOMENTS
         return self._add_in_place(
-            keep_unrounded(Moments, operation, a, axis, keepdims, where, weights, comm), 1
+            keep_unrounded(Moments, operation, a, axis, keepdims, where, weights, comm, by, groups),
+            1,
         )
 
     def mean(self, *, dtype: DTypeLike | None = None) -> Result:
@@ -87,9 +90,11 @@ def moments(
     keepdims: bool = False,
     where: Where = True,
     weights: ArrayLike | None = None,
+    by: ArrayLike | None = None,
+    groups: int | None = None,
     skipna: bool = False,
     comm: Comm | None = None,
 ) -> Moments:
     """The exact :class:`Moments` of ``a``. The arguments are those of :func:`accumulate`."""
     operation = _NANMOMENTS if skipna else _MOMENTS
-    return keep_unrounded(Moments, operation, a, axis, keepdims, where, weights, comm)
+    return keep_unrounded(Moments, operation, a, axis, keepdims, where, weights, comm, by, groups)

@@ -11,9 +11,10 @@ from .._operands.inputs import Inputs, matched, read
 from .._operands.output import make_rounding
 from .._operation import Operation, flagged
 from .._optional import is_indexed, is_labelled
-from .._plan import Layout, NewAxis
+from .._plan import Layout, NewAxis, Plan
 from .._ranks import ranks_of
 from .._run import run
+from .._run.local import compute
 from .._shapes import broadcast_shapes
 from .._totals.partial import PartialTotals
 from .._typing import (
@@ -29,6 +30,7 @@ from .._typing import (
     Shape,
     Where,
 )
+from .grouped_plan import with_groups
 from .reduction_plan import Reduction, refuse_ambiguous_weights
 
 _T = TypeVar("_T")
@@ -44,7 +46,7 @@ class LinearRegression(NamedTuple, Generic[_T]):
 class _Regression(NamedTuple):
     """The plan that puts the engine's slopes and intercepts along a new first axis."""
 
-    fields: Reduction
+    fields: Plan[PartialTotals]
 
     @property
     def axes(self) -> Shape:
@@ -55,7 +57,7 @@ class _Regression(NamedTuple):
         return (NewAxis(2), *self.fields.layout)
 
     @property
-    def dtype(self) -> DType:
+    def dtype(self) -> DType | None:
         return self.fields.dtype
 
     @property
@@ -72,10 +74,10 @@ class _Regression(NamedTuple):
         return _stacked(self.fields.finish(partial))
 
     def direct(self, inputs: Inputs, out: Array | None) -> Rounded:
-        return _stacked(self.fields.direct(inputs, None))
+        return _stacked(compute(self.fields, inputs))
 
 
-def _stacked(rounded: Rounded) -> Rounded:
+def _stacked(rounded: object) -> Rounded:
     if isinstance(rounded, tuple):
         return np.asarray(_stacked(rounded[0])), np.array([rounded[1]] * 2)
     lines: Array = np.asarray(rounded)
@@ -149,6 +151,8 @@ def _reduce_pair(
     skipna: bool,
     where: Where,
     weights: ArrayLike | None,
+    by: ArrayLike | None,
+    groups: int | None,
     keepdims: bool,
     dtype: DTypeLike | None,
     comm: Comm | None,
@@ -161,7 +165,8 @@ def _reduce_pair(
         operation = flagged(form | Operation.SKIP_NAN if skipna else form, weights is not None)
         ndim = len(inputs.shape)
         axes = _core.reduced_axes(operation, axis, ndim)
-        plan = Reduction(operation, ndim, axes, bool(keepdims), rounding, dtype is not None)
+        whole = Reduction(operation, ndim, axes, bool(keepdims), rounding, dtype is not None)
+        plan, inputs = with_groups(whole, inputs, ranks, by, groups)
         result: Result = run(
             _Regression(plan) if form is Operation.REGRESSION else plan, inputs, ranks
         )
@@ -177,6 +182,8 @@ def covariance(
     skipna: bool = False,
     where: Where = True,
     weights: ArrayLike | None = None,
+    by: ArrayLike | None = None,
+    groups: int | None = None,
     keepdims: bool = False,
     dtype: DTypeLike | None = None,
     comm: Comm | None = None,
@@ -196,7 +203,7 @@ def covariance(
     >>> efp.covariance([1, 2, 3], [1e16, 1e16 + 2, 1e16 + 4], ddof=1)
     np.float64(2.0)
     """
-    options = skipna, where, weights, keepdims, dtype, comm
+    options = skipna, where, weights, by, groups, keepdims, dtype, comm
     return _reduce_pair(Operation.COVARIANCE, x, y, axis, ddof, *options)
 
 
@@ -208,6 +215,8 @@ def correlation(
     skipna: bool = False,
     where: Where = True,
     weights: ArrayLike | None = None,
+    by: ArrayLike | None = None,
+    groups: int | None = None,
     keepdims: bool = False,
     dtype: DTypeLike | None = None,
     comm: Comm | None = None,
@@ -219,7 +228,7 @@ def correlation(
     >>> efp.correlation([0, 1], [2.7, 2.7 + 3 * 2**-51])
     np.float64(1.0)
     """
-    options = skipna, where, weights, keepdims, dtype, comm
+    options = skipna, where, weights, by, groups, keepdims, dtype, comm
     return _reduce_pair(Operation.CORRELATION, x, y, axis, 0, *options)
 
 
@@ -231,6 +240,8 @@ def linear_regression(
     skipna: bool = False,
     where: Where = True,
     weights: ArrayLike | None = None,
+    by: ArrayLike | None = None,
+    groups: int | None = None,
     keepdims: bool = False,
     dtype: DTypeLike | None = None,
     comm: Comm | None = None,
@@ -243,6 +254,6 @@ def linear_regression(
     >>> efp.linear_regression(1.7e9 + np.arange(7), np.full(7, 0.1))
     LinearRegression(slope=np.float64(0.0), intercept=np.float64(0.1))
     """
-    options = skipna, where, weights, keepdims, dtype, comm
+    options = skipna, where, weights, by, groups, keepdims, dtype, comm
     both = cast(Array, _reduce_pair(Operation.REGRESSION, x, y, axis, 0, *options))
     return LinearRegression(both[0], both[1])

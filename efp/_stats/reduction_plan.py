@@ -24,6 +24,7 @@ from .._typing import (
     Shape,
     Where,
 )
+from .grouped_plan import with_groups
 
 # Lays out the operands of one function so that they broadcast, and gives the axes to reduce.
 Arrange: TypeAlias = Callable[[Inputs, Axis], tuple[Inputs, Axis]]
@@ -93,13 +94,15 @@ def reduce(
     comm: Comm | AnyRanks | None,
     dtype: DTypeLike | None = None,
     out: Array | None = None,
+    by: ArrayLike | None = None,
+    groups: int | None = None,
     *,
     ddof: float | Freedom = _ZERO,
     min_count: int | None = _ZERO,
     initial: complex | Number = _ZERO,
     arrange: Arrange = refuse_ambiguous_weights,
 ) -> Result:
-    if dtype is out is None and ddof is min_count is initial is _ZERO:
+    if dtype is out is by is groups is None and ddof is min_count is initial is _ZERO:
         result: Result | None = run_plain(operation, a, axis, keepdims, where, weights, comm)
         if result is not None:
             return result
@@ -111,5 +114,5 @@ def reduce(
         ndim = inputs.values.data.ndim
         axes = _core.reduced_axes(operation, axis, ndim)
         plan = Reduction(operation, ndim, axes, bool(keepdims), rounding, dtype_was_given)
-        computed: Result = run(plan, inputs, ranks, out)
+        computed: Result = run(*with_groups(plan, inputs, ranks, by, groups), ranks, out)
         return computed

@@ -22,6 +22,8 @@ def sum(
     where: Where = True,
     *,
     weights: ArrayLike | None = None,
+    by: ArrayLike | None = None,
+    groups: int | None = None,
     comm: Comm | None = None,
 ) -> Result:
     """The exact sum over the given axes, rounded once.
@@ -36,13 +38,22 @@ def sum(
     :param where: A boolean array that broadcasts to ``a``, or :class:`Blocks`. Elements outside it
         are left out, whatever their value or weight.
     :param weights: Factors that broadcast to ``a``. The products are exact.
+    :param by: Integer ids, with the shape of the reduced axes or else as many axes as ``a``. Each
+        id gets a result of its own, along an axis that takes the place of the first reduced one.
+        An id of -1, or a masked one, leaves its element out.
+    :param groups: The length of that axis. By default it is the largest id on any rank, plus one.
+        Ids in a Dask array need it given.
     :param comm: An mpi4py communicator. ``a`` is then this rank's piece of an array that is split
         along the reduced axes, and every rank gets the result for the whole.
 
     >>> efp.sum([1e16, 1.0, -1e16])
     np.float64(1.0)
+    >>> efp.sum([[1, 2], [3, 4], [5, 6]], axis=0, by=[1, 0, 1]).tolist()
+    [[3, 4], [6, 8]]
     """
-    return reduce(_SUM, a, axis, keepdims, where, weights, comm, dtype, out, initial=initial)
+    return reduce(
+        _SUM, a, axis, keepdims, where, weights, comm, dtype, out, by, groups, initial=initial
+    )
 
 
 @lazy_on_dask
@@ -56,6 +67,8 @@ def nansum(
     where: Where = True,
     *,
     weights: ArrayLike | None = None,
+    by: ArrayLike | None = None,
+    groups: int | None = None,
     comm: Comm | None = None,
     min_count: int | None = 0,
 ) -> Result:
@@ -73,6 +86,8 @@ def nansum(
         comm,
         dtype,
         out,
+        by,
+        groups,
         min_count=min_count,
         initial=initial,
     )
@@ -88,6 +103,8 @@ def mean(
     *,
     where: Where = True,
     weights: ArrayLike | None = None,
+    by: ArrayLike | None = None,
+    groups: int | None = None,
     comm: Comm | None = None,
 ) -> Result:
     """The exact sum divided by the count, or by the sum of the weights, rounded once.
@@ -97,7 +114,7 @@ def mean(
     >>> efp.mean([[1, 2], [3, 4]], axis=1, weights=[[0, 0], [1, 1]])
     array([nan, 3.5])
     """
-    return reduce(_MEAN, a, axis, keepdims, where, weights, comm, dtype, out)
+    return reduce(_MEAN, a, axis, keepdims, where, weights, comm, dtype, out, by, groups)
 
 
 @lazy_on_dask
@@ -110,10 +127,12 @@ def nanmean(
     *,
     where: Where = True,
     weights: ArrayLike | None = None,
+    by: ArrayLike | None = None,
+    groups: int | None = None,
     comm: Comm | None = None,
 ) -> Result:
     """As :func:`mean`, skipping elements whose value is NaN, and their weights."""
-    return reduce(_NANMEAN, a, axis, keepdims, where, weights, comm, dtype, out)
+    return reduce(_NANMEAN, a, axis, keepdims, where, weights, comm, dtype, out, by, groups)
 
 
 @lazy_on_dask
@@ -129,6 +148,8 @@ def var(
     mean: None = None,
     correction: float | None = None,
     weights: ArrayLike | None = None,
+    by: ArrayLike | None = None,
+    groups: int | None = None,
     comm: Comm | None = None,
 ) -> Result:
     """The exact variance, rounded once.
@@ -138,7 +159,7 @@ def var(
     is used. The other arguments are those of :func:`sum`.
     """
     given = ddof if mean is correction is None else Freedom(ddof, correction, mean)
-    return reduce(_VAR, a, axis, keepdims, where, weights, comm, dtype, out, ddof=given)
+    return reduce(_VAR, a, axis, keepdims, where, weights, comm, dtype, out, by, groups, ddof=given)
 
 
 @lazy_on_dask
@@ -154,11 +175,15 @@ def nanvar(
     mean: None = None,
     correction: float | None = None,
     weights: ArrayLike | None = None,
+    by: ArrayLike | None = None,
+    groups: int | None = None,
     comm: Comm | None = None,
 ) -> Result:
     """As :func:`var`, skipping elements whose value is NaN, and their weights."""
     given = ddof if mean is correction is None else Freedom(ddof, correction, mean)
-    return reduce(_NANVAR, a, axis, keepdims, where, weights, comm, dtype, out, ddof=given)
+    return reduce(
+        _NANVAR, a, axis, keepdims, where, weights, comm, dtype, out, by, groups, ddof=given
+    )
 
 
 @lazy_on_dask
@@ -174,6 +199,8 @@ def std(
     mean: None = None,
     correction: float | None = None,
     weights: ArrayLike | None = None,
+    by: ArrayLike | None = None,
+    groups: int | None = None,
     comm: Comm | None = None,
 ) -> Result:
     """The exact root of the exact :func:`var`, rounded once.
@@ -182,7 +209,7 @@ def std(
     np.float64(0.0)
     """
     given = ddof if mean is correction is None else Freedom(ddof, correction, mean)
-    return reduce(_STD, a, axis, keepdims, where, weights, comm, dtype, out, ddof=given)
+    return reduce(_STD, a, axis, keepdims, where, weights, comm, dtype, out, by, groups, ddof=given)
 
 
 @lazy_on_dask
@@ -198,8 +225,12 @@ def nanstd(
     mean: None = None,
     correction: float | None = None,
     weights: ArrayLike | None = None,
+    by: ArrayLike | None = None,
+    groups: int | None = None,
     comm: Comm | None = None,
 ) -> Result:
     """As :func:`std`, skipping elements whose value is NaN, and their weights."""
     given = ddof if mean is correction is None else Freedom(ddof, correction, mean)
-    return reduce(_NANSTD, a, axis, keepdims, where, weights, comm, dtype, out, ddof=given)
+    return reduce(
+        _NANSTD, a, axis, keepdims, where, weights, comm, dtype, out, by, groups, ddof=given
+    )

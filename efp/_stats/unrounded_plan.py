@@ -13,6 +13,7 @@ from .._run import run, run_plain
 from .._totals.array import TotalsArray
 from .._totals.partial import PartialTotals
 from .._typing import ArrayLike, Axis, Comm, Shape, Where
+from .grouped_plan import with_groups
 from .reduction_plan import refuse_ambiguous_weights
 
 _Totals = TypeVar("_Totals", bound=TotalsArray)
@@ -53,8 +54,12 @@ def keep_unrounded(
     where: Where,
     weights: ArrayLike | None,
     comm: Comm | None,
+    by: ArrayLike | None = None,
+    groups: int | None = None,
 ) -> _Totals:
-    if plain := run_plain(operation, a, axis, keepdims, where, weights, comm):
+    if by is groups is None and (
+        plain := run_plain(operation, a, axis, keepdims, where, weights, comm)
+    ):
         return kind._wrap(*plain)
     with ranks_of(comm) as ranks:
         inputs, _ = refuse_ambiguous_weights(read(a, weights, where, axis), axis)
@@ -64,5 +69,6 @@ def keep_unrounded(
             flagged(operation, weights is not None),
             reduced_layout(ndim, axes, keepdims),
         )
-        totals: _Totals = run(Unrounded(kind, operation, axes, keepdims, layout), inputs, ranks)
+        plan = Unrounded(kind, operation, axes, keepdims, layout)
+        totals: _Totals = run(*with_groups(plan, inputs, ranks, by, groups), ranks)
         return totals

@@ -1,14 +1,16 @@
 """The totals of one piece of the input, on their way to those of the whole."""
 
+import math
 from typing import Self
+
+import numpy as np
 
 from .. import _core
 from .._operands.inputs import Inputs
 from .._operands.output import Rounding
 from .._operation import Operation, flagged
 from .._ranks import Ranks
-from .._typing import DType, Rounded, Shape
-from .planes import padded
+from .._typing import Array, DType, Rounded, Shape
 
 _State = tuple[bytes, Shape, int, DType, bool, bool]
 
@@ -51,11 +53,19 @@ class PartialTotals:
         return cls(totals, shape, operation, dtype, votes, inputs.is_masked)
 
     def merged(self, other: Self) -> Self:
-        """Pieces with one axis of groups may end at different ids."""
-        count, shape = max((len(x.totals), x.shape) for x in (self, other))
-        totals = padded(self.totals, count).plus(padded(other.totals, count))
-        is_masked = self.is_masked or other.is_masked
-        return type(self)(totals, shape, self.operation, self.dtype, True, is_masked)
+        totals, is_masked = self.totals.plus(other.totals), self.is_masked or other.is_masked
+        return type(self)(totals, self.shape, self.operation, self.dtype, True, is_masked)
+
+    def spread(self, axis: int, places: Array, length: int) -> Self:
+        """With ``axis`` widened to ``length``: these totals at ``places``, and zeros elsewhere."""
+        if self.shape[axis] == length:
+            return self
+        shape = (*self.shape[:axis], length, *self.shape[axis + 1 :])
+        before, after = math.prod(shape[:axis]), math.prod(shape[axis + 1 :])
+        starts = (np.arange(before)[:, None] * length + places) * after
+        totals = _core.Totals(math.prod(shape))
+        totals.scatter(starts[..., None] + np.arange(after), self.totals)
+        return type(self)(totals, shape, self.operation, self.dtype, True, self.is_masked)
 
     def across(self, ranks: Ranks, call: str, is_last: bool, scope: int = _core.ALL_RANKS) -> Self:
         self.dtype, self.is_masked = ranks.exchange(

@@ -52,15 +52,6 @@ def with_weights(totals: Totals, weights: Totals) -> Totals:
     return both
 
 
-def padded(totals: Totals, count: int) -> Totals:
-    """The totals, with zeros up to ``count``."""
-    if len(totals) >= count:
-        return totals
-    longer = Totals(count)
-    longer.copy_planes(0, 0, totals, 0, 0, len(totals), _core.PLANES)
-    return longer
-
-
 def poison_as_sums(totals: Totals) -> list[Totals]:
     """The real sums' counts of NaN, +inf and -inf, each as the real sums of new totals."""
     counts = [Totals(len(totals)) for _ in _POISON]

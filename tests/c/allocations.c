@@ -100,12 +100,17 @@ static efp_status run_engine(call which, const sample *data, efp_totals **made) 
     if (status) return status;
     if (which == HISTOGRAM) {
         input.operands[GROUP] = input.operands[VALUES];
-        for (int axis = 0; axis < 2; axis++)
+        input.reduced = 3;
+        input.groups.count = 4;
+        input.groups.step = 1;
+        input.groups.edges = edges;
+        for (int axis = 0; axis < 2; axis++) {
             input.axes[axis].stride.of[GROUP] = input.axes[axis].stride.of[VALUES];
+            input.axes[axis].stride.of[OUTPUT] = 0;
+        }
     }
-    return which == HISTOGRAM
-               ? efp_group(&engine, &input, 1U << SUM_REAL, edges, *made)
-               : efp_reduce(&engine, &input, 1U << SUM_REAL, *made, NULL, (efp_target){0});
+    return (which == HISTOGRAM ? efp_group : efp_reduce)(&engine, &input, 1U << SUM_REAL, *made,
+                                                         NULL, (efp_target){0});
 }
 
 static efp_status run(call which, const sample *data, efp_totals *totals, efp_totals **made) {

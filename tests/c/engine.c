@@ -101,11 +101,14 @@ static efp_status compute(const problem *task, const efp_engine *engine, efp_tot
         input.operands[GROUP] = (efp_operand){.data = (const char *)task->ids, .type = EFP_INT32};
         input.axes[0].stride.of[GROUP] = (ptrdiff_t)(task->data->columns * sizeof(int32_t));
         input.axes[1].stride.of[GROUP] = sizeof(int32_t);
+        input.axes[0].stride.of[OUTPUT] = input.axes[1].stride.of[OUTPUT] = 0;
+        input.reduced = 3;
+        input.groups.count = totals->count;
+        input.groups.step = 1;
+        input.groups.edges = way == BY_BIN ? edges : NULL;
     }
-    efp_status status =
-        is_grouped(way)
-            ? efp_group(engine, &input, quantities, way == BY_BIN ? edges : NULL, totals)
-            : efp_reduce(engine, &input, quantities, totals, NULL, (efp_target){0});
+    efp_status status = (is_grouped(way) ? efp_group : efp_reduce)(engine, &input, quantities,
+                                                                   totals, NULL, (efp_target){0});
     return status ? status : efp_round(engine, totals, &formula, target);
 }
 

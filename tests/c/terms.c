@@ -44,10 +44,18 @@ static void check_routes(const efp_engine *engine, efp_input input, const efp_fo
     efp_input grouped = input;
     grouped.operands[GROUP] = (efp_operand){.data = (const char *)ids, .type = EFP_INT64};
     grouped.axes[0].stride.of[GROUP] = sizeof *ids;
+    grouped.axes[0].stride.of[OUTPUT] = 0;
+    grouped.reduced = 1;
+    grouped.groups.count = GROUPS;
+    grouped.groups.step = 1;
+    found = (results){0};
+    unsigned quantities = efp_quantities_for(formula, true);
+    CHECK(efp_group(engine, &grouped, quantities, NULL, formula, target_of(&found)) == EFP_OK);
+    check_outputs(engine, input, formula, WINDOW, GROUPS, &found);
     efp_totals *totals = NULL;
     found = (results){0};
     CHECK(efp_create(GROUPS, &totals) == EFP_OK);
-    CHECK(efp_group(engine, &grouped, efp_quantities_for(formula, true), NULL, totals) == EFP_OK);
+    CHECK(efp_group(engine, &grouped, quantities, totals, NULL, (efp_target){0}) == EFP_OK);
     CHECK(efp_round(engine, totals, formula, target_of(&found)) == EFP_OK);
     check_outputs(engine, input, formula, WINDOW, GROUPS, &found);
     efp_destroy(totals);
@@ -115,7 +123,7 @@ static void check_refusals(const efp_engine *engine) {
     CHECK(efp_round(engine, totals, &unknown, target) == EFP_BAD_ARGUMENT);
     CHECK(efp_scan(engine, &input, 0, NULL, &unknown, target) == EFP_BAD_ARGUMENT);
     CHECK(efp_lines_create(engine, &input, 0, NULL, &unknown, &lines) == EFP_BAD_ARGUMENT);
-    CHECK(efp_group(engine, &input, 1U << SUM_REAL, NULL, totals) == EFP_BAD_ARGUMENT);
+    CHECK(efp_group(engine, &input, 1U << SUM_REAL, totals, NULL, target) == EFP_BAD_ARGUMENT);
     efp_destroy(totals);
 
     efp_sweep request = {.adder = CHECKED, .filter = DROP_NAN};

@@ -49,6 +49,7 @@ def statistic(draw):
         weights = draw.weights(a, REAL if is_spread else generate.DTYPES)
         natural = _natural_dtype(name, a, None if weights is None else weights.dtype)
     draw.where()
+    draw.by()
     dtype = draw.format(natural, is_spread)
     if is_spread:
         formula["ddof"] = draw.option(draw.pick(["ddof", "ddof", "correction"]), 0.5, DDOFS, 0)
@@ -132,11 +133,15 @@ def _kept_totals(draw, function, kind, dtypes):
     keepdims = draw.keepdims()
     weights = draw.weights(a, dtypes)
     draw.where()
+    draw.by()
     prefix = "nan" if draw.option("skipna", 0.4, [True, True, False]) else ""
     is_complex = a.dtype.kind == "c" or (weights is not None and weights.dtype.kind == "c")
-    split_axes, merges, adds = draw.axes, draw.chance(0.2), draw.chance(0.3)
-    lengths = enumerate(draw.shape)
-    shape = [1 if i in draw.axes else n for i, n in lengths if keepdims or i not in draw.axes]
+    split_axes, merges, adds = (
+        draw.axes,
+        draw.members is None and draw.chance(0.2),
+        draw.chance(0.3),
+    )
+    shape = draw.empty_outputs(draw.kept).shape
     if merges:
         draw.axes = tuple(range(draw.ndim))
     copy = draw.pick([lambda x: pickle.loads(pickle.dumps(x)), kind.copy, lambda x: 0 + x[...]])

@@ -59,6 +59,7 @@ class Draw:
         self.axes = tuple(range(self.ndim))  # the reduced ones
         self.kept = np.ones(shape, bool)
         self.is_masked = False
+        self.members = None  # with by=, the elements of each group
 
     def chance(self, probability):
         return self.rng.random() < probability
@@ -136,6 +137,38 @@ class Draw:
             return
         self.kept &= condition
 
+    def by(self):
+        """Ids that are shuffled or in runs, along some of the axes, and some of them missing."""
+        if (self.ndim and not self.axes) or not self.chance(0.3):
+            return
+        axes, count = tuple(sorted(self.axes)), self.pick([1, 2, 3, 3, 6])
+        shape = tuple(self.shape[i] for i in axes)
+        if self.chance(0.4):
+            axes, shape = tuple(range(self.ndim)), generate.broadcastable(self.rng, self.shape)
+        ids = np.array(self.rng.integers(-self.chance(0.4), count, size=shape))
+        if self.chance(0.4):
+            ids = np.sort(ids, None).reshape(shape)
+        dtype = self.pick(["i8", "i8", "i4", "i1"] + ["u1", "u8"] * bool(ids.min(initial=0) == 0))
+        mask = np.asarray(self.rng.random(shape) < 0.3) if self.chance(0.15) else None
+        held = np.array(ids if mask is None else np.where(mask, 99, ids), dtype)
+        operand = self.operands["by"] = Operand(held, axes, mask)
+        ids = ids if mask is None else np.where(mask, -1, ids)
+        needed = int(ids.max(initial=-1)) + 1
+        groups = self.option("groups", 0.5 if self.kept.size else 1, [needed, needed + 1], needed)
+        self.members = [operand.spread(ids, self.shape) == group for group in range(groups)]
+
+    def each_output(self, compute, kept):
+        """``compute(kept)`` has the kept axes. This adds those of the groups and of keepdims."""
+        axes, keepdims = sorted(self.axes), self.options.get("keepdims")
+        if self.members is None:
+            return np.expand_dims(compute(kept), axes) if keepdims else np.asarray(compute(kept))
+        parts = [compute(kept & member) for member in [*self.members, False]]
+        whole = np.moveaxis(np.stack(parts)[:-1], 0, axes[0] if axes else 0)
+        return np.expand_dims(whole, axes[1:]) if keepdims else whole
+
+    def empty_outputs(self, counted):
+        return self.each_output(lambda kept: ~kept.any(self.axes), counted)
+
     def formats(self, natural, floating=False):
         """The dtypes that a result may be rounded to."""
         if natural.kind == "c":
@@ -157,17 +190,15 @@ class Draw:
 
     def exact(self, name, a, weights=None, **options):
         """The oracle's values of a reduction over the drawn axes."""
-        exact = oracle.exact_reduction(
-            name, a, self.axes, weights=weights, where=self.kept, **options
-        )
-        return np.expand_dims(exact, self.axes) if self.options.get("keepdims") else exact
+        reduce = functools.partial(oracle.exact_reduction, name, a, self.axes, **options)
+        return self.each_output(lambda kept: reduce(weights=weights, where=kept), self.kept)
 
     def reduced(self, name, a, dtype, weights=None, **options):
         """The expected result of a reduction, masked where nothing contributes."""
         exact, mask = self.exact(name, a, weights, **options), None
         if self.is_masked:
             counted = self.kept & (a == a) if name.startswith("nan") else self.kept
-            mask = np.asarray(~counted.any(self.axes)).reshape(exact.shape)
+            mask = self.empty_outputs(counted)
         return round_all(exact, dtype, mask)
 
     def case(self, name, *expected, call=None, split_axes=None, part=None):

@@ -1,5 +1,7 @@
 """The drawers for two variables, and for extremes."""
 
+import functools
+
 import generate
 import numpy as np
 import pair_oracle
@@ -39,22 +41,24 @@ def _variables(draw):
 def pair(draw):
     name = draw.pick(["covariance", "correlation", "linear_regression"])
     draw.axis()
-    keepdims = draw.keepdims()
+    draw.keepdims()
     x, y = _variables(draw)
     weights = draw.weights(x, REAL, 0.3)
     draw.where()
+    draw.by()
     natural = np.promote_types(_variance_dtype(x, weights), _variance_dtype(y, weights))
     dtype = draw.option("dtype", 0.3, generate.FLOATS, natural)
     ddof = draw.option("ddof", 0.5 * (name == "covariance"), [0, 1, 1, 2.5, -1, 7], 0)
     kept = draw.kept
     if draw.option("skipna", 0.5, [True, True, True, False]):
         kept = kept & (x == x) & (y == y)
-    mask = np.asarray(~kept.any(draw.axes, keepdims=bool(keepdims))) if draw.is_masked else None
-    options = {"weights": weights, "where": kept, "ddof": ddof}
-    expected = []
-    for field in pair_oracle.fields_of(name):
-        values = pair_oracle.reduction(field, x, y, draw.axes, dtype, **options)
-        expected.append(Expected(np.expand_dims(values, draw.axes) if keepdims else values, mask))
+    mask = draw.empty_outputs(kept) if draw.is_masked else None
+
+    def values_of(field):
+        reduce = functools.partial(pair_oracle.reduction, field, x, y, draw.axes, dtype, ddof=ddof)
+        return draw.each_output(lambda own: reduce(weights=weights, where=own), kept)
+
+    expected = [Expected(values_of(field), mask) for field in pair_oracle.fields_of(name)]
 
     def call(**arguments):
         result = getattr(efp, name)(**arguments)

@@ -137,6 +137,8 @@ def dask(case, rng):
 
     arguments = _arguments(case, rng, functools.partial(relaid, rng))
     names = [name for name, x in case.operands.items() if x.form == "array"]
+    if "by" in names and "groups" not in case.options:  # lazy ids need it
+        names.remove("by")
     chosen = pick(rng, names)
     for name in names:
         if name == chosen or rng.random() < 0.6:

@@ -1,0 +1,133 @@
+/* Looking at the keys of groups: their range, and the id of each. */
+#include <math.h>
+
+#include "groups.h"
+#include "panel.h"
+
+enum { BLOCK = 1024 };
+
+efp_groups efp_measure_groups(const efp_input *input) {
+    size_t count = input->groups.count;
+    const double *edges = count ? input->groups.edges : NULL;
+    efp_groups groups = {.count = count, .edges = edges};
+    if (!edges) return groups;
+    fpu_state saved = fpu_enter();
+    groups.scale = (double)count / (edges[count] - edges[0]);
+    for (size_t i = 0; i <= count; i++) {
+        double error = fabs((edges[i] - edges[0]) * groups.scale - (double)i);
+        groups.tolerance = error < 1 ? GREATEST(groups.tolerance, error) : 1; /* also for NaN */
+    }
+    groups.tolerance += (double)count * 0x1p-50; /* for the rounding of positions */
+    fpu_leave(saved);
+    return groups;
+}
+
+void efp_read_ids(const efp_kernel *kernel, const efp_input *input, const efp_groups *groups,
+                  const efp_cell *cell, int64_t *ids, double *scratch) {
+    const efp_operand *keys = &input->operands[GROUP];
+    efp_source source = {keys->data + cell->at.of[GROUP],
+                         cell->pitch->of[GROUP],
+                         cell->stride->of[GROUP],
+                         LOOK_AHEAD,
+                         keys->type,
+                         keys->swapped};
+    kernel->classify(source, cell->extent, groups, ids, scratch);
+}
+
+typedef struct {
+    efp_panel panel;
+    double range[2];
+} worker;
+
+typedef struct {
+    const efp_input *input;
+    efp_groups groups;
+    int64_t *ids;
+    efp_offsets origin;
+    efp_team team;
+    efp_walk walk;
+} job;
+
+static size_t capacity_of(const job *work) {
+    return work->walk.size.rows * work->walk.size.columns;
+}
+
+static void start_worker(void *context, void *member, char *memory) {
+    const job *work = context;
+    worker *self = member;
+    self->range[0] = INFINITY;
+    self->range[1] = -INFINITY;
+    efp_panel_start(&self->panel, work->team.engine->kernel, work->input, capacity_of(work),
+                    memory);
+}
+
+/* Leaves the team to be destroyed. */
+static efp_status for_each_cell(job *work, const efp_engine *engine, const efp_input *input,
+                                efp_task *task) {
+    work->input = input;
+    work->origin = input->origin;
+    efp_walk_arrange(&work->walk, input, UINT64_MAX, &work->origin);
+    efp_walk_cut_whole(&work->walk, efp_piece_size(engine, BLOCK, 16), false);
+    efp_worker_kind kind = {sizeof(worker), efp_panel_bytes(capacity_of(work)), start_worker, NULL};
+    efp_status status = efp_team_create(
+        &work->team, engine, efp_threads_for(engine, (double)work->walk.elements), kind, work);
+    return status ? status : efp_team_run(&work->team, work->walk.cells, task, work);
+}
+
+static efp_status measure_cell(void *context, void *member, size_t number) {
+    job *work = context;
+    worker *self = member;
+    efp_panel *panel = &self->panel;
+    efp_cell cell;
+    efp_walk_locate(&work->walk, number, &work->origin, &cell);
+    efp_offsets ahead = efp_cell_ahead(&cell);
+    if (efp_panel_fetch(panel, &cell, &ahead)) {
+        efp_panel_select(panel);
+        panel->kernel->widen_range(efp_panel_whole(panel, VALUES), panel->keep, panel->size,
+                                   self->range);
+    }
+    return efp_team_progress(&work->team, self, panel->size);
+}
+
+efp_status efp_range(const efp_engine *engine, const efp_input *input, double range[2]) {
+    job work;
+    range[0] = INFINITY;
+    range[1] = -INFINITY;
+    fpu_state saved = fpu_enter();
+    efp_status status = for_each_cell(&work, engine, input, measure_cell);
+    for (int thread = 0; thread < work.team.threads; thread++) {
+        const worker *self = work.team.workers[thread];
+        if (!(self->range[0] > self->range[1]))
+            engine->kernel->widen_range(self->range, NULL, 2, range);
+    }
+    efp_team_destroy(&work.team);
+    fpu_leave(saved);
+    return status;
+}
+
+static efp_status refine_cell(void *context, void *member, size_t number) {
+    job *work = context;
+    const efp_panel *panel = &((worker *)member)->panel;
+    int64_t *found = (int64_t *)panel->list;
+    int64_t count = (int64_t)work->groups.count;
+    efp_cell cell;
+    efp_walk_locate(&work->walk, number, &work->origin, &cell);
+    efp_read_ids(panel->kernel, work->input, &work->groups, &cell, found, panel->buffers);
+    for (size_t row = 0; row < cell.extent.rows; row++) {
+        int64_t *id = work->ids + cell.at.of[OUTPUT] + (ptrdiff_t)row * cell.pitch->of[OUTPUT];
+        ptrdiff_t step = cell.stride->of[OUTPUT];
+        for (ptrdiff_t i = 0; i < (ptrdiff_t)cell.extent.columns; i++, found++)
+            id[i * step] = (id[i * step] * count + *found) |
+                           -(int64_t)((id[i * step] < 0) | (*found == count));
+    }
+    return efp_team_progress(&work->team, member, cell.extent.rows * cell.extent.columns);
+}
+
+efp_status efp_refine_ids(const efp_engine *engine, const efp_input *input, int64_t *ids) {
+    job work;
+    work.groups = efp_measure_groups(input);
+    work.ids = ids;
+    efp_status status = for_each_cell(&work, engine, input, refine_cell);
+    efp_team_destroy(&work.team);
+    return status;
+}

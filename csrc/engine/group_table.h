@@ -1,0 +1,43 @@
+/* One thread's exact sums for the groups of a few outputs. Each sum has a slot.
+ *
+ * A slot has a bin of two integers on each of some grids, which follow the size of the data. What
+ * fits no grid waits in a list for the slot's page. Both are moved to digits only when they are
+ * full, or when a rounding needs it. */
+#ifndef EFP_GROUP_TABLE_H
+#define EFP_GROUP_TABLE_H
+
+#include "team.h"
+#include "terms.h"
+
+/* Slot s is output first + s / run * pitch + s % run * step. */
+typedef struct {
+    size_t count, run;
+    ptrdiff_t first, pitch, step;
+} efp_slot_map;
+
+/* What the tables of one call share. */
+typedef struct {
+    efp_team *team;
+    efp_terms terms;
+    size_t slots;       /* the most that are in use; this one takes what is left out */
+    size_t depth;       /* the most elements that one slot can get */
+    size_t capacity;    /* of a panel */
+    efp_totals *totals; /* that get the sums; or NULL, and they are rounded into `target` */
+    const efp_formula *formula;
+    efp_target target; /* holds zeros */
+} efp_table_plan;
+
+typedef struct efp_group_table efp_group_table;
+
+/* `worker` is the team's. Returns NULL if there is no memory. */
+efp_group_table *efp_group_table_create(const efp_table_plan *plan, const void *worker);
+void efp_group_table_destroy(efp_group_table *table); /* accepts NULL */
+
+/* Gives the slots of an empty table their outputs. */
+void efp_group_table_open(efp_group_table *table, efp_slot_map map);
+/* Adds every term of a selected panel. */
+efp_status efp_group_table_add(efp_group_table *table, efp_panel *panel, const efp_places *places);
+/* Rounds the sums or adds them to the totals, which leaves the table empty. */
+efp_status efp_group_table_close(efp_group_table *table);
+
+#endif

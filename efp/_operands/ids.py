@@ -1,0 +1,93 @@
+"""The ids of ``by=``: their shape, their range, and the few of them that a piece meets."""
+
+from typing import Any
+
+import numpy as np
+
+from .._optional import is_lazy
+from .._shapes import same_shape
+from .._typing import Array, Shape
+from .convert import Operand, operand
+from .inputs import Inputs, matched
+
+
+def _unrepeated(ids: Array) -> Array:
+    """Without the copies that broadcasting made."""
+    return ids[(*(slice(None if stride else 1) for stride in ids.strides), ...)]
+
+
+def largest_id(ids: Array, least: int = -1) -> int:
+    """-1 if there is none. An id below ``least``, which is 0 or -1, is an error."""
+    ids = _unrepeated(ids)
+    if ids.size == 0:
+        return -1
+    if ids.dtype.kind != "i":
+        return int(ids.max())
+    largest = int(ids.view(ids.dtype.str.replace("i", "u")).max())  # one pass if none is negative
+    if largest <= np.iinfo(ids.dtype).max:
+        return largest
+    if (lowest := int(ids.min())) < least:
+        rule = "be negative, but for -1 to leave an element out" if least else "be negative"
+        raise ValueError(f"ids must not {rule}; the least is {lowest}")
+    return int(ids.max())
+
+
+def _filled(ids: Operand) -> Array:
+    """With -1 for each masked id."""
+    data, mask = ids
+    if mask is None or mask is False:
+        return data
+    if data.dtype.kind == "u" and (largest := int(data.max(initial=0, where=~mask))) >= 2**63:
+        raise ValueError(f"the id {largest} is too large to number a group")
+    return np.where(mask, -1, data.astype(np.int64))
+
+
+def _filled_chunk(chunk: Array) -> Array:
+    return _filled(operand(chunk))
+
+
+def read_ids(inputs: Inputs, by: object, axes: Shape) -> Operand:
+    """With as many axes as the data, and no mask."""
+    shape = inputs.shape
+    if shape and not axes:
+        raise ValueError("by= needs an axis to reduce, but axis=() names none")
+    given = matched(inputs.source, by, axes)
+    ids: Any = given.data
+    if ids.dtype.kind not in "biu":
+        if is_lazy(ids) or ids.size:
+            raise TypeError(
+                f"by= must hold integer ids, not {ids.dtype}; pandas.factorize, or numpy.unique "
+                "with return_inverse=True, makes ids of any keys"
+            )
+        given = Operand(ids.astype(np.intp))
+    if is_lazy(ids):
+        ids = ids.map_blocks(_filled_chunk, meta=np.empty((0,) * ids.ndim, np.int64))
+    else:
+        ids = _filled(given)
+    reduced = tuple(shape[i] for i in axes)
+    if ids.ndim != len(shape) and same_shape(ids.shape, reduced):
+        return Operand(ids[tuple(slice(None) if i in axes else None for i in range(len(shape)))])
+    if ids.ndim != len(shape) or not all(
+        n == 1 or same_shape([n], [m]) for n, m in zip(ids.shape, shape, strict=True)
+    ):
+        raise ValueError(
+            f"by= has the shape {ids.shape}, but needs that of the reduced axes, {reduced}, or "
+            f"else {len(shape)} axes that broadcast to the data's shape {shape}"
+        )
+    return Operand(ids)
+
+
+def renumbered(ids: Array, largest: int) -> tuple[Array, Array]:
+    """The groups that ``ids`` name, in order, and each id's place among them. -1 stays."""
+    ids = _unrepeated(ids).astype(np.intp, copy=False)
+    if largest > 8 * ids.size:
+        met = np.unique(ids[ids >= 0])
+        return met, np.where(ids < 0, -1, np.searchsorted(met, ids))
+    is_met = np.zeros(largest + 2, bool)
+    is_met[ids] = True
+    met = np.flatnonzero(is_met[:-1])
+    if len(met) == largest + 1:
+        return met, ids
+    places = np.full(largest + 2, -1)
+    places[met] = np.arange(len(met))
+    return met, np.asarray(places[ids])

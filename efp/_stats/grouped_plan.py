@@ -1,0 +1,156 @@
+"""The one plan for groups. It wraps any plan that sums ``inputs.selection()`` over some axes."""
+
+import math
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from .._operands.convert import Operand, integer
+from .._operands.ids import largest_id, read_ids, renumbered
+from .._operands.inputs import Inputs
+from .._optional import is_lazy
+from .._plan import Layout, NewAxis, Plan
+from .._ranks import AnyRanks, Ranks
+from .._run.local import compute
+from .._totals.partial import PartialTotals
+from .._typing import Array, ArrayLike, DType, Shape
+
+_MOST_OUTPUTS = 2**40
+
+
+class GroupTotals:
+    """The totals of the groups that are ``met``, along ``axis``; of all, if that is None."""
+
+    __slots__ = ("axis", "met", "totals")
+
+    def __init__(self, totals: PartialTotals, axis: int, met: Array | None) -> None:
+        self.totals, self.axis, self.met = totals, axis, met
+
+    def among(self, groups: Array) -> PartialTotals:
+        """For these groups, which are in order and include those met."""
+        assert self.met is not None
+        return self.totals.spread(self.axis, np.searchsorted(groups, self.met), len(groups))
+
+    def merged(self, other: Self) -> Self:
+        assert self.met is not None
+        assert other.met is not None
+        met = np.union1d(self.met, other.met)
+        return type(self)(self.among(met).merged(other.among(met)), self.axis, met)
+
+    def across(self, ranks: Ranks, call: str, is_last: bool) -> Self:
+        return type(self)(self.totals.across(ranks, call, is_last), self.axis, None)
+
+    def __sizeof__(self) -> int:
+        return self.totals.__sizeof__() + (0 if self.met is None else self.met.nbytes)
+
+
+def check_room(groups: int, others: float = 1) -> None:
+    """Refuse at once, and on every rank, a result that cannot be allocated."""
+    outputs = groups * max(others, 1)
+    if outputs >= _MOST_OUTPUTS:
+        raise ValueError(f"a result of {groups} groups is too large to allocate")
+    np.empty(int(outputs), np.float32)
+
+
+def _check_fits(largest: int, groups: int) -> None:
+    if largest >= groups:
+        raise ValueError(f"the id {largest} is out of range for groups={groups}")
+
+
+class Grouped(NamedTuple):
+    plan: Plan[PartialTotals]
+    groups: int | None  # None for as many as the pieces turn out to need
+    is_lazy: bool  # then pieces check their own ids, and keep only the groups that they meet
+
+    @property
+    def axes(self) -> Shape:
+        return self.plan.axes
+
+    @property
+    def axis(self) -> int:
+        """That of the groups. All axes before it are kept."""
+        return self.axes[0] if self.axes else 0
+
+    @property
+    def layout(self) -> Layout:
+        before, after = self.plan.layout[: self.axis], self.plan.layout[self.axis :]
+        if after and isinstance(after[0], NewAxis):  # from keepdims
+            after = after[1:]
+        groups: Any = math.nan if self.groups is None else self.groups
+        return (*before, NewAxis(groups), *after)
+
+    @property
+    def dtype(self) -> DType | None:
+        return self.plan.dtype
+
+    @property
+    def masks_empty_outputs(self) -> bool:
+        return self.plan.masks_empty_outputs
+
+    def signature(self) -> str:
+        return f"{self.plan.signature()}, by {self.groups} groups"
+
+    def _largest(self, inputs: Inputs) -> int:
+        assert inputs.by is not None
+        largest = largest_id(inputs.by.data)
+        if self.groups is None:
+            check_room(largest + 1)
+        else:
+            _check_fits(largest, self.groups)
+        return largest
+
+    def partial(self, inputs: Inputs) -> GroupTotals:
+        met = None
+        if self.is_lazy:
+            assert inputs.by is not None
+            met, ids = renumbered(inputs.by.data, self._largest(inputs))
+            inputs = inputs._replace(by=Operand(ids))
+        groups = (self.groups or 0) if met is None else len(met)
+        return GroupTotals(self.plan.partial(inputs._replace(groups=groups)), self.axis, met)
+
+    def finish(self, partial: GroupTotals) -> object:
+        totals, met = partial.totals, partial.met
+        if met is not None:
+            groups = int(met.max(initial=-1)) + 1 if self.groups is None else self.groups
+            totals = totals.spread(self.axis, met, groups)
+        return self.plan.finish(totals)
+
+    def direct(self, inputs: Inputs, out: Array | None) -> object:
+        needed = self._largest(inputs) + 1 if self.is_lazy else 0
+        return compute(self.plan, inputs._replace(groups=self.groups or needed))
+
+
+def _count_groups(ids: Array, groups: int | None, ranks: AnyRanks) -> int:
+    if groups is not None and (groups := integer(groups, "groups")) < 0:
+        raise ValueError(f"groups must not be negative, not {groups}")
+    if is_lazy(ids):
+        if groups is None:
+            raise ValueError(
+                "ids in a Dask array need groups=, since the result's shape must be known"
+            )
+        return groups
+    largest = largest_id(ids)
+    if groups is None:
+        return int(ranks.maximum("the number of groups", [float(largest)])[0]) + 1
+    _check_fits(largest, groups)
+    return groups
+
+
+def with_groups(
+    plan: Plan[PartialTotals],
+    inputs: Inputs,
+    ranks: AnyRanks,
+    by: ArrayLike | None,
+    groups: int | None,
+) -> tuple[Plan[Any], Inputs]:
+    """What to run for the user's ``by`` and ``groups``."""
+    if by is None:
+        if groups is not None:
+            raise TypeError("groups= is the number of ids, so it needs by=")
+        return plan, inputs
+    ids = read_ids(inputs, by, plan.axes)
+    inputs = inputs._replace(by=ids)
+    groups = _count_groups(ids.data, groups, ranks)
+    kept = (n for axis, n in enumerate(inputs.shape) if axis not in plan.axes)
+    check_room(groups, 1 if inputs.is_lazy else math.prod(kept))
+    return Grouped(plan, groups, inputs.is_lazy), inputs
