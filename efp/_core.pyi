@@ -27,7 +27,7 @@ _Selection: TypeAlias = (
     tuple[_Masks, _Blocks | None] | tuple[_Masks, _Blocks | None, _Groups] | None
 )
 # dtype, ddof, min_count, and the initial value's two parts, each as a sum of two doubles.
-_Rounding: TypeAlias = tuple[np.dtype[Any], float, float, tuple[float, ...]]
+_Rounding: TypeAlias = tuple[np.dtype[Any], float, float, tuple[float, ...], bool, float]
 
 DIGITS: Final[int]
 PREC_WIDTH: Final[int]

@@ -155,6 +155,16 @@ static int covariate_spread(const efp_exact *exact, efp_number *result) {
     return determinant(exact, COVARIATE_SQUARES, WEIGHT_REAL, COVARIATE_SUM, COVARIATE_SUM, result);
 }
 
+static void multiply(efp_number *number, const efp_number *factor) {
+    efp_number product;
+    efp_number_clear(&product);
+    efp_number_normalize(number);
+    efp_number_add_times(&product, number, factor, 1);
+    efp_number_normalize(&product);
+    efp_number_clear(number);
+    efp_number_add(number, &product, 1);
+}
+
 /* Or a covariance. */
 static double variance(efp_exact *exact, const efp_formula *formula, int weight_sign,
                        efp_number *result) {
@@ -169,10 +179,12 @@ static double variance(efp_exact *exact, const efp_formula *formula, int weight_
 
     efp_number freedom;
     efp_number_clear(&freedom);
-    efp_number_add(&freedom, weight, 1);
+    const efp_number *count = formula->ddof_of_count ? &exact->finite[formula->count] : weight;
+    efp_number_add(&freedom, count, 1);
     efp_number_add_double(&freedom, -formula->ddof);
     int freedom_sign = efp_number_normalize(&freedom);
-    if (freedom_sign == 0 || (freedom_sign < 0 && weight_sign > 0)) { /* NumPy divides by zero */
+    if (freedom_sign == 0 ||
+        (freedom_sign < 0 && (weight_sign > 0 || count != weight))) { /* NumPy divides by zero */
         bool is_nan = formula->skips_nan || formula->form == COVARIANCE;
         return is_nan || efp_number_normalize(result) <= 0 ? not_a_number : INFINITY;
     }
@@ -180,6 +192,10 @@ static double variance(efp_exact *exact, const efp_formula *formula, int weight_
     efp_number_clear(&divisor);
     efp_number_add_times(&divisor, weight, &freedom, 1);
     efp_number_normalize(&divisor);
+    if (formula->ddof_of_count) {
+        multiply(result, count);
+        multiply(&divisor, weight);
+    }
     efp_number_divide(result, &divisor);
     return 0;
 }
@@ -224,12 +240,18 @@ static double correlation(efp_exact *exact, int weight_sign, efp_number *result)
     return 0;
 }
 
-static double regression(const efp_exact *exact, int weight_sign, int part, efp_number *result) {
+static double regression(efp_exact *exact, double slope_unit, int weight_sign, int part,
+                         efp_number *result) {
     efp_number divisor;
     if (!has_moments(exact, weight_sign) || covariate_spread(exact, &divisor) == 0)
         return not_a_number;
     if (part == 0) {
+        efp_number *unit = &exact->finite[SQUARES]; /* which a line does not need */
+        efp_number_clear(unit);
+        efp_number_add_double(unit, slope_unit);
+        efp_number_normalize(unit);
         joint_spread(exact, result);
+        multiply(result, unit);
     } else {
         determinant(exact, SUM_REAL, COVARIATE_SQUARES, COVARIATE_SUM, PRODUCTS, result);
     }
@@ -256,7 +278,7 @@ static double evaluate(efp_exact *exact, const efp_formula *formula, const int s
     case CORRELATION:
         return correlation(exact, signs[WEIGHT_REAL], result);
     case REGRESSION:
-        return regression(exact, signs[WEIGHT_REAL], part, result);
+        return regression(exact, formula->slope_unit, signs[WEIGHT_REAL], part, result);
     }
     return not_a_number;
 }

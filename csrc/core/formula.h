@@ -68,6 +68,8 @@ typedef struct {
     bool is_complex;      /* a result has two parts, as that of a REGRESSION always does */
     double initial[2][2]; /* the real and the imaginary part, each a sum of two doubles */
     double ddof;
+    bool ddof_of_count;     /* with n the count, a COVARIANCE is Cxy / W**2 times n / (n - ddof) */
+    double slope_unit;      /* a REGRESSION's slope is the change over this much of x */
     double min_count;       /* fewer contributions give NaN */
     efp_quantity count;     /* the quantity that counts contributions */
     bool skips_nan;         /* too few values for ddof give NaN, never inf, as in numpy.nanvar */

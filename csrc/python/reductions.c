@@ -22,21 +22,24 @@ static unsigned quantities_of(int operation) {
            (operation & (COUNTED | MASKED) ? 1U << count_quantity(operation) : 0);
 }
 
-/* `rounding` is (dtype, ddof, min_count, initial), or None to use the dtype that `made` has. */
+/* `rounding` is a Rounding of efp/_operands/output.py, or None to use the dtype that `made` has. */
 static bool read_formula(int operation, PyObject *rounding, result *made) {
     efp_formula *formula = &made->formula;
     *formula = (efp_formula){.form = form_of(operation),
                              .count = count_quantity(operation),
+                             .slope_unit = 1,
                              .skips_nan = operation & SKIP_NAN,
                              .zero_weight_fails = operation & ZERO_WEIGHT_RAISES};
     if (rounding != Py_None) {
         double (*initial)[2] = formula->initial;
         PyObject *dtype = NULL;
-        if (!PyArg_ParseTuple(rounding, "O!dd(dddd)", &PyArrayDescr_Type, &dtype, &formula->ddof,
+        int ddof_of_count = 0;
+        if (!PyArg_ParseTuple(rounding, "O!dd(dddd)pd", &PyArrayDescr_Type, &dtype, &formula->ddof,
                               &formula->min_count, &initial[0][0], &initial[0][1], &initial[1][0],
-                              &initial[1][1])) {
+                              &initial[1][1], &ddof_of_count, &formula->slope_unit)) {
             return false;
         }
+        formula->ddof_of_count = ddof_of_count;
         made->dtype = PyArray_DescrFromType(((PyArray_Descr *)dtype)->type_num);
     }
     efp_operand format;

@@ -26,12 +26,15 @@ class Rounding(NamedTuple):
     ddof: float = 0.0
     min_count: float = 0.0
     initial: tuple[float, ...] = _ZERO
+    ddof_of_count: bool = False  # as in xarray's covariance; it needs a min_count
+    slope_unit: float = 1.0
 
     def describe_options(self) -> str:
         """Empty for the defaults."""
-        if self[1:] == (0, 0, _ZERO):
+        defaults = self._field_defaults
+        if self[1:] == tuple(defaults.values()):
             return ""
-        return f", ddof {self.ddof}, min_count {self.min_count}, initial {self.initial}"
+        return "".join(f", {name} {x}" for name, x in zip(defaults, self[1:], strict=True))
 
 
 class Freedom(NamedTuple):

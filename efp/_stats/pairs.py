@@ -12,7 +12,7 @@ from .._operands.output import make_rounding
 from .._operation import Operation, flagged
 from .._optional import is_indexed, is_labelled
 from .._plan import Layout, NewAxis, Plan
-from .._ranks import ranks_of
+from .._ranks import AnyRanks, ranks_of
 from .._run import run
 from .._run.local import compute
 from .._shapes import broadcast_shapes
@@ -142,7 +142,7 @@ def _result_dtype(inputs: Inputs, dtype: DTypeLike | None) -> DType:
     return _core.default_dtype(Operation.VARIANCE, np.dtype(dtype))
 
 
-def _reduce_pair(
+def reduce_pair(
     form: Operation,
     x: ArrayLike,
     y: ArrayLike,
@@ -155,11 +155,15 @@ def _reduce_pair(
     groups: int | None,
     keepdims: bool,
     dtype: DTypeLike | None,
-    comm: Comm | None,
+    comm: Comm | AnyRanks | None,
+    *,
+    ddof_of_count: bool = False,
+    slope_unit: float = 1.0,
 ) -> Result:
     with ranks_of(comm) as ranks:
         inputs = _read_pair(x, y, weights, where, axis)
-        rounding = make_rounding(_result_dtype(inputs, dtype), ddof)
+        rounding = make_rounding(_result_dtype(inputs, dtype), ddof, int(ddof_of_count))
+        rounding = rounding._replace(ddof_of_count=ddof_of_count, slope_unit=slope_unit)
         inputs = _broadcast(inputs, axis, form is not Operation.REGRESSION)
         refuse_ambiguous_weights(inputs, axis)
         operation = flagged(form | Operation.SKIP_NAN if skipna else form, weights is not None)
@@ -204,7 +208,7 @@ def covariance(
     np.float64(2.0)
     """
     options = skipna, where, weights, by, groups, keepdims, dtype, comm
-    return _reduce_pair(Operation.COVARIANCE, x, y, axis, ddof, *options)
+    return reduce_pair(Operation.COVARIANCE, x, y, axis, ddof, *options)
 
 
 def correlation(
@@ -229,7 +233,7 @@ def correlation(
     np.float64(1.0)
     """
     options = skipna, where, weights, by, groups, keepdims, dtype, comm
-    return _reduce_pair(Operation.CORRELATION, x, y, axis, 0, *options)
+    return reduce_pair(Operation.CORRELATION, x, y, axis, 0, *options)
 
 
 def linear_regression(
@@ -255,5 +259,5 @@ def linear_regression(
     LinearRegression(slope=np.float64(0.0), intercept=np.float64(0.1))
     """
     options = skipna, where, weights, by, groups, keepdims, dtype, comm
-    both = cast(Array, _reduce_pair(Operation.REGRESSION, x, y, axis, 0, *options))
+    both = cast(Array, reduce_pair(Operation.REGRESSION, x, y, axis, 0, *options))
     return LinearRegression(both[0], both[1])
