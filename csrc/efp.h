@@ -38,6 +38,22 @@ typedef enum {
 /* A sentence that explains `status`. */
 const char *efp_describe(efp_status status);
 
+typedef enum {
+    EFP_BOOL,
+    EFP_INT8,
+    EFP_INT16,
+    EFP_INT32,
+    EFP_INT64,
+    EFP_UINT8,
+    EFP_UINT16,
+    EFP_UINT32,
+    EFP_UINT64,
+    EFP_FLOAT16,
+    EFP_FLOAT32,
+    EFP_FLOAT64,
+    EFP_TYPES
+} efp_type;
+
 /* `count` exact totals, each with its own counts of NaN, +inf and -inf inputs. */
 typedef struct efp_totals efp_totals;
 

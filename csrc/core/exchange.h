@@ -11,10 +11,15 @@ enum {
     VOTES = 6,
     HEADER_WORDS = 10 + VOTES + PLANES / 2,
     FIRST_MESSAGE_WORDS = 256,
-    /* A non-blocking call gets one message, with room for every digit of its few totals. */
+    /* How many totals a non-blocking call has room for: by default, and at most. */
     IALLREDUCE_TOTALS = 16,
-    IALLREDUCE_WORDS = HEADER_WORDS + IALLREDUCE_TOTALS * (DIGIT_LIMIT - LOWEST_DIGIT + 6)
+    IALLREDUCE_MOST_TOTALS = 1 << 20
 };
+
+/* A non-blocking call gets one message, with room for every digit of `capacity` totals. */
+EFP_INLINE size_t efp_iallreduce_words(size_t capacity) {
+    return HEADER_WORDS + capacity * (DIGIT_LIMIT - LOWEST_DIGIT + 6);
+}
 
 typedef enum { ALL_RANKS, UP_TO_THIS_RANK, BEFORE_THIS_RANK } efp_scope;
 

@@ -4,22 +4,6 @@
 
 #include "totals.h"
 
-typedef enum {
-    EFP_BOOL,
-    EFP_INT8,
-    EFP_INT16,
-    EFP_INT32,
-    EFP_INT64,
-    EFP_UINT8,
-    EFP_UINT16,
-    EFP_UINT32,
-    EFP_UINT64,
-    EFP_FLOAT16,
-    EFP_FLOAT32,
-    EFP_FLOAT64,
-    EFP_TYPES
-} efp_type;
-
 typedef struct {
     int size;
     efp_format format; /* of a float */

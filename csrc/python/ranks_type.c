@@ -370,12 +370,13 @@ static PyObject *array_is_large(PyObject *Py_UNUSED(module), PyObject *args) {
 static PyObject *pack_iallreduce(PyObject *Py_UNUSED(module), PyObject *args) {
     PyObject *totals = NULL, *call = NULL;
     efp_exchange round = {.planes = planes_of(SUM_REAL)};
-    if (!PyArg_ParseTuple(args, "OU", &totals, &call) ||
+    Py_ssize_t capacity = IALLREDUCE_TOTALS;
+    if (!PyArg_ParseTuple(args, "OU|n", &totals, &call, &capacity) ||
         (totals != Py_None && !describe(&round, totals, call)))
         return NULL;
-    PyObject *message = PyArray_EMPTY(1, &(npy_intp){IALLREDUCE_WORDS}, NPY_DOUBLE, 0);
-    if (message)
-        efp_exchange_pack(&round, PyArray_DATA((PyArrayObject *)message), IALLREDUCE_WORDS);
+    size_t words = efp_iallreduce_words((size_t)capacity);
+    PyObject *message = PyArray_EMPTY(1, &(npy_intp){(npy_intp)words}, NPY_DOUBLE, 0);
+    if (message) efp_exchange_pack(&round, PyArray_DATA((PyArrayObject *)message), words);
     return message;
 }
 
@@ -389,8 +390,8 @@ static PyObject *unpack_iallreduce(PyObject *Py_UNUSED(module), PyObject *args) 
         return NULL;
     round.ranks = (size_t)ranks;
     bool finished = false;
-    efp_status status =
-        efp_exchange_unpack(&round, PyArray_DATA(message), IALLREDUCE_WORDS, &finished);
+    efp_status status = efp_exchange_unpack(&round, PyArray_DATA(message),
+                                            (size_t)PyArray_SIZE(message), &finished);
     if (!finished)
         PyErr_SetString(
             PyExc_OverflowError,

@@ -6,13 +6,14 @@ import atexit
 import collections
 import contextlib
 import functools
+import operator
 from collections.abc import Callable
 from typing import Any, Generic, NoReturn, TypeVar
 
 import numpy as np
 
 from .. import _core
-from .._core import IALLREDUCE_TOTALS
+from .._core import IALLREDUCE_MOST_TOTALS, IALLREDUCE_TOTALS
 from .._operands.output import uninterrupted
 from .._ranks import Ranks
 from .._typing import Array, Comm
@@ -26,12 +27,13 @@ _Summed = TypeVar("_Summed")
 class _Message:
     """A sum in flight. mpi4py's request does not keep the buffer alive, so ``_in_flight`` does."""
 
-    def __init__(self) -> None:
+    def __init__(self, capacity: int) -> None:
+        self.capacity = capacity
         self.requests: list[Any] = []
 
     def send(self, ranks: Ranks, packed: Array, mask_counts: Array | None = None) -> None:
         _complete_before_the_end(ranks.mpi)
-        self.words = np.concatenate([packed, _NO_MASK_COUNTS])
+        self.words = np.concatenate([packed, np.zeros(self.capacity)])
         if mask_counts is not None:
             self.words[len(packed) :][: len(mask_counts)] = mask_counts
         _in_flight.add(self)
@@ -45,7 +47,6 @@ class _Message:
 
 
 _MOST_TESTS = 256
-_NO_MASK_COUNTS = np.zeros(IALLREDUCE_TOTALS)
 _in_flight: set[_Message] = set()
 # Messages that nobody will wait for. MPI forbids freeing them, so later calls complete them.
 _abandoned: collections.deque[_Message] = collections.deque()
@@ -122,19 +123,27 @@ class Request(Generic[_Summed]):
             self._abandon(self._message)
 
 
-def iallreduce(x: _Summed, comm: Comm, *, out: object = None) -> Request[_Summed]:
-    """Start an :func:`allreduce` of at most 16 totals, as one non-blocking message.
+def iallreduce(
+    x: _Summed, comm: Comm, *, out: object = None, capacity: int = IALLREDUCE_TOTALS
+) -> Request[_Summed]:
+    """Start an :func:`allreduce` of at most ``capacity`` totals, as one non-blocking message.
+
+    Like a count in MPI, ``capacity`` must be the same on every rank. Each total that it allows
+    adds 1,488 bytes to the message.
 
     A complex number counts as two totals, and :class:`Moments` as three, or four if complex.
     ``x`` is read before this returns, and ``out`` is written when the request completes.
     Requests may be waited on in any order. As in MPI, all ranks must start them in the same
     order, and ``iallreduce`` matches only ``iallreduce``.
     """
-    message, ranks = _Message(), Ranks(comm)
+    capacity = operator.index(capacity)
+    if not 1 <= capacity <= IALLREDUCE_MOST_TOTALS:
+        raise ValueError(f"capacity must be from 1 to {IALLREDUCE_MOST_TOTALS}, not {capacity}")
+    message, ranks = _Message(capacity), Ranks(comm)
 
     def finish(summed: Array) -> Any:
-        _core.unpack_iallreduce(totals, call, summed, ranks.size)
-        mask_counts = summed[-IALLREDUCE_TOTALS:]
+        _core.unpack_iallreduce(totals, call, summed[:-capacity], ranks.size)
+        mask_counts = summed[-capacity:]
         results = packing.unpack(totals, mask_counts if mask_counts.any() else None, ranks.size)
         return uninterrupted(lambda: build(iter(results)))
 
@@ -144,16 +153,16 @@ def iallreduce(x: _Summed, comm: Comm, *, out: object = None) -> Request[_Summed
         text, build = flatten(source_of(ranks, x, out), out, leaves)
         call = f"iallreduce {text}"
         packing = Packing(leaves)
-        if packing.count > IALLREDUCE_TOTALS:
+        if packing.count > capacity:
             raise ValueError(
-                f"iallreduce takes at most {IALLREDUCE_TOTALS} totals, and x has "
-                f"{packing.count}; use allreduce"
+                f"iallreduce takes at most {capacity} totals, and x has "
+                f"{packing.count}; raise capacity on every rank, or use allreduce"
             )
         totals, mask_counts = packing.pack()
-        message.send(ranks, _core.pack_iallreduce(totals, call), mask_counts)
+        message.send(ranks, _core.pack_iallreduce(totals, call, capacity), mask_counts)
         return Request(message, finish)
     except BaseException:
         if not message.requests:
-            message.send(ranks, _core.pack_iallreduce(None, ""))
+            message.send(ranks, _core.pack_iallreduce(None, "", capacity))
         _abandoned.append(message)
         raise

@@ -184,6 +184,24 @@ def check_requests_in_any_order_among_other_collectives(comm):
         efp.iallreduce(np.ones(17), comm)
 
 
+def check_capacity_sets_the_room_in_a_request(comm):
+    for count, capacity in (1, 1), (75, 75), (20, 300):
+        pieces = np.outer(np.arange(1.0, comm.size + 1), np.geomspace(1e-300, 1e300, count))
+        own = np.ma.MaskedArray(pieces[comm.rank], np.arange(count) == 19)
+        result = efp.iallreduce(own, comm, capacity=capacity).wait()
+        assert np.array_equal(np.ma.getmaskarray(result), own.mask)
+        assert_same_bits(result.compressed(), np.asarray(exact_sum(pieces))[~own.mask])
+    if comm.rank == 0:
+        with raises(ValueError, "at most 40 totals"):
+            efp.iallreduce(np.ones(41), comm, capacity=40)
+    else:
+        with raises(efp.RankError, "another rank"):
+            efp.iallreduce(np.ones(40), comm, capacity=40).wait()
+    for capacity in 0, 2**20 + 1:
+        with raises(ValueError, "capacity must be"):
+            efp.iallreduce(1.0, comm, capacity=capacity)
+
+
 def check_exscan_keeps_masked_arrays_masked(comm):
     for size in (2, 300):
         result = efp.exscan(np.ma.ones(size), comm)
