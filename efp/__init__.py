@@ -24,6 +24,7 @@ from ._stats.accumulators import Accumulator, Poison, accumulate
 from ._stats.extremes import max, min, nanmax, nanmin
 from ._stats.groups import bincount
 from ._stats.histograms import histogram
+from ._stats.joint_histograms import histogram2d, histogramdd
 from ._stats.moments import Moments, moments
 from ._stats.pairs import LinearRegression, correlation, covariance, linear_regression
 from ._stats.products import average, dot, norm, vecdot
@@ -61,6 +62,8 @@ __all__ = [
     "from_transport",
     "get_include",
     "histogram",
+    "histogram2d",
+    "histogramdd",
     "iallreduce",
     "linear_regression",
     "max",

@@ -90,6 +90,8 @@ class Totals:
     def gather(self, index: NDArray[np.intp], /) -> Totals: ...
     def sum_along(self, terms: int, inner: int, /) -> Totals:
         """The sums along the middle axis of the shape ``(-1, terms, inner)``."""
+    def outer(self, other: Totals, /) -> Totals:
+        """New totals: each finite sum times each of the real ones of ``other``, in C order."""
     def scatter(self, index: NDArray[np.intp], values: Totals, /) -> None: ...
     def copy_planes(
         self,

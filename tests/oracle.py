@@ -255,17 +255,19 @@ def exact_groups(ids, groups, weights, kept):
     return result
 
 
-def exact_density(sums, edges):
-    """Each bin's sum over its width and over the sum of all bins."""
-    whole = [total(parts[i] for parts in sums) for i in (0, 1)]
-    result = np.empty(len(sums), object)
-    for i, (parts, left, right) in enumerate(zip(sums, edges[:-1], edges[1:], strict=True)):
-        if left == right or whole == [0, 0] or any(x != x for x in whole):
-            result[i] = math.nan, math.nan
-        elif _all_finite(*whole) and math.isfinite(left) and math.isfinite(right):
-            result[i] = divided(_quotient(*parts, *whole), Fraction(right) - Fraction(left))
+def exact_density(sums, *edges):
+    """Each bin's sum over its widths and over the sum of all bins."""
+    whole = [total(parts[i] for parts in sums.flat) for i in (0, 1)]
+    result = np.empty(sums.shape, object)
+    for index, parts in np.ndenumerate(sums):
+        sides = [own[i : i + 2] for own, i in zip(edges, index, strict=True)]
+        if any(a == b for a, b in sides) or whole == [0, 0] or any(x != x for x in whole):
+            result[index] = math.nan, math.nan
+        elif _all_finite(*whole) and all(math.isfinite(x) for side in sides for x in side):
+            volume = math.prod(Fraction(b) - Fraction(a) for a, b in sides)
+            result[index] = divided(_quotient(*parts, *whole), volume)
         else:  # the divisor is infinite
-            result[i] = (ZERO, ZERO) if _all_finite(*parts) else (math.nan, math.nan)
+            result[index] = (ZERO, ZERO) if _all_finite(*parts) else (math.nan, math.nan)
     return result
 
 

@@ -194,3 +194,35 @@ efp_status efp_merge(efp_totals *totals, const efp_totals *other, int sign) {
     if (!status) efp_totals_replace(totals, merged);
     return status;
 }
+
+static efp_status add_products(const operands *given, int plane, efp_lanes lanes,
+                               efp_rows *scratch) {
+    efp_number left, right, product;
+    size_t row = lanes.first / given->second->count;
+    size_t column = lanes.first % given->second->count;
+    for (size_t i = 0; i < lanes.n; i++) {
+        if (i == 0 || column == 0) efp_totals_get(given->first, plane, row++, &left);
+        efp_totals_get(given->second, plane_of(SUM_REAL, FINITE), column, &right);
+        if (++column == given->second->count) column = 0;
+        efp_number_clear(&product);
+        efp_number_add_times(&product, &left, &right, 1);
+        efp_number_normalize(&product);
+        if (product.low < LOWEST_DIGIT || product.high > DIGIT_LIMIT) return EFP_OUT_OF_RANGE;
+        efp_rows_cover(scratch, product.low, product.high);
+        for (int k = product.low; k < product.high; k++)
+            efp_row(scratch, k)[i] = (double)DIGIT(&product, k);
+    }
+    return EFP_OK;
+}
+
+efp_status efp_totals_outer(const efp_totals *a, const efp_totals *b, efp_totals **result,
+                            efp_poll *poll) {
+    operands given = {.first = a, .second = b, .poll = poll};
+    size_t count = 0;
+    *result = NULL;
+    if (__builtin_mul_overflow(a->count, b->count, &count)) return EFP_NO_MEMORY;
+    return build(count,
+                 efp_totals_planes(a) &
+                     (1U << plane_of(SUM_REAL, FINITE) | 1U << plane_of(SUM_IMAG, FINITE)),
+                 add_products, &given, result);
+}

@@ -114,6 +114,9 @@ efp_status efp_totals_gather(const efp_totals *totals, const ptrdiff_t *index, s
 /* New totals: the sums along the middle axis of the shape (any, terms, inner). */
 efp_status efp_totals_sum_along(const efp_totals *totals, size_t terms, size_t inner,
                                 efp_totals **result, efp_poll *poll);
+/* New totals: each finite sum of `a` times each real one of `b`, whose index runs fastest. */
+efp_status efp_totals_outer(const efp_totals *a, const efp_totals *b, efp_totals **result,
+                            efp_poll *poll);
 /* Sets same[i] if both have the same finite parts and counts of poison in total i. */
 efp_status efp_totals_compare(const efp_totals *a, const efp_totals *b, bool *same, efp_poll *poll);
 /* Overwrites `to.n` totals. Plane p comes from plane source[p] of `values`, or is kept if that is

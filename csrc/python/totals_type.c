@@ -136,6 +136,17 @@ static PyObject *sum_along(PyObject *self, PyObject *args) {
     return wrap_totals(status, sums);
 }
 
+static PyObject *outer(PyObject *self, PyObject *other) {
+    if (!Py_IS_TYPE(other, &TotalsType)) return raise_status(EFP_BAD_ARGUMENT);
+    efp_totals *products = NULL;
+    reading read;
+    efp_status status = begin_reading(&read, self, other, inner(self)->count * inner(other)->count);
+    if (!status)
+        status = efp_totals_outer(read.first, read.second, &products, read.call.engine.poll);
+    end_reading(&read);
+    return wrap_totals(status, products);
+}
+
 /* Changes a copy, which takes the place of the totals once it is complete. */
 static efp_status assign_to_copy(PyObject *self, efp_lanes to, PyObject *values, size_t from,
                                  const int source[PLANES]) {
@@ -368,6 +379,7 @@ static PyMethodDef methods[] = {
     {"plus", plus, METH_VARARGS, NULL},
     {"gather", gather, METH_VARARGS, NULL},
     {"sum_along", sum_along, METH_VARARGS, NULL},
+    {"outer", outer, METH_O, NULL},
     {"scatter", scatter, METH_VARARGS, NULL},
     {"copy_planes", copy_planes, METH_VARARGS, NULL},
     {"split", split, METH_NOARGS, NULL},

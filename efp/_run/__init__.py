@@ -5,6 +5,7 @@ A public function tries ``run_plain``. Failing that, it reads its inputs and bui
 """
 
 import functools
+from collections.abc import Callable
 from typing import Any
 
 from .. import _core
@@ -12,7 +13,7 @@ from .._operands.inputs import Inputs
 from .._operands.output import deliver
 from .._plan import Plan, ScanPlan
 from .._ranks import ALONE, AnyRanks, Ranks
-from .._typing import Array
+from .._typing import Array, DType
 from . import local, mpi
 
 #: The one gate for short cuts. It takes plain arrays straight to the engine, or returns None.
@@ -40,3 +41,12 @@ def run_scan(plan: ScanPlan[Any], inputs: Inputs, ranks: AnyRanks, out: Array | 
     if isinstance(ranks, Ranks):
         return mpi.scan(plan, inputs, ranks, out)
     return local.scan(plan, inputs, out)
+
+
+def run_elementwise(function: Callable[[Inputs], Array], inputs: Inputs, dtype: DType) -> Any:
+    """``function`` gives an array in the shape of its inputs, which on Dask are one chunk's."""
+    if not inputs.is_lazy:
+        return function(inputs)
+    from . import dask
+
+    return dask.map_elements(function, inputs, dtype)

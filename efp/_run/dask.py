@@ -3,7 +3,7 @@
 import functools
 import math
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, Self
 
 import dask
@@ -12,7 +12,7 @@ import numpy as np
 from .._operands.inputs import Inputs
 from .._operands.output import deliver
 from .._plan import NewAxis, Partial, Plan
-from .._typing import Array, DaskArray, Shape
+from .._typing import Array, DaskArray, DType, Shape
 from .dask_bundles import map_slabs, plan_bundles
 from .dask_chunks import Grid, da
 from .local import compute
@@ -115,4 +115,9 @@ def reduce(plan: Plan[Any], inputs: Inputs, out: Array | None) -> DaskArray:
         new_axes=new_axes,
         meta=(np.ma if is_masked else np).empty((0,) * len(layout), plan.dtype),
     )
+    return result
+
+
+def map_elements(function: Callable[[Inputs], Array], inputs: Inputs, dtype: DType) -> DaskArray:
+    result: DaskArray = Grid(inputs).map(function, "efp-map", (), dtype)
     return result

@@ -14,7 +14,7 @@ from .._operands.convert import Operand, operand
 from .._operands.inputs import Inputs
 from .._optional import is_lazy
 from .._shapes import broadcast_shapes, same_shape
-from .._typing import DType, Shape
+from .._typing import DType, DTypeLike, Shape
 
 da: Any = dask.array  # most of it has no annotations
 Chunks: TypeAlias = tuple[tuple[Any, ...], ...]  # a length that is unknown is NaN
@@ -148,7 +148,9 @@ class Grid:
         known = {i: chunks[i] for i in self.axes if not math.isnan(data.shape[i])}
         return data.rechunk(known, method="tasks") if known else data
 
-    def map(self, task: Callable[[Inputs], object], name: str, reduced: Shape) -> Any:
+    def map(
+        self, task: Callable[[Inputs], object], name: str, reduced: Shape, dtype: DTypeLike = object
+    ) -> Any:
         """A Dask array of ``task`` on each chunk's inputs, one long on the ``reduced`` axes."""
         arrays = self._arrays
         declared = tuple(
@@ -162,5 +164,5 @@ class Grid:
             token=name,
             align_arrays=False,
             adjust_chunks={i: 1 if i in reduced else self.chunks[i] for i in self.axes},
-            meta=np.empty((0,) * len(self.shape), object),
+            meta=np.empty((0,) * len(self.shape), dtype),
         )

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import itertools
 import math
 from collections.abc import Sequence
-from fractions import Fraction
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -20,9 +18,8 @@ from .._plan import Layout, NewAxis
 from .._ranks import ALONE, AnyRanks, ranks_of
 from .._run import run
 from .._totals.partial import PartialTotals
-from .._totals.planes import quantities_in, write_fraction
 from .._typing import Array, ArrayLike, Comm, DType, Rounded, Shape, Where, lazy_totals_on_dask
-from .accumulators import Accumulator
+from .accumulators import Accumulator, accumulate
 from .groups import COUNT, FLOAT, Tally, as_grouped_sum, value_range
 
 _Bins: TypeAlias = int | str | Array
@@ -40,7 +37,7 @@ def _totals_dtype(inputs: Inputs) -> DType:
     return inputs.weights.data.dtype.newbyteorder("=")
 
 
-def _refuse_unknown_bins(bins: object, range: object) -> None:
+def refuse_unknown_bins(bins: object, range: object) -> None:
     if (
         isinstance(bins, str)
         or any(map(is_lazy, [bins, range, *(range if isinstance(range, tuple | list) else ())]))
@@ -52,7 +49,7 @@ def _refuse_unknown_bins(bins: object, range: object) -> None:
         )
 
 
-def _read_bins(bins: object, range: object) -> tuple[_Bins, _Range]:
+def read_bins(bins: object, range: object) -> tuple[_Bins, _Range]:
     """The two options as plain values. A number keeps its type, which has a say in the edges'."""
     limits = None
     if range is not None:
@@ -71,20 +68,24 @@ def _edges_by_rule(inputs: Inputs, rule: str, range: _Range, ranks: AnyRanks) ->
     return np.histogram_bin_edges(chosen, rule, range)  # type: ignore[arg-type]
 
 
-def _edges(inputs: Inputs, bins: _Bins, range: _Range, ranks: AnyRanks) -> Array:
-    """NumPy's, for the data of all ranks."""
-    if isinstance(bins, str):
-        return _edges_by_rule(inputs, bins, range, ranks)
+def stand_in(inputs: Inputs, dtype: DType, bins: _Bins, range: _Range, ranks: AnyRanks) -> Array:
+    """A few values for which NumPy chooses the edges that it would for the data of all ranks."""
     values, needs_range = inputs.values.data, range is None and np.ndim(bins) == 0
     call = f"the edges of a histogram, own range {needs_range}"
-    dtype = values.dtype.newbyteorder("=") if values.dtype.kind == "f" else FLOAT
+    dtype = dtype.newbyteorder("=") if dtype.kind == "f" else FLOAT
     dtype, _ = ranks.exchange(call, dtype=dtype, votes_on_dtype=values.size > 0)
     ends = value_range(inputs, ranks, call) if needs_range else _NO_VALUES
     if isinstance(bins, np.ndarray) and bins.ndim == 1:
         _core.default_dtype(Operation.TOTAL, bins.dtype)
         if np.isnan(bins).any():
             raise ValueError("the edges of the bins must not be NaN")
-    sample = np.array(() if ends[0] > ends[1] else ends, dtype)
+    return np.array(() if ends[0] > ends[1] else ends, dtype)
+
+
+def _edges(inputs: Inputs, bins: _Bins, range: _Range, ranks: AnyRanks) -> Array:
+    if isinstance(bins, str):
+        return _edges_by_rule(inputs, bins, range, ranks)
+    sample = stand_in(inputs, inputs.values.data.dtype, bins, range, ranks)
     edges = np.histogram_bin_edges(sample, bins, range)  # type: ignore[arg-type]
     _core.default_dtype(Operation.TOTAL, edges.dtype)
     return edges
@@ -102,40 +103,64 @@ def _ids_of_integers(values: Array, edges: list[int]) -> Array:
     return np.where(values == edges[-1], len(edges) - 2, ids)
 
 
-def _density(sums: Accumulator, edges: Array) -> Rounded:
+def engine_keys(values: Array, edges: Array, range: _Range) -> tuple[Array, int, Array | None]:
+    """Keys, the number of bins, and their edges unless the keys are ids."""
+    bins = max(len(edges) - 1, 0)
+    # The engine compares doubles, which cannot tell long integers apart.
+    if bins and values.dtype.kind in "iu" and values.itemsize == 8:
+        if _is_long(edges[0]) or _is_long(edges[-1]):
+            return _ids_of_integers(values, edges.tolist()), bins, None
+        if range is not None and any(map(_is_long, range)):
+            values = np.where((values >= range[0]) & (values <= range[1]), values, np.nan)
+    return values, bins, np.array(edges if bins else [0], FLOAT)
+
+
+def _density(sums: Accumulator, edges: tuple[Array, ...]) -> Rounded:
+    """Each sum over the whole, and over the widths of its bin."""
     whole = sums.sum()
+    is_flat = is_endless = np.array(False)
+    for own in edges:
+        is_flat = is_flat[..., None] | (own[1:] == own[:-1])
+        is_endless = is_endless[..., None] | np.isinf(own[1:]) | np.isinf(own[:-1])
     if any(whole.poison):
-        return np.where(edges[1:] == edges[:-1], sums.value(divisor=0), sums.value(divisor=whole))
-    areas = Accumulator._wrap(_core.Totals(sums.size), sums.shape, sums._is_complex)
-    parts = whole.real.as_fraction(), whole.imag.as_fraction()
-    for i, (left, right) in enumerate(itertools.pairwise(edges.tolist())):
-        if left == right:
-            continue
-        if not (math.isfinite(left) and math.isfinite(right)):
-            areas[i] = math.inf if any(parts) else math.nan
-            continue
-        width = Fraction(right) - Fraction(left)
-        for quantity, part in zip(quantities_in(True, False), parts, strict=True):
-            if part:
-                write_fraction(areas._totals, quantity, i, width * part)
+        return np.where(is_flat, sums.value(divisor=0), sums.value(divisor=whole))
+    products = whole._totals
+    for own in edges:
+        ends = np.where(np.isinf(own), own.dtype.type(0), own)
+        widths = accumulate(ends[1:], ()) - accumulate(ends[:-1], ())
+        products = products.outer(widths._totals)
+    areas = Accumulator._wrap(products, sums.shape, sums._is_complex)
+    if (is_endless := is_endless & ~is_flat).any():
+        areas[is_endless] = math.inf if whole else math.nan
     return sums.value(divisor=areas)
 
 
+def _describe_edges(edges: Array) -> str:
+    edges = edges + 0  # native, and with one zero
+    return (
+        f"{edges.dtype.name} edges {edges[:1].tolist()} to {edges[-1:].tolist()}, "
+        f"all of {edges.tobytes().hex()}"
+    )
+
+
 class Histogram(NamedTuple):
+    """Its inputs hold the one coordinate, or for several the ids of the bins in C order."""
+
     axes: Shape
-    edges: Array
-    range: _Range  # if the edges were made from it
+    edges: tuple[Array, ...]
+    range: _Range  # if the one coordinate's edges were made from it
     totals_dtype: DType
     is_weighted: bool
     density: bool
+    takes_ids: bool = False
 
     @property
-    def bins(self) -> int:
-        return max(len(self.edges) - 1, 0)
+    def shape(self) -> Shape:
+        return tuple([max(len(edges) - 1, 0) for edges in self.edges])
 
     @property
     def layout(self) -> Layout:
-        return (NewAxis(self.bins),)
+        return tuple(map(NewAxis, self.shape))
 
     @property
     def dtype(self) -> DType:
@@ -146,33 +171,32 @@ class Histogram(NamedTuple):
         return False
 
     def signature(self) -> str:
-        edges = self.edges + 0  # native, and with one zero
-        return (
-            f"histogram, weighted {self.is_weighted}, density {self.density}, {edges.dtype.name} "
-            f"edges {edges[:1].tolist()} to {edges[-1:].tolist()}, all of {edges.tobytes().hex()}"
-        )
+        edges = "; ".join(map(_describe_edges, self.edges))
+        return f"histogram, weighted {self.is_weighted}, density {self.density}, {edges}"
 
     def _summands(self, inputs: Inputs) -> Inputs:
-        values, edges, bins = inputs.values.data, self.edges, self.bins
-        limits: Array | None = np.array(edges if bins else [0], FLOAT)
-        # The engine compares doubles, which cannot tell long integers apart.
-        if bins and values.dtype.kind in "iu" and values.itemsize == 8:
-            if _is_long(edges[0]) or _is_long(edges[-1]):
-                values, limits = _ids_of_integers(values, edges.tolist()), None
-            elif self.range is not None and any(map(_is_long, self.range)):
-                is_inside = (values >= self.range[0]) & (values <= self.range[1])
-                values = np.where(is_inside, values, np.nan)
-        keys = Operand(values, inputs.values.mask)
-        return as_grouped_sum(inputs, keys)._replace(groups=bins, edges=limits)
+        keys, mask = inputs.values
+        bins, edges = math.prod(self.shape), None
+        if not self.takes_ids:
+            keys, bins, edges = engine_keys(keys, self.edges[0], self.range)
+        return as_grouped_sum(inputs, Operand(keys, mask))._replace(groups=bins, edges=edges)
 
     def partial(self, inputs: Inputs) -> PartialTotals:
-        return Tally(self.axes, self.totals_dtype).partial(self._summands(inputs))
+        partial = Tally(self.axes, self.totals_dtype).partial(self._summands(inputs))
+        partial.shape = self.shape
+        return partial
 
     def finish(self, partial: PartialTotals) -> Rounded:
         if not self.density:
             return partial.rounded(Rounding(partial.dtype))
         sums = Accumulator._wrap(partial.totals, partial.shape, partial.dtype.kind == "c")
         return _density(sums, self.edges)
+
+    def direct(self, inputs: Inputs, out: Array | None) -> Rounded:
+        if self.density:
+            return self.finish(self.partial(inputs))
+        totals = Tally(self.axes, self.dtype).direct(self._summands(inputs), None)
+        return np.asarray(totals).reshape(self.shape)
 
 
 @lazy_totals_on_dask
@@ -199,14 +223,14 @@ def histogram(
         inputs = read(a, weights, where)
         dtype = _totals_dtype(inputs)
         if inputs.is_lazy and ranks is ALONE:
-            _refuse_unknown_bins(bins, range)
+            refuse_unknown_bins(bins, range)
         elif inputs.is_lazy:
             raise inputs.lazy_refusal()
-        bins, limits = _read_bins(bins, range)
+        bins, limits = read_bins(bins, range)
         edges = _edges(inputs, bins, limits, ranks)
         plan = Histogram(
             _core.reduced_axes(Operation.TOTAL, None, len(inputs.shape)),
-            edges.copy(),  # the caller may change theirs before a lazy result is computed
+            (edges.copy(),),  # the caller may change theirs before a lazy result is computed
             limits if np.ndim(bins) == 0 else None,
             dtype,
             weights is not None,

@@ -13,6 +13,7 @@ import efp
 
 from .draw import REAL, Draw, numpy_dtype
 from .expected import Expected, round_all
+from .joint_histograms import joint_histogram
 from .pairs import extreme, pair
 
 DDOFS = [0, 1, 1, 2.5, -1, 7]
@@ -289,7 +290,8 @@ def histogram(draw):
 
 DRAWERS = [
     *[pair, pair, pair, extreme],
-    *[statistic] * 7,
+    *[statistic] * 8,
+    joint_histogram,
     *[average, cumulative, histogram] * 2,
     *[dot, vecdot, norm, accumulate, moments, moving, bincount],
 ]

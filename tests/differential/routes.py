@@ -28,6 +28,10 @@ def _has_rule(case):
 
 
 def _needs_data_for_bins(case):
+    if case.name in ("histogram2d", "histogramdd"):
+        ranges = case.options.get("range") or [None] * len(case.options["bins"])
+        pairs = zip(case.options["bins"], ranges, strict=True)
+        return any(np.ndim(bins) == 0 and ends is None for bins, ends in pairs)
     has_own_range = "range" not in case.options and np.ndim(case.options.get("bins")) == 0
     return case.name == "histogram" and (has_own_range or _has_rule(case))
 

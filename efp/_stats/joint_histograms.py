@@ -1,0 +1,199 @@
+"""Histograms of several coordinates. Each element's bins become one id, and ids are summed."""
+
+from __future__ import annotations
+
+import builtins
+import functools
+import math
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from .. import _core
+from .._operands.convert import Operand, operand
+from .._operands.inputs import Inputs, matched, read
+from .._operation import Operation
+from .._optional import is_indexed, is_labelled, is_lazy
+from .._ranks import ALONE, AnyRanks, ranks_of
+from .._run import run, run_elementwise
+from .._shapes import broadcast_shapes
+from .._typing import Array, ArrayLike, Comm, DType, Shape, Where
+from .grouped_plan import check_room
+from .groups import FLOAT
+from .histograms import Histogram, engine_keys, read_bins, refuse_unknown_bins, stand_in
+
+_Bins: TypeAlias = int | ArrayLike | Sequence[int | ArrayLike]
+_Ranges: TypeAlias = Sequence[Sequence[float] | None] | None
+
+
+def _as_given(x: Operand) -> Array:
+    return x.data if x.mask is None else np.ma.MaskedArray(x.data, x.mask)
+
+
+def _columns(sample: Any) -> list[object]:
+    """As NumPy reads it: the columns of a table, or the items of a sequence."""
+    if not hasattr(sample, "shape") and isinstance(sample, Sequence):
+        return list(sample) if any(not np.isscalar(x) for x in sample[:1]) else [sample]
+    if not (is_indexed(sample) or is_labelled(sample)):
+        sample = _as_given(operand(sample, True))
+    if sample.ndim > 2:
+        raise ValueError(
+            f"sample has the shape {sample.shape}, but must be a table with a column for each "
+            "coordinate, or a list of the coordinates"
+        )
+    if sample.ndim < 2:
+        return [sample]
+    table = sample.iloc if is_indexed(sample) else sample
+    return [table[:, i] for i in range(sample.shape[1])]
+
+
+def _count(items: Any) -> int | None:
+    try:
+        return len(items)
+    except TypeError:
+        return None
+
+
+def _for_each(option: Any, name: str, count: int) -> list[Any]:
+    if _count(option) is None:
+        return [option] * count
+    if len(option) != count:
+        raise ValueError(f"{name} has {len(option)} entries, but there are {count} coordinates")
+    return list(option)
+
+
+def _refined(edges: Array, inputs: Inputs) -> Array:
+    """The ids that are the values, split by the bins of ``by``. -1 is for no bin."""
+    keys, mask = inputs.operands["by"]
+    ids = np.array(inputs.values.data, order="C")
+    _core.refine_ids(ids, ((), None, engine_keys(keys, edges, None)))
+    if isinstance(mask, np.ndarray):
+        np.copyto(ids, -1, where=mask)
+    return ids
+
+
+def _spread(x: Operand, shape: Shape) -> Operand:
+    if is_lazy(x.data) or math.isnan(sum(shape)):
+        return x
+    return x.rearranged(lambda array: np.broadcast_to(array, shape))
+
+
+def _zero_ids(arrays: list[Array]) -> Operand:
+    """In the shape of them all, which only Dask may know."""
+    for array in arrays:
+        if math.isnan(array.size):
+            return Operand(np.zeros_like(array, np.int64))
+    return _spread(Operand(np.zeros((), np.int64)), broadcast_shapes(*(x.shape for x in arrays)))
+
+
+def _edges(inputs: Inputs, dtype: DType, bins: object, range: object, ranks: AnyRanks) -> Array:
+    """NumPy's, for the coordinate that ``inputs`` hold."""
+    if isinstance(bins, str):
+        raise TypeError(f"the bin rule {bins!r} is for one coordinate; give a number or edges")
+    bins, limits = read_bins(bins, range)
+    sample = stand_in(inputs, dtype, bins, limits, ranks)
+    options: Any = bins, limits
+    if np.ndim(bins):
+        edges = np.histogram_bin_edges(sample, options[0])
+    else:  # unlike numpy.histogram, this takes bins that are too narrow to differ
+        edges = np.histogramdd(sample[:, None], options[:1], options[1:])[1][0]
+    _core.default_dtype(Operation.TOTAL, edges.dtype)
+    return edges
+
+
+def _histogram(
+    columns: list[object],
+    bins: object,
+    range: _Ranges,
+    density: bool | None,
+    weights: ArrayLike | None,
+    where: Where,
+    ranks: AnyRanks,
+) -> tuple[Array, list[Array]]:
+    if not columns:
+        raise ValueError("a histogram needs at least one coordinate")
+    labelled = [x for x in (*columns, weights) if is_labelled(x) or is_indexed(x)]
+    leader = max(labelled, key=lambda x: getattr(x, "ndim", 0), default=columns[0])
+    inputs = read(leader, weights, where)
+    coordinates = [inputs.values if x is leader else matched(leader, x, None) for x in columns]
+    arrays = [x.data for x in (*coordinates, inputs.weights) if x is not None]
+    for array in arrays:
+        if _core.default_dtype(Operation.TOTAL, array.dtype).kind == "c":
+            raise TypeError(f"coordinates and weights must be real, not {array.dtype}")
+    ids = _zero_ids(arrays)
+    shape = ids.data.shape
+    each = list(
+        zip(
+            _for_each(bins, "bins", len(columns)),
+            _for_each(range, "range", len(columns)),
+            strict=True,
+        )
+    )
+    lazy = [x for x in coordinates if is_lazy(x.data)]
+    inputs = inputs._replace(values=(lazy or coordinates)[0])
+    if inputs.is_lazy and ranks is not ALONE:
+        raise inputs.lazy_refusal()
+    for own_bins, own_range in each if inputs.is_lazy else ():
+        refuse_unknown_bins(own_bins, own_range)
+    masks = [x.mask for x in coordinates if isinstance(x.mask, np.ndarray)]
+    mask = functools.reduce(np.logical_or, masks) if masks else None
+    dtype = np.result_type(*(x.data.dtype for x in coordinates))
+    edges = [
+        _edges(inputs._replace(values=_spread(Operand(x.data, mask), shape)), dtype, *own, ranks)
+        for x, own in zip(coordinates, each, strict=True)
+    ]
+    axes = tuple(builtins.range(len(shape)))
+    copies = tuple(own.copy() for own in edges)  # the caller's may change before Dask computes
+    plan = Histogram(axes, copies, None, FLOAT, weights is not None, bool(density), True)
+    check_room(math.prod(plan.shape))
+    for x, own in zip(coordinates, copies, strict=True):
+        step = functools.partial(_refined, own)
+        ids = Operand(run_elementwise(step, Inputs(ids, None, None, by=x), ids.data.dtype))
+    inputs = inputs._replace(values=ids, dtypes=(ids.data.dtype, *inputs.dtypes[1:]))
+    return run(plan, inputs, ranks), edges
+
+
+def histogramdd(
+    sample: ArrayLike | Sequence[ArrayLike],
+    bins: _Bins = 10,
+    range: _Ranges = None,
+    density: bool | None = None,
+    weights: ArrayLike | None = None,
+    *,
+    where: Where = True,
+    comm: Comm | None = None,
+) -> tuple[Array, list[Array]]:
+    """As ``numpy.histogramdd``, with the same edges and bins, and each bin's total exact.
+
+    ``sample`` is a table with a column for each coordinate, or a list of coordinates, which
+    broadcast with each other and with the weights. An element is left out if any of them is masked.
+    Ranks and Dask work as for :func:`histogram`.
+
+    >>> efp.histogramdd([[0.5, 0.5], [0.5, 1.5]], [[0, 1], [0, 1, 2]])[0]
+    array([[1., 1.]])
+    """
+    with ranks_of(comm) as ranks:
+        return _histogram(_columns(sample), bins, range, density, weights, where, ranks)
+
+
+def histogram2d(
+    x: ArrayLike,
+    y: ArrayLike,
+    bins: _Bins = 10,
+    range: _Ranges = None,
+    density: bool | None = None,
+    weights: ArrayLike | None = None,
+    *,
+    where: Where = True,
+    comm: Comm | None = None,
+) -> tuple[Array, Array, Array]:
+    """As ``numpy.histogram2d``. See :func:`histogramdd`: all shapes broadcast.
+
+    >>> efp.histogram2d(0.5, [0.5, 0.5, 0.5], [0, 0.6, 1], weights=[1e16, 1, -1e16])[0].tolist()
+    [[1.0, 0.0], [0.0, 0.0]]
+    """
+    with ranks_of(comm) as ranks:
+        both = bins if _count(bins) in (None, 1, 2) else [bins, bins]
+        totals, edges = _histogram([x, y], both, range, density, weights, where, ranks)
+        return totals, edges[0], edges[1]
