@@ -26,10 +26,11 @@ from ._stats.groups import bincount
 from ._stats.histograms import histogram
 from ._stats.joint_histograms import histogram2d, histogramdd
 from ._stats.moments import Moments, moments
+from ._stats.moving import moving_mean, moving_std, moving_sum, moving_var
 from ._stats.pairs import LinearRegression, correlation, covariance, linear_regression
 from ._stats.products import average, dot, norm, vecdot
 from ._stats.reductions import mean, nanmean, nanstd, nansum, nanvar, std, sum, var
-from ._stats.windows import cumsum, moving_mean, moving_sum, nancumsum
+from ._stats.windows import cumsum, nancumsum
 from ._version import __version__
 
 __all__ = [
@@ -71,7 +72,9 @@ __all__ = [
     "min",
     "moments",
     "moving_mean",
+    "moving_std",
     "moving_sum",
+    "moving_var",
     "nancumsum",
     "nanmax",
     "nanmean",

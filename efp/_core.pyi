@@ -169,14 +169,30 @@ def round(operation: int, totals: Totals, shape: _Shape, rounding: _Rounding, /)
 def scan(
     operation: int,
     values: _Array,
+    weights: _Array | None,
     axis: int | None,
-    window: int,
     selection: _Selection,
     rounding: _Rounding | None,
     out: _Array | None,
     start: Totals = ...,
     /,
 ) -> _Rounded: ...
+def slide(
+    operation: int,
+    values: _Array,
+    weights: _Array | None,
+    axis: int,
+    selection: _Selection,
+    rounding: _Rounding,
+    out: _Rounded | None,
+    windows: tuple[int, int, int],
+    /,
+) -> _Rounded:
+    """``windows`` are their length, the last element of the first, and their count.
+
+    ``out`` may be a slice, or under MASKED like slices of values and a mask. Ctrl-C may spoil it.
+    """
+
 def value_range(values: _Array, selection: _Selection, /) -> tuple[float, float]: ...
 def refine_ids(ids: NDArray[np.int64], selection: _Selection, /) -> None:
     """Split the C-contiguous ``ids``, in place, by the selection's groups. -1 stays for none."""

@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol, Self, TypeAlias, TypeVar
 
 from ._operands.inputs import Inputs
 from ._ranks import Ranks
-from ._typing import Array, DType, Shape
+from ._typing import Array, DType, Rounded, Shape
 
 
 class NewAxis(NamedTuple):
@@ -40,6 +40,9 @@ class Partial(Protocol):
 
 class Carry(Protocol):
     """What one piece of a line hands on to the pieces after it."""
+
+    def merged(self, other: Self) -> Self:
+        """A new one for both pieces."""
 
     def before(self, ranks: Ranks, call: str) -> Self:
         """The one for the pieces of all earlier ranks."""
@@ -81,7 +84,7 @@ class Plan(_Described, Protocol[_Partial]):
 
 
 class ScanPlan(_Described, Protocol[_Carry]):
-    """A statistic with outputs all along its axes."""
+    """A statistic with outputs all along its axes, which it flattens if there are several."""
 
     @property
     def dtype(self) -> DType: ...
@@ -93,3 +96,26 @@ class ScanPlan(_Described, Protocol[_Carry]):
 
     def apply(self, inputs: Inputs, before: _Carry | None, out: Array | None) -> object:
         """The outputs of a piece, as ``Plan.finish`` gives them. It may write into ``out``."""
+
+
+class WindowPlan(_Described, Protocol):
+    """A statistic of the neighbours of each element along one axis."""
+
+    @property
+    def dtype(self) -> DType: ...
+
+    @property
+    def dtype_was_given(self) -> bool: ...
+
+    @property
+    def reach(self) -> tuple[int, int]:
+        """How many elements before and after its own an output needs; never more after."""
+
+    @property
+    def is_trimmed(self) -> bool:
+        """Whether outputs that would reach back past the start are left out."""
+
+    def to_dtype(self, dtype: DType) -> Self: ...
+
+    def apply(self, inputs: Inputs, first: int, count: int, out: Rounded | None) -> Rounded:
+        """The outputs at ``count`` elements from ``first`` on, in ``out`` if that is given."""

@@ -61,6 +61,9 @@ class Ranks(_core.Ranks):
         allgather = self.mpi.Comm.allgather  # a subclass's may be Python, which can be interrupted
         return list(self.agree_then(call, allgather, (self.comm, item)))
 
+    def alltoall(self, call: str, items: list[_T]) -> list[_T]:
+        return list(self.agree_then(call, self.mpi.Comm.alltoall, (self.comm, items)))
+
 
 class Alone:
     """What stands for the ranks of a call without ``comm``. It sends nothing."""

@@ -213,33 +213,44 @@ def reduction(name, a, axis=None, dtype=np.float64, **options):
     return np.array([rounded(x, dtype) for x in values.flat], dtype).reshape(values.shape)
 
 
-def _running_sums(values, window):
-    """Of real numbers: the sum up to each, of the last ``window`` or without one of all."""
-    finite, poison = ZERO, collections.Counter()
-    for i in range(len(values)):
-        for x, sign in [(values[i], 1)] + ([(values[i - window], -1)] if 0 < window <= i else []):
-            if math.isfinite(x):
-                finite += sign * Fraction(x)
-            else:
-                poison[str(x)] += sign
-        met = [float(kind) for kind, count in poison.items() if count]
-        yield sum(met) if met else finite
+def _running_sums(values):
+    """Of real numbers: the sum up to each."""
+    finite, poison = ZERO, 0.0
+    for x in values:
+        if math.isfinite(x):
+            finite += Fraction(x)
+        else:
+            poison += x
+        yield poison or finite
 
 
-def exact_running(a, kept, axis, window=0, mean=False):
-    """Exact sums or means of full windows, or of prefixes, and how many elements each one has."""
-    a, kept = (np.moveaxis(x, axis, -1) for x in (np.where(kept, a, a.dtype.type(0)), kept))
-    counts = np.cumsum(kept, -1)
-    if window:
-        counts[..., window:] -= counts[..., :-window].copy()
+def exact_running(a, kept, axis):
+    """Exact sums of prefixes, and how many elements each one has."""
+    counts = np.cumsum(kept, axis)
+    a = np.moveaxis(np.where(kept, a, a.dtype.type(0)), axis, -1)
     result = np.empty(a.shape, object)
     for line in np.ndindex(a.shape[:-1]):
-        real = _running_sums(a[line].real.tolist(), window)
-        imag = _running_sums(a[line].imag.tolist(), window) if a.dtype.kind == "c" else None
-        for i, count in enumerate(counts[line].tolist()):
-            parts = next(real), next(imag) if imag else ZERO
-            result[(*line, i)] = divided(parts, count) if mean else parts
-    return tuple(np.moveaxis(x[..., max(window - 1, 0) :], -1, axis) for x in (result, counts))
+        real, imag = (_running_sums(x.tolist()) for x in (a[line].real, a[line].imag))
+        for i, parts in enumerate(zip(real, imag, strict=True)):
+            result[(*line, i)] = parts
+    return np.moveaxis(result, -1, axis), counts
+
+
+def exact_windows(name, a, weights, kept, axis, back, ahead, **options):
+    """The value of ``exact`` for the neighbours of each element, and how many of them count."""
+    a, weights, kept = (
+        np.moveaxis(np.broadcast_to(x, a.shape), axis, -1)
+        for x in (a, 1 if weights is None else weights, kept)
+    )
+    result, counts = np.empty(a.shape, object), np.empty(a.shape, int)
+    for *line, i in np.ndindex(a.shape):
+        window = (*line, slice(max(i - back, 0), i + ahead + 1))
+        values, factors = (x[window][kept[window]].tolist() for x in (a, weights))
+        result[(*line, i)], counts[(*line, i)] = (
+            exact(name, values, factors, **options),
+            len(values),
+        )
+    return np.moveaxis(result, -1, axis), np.moveaxis(counts, -1, axis)
 
 
 def exact_groups(ids, groups, weights, kept):

@@ -152,10 +152,11 @@ def test_blocks():
 @pytest.mark.parametrize(
     ("call", "error", "words"),
     [
-        (efp.cumsum, TypeError, "no lazy form.*cumsum"),
-        (efp.accumulate, TypeError, "no lazy form"),
-        (efp.moments, TypeError, "no lazy form"),
-        (lambda x: efp.moving_sum(x, 2), TypeError, "no lazy form"),
+        (efp.Accumulator().add, TypeError, "no lazy form.*in place"),
+        (efp.Moments().add, TypeError, "no lazy form.*in place"),
+        (lambda x: efp.Accumulator() + x, TypeError, "no lazy form"),
+        (lambda x: efp.cumsum(x, out=np.zeros(x.size)), TypeError, "out="),
+        (lambda x: efp.moving_sum(x[x > 0], 2), ValueError, "compute_chunk_sizes"),
         (lambda x: efp.sum([x, x]), TypeError, "no lazy form"),
         (efp.histogram, ValueError, "bins are known"),
         (lambda x: efp.histogram(x, "auto", (0, 1)), ValueError, "bins are known"),

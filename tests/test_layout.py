@@ -52,7 +52,11 @@ def test_imports_go_one_way(path):
     for name, is_late in imports_of(path):
         other = name.split(".")[1]
         assert other == part or ROW_OF[other] < ROW_OF[part], name
-        assert not is_late or name in ("efp._run.dask", "efp._operands.labels"), name
+        assert not is_late or name in (
+            "efp._run.dask",
+            "efp._run.dask_scans",
+            "efp._operands.labels",
+        ), name
 
 
 def test_no_circle_within_a_part():

@@ -190,8 +190,11 @@ def test_cumsum(field, area, dim, is_weighted):
         )
         assert_same_bits(result.data[index], expected)
     assert field.efp.cumsum(dim, weights=area, skipna=False)[3:, 0, 0].isnull().all()
-    with pytest.raises(TypeError, match="no lazy form"):
-        field.chunk().efp.cumsum(dim, weights=area)
+    if isinstance(dim, str):
+        assert_same_bits(field.chunk(2).efp.cumsum(dim, weights=area).values, result.values)
+    else:
+        with pytest.raises(TypeError, match="one dimension"):
+            field.chunk().efp.cumsum(dim, weights=area)
 
 
 def test_bad_arguments(field, area):

@@ -309,7 +309,8 @@ efp_status efp_exact_round(efp_exact *exact, const efp_formula *formula, efp_tar
         efp_number *number = &exact->finite[q];
         signs[q] = number->low < number->high ? efp_number_normalize(number) : 0;
     }
-    bool masked = target.empty && signs[formula->count] == 0;
+    bool masked =
+        target.empty && approximate(&exact->finite[formula->count]) < efp_least_count(formula);
     if (target.empty) target.empty[index] = masked;
     if (formula->zero_weight_fails && !masked && signs[WEIGHT_REAL] == 0 &&
         signs[WEIGHT_IMAG] == 0 &&

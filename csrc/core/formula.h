@@ -57,6 +57,7 @@ typedef struct {
     double min_count;       /* fewer contributions give NaN */
     efp_quantity count;     /* the quantity that counts contributions */
     bool skips_nan;         /* too few values for ddof give NaN, never inf, as in numpy.nanvar */
+    bool masks_too_few;     /* an output with fewer than `min_count` is empty too */
     bool zero_weight_fails; /* a zero weight is EFP_ZERO_WEIGHT, not NaN */
 } efp_formula;
 
@@ -68,6 +69,11 @@ typedef struct {
 
 EFP_INLINE size_t efp_result_size(const efp_formula *formula) {
     return (size_t)efp_types[formula->type].size << formula->is_complex;
+}
+
+/* An output with fewer contributions is empty. */
+EFP_INLINE double efp_least_count(const efp_formula *formula) {
+    return formula->masks_too_few ? GREATEST(formula->min_count, 1) : 1;
 }
 
 /* What must be summed for a formula, and to tell which outputs are empty if `marks_empty`. */

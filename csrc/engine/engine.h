@@ -109,16 +109,23 @@ efp_status efp_group(const efp_engine *engine, const efp_input *input, unsigned 
  * groups, plus its group. It becomes -1 if it was negative, or if the element has no group. */
 efp_status efp_refine_ids(const efp_engine *engine, const efp_input *input, int64_t *ids);
 
-/* Rounds each prefix along the reduced axes, or with a `window` along the one reduced axis, each
- * full window. Lines start from `start`, if given. Memory is allocated before any output is
+/* Window i ends with element first + i, for i below `count`. It may reach past either end of the
+ * line. */
+typedef struct {
+    size_t length, first, count;
+} efp_windows;
+
+/* Rounds each prefix along the reduced axes, or the `windows` along the one reduced axis. Prefixes
+ * start from `start`, if given. The input has no blocks. Memory is allocated before any output is
  * written. */
-efp_status efp_scan(const efp_engine *engine, const efp_input *input, size_t window,
+efp_status efp_scan(const efp_engine *engine, const efp_input *input, const efp_windows *windows,
                     const efp_totals *start, const efp_formula *formula, efp_target target);
 
 /* The same in steps, with each line on one thread. Running allocates nothing. */
 typedef struct efp_lines efp_lines;
-efp_status efp_lines_create(const efp_engine *engine, const efp_input *input, size_t window,
-                            const efp_totals *start, const efp_formula *formula, efp_lines **lines);
+efp_status efp_lines_create(const efp_engine *engine, const efp_input *input,
+                            const efp_windows *windows, const efp_totals *start,
+                            const efp_formula *formula, efp_lines **lines);
 efp_status efp_lines_run(efp_lines *work, efp_target target);
 void efp_lines_destroy(efp_lines *work); /* accepts NULL */
 

@@ -39,19 +39,13 @@ typedef struct {
 } segments;
 
 /* Returns false if the input is not one line that repays cutting. */
-static bool cut_line(const efp_engine *engine, const efp_input *input, size_t window,
-                     segments *cut) {
+static bool cut_line(const efp_engine *engine, const efp_input *input, segments *cut) {
     efp_walk_arrange(&cut->line, input, input->reduced, NULL);
     efp_walk_arrange(&cut->lines, input, ~input->reduced, NULL);
     efp_axis axis = cut->line.axes[0];
     size_t count = (size_t)efp_threads_for(engine, (double)axis.length * EFP_DIGITS);
-    /* Each segment starts its windows afresh, so they must be short beside it. */
-    if (count == 1 || cut->lines.elements != 1 || cut->line.elements != axis.length ||
-        window > axis.length / (4 * count)) {
-        return false;
-    }
-    size_t overlap = window ? window - 1 : 0;
-    size_t length = (axis.length - overlap - 1) / count; /* outputs; at least one is left over */
+    if (count == 1 || cut->lines.elements != 1 || cut->line.elements != axis.length) return false;
+    size_t length = (axis.length - 1) / count; /* at least one element is left over */
     efp_input *equal = &cut->parts[0];
     efp_input *rest = &cut->parts[1];
     *equal = *input;
@@ -60,7 +54,7 @@ static bool cut_line(const efp_engine *engine, const efp_input *input, size_t wi
     equal->axes[0] = (efp_axis){.length = count};
     efp_advance(&equal->axes[0].stride, &axis.stride, (ptrdiff_t)length);
     equal->axes[0].stride.of[INDEX] = 1;
-    equal->axes[1] = (efp_axis){length + overlap, axis.stride};
+    equal->axes[1] = (efp_axis){length, axis.stride};
     *rest = *equal;
     efp_advance(&rest->origin, &rest->axes[0].stride, (ptrdiff_t)count);
     rest->axes[0].length = 1;
@@ -68,23 +62,23 @@ static bool cut_line(const efp_engine *engine, const efp_input *input, size_t wi
     return true;
 }
 
-efp_status efp_scan(const efp_engine *engine, const efp_input *input, size_t window,
+efp_status efp_scan(const efp_engine *engine, const efp_input *input, const efp_windows *windows,
                     const efp_totals *start, const efp_formula *formula, efp_target target) {
     if (!efp_form_is_known(formula->form)) return EFP_BAD_ARGUMENT;
-    segments *cut = engine->threads > 1 ? malloc(sizeof *cut) : NULL;
+    segments *cut = engine->threads > 1 && !windows ? malloc(sizeof *cut) : NULL;
     efp_totals *starts = NULL;
     efp_status status = EFP_OK;
     int parts = 1;
-    if (cut && cut_line(engine, input, window, cut)) {
+    if (cut && cut_line(engine, input, cut)) {
         unsigned quantities = efp_quantities_for(formula, target.empty);
-        if (!window) status = sum_segments(engine, cut->parts, start, quantities, &starts);
+        status = sum_segments(engine, cut->parts, start, quantities, &starts);
         input = cut->parts;
         start = starts;
         parts = 2;
     }
     efp_lines *lines[2] = {0};
     for (int part = 0; part < parts && !status; part++)
-        status = efp_lines_create(engine, &input[part], window, start, formula, &lines[part]);
+        status = efp_lines_create(engine, &input[part], windows, start, formula, &lines[part]);
     for (int part = 0; part < parts; part++) {
         if (!status) status = efp_lines_run(lines[part], target);
         efp_lines_destroy(lines[part]);

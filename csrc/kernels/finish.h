@@ -439,9 +439,10 @@ static size_t finish(const efp_formula *formula, const efp_summary summaries[QUA
         if (target.empty) {
             workspace room;
             view count = collapse(&summaries[formula->count], lanes, &room);
+            double least = efp_least_count(formula);
             bool *empty = target.empty + efp_lane(outputs, first);
             for (size_t i = 0; i < lanes.n; i++)
-                empty[(ptrdiff_t)i * outputs.step] = count.high[i] + count.low[i] == 0;
+                empty[(ptrdiff_t)i * outputs.step] = count.high[i] + count.low[i] < least;
         }
         EACH_VECTOR(i, lanes)
         length = list_lanes(failed[i / WIDTH], first + i, outputs.n, unproved, length);

@@ -81,9 +81,9 @@ PyObject *reduce_array(int operation, PyObject *values, PyObject *weights, PyObj
 PyObject *accumulate_array(int operation, PyObject *values, PyObject *weights, PyObject *axis,
                            PyObject *keepdims, PyObject *selection, PyObject **shape);
 PyObject *round_scalar(int operation, PyObject *totals, int dtype);
-PyObject *scan_array(int operation, PyObject *values, PyObject *axis, size_t window,
-                     PyObject *selection, PyObject *rounding, PyObject *out,
-                     const efp_totals *start);
+PyObject *scan_array(int operation, PyObject *values, PyObject *weights, PyObject *axis,
+                     const efp_windows *windows, PyObject *selection, PyObject *rounding,
+                     PyObject *out, const efp_totals *start);
 
 /* ranks_type.c */
 

@@ -34,7 +34,8 @@ static bool is_plain(int operation, PyObject *const *args) {
 
 static PyObject *run_alone(int operation, PyObject *const *args, PyObject *selection) {
     if (operation & CUMULATIVE)
-        return scan_array(operation, args[DATA], args[AXIS], 0, selection, Py_None, Py_None, NULL);
+        return scan_array(operation, args[DATA], args[FACTORS], args[AXIS], NULL, selection,
+                          Py_None, Py_None, NULL);
     if (!(operation & UNROUNDED))
         return reduce_array(operation, args[DATA], args[FACTORS], args[AXIS], args[KEEPDIMS],
                             selection, Py_None, Py_None);

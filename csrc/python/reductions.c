@@ -62,6 +62,10 @@ static bool make_room(result *made, int operation, int dimensions, const npy_int
     if (dimensions == 0 && out == Py_None && !(operation & MASKED) &&
         !PyDataType_HASFIELDS(made->dtype))
         return true;
+    if (PyTuple_Check(out)) {
+        made->empty = (PyArrayObject *)Py_NewRef(PyTuple_GET_ITEM(out, 1));
+        out = PyTuple_GET_ITEM(out, 0);
+    }
     PyObject *values = out != Py_None
                            ? Py_NewRef(out)
                            : (kind == ZEROED ? PyArray_Zeros : PyArray_Empty)(
@@ -71,8 +75,9 @@ static bool make_room(result *made, int operation, int dimensions, const npy_int
     if (!values) return false;
     made->target.values = PyArray_BYTES(made->values);
     if (!(operation & MASKED)) return true;
-    made->empty = (PyArrayObject *)PyArray_NewLikeArray(made->values, NPY_KEEPORDER,
-                                                        PyArray_DescrFromType(NPY_BOOL), 0);
+    if (!made->empty)
+        made->empty = (PyArrayObject *)PyArray_NewLikeArray(made->values, NPY_KEEPORDER,
+                                                            PyArray_DescrFromType(NPY_BOOL), 0);
     if (made->empty) made->target.empty = PyArray_DATA(made->empty);
     return made->empty != NULL;
 }
@@ -249,28 +254,30 @@ static PyObject *round_totals(PyObject *Py_UNUSED(module), PyObject *args) {
     return round_into(&(result){0}, operation, (PyObject *)self, dimensions, shape, rounding);
 }
 
-PyObject *scan_array(int operation, PyObject *values, PyObject *axis, size_t window,
-                     PyObject *selection, PyObject *rounding, PyObject *out,
-                     const efp_totals *start) {
+PyObject *scan_array(int operation, PyObject *values, PyObject *weights, PyObject *axis,
+                     const efp_windows *windows, PyObject *selection, PyObject *rounding,
+                     PyObject *out, const efp_totals *start) {
     efp_input input;
-    if (!read_input(operation, values, Py_None, selection, &input) ||
+    if (!read_input(operation, values, weights, selection, &input) ||
         !read_axes(axis, input.dimensions, operation, &input.reduced)) {
         return NULL;
     }
     npy_intp shape[MAX_AXES] = {PyArray_SIZE((PyArrayObject *)values)};
     bool flattens = axis == Py_None || input.dimensions == 0;
     for (int i = 0; i < input.dimensions && !flattens; i++) {
-        shape[i] = (npy_intp)(input.axes[i].length -
-                              (window && (input.reduced >> i & 1) ? window - 1 : 0));
+        shape[i] =
+            (npy_intp)(windows && (input.reduced >> i & 1) ? windows->count : input.axes[i].length);
     }
     result made = {0};
     engine_call call;
-    if (rounding == Py_None) made.dtype = result_dtype(operation, dtype_of(values), NULL);
+    if (rounding == Py_None)
+        made.dtype = result_dtype(operation, dtype_of(values), dtype_of(weights));
     if (!read_formula(operation, rounding, &made) ||
         !make_room(&made, operation, flattens ? 1 : input.dimensions, shape, layout_of(values),
                    out)) {
         return deliver(&made, EFP_BAD_ARGUMENT);
     }
+    made.formula.masks_too_few = true;
     if (flattens) {
         number_elements(&input, UINT64_MAX, OUTPUT);
     } else {
@@ -278,22 +285,34 @@ PyObject *scan_array(int operation, PyObject *values, PyObject *axis, size_t win
     }
     if (start) number_elements(&input, ~input.reduced, INDEX);
     if (!begin_call(&call, size_of(values) * DIGIT_COST)) return deliver(&made, EFP_BAD_ARGUMENT);
-    if (out != Py_None) call.engine.poll = NULL;
-    efp_status status = efp_scan(&call.engine, &input, window, start, &made.formula, made.target);
+    if (out != Py_None && !windows) call.engine.poll = NULL;
+    efp_status status = efp_scan(&call.engine, &input, windows, start, &made.formula, made.target);
     end_call(&call);
     return deliver(&made, status);
 }
 
 static PyObject *scan(PyObject *Py_UNUSED(module), PyObject *args) {
     int operation = 0;
-    PyObject *values = NULL, *axis = NULL, *selection = NULL, *rounding = NULL, *out = NULL;
+    PyObject *values = NULL, *weights = NULL, *axis = NULL, *selection = NULL, *rounding = NULL,
+             *out = NULL;
     TotalsObject *start = NULL;
-    Py_ssize_t window = 0;
-    if (!PyArg_ParseTuple(args, "iOOnOOO|O!", &operation, &values, &axis, &window, &selection,
+    if (!PyArg_ParseTuple(args, "iOOOOOO|O!", &operation, &values, &weights, &axis, &selection,
                           &rounding, &out, &TotalsType, &start))
         return NULL;
-    return scan_array(operation, values, axis, (size_t)window, selection, rounding, out,
+    return scan_array(operation, values, weights, axis, NULL, selection, rounding, out,
                       start ? start->totals : NULL);
+}
+
+static PyObject *slide(PyObject *Py_UNUSED(module), PyObject *args) {
+    int operation = 0;
+    PyObject *values = NULL, *weights = NULL, *axis = NULL, *selection = NULL, *rounding = NULL,
+             *out = NULL;
+    Py_ssize_t length = 0, first = 0, count = 0;
+    if (!PyArg_ParseTuple(args, "iOOOOOO(nnn)", &operation, &values, &weights, &axis, &selection,
+                          &rounding, &out, &length, &first, &count))
+        return NULL;
+    efp_windows windows = {(size_t)length, (size_t)first, (size_t)count};
+    return scan_array(operation, values, weights, axis, &windows, selection, rounding, out, NULL);
 }
 
 static PyObject *value_range(PyObject *Py_UNUSED(module), PyObject *args) {
@@ -361,6 +380,7 @@ PyMethodDef reduction_functions[] = {
     {"accumulate", (PyCFunction)(void (*)(void))accumulate, METH_FASTCALL, NULL},
     {"round", round_totals, METH_VARARGS, NULL},
     {"scan", scan, METH_VARARGS, NULL},
+    {"slide", slide, METH_VARARGS, NULL},
     {"value_range", value_range, METH_VARARGS, NULL},
     {"refine_ids", refine_ids, METH_VARARGS, NULL},
     {"default_dtype", default_dtype, METH_VARARGS, NULL},

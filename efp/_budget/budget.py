@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 from .._collectives.blocking import add_across
 from .._locks import lock_of
 from .._ranks import Ranks, ranks_of
-from .._stats.accumulators import Accumulator, Poison, accumulate
+from .._stats.accumulators import Accumulator, Poison, accumulate_now
 from .._typing import ArrayLike, Comm, Where
 from .report import BudgetEntry, BudgetReport
 
@@ -91,7 +91,7 @@ class Budget:
     ) -> None:
         if name not in self._names:
             raise KeyError(f"{name!r} is not in this budget, whose names are {list(self._names)}")
-        total = accumulate(a, weights=weights, where=where)
+        total = accumulate_now(a, weights=weights, where=where)
         if total._is_complex:
             raise TypeError(f"a budget holds real totals, but {name!r} was given complex values")
         with lock_of(self):

@@ -3,8 +3,7 @@
 from .._optional import is_instance
 
 NO_LAZY_FORM = (
-    "there is no lazy form with comm=, of cumsum, moving sums or unrounded totals, or for this "
-    "argument; compute the Dask array first"
+    "there is no lazy form with comm=, in place, or for this argument; compute the Dask array first"
 )
 _STORED = "pass its stored values, or make it dense with .{}()"
 _LOAD = "it would be loaded whole; call .{}() first"

@@ -11,13 +11,20 @@ from typing import Any
 from .. import _core
 from .._operands.inputs import Inputs
 from .._operands.output import deliver
-from .._plan import Plan, ScanPlan
+from .._plan import Plan, ScanPlan, WindowPlan
 from .._ranks import ALONE, AnyRanks, Ranks
 from .._typing import Array, DType
-from . import local, mpi
+from . import halos, local, mpi
 
 #: The one gate for short cuts. It takes plain arrays straight to the engine, or returns None.
 run_plain = functools.partial(_core.run_plain, Ranks, ALONE, mpi.whole_call, deliver)
+
+
+def _check_lazy(inputs: Inputs, ranks: AnyRanks, out: Array | None) -> None:
+    if isinstance(ranks, Ranks):
+        raise inputs.lazy_refusal()
+    if out is not None:
+        raise TypeError("out= cannot hold the lazy result of a Dask array; compute it first")
 
 
 def run(
@@ -25,11 +32,10 @@ def run(
 ) -> Any:
     """The result of a reduction. ``is_last`` says that the call has nothing more to send."""
     if inputs.is_lazy:
-        if isinstance(ranks, Ranks) or plan.dtype is None:
-            raise inputs.lazy_refusal()
+        _check_lazy(inputs, ranks, out)
         from . import dask
 
-        return dask.reduce(plan, inputs, out)
+        return dask.reduce(plan, inputs)
     if isinstance(ranks, Ranks):
         return mpi.reduce(plan, inputs, ranks, out, is_last)
     return local.reduce(plan, inputs, out)
@@ -37,10 +43,24 @@ def run(
 
 def run_scan(plan: ScanPlan[Any], inputs: Inputs, ranks: AnyRanks, out: Array | None = None) -> Any:
     if inputs.is_lazy:
-        raise inputs.lazy_refusal()
+        _check_lazy(inputs, ranks, out)
+        from . import dask_scans
+
+        return dask_scans.scan(plan, inputs)
     if isinstance(ranks, Ranks):
         return mpi.scan(plan, inputs, ranks, out)
     return local.scan(plan, inputs, out)
+
+
+def run_windows(plan: WindowPlan, inputs: Inputs, ranks: AnyRanks) -> Any:
+    if inputs.is_lazy:
+        _check_lazy(inputs, ranks, None)
+        from . import dask_scans
+
+        return dask_scans.slide(plan, inputs)
+    if isinstance(ranks, Ranks):
+        return mpi.slide(plan, inputs, ranks)
+    return deliver(halos.apply_between(plan, [], inputs, []))
 
 
 def run_elementwise(function: Callable[[Inputs], Array], inputs: Inputs, dtype: DType) -> Any:

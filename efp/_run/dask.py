@@ -1,6 +1,7 @@
 """Runs a plan lazily: partial results go up Dask's reduction tree, and are finished at its root."""
 
 import functools
+import itertools
 import math
 import sys
 from collections.abc import Callable, Iterable
@@ -8,6 +9,7 @@ from typing import Any, Self
 
 import dask
 import numpy as np
+from dask.delayed import delayed
 
 from .._operands.inputs import Inputs
 from .._operands.output import deliver
@@ -89,9 +91,25 @@ def _tree(leaves: Any, name: str, axes: Shape, outputs: float) -> Any:
     )
 
 
-def reduce(plan: Plan[Any], inputs: Inputs, out: Array | None) -> DaskArray:
-    if out is not None:
-        raise TypeError("out= cannot hold the lazy result of a Dask array; compute it first")
+def _boxed_root(root: Branch, ndim: int) -> Array:
+    return np.full((1,) * ndim, root, object)
+
+
+def _finish_whole(plan: Plan[Any], roots: Array) -> object:
+    """A result that is not an array is made in one piece, from the roots of all chunks."""
+    lines = [np.moveaxis(roots, i, 0).reshape(n, -1)[:, 0] for i, n in enumerate(roots.shape)]
+    starts = [[0, *itertools.accumulate(x.shape[i] for x in line)] for i, line in enumerate(lines)]
+    parts = []
+    for place, root in np.ndenumerate(roots):
+        own = [range(x[i], x[i + 1]) for x, i in zip(starts, place, strict=True)]
+        for slab, partial in root.parts:
+            spans = [x[cut] for x, cut in zip(own, slab, strict=True)]
+            parts.append((tuple(slice(x.start, x.stop) for x in spans), plan.finish(partial)))
+    return _chunk_of(plan, tuple(x[-1] for x in starts), parts)
+
+
+def reduce(plan: Plan[Any], inputs: Inputs) -> object:
+    """A Dask array, or a delayed value if the result is not an array."""
     grid, axes, layout = Grid(inputs), plan.axes, plan.layout
     name = f"efp-{plan.signature().split()[0].rstrip(',')}"
     new_axes = {-1 - i: axis.length for i, axis in enumerate(layout) if isinstance(axis, NewAxis)}
@@ -101,10 +119,16 @@ def reduce(plan: Plan[Any], inputs: Inputs, out: Array | None) -> DaskArray:
         len(bundling.groups if bundling and i == bundling.axis else grid.chunks[i]) for i in axes
     )
     # If one task sees all that an output needs, it keeps no partial results.
-    task = functools.partial(_compute_chunk if leaves == 1 else _start_branch, plan)
+    is_direct = leaves == 1 and plan.dtype is not None
+    task = functools.partial(_compute_chunk if is_direct else _start_branch, plan)
     roots = map_slabs(grid, bundling, task, f"{name}-chunk", axes, layout)
     if leaves > 1:
         roots = _tree(roots, f"{name}-totals", axes, kept * math.prod(new_axes.values()))
+    if plan.dtype is None:
+        ones = dict.fromkeys(grid.axes, 1)
+        box = functools.partial(_boxed_root, ndim=len(ones))
+        boxes = da.blockwise(box, grid.axes, roots, grid.axes, adjust_chunks=ones, meta=roots._meta)
+        return delayed(functools.partial(_finish_whole, plan), pure=True)(boxes)
     is_masked = grid.is_masked and plan.masks_empty_outputs
     result: DaskArray = da.blockwise(
         functools.partial(_finish, plan),

@@ -19,7 +19,7 @@ from .._typing import DType, DTypeLike, Shape
 da: Any = dask.array  # most of it has no annotations
 Chunks: TypeAlias = tuple[tuple[Any, ...], ...]  # a length that is unknown is NaN
 
-_UNKNOWN = "; for unknown chunk sizes, call compute_chunk_sizes() first"
+UNKNOWN = "; for unknown chunk sizes, call compute_chunk_sizes() first"
 
 
 class _Declared(NamedTuple):
@@ -64,7 +64,7 @@ def _read_chunks(declared: tuple[_Declared, ...], chunks: tuple[object, ...]) ->
             )
         for i in unknown_axes:
             if lengths.setdefault(i, x.data.shape[i]) != x.data.shape[i]:
-                raise ValueError(f"the operands' chunks do not line up on axis {i}{_UNKNOWN}")
+                raise ValueError(f"the operands' chunks do not line up on axis {i}{UNKNOWN}")
         found[role] = x
     return found
 
@@ -77,7 +77,7 @@ def _whole_shape(inputs: Inputs) -> tuple[Any, ...]:
         if len(given) > len(shape) or not all(n == 1 or same_shape([n], [m]) for n, m in pairs):
             raise ValueError(
                 f"{role} of shape {given} could not be broadcast to the data's shape {shape}"
-                + _UNKNOWN * math.isnan(sum(given + shape))
+                + UNKNOWN * math.isnan(sum(given + shape))
             )
     return tuple(shape)
 
@@ -86,7 +86,7 @@ def _common_chunks(length: Any, cuts: list[tuple[Any, ...]]) -> tuple[Any, ...]:
     """Chunks of one axis that end wherever one of ``cuts`` does, with none empty."""
     if math.isnan(length):
         if len(set(map(len, cuts))) > 1:
-            raise ValueError(f"the operands have different numbers of chunks{_UNKNOWN}")
+            raise ValueError(f"the operands have different numbers of chunks{UNKNOWN}")
         return cuts[0]
     ends = sorted({0, length}.union(*map(itertools.accumulate, cuts)))
     return tuple(right - left for left, right in itertools.pairwise(ends)) or (0,)
@@ -94,7 +94,7 @@ def _common_chunks(length: Any, cuts: list[tuple[Any, ...]]) -> tuple[Any, ...]:
 
 def _blocks_as_mask(blocks: Blocks, data: Any, shape: tuple[Any, ...], chunks: Chunks) -> Any:
     if math.isnan(sum(shape)):
-        raise ValueError(f"Blocks need the shape of the data, which is {shape}{_UNKNOWN}")
+        raise ValueError(f"Blocks need the shape of the data, which is {shape}{UNKNOWN}")
     placement = blocks._placed_in(
         data if data.shape == shape else np.broadcast_to(np.zeros((), data.dtype), shape)
     )
@@ -147,6 +147,11 @@ class Grid:
             return da.from_array(data, tuple(chunks), asarray=False)
         known = {i: chunks[i] for i in self.axes if not math.isnan(data.shape[i])}
         return data.rechunk(known, method="tasks") if known else data
+
+    def recut(self, chunks: dict[int, tuple[int, ...]]) -> None:
+        """Give some axes other chunks."""
+        self.chunks = tuple(chunks.get(i, cuts) for i, cuts in enumerate(self.chunks))
+        self._arrays = {role: self._cut(Operand(x)) for role, x in self._arrays.items()}
 
     def map(
         self, task: Callable[[Inputs], object], name: str, reduced: Shape, dtype: DTypeLike = object

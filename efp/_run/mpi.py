@@ -1,15 +1,17 @@
 """Runs a plan on an array that is split between ranks."""
 
 import functools
+import itertools
 import math
 from typing import Any
 
 from .._operands.inputs import Inputs
 from .._operands.output import check_out, deliver
 from .._operation import Operation, describe
-from .._plan import Plan, ScanPlan, result_shape
+from .._plan import Plan, ScanPlan, WindowPlan, result_shape
 from .._ranks import Ranks
 from .._typing import Array, Shape
+from .halos import apply_between, as_masked, halo
 from .slabs import cut_slabs, join_slabs
 
 _SLAB_OUTPUTS = 1 << 16
@@ -52,6 +54,30 @@ def scan(plan: ScanPlan[Any], inputs: Inputs, ranks: Ranks, out: Array | None) -
     result = plan.apply(inputs, plan.carry(inputs).before(ranks, call), None)
     ranks.exchange(call, is_last=True)  # an integer may overflow on some ranks only
     return deliver(result, out)
+
+
+def slide(plan: WindowPlan, inputs: Inputs, ranks: Ranks) -> object:
+    (axis,), (back, ahead) = plan.axes, plan.reach
+    lines = inputs.shape[:axis] + inputs.shape[axis + 1 :]
+    call = _call(plan.signature(), inputs, plan.axes, lines) + f", axis {axis}"
+    votes = plan.dtype_was_given or inputs.values.data.size > 0
+    dtype, is_masked = ranks.exchange(
+        call, dtype=plan.dtype, votes_on_dtype=votes, flag=inputs.is_masked
+    )
+    rank = ranks.comm.Get_rank()
+    edges = list(itertools.accumulate(ranks.allgather(call, inputs.shape[axis]), initial=0))
+    sent = [
+        halo(inputs, axis, start - back - edges[rank], stop + ahead - edges[rank])
+        if other != rank and start < stop
+        else None
+        for other, (start, stop) in enumerate(itertools.pairwise(edges))
+    ]
+    received = ranks.alltoall(call, sent)
+    before, after = ([x for x in side if x] for side in (received[:rank], received[rank + 1 :]))
+    own = as_masked(inputs) if is_masked else inputs
+    result = apply_between(plan.to_dtype(dtype), before, own, after)
+    ranks.exchange(call, is_last=True)  # an integer may overflow on some ranks only
+    return deliver(result)
 
 
 @functools.cache

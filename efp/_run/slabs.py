@@ -27,12 +27,18 @@ def cut_slabs(layout: Layout, shape: Shape, outputs: int) -> Iterator[Slab]:
     return itertools.product(*reversed(cuts))
 
 
+def _like(part: Any, shape: Shape) -> Any:
+    """A result that is not an array has a class that makes a blank one of a shape."""
+    is_array = isinstance(part, np.ndarray | np.generic)
+    return np.empty(shape, part.dtype) if is_array else type(part)(shape)
+
+
 def join_slabs(layout: Layout, shape: Shape, parts: Iterable[tuple[Slab, Any]]) -> object:
     """The whole result from each slab's, which is values or a pair of values and a mask."""
     wholes: list[Array] = []
     for slab, part in parts:
         arrays = part if type(part) is tuple else (part,)
-        wholes = wholes or [np.empty(result_shape(layout, shape), x.dtype) for x in arrays]
+        wholes = wholes or [_like(x, result_shape(layout, shape)) for x in arrays]
         index = tuple(slice(None) if isinstance(axis, NewAxis) else slab[axis] for axis in layout)
         for whole, array in zip(wholes, arrays, strict=True):
             whole[index] = array

@@ -180,10 +180,19 @@ def accumulate(
 ) -> Accumulator:
     """As :func:`sum`, or with ``skipna`` :func:`nansum`, but not yet rounded.
 
+    Of a Dask array, the result is a ``dask.delayed`` value.
+
     >>> efp.accumulate([0.1, 0.2]).as_fraction()
     Fraction(10808639105689191, 36028797018963968)
     """
     operation = _NANSUM if skipna else _SUM
     return keep_unrounded(
-        Accumulator, operation, a, axis, keepdims, where, weights, comm, by, groups
+        Accumulator, operation, a, axis, keepdims, where, weights, comm, by, groups, may_delay=True
     )
+
+
+def accumulate_now(
+    a: ArrayLike, axis: Axis = None, *, where: Where = True, weights: ArrayLike | None = None
+) -> Accumulator:
+    """For callers that cannot use a delayed value."""
+    return keep_unrounded(Accumulator, _SUM, a, axis, False, where, weights, None)

@@ -97,4 +97,6 @@ def moments(
 ) -> Moments:
     """The exact :class:`Moments` of ``a``. The arguments are those of :func:`accumulate`."""
     operation = _NANMOMENTS if skipna else _MOMENTS
-    return keep_unrounded(Moments, operation, a, axis, keepdims, where, weights, comm, by, groups)
+    return keep_unrounded(
+        Moments, operation, a, axis, keepdims, where, weights, comm, by, groups, may_delay=True
+    )

@@ -56,6 +56,7 @@ def keep_unrounded(
     comm: Comm | None,
     by: ArrayLike | None = None,
     groups: int | None = None,
+    may_delay: bool = False,
 ) -> _Totals:
     if by is groups is None and (
         plain := run_plain(operation, a, axis, keepdims, where, weights, comm)
@@ -70,5 +71,8 @@ def keep_unrounded(
             reduced_layout(ndim, axes, keepdims),
         )
         plan = Unrounded(kind, operation, axes, keepdims, layout)
-        totals: _Totals = run(*with_groups(plan, inputs, ranks, by, groups), ranks)
+        grouped, inputs = with_groups(plan, inputs, ranks, by, groups)
+        if inputs.is_lazy and not may_delay:
+            raise inputs.lazy_refusal()
+        totals: _Totals = run(grouped, inputs, ranks)
         return totals

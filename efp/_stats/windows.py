@@ -1,4 +1,4 @@
-"""Cumulative and moving sums, with every output rounded once from its exact value."""
+"""Cumulative sums, with every output rounded once from its exact value."""
 
 from __future__ import annotations
 
@@ -9,28 +9,28 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import _core
-from .._operands.convert import integer
+from .._operands.blocks import Blocks
+from .._operands.convert import Operand
 from .._operands.inputs import Inputs, read
 from .._operands.output import Rounding, choose_dtype
 from .._operation import Operation, describe, flagged
-from .._ranks import ALONE, AnyRanks, ranks_of
+from .._ranks import AnyRanks, ranks_of
 from .._run import run_plain, run_scan
 from .._shapes import broadcast_shapes
 from .._totals.partial import PartialTotals
-from .._typing import Array, ArrayLike, Comm, DType, DTypeLike, Rounded, Shape
+from .._typing import Array, ArrayLike, Comm, DType, DTypeLike, Rounded, Shape, Where
 from .accumulators import Accumulator
+from .reduction_plan import refuse_ambiguous_weights
 
 _CUMSUM = Operation.TOTAL | Operation.CUMULATIVE
 _NANCUMSUM = _CUMSUM | Operation.SKIP_NAN
 
 
 class RunningSums(NamedTuple):
-    """Each prefix along one axis, or each full window."""
+    """Each prefix along one axis, or along all of them, flattened."""
 
     operation: Operation
     axes: Shape
-    flattens: bool
-    window: int  # or 0
     dtype: DType
     dtype_was_given: bool
 
@@ -38,26 +38,32 @@ class RunningSums(NamedTuple):
         return describe(self.operation)
 
     def shape_for(self, shape: Shape) -> Shape:
-        if self.flattens:
-            return (math.prod(shape),)
-        return tuple(n - max(self.window - 1, 0) * (i in self.axes) for i, n in enumerate(shape))
+        return shape if len(self.axes) == 1 else (math.prod(shape),)
 
     def carry(self, inputs: Inputs) -> PartialTotals:
         counted = flagged(self.operation, False, True)
         return PartialTotals.of(counted, inputs, self.axes, False, self.dtype, self.dtype_was_given)
 
     def apply(self, inputs: Inputs, before: PartialTotals | None, out: Array | None) -> Rounded:
-        settled = before or inputs
+        is_masked = inputs.is_masked or bool(before and before.is_masked)
         return _core.scan(
-            flagged(self.operation, False, False, settled.is_masked),
+            flagged(self.operation, False, False, is_masked),
             inputs.values.data,
-            None if self.flattens else self.axes[0],
-            self.window,
+            inputs.weight_data,
+            self.axes[0] if len(self.axes) == 1 else None,
             inputs.selection(),
             Rounding(before.dtype if before else self.dtype),
             out,
             *([before.totals] if before else []),
         )
+
+
+def read_lines(a: object, weights: ArrayLike | None, where: Where, axis: int | None) -> Inputs:
+    """The engine's scans take no blocks."""
+    inputs, _ = refuse_ambiguous_weights(read(a, weights, where, axis), axis)
+    if isinstance(inputs.where, Blocks) and not inputs.is_lazy:
+        return inputs._replace(where=Operand(np.asarray(inputs.chosen())))
+    return inputs
 
 
 def _cumulate(
@@ -66,18 +72,22 @@ def _cumulate(
     axis: int | None,
     dtype: DTypeLike | None,
     out: Array | None,
+    where: Where,
+    weights: ArrayLike | None,
     comm: Comm | AnyRanks | None,
 ) -> Array:
     if dtype is out is None:
-        result: Array | None = run_plain(operation, a, axis, False, True, None, comm)
+        result: Array | None = run_plain(operation, a, axis, False, where, weights, comm)
         if result is not None:
             return result
     with ranks_of(comm) as ranks:
-        inputs = read(a)
-        ndim = inputs.values.data.ndim
-        axes = _core.reduced_axes(operation, None if axis is None else operator.index(axis), ndim)
-        chosen = choose_dtype(operation, inputs.dtypes, dtype, out)
-        plan = RunningSums(operation, axes, axis is None or ndim == 0, 0, *chosen)
+        axis = None if axis is None else operator.index(axis)
+        inputs = read_lines(a, weights, where, axis)
+        if not inputs.shape:
+            inputs = inputs._replace(values=inputs.values.rearranged(lambda array: array[None]))
+        operation = flagged(operation, weights is not None)
+        axes = _core.reduced_axes(operation, axis, len(inputs.shape))
+        plan = RunningSums(operation, axes, *choose_dtype(operation, inputs.dtypes, dtype, out))
         sums: Array = run_scan(plan, inputs, ranks, out)
         return sums
 
@@ -88,16 +98,19 @@ def cumsum(
     dtype: DTypeLike | None = None,
     out: Array | None = None,
     *,
+    where: Where = True,
+    weights: ArrayLike | None = None,
     comm: Comm | None = None,
 ) -> Array:
     """Every prefix sum along ``axis``, or of the flattened array, each rounded once.
 
+    Products with ``weights`` are exact, and an element outside ``where`` adds nothing.
     With ``comm``, the pieces follow each other in rank order and each rank gets its own part.
 
     >>> efp.cumsum([1e16, 1.0, -1e16]).tolist()
     [1e+16, 1e+16, 1.0]
     """
-    return _cumulate(_CUMSUM, a, axis, dtype, out, comm)
+    return _cumulate(_CUMSUM, a, axis, dtype, out, where, weights, comm)
 
 
 def nancumsum(
@@ -106,10 +119,12 @@ def nancumsum(
     dtype: DTypeLike | None = None,
     out: Array | None = None,
     *,
+    where: Where = True,
+    weights: ArrayLike | None = None,
     comm: Comm | None = None,
 ) -> Array:
     """As :func:`cumsum`, with each NaN counted as zero."""
-    return _cumulate(_NANCUMSUM, a, axis, dtype, out, comm)
+    return _cumulate(_NANCUMSUM, a, axis, dtype, out, where, weights, comm)
 
 
 def _scan(totals: Accumulator, axis: int) -> None:
@@ -161,42 +176,22 @@ def cumulate_over(
 ) -> Array:
     """``weights`` has as many axes as ``a``, and each broadcasts against the other."""
     operation = _NANCUMSUM if skipna else _CUMSUM
-    if weights is None and len(axes) == 1:
-        return _cumulate(operation, a, axes[0], dtype, None, ranks)
+    if len(axes) == 1:
+        if weights is not None and a.shape != weights.shape:
+            pairs = zip(a.shape, weights.shape, strict=True)
+            shape = tuple(other if own == 1 else own for own, other in pairs)
+            a = a if shape == a.shape else np.broadcast_to(a, shape)
+        return _cumulate(operation, a, axes[0], dtype, None, True, weights, ranks)
     with ranks:
         shape = a.shape if weights is None else broadcast_shapes(a.shape, weights.shape)
         inputs = read(np.broadcast_to(a, shape), weights)
+        if inputs.is_lazy:
+            raise TypeError(
+                "a lazy cumulative sum runs along one dimension; compute the data first"
+            )
         operation = flagged(operation, weights is not None)
         plan = RunningProducts(
             operation, axes, choose_dtype(operation, inputs.dtypes, dtype, None)[0]
         )
         sums: Array = run_scan(plan, inputs, ranks)
         return sums
-
-
-def _slide(operation: Operation, a: ArrayLike, window: int, axis: int) -> Array:
-    inputs, window = read(a), integer(window, "window")
-    axes = _core.reduced_axes(operation, (operator.index(axis),), len(inputs.shape))
-    if not 1 <= window <= inputs.shape[axes[0]]:
-        raise ValueError(
-            f"window must be from 1 to the axis's length, {inputs.shape[axes[0]]}, not {window}"
-        )
-    dtype = _core.default_dtype(operation, *inputs.dtypes)
-    sums: Array = run_scan(RunningSums(operation, axes, False, window, dtype, False), inputs, ALONE)
-    return sums
-
-
-def moving_sum(a: ArrayLike, window: int, axis: int = -1) -> Array:
-    """The exact sum of each full window along ``axis``, rounded once.
-
-    The time does not grow with the window, and a value that has left it leaves no trace.
-
-    >>> efp.moving_sum([1e300, np.nan, 1.0, 2.0, 3.0], 2).tolist()
-    [nan, nan, 3.0, 5.0]
-    """
-    return _slide(Operation.TOTAL, a, window, axis)
-
-
-def moving_mean(a: ArrayLike, window: int, axis: int = -1) -> Array:
-    """The exact mean of the unmasked elements of each full window, rounded once."""
-    return _slide(Operation.MEAN, a, window, axis)

@@ -10,7 +10,7 @@ from numpy.typing import DTypeLike
 
 from .._operands.convert import Operand
 from .._operands.inputs import read
-from .._stats.accumulators import Accumulator, accumulate
+from .._stats.accumulators import Accumulator, accumulate_now
 from .._typing import Array, ArrayLike, Axis, Where
 from .._typing import Result as Values
 
@@ -37,14 +37,14 @@ def condition_number(
     >>> efp.explore.condition_number([1e16, 1.0, -1e16])
     np.float64(2e+16)
     """
-    total = accumulate(a, axis, where=where, weights=weights)
+    total = accumulate_now(a, axis, where=where, weights=weights)
     if total._is_complex:
         raise TypeError("a complex sum has no exact condition number; pass .real or .imag")
     inputs = read(a, weights, where, axis=axis)
     values, factors, kept = map(_magnitudes, inputs[:3])
     if not isinstance(inputs.where, Operand):  # a datatype's blocks fit only the data's own dtype
         kept = inputs.chosen()
-    bulk = accumulate(values, axis, where=kept, weights=factors)
+    bulk = accumulate_now(values, axis, where=kept, weights=factors)
     zero = Accumulator(total.shape)
     ratio = np.where(total == zero, np.inf, np.abs(bulk.value(divisor=total)))
     return np.where(bulk == zero, 1.0, ratio)[()]
@@ -88,12 +88,12 @@ def ill_conditioned(
     share = (condition - 1) / (condition + 1)  # of the positive terms, that the negative cancel
     negative, positive = np.split(values, [min(math.ceil(drawn * share / (1 + share)), drawn - 1)])
     if negative.size:
-        negative /= float(accumulate(negative))
-        negative *= -share * float(accumulate(positive))
+        negative /= float(accumulate_now(negative))
+        negative *= -share * float(accumulate_now(positive))
     data[:drawn] = values
 
-    missing = accumulate(abs(data)).as_fraction() / Fraction(condition)
-    missing -= accumulate(data).as_fraction()
+    missing = accumulate_now(abs(data)).as_fraction() / Fraction(condition)
+    missing -= accumulate_now(data).as_fraction()
     for place in range(drawn, size):
         data[place] = float(missing)
         missing -= Fraction(float(data[place]))

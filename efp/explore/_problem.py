@@ -9,7 +9,7 @@ from numpy.typing import DTypeLike
 
 from .. import _core
 from .._operands.inputs import Inputs, read
-from .._stats.accumulators import Accumulator, accumulate
+from .._stats.accumulators import Accumulator, accumulate_now
 from .._typing import Array, ArrayLike, Axis, Where
 from ._measure import Yardstick
 from ._methods import compensated, left_to_right, pairwise
@@ -39,7 +39,7 @@ class Problem:
         weights: ArrayLike | None,
         dtype: DTypeLike | None,
     ) -> None:
-        exact = accumulate(a, axis, where=where, weights=weights)  # this checks the arguments
+        exact = accumulate_now(a, axis, where=where, weights=weights)  # this checks the arguments
         self.shape = exact.shape
         self._exact = exact.reshape(-1)
         inputs = self._inputs = read(a, weights, where, axis=axis)

@@ -15,6 +15,7 @@ from .draw import REAL, Draw, numpy_dtype
 from .expected import Expected, round_all
 from .joint_histograms import joint_histogram
 from .pairs import extreme, pair
+from .scans import cumulative, moving
 
 DDOFS = [0, 1, 1, 2.5, -1, 7]
 INITIALS = [0, 1, -3, 0.1, -1e300, 5e-324, 2**63 + 1, -(2**90) - 1, math.inf, math.nan]
@@ -160,7 +161,10 @@ def _kept_totals(draw, function, kind, dtypes):
         stored = set()
 
         def call(**arguments):
-            totals = kind(shape).add(**arguments) if adds else function(**arguments)
+            if any(hasattr(x, "dask") for x in arguments.values()):
+                totals = function(**arguments).compute(scheduler="synchronous")
+            else:
+                totals = kind(shape).add(**arguments) if adds else function(**arguments)
             clean = {name: x.held(np.asarray) for name, x in draw.operands.items()}
             if not stored:
                 stored.add(function(**clean, **draw.options).to_bytes())
@@ -196,37 +200,6 @@ def moments(draw):
     dtype = draw.pick(draw.formats(natural, name != "mean")) if draw.chance(0.3) else None
     expected = round_all(exact(name, **formula), dtype or natural)
     return case(lambda totals: getattr(totals, name)(dtype=dtype, **formula), expected)
-
-
-def cumulative(draw):
-    name, a = draw.pick(["cumsum", "nancumsum"]), draw.data()
-    axis = draw.option("axis", 0.8, range(-draw.ndim, draw.ndim) or [None])
-    dtype = draw.format(numpy_dtype(np.cumsum, a.dtype))
-    kept = np.asarray(draw.kept & (a == a)) if name == "nancumsum" else draw.kept
-    if axis is None:
-        a, kept = a.reshape(-1), kept.reshape(-1)
-    exact, counts = oracle.exact_running(a, kept, axis or 0)
-
-    def part(index):
-        row = math.prod(draw.shape[1:])
-        return slice(index[0].start * row, index[0].stop * row) if axis is None else index
-
-    expected = round_all(exact, dtype, counts == 0 if draw.is_masked else None)
-    split_axes = (draw.axes[axis or 0],) if draw.ndim else ()
-    return draw.case(name, expected, split_axes=split_axes, part=part)
-
-
-def moving(draw):
-    draw = Draw(draw.rng, draw.shape if any(draw.shape) else (1,))
-    name, a = draw.pick(["moving_sum", "moving_mean"]), draw.data()
-    axes = [i for i in range(-draw.ndim, draw.ndim) if draw.shape[i]]
-    axis = draw.option("axis", 0.8 if -1 in axes else 1, axes, -1)
-    window = draw.options["window"] = int((draw.shape[axis] + 1) ** draw.rng.random())
-    is_mean = name == "moving_mean"
-    exact, counts = oracle.exact_running(a, draw.kept, axis, window, is_mean)
-    dtype = numpy_dtype(np.mean if is_mean else np.cumsum, a.dtype)
-    expected = round_all(exact, dtype, counts == 0 if draw.is_masked else None)
-    return draw.case(name, expected, split_axes=(draw.axes[axis],))
 
 
 def bincount(draw):
@@ -292,8 +265,8 @@ DRAWERS = [
     *[pair, pair, pair, extreme],
     *[statistic] * 8,
     joint_histogram,
-    *[average, cumulative, histogram] * 2,
-    *[dot, vecdot, norm, accumulate, moments, moving, bincount],
+    *[average, cumulative, moving, histogram] * 2,
+    *[dot, vecdot, norm, accumulate, moments, bincount],
 ]
 
 

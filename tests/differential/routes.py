@@ -19,10 +19,6 @@ SIZES = [1, 2, 3, 7, 20]
 CHECKED, REFUSED = "checked", "refused"
 
 
-def _named(*names):
-    return lambda case: case.name in names
-
-
 def _has_rule(case):
     return isinstance(case.options.get("bins"), str)
 
@@ -43,14 +39,12 @@ def _passes_minlength(case):
 # The calls that a route does not have, with the error and some words of its refusal.
 REFUSALS = {
     "dask": [
-        (_named("cumsum", "nancumsum", "moving_sum", "moving_mean"), TypeError, "no lazy form"),
-        (_named("accumulate", "moments"), TypeError, "no lazy form"),
         (lambda case: case.out is not None, TypeError, "out="),
         (_needs_data_for_bins, ValueError, "bins are known"),
         (_passes_minlength, ValueError, "does not fit"),
     ],
     "ranks": [
-        (_named("moving_sum", "moving_mean"), TypeError, "comm"),
+        (lambda case: "window" in case.options and not case.part, ValueError, "align"),
         (_has_rule, ValueError, "in one place"),
     ],
 }
@@ -119,6 +113,7 @@ def _chunked(case, rng, array):
     # An output that is empty for another reason, in a chunk with no mask, would not be masked.
     skips_nan = case.name.startswith("nan") or case.options.get("skipna")
     only_masks_hide = "where" not in case.operands and not skips_nan
+    only_masks_hide &= not {"align", "skipna", "min_count"} & set(case.options)
     if only_masks_hide and array.ndim and np.ma.is_masked(array) and rng.random() < 0.4:
         # As from a netCDF file: only some chunks are masked arrays, and Dask does not know it.
         return lazy.map_blocks(_without_empty_mask, meta=np.empty((0,) * array.ndim, array.dtype))
@@ -131,6 +126,8 @@ def dask(case, rng):
 
     def compute(**arguments):
         results = case.call(**arguments)
+        if case.name in ("accumulate", "moments"):  # these calls compute their delayed values
+            return results
         results = results if type(results) is tuple else (results,)
         assert isinstance(results[0], da.Array)
         computed = da.compute(*results, scheduler="synchronous")

@@ -1,0 +1,84 @@
+/* What the methods of a scan share: its plan, and the way along its lines.
+ *
+ * At step t, element t of a line enters the sums if there is one, and element t - window leaves. */
+#ifndef EFP_SCAN_H
+#define EFP_SCAN_H
+
+#include "team.h"
+#include "terms.h"
+
+typedef struct {
+    const efp_input *input;
+    const efp_totals *start;
+    const efp_formula *formula;
+    efp_target target;
+    size_t window;     /* or zero, if nothing leaves */
+    size_t first, end; /* the steps that have an output */
+    size_t capacity;   /* of a panel */
+    unsigned planes;   /* those that the input and `start` can reach */
+    efp_terms terms;
+    efp_team team;
+    efp_walk line;
+} efp_scan_plan;
+
+/* Lines that take their steps together, each in a lane. A lone line has its steps in the lanes. */
+typedef struct {
+    efp_offsets at;
+    const efp_offsets *stride;
+    size_t lines;
+} efp_tile;
+
+typedef struct {
+    size_t first, end;
+} efp_steps;
+
+/* The first element that the output of `step` holds. */
+EFP_INLINE size_t efp_window_start(const efp_scan_plan *plan, size_t step) {
+    return plan->window && step >= plan->window ? step + 1 - plan->window : 0;
+}
+
+enum { ENTERING, LEAVING, SIDES };
+
+/* Steps that are all alike. For several lines, each step is a row of the cells. */
+typedef struct {
+    size_t steps;
+    bool stores, has[SIDES];
+    efp_cell cells[SIDES];
+    efp_lanes outputs; /* of a lone line, or of the first row */
+} efp_stretch;
+
+/* The `steps` elements of a tile from `first` on, or as many of them as make one cell. */
+size_t efp_scan_cell(const efp_scan_plan *plan, const efp_tile *tile, size_t first, size_t steps,
+                     efp_cell *cell);
+
+/* At most `most` steps from `step` on, on the way to the outputs of `wanted`. */
+void efp_scan_stretch(const efp_scan_plan *plan, const efp_tile *tile, efp_steps wanted,
+                      size_t step, size_t most, efp_stretch *stretch);
+
+/* digit_scan.c: the method that takes any input. */
+
+typedef struct {
+    efp_rows rows[PLANES];    /* for several lines, their sums so far; for one, a block of it */
+    efp_rows carried[PLANES]; /* for one line, the sum of the blocks before */
+    const efp_rows *in_use[PLANES];
+    size_t step; /* the next one */
+    efp_panel panels[SIDES];
+    efp_rounder rounder;
+} efp_digit_scan;
+
+size_t efp_digit_scan_bytes(const efp_scan_plan *plan);
+void efp_digit_scan_create(efp_digit_scan *self, const efp_scan_plan *plan, char *memory);
+/* Goes back to before the first step. */
+efp_status efp_digit_scan_start(efp_digit_scan *self, const efp_scan_plan *plan,
+                                const efp_tile *tile);
+/* Stores the outputs of `wanted`. Windows start afresh, and prefixes go on from `self->step`.
+ * `worker` is the team's. */
+efp_status efp_digit_scan_run(efp_digit_scan *self, efp_scan_plan *plan, const void *worker,
+                              const efp_tile *tile, efp_steps wanted);
+
+/* The sums before `self->step`, by plane, with a lane for each line. */
+EFP_INLINE efp_rows *efp_digit_scan_sums(efp_digit_scan *self, const efp_tile *tile) {
+    return tile->lines > 1 ? self->rows : self->carried;
+}
+
+#endif
