@@ -22,8 +22,9 @@ efp_groups efp_measure_groups(const efp_input *input) {
     return groups;
 }
 
-void efp_read_ids(const efp_kernel *kernel, const efp_input *input, const efp_groups *groups,
-                  const efp_cell *cell, int64_t *ids, double *scratch) {
+const int64_t *efp_read_ids(const efp_kernel *kernel, const efp_input *input,
+                            const efp_groups *groups, const efp_cell *cell, int64_t *ids,
+                            double *scratch) {
     const efp_operand *keys = &input->operands[GROUP];
     efp_source source = {keys->data + cell->at.of[GROUP],
                          cell->pitch->of[GROUP],
@@ -31,7 +32,7 @@ void efp_read_ids(const efp_kernel *kernel, const efp_input *input, const efp_gr
                          LOOK_AHEAD,
                          keys->type,
                          keys->swapped};
-    kernel->classify(source, cell->extent, groups, ids, scratch);
+    return kernel->classify(source, cell->extent, groups, ids, scratch);
 }
 
 typedef struct {
@@ -108,11 +109,11 @@ efp_status efp_range(const efp_engine *engine, const efp_input *input, double ra
 static efp_status refine_cell(void *context, void *member, size_t number) {
     job *work = context;
     const efp_panel *panel = &((worker *)member)->panel;
-    int64_t *found = (int64_t *)panel->list;
     int64_t count = (int64_t)work->groups.count;
     efp_cell cell;
     efp_walk_locate(&work->walk, number, &work->origin, &cell);
-    efp_read_ids(panel->kernel, work->input, &work->groups, &cell, found, panel->buffers);
+    const int64_t *found = efp_read_ids(panel->kernel, work->input, &work->groups, &cell,
+                                        (int64_t *)panel->list, panel->buffers);
     for (size_t row = 0; row < cell.extent.rows; row++) {
         int64_t *id = work->ids + cell.at.of[OUTPUT] + (ptrdiff_t)row * cell.pitch->of[OUTPUT];
         ptrdiff_t step = cell.stride->of[OUTPUT];

@@ -68,12 +68,13 @@ bool efp_ids_cover_rows(const efp_group_call *call) {
 
 /* A counting sort. With `rows`, it is the second pass. */
 static void visit_rows(job *work, const efp_groups *groups, size_t *next, efp_offsets *rows) {
-    _Alignas(CACHE_LINE) int64_t ids[ID_BLOCK];
+    _Alignas(CACHE_LINE) int64_t room[ID_BLOCK];
     _Alignas(CACHE_LINE) double scratch[2 * ID_BLOCK];
     for (size_t number = 0; number < work->steps.cells; number++) {
         efp_cell cell;
         efp_walk_locate(&work->steps, number, &work->origin, &cell);
-        efp_read_ids(work->alone.kernel, work->call->input, groups, &cell, ids, scratch);
+        const int64_t *ids =
+            efp_read_ids(work->alone.kernel, work->call->input, groups, &cell, room, scratch);
         for (size_t i = 0; i < cell.extent.rows * cell.extent.columns; i++) {
             if ((size_t)ids[i] == groups->count) continue;
             size_t place = next[ids[i]]++;

@@ -1,8 +1,10 @@
+#define _DEFAULT_SOURCE /* NOLINT: for madvise */
 #include "group_table.h"
 
 #include <limits.h>
 #include <math.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 enum {
     HEADROOM = 2,        /* bits above the largest value seen */
@@ -10,7 +12,9 @@ enum {
     LEVELS = 3,          /* grids for one stream, each for what the last one left */
     FEW_SLOTS = 1 << 16, /* up to here, further grids cost little memory */
     FEW_MISFITS = 8,
+    PATIENCE = 32,          /* panels that go straight to the care that the last one needed */
     LONGEST_LIST = 1 << 13, /* digits take 2**16 additions between carries */
+    STAGGER = 5,            /* entries that keep the lists off the same cache sets */
     SHORTEST_LIST = 2 * PAGE_TOTALS
 };
 
@@ -21,6 +25,8 @@ typedef struct {
     size_t added;    /* elements since the bins were emptied */
     size_t unscaled; /* and since `top` was last chosen */
     bool is_stale;   /* many of the last values did not fit */
+    efp_care care;
+    int patience;
 } grid;
 
 typedef struct __attribute__((packed, aligned(4))) {
@@ -60,6 +66,18 @@ struct efp_group_table {
 static size_t grids_of(const efp_term *term) { return (size_t)LEVELS << (term->count - 1); }
 static size_t pages_for(size_t slots) { return (slots + PAGE_TOTALS - 1) / PAGE_TOTALS; }
 
+/* Scattered writes to a large table wait mostly for the translation of addresses. A table that may
+ * stay almost empty must stay untouched. */
+static void *with_large_pages(const efp_table_plan *plan, char *memory, size_t bytes) {
+#ifdef MADV_HUGEPAGE
+    enum { LARGE_PAGE = 2 << 20 };
+    size_t skipped = -(uintptr_t)memory % LARGE_PAGE;
+    if (memory && bytes >= (size_t)2 * LARGE_PAGE && plan->depth >= plan->slots / 16)
+        madvise(memory + skipped, (bytes - skipped) / LARGE_PAGE * LARGE_PAGE, MADV_HUGEPAGE);
+#endif
+    return memory;
+}
+
 efp_group_table *efp_group_table_create(const efp_table_plan *plan, const void *worker) {
     size_t grids = 0;
     for (int i = 0; i < plan->terms.count; i++) grids += grids_of(&plan->terms.list[i]);
@@ -87,7 +105,7 @@ efp_group_table *efp_group_table_create(const efp_table_plan *plan, const void *
     table->lists = NULL;
     table->list_length =
         GREATEST(LEAST(FEW_SLOTS / pages_for(plan->slots), LONGEST_LIST), (size_t)SHORTEST_LIST);
-    table->list_length = efp_piece_size(plan->team->engine, table->list_length, 20);
+    table->list_length = efp_piece_size(plan->team->engine, table->list_length + STAGGER, 20);
     table->digits = NULL;
     table->left_values = memory;
     table->left_slots = (int64_t *)(memory + list);
@@ -149,8 +167,7 @@ static unsigned read_bins(const efp_group_table *table, const grid *from, efp_la
     if (from->is_count)
         return table->kernel->read_counts((int64_t *)from->bins + slots.first, slots.n, pieces);
     return table->kernel->read_bins((efp_bin *)from->bins + slots.first, slots.n,
-                                    (efp_grid_scale){from->top, table->bits, false}, from->sign,
-                                    pieces);
+                                    (efp_grid_scale){from->top, table->bits}, from->sign, pieces);
 }
 
 static void clear_bins(const grid *from, efp_lanes slots) {
@@ -233,10 +250,11 @@ static efp_status empty_grid(efp_group_table *table, grid *from) {
 
 /* Adding */
 
-static efp_status list_misfit(efp_group_table *table, int quantity, size_t slot, double value) {
-    if (!table->lists)
+EFP_INLINE efp_status list_misfit(efp_group_table *table, int quantity, size_t slot, double value) {
+    if (!table->lists) {
         table->lists = malloc(pages_for(table->plan->slots) * table->list_length * sizeof(misfit));
-    if (!table->lists) return EFP_NO_MEMORY;
+        if (!table->lists) return EFP_NO_MEMORY;
+    }
     size_t number = slot / PAGE_TOTALS;
     page *own = &table->pages[number];
     int plane = plane_of(quantity, isfinite(value) ? FINITE : (int)poison_kind(value));
@@ -266,7 +284,8 @@ static efp_status reserve_bins(efp_group_table *table, grid *to, const efp_term 
     if (!to->bins) {
         bool is_count = term->factors[0] == KEPT;
         size_t size = is_count ? sizeof(int64_t) : sizeof(efp_bin);
-        *to = (grid){.bins = calloc(table->plan->slots + 1, size),
+        size_t slots = table->plan->slots + 1;
+        *to = (grid){.bins = with_large_pages(table->plan, calloc(slots, size), slots * size),
                      .is_count = is_count,
                      .plane = plane_of(term->quantity, FINITE),
                      .sign = term->sign,
@@ -278,8 +297,15 @@ static efp_status reserve_bins(efp_group_table *table, grid *to, const efp_term 
     return LEAST(to->added + n, table->plan->depth) > most ? empty_grid(table, to) : EFP_OK;
 }
 
+static double value_at(efp_stream values, size_t i) {
+    float single = 0;
+    if (!values.single) return element_of((const double *)values.data, i);
+    memcpy(&single, values.data + i * sizeof single, sizeof single);
+    return single;
+}
+
 /* The top under which most values fit. A few that are huge, as fill values are, must not set it. */
-static int top_for(const double *values, size_t n, int bits) {
+static int top_for(efp_stream values, size_t n, int bits) {
     double span = power_of_two(LEAST(DBL_MANT_DIG + HEADROOM - 2 * bits, -16));
     double best = 0;
     double ceiling = INFINITY;
@@ -288,13 +314,13 @@ static int top_for(const double *values, size_t n, int bits) {
         double largest = 0;
         size_t near = 0;
         for (size_t i = 0; i < n; i++) {
-            double size = fabs(element_of(values, i));
+            double size = fabs(value_at(values, i));
             if (size < ceiling && size > largest) largest = size;
         }
         if (largest == 0) break;
         ceiling = largest * span;
         for (size_t i = 0; i < n; i++) {
-            double size = fabs(element_of(values, i));
+            double size = fabs(value_at(values, i));
             near += (size > ceiling) & (size <= largest);
         }
         if (near <= most) continue;
@@ -306,7 +332,7 @@ static int top_for(const double *values, size_t n, int bits) {
 }
 
 /* Moving a grid costs a visit to every bin, so it waits until that is repaid. */
-static efp_status rescale_grid(efp_group_table *table, grid *to, const double *values, size_t n) {
+static efp_status rescale_grid(efp_group_table *table, grid *to, efp_stream values, size_t n) {
     if (!to->is_stale || to->unscaled < 8 * GREATEST(table->map.count, 4 * table->plan->capacity))
         return EFP_OK;
     int top = top_for(values, n, table->bits);
@@ -318,7 +344,7 @@ static efp_status rescale_grid(efp_group_table *table, grid *to, const double *v
     return status;
 }
 
-static efp_status add_stream(efp_group_table *table, const efp_term *term, const double *values,
+static efp_status add_stream(efp_group_table *table, const efp_term *term, efp_stream values,
                              efp_places places, grid grids[LEVELS], uint32_t *list) {
     size_t slots = table->plan->slots;
     efp_status status = EFP_OK;
@@ -326,9 +352,24 @@ static efp_status add_stream(efp_group_table *table, const efp_term *term, const
         status = reserve_bins(table, to, term, places.n);
         if (!status) status = rescale_grid(table, to, values, places.n);
         if (status) break;
-        size_t misfits = table->kernel->scatter(
-            values, &places, (efp_grid_scale){to->top, table->bits, slots > FEW_SLOTS}, to->bins,
-            list, table->scratch);
+        if (to->patience-- <= 0) to->care = UPPER_ONLY;
+        efp_scatter request = {values.data,
+                               values.ahead,
+                               values.single,
+                               slots > FEW_SLOTS,
+                               to->care,
+                               &places,
+                               {to->top, table->bits},
+                               to->bins,
+                               list,
+                               table->scratch,
+                               0,
+                               0};
+        table->kernel->scatter(&request);
+        if (request.care > to->care) to->patience = PATIENCE;
+        /* Misfits are mostly rare, or else in every panel. */
+        to->care = request.misfit_count ? LISTS_MISFITS : LEAST(request.care, BOTH_LEVELS);
+        size_t misfits = request.misfit_count;
         to->added += places.n;
         to->unscaled += places.n;
         /* A further grid is for data of a few sizes, and would take little of the rest. */
@@ -338,7 +379,7 @@ static efp_status add_stream(efp_group_table *table, const efp_term *term, const
         size_t left = 0;
         for (size_t i = 0; i < misfits && !status; i++) {
             int64_t slot = efp_slot_at(&places, list[i]);
-            double value = element_of(values, list[i]);
+            double value = value_at(values, list[i]);
             if (slot == places.nowhere) continue;
             finite += isfinite(value) != 0;
             if (goes_on && isfinite(value)) {
@@ -349,7 +390,7 @@ static efp_status add_stream(efp_group_table *table, const efp_term *term, const
             }
         }
         to->is_stale = finite > FEW_MISFITS || to->unscaled > SIZE_MAX / 2;
-        values = table->left_values;
+        values = (efp_stream){.data = (const char *)table->left_values};
         places = (efp_places){.slots = table->left_slots, .n = left, .nowhere = places.nowhere};
     }
     return status;
@@ -365,6 +406,11 @@ static efp_status add_term(efp_group_table *table, efp_panel *panel, const efp_p
         grids->added += places->n;
         return status;
     }
+    efp_stream own = panel->streams[term->factors[0]];
+    ptrdiff_t width =
+        (ptrdiff_t)(panel->extent.columns * (own.single ? sizeof(float) : sizeof(double)));
+    if (term->count == 1 && own.data && (panel->extent.rows == 1 || own.pitch == width))
+        return add_stream(table, term, own, *places, grids, panel->list);
     efp_term_streams streams =
         efp_term_expand(panel, term, table->plan->team->engine->flags_work, false);
     /* These come first, since a scatter overwrites the list. */
@@ -377,7 +423,9 @@ static efp_status add_term(efp_group_table *table, efp_panel *panel, const efp_p
                      : add_product(table, term, (size_t)slot, element.factors);
     }
     for (int number = 0; number < streams.count && !status; number++, grids += LEVELS)
-        status = add_stream(table, term, streams.doubles[number], *places, grids, panel->list);
+        status =
+            add_stream(table, term, (efp_stream){.data = (const char *)streams.doubles[number]},
+                       *places, grids, panel->list);
     return status;
 }
 
@@ -459,7 +507,7 @@ static bool round_quickly(efp_group_table *table, size_t number, efp_lanes lanes
                               table->rounder.unproved) > 0)
         return false;
     for (size_t i = 0; i < table->grid_count; i++) {
-        if (is_used[i]) clear_bins(&table->grids[i], slots);
+        if (is_used[i] && !table->plan->is_used_once) clear_bins(&table->grids[i], slots);
     }
     own->planes = own->listed = 0;
     return true;

@@ -19,9 +19,10 @@ typedef struct {
 typedef struct {
     efp_team *team;
     efp_terms terms;
-    size_t slots;       /* the most that are in use; this one takes what is left out */
-    size_t depth;       /* the most elements that one slot can get */
-    size_t capacity;    /* of a panel */
+    size_t slots;    /* the most that are in use; this one takes what is left out */
+    size_t depth;    /* the most elements that one slot can get */
+    size_t capacity; /* of a panel */
+    bool is_used_once;
     efp_totals *totals; /* that get the sums; or NULL, and they are rounded into `target` */
     const efp_formula *formula;
     efp_target target; /* holds zeros */

@@ -19,7 +19,7 @@ typedef struct {
     efp_group_table *table; /* NULL until needed */
     int64_t *slots, *moved;
     double *scratch;
-    uint32_t *ends;
+    efp_run *runs;
 } worker;
 
 typedef struct {
@@ -48,11 +48,11 @@ typedef struct {
 static efp_places find_places(const block *outputs, worker *self, const efp_cell *cell) {
     const job *work = outputs->work;
     const efp_kernel *kernel = self->panel.kernel;
-    efp_places places = {.slots = self->slots,
-                         .n = cell->extent.rows * cell->extent.columns,
+    efp_places places = {.n = cell->extent.rows * cell->extent.columns,
                          .nowhere = (int64_t)work->tables.slots,
-                         .ends = self->ends};
-    efp_read_ids(kernel, &work->input, &work->groups, cell, self->slots, self->scratch);
+                         .runs = self->runs};
+    places.slots =
+        efp_read_ids(kernel, &work->input, &work->groups, cell, self->slots, self->scratch);
     if (work->tables.slots != work->groups.count) {
         efp_slot_steps steps = {
             (int64_t)work->groups.count, places.nowhere, outputs->group_step, 0, 0, 0};
@@ -61,9 +61,10 @@ static efp_places find_places(const block *outputs, worker *self, const efp_cell
             steps.row = cell->pitch->of[OUTPUT];
             steps.column = cell->stride->of[OUTPUT];
         }
-        kernel->place(self->slots, cell->extent, steps, self->slots);
+        kernel->place(places.slots, cell->extent, steps, self->slots);
+        places.slots = self->slots;
     }
-    places.runs = kernel->find_runs(self->slots, places.n, self->ends);
+    places.run_count = kernel->find_runs(places.slots, places.n, places.nowhere, self->runs);
     return places;
 }
 
@@ -90,7 +91,7 @@ static efp_status add_cell(void *context, void *member, size_t number) {
         if (!found.slots || outputs->lane.of[GROUP]) found = find_places(outputs, self, &cell);
         efp_places places = found;
         places.base = (int64_t)lane * outputs->lane.of[OUTPUT];
-        if (places.base && !places.runs) {
+        if (places.base && !places.run_count) {
             efp_slot_steps steps = {places.nowhere, places.nowhere, 1, places.base, 0, 0};
             panel->kernel->place(places.slots, (efp_extent){1, places.n}, steps, self->moved);
             places.slots = self->moved;
@@ -165,10 +166,10 @@ static void start_worker(void *context, void *member, char *memory) {
     self->table = NULL;
     self->slots = (int64_t *)memory;
     self->moved = (int64_t *)(memory + list);
-    self->ends = (uint32_t *)(memory + 2 * list);
-    self->scratch = (double *)(memory + 3 * list);
+    self->runs = (efp_run *)(memory + 2 * list);
+    self->scratch = (double *)(memory + 4 * list);
     efp_panel_start(&self->panel, work->team.engine->kernel, &work->input, work->tables.capacity,
-                    memory + 5 * list);
+                    memory + 6 * list);
 }
 
 static void release_worker(void *member) { efp_group_table_destroy(((worker *)member)->table); }
@@ -211,6 +212,7 @@ static efp_status run_job(job *work, const efp_group_call *call) {
     tables->team = &work->team;
     tables->slots = lanes * work->groups.count;
     tables->depth = depth;
+    tables->is_used_once = work->blocks.cells == 1;
     tables->capacity = GREATEST(LEAST(efp_piece_size(engine, PANEL, 16), lanes * depth), 1);
     tables->totals = call->totals;
     tables->formula = call->formula;
@@ -228,7 +230,7 @@ static efp_status run_job(job *work, const efp_group_call *call) {
         tables->totals = merged;
     }
     efp_worker_kind kind = {sizeof(worker),
-                            5 * list_bytes(work) + efp_panel_bytes(tables->capacity), start_worker,
+                            6 * list_bytes(work) + efp_panel_bytes(tables->capacity), start_worker,
                             release_worker};
     efp_status status = efp_team_create(&work->team, engine, threads, kind, work);
     if (!status)

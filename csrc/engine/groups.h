@@ -17,10 +17,11 @@ typedef struct {
 
 efp_groups efp_measure_groups(const efp_input *input);
 
-/* Writes the group of each element of a cell, or groups->count for none. `ids` has room for a whole
- * last vector, and `scratch` for twice as much. */
-void efp_read_ids(const efp_kernel *kernel, const efp_input *input, const efp_groups *groups,
-                  const efp_cell *cell, int64_t *ids, double *scratch);
+/* Returns the group of each element of a cell, or groups->count for none. `ids` has room for a
+ * whole last vector, and `scratch` for twice as much. */
+const int64_t *efp_read_ids(const efp_kernel *kernel, const efp_input *input,
+                            const efp_groups *groups, const efp_cell *cell, int64_t *ids,
+                            double *scratch);
 
 /* Whether long rows of outputs share each id. Then each group is an ordinary sum down its rows. */
 bool efp_ids_cover_rows(const efp_group_call *call);

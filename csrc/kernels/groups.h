@@ -72,16 +72,27 @@ EFP_INLINE void clamp_ids(const char *restrict keys, int size, size_t n, uint64_
 #undef KEY
 }
 
-static void classify(efp_source keys, efp_extent extent, const efp_groups *groups, int64_t *ids,
-                     double *scratch) {
+static bool are_below(const int64_t *ids, size_t n, size_t count) {
+    uint64_t signs = 0;
+    FOR_EACH_I_PREFETCHING(n, beyond((const char *)ids, LOOK_AHEAD), 8,
+                           signs |= (uint64_t)ids[i] | (count - 1 - (uint64_t)ids[i]));
+    return !(signs & SIGN_BIT);
+}
+
+static const int64_t *classify(efp_source keys, efp_extent extent, const efp_groups *groups,
+                               int64_t *ids, double *scratch) {
     size_t n = extent.rows * extent.columns;
     bool is_dense = !keys.swapped && keys.stride == size_of(keys.type) &&
                     joined(extent, keys.pitch, keys.stride).rows == 1;
     const double *values = (const double *)keys.data;
+    if (is_dense && !groups->edges && keys.type == EFP_INT64 &&
+        (uintptr_t)keys.data % sizeof(int64_t) == 0 &&
+        are_below((const int64_t *)keys.data, n, groups->count))
+        return (const int64_t *)keys.data;
     if (is_dense && !groups->edges && (keys.type == EFP_INT64 || keys.type == EFP_INT32)) {
         keys.type == EFP_INT64 ? clamp_ids(keys.data, 8, n, groups->count, ids)
                                : clamp_ids(keys.data, 4, n, groups->count, ids);
-        return;
+        return ids;
     }
     if (!is_dense || keys.type != EFP_FLOAT64) {
         double *upper = scratch + padded(n);
@@ -94,6 +105,7 @@ static void classify(efp_source keys, efp_extent extent, const efp_groups *group
     } else {
         find_groups(values, n, (efp_groups){.count = groups->count}, ids);
     }
+    return ids;
 }
 
 static void place_ids(const int64_t *ids, efp_extent extent, efp_slot_steps steps, int64_t *slots) {
@@ -105,73 +117,142 @@ static void place_ids(const int64_t *ids, efp_extent extent, efp_slot_steps step
 }
 
 /* Shuffled slots are given up after a few. */
-static size_t find_runs(const int64_t *slots, size_t n, uint32_t *ends) {
+static size_t find_runs(const int64_t *slots, size_t n, int64_t nowhere, efp_run *runs) {
     enum { SHORTEST_RUN = 3 }; /* on average */
-    size_t runs = 0;
+    size_t count = 0;
     for (size_t first = 1; first < n; first += CHUNK) {
         size_t end = LEAST(first + CHUNK, n);
         size_t changes = 0;
         for (size_t i = first; i < end; i++) changes += slots[i] != slots[i - 1];
-        if ((runs + changes) * SHORTEST_RUN > end + CHUNK / 2) return 0;
+        if ((count + changes) * SHORTEST_RUN > end + CHUNK / 2) return 0;
         for (size_t i = first; changes && i < end; i++) {
-            ends[runs] = (uint32_t)i;
-            runs += slots[i] != slots[i - 1];
+            runs[count].end = (uint32_t)i;
+            count += slots[i] != slots[i - 1];
         }
     }
-    ends[runs] = (uint32_t)n;
-    return runs + 1;
+    runs[count++].end = (uint32_t)n;
+    for (efp_run *run = runs; run < runs + count; run++) {
+        int64_t slot = slots[run->end - 1];
+        run->counts = -(int32_t)(slot != nowhere);
+        run->slot = slot & run->counts;
+    }
+    return count;
 }
 
 typedef uint64_t bin_pair __attribute__((vector_size(sizeof(efp_bin)), aligned(8), may_alias));
 
+/* A request, and what one loop makes of it. */
 typedef struct {
+    const char *values;
+    size_t n;
     fold levels[2];
-    vec limit;
-} grid_cuts;
+    uint64_t limit; /* of the units of the upper level */
+    bool single;    /* from here on, constants once inlined */
+    efp_care care;
+} cutter;
 
 typedef struct {
     uvec upper, lower;
-    ivec fits;
-} grid_units;
+} units;
 
-EFP_INLINE grid_cuts cuts_of(efp_grid_scale scale) {
-    return (grid_cuts){
-        {fold_below(scale.top, scale.bits), fold_below(scale.top - scale.bits, scale.bits)},
-        splat(power_of_two(scale.top))};
+/* What does not fit leaves bits here: in `excess` from twice the limit up, and in `rest` any but
+ * the sign. */
+typedef struct {
+    uvec excess, rest;
+} doubts;
+
+EFP_INLINE ivec doubted_lanes(cutter how, doubts found) {
+    return ((found.excess & -(2 * how.limit)) | found.rest << 1) != 0;
 }
 
-/* Zeros for a value that does not fit. */
-EFP_INLINE grid_units to_units(grid_cuts cuts, vec rest) {
-    ivec fits = magnitude(rest) <= cuts.limit;
-    uvec upper = take_units(cuts.levels[0], &rest) - (uvec)cuts.levels[0].constant;
-    vec shifted = rest + cuts.levels[1].constant;
-    fits &= minus(shifted, cuts.levels[1].constant) == rest;
-    uvec lower = (uvec)shifted - (uvec)cuts.levels[1].constant;
-    return (grid_units){upper & (uvec)fits, lower & (uvec)fits, fits};
-}
-
-static size_t scatter_each(const double *values, const efp_places *places, efp_grid_scale scale,
-                           efp_bin *bins, uint32_t *misfits) {
-    grid_cuts cuts = cuts_of(scale);
-    size_t n = places->n;
-    size_t length = 0;
-    for (size_t first = 0; first < n; first += CHUNK) {
-        size_t count = LEAST(n - first, CHUNK);
-        const int64_t *slots = places->slots + first;
-        _Alignas(CACHE_LINE) bin_pair terms[CHUNK];
-        for (size_t i = CHUNK; scale.is_sparse && i - CHUNK < CHUNK && first + i < n; i++)
-            __builtin_prefetch(&bins[slots[i]], 1);
-        for (size_t i = 0; i < count; i += WIDTH) {
-            grid_units x = to_units(cuts, load_rest(values, first + i, n));
-            prefetch_ahead(values + first + i);
-            store(terms + i, SHUFFLE((vec)x.upper, (vec)x.lower, INTERLEAVED, 0));
-            store(terms + i + WIDTH / 2,
-                  SHUFFLE((vec)x.upper, (vec)x.lower, INTERLEAVED, WIDTH / 2));
-            length = list_lanes(lane_bits(~x.fits), first + i, n, misfits, length);
-        }
-        UNROLLED for (size_t i = 0; i < count; i++) * (bin_pair *)&bins[slots[i]] += terms[i];
+/* Cuts n <= WIDTH values. With care, it gives zeros for misfits, and sets their bits in `marks`. */
+EFP_INLINE units cut(cutter how, size_t i, size_t n, doubts *found, uint64_t *marks) {
+    const char *from = how.values + i * (how.single ? sizeof(float) : sizeof(double));
+    vec value = opaque(how.single ? load_floats(from, n) : load_first(from, n));
+    vec shifted = value + how.levels[0].constant;
+    units x = {.upper = (uvec)shifted - (uvec)how.levels[0].constant};
+    vec taken = minus(shifted, how.levels[0].constant);
+    if (how.care != UPPER_ONLY) {
+        value = value - taken;
+        shifted = value + how.levels[1].constant;
+        x.lower = (uvec)shifted - (uvec)how.levels[1].constant;
+        taken = minus(shifted, how.levels[1].constant);
     }
-    return length;
+    doubts own = {x.upper + how.limit, (uvec)taken ^ (uvec)value};
+    *found = (doubts){found->excess | own.excess, found->rest | own.rest};
+    if (how.care != LISTS_MISFITS) return x;
+    ivec misfits = doubted_lanes(how, own);
+    *marks |= (uint64_t)lane_bits(misfits) << i % CHUNK;
+    return (units){x.upper & ~(uvec)misfits, x.lower & ~(uvec)misfits};
+}
+
+/* Where the units of a chunk go: side by side, or as running sums. Each entry of those is its
+ * element plus the entry WIDTH before. So the WIDTH entries before any place add up to all elements
+ * before it, and a run is a difference of two such sums. They may wrap around. */
+typedef struct {
+    uint64_t *uppers, *lowers;
+    units sum;
+    bool runs; /* a constant */
+} store_of_units;
+
+EFP_INLINE void keep_units(cutter how, store_of_units *to, size_t i, units x) {
+    if (to->runs) x = to->sum = (units){to->sum.upper + x.upper, to->sum.lower + x.lower};
+    if (to->runs || how.care == UPPER_ONLY) {
+        store(to->uppers + i, (vec)x.upper);
+        if (how.care != UPPER_ONLY) store(to->lowers + i, (vec)x.lower);
+        return;
+    }
+    store(to->uppers + 2 * i, SHUFFLE((vec)x.upper, (vec)x.lower, INTERLEAVED, 0));
+    store(to->uppers + 2 * i + WIDTH, SHUFFLE((vec)x.upper, (vec)x.lower, INTERLEAVED, WIDTH / 2));
+}
+
+EFP_INLINE void cut_chunk(cutter how, size_t first, store_of_units *to, doubts *found,
+                          efp_scatter *request) {
+    size_t base = to->runs ? first : 0;
+    size_t size = how.single ? sizeof(float) : sizeof(double);
+    uint64_t marks = 0;
+    if (request->ahead)
+        prefetch_chunk(beyond(how.values + first * size, request->ahead), (ptrdiff_t)size);
+    if (first + CHUNK <= how.n) {
+        UNROLLED for (size_t i = 0; i < CHUNK; i += WIDTH)
+            keep_units(how, to, base + i, cut(how, first + i, WIDTH, found, &marks));
+    } else {
+        for (size_t i = 0; first + i < how.n; i += WIDTH)
+            keep_units(how, to, base + i,
+                       cut(how, first + i, LEAST(how.n - first - i, WIDTH), found, &marks));
+    }
+    size_t length = request->misfit_count;
+    for (; marks; marks &= marks - 1)
+        request->misfits[length++] = (uint32_t)(first + (size_t)__builtin_ctzll(marks));
+    request->misfit_count = length;
+}
+
+/* The loops return false where they meet a misfit without care, with `done` as far as they came. */
+EFP_INLINE bool scatter_each(cutter how, efp_scatter *request) {
+    _Alignas(CACHE_LINE) uint64_t terms[2 * CHUNK];
+    store_of_units to = {.uppers = terms};
+    efp_bin *restrict bins = request->bins;
+    for (size_t first = request->done; first < how.n; first += CHUNK) {
+        const int64_t *restrict slots = request->places->slots + first;
+        size_t count = LEAST(how.n - first, CHUNK);
+        doubts found = {{0}, {0}};
+        request->done = first;
+        cut_chunk(how, first, &to, &found, request);
+        if (how.care != LISTS_MISFITS && any(doubted_lanes(how, found))) return false;
+#define ADD(i)                                                                       \
+    (how.care == UPPER_ONLY ? (void)(*(uint64_t *)&bins[slots[i]].upper += terms[i]) \
+                            : (void)(*(bin_pair *)&bins[slots[i]] += ((bin_pair *)terms)[i]))
+        if (request->is_sparse && first + (size_t)2 * CHUNK <= how.n) {
+            UNROLLED for (size_t i = 0; i < CHUNK; i++) {
+                __builtin_prefetch(&bins[slots[i + CHUNK]], 1);
+                ADD(i);
+            }
+        } else {
+            UNROLLED for (size_t i = 0; i < count; i++) ADD(i);
+        }
+#undef ADD
+    }
+    return true;
 }
 
 #define BESIDE(i, odd) ((i) - (i) % 2 + (i) % 2 * WIDTH + (odd))
@@ -187,51 +268,64 @@ EFP_INLINE bin_pair pair_of_sums(vec upper, vec lower) {
     return sum;
 }
 
-/* Each entry of `uppers` and `lowers` is its element plus the entry WIDTH before. So the WIDTH
- * entries before any place add up to all elements before it, and a run is a difference of two such
- * sums. They may wrap around. No branch depends on the length of a run. */
-static size_t scatter_runs(const double *values, const efp_places *places, efp_grid_scale scale,
-                           efp_bin *bins, uint32_t *misfits, int64_t *scratch) {
-    grid_cuts cuts = cuts_of(scale);
-    const efp_places to = *places;
-    int64_t *uppers = scratch + LANE_PADDING;
-    int64_t *lowers = uppers + padded(to.n) + LANE_PADDING;
-    uvec upper = {0}, lower = {0};
-    size_t length = 0;
-    store(uppers - WIDTH, (vec)upper);
-    store(lowers - WIDTH, (vec)lower);
-    for (size_t i = 0; i < to.n; i += WIDTH) {
-        grid_units x = to_units(cuts, load_rest(values, i, to.n));
-        prefetch_ahead(values + i);
-        store(uppers + i, (vec)(upper += x.upper));
-        store(lowers + i, (vec)(lower += x.lower));
-        length = list_lanes(lane_bits(~x.fits), i, to.n, misfits, length);
-    }
+/* No branch depends on the length of a run. */
+EFP_INLINE bool scatter_runs(cutter how, efp_scatter *request) {
+    uint64_t *uppers = (uint64_t *)request->scratch + LANE_PADDING;
+    store_of_units to = {uppers, uppers + padded(how.n) + LANE_PADDING, .runs = true};
+    doubts found = {{0}, {0}};
+    store(to.uppers - WIDTH, splat(0));
+    store(to.lowers - WIDTH, splat(0));
+    for (size_t first = 0; first < how.n; first += CHUNK)
+        cut_chunk(how, first, &to, &found, request);
+    if (how.care != LISTS_MISFITS && any(doubted_lanes(how, found))) return false;
+    const efp_places places = *request->places;
+    efp_bin *restrict bins = request->bins + places.base;
     bin_pair before = {0};
-    for (size_t run = 0; run < to.runs; run++) {
-        size_t end = to.ends[run];
-        bin_pair sum = pair_of_sums(load(uppers + end - WIDTH), load(lowers + end - WIDTH));
-        *(bin_pair *)&bins[efp_slot_at(&to, end - 1)] += sum - before;
+    for (const efp_run *run = places.runs; run < places.runs + places.run_count; run++) {
+        bin_pair sum =
+            pair_of_sums(load(to.uppers + run->end - WIDTH),
+                         how.care == UPPER_ONLY ? splat(0) : load(to.lowers + run->end - WIDTH));
+        typedef int32_t quarters __attribute__((vector_size(sizeof(bin_pair))));
+        *(bin_pair *)&bins[run->slot] += (bin_pair)((quarters)(sum - before) & run->counts);
         before = sum;
     }
-    return length;
+    return true;
 }
 
-static size_t scatter(const double *values, const efp_places *places, efp_grid_scale scale,
-                      efp_bin *bins, uint32_t *misfits, int64_t *scratch) {
-    return places->runs ? scatter_runs(values, places, scale, bins, misfits, scratch)
-                        : scatter_each(values, places, scale, bins, misfits);
+EFP_INLINE bool scatter_with(efp_scatter *request, bool single, efp_care care) {
+    efp_grid_scale scale = request->scale;
+    cutter how = {
+        request->values,
+        request->places->n,
+        {fold_below(scale.top, scale.bits), fold_below(scale.top - scale.bits, scale.bits)},
+        UINT64_C(1) << scale.bits,
+        single,
+        care};
+    return request->places->run_count ? scatter_runs(how, request) : scatter_each(how, request);
+}
+
+static void scatter(efp_scatter *request) {
+    request->done = request->misfit_count = 0;
+#define TRY(its_care)                                                \
+    if (request->care == (its_care) &&                               \
+        !(request->single ? scatter_with(request, true, its_care)    \
+                          : scatter_with(request, false, its_care))) \
+    request->care++
+    TRY(UPPER_ONLY);
+    TRY(BOTH_LEVELS);
+    TRY(LISTS_MISFITS);
+#undef TRY
 }
 
 static void tally(const uint8_t *keep, const efp_places *places, int64_t *restrict counts,
                   int64_t *restrict scratch) {
     const efp_places to = *places;
-    if (!to.runs && keep) {
+    if (!to.run_count && keep) {
         UNROLLED for (size_t i = 0; i < to.n; i++) counts[to.slots[i]] += keep[i];
-    } else if (!to.runs) {
+    } else if (!to.run_count) {
         UNROLLED for (size_t i = 0; i < to.n; i++) counts[to.slots[i]]++;
     }
-    if (!to.runs) return;
+    if (!to.run_count) return;
     /* The product's bytes are the running counts of eight elements. */
     uint8_t *within = (uint8_t *)(scratch + padded(to.n));
     int64_t before = 0;
@@ -242,10 +336,11 @@ static void tally(const uint8_t *keep, const efp_places *places, int64_t *restri
         before += (int64_t)(running >> 56);
     }
     before = 0;
-    for (size_t run = 0; run < to.runs; run++) {
-        size_t last = to.ends[run] - 1;
-        int64_t kept = keep ? scratch[last / 8] + within[last] : (int64_t)last + 1;
-        counts[efp_slot_at(&to, last)] += kept - before;
+    counts += to.base;
+    for (const efp_run *run = to.runs; run < to.runs + to.run_count; run++) {
+        size_t last = run->end - 1;
+        int64_t kept = keep ? scratch[last / 8] + within[last] : run->end;
+        counts[run->slot] += (kept - before) & run->counts;
         before = kept;
     }
 }

@@ -111,7 +111,6 @@ typedef struct {
 /* A fixed-point grid for groups: two integers of `bits` bits hold a value up to 2**top. */
 typedef struct {
     int top, bits;
-    bool is_sparse; /* the bins are too many for the cache */
 } efp_grid_scale;
 
 typedef struct {
@@ -125,19 +124,44 @@ typedef struct {
     int64_t none, nowhere, group, first, row, column;
 } efp_slot_steps;
 
+/* Elements of one slot, up to `end`. If they go nowhere, `counts` and `slot` are zero. */
+typedef struct {
+    int64_t slot;
+    uint32_t end;
+    int32_t counts; /* all ones, or zero */
+} efp_run;
+
 /* The slots of a panel's elements. Only with runs may there be a `base` to add. */
 typedef struct {
     const int64_t *slots;
     size_t n;
     int64_t nowhere, base;
-    const uint32_t *ends;
-    size_t runs;
+    const efp_run *runs;
+    size_t run_count;
 } efp_places;
 
 EFP_INLINE int64_t efp_slot_at(const efp_places *places, size_t i) {
     int64_t slot = places->slots[i];
     return slot + (places->base & -(int64_t)(slot != places->nowhere));
 }
+
+/* The first two are faster, and give way to the next at the first value that they cannot take. */
+typedef enum { UPPER_ONLY, BOTH_LEVELS, LISTS_MISFITS } efp_care;
+
+/* A request to add each value that fits a grid to its bin, and to list the places of the rest. */
+typedef struct {
+    const char *values; /* dense doubles, or floats if `single` */
+    ptrdiff_t ahead;
+    bool single;
+    bool is_sparse; /* the bins are too many for the cache */
+    efp_care care;  /* becomes what was needed */
+    const efp_places *places;
+    efp_grid_scale scale;
+    efp_bin *bins;
+    uint32_t *misfits;
+    int64_t *scratch; /* two for each value, and two vectors more */
+    size_t done, misfit_count;
+} efp_scatter;
 
 /* Without edges, a value is its own group. With count + 1 of them, edge i is within `tolerance`
  * of position i, where a value's position is (value - edges[0]) * scale. */
@@ -193,16 +217,14 @@ typedef struct {
 
     /* Widens range[0..1] to hold the kept values; a NaN makes both NaN. */
     void (*widen_range)(const double *values, const uint8_t *keep, size_t n, double range[2]);
-    /* The group of each key, or groups->count for none. `scratch` holds two doubles for each. */
-    void (*classify)(efp_source keys, efp_extent extent, const efp_groups *groups, int64_t *ids,
-                     double *scratch);
+    /* The group of each key, or groups->count for none: in `ids`, or the keys themselves.
+     * `scratch` holds two doubles for each. */
+    const int64_t *(*classify)(efp_source keys, efp_extent extent, const efp_groups *groups,
+                               int64_t *ids, double *scratch);
     void (*place)(const int64_t *ids, efp_extent extent, efp_slot_steps steps, int64_t *slots);
-    /* Lists where each run of equal slots ends. Returns their number, or 0 if they are short. */
-    size_t (*find_runs)(const int64_t *slots, size_t n, uint32_t *ends);
-    /* Adds each value that fits the grid to its bin, and lists the places of the rest. `scratch`
-     * holds two integers for each value, and two vectors more. */
-    size_t (*scatter)(const double *values, const efp_places *places, efp_grid_scale scale,
-                      efp_bin *bins, uint32_t *misfits, int64_t *scratch);
+    /* Lists the runs of equal slots. Returns their number, or 0 if they are short. */
+    size_t (*find_runs)(const int64_t *slots, size_t n, int64_t nowhere, efp_run *runs);
+    void (*scatter)(efp_scatter *request);
     /* Counts the kept elements of each slot. `keep` may be NULL. */
     void (*tally)(const uint8_t *keep, const efp_places *places, int64_t *counts, int64_t *scratch);
     /* Writes sign * bins as the sum of BIN_PIECES arrays, padded(n) apart. Returns a bit for each
