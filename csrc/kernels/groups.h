@@ -186,7 +186,10 @@ EFP_INLINE units cut(cutter how, size_t i, size_t n, doubts *found, uint64_t *ma
     return (units){x.upper & ~(uvec)misfits, x.lower & ~(uvec)misfits};
 }
 
-/* Where the units of a chunk go: side by side, or as running sums. Each entry of those is its
+/* The even or the odd lanes of two vectors, in pairs. It is the cheapest shuffle. */
+#define BESIDE(i, odd) ((i) - (i) % 2 + (i) % 2 * WIDTH + (odd))
+
+/* Where the units of a chunk go: in pairs, or as running sums. Each entry of those is its
  * element plus the entry WIDTH before. So the WIDTH entries before any place add up to all elements
  * before it, and a run is a difference of two such sums. They may wrap around. */
 typedef struct {
@@ -202,8 +205,8 @@ EFP_INLINE void keep_units(cutter how, store_of_units *to, size_t i, units x) {
         if (how.care != UPPER_ONLY) store(to->lowers + i, (vec)x.lower);
         return;
     }
-    store(to->uppers + 2 * i, SHUFFLE((vec)x.upper, (vec)x.lower, INTERLEAVED, 0));
-    store(to->uppers + 2 * i + WIDTH, SHUFFLE((vec)x.upper, (vec)x.lower, INTERLEAVED, WIDTH / 2));
+    store(to->uppers + 2 * i, SHUFFLE((vec)x.upper, (vec)x.lower, BESIDE, 0));
+    store(to->uppers + 2 * i + WIDTH, SHUFFLE((vec)x.upper, (vec)x.lower, BESIDE, 1));
 }
 
 EFP_INLINE void cut_chunk(cutter how, size_t first, store_of_units *to, doubts *found,
@@ -227,6 +230,24 @@ EFP_INLINE void cut_chunk(cutter how, size_t first, store_of_units *to, doubts *
     request->misfit_count = length;
 }
 
+EFP_INLINE void add_to_bin(cutter how, efp_bin *bin, const uint64_t *terms, size_t i) {
+    if (how.care == UPPER_ONLY) {
+        *(uint64_t *)&bin->upper += terms[i];
+    } else {
+        *(bin_pair *)bin += ((const bin_pair *)terms)[i - i % WIDTH + i % 2 * WIDTH / 2 + i % WIDTH / 2];
+    }
+}
+
+EFP_INLINE void add_chunk(cutter how, efp_bin *bins, const int64_t *slots, const uint64_t *terms,
+                          bool prefetches) {
+    for (size_t first = 0; first < CHUNK; first += 8, slots += 8) {
+        UNROLLED for (size_t i = 0; i < 8; i++) {
+            if (prefetches) __builtin_prefetch(&bins[slots[i + CHUNK]], 1);
+            add_to_bin(how, &bins[slots[i]], terms + first * (how.care == UPPER_ONLY ? 1 : 2), i);
+        }
+    }
+}
+
 /* The loops return false where they meet a misfit without care, with `done` as far as they came. */
 EFP_INLINE bool scatter_each(cutter how, efp_scatter *request) {
     _Alignas(CACHE_LINE) uint64_t terms[2 * CHUNK];
@@ -239,23 +260,16 @@ EFP_INLINE bool scatter_each(cutter how, efp_scatter *request) {
         request->done = first;
         cut_chunk(how, first, &to, &found, request);
         if (how.care != LISTS_MISFITS && any(doubted_lanes(how, found))) return false;
-#define ADD(i)                                                                       \
-    (how.care == UPPER_ONLY ? (void)(*(uint64_t *)&bins[slots[i]].upper += terms[i]) \
-                            : (void)(*(bin_pair *)&bins[slots[i]] += ((bin_pair *)terms)[i]))
-        if (request->is_sparse && first + (size_t)2 * CHUNK <= how.n) {
-            UNROLLED for (size_t i = 0; i < CHUNK; i++) {
-                __builtin_prefetch(&bins[slots[i + CHUNK]], 1);
-                ADD(i);
-            }
+        if (count < CHUNK) {
+            for (size_t i = 0; i < count; i++) add_to_bin(how, &bins[slots[i]], terms, i);
+        } else if (request->is_sparse && first + (size_t)2 * CHUNK <= how.n) {
+            add_chunk(how, bins, slots, terms, true);
         } else {
-            UNROLLED for (size_t i = 0; i < count; i++) ADD(i);
+            add_chunk(how, bins, slots, terms, false);
         }
-#undef ADD
     }
     return true;
 }
-
-#define BESIDE(i, odd) ((i) - (i) % 2 + (i) % 2 * WIDTH + (odd))
 
 /* The sums of the lanes of each. */
 EFP_INLINE bin_pair pair_of_sums(vec upper, vec lower) {
