@@ -110,7 +110,7 @@ for chunks in [(120, -1, -1), (12, -1, -1), (-1, 50, -1)]:
         row(label, 4, on_map, "correlation", MAP, "kelvin", x_kind, chunks)
     label = f"Dask trend map, chunks {chunks}"
     row(label, 4, on_map, "linear_regression", MAP, "kelvin", "times", chunks)
-for n in (100, 1e4, 3e5, 1e7):
+for n in (100, 1e4, 5e4, 3e5, 1e7):
     for mean in (0, 1.7e9):
         row(f"correlation of {n:g} float64, mean {mean:g}", 2, vectors, n, mean)
 row("correlation of 3e+05 float32, mean 288", None, vectors, 3e5, 288, "f4")

@@ -38,11 +38,15 @@ static efp_balls balls_at(const efp_lane_sums *sums, double *first) {
 
 efp_balls efp_lane_sums_spare(const efp_lane_sums *sums) { return balls_at(sums, sums->unused); }
 
-static void absorb(efp_lane_sums *sums, int quantity, int slot, efp_balls term, int sign) {
+efp_balls efp_lane_sums_slot(efp_lane_sums *sums, int quantity, int slot) {
     efp_balls *sum = &sums->of[quantity].slots[slot];
     if (!sum->high) *sum = balls_at(sums, take_zeros(sums, 3));
     sums->of[quantity].parts[slot] = 3;
-    sums->kernel->absorb(*sum, term, sums->lanes, sign);
+    return *sum;
+}
+
+static void absorb(efp_lane_sums *sums, int quantity, int slot, efp_balls term, int sign) {
+    sums->kernel->absorb(efp_lane_sums_slot(sums, quantity, slot), term, sums->lanes, sign);
 }
 
 void efp_lane_sums_add_spare(efp_lane_sums *sums, int quantity, int slot, int parts, int sign,

@@ -4,9 +4,6 @@
 
 #include "engine.h"
 
-/* The parts of a product differ in size by 2**53, so each size has a ball of its own. */
-enum { SLOTS = 3 };
-
 /* Arrays are NULL until they are needed, and come from an arena that each output block reuses. */
 typedef struct {
     const efp_kernel *kernel;
@@ -26,6 +23,8 @@ size_t efp_lane_sums_bytes(size_t lanes);
 void efp_lane_sums_reset(efp_lane_sums *sums, size_t lanes);
 
 double *efp_lane_sums_counts(efp_lane_sums *sums, int quantity, int kind);
+/* The balls to add to; zeros at first. */
+efp_balls efp_lane_sums_slot(efp_lane_sums *sums, int quantity, int slot);
 /* Room for the next sweep, valid until anything else is asked of the lane sums. */
 efp_balls efp_lane_sums_spare(const efp_lane_sums *sums);
 /* Adds what was swept into the spare balls. `raised` is what the sweep returned, if a lane that is

@@ -2,7 +2,7 @@
  */
 #include <stdlib.h>
 
-#include "adders.h"
+#include "pairs.h"
 #include "team.h"
 
 enum {
@@ -25,6 +25,7 @@ typedef struct {
     efp_rows rows;
     efp_rounder rounder;
     efp_thread_sums sums;
+    void *pair_room;
 } worker;
 
 typedef struct efp_reduction {
@@ -79,7 +80,9 @@ static efp_status add_cell(void *context, void *self, size_t number) {
     }
     efp_thread_sums *sums = sums_of(self);
     efp_status status = EFP_OK;
-    if (efp_panel_fetch(&sums->panel, &cell, &ahead))
+    bool is_added = efp_sweeps_pairs(work->input) &&
+                    efp_add_pairs(sums, &work->terms, &cell, &ahead, ((worker *)self)->pair_room);
+    if (!is_added && efp_panel_fetch(&sums->panel, &cell, &ahead))
         status = efp_thread_sums_add(sums, &work->terms);
     if (status) return status;
     return efp_team_progress(&work->team, self, sums->panel.size * (size_t)work->terms.count);
@@ -170,6 +173,7 @@ static efp_status reduce_output_block(void *context, void *member, size_t number
 }
 
 static bool is_direct(const job *work, const efp_axis *inner) {
+    if (efp_sweeps_pairs(work->input)) return true;
     const efp_operand *operands = work->input->operands;
     bool has_doubles = operands[VALUES].type == EFP_FLOAT64 ||
                        (operands[WEIGHTS].data && operands[WEIGHTS].type == EFP_FLOAT64);
@@ -209,6 +213,7 @@ static size_t plan_steps(job *work, const efp_axis *lane, int step_axis) {
             is_direct(work, lane) && (work->terms.count == 1 || work->terms.can_filter);
         room *= is_read_once ? 8 : 2;
         depth = is_direct(work, lane) ? room / widest : FEW_STEPS;
+        if (efp_sweeps_pairs(work->input)) depth = LEAST(room / LANE_PADDING, PAIR_DEPTH);
     }
     depth = GREATEST(LEAST(step->length, depth), 1);
     size_t lanes =
@@ -262,6 +267,8 @@ static void start_worker(void *context, void *member, char *memory) {
     self->rounder.kernel = kernel;
     self->rows = efp_rows_at(memory, work->output_blocks.size.columns);
     memory += rows_bytes(work);
+    self->pair_room = memory;
+    memory += efp_pairs_bytes(work->input, work->capacity);
     efp_thread_sums *sums = &self->sums;
     efp_panel_start(&sums->panel, kernel, work->input, work->capacity, memory);
     sums->lane_sums.kernel = kernel;
@@ -298,8 +305,8 @@ efp_status efp_reduction_create(const efp_engine *engine, const efp_input *input
         (output_block_elements >= (double)efp_piece_size(engine, SHARED_OUTPUT_BLOCK, 256) ||
          work->output_blocks.cells < (size_t)threads);
     efp_worker_kind kind = {.size = sizeof(worker),
-                            .extra = rows_bytes(work) + efp_panel_bytes(work->capacity) +
-                                     efp_lane_sums_bytes(lanes),
+                            .extra = rows_bytes(work) + efp_pairs_bytes(input, work->capacity) +
+                                     efp_panel_bytes(work->capacity) + efp_lane_sums_bytes(lanes),
                             .start = start_worker};
     return efp_team_create(&work->team, engine, threads, kind, work);
 }

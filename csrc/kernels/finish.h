@@ -274,6 +274,8 @@ static view quotients(const efp_formula *formula, const efp_summary summaries[QU
     return formula->form == STD ? take_roots(view_of(room), lanes, room) : view_of(room);
 }
 
+#include "finish_pairs.h"
+
 static view estimate(const efp_formula *formula, const efp_summary summaries[QUANTITIES], int part,
                      batch lanes, workspace *room, specials *special) {
     const efp_summary *main = &summaries[formula->form == NORM ? SQUARES : SUM_REAL + part];
@@ -285,6 +287,8 @@ static view estimate(const efp_formula *formula, const efp_summary summaries[QUA
         add_special(to, i, load(count.high + i) + load(count.low + i) < formula->min_count,
                     splat(NAN));
     }
+    if (efp_form_has_covariate(formula->form))
+        return estimate_pairs(formula, summaries, part, lanes, room, special);
     if (formula->form == NORM) return take_roots(collapse(main, lanes, room), lanes, room);
     if (formula->form != TOTAL) return quotients(formula, summaries, part, lanes, room, special);
     view sum = collapse(main, lanes, room);
@@ -416,7 +420,8 @@ static void finish_part(const efp_formula *formula, const efp_summary summaries[
 
 /* Every lane of any other form is left to core/formula.c, so a new form can start there alone. */
 static bool can_estimate(efp_form form) {
-    return form == TOTAL || form == MEAN || form == VARIANCE || form == STD || form == NORM;
+    return form == TOTAL || form == MEAN || form == VARIANCE || form == STD || form == NORM ||
+           efp_form_has_covariate(form);
 }
 
 static size_t finish(const efp_formula *formula, const efp_summary summaries[QUANTITIES],

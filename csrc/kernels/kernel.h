@@ -37,6 +37,11 @@ typedef struct {
     double *high, *low, *bound;
 } efp_balls;
 
+/* The parts of a product differ in size by 2**53, so each size has a ball of its own. */
+enum { SLOTS = 3 };
+
+typedef struct efp_pair_sweep efp_pair_sweep;
+
 /* What a panel is summed to: one lane, a lane for each row, or one for each column. */
 typedef enum { ALONG, BY_ROW, BY_COLUMN } efp_loop;
 
@@ -188,6 +193,7 @@ typedef struct {
      * always raises FPU_INVALID. A request that no loop serves gets UNLISTED_VARIANT, and no sums.
      */
     unsigned (*sweep)(efp_sweep *request);
+    void (*sweep_pairs)(efp_pair_sweep *request);
     /* Adds sign * `term` to `sum`. */
     void (*absorb)(efp_balls sum, efp_balls term, size_t n, int sign);
     /* Clears each ball whose high part is not finite, and counts sign times that part by its kind.

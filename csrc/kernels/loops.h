@@ -8,6 +8,7 @@
 #include "groups.h"
 #include "load.h"
 #include "multiply.h"
+#include "pairs.h"
 #include "sweep.h"
 
 #define KERNEL(label)            \
@@ -17,6 +18,7 @@
      .select = select_kept,      \
      .widen_mask = widen_mask,   \
      .sweep = sweep,             \
+     .sweep_pairs = sweep_pairs, \
      .absorb = absorb,           \
      .take_poison = take_poison, \
      .multiply = multiply,       \

@@ -69,7 +69,7 @@ size_t number_elements(efp_input *input, uint64_t chosen, int operand);
 PyArray_Descr *result_dtype(int operation, PyArray_Descr *values, PyArray_Descr *weights);
 
 static inline PyArray_Descr *dtype_of(PyObject *array) {
-    return array == Py_None ? NULL : PyArray_DESCR((PyArrayObject *)array);
+    return array == Py_None ? NULL : PyArray_DESCR(values_of(array));
 }
 
 /* reductions.c. The arguments are those of the module's functions of like name. */

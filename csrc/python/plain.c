@@ -17,9 +17,20 @@ enum {
     ARGUMENTS
 };
 
+/* Two real variables of one shape and dtype, with no weights or communicator. */
+static bool is_plain_pair(PyObject *const *args) {
+    PyArrayObject *y = (PyArrayObject *)PyTuple_GET_ITEM(args[DATA], 0);
+    PyArrayObject *x = (PyArrayObject *)PyTuple_GET_ITEM(args[DATA], 1);
+    return args[FACTORS] == Py_None && args[COMM] == Py_None && PyArray_CheckExact(x) &&
+           PyArray_CheckExact(y) && PyArray_SAMESHAPE(x, y) && PyArray_TYPE(x) == PyArray_TYPE(y) &&
+           !PyArray_ISCOMPLEX(x);
+}
+
 static bool is_plain(int operation, PyObject *const *args) {
-    if (!PyArray_CheckExact(args[DATA])) return false;
-    PyArrayObject *values = (PyArrayObject *)args[DATA];
+    if (efp_form_has_covariate(form_of(operation)) ? !is_plain_pair(args)
+                                                   : !PyArray_CheckExact(args[DATA]))
+        return false;
+    PyArrayObject *values = values_of(args[DATA]);
     PyArrayObject *weights = (PyArrayObject *)args[FACTORS];
     PyArrayObject *where = (PyArrayObject *)args[WHERE];
     bool weights_fit = args[FACTORS] == Py_None

@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple, Self
+import functools
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core
+from .._operands.convert import Operand
 from .._operands.inputs import Inputs, read
 from .._operation import Operation
 from .._plan import Layout, reduced_layout
 from .._ranks import Ranks, ranks_of
 from .._run import run
+from .._run.slabs import cut_slabs
+from .._shapes import reduced_shape
 from .._typing import (
     Array,
     ArrayLike,
@@ -27,6 +31,7 @@ from .._typing import (
 )
 
 _LOWEST_KEY, _HIGHEST_KEY = -(2**63), 2**63 - 1
+_BLOCK = 1 << 16  # elements whose copy stays in the cache
 
 
 class _Kind(NamedTuple):
@@ -106,6 +111,20 @@ class _Extremes(NamedTuple):
         return object.__sizeof__(self) + self.values.nbytes + self.seen.nbytes
 
 
+def _kept(inputs: Inputs) -> Array | Literal[True]:
+    """The elements that count, with as many axes as the data."""
+    shape = inputs.shape
+    if isinstance(where := inputs.where, Operand):
+        lengths = zip(reversed(where.data.shape), reversed(shape), strict=False)
+        if where.data.ndim > len(shape) or any(own not in (1, n) for own, n in lengths):
+            raise ValueError(
+                f"where of shape {where.data.shape} could not be broadcast to the data's shape "
+                f"{shape}"
+            )
+    kept = inputs.kept()
+    return kept is True or np.asarray(kept)[(*[None] * (len(shape) - kept.ndim), ...)]
+
+
 class _Extreme(NamedTuple):
     kind: _Kind
     axes: Shape
@@ -118,18 +137,31 @@ class _Extreme(NamedTuple):
         return self.kind.name
 
     def partial(self, inputs: Inputs) -> _Extremes:
-        data, kept = inputs.values.data, inputs.kept()
-        identity = self.kind.identity(data.dtype)
-        found = self.kind.combine.reduce(
-            data, self.axes, keepdims=self.keepdims, initial=identity, where=kept
-        )
-        seen = np.full(np.shape(found), data.size > 0)
+        data, kept = inputs.values.data, _kept(inputs)
+        shape = reduced_shape(data.shape, self.axes, True)
+        seen = np.full(shape, data.size > 0)
         if kept is not True:
-            kept = np.asarray(kept)[(None,) * (data.ndim - kept.ndim)]
-            np.broadcast_to(kept, data.shape)  # NumPy does not check this for an empty array
-            seen &= kept.any(self.axes, keepdims=self.keepdims)
-        values = np.asarray(found, self.dtype)
+            seen &= kept.any(self.axes, keepdims=True)
+        found = np.asarray(self._reduce(data, kept, shape), self.dtype)
+        shape = reduced_shape(data.shape, self.axes, self.keepdims)
+        values, seen = found.reshape(shape), seen.reshape(shape)
         return _Extremes(self.kind, values, seen, inputs.is_masked, data.size > 0)
+
+    def _reduce(self, data: Array, kept: Array | Literal[True], shape: Shape) -> Array:
+        combine, identity = self.kind.combine, self.kind.identity(data.dtype)
+        reduce = functools.partial(combine.reduce, axis=self.axes, keepdims=True, initial=identity)
+        if not (self.kind.skips_nan and data.dtype.kind == "f" and data.ndim):
+            return np.asarray(reduce(data, where=kept))
+        # At a signalling NaN, such as R's NA, fmax forgets what came before. Products are quiet.
+        found = np.full(shape, identity, self.dtype)
+        order = sorted(range(data.ndim), key=lambda axis: -abs(data.strides[axis]))
+        with np.errstate(invalid="ignore"):
+            for cuts in cut_slabs(tuple(order), tuple(data.shape[i] for i in order), _BLOCK):
+                block = tuple(cuts[order.index(axis)] for axis in range(data.ndim))
+                own = Operand(found).cut(block).data
+                where = kept is True or Operand(kept).cut(block).data
+                combine(own, reduce(data[block] * 1, where=where), out=own)
+        return found
 
     def finish(self, partial: _Extremes) -> Rounded:
         values = _canonical(partial.values)

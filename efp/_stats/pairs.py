@@ -13,7 +13,7 @@ from .._operation import Operation, flagged
 from .._optional import is_indexed, is_labelled
 from .._plan import Layout, NewAxis, Plan
 from .._ranks import AnyRanks, ranks_of
-from .._run import run
+from .._run import run, run_plain
 from .._run.local import compute
 from .._shapes import broadcast_shapes
 from .._totals.partial import PartialTotals
@@ -34,6 +34,11 @@ from .grouped_plan import with_groups
 from .reduction_plan import Reduction, refuse_ambiguous_weights
 
 _T = TypeVar("_T")
+_ZERO = 0  # the default of ddof, which is told by identity
+_SKIPPING_NAN = {
+    form: form | Operation.SKIP_NAN
+    for form in (Operation.COVARIANCE, Operation.CORRELATION, Operation.REGRESSION)
+}
 
 
 class LinearRegression(NamedTuple, Generic[_T]):
@@ -160,13 +165,19 @@ def reduce_pair(
     ddof_of_count: bool = False,
     slope_unit: float = 1.0,
 ) -> Result:
+    operation = _SKIPPING_NAN[form] if skipna else form
+    has_default_rounding = dtype is None and ddof is _ZERO and not ddof_of_count and slope_unit == 1
+    if has_default_rounding and by is groups is None:
+        plain: Result | None = run_plain(operation, (y, x), axis, keepdims, where, weights, comm)
+        if plain is not None:
+            return cast(Result, _stacked(plain)) if form is Operation.REGRESSION else plain
     with ranks_of(comm) as ranks:
         inputs = _read_pair(x, y, weights, where, axis)
         rounding = make_rounding(_result_dtype(inputs, dtype), ddof, int(ddof_of_count))
         rounding = rounding._replace(ddof_of_count=ddof_of_count, slope_unit=slope_unit)
         inputs = _broadcast(inputs, axis, form is not Operation.REGRESSION)
         refuse_ambiguous_weights(inputs, axis)
-        operation = flagged(form | Operation.SKIP_NAN if skipna else form, weights is not None)
+        operation = flagged(operation, weights is not None)
         ndim = len(inputs.shape)
         axes = _core.reduced_axes(operation, axis, ndim)
         whole = Reduction(operation, ndim, axes, bool(keepdims), rounding, dtype is not None)

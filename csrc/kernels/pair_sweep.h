@@ -1,0 +1,46 @@
+/* A request for all the sums of two unweighted variables. */
+#ifndef EFP_PAIR_SWEEP_H
+#define EFP_PAIR_SWEEP_H
+
+#include "kernel.h"
+
+enum { PAIR_STEPS = 256 };
+
+/* Floats, doubles or a mask's bytes, with the distances in bytes between steps and between lanes.
+ * Prefetching starts `ahead` and moves on by `step_ahead`. */
+typedef struct {
+    const char *data;
+    ptrdiff_t step, lane, ahead, step_ahead;
+    bool single;
+} efp_pair_source;
+
+typedef struct {
+    efp_pair_source source;
+    efp_quantity sum, squares;
+    bool needs_squares;
+} efp_pair_variable;
+
+struct efp_pair_sweep {
+    /* If the first is the same in every lane, lanes without gaps share its sums. */
+    efp_pair_variable of[2];
+    efp_pair_source mask; /* may have no data */
+    bool mask_drops, skips_nan;
+    bool estimates; /* products of doubles may come with a bound, of about 2**-90 of their size */
+    bool folds;     /* all lanes belong to one output, so lane i is added to i % LANE_PADDING */
+    size_t steps, lanes; /* up to PAIR_STEPS steps */
+    void *scratch;       /* of efp_pair_scratch_bytes, on a cache line */
+
+    /* What is added to: the quantities, and a count that is not zero where there was poison. Each
+     * is NULL until it is first needed, and is then asked of a function. */
+    efp_balls slots[QUANTITIES][SLOTS];
+    double *nans;
+    efp_balls (*find_slot)(void *context, efp_quantity quantity, int slot);
+    double *(*find_nans)(void *context);
+    void *context;
+};
+
+EFP_INLINE size_t efp_pair_scratch_bytes(size_t steps) {
+    return 7 * (steps + 4) * LANE_PADDING * sizeof(double);
+}
+
+#endif
