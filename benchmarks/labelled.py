@@ -1,46 +1,59 @@
-"""The xarray accessor beside xarray's own methods, in memory and on Dask's threaded scheduler.
+"""The xarray accessor beside the fastest of xarray's back ends, in memory and through Dask.
 
-The field is float32 of shape (120, 50, 180, 360) with land as NaN; --levels makes it smaller.
-xarray is timed with NumPy, bottleneck and numbagg, and the ratio is to the fastest of them.
+The field is monthly float32 on a one-degree grid, with land as NaN. Everything has one thread.
 """
 
 import argparse
 import functools
-import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
+import timing
+
+# isort: split
 import dask
 import dask.array as da
-import dask.system
 import numpy as np
 import xarray as xr
 
 import efp
 import efp.xarray
 
-DIMS = ("time", "depth", "lat", "lon")
-SPACE = DIMS[1:]
 LAT = np.linspace(-89.5, 89.5, 180)
 LON = np.arange(0.5, 360)
-WORKERS = dask.system.CPU_COUNT
+SPACE = ("lat", "lon")
+AREA = xr.DataArray(np.cos(np.deg2rad(LAT))[:, None] + 0 * LON, {"lat": LAT, "lon": LON})
+REGIONS = ((AREA.lat + 90) // 20 * 100 + AREA.lon // 30).rename("region")
 BACKENDS = {
-    "NumPy": {"use_bottleneck": False, "use_numbagg": False},
-    "bottleneck": {"use_bottleneck": True, "use_numbagg": False},
-    "numbagg": {"use_bottleneck": False, "use_numbagg": True},
+    name: {f"use_{x}": x in name for x in ("flox", "numbagg", "bottleneck")}
+    for name in ("none", "flox", "flox, numbagg", "bottleneck")
 }
-# The method, its dimensions, and whether it is weighted.
+# Each takes the field or its accessor.
 CASES = {
-    "mean over time": ("mean", "time", False),
-    "mean over space": ("mean", SPACE, False),
-    "weighted mean": ("mean", SPACE, True),
-    "weighted std": ("std", SPACE, True),
+    "climatology": lambda of: of.groupby("time.month").mean(),
+    "resample": lambda of: of.resample(time="YS").mean(),
+    "regions": lambda of: of.groupby(REGIONS).mean(),
+    "bins": lambda of: of.groupby_bins("lat", np.arange(-90, 91, 15)).mean(SPACE),
+    "coarsen": lambda of: of.coarsen(lat=3, lon=4).mean(),
+    "rolling": lambda of: of.rolling(time=13, center=True, min_periods=6).mean(),
+    "weighted mean": lambda of: of.weighted(AREA).mean(SPACE),
 }
+SMALL_CASES = {
+    "mean": lambda of: of.mean(),
+    "std over time": lambda of: of.std("time"),
+    "cumsum": lambda of: of.cumsum("time"),
+    "groupby": CASES["climatology"],
+    "resample": CASES["resample"],
+    "coarsen": lambda of: of.coarsen(time=4).mean(),
+    "rolling": CASES["rolling"],
+    "weighted mean": lambda of: of.weighted(xr.DataArray(np.ones(100), dims="time")).mean(),
+}
+dask.config.set(scheduler="synchronous")
 
 
-def temperatures(shape, seed=0):
+def temperatures(steps, seed=0):
     """About a third of the cells are on land."""
-    values = np.random.default_rng(seed).random(shape, "f4")
+    values = np.random.default_rng(seed).random((steps, len(LAT), len(LON)), "f4")
     is_land = np.sin(np.deg2rad(3 * LON)) * np.cos(np.deg2rad(2 * LAT))[:, None] > 0.25
     values *= np.where(is_land, np.nan, 30).astype("f4")
     values += np.float32(273)
@@ -48,45 +61,38 @@ def temperatures(shape, seed=0):
 
 
 def labelled(values):
-    return xr.DataArray(values, {"lat": LAT, "lon": LON}, DIMS)
+    time = xr.date_range("1900", periods=len(values), freq="MS")
+    return xr.DataArray(values, {"time": time, "lat": LAT, "lon": LON})
 
 
-def make_volume(levels):
-    area = xr.DataArray(np.cos(np.deg2rad(LAT)), {"lat": LAT}) * xr.DataArray(
-        LON * 0 + 1, dims="lon"
-    )
-    return xr.DataArray(np.geomspace(10, 200, levels), dims="depth") * area
+def compute(case, of):
+    result = case(of)
+    return result if result.chunks is None else result.compute()
 
 
-def exact(field, volume, method, dim, is_weighted):
-    return getattr(field.efp, method)(dim, weights=volume if is_weighted else None).compute()
+def fastest_backend(case, field):
+    seconds = {}
+    for name, options in BACKENDS.items():
+        with xr.set_options(**options):
+            seconds |= timing.race({name: functools.partial(compute, case, field)}, budget=0.02)
+    return min(seconds, key=seconds.get)
 
 
-def native(field, volume, method, dim, is_weighted):
-    return getattr(field.weighted(volume) if is_weighted else field, method)(dim).compute()
-
-
-def best_time(call, repeats):
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        call()
-        times.append(time.perf_counter() - start)
-    return min(times)
-
-
-def compare(title, field, volume, target, repeats):
-    print(f"\n{title:28}{'efp':>8}", *(f"{name:>10}" for name in BACKENDS), "  ratio  target")
-    for label, case in CASES.items():
-        ours = best_time(functools.partial(exact, field, volume, *case), repeats)
-        theirs = []
-        for options in BACKENDS.values():
-            with xr.set_options(**options):
-                native(field[:2], volume, *case)  # numbagg compiles on its first call
-                theirs.append(best_time(functools.partial(native, field, volume, *case), repeats))
-        ratio = min(theirs) / ours
-        verdict = f"{ratio:6.1f}x {target:6}x{'' if ratio >= target else '  MISSED'}"
-        print(f"  {label:26}{ours:8.3f}", *(f"{t:10.3f}" for t in theirs), verdict, flush=True)
+def compare(title, field, cases):
+    print(f"\n{title:24}{'efp ms':>10}{'xarray ms':>11}  ratio  back end, and tasks for each")
+    ratios, chosen = [], {}
+    for label, case in cases.items():
+        chosen[label] = backend = fastest_backend(case, field)
+        with xr.set_options(**BACKENDS[backend]):
+            owners = {"efp": field.efp, "xarray": field}
+            calls = {name: functools.partial(compute, case, of) for name, of in owners.items()}
+            ours, theirs = timing.race(calls, budget=0.1).values()
+            tasks = [len(case(of).data.dask) for of in owners.values() if field.chunks]
+        ratios.append(theirs / ours)
+        times = f"{ours * 1e3:10.3f}{theirs * 1e3:11.3f}"
+        print(f"  {label:22}{times}{ratios[-1]:6.1f}x  {backend}", *tasks, flush=True)
+    print(f"  {'geometric mean':43}{np.exp(np.mean(np.log(ratios))):6.1f}x")
+    return chosen
 
 
 def resident_bytes(field):
@@ -94,46 +100,47 @@ def resident_bytes(field):
     return next(1024 * int(line.split()[1]) for line in lines if line.startswith(field))
 
 
-def peak_chunks(reduce, steps, levels, chunk, case):
-    """This process's growth in chunks for each worker, on data that is made as it is needed."""
-    shape = (chunk, levels, len(LAT), len(LON))
-    blocks = (dask.delayed(temperatures)(shape, seed) for seed in range(steps // chunk))
-    field = labelled(da.concatenate([da.from_delayed(block, shape, "f4") for block in blocks]))
-    volume = make_volume(levels)
-    reduce(labelled(da.ones((2, 1, *shape[2:]), dtype="f4", chunks=180)), make_volume(1), *case)
+def peak_megabytes(label, backend, steps, chunk):
+    """This process's growth, on data that is made as it is needed and a result that is dropped."""
+
+    def run(steps):
+        shape = (chunk, len(LAT), len(LON))
+        blocks = (dask.delayed(temperatures)(chunk, seed) for seed in range(steps // chunk))
+        field = labelled(da.concatenate([da.from_delayed(x, shape, "f4") for x in blocks]))
+        with xr.set_options(**BACKENDS.get(backend, {})):
+            CASES[label](field if backend else field.efp).data.max().compute()
+
+    run(max(24, chunk))
+    Path("/proc/self/clear_refs").write_text("5")  # resets the peak
     before = resident_bytes("VmRSS")
-    reduce(field, volume, *case)
-    return (resident_bytes("VmHWM") - before) / (field[:chunk].nbytes * WORKERS)
+    run(steps)
+    return (resident_bytes("VmHWM") - before) / 1e6
 
 
-def report_memory(levels, chunk):
-    runs = {"efp": (exact, 120), "efp, 10x": (exact, 1200), "xarray, 10x": (native, 1200)}
-    print(f"\n{f'peak {chunk}-step chunks a worker':28}", *(f"{name:>12}" for name in runs))
+def compare_memory(backends, steps, chunk):
+    print(f"\n{'peak growth, MB':24}{'efp':>10}{'xarray':>11}")
     with ProcessPoolExecutor(1, max_tasks_per_child=1) as fresh:
-        for label, case in CASES.items():
-            peaks = [fresh.submit(peak_chunks, *run, levels, chunk, case) for run in runs.values()]
-            print(f"  {label:26}", *(f"{peak.result():12.1f}" for peak in peaks), flush=True)
+        for label, backend in backends.items():
+            runs = [fresh.submit(peak_megabytes, label, x, steps, chunk) for x in (None, backend)]
+            print(f"  {label:22}{runs[0].result():10.0f}{runs[1].result():11.0f}", flush=True)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--levels", type=int, default=50, help="of the field (default 50)")
-    parser.add_argument("--chunks", type=int, nargs="+", default=[12, 1], help="steps in a chunk")
-    parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--only", choices=["speed", "memory"])
+    parser.add_argument("parts", nargs="*", default=["small", "eager", "dask", "memory"])
+    parser.add_argument("--steps", type=int, default=240, help="months in the field")
+    parser.add_argument("--chunk", type=int, default=24, help="months in a Dask chunk")
     options = parser.parse_args()
     efp.show_config()
-    print(f"xarray {xr.__version__}, Dask {dask.__version__}, {WORKERS} workers")
-    if options.only != "memory":
-        field = labelled(temperatures((120, options.levels, len(LAT), len(LON))))
-        volume = make_volume(options.levels)
-        compare("seconds, in memory", field, volume, 5, options.repeats)
-        for chunk in options.chunks:
-            lazy = field.chunk(time=chunk)
-            compare(f"Dask, chunks of {chunk} steps", lazy, volume, 2, options.repeats)
-    if options.only != "speed":
-        for chunk in options.chunks:
-            report_memory(options.levels, chunk)
+    field = labelled(temperatures(options.steps))
+    if "small" in options.parts:
+        compare("100 elements", field[:100, 0, 0].drop_vars(SPACE).copy(), SMALL_CASES)
+    if "eager" in options.parts:
+        compare("in memory", field, CASES)
+    if "dask" in options.parts:
+        backends = compare("through Dask", field.chunk(time=options.chunk), CASES)
+        if "memory" in options.parts:
+            compare_memory(backends, 4 * options.steps, options.chunk)
 
 
 if __name__ == "__main__":

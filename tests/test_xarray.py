@@ -7,17 +7,14 @@ import numpy as np
 import oracle
 import pandas as pd
 import pytest
+import xarray as xr
+from datasets import METHODS, assert_like_xarray
 from oracle import assert_same_bits
 from ranks import run_checks
 
 import efp
 import efp.explore
 
-xr = pytest.importorskip("xarray")
-dask = pytest.importorskip("dask")
-pytest.importorskip("efp.xarray")
-
-METHODS = ["sum", "mean", "var", "std"]
 BACKENDS = pytest.mark.parametrize("lazy", [False, True], ids=["numpy", "dask"])
 
 
@@ -62,18 +59,6 @@ def dataset(field):
         "length": ("time", starts - starts[0]),
     }
     return xr.Dataset(variables, attrs={"title": "a run"})
-
-
-def assert_like_xarray(ours, theirs):
-    """Everything but the last digits."""
-    xr.testing.assert_allclose(ours, theirs, rtol=1e-4)
-    if isinstance(ours, xr.Dataset):
-        assert (list(ours), ours.attrs) == (list(theirs), theirs.attrs)
-        for name in ours:
-            assert_like_xarray(ours[name], theirs[name])
-    else:
-        assert ours.dtype == theirs.dtype
-        xr.testing.assert_identical(ours.copy(data=theirs.data), theirs)
 
 
 @BACKENDS
@@ -425,3 +410,51 @@ def test_masked_chunks_are_missing_values(name, skipna):
 def test_the_weights_own_dimension_keeps_its_labels(field, area):
     result = field.isel(lon=0).efp.sum("lat", weights=area)
     assert result.lon.values.tolist() == area.lon.values.tolist()
+
+
+@pytest.mark.parametrize("name", METHODS)
+@pytest.mark.parametrize("dtype", ["f4", "f8", "i8", bool])
+def test_weighted(field, area, name, dtype):
+    weights = (area * 3).astype(int).astype(dtype)
+    for data in (field, field.to_dataset()):
+        for dim in (None, ("lat", "lon"), "lat"):
+            ours = getattr(data.efp.weighted(weights), name)(dim)
+            assert_like_xarray(ours, getattr(data.weighted(weights), name)(dim))
+    ours = getattr(field.efp.weighted(weights), name)(("lat", "lon"))
+    own = weights.data.T
+    assert_same_bits(
+        ours.data, oracle.reduction(f"nan{name}", field.data, (1, 2), ours.dtype, weights=own)
+    )
+    with pytest.raises(ValueError, match="already"):
+        field.efp.weighted(weights).sum(weights=weights)
+
+
+def test_dtype(dataset):
+    heat = xr.DataArray(np.float32([[2**24, 1], [2**24, 0]]), dims=("time", "x"))
+    assert heat.efp.sum("x", dtype="f8").diff("time").item() == -1
+    assert heat.efp.cumsum("x", dtype="f8")[0, 1].item() == 2**24 + 1
+    assert heat.efp.sum((), dtype="f8").dtype == "f8"
+    means = dataset.efp.mean("time", dtype="f2")
+    assert [means[x].dtype.kind + str(means[x].dtype.itemsize) for x in ("sst", "start")] == [
+        "f2",
+        "M8",
+    ]
+    with pytest.raises(TypeError, match="unit"):
+        dataset.start.efp.mean(dtype="f8")
+
+
+@pytest.mark.parametrize("name", [*METHODS, "cumsum"])
+def test_a_tree(field, area, name):
+    field = field.drop_vars(["cell", "depth"])
+    series = field.isel(lat=0, lon=0, drop=True)
+    nodes = {"/": series.to_dataset(), "/ocean": field.to_dataset(name="tos")}
+    tree = xr.DataTree.from_dict(nodes, name="run")
+    for dim in ("time", ("lat", "lon"), None)[: 1 if name == "cumsum" else 3]:
+        ours = getattr(tree.efp, name)(dim)
+        with xr.set_options(use_numbagg=False), warnings.catch_warnings(action="ignore"):
+            xr.testing.assert_allclose(ours, getattr(tree, name)(dim), rtol=1e-4)
+        assert ours.name == "run"
+        assert_same_bits(ours["ocean/tos"].values, getattr(field.efp, name)(dim).values)
+    weighted = tree.efp.sum(("lat", "lon"), weights=area)
+    xr.testing.assert_identical(weighted["sst"], series)
+    assert_same_bits(weighted["ocean/tos"].values, field.efp.sum(area.dims, weights=area).values)

@@ -1,10 +1,11 @@
-"""netCDF files give the bits of the data in memory, on threads and on a cluster of processes."""
+"""netCDF and Zarr files give the bits of the data in memory, on threads and on a cluster."""
 
 import time
 
 import numpy as np
 import oracle
 import pytest
+from datasets import draw_dataset
 from oracle import assert_same_bits
 
 import efp
@@ -105,6 +106,38 @@ def test_any_chunking(paths, scheduler):
             assert_same_bits(result.values, wanted)
 
 
+@pytest.mark.parametrize("store", ["netCDF", "Zarr"])
+def test_groups_windows_and_trends_on_the_cluster(store, client, tmp_path):
+    data = draw_dataset(np.random.default_rng(4))[["sst", "zonal"]]
+    area = np.cos(np.radians(data.lat))
+
+    def results(data):
+        return [
+            data.efp.groupby("time.season").mean(weights=data.time.dt.days_in_month),
+            data.efp.groupby(data.basin.compute()).sum(weights=area),
+            data.efp.resample(time="YS").std(),
+            data.efp.coarsen(lat=2, boundary="pad").mean(weights=area),
+            data.efp.rolling(time=7, center=True, min_periods=2).std(),
+            data.efp.cumsum("time"),
+            data.sst.efp.corr(data.zonal, "time"),
+            data.efp.linear_regression("time", per="3652.5D"),
+        ]
+
+    path = tmp_path / store
+    if store == "Zarr":
+        data.chunk(time=4).to_zarr(path, consolidated=False)
+        stored = xr.open_zarr(path, consolidated=False)
+    else:
+        data.to_netcdf(path)
+        stored = xr.open_dataset(path, chunks={"time": 5, "lat": 2})
+    with stored:
+        lazy = results(stored)
+        assert all(dask.is_dask_collection(result) for result in lazy)
+        computed = dask.compute(*lazy, scheduler=client)
+    for found, expected in zip(computed, results(data), strict=True):
+        xr.testing.assert_equal(found, expected)
+
+
 def test_masked_chunks_straight_from_the_library(paths):
     with netCDF4.Dataset(paths[0]) as file:
         whole = file["sst"][:]
@@ -162,7 +195,7 @@ def test_results_are_not_stored_in_the_format_of_their_input(tmp_path):
     xr.Dataset({"wet": (("time", "x"), np.ones((300, 2), "i1"))}).to_netcdf(tmp_path / "in.nc")
     with xr.open_dataset(tmp_path / "in.nc", chunks={"time": -1, "x": 1}) as data:
         results = {
-            "running": data.wet.map_blocks(lambda block: block.efp.cumsum("time"))[-1],
+            "running": data.wet.efp.cumsum("time")[-1],
             "loaded": data.compute().efp.cumsum("time").wet[-1],
             "total": data.efp.sum("time").wet,
         }

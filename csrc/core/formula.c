@@ -163,6 +163,7 @@ static void multiply(efp_number *number, const efp_number *factor) {
     efp_number_normalize(&product);
     efp_number_clear(number);
     efp_number_add(number, &product, 1);
+    efp_number_normalize(number);
 }
 
 /* Or a covariance. */

@@ -1,4 +1,4 @@
-"""``import efp.xarray`` adds the ``.efp`` accessor to ``DataArray`` and ``Dataset``.
+"""``import efp.xarray`` adds the ``.efp`` accessor to ``DataArray``, ``Dataset`` and ``DataTree``.
 
 >>> import xarray as xr
 >>> import efp.xarray
@@ -6,8 +6,12 @@
 1.0
 """
 
-from .accessor import Accessor
+from .accessor import Accessor, Weighted
+from .groups import GroupBy
+from .tree import TreeAccessor
+from .windows import Coarsen, Rolling
 
-__all__ = ["Accessor"]
+__all__ = ["Accessor", "Coarsen", "GroupBy", "Rolling", "TreeAccessor", "Weighted"]
 
-Accessor.__module__ = __name__  # xarray pickles the accessor with any object that has used it
+# xarray pickles the accessor with any object that has used it.
+Accessor.__module__ = TreeAccessor.__module__ = __name__

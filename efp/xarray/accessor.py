@@ -2,233 +2,78 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
-from typing import Any, Generic, TypeAlias, TypeVar
+import datetime
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 import xarray as xr
+from numpy.typing import ArrayLike
+from xarray.groupers import BinGrouper, Grouper, Resampler, TimeResampler, UniqueGrouper
 
-from .._operands.columns import is_pandas_array
-from .._operands.convert import Operand, integer, number, operand
-from .._operands.labels import at_labels_of, expand_to_dims
-from .._optional import is_lazy
 from .._ranks import ALONE, AnyRanks, ranks_of
-from .._typing import Array, Comm
-from .ranks import fingerprint, refuse_replicas
-from .rules import Method, map_chunks
+from .._typing import Array, Comm, DTypeLike, Shape
+from .call import Call, GivenDims, keeps_attrs, named_dims, refuse_dtype_of_times
+from .fields import values_of
+from .groups import GroupBy
+from .methods import OverDims, WithCumsum
+from .pairs import PairCall, RegressionCall
+from .rules import Arrays, Method
+from .windows import Coarsen, CoordFunc, Rolling, checked_lengths
 
 _Data = TypeVar("_Data", xr.DataArray, xr.Dataset)
-_Dims: TypeAlias = Hashable | Iterable[Hashable] | None
+_Duration: TypeAlias = str | datetime.timedelta | np.timedelta64
+_Labels: TypeAlias = Hashable | xr.DataArray | xr.Variable
 
 
-def _values_of(variable: Any) -> Operand:
-    """Nulls and masked elements become NaN. Integers that may have any get a mask instead."""
-    data = variable.data
-    if is_pandas_array(data):
-        data, mask = operand(data)
-        mask = np.zeros(data.shape, bool) if mask is None else mask
-        is_inexact = data.dtype.kind in "fc"
-        return Operand(np.where(mask, np.nan, data)) if is_inexact else Operand(data, mask)
-    # xarray fills in masked arrays, but not masked chunks that Dask does not know of.
-    if is_lazy(data) and data.dtype.kind in "fc":
-        return Operand(data.map_blocks(_filled, meta=data._meta))
-    return Operand(data)
+def _reduce_alone(
+    data: xr.DataArray, method: Method, dim: GivenDims, keep_attrs: bool | None
+) -> Any:
+    """xarray's own ``reduce`` labels a result in half the time of its constructors."""
+    refuse_dtype_of_times(data, method)
+
+    def of_array(array: Array, axis: int | Shape = ()) -> Array:
+        values, present = values_of(array)
+        axes = axis if isinstance(axis, tuple) else (axis,)
+        result = method.checked()(Arrays(values, tuple(sorted(axes)), present), ALONE)
+        return np.asarray(result) if isinstance(result, np.generic) else result
+
+    dims = list(named_dims(dim, data.dims))
+    return data.reduce(of_array, dims, keep_attrs=keeps_attrs(keep_attrs))
 
 
-def _filled(chunk: Any) -> Any:
-    return np.ma.filled(chunk, np.nan) if np.ma.isMaskedArray(chunk) else chunk
+def _refuse_retired(squeeze: bool, eagerly_compute_group: bool | None) -> None:
+    if squeeze or eagerly_compute_group:
+        raise ValueError("as in xarray, squeeze and eagerly_compute_group can only be False")
 
 
-def _without_nan(weights: Array) -> Array:
-    if np.ma.is_masked(weights) or (weights.dtype.kind in "fc" and np.isnan(weights).any()):
-        raise ValueError("weights cannot contain missing values; use weights.fillna(0)")
-    return weights
+class Weighted(OverDims[_Data]):
+    """What ``weighted`` returns: the accessor's statistics, with their weights given."""
 
+    def __init__(self, data: _Data, weights: xr.DataArray) -> None:
+        if not isinstance(weights, xr.DataArray):
+            raise ValueError(f"weights must be a DataArray, not {type(weights)}")
+        self._data: _Data = data
+        self._weights = weights
 
-def _checked_weights(data: Any, weights: xr.DataArray | None) -> xr.DataArray:
-    if not isinstance(weights, xr.DataArray):
-        raise ValueError(f"weights must be a DataArray, to match them by name, not {type(weights)}")
-    matched: xr.DataArray = at_labels_of(data, weights)
-    values, mask = operand(matched, lazy=True)
-    if is_lazy(values):
-        values = map_chunks(_without_nan, values)
-    else:
-        _without_nan(values if mask is None else np.ma.MaskedArray(values, mask))
-    return matched.copy(deep=False, data=values)
-
-
-def _without_dims(labels: xr.Dataset, dims: Iterable[Hashable]) -> xr.Dataset:
-    """As in xarray's reductions, an index goes as soon as one of its coordinates does."""
-    gone = {name for name, x in labels.variables.items() if not set(dims).isdisjoint(x.dims)}
-    for _, coords in labels.xindexes.group_by_index():
-        if not gone.isdisjoint(coords) and not gone.issuperset(coords):
-            labels = labels.drop_indexes(list(coords))
-    return labels.drop_vars(gone)
-
-
-def _bounds(data: xr.Dataset) -> dict[Hashable, Hashable]:
-    """The names of the CF bounds, each with that of its coordinate."""
-    return {
-        source[key]: name
-        for name, variable in data.variables.items()
-        for source in (variable.attrs, variable.encoding)
-        for key in ("bounds", "climatology")
-        if isinstance(source.get(key), str) and source[key] in data.variables
-    }
-
-
-def _named_dims(dim: Any, known: tuple[Hashable, ...]) -> tuple[Hashable, ...]:
-    if dim is None or dim is ...:
-        return known
-    is_one = (
-        isinstance(dim, str)
-        or not isinstance(dim, Iterable)
-        or (isinstance(dim, tuple) and dim in known)
-    )
-    dims = (dim,) if is_one else tuple(dim)
-    if missing := [d for d in dims if d not in known]:
-        raise ValueError(f"dimensions {missing} not found in the dimensions {known}")
-    if len(set(dims)) < len(dims):
-        raise ValueError(f"a dimension is repeated in {dims}")
-    return dims
-
-
-def _kept_attrs(attrs: Any, keep_attrs: bool | None) -> Any:
-    """Asks xarray, whose default depends on its version and its options."""
-    return xr.Variable((), 0, attrs).reduce(np.asarray, keep_attrs=keep_attrs).attrs
-
-
-class _Field:
-    """One variable and the weights, as arrays with the same axes."""
-
-    def __init__(
-        self, variable: Any, weights: xr.DataArray | None, reduced: tuple[Hashable, ...]
-    ) -> None:
-        self.variable = variable
-        self.dims = variable.dims
+    def _reduce(
+        self,
+        method: Method,
+        dim: GivenDims,
+        weights: xr.DataArray | None,
+        keep_attrs: bool | None,
+        ranks: AnyRanks,
+    ) -> Any:
         if weights is not None:
-            self.dims = tuple(dict.fromkeys((*variable.dims, *weights.dims)))
-        self.axes = tuple(i for i, dim in enumerate(self.dims) if dim in reduced)
-        self.values, nulls = _values_of(variable).rearranged(
-            lambda array: expand_to_dims(array, variable.dims, self.dims)
-        )
-        self.nulls = nulls if isinstance(nulls, np.ndarray) else None
-        self.weights = (
-            None if weights is None else expand_to_dims(weights.data, weights.dims, self.dims)
-        )
+            raise ValueError("weighted() has its weights already; give it the product of the two")
+        weights = self._weights
+        if weights.dtype == bool and method.name != "sum":
+            weights = weights.astype(int)  # as xarray does, which makes the result float64
+        return Call(self._data, method, dim, weights, ranks).result(keep_attrs)
 
 
-class _Call:
-    """One call of the accessor. Making it does all the checks that need no other rank."""
-
-    def __init__(self, data: Any, method: Method, dim: _Dims, weights: xr.DataArray | None) -> None:
-        min_count = None if method.min_count is None else integer(method.min_count, "min_count")
-        self.method = method._replace(ddof=number(method.ddof, "ddof"), min_count=min_count)
-        self.is_dataset = isinstance(data, xr.Dataset)
-        labels = data.coords.to_dataset()
-        known = tuple(data.dims)
-        if weights is not None:
-            weights = _checked_weights(data, weights)
-            known = tuple(dict.fromkeys((*known, *weights.dims)))
-            points = [d for d in weights.dims if d in labels.coords and d not in data.dims]
-            labels = labels.drop_vars(points)  # which would mislabel the weights' own dimension
-            taken = {*labels.coords, *(data.data_vars if self.is_dataset else ())}
-            own = weights.coords.to_dataset().drop_vars(taken, errors="ignore")
-            labels = labels.assign_coords(own.coords)
-        self.reduced = _named_dims(dim, known)
-        self.labels = labels
-        self.kept_labels = _without_dims(labels, self.reduced)
-        self.names = list(data.data_vars) if self.is_dataset else [None]
-        self.fields: dict[Hashable, _Field] = {}
-        self.unchanged: dict[Hashable, Any] = {}
-        if self.is_dataset:
-            self._sort_variables(data, weights)
-        else:
-            self.fields[None] = _Field(data.variable, weights, self.reduced)
-        # Ranks may hold the same variables in different orders.
-        self.fields = dict(sorted(self.fields.items(), key=lambda item: str(item[0])))
-
-    def _sort_variables(self, data: xr.Dataset, weights: xr.DataArray | None) -> None:
-        """Each is reduced, left as it is, or dropped."""
-        bounds, reduced, method = _bounds(data), set(self.reduced), self.method
-        for name in self.names:
-            variable = data.variables[name]
-            dtype = variable.dtype
-            is_number = dtype.kind in "biufc"  # pandas' nullable dtypes included
-            if name in bounds:
-                if method.keeps_dims:
-                    self.unchanged[name] = variable
-                elif reduced.isdisjoint(data.variables[bounds[name]].dims):
-                    # Joining files repeats the bounds of latitude along time.
-                    copies = [d for d in variable.dims[:-1] if d in reduced and data.sizes[d]]
-                    self.unchanged[name] = variable.isel(dict.fromkeys(copies, 0))
-            elif reduced.isdisjoint(variable.dims):
-                if is_number and not method.is_identity_without_axes:
-                    self.fields[name] = _Field(variable, None, self.reduced)
-                else:
-                    self.unchanged[name] = variable
-            # A weighted sum of durations soon overflows, which would cost the other variables.
-            elif is_number or (method.takes(dtype) and (weights is None or method.name == "mean")):
-                own = self._weights_for(name, data, weights)
-                self.fields[name] = _Field(variable, own, self.reduced)
-
-    def _weights_for(self, name: Hashable, data: xr.Dataset, weights: xr.DataArray | None) -> Any:
-        """Repeating a variable along a reduced dimension that it lacks would scale its sum."""
-        shared = [] if weights is None else [d for d in weights.dims if d in self.reduced]
-        lacking = [d for d in shared if d in data.dims and d not in data.variables[name].dims]
-        if lacking and lacking == shared:
-            return None
-        if lacking and self.method.grows_with_weights:
-            raise ValueError(
-                f"{name!r} lacks the dimensions {lacking} of the weights, so it would be counted "
-                "once for each of their labels; drop it, or broadcast it if that is meant"
-            )
-        return weights
-
-    def describe(self) -> str:
-        """What ranks must agree on."""
-        fields = []
-        for name, field in self.fields.items():
-            for array in filter(is_lazy, (field.values, field.weights)):
-                operand(array)  # which refuses it
-            kept = [dim for dim in field.dims if dim not in self.reduced]
-            dtype = field.values.dtype
-            kind = "nullable" * (field.nulls is not None) + dtype.name * (dtype.kind in "mM")
-            fields.append((name, kept, bool(field.axes), kind))
-        return (
-            f"{self.method.name} over {sorted(map(str, self.reduced))}, kept coordinates "
-            f"{sorted(map(str, self.kept_labels.coords))} with digest "
-            f"{fingerprint(self.kept_labels.variables)}, variables {fields}"
-        )
-
-    def replica_digests(self) -> dict[Hashable, str]:
-        """Digests of the variables that lack a reduced dimension, which may be the split one."""
-        pieces = {}
-        for name, field in self.fields.items():
-            if 0 < len(field.axes) < len(self.reduced):
-                lacking = [dim for dim in self.labels.dims if dim not in field.dims]
-                parts = {**_without_dims(self.labels, lacking).variables, name: field.variable}
-                pieces[name] = fingerprint(parts) if field.variable.size else ""
-        return pieces
-
-    def run(self, keep_attrs: bool | None, ranks: AnyRanks) -> dict[Hashable, xr.Variable]:
-        results = {name: (v.dims, v.data, v.attrs) for name, v in self.unchanged.items()}
-        for name, field in self.fields.items():
-            is_split = field.axes or not self.is_dataset
-            values = self.method(
-                field.values, field.nulls, field.weights, field.axes, ranks if is_split else ALONE
-            )
-            dims = [d for d in field.dims if self.method.keeps_dims or d not in self.reduced]
-            results[name] = dims, values, field.variable.attrs
-        return {
-            name: xr.Variable(*results[name][:2], _kept_attrs(results[name][2], keep_attrs))
-            for name in self.names
-            if name in results
-        }
-
-
-class Accessor(Generic[_Data]):
-    """The exact reductions of a ``DataArray`` or a ``Dataset``, as ``data.efp``.
+class Accessor(WithCumsum[_Data]):
+    """The exact statistics of a ``DataArray`` or a ``Dataset``, as ``data.efp``.
 
     Each method follows xarray's of the same name, and gives a lazy result for Dask data.
     Dtypes are NumPy's, so float16 stays float16.
@@ -237,107 +82,170 @@ class Accessor(Generic[_Data]):
     def __init__(self, data: _Data) -> None:
         self._data: _Data = data
 
-    def _apply(
+    def _reduce(
         self,
         method: Method,
-        dim: _Dims,
+        dim: GivenDims,
         weights: xr.DataArray | None,
         keep_attrs: bool | None,
-        comm: Comm | None,
-    ) -> _Data:
+        ranks: AnyRanks,
+    ) -> Any:
         data = self._data
+        is_plain = weights is None and ranks is ALONE and not method.is_cumulative
+        if is_plain and isinstance(data, xr.DataArray):
+            return _reduce_alone(data, method, dim, keep_attrs)
+        return Call(data, method, dim, weights, ranks).result(keep_attrs)
+
+    def weighted(self, weights: xr.DataArray) -> Weighted[_Data]:
+        """The same as giving ``weights=`` to :meth:`sum`, ``mean``, ``var`` or ``std``."""
+        return Weighted(self._data, weights)
+
+    def groupby(
+        self,
+        group: _Labels | Sequence[Hashable] | Mapping[Any, Grouper] | None = None,
+        *,
+        squeeze: bool = False,
+        restore_coord_dims: bool = False,
+        eagerly_compute_group: bool | None = None,
+        **groupers: Grouper,
+    ) -> GroupBy[_Data]:
+        """Group by labels, the names of one or several, or a grouper for each name."""
+        _refuse_retired(squeeze, eagerly_compute_group)
+        if (group is None) == (not groupers):
+            raise ValueError("give either a group or groupers as keywords")
+        if isinstance(group, Grouper):
+            raise TypeError(f"a grouper needs a name: groupby(name={type(group).__name__}(...))")
+        keys = group if isinstance(group, list | tuple) else [group]
+        pairs: list[tuple[object, Grouper]] = [(key, UniqueGrouper()) for key in keys]
+        if group is None or isinstance(group, Mapping):
+            pairs = list((group or groupers).items())
+        return GroupBy(self._data, pairs, restore_coord_dims)
+
+    def groupby_bins(
+        self,
+        group: _Labels,
+        bins: int | ArrayLike,
+        right: bool = True,
+        labels: ArrayLike | None = None,
+        precision: int = 3,
+        include_lowest: bool = False,
+        squeeze: bool = False,
+        restore_coord_dims: bool = False,
+        duplicates: str = "raise",
+        eagerly_compute_group: bool | None = None,
+    ) -> GroupBy[_Data]:
+        """Group by the bin of each label. With ``comm``, a number of bins spans all ranks."""
+        _refuse_retired(squeeze, eagerly_compute_group)
+        options: Any = bins, right, labels, precision, include_lowest, duplicates
+        return GroupBy(self._data, [(group, BinGrouper(*options))], restore_coord_dims)
+
+    def resample(
+        self,
+        indexer: Mapping[Any, _Duration | Resampler] | None = None,
+        *,
+        skipna: bool | None = None,
+        closed: str | None = None,
+        label: str | None = None,
+        offset: _Duration | None = None,
+        origin: object = "start_day",
+        restore_coord_dims: bool | None = None,
+        **indexer_kwargs: _Duration | Resampler,
+    ) -> GroupBy[_Data]:
+        """Group by periods of time. As in xarray, only the statistic's own ``skipna`` counts."""
+        periods = [*(indexer or {}).items(), *indexer_kwargs.items()]
+        if len(periods) != 1:
+            raise ValueError(f"resample takes one dimension and its frequency, not {len(periods)}")
+        name, frequency = periods[0]
+        options: Any = frequency, closed, label, origin, offset
+        grouper = frequency if isinstance(frequency, Resampler) else TimeResampler(*options)
+        return GroupBy(self._data, [(name, grouper)], restore_coord_dims)
+
+    def coarsen(
+        self,
+        dim: Mapping[Any, int] | None = None,
+        boundary: str | Mapping[Any, str] = "exact",
+        side: str | Mapping[Any, str] = "left",
+        coord_func: CoordFunc | Mapping[Any, CoordFunc] = "mean",
+        **window_kwargs: int,
+    ) -> Coarsen[_Data]:
+        """Cut dimensions into blocks of the given lengths."""
+        lengths = checked_lengths(self._data, dim, window_kwargs, ValueError)
+        return Coarsen(self._data, lengths, boundary, side, coord_func)
+
+    def rolling(
+        self,
+        dim: Mapping[Any, int] | None = None,
+        min_periods: int | None = None,
+        center: bool | Mapping[Any, bool] = False,
+        **window_kwargs: int,
+    ) -> Rolling[_Data]:
+        """Slide windows of the given lengths. Weights belong to elements, not to places in them."""
+        lengths = checked_lengths(self._data, dim, window_kwargs, KeyError)
+        return Rolling(self._data, lengths, min_periods, center)
+
+    def cov(
+        self,
+        other: xr.DataArray,
+        dim: GivenDims = None,
+        ddof: float = 1,
+        weights: xr.DataArray | None = None,
+        *,
+        dtype: DTypeLike | None = None,
+        keep_attrs: bool | None = None,
+        comm: Comm | None = None,
+    ) -> _Data:
+        """The exact value of ``xr.cov``'s formula, rounded once, by default to float64.
+
+        A pair is left out if either is NaN. With ``n`` pairs, it is the weighted mean of the
+        products of the anomalies, times ``n / (n - ddof)``.
+        """
         with ranks_of(comm) as ranks:
-            call = _Call(data, method, dim, weights)
-            if ranks is not ALONE:
-                description, pieces = call.describe(), call.replica_digests()
-                ranks.exchange(f"{description}, of which {list(pieces)} lack a dimension")
-                refuse_replicas(pieces, ranks)
-            variables = call.run(keep_attrs, ranks)
-        coords = (call.labels if method.keeps_dims else call.kept_labels).coords
-        if isinstance(data, xr.Dataset):
-            return xr.Dataset(variables, coords, _kept_attrs(data.attrs, keep_attrs))
-        result = xr.DataArray(variables[None], coords)
-        result.name = data.name
-        return result
+            call = PairCall(
+                self._data, Method("cov", True, dtype, ddof), dim, weights, ranks, other
+            )
+            result: _Data = call.result(keep_attrs)
+            return result
 
-    def sum(
+    def corr(
         self,
-        dim: _Dims = None,
-        *,
+        other: xr.DataArray,
+        dim: GivenDims = None,
         weights: xr.DataArray | None = None,
-        skipna: bool | None = None,
-        min_count: int | None = None,
+        *,
+        dtype: DTypeLike | None = None,
         keep_attrs: bool | None = None,
         comm: Comm | None = None,
     ) -> _Data:
-        """The exact sum, rounded once.
+        """Pearson's exact correlation over the pairs with no NaN, rounded once."""
+        with ranks_of(comm) as ranks:
+            call = PairCall(self._data, Method("corr", True, dtype), dim, weights, ranks, other)
+            result: _Data = call.result(keep_attrs)
+            return result
 
-        :param dim: One name, several, or None for all, those of the weights included.
-        :param weights: Factors with no NaN. They must have all of the data's labels, in any order.
-            Any other dimension is added to the result, unless it is reduced.
-        :param skipna: Leave out NaN values and their weights, as is the default.
-        :param min_count: Where NaN is skipped, an output with fewer values than this is NaN.
-        :param keep_attrs: Copy the attributes. The default is xarray's.
-        :param comm: An mpi4py communicator. The data is then this rank's piece, split along the
-            reduced dimensions. Kept coordinates that differ raise :class:`efp.MismatchError`.
+    def linear_regression(
+        self,
+        x: Hashable | xr.DataArray,
+        dim: GivenDims = None,
+        *,
+        per: _Duration | None = None,
+        weights: xr.DataArray | None = None,
+        dtype: DTypeLike | None = None,
+        keep_attrs: bool | None = None,
+        comm: Comm | None = None,
+    ) -> xr.Dataset:
+        """The exact least-squares line on ``x``, as ``slope`` and ``intercept``.
+
+        For a ``Dataset`` they are named as in ``sst_slope``. Pairs with a NaN are left out.
+
+        :param x: The name of a coordinate, or a ``DataArray``.
+        :param dim: The default is the dimensions of ``x``.
+        :param per: The unit of time, such as ``"3652.5D"``, which times need. Dates count from the
+            earliest, and durations from zero. The times are not rounded to this unit.
         """
-        method = Method("sum", skipna, min_count=min_count)
-        return self._apply(method, dim, weights, keep_attrs, comm)
-
-    def mean(
-        self,
-        dim: _Dims = None,
-        *,
-        weights: xr.DataArray | None = None,
-        skipna: bool | None = None,
-        keep_attrs: bool | None = None,
-        comm: Comm | None = None,
-    ) -> _Data:
-        """The exact mean, rounded once; NaN where weights sum to zero. See :meth:`sum`."""
-        return self._apply(Method("mean", skipna), dim, weights, keep_attrs, comm)
-
-    def var(
-        self,
-        dim: _Dims = None,
-        *,
-        weights: xr.DataArray | None = None,
-        skipna: bool | None = None,
-        ddof: float = 0,
-        keep_attrs: bool | None = None,
-        comm: Comm | None = None,
-    ) -> _Data:
-        """The exact variance, with divisor ``sum(weights) - ddof``. See :meth:`sum`."""
-        return self._apply(Method("var", skipna, ddof), dim, weights, keep_attrs, comm)
-
-    def std(
-        self,
-        dim: _Dims = None,
-        *,
-        weights: xr.DataArray | None = None,
-        skipna: bool | None = None,
-        ddof: float = 0,
-        keep_attrs: bool | None = None,
-        comm: Comm | None = None,
-    ) -> _Data:
-        """The exact root of the exact :meth:`var`, rounded once."""
-        return self._apply(Method("std", skipna, ddof), dim, weights, keep_attrs, comm)
-
-    def cumsum(
-        self,
-        dim: _Dims = None,
-        *,
-        weights: xr.DataArray | None = None,
-        skipna: bool | None = None,
-        keep_attrs: bool | None = None,
-        comm: Comm | None = None,
-    ) -> _Data:
-        """Every prefix sum, rounded once, also with weights or over several dimensions.
-
-        It has no lazy form. With ``comm`` there is one dimension, along which the pieces follow
-        each other in rank order. The arguments are those of :meth:`sum`.
-        """
-        return self._apply(Method("cumsum", skipna), dim, weights, keep_attrs, comm)
+        with ranks_of(comm) as ranks:
+            method = Method("linear_regression", True, dtype)
+            return RegressionCall(self._data, method, dim, weights, ranks, x, per).line(keep_attrs)
 
 
-xr.register_dataarray_accessor("efp")(Accessor)  # type: ignore[no-untyped-call]
-xr.register_dataset_accessor("efp")(Accessor)  # type: ignore[no-untyped-call]
+xr.register_dataarray_accessor("efp")(Accessor)
+xr.register_dataset_accessor("efp")(Accessor)

@@ -1,10 +1,11 @@
-"""xarray's rules for one reduction of a bare array: ``skipna``, ``min_count`` and times."""
+"""xarray's rules for one reduction of bare arrays: ``skipna``, ``min_count`` and times."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple, cast
 
 import numpy as np
 
+from .._operands.convert import integer, number
 from .._operands.inputs import Inputs
 from .._operation import Operation
 from .._optional import is_lazy
@@ -12,7 +13,7 @@ from .._ranks import ALONE, AnyRanks
 from .._stats.products import broadcast_pair
 from .._stats.reduction_plan import reduce
 from .._stats.windows import cumulate_over
-from .._typing import Array, Axis, DTypeLike
+from .._typing import Array, Axis, DTypeLike, Shape
 
 _FORMS = {
     "sum": Operation.TOTAL,
@@ -22,7 +23,18 @@ _FORMS = {
 }
 _FORMS |= {f"nan{name}": form | Operation.SKIP_NAN for name, form in _FORMS.items()}
 _KINDS_OF_TIME = {"sum": "m", "cumsum": "m", "mean": "mM"}
-_NOT_A_TIME = np.iinfo(np.int64).min
+NOT_A_TIME = np.iinfo(np.int64).min
+
+
+class Arrays(NamedTuple):
+    """What one variable's reduction reads. All have as many axes, and broadcast together."""
+
+    values: Array
+    axes: Shape
+    present: Array | None = None  # only for integers that may be missing
+    weights: Array | None = None
+    ids: Array | None = None
+    groups: int | None = None
 
 
 def _broadcast(inputs: Inputs, axes: Axis) -> tuple[Inputs, Axis]:
@@ -31,18 +43,24 @@ def _broadcast(inputs: Inputs, axes: Axis) -> tuple[Inputs, Axis]:
 
 def map_chunks(change: Callable[[Array], Array], array: Any) -> Array:
     """``change(array)``, lazily if that is a Dask array."""
-    changed: Array = array.map_blocks(change, meta=array._meta) if is_lazy(array) else change(array)
-    return changed
-
-
-def _count(flags: Array, ranks: AnyRanks) -> int:
-    return int(reduce(Operation.TOTAL, flags, None, False, True, None, ranks))
+    if not is_lazy(array):
+        return change(array)
+    meta = change(np.zeros((0,) * array.ndim, array.dtype))
+    return cast(Array, array.map_blocks(change, meta=meta))
 
 
 def _as_times(ticks: Array) -> Array:
-    if np.any(ticks == _NOT_A_TIME):
+    if np.any(ticks == NOT_A_TIME):
         raise OverflowError("the exact total does not fit timedelta64, whose least value is NaT")
     return ticks
+
+
+def _masked(array: Array) -> Array:
+    return np.ma.MaskedArray(array, False)
+
+
+def _masked_as_not_a_time(ticks: Array) -> Array:
+    return np.ma.filled(np.ma.MaskedArray(ticks, dtype=np.int64), NOT_A_TIME)
 
 
 class Method(NamedTuple):
@@ -50,11 +68,16 @@ class Method(NamedTuple):
 
     name: str
     skipna: bool | None
+    dtype: DTypeLike | None = None
     ddof: float = 0
     min_count: int | None = None
 
+    def checked(self) -> "Method":
+        min_count = None if self.min_count is None else integer(self.min_count, "min_count")
+        return Method(self.name, self.skipna, self.dtype, number(self.ddof, "ddof"), min_count)
+
     @property
-    def keeps_dims(self) -> bool:
+    def is_cumulative(self) -> bool:
         return self.name == "cumsum"
 
     @property
@@ -75,119 +98,98 @@ class Method(NamedTuple):
         times = _KINDS_OF_TIME.get(self.name, "")
         return isinstance(dtype, np.dtype) and dtype.kind in f"biufc{times}"
 
-    def __call__(
-        self,
-        values: Array,
-        nulls: Array | None,
-        weights: Array | None,
-        axes: tuple[int, ...],
-        ranks: AnyRanks,
-    ) -> Array:
-        """``nulls`` is None, or the mask of integers that may be missing."""
+    def __call__(self, arrays: Arrays, ranks: AnyRanks) -> Array:
+        values = arrays.values
         if not self.takes(values.dtype):
-            return self._of_numbers(values, weights, axes, ranks)  # which refuses it, on all ranks
-        is_reduced = bool(axes) or (values.ndim == 0 and not self.keeps_dims)
+            return self._of_numbers(arrays, ranks)  # which refuses it, on all ranks
         is_lone = (
-            not is_reduced and weights is None and ranks is ALONE and self.is_identity_without_axes
+            not (arrays.axes or (values.ndim == 0 and not self.is_cumulative))
+            and arrays.weights is self.dtype is None
+            and ranks is ALONE
+            and self.is_identity_without_axes
         )
-        if nulls is not None:
+        if arrays.present is not None:
             method = self._replace(skipna=False) if is_lone else self
-            return method._of_nullable(values, nulls, weights, axes, ranks)
+            return method._of_nullable(arrays, arrays.present, ranks)
         if is_lone:
             return values if is_lazy(values) else values.copy()
         if values.dtype.kind in "mM":
-            ticks = self._of_times(values.astype(np.int64), weights, axes, ranks)
-            return ticks.astype(values.dtype.name)
-        return self._of_numbers(values, weights, axes, ranks)
+            ticks = arrays._replace(values=values.astype(np.int64))
+            return self._replace(dtype=np.int64)._of_ticks(ticks, ranks).astype(values.dtype.name)
+        return self._of_numbers(arrays, ranks)
 
-    def _of_numbers(
-        self,
-        values: Array,
-        weights: Array | None,
-        axes: tuple[int, ...],
-        ranks: AnyRanks,
-        dtype: DTypeLike | None = None,
-    ) -> Array:
-        if self.keeps_dims:
-            return cumulate_over(values, weights, axes, self.skips_nan, ranks, dtype)
-        is_integral = all(x is None or x.dtype.kind in "biu" for x in (values, weights))
-        min_count = self.min_count if self.skipna or (self.skips_nan and not is_integral) else 0
-        dtype = np.float64 if min_count and is_integral else dtype  # which has room for NaN
-        operation = _FORMS["nan" * self.skips_nan + self.name]
-        if ranks is not ALONE and axes:  # ranks may hold the dimensions in different orders
-            last = tuple(range(values.ndim - len(axes), values.ndim))
-            values = np.moveaxis(values, axes, last)
-            weights = None if weights is None else np.moveaxis(weights, axes, last)
-            axes = last
-        data = values, axes, False, True, weights
+    def _of_numbers(self, arrays: Arrays, ranks: AnyRanks) -> Array:
+        values, axes, present, weights, ids, groups = arrays
+        if self.is_cumulative:
+            if present is not None:
+                values = np.where(present, values, values.dtype.type(0))
+                if weights is not None:
+                    weights = np.where(present, weights, weights.dtype.type(0))
+            return cumulate_over(values, weights, axes, self.skips_nan, ranks, self.dtype)
+        min_count, dtype = self.min_count or 0, self.dtype
+        if min_count and all(x is None or x.dtype.kind in "biu" for x in (values, weights)):
+            min_count = min_count if self.skipna else 0
+            dtype = np.float64 if min_count and dtype is None else dtype  # which has room for NaN
         result = reduce(
-            operation, *data, ranks, dtype, ddof=self.ddof, min_count=min_count, arrange=_broadcast
+            _FORMS["nan" * self.skips_nan + self.name],
+            values,
+            axes,
+            False,
+            True if present is None else present,
+            weights,
+            ranks,
+            dtype,
+            ddof=self.ddof,
+            min_count=min_count if self.skips_nan else 0,
+            arrange=_broadcast,
+            by=ids,
+            groups=groups,
         )
         return cast(Array, result)
 
-    def _is_lost(
-        self, missing: Array, weights: Array | None, axes: tuple[int, ...], ranks: AnyRanks
-    ) -> Array:
+    def _is_lost(self, arrays: Arrays, present: Array, ranks: AnyRanks) -> Array:
         """Which outputs are missing because of the values that are."""
-        if weights is not None:
-            missing = missing | np.zeros_like(weights, bool)
-        count = Method("cumsum" if self.keeps_dims else "sum", False)._of_numbers
-        if self.skips_nan:
-            return count(~missing, None, axes, ranks) < (self.min_count or 0)
-        return count(missing, None, axes, ranks) > 0
+        flags = present if self.skips_nan else ~present
+        for other in (arrays.values, arrays.weights):
+            if other is not None and other.shape != flags.shape:
+                flags = np.broadcast_to(flags, np.broadcast_shapes(flags.shape, other.shape))
+        count = Method("cumsum" if self.is_cumulative else "sum", False)
+        counts = count._of_numbers(arrays._replace(values=flags, present=None, weights=None), ranks)
+        return counts < (self.min_count or 0) if self.skips_nan else counts > 0
 
-    def _of_present(
-        self,
-        values: Array,
-        missing: Array,
-        weights: Array | None,
-        axes: tuple[int, ...],
-        ranks: AnyRanks,
-        dtype: DTypeLike | None = None,
-    ) -> Array:
-        """Leaves out the missing integers by giving them no weight."""
-        if weights is not None:
-            weights = np.where(missing, weights.dtype.type(0), weights)
-        elif self.name not in ("sum", "cumsum"):
-            weights = ~missing
-        values = np.where(missing, values.dtype.type(0), values)
-        return self._replace(min_count=None)._of_numbers(values, weights, axes, ranks, dtype)
-
-    def _of_nullable(
-        self,
-        values: Array,
-        missing: Array,
-        weights: Array | None,
-        axes: tuple[int, ...],
-        ranks: AnyRanks,
-    ) -> Array:
+    def _of_nullable(self, arrays: Arrays, present: Array, ranks: AnyRanks) -> Array:
         """Sums stay integers, and so exact, unless an output has to be NaN."""
-        result = self._of_present(values, missing, weights, axes, ranks)
+        result = self._replace(min_count=None)._of_numbers(arrays, ranks)
         if self.skips_nan and not self.min_count:
             return result
-        is_lost = self._is_lost(missing, weights, axes, ranks)
-        if not is_lazy(is_lost) and not _count(is_lost, ranks):  # lazy weights hide it
-            return result
-        return np.where(is_lost, np.nan, result)
+        is_lost = self._is_lost(arrays, present, ranks)
+        if is_lazy(is_lost) or reduce(Operation.TOTAL, is_lost, None, False, True, None, ranks):
+            return np.where(is_lost, np.nan, result)
+        return result
 
-    def _of_times(
-        self, ticks: Array, weights: Array | None, axes: tuple[int, ...], ranks: AnyRanks
-    ) -> Array:
+    def _of_ticks(self, arrays: Arrays, ranks: AnyRanks) -> Array:
         """Dates and durations are whole numbers of their unit, and results round to that."""
-        missing = ticks == _NOT_A_TIME
-        if self.name != "mean":  # xarray's sums skip NaT only if told to
-            is_lost = self._replace(skipna=bool(self.skipna))._is_lost(
-                missing, weights, axes, ranks
-            )
-            sums = self._of_present(ticks, missing, weights, axes, ranks, np.int64)
-            sums = map_chunks(_as_times, sums)
-            return np.where(is_lost, _NOT_A_TIME, sums)
-        weights = ~missing if weights is None else np.where(missing, False, weights)
-        total = Method("sum", False)._of_numbers
-        is_lost = total(weights, None, axes, ranks, np.float64) == 0
-        if not self.skips_nan:
-            is_lost = is_lost | self._is_lost(missing, weights, axes, ranks)
-        is_lost = is_lost[tuple(None if i in axes else slice(None) for i in range(ticks.ndim))]
-        # No integer is NaN, but the mean of nothing but NaT is NaT.
-        ticks, weights = np.where(is_lost, _NOT_A_TIME, ticks), np.where(is_lost, True, weights)
-        return self._of_numbers(ticks, weights, axes, ranks, np.int64)
+        present = arrays.values != NOT_A_TIME
+        if self.name == "mean":
+            ticks = self._mean_of_ticks(arrays._replace(present=present), present, ranks)
+            if self.skips_nan:
+                return ticks
+            return np.where(self._is_lost(arrays, present, ranks), NOT_A_TIME, ticks)
+        # xarray's sums skip NaT only if told to.
+        is_lost = self._replace(skipna=bool(self.skipna))._is_lost(arrays, present, ranks)
+        sums = self._replace(min_count=None)._of_numbers(arrays._replace(present=present), ranks)
+        return np.where(is_lost, NOT_A_TIME, map_chunks(_as_times, sums))
+
+    def _mean_of_ticks(self, arrays: Arrays, present: Array, ranks: AnyRanks) -> Array:
+        """No integer is NaN, so a mean of no weight is had as a masked one."""
+        if arrays.weights is not None:
+            present = present & (arrays.weights != 0)
+            if arrays.ids is None:  # weights of both signs may cancel
+                weighed = arrays._replace(values=present, present=None)
+                total = Method("sum", False, np.float64)._of_numbers(weighed, ranks)
+                spread = tuple(
+                    None if i in arrays.axes else slice(None) for i in range(present.ndim)
+                )
+                present = present & (total != 0)[spread]
+        means = self._of_numbers(arrays._replace(present=map_chunks(_masked, present)), ranks)
+        return map_chunks(_masked_as_not_a_time, means)

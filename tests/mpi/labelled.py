@@ -39,6 +39,68 @@ def check_statistics(comm):
                 assert_same(result, getattr(FIELD.efp, name)(dim, weights=weights))
 
 
+def check_groups_are_matched_by_label(comm):
+    """No rank has every month, the first has none, and the periods start where another's do."""
+    time = xr.date_range("2000-03-05", periods=90, freq="5D")[np.r_[:40, 60:90]]
+    series = FIELD[0, :7].isel(lat=np.arange(70) % 7).drop_vars(["lat", "time"]).rename(lat="time")
+    labels = {
+        "time": time,
+        "size": ("time", np.arange(70.0) ** 2),
+        "kind": ("time", list("ab" * 35)),
+    }
+    data = xr.Dataset({"heat": series * series.time, "area": ("lon", [1, 2, 3])}, labels)
+    mine = data.isel(time=data.time.dt.month % (comm.size - 1) == comm.rank - 1)
+    mine = mine.isel(time=slice(None, None, -1))
+    days = data.time.dt.days_in_month
+    for group in (
+        lambda of: of.groupby("time.month"),
+        lambda of: of.groupby(["kind", "time.season"]),
+        lambda of: of.groupby(time=xr.groupers.SeasonGrouper(["DJFM", "MAMJ"])),
+        lambda of: of.groupby_bins("size", 4),
+        lambda of: of.groupby_bins("size", [-9, -1, 100, 120]),
+        lambda of: of.resample(time="23D"),
+    ):
+        for name, weights in [("sum", None), ("std", days)]:
+            result = getattr(group(mine.efp), name)(weights=weights, comm=comm)
+            expected = getattr(group(data.efp), name)(weights=weights)
+            xr.testing.assert_identical(result, expected)
+            assert_same(result.heat, expected.heat)
+
+
+def check_regions_across_ranks(comm):
+    region = (FIELD.lat // 4 + (FIELD.lon == "b")).where(FIELD.lat != 5).rename("region")
+    own = piece(FIELD, comm)
+    own = own.transpose("lat", ...) if comm.rank % 2 else own
+    result = own.efp.groupby(region).mean(weights=WEIGHTS, comm=comm)
+    assert_same(result, FIELD.efp.groupby(region).mean(weights=WEIGHTS))
+    with pytest.raises(efp.MismatchError):
+        own.efp.groupby_bins("lat", [0, 5, 9 + comm.rank]).sum(comm=comm)
+    with pytest.raises(KeyError if comm.rank == 1 else efp.RankError):
+        own.efp.groupby("nothing" if comm.rank == 1 else "lat").sum(comm=comm)
+
+
+def check_two_variables(comm):
+    other, own = np.sin(FIELD.lat), piece(FIELD, comm)
+    for name in ("cov", "corr"):
+        result = getattr(own.efp, name)(other, "lat", weights=WEIGHTS, comm=comm)
+        assert_same(result, getattr(FIELD.efp, name)(other, "lat", weights=WEIGHTS))
+    for calendar in ("standard", "noleap"):
+        days = xr.date_range("2000", periods=99, calendar=calendar)[[40, 3, 7, *range(50, 98, 6)]]
+        dates = xr.DataArray(days.values, {"lat": FIELD.lat})
+        line = own.efp.linear_regression(dates, per="30D", comm=comm)
+        xr.testing.assert_identical(line, FIELD.efp.linear_regression(dates, per="30D"))
+
+
+def check_a_tree(comm):
+    def tree(field):
+        return xr.DataTree.from_dict(
+            {"a": field.to_dataset(), "b": field[:, :0].sum("lat").to_dataset()}
+        )
+
+    result = tree(piece(FIELD, comm)).efp.std("lat", comm=comm)
+    xr.testing.assert_identical(result, tree(FIELD).efp.std("lat"))
+
+
 def check_dimension_order_may_differ(comm):
     own = piece(FIELD, comm)
     turned = own.transpose("lat", ...) if comm.rank % 2 else own

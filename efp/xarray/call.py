@@ -1,0 +1,250 @@
+"""One call of the accessor: which variables it reduces, and the labels of its result."""
+
+from collections.abc import Hashable, Iterable, Mapping
+from typing import Any, TypeAlias
+
+import xarray as xr
+
+from .._operands.convert import operand
+from .._optional import is_lazy
+from .._ranks import ALONE, AnyRanks
+from .fields import Dims, Field, checked_weights, matched
+from .ranks import fingerprint, refuse_replicas
+from .rules import Method
+
+Data: TypeAlias = xr.DataArray | xr.Dataset
+GivenDims: TypeAlias = Hashable | Iterable[Hashable] | None
+Variables: TypeAlias = dict[Hashable, xr.Variable]
+
+
+def without_dims(labels: xr.Dataset, dims: Iterable[Hashable]) -> xr.Dataset:
+    """As in xarray's reductions, an index goes as soon as one of its coordinates does."""
+    gone = {name for name, x in labels.variables.items() if not set(dims).isdisjoint(x.dims)}
+    for _, coords in labels.xindexes.group_by_index():
+        if not gone.isdisjoint(coords) and not gone.issuperset(coords):
+            labels = labels.drop_indexes(list(coords))
+    return labels.drop_vars(gone)
+
+
+def bounds_in(data: xr.Dataset) -> dict[Hashable, Hashable]:
+    """The names of the CF bounds, each with that of its coordinate."""
+    return {
+        source[key]: name
+        for name, variable in data.variables.items()
+        for source in (variable.attrs, variable.encoding)
+        for key in ("bounds", "climatology")
+        if isinstance(source.get(key), str) and source[key] in data.variables
+    }
+
+
+def named_dims(dim: Any, known: Dims) -> Dims:
+    if dim is None or dim is ...:
+        return known
+    is_one = (
+        isinstance(dim, str)
+        or not isinstance(dim, Iterable)
+        or (isinstance(dim, tuple) and dim in known)
+    )
+    dims = (dim,) if is_one else tuple(dim)
+    if missing := [d for d in dims if d not in known]:
+        raise ValueError(f"dimensions {missing} not found in the dimensions {known}")
+    if len(set(dims)) < len(dims):
+        raise ValueError(f"a dimension is repeated in {dims}")
+    return dims
+
+
+def keeps_attrs(keep_attrs: bool | None) -> bool:
+    option = xr.get_options()["keep_attrs"]
+    return bool(option if keep_attrs is None else keep_attrs)  # the option "default" keeps them
+
+
+def refuse_dtype_of_times(data: xr.DataArray, method: Method) -> None:
+    if method.dtype is not None and data.dtype.kind in "mM":
+        raise TypeError(f"dtype= is for numbers; a {method.name} of {data.dtype} keeps its unit")
+
+
+class Call:
+    """A plain reduction or a cumulative sum, and the base of the other calls.
+
+    Making it does all the checks that need no other rank. A ``partner`` is a second operand that
+    has been matched to the data, such as the ids of groups.
+    """
+
+    def __init__(
+        self,
+        data: Data,
+        method: Method,
+        dim: GivenDims,
+        weights: xr.DataArray | None,
+        ranks: AnyRanks = ALONE,
+        partner: xr.DataArray | None = None,
+    ) -> None:
+        self.data, self.method, self.ranks = data, method.checked(), ranks
+        if weights is not None:
+            labelled = [data] if partner is None else [data, partner]
+            weights = checked_weights(matched(labelled, weights, "weights"))
+        self.partner, self.weights = partner, weights
+        self.added = [x for x in (partner, weights) if x is not None]
+        known = dict.fromkeys(d for x in (data, *self.added) for d in x.dims)
+        self.reduced = named_dims(dim, tuple(known))
+        self.fields: dict[Hashable, Field] = {}
+        self.unchanged: Variables = {}
+        self.bounds: Variables = {}
+        if isinstance(data, xr.Dataset):
+            self._sort_variables(data)
+        else:
+            refuse_dtype_of_times(data, method)
+            self.fields[None] = self._field(data.variable, partner, weights)
+
+    @property
+    def keeps_dims(self) -> bool:
+        return self.method.is_cumulative
+
+    def takes(self, dtype: object) -> bool:
+        """Whether a variable that is no number has this reduction."""
+        # A weighted sum of durations soon overflows, which would cost the other variables.
+        return self.method.takes(dtype) and (self.weights is None or self.method.name == "mean")
+
+    def reduces_without_axes(self) -> bool:
+        """Whether numbers with none of the reduced dimensions change."""
+        return not self.method.is_identity_without_axes
+
+    def partner_for(self, variable: xr.Variable) -> xr.DataArray | None:
+        return self.partner
+
+    def compute(self, field: Field, ranks: AnyRanks) -> xr.Variable:
+        dims = field.dims if self.keeps_dims else field.kept
+        return xr.Variable(dims, self.method(field.arrays, ranks))
+
+    def labels(self) -> xr.Dataset:
+        """The coordinates of the data, and of the dimensions that other operands add."""
+        labels = self.data.coords.to_dataset()
+        for x in self.added:
+            points = [d for d in x.dims if d in labels.coords and d not in labels.dims]
+            labels = labels.drop_vars(points)  # which would mislabel the operand's own dimension
+            taken = {*labels.coords, *getattr(self.data, "data_vars", ())}
+            own = x.coords.to_dataset().drop_vars(taken, errors="ignore")
+            labels = labels.assign_coords(own.coords) if own.coords else labels
+        return labels
+
+    def kept_labels(self) -> xr.Dataset:
+        return without_dims(self.labels(), self.reduced)
+
+    def _field(
+        self, variable: xr.Variable, partner: xr.DataArray | None, weights: xr.DataArray | None
+    ) -> Field:
+        operands = [None if x is None else x.variable for x in (partner, weights)]
+        # Ranks may hold the reduced dimensions in different places.
+        reorder = self.ranks is not ALONE and not self.keeps_dims
+        return Field(variable, operands[0], operands[1], self.reduced, reorder)
+
+    def _sort_variables(self, data: xr.Dataset) -> None:
+        """Each is reduced, left as it is, or dropped."""
+        bounds, reduced = bounds_in(data), set(self.reduced)
+        for name in data.data_vars:
+            variable = data.variables[name]
+            is_number = variable.dtype.kind in "biufc"  # pandas' nullable dtypes included
+            if name in bounds:
+                if self.keeps_dims:
+                    self.bounds[name] = variable
+                elif reduced.isdisjoint(data.variables[bounds[name]].dims):
+                    # Joining files repeats the bounds of latitude along time.
+                    copies = [d for d in variable.dims[:-1] if d in reduced and data.sizes[d]]
+                    self.bounds[name] = variable.isel(dict.fromkeys(copies, 0))
+            elif reduced.isdisjoint(variable.dims):
+                if is_number and self.reduces_without_axes():
+                    self.fields[name] = self._field(variable, None, None)
+                else:
+                    self.unchanged[name] = variable
+            elif is_number or self.takes(variable.dtype):
+                partner = self.partner_for(variable)
+                own = {*variable.dims, *(() if partner is None else partner.dims)}
+                lacks = [d for d in data.dims if d not in own]
+                weights = weights_without(self.weights, lacks, self.reduced, self.method, name)
+                self.fields[name] = self._field(variable, partner, weights)
+
+    def _describe(self, fields: dict[Hashable, Field]) -> str:
+        """What ranks must agree on."""
+        described = []
+        for name, field in fields.items():
+            values, axes, present, weights, *_ = field.arrays
+            for array in filter(is_lazy, (values, weights)):
+                operand(array)  # which refuses it
+            kind = "nullable" * (present is not None)
+            kind += values.dtype.name * (values.dtype.kind in "mM")
+            described.append((name, list(field.kept), bool(axes), kind))
+        kept = self.kept_labels()
+        return (
+            f"{self.method.name} over {sorted(map(str, self.reduced))}, kept coordinates "
+            f"{sorted(map(str, kept.coords))} with digest {fingerprint(kept.variables)}, "
+            f"variables {described}"
+        )
+
+    def _replica_digests(self, fields: dict[Hashable, Field]) -> dict[Hashable, str]:
+        """Digests of the variables that lack a reduced dimension, which may be the split one."""
+        pieces = {}
+        for name, field in fields.items():
+            if 0 < len(field.arrays.axes) < len(self.reduced):
+                labels = self.labels()
+                lacking = [dim for dim in labels.dims if dim not in field.dims]
+                parts = {**without_dims(labels, lacking).variables, name: field.variable}
+                pieces[name] = fingerprint(parts) if field.variable.size else ""
+        return pieces
+
+    def agreed_fields(self) -> dict[Hashable, Field]:
+        """In an order that all ranks share, once they are known to make the same call."""
+        fields = dict(sorted(self.fields.items(), key=lambda item: str(item[0])))
+        if self.ranks is not ALONE:
+            description, pieces = self._describe(fields), self._replica_digests(fields)
+            self.ranks.exchange(f"{description}, of which {list(pieces)} lack a dimension")
+            refuse_replicas(pieces, self.ranks)
+        return fields
+
+    def variables(self) -> Variables:
+        """The result's, without attributes or bounds."""
+        results = dict(self.unchanged)
+        for name, field in self.agreed_fields().items():
+            is_split = field.arrays.axes or isinstance(self.data, xr.DataArray)
+            results[name] = self.compute(field, self.ranks if is_split else ALONE)
+        return results
+
+    def result(
+        self, keep_attrs: bool | None, coords: Mapping[Hashable, object] | None = None
+    ) -> Any:
+        data, results, keep = self.data, self.variables() | self.bounds, keeps_attrs(keep_attrs)
+        if isinstance(data, xr.DataArray) and self.keeps_dims and not self.added:
+            array = data.copy(deep=False, data=results[None].data)  # a fifth of the time
+            array.attrs, array.encoding = data.attrs if keep else {}, {}
+            return array
+        if coords is None:
+            coords = (self.labels() if self.keeps_dims else self.kept_labels()).coords
+        if isinstance(data, xr.DataArray):
+            array = xr.DataArray(results[None], coords, attrs=data.attrs if keep else {})
+            array.name = data.name
+            return array
+        variables = {
+            name: (x.dims, x.data, data.variables[name].attrs if keep else {})
+            for name in data.data_vars
+            if (x := results.get(name)) is not None
+        }
+        return xr.Dataset(variables, coords, data.attrs if keep else {})
+
+
+def weights_without(
+    weights: xr.DataArray | None,
+    lacks: Iterable[Hashable],
+    reduced: Dims,
+    method: Method,
+    name: Hashable,
+) -> xr.DataArray | None:
+    """The weights for what lacks some dimensions. Repeating it along one would scale its sum."""
+    shared = [] if weights is None else [d for d in weights.dims if d in reduced]
+    lacking = [d for d in shared if d in lacks]
+    if lacking and lacking == shared:
+        return None
+    if lacking and method.grows_with_weights:
+        raise ValueError(
+            f"{name!r} lacks the dimensions {lacking} of the weights, so it would be counted "
+            "once for each of their labels; drop it, or broadcast it if that is meant"
+        )
+    return weights

@@ -1,0 +1,111 @@
+"""From labelled variables to arrays with the same axes."""
+
+import datetime
+from collections.abc import Hashable, Iterable
+from typing import Any, TypeAlias
+
+import numpy as np
+import xarray as xr
+
+from .._operands.columns import is_pandas_array
+from .._operands.convert import operand
+from .._operands.labels import at_labels_of, expand_to_dims
+from .._optional import is_lazy
+from .._typing import Array
+from .rules import Arrays, map_chunks
+
+Dims: TypeAlias = tuple[Hashable, ...]
+
+
+def values_of(data: Any) -> tuple[Array, Array | None]:
+    """Nulls and masked elements become NaN. Nullable integers come with where they are present."""
+    if is_pandas_array(data):
+        data, nulls = operand(data)
+        present = ~nulls if isinstance(nulls, np.ndarray) else np.ones(data.shape, bool)
+        return (
+            (np.where(present, data, np.nan), None) if data.dtype.kind in "fc" else (data, present)
+        )
+    # xarray fills in masked arrays, but not masked chunks that Dask does not know of.
+    if is_lazy(data) and data.dtype.kind in "fc":
+        return data.map_blocks(_filled, meta=data._meta), None
+    return data, None
+
+
+def _filled(chunk: Any) -> Any:
+    return np.ma.filled(chunk, np.nan) if np.ma.isMaskedArray(chunk) else chunk
+
+
+def _without_nan(weights: Array) -> Array:
+    if np.ma.is_masked(weights) or (weights.dtype.kind in "fc" and np.isnan(weights).any()):
+        raise ValueError("weights cannot contain missing values; use weights.fillna(0)")
+    return weights
+
+
+def matched(data: Iterable[xr.DataArray | xr.Dataset], x: object, role: str) -> xr.DataArray:
+    """``x`` at the labels of each of ``data``."""
+    if not isinstance(x, xr.DataArray):
+        raise ValueError(f"{role} must be a DataArray, to match it by name, not {type(x)}")
+    for labelled in data:
+        x = at_labels_of(labelled, x)
+    assert isinstance(x, xr.DataArray)
+    return x
+
+
+def checked_weights(weights: xr.DataArray) -> xr.DataArray:
+    """Durations become seconds."""
+    data = weights.data
+    if data.dtype.kind == "O" and not is_lazy(data) and data.size:
+        data = data.astype("m8[us]") if isinstance(data.flat[0], datetime.timedelta) else data
+    if data.dtype.kind == "m":
+        data = data / np.timedelta64(1, "s")
+    values, mask = operand(data, lazy=True)
+    if is_lazy(values):
+        values = map_chunks(_without_nan, values)
+    else:
+        _without_nan(values if mask is None else np.ma.MaskedArray(values, mask))
+    return weights.copy(deep=False, data=values)
+
+
+class Field:
+    """One variable and what goes with it, as arrays with an axis for each of ``dims``."""
+
+    def __init__(
+        self,
+        variable: xr.Variable,
+        partner: xr.Variable | None,
+        weights: xr.Variable | None,
+        reduced: Dims,
+        reduced_go_last: bool = False,
+    ) -> None:
+        self.variable, self.partner = variable, partner
+        self.sizes = {
+            dim: size
+            for x in (variable, partner, weights)
+            if x is not None
+            for dim, size in x.sizes.items()
+        }
+        self.dims: Dims = tuple(self.sizes)
+        if reduced_go_last:
+            self.dims = tuple(sorted(self.dims, key=reduced.__contains__))
+        self.kept: Dims = tuple(dim for dim in self.dims if dim not in reduced)
+        values, present = values_of(variable.data)
+        self.arrays = Arrays(
+            self.spread(values, variable.dims),
+            tuple(i for i, dim in enumerate(self.dims) if dim in reduced),
+            None if present is None else self.spread(present, variable.dims),
+            None if weights is None else self.spread(weights.data, weights.dims),
+        )
+
+    def spread(self, array: Array, own: Dims) -> Array:
+        spread: Array = expand_to_dims(array, own, self.dims)
+        return spread
+
+    def repeated(self, dims: Iterable[Hashable]) -> Arrays:
+        """The arrays, with the values as long as the others along ``dims``."""
+        values, dims = self.arrays.values, set(dims) - set(self.variable.dims)
+        if not dims:
+            return self.arrays
+        shape = [
+            self.sizes[d] if d in dims else n for d, n in zip(self.dims, values.shape, strict=True)
+        ]
+        return self.arrays._replace(values=np.broadcast_to(values, shape))

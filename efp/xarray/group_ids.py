@@ -1,0 +1,132 @@
+"""From labels to the ids of groups, by xarray's groupers, here or across ranks."""
+
+import copy
+import functools
+from collections.abc import Hashable
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+from xarray.groupers import BinGrouper, Grouper, Resampler, UniqueGrouper
+
+from .._ranks import ALONE, AnyRanks
+from .._typing import Array
+from .call import Data
+from .fields import matched
+
+_SAMPLES = "__efp_samples__"  # a dimension of labels taken out of their places
+
+
+class GroupAxis(NamedTuple):
+    """What one grouper makes. An id of -1 is in no group."""
+
+    name: Hashable
+    size: int
+    ids: xr.Variable
+    coords: xr.Dataset
+    is_occupied: Array | None  # for each group, where the grouper has the last word on that
+
+
+def _factorized(labels: xr.DataArray, grouper: Grouper) -> GroupAxis:
+    if not labels.size:
+        raise ValueError(f"{labels.name} must not be empty")
+    encoded = copy.deepcopy(grouper).factorize(labels)  # a grouper keeps what it last saw
+    (name,) = encoded.unique_coord.dims
+    coords, index = encoded.coords.to_dataset(), encoded.full_index
+    if encoded.unique_coord.size != index.size:
+        coords = coords.reindex({name: index.rename(name)})
+    is_occupied = index.isin(encoded.unique_coord.data) if isinstance(grouper, Resampler) else None
+    ids = encoded.codes.variable.to_base_variable()
+    return GroupAxis(name, index.size, ids, coords, is_occupied)
+
+
+def _through_samples(
+    labels: xr.DataArray, grouper: Grouper, samples: pd.Index, places: Array
+) -> GroupAxis:
+    """Groups the ``samples``, among which each label has its place, or -1."""
+    stand_in = xr.DataArray(xr.Variable(_SAMPLES, samples, labels.attrs), name=labels.name)
+    if isinstance(samples, pd.MultiIndex):
+        stand_in = xr.Coordinates.from_pandas_multiindex(samples, labels.name)[labels.name]
+    axis = _factorized(stand_in, grouper)
+    *overlaps, _ = axis.ids.dims  # seasons that overlap have several ids for a label
+    table = np.pad(axis.ids.data, [(0, 0)] * len(overlaps) + [(0, 1)], constant_values=-1)
+    ids = table.take(places.reshape(labels.shape), axis=-1)
+    return axis._replace(ids=xr.Variable((*overlaps, *labels.dims), ids))
+
+
+def _flat_index(labels: xr.DataArray) -> pd.Index:
+    return labels.to_index() if labels.ndim == 1 else pd.Index(labels.values.ravel())
+
+
+def _joined(parts: list[pd.Index]) -> pd.Index:
+    """An empty part has no say in the dtype."""
+    return functools.reduce(lambda a, b: a.append(b), [x for x in parts if len(x)] or parts[:1])
+
+
+def _bins_across(labels: xr.DataArray, grouper: BinGrouper, ranks: AnyRanks) -> GroupAxis:
+    """All ranks get the same bins from the extremes of each, and one value that is in a bin."""
+    flat = _flat_index(labels)
+    telling = known = flat.dropna()
+    if len(known):
+        options = {x: getattr(grouper, x) for x in ("right", "include_lowest", "duplicates")}
+        is_binned = pd.notna(pd.cut(known, grouper.bins, labels=False, **options))
+        telling = known[[known.argmin(), known.argmax(), is_binned.argmax()]]
+    samples = _joined([flat, *ranks.allgather(f"the bins of {labels.name!r}", telling)])
+    return _through_samples(labels, grouper, samples, np.arange(len(flat)))
+
+
+def _labels_across(labels: xr.DataArray, grouper: Grouper, ranks: AnyRanks) -> GroupAxis:
+    places, own = _flat_index(labels).factorize()
+    everyone = _joined(ranks.allgather(f"the labels of {labels.name!r}", own))
+    samples = everyone.unique().sort_values()
+    places = np.append(samples.get_indexer(own), -1)[places]
+    return _through_samples(labels, grouper, samples, places)
+
+
+def _labels_of(data: Data, key: object) -> xr.DataArray:
+    if isinstance(key, Hashable):
+        return data[key]
+    if not isinstance(key, xr.DataArray | xr.Variable):
+        raise TypeError(f"group must be a DataArray or a name, not {type(key).__name__}")
+    labels = key if isinstance(key, xr.DataArray) else xr.DataArray(key)
+    if labels.name in data.xindexes and labels.variable.equals(data[labels.name].variable):
+        return data[labels.name]  # with its index, which matching would drop
+    return matched([data], labels, "group").rename(labels.name or "group")
+
+
+def _axis_alone(labels: xr.DataArray, grouper: Grouper) -> GroupAxis:
+    # The grouper loops over its labels in Python, so it gets only the distinct ones.
+    if type(grouper) is UniqueGrouper and labels.dims != (labels.name,) and labels.chunks is None:
+        places, samples = _flat_index(labels).factorize()
+        if len(samples):
+            return _through_samples(labels, grouper, samples, places)
+    return _factorized(labels, grouper)
+
+
+def group_axis(data: Data, key: object, grouper: Grouper, ranks: AnyRanks) -> GroupAxis:
+    """``key`` is the labels, or their name."""
+    if not isinstance(grouper, Grouper):
+        raise TypeError(f"the grouper of {key!r} must be one of xarray.groupers, not {grouper!r}")
+    labels = _labels_of(data, key)
+    if ranks is ALONE:
+        axis = _axis_alone(labels, grouper)
+    elif labels.chunks is not None:
+        raise TypeError(f"the labels {labels.name!r} are lazy; compute them to use comm=")
+    elif isinstance(grouper, BinGrouper):
+        axis = _bins_across(labels, grouper, ranks)
+    else:
+        axis = _labels_across(labels, grouper, ranks)
+    is_bare_dimension = isinstance(key, Hashable) and key in data.dims and key not in data.coords
+    if is_bare_dimension and isinstance(grouper, UniqueGrouper):
+        return axis._replace(coords=xr.Dataset())
+    return axis
+
+
+def combined_ids(axes: list[GroupAxis]) -> xr.Variable:
+    """The place of each element in the product of several groupers' groups."""
+    ids = axes[0].ids
+    for axis in axes[1:]:
+        inside = (ids >= 0) & (axis.ids >= 0)
+        ids = (ids.astype(np.intp) * axis.size + axis.ids).where(inside, -1)
+    return ids

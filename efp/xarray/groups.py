@@ -1,0 +1,181 @@
+"""``groupby``, ``groupby_bins`` and ``resample``: reductions with ``by=``."""
+
+from __future__ import annotations
+
+import functools
+import math
+from collections.abc import Hashable
+from typing import Any, TypeAlias
+
+import numpy as np
+import xarray as xr
+from xarray.groupers import Grouper
+
+from .._optional import is_lazy
+from .._ranks import ALONE, AnyRanks
+from .call import Call, Data, GivenDims, Variables, named_dims, without_dims
+from .fields import Dims, Field
+from .group_ids import GroupAxis, combined_ids, group_axis
+from .methods import Labelled, OverDims
+from .rules import Arrays, Method
+
+_Grouped: TypeAlias = tuple[list[GroupAxis], xr.Variable]  # and their ids together
+
+
+class _GroupedCall(Call):
+    def __init__(
+        self,
+        data: Data,
+        method: Method,
+        dim: GivenDims,
+        weights: xr.DataArray | None,
+        ranks: AnyRanks,
+        axes: list[GroupAxis],
+        ids: xr.Variable,
+    ) -> None:
+        self.axes: list[GroupAxis] = axes
+        self.ids: xr.Variable = ids
+        self.group_sizes = {axis.name: axis.size for axis in axes}
+        self.groups = math.prod(self.group_sizes.values())
+        if isinstance(data, xr.Dataset):  # labels that are a variable become the coordinate
+            data = data.drop_vars(set(data.data_vars) & set(self.group_sizes))
+        super().__init__(data, method, dim, weights, ranks, xr.DataArray(ids))
+        for name in self.group_sizes:
+            if name not in self.reduced and any(name in x.dims for x in (data, *self.added)):
+                raise ValueError(f"the groups' name {name!r} is that of a kept dimension")
+
+    def partner_for(self, variable: xr.Variable) -> xr.DataArray | None:
+        return None if set(self.ids.dims).isdisjoint(variable.dims) else self.partner
+
+    def kept_labels(self) -> xr.Dataset:
+        reduced, ids = set(self.reduced), self.ids
+        if isinstance(self.data, xr.DataArray) and ids.dims == tuple(self.group_sizes):
+            is_identity = self.ranks is ALONE and np.array_equal(ids, np.arange(self.groups))
+            reduced -= set(ids.dims if is_identity else ())  # xarray then keeps what lies along it
+        labels = without_dims(self.labels(), reduced)
+        replaced = [x for x in self.group_sizes if x in labels.coords]
+        levels = [
+            x
+            for name in replaced
+            if name in labels.xindexes
+            for x in labels.xindexes.get_all_coords(name)
+        ]
+        labels = labels.drop_vars({*replaced, *levels})
+        for axis in self.axes:
+            labels = labels.assign_coords(axis.coords.coords)
+        return labels
+
+    @functools.cached_property
+    def _is_occupied(self) -> xr.Variable | None:
+        """Which groups have an element; None if all are known to."""
+        occupied = self.axes[0].is_occupied
+        if occupied is None or len(self.axes) > 1:
+            ids = self.ids.data
+            ones = np.broadcast_to(True, ids.shape)
+            arrays = Arrays(ones, tuple(range(ids.ndim)), ids=ids, groups=self.groups)
+            occupied = Method("sum", False)(arrays, self.ranks) > 0
+        if not is_lazy(occupied) and occupied.all():
+            return None
+        return xr.Variable(list(self.group_sizes), occupied.reshape(*self.group_sizes.values()))
+
+    def _blanked(self, result: xr.Variable) -> xr.Variable:
+        """In xarray a group with no element is missing, whatever the statistic."""
+        return result if self._is_occupied is None else result.where(self._is_occupied)
+
+    def _in_order(self, result: xr.Variable, field_dims: Dims) -> xr.Variable:
+        """In xarray one grouper's axis is first in a Dataset, or replaces that of 1-D labels."""
+        names = tuple(self.group_sizes)
+        others = tuple(dim for dim in result.dims if dim not in names)
+        place = len(others)
+        if len(names) == 1 and isinstance(self.data, xr.Dataset):
+            place = 0
+        elif len(names) == 1 == self.ids.ndim and self.ids.dims[0] in field_dims:
+            place = sum(dim in others for dim in field_dims[: field_dims.index(self.ids.dims[0])])
+        order = (*others[:place], *names, *others[place:])
+        return result if order == result.dims else result.transpose(*order)
+
+    def _for_every_group(self, variable: xr.Variable) -> xr.Variable:
+        repeated = variable.set_dims({**self.group_sizes, **variable.sizes}).copy()
+        return self._in_order(self._blanked(repeated), ())
+
+    def compute(self, field: Field, ranks: AnyRanks) -> xr.Variable:
+        if field.partner is None:
+            return self._for_every_group(super().compute(field, ranks))
+        ids = field.spread(self.ids.data, self.ids.dims)
+        arrays = field.repeated(self.ids.dims)._replace(ids=ids, groups=self.groups)
+        values, place = self.method(arrays, ranks), arrays.axes[0]
+        if len(self.axes) > 1:
+            values = values.reshape(
+                *values.shape[:place], *self.group_sizes.values(), *values.shape[place + 1 :]
+            )
+        result = xr.Variable((*field.kept[:place], *self.group_sizes, *field.kept[place:]), values)
+        result = self._blanked(result) if self.method.name == "sum" else result
+        return self._in_order(result, field.variable.dims)
+
+    def variables(self) -> Variables:
+        if self.ranks is not ALONE:
+            _ = self._is_occupied  # now, since ranks may differ in the variables that need it
+        results = super().variables()
+        return results | {name: self._for_every_group(x) for name, x in self.unchanged.items()}
+
+
+def _reduced_dims(
+    dim: GivenDims, data: Data, ids: xr.Variable, weights: xr.DataArray | None
+) -> list[Hashable]:
+    """A dimension that only the labels have, as overlapping seasons make, is always among them."""
+    known = tuple(dict.fromkeys((*data.dims, *ids.dims, *getattr(weights, "dims", ()))))
+    dims = ids.dims if dim is None else named_dims(dim, known)
+    if set(ids.dims).isdisjoint(dims):
+        return list(dims)
+    return [*dims, *(d for d in ids.dims if d not in data.dims and d not in dims)]
+
+
+def _members(data: Data, ids: xr.Variable) -> Data:
+    """Reducing other dimensions than the labels' only leaves out what is in no group."""
+    if ids.chunks is None and (ids >= 0).all():
+        return data
+    if ids.chunks is None and ids.ndim == 1:
+        return data.isel({ids.dims[0]: ids.values >= 0})
+    return data.where(ids >= 0)
+
+
+class GroupBy(OverDims[Labelled]):
+    """The groups of ``groupby``, ``groupby_bins`` or ``resample``.
+
+    With ``comm``, groups are matched by label, and every rank gets all of them, sorted.
+    """
+
+    def __init__(
+        self, data: Data, groupers: list[tuple[object, Grouper]], restore_coord_dims: bool | None
+    ) -> None:
+        self._data: Data = data
+        self._groupers, self._restores_coords = groupers, restore_coord_dims
+        self._alone: _Grouped | None = None  # kept for the next call
+
+    def _grouped(self, ranks: AnyRanks) -> _Grouped:
+        if ranks is ALONE and self._alone:
+            return self._alone
+        axes = [group_axis(self._data, key, grouper, ranks) for key, grouper in self._groupers]
+        if len({axis.name for axis in axes}) < len(axes):
+            raise ValueError(f"the groupers' names must differ: {[axis.name for axis in axes]}")
+        grouped = axes, combined_ids(axes)
+        self._alone = grouped if ranks is ALONE else self._alone
+        return grouped
+
+    def _reduce(
+        self,
+        method: Method,
+        dim: GivenDims,
+        weights: xr.DataArray | None,
+        keep_attrs: bool | None,
+        ranks: AnyRanks,
+    ) -> Any:
+        data: Data = self._data
+        axes, ids = self._grouped(ranks)
+        dim = _reduced_dims(dim, data, ids, weights)
+        if set(ids.dims).isdisjoint(dim):
+            return Call(_members(data, ids), method, dim, weights, ranks).result(keep_attrs)
+        result = _GroupedCall(data, method, dim, weights, ranks, axes, ids).result(keep_attrs)
+        if self._restores_coords and isinstance(result, xr.DataArray):
+            return result.transpose(*result.dims)
+        return result

@@ -1,0 +1,38 @@
+"""The ``.efp`` accessor of a ``DataTree``."""
+
+import xarray as xr
+
+from .._ranks import AnyRanks
+from .call import Call, GivenDims, named_dims, weights_without
+from .methods import WithCumsum
+from .rules import Method
+
+
+class TreeAccessor(WithCumsum[xr.DataTree]):
+    """The plain reductions of each node, over those of the dimensions that it has."""
+
+    def __init__(self, tree: xr.DataTree) -> None:
+        self._tree = tree
+
+    def _reduce(
+        self,
+        method: Method,
+        dim: GivenDims,
+        weights: xr.DataArray | None,
+        keep_attrs: bool | None,
+        ranks: AnyRanks,
+    ) -> xr.DataTree:
+        nodes = {path: node.to_dataset() for path, node in self._tree.subtree_with_keys}
+        in_tree = dict.fromkeys(d for node in nodes.values() for d in node.dims)
+        reduced = named_dims(dim, tuple(in_tree | dict.fromkeys(getattr(weights, "dims", ()))))
+        ranks.exchange(f"{method.name} of the nodes {sorted(nodes)}")
+        results = {}
+        for path, node in sorted(nodes.items()):
+            lacks = [d for d in in_tree if d not in node.dims]
+            own = weights_without(weights, lacks, reduced, method, path) if node.data_vars else None
+            dims = [d for d in reduced if d in node.dims or d in getattr(own, "dims", ())]
+            results[path] = Call(node, method, dims, own, ranks).result(keep_attrs)
+        return xr.DataTree.from_dict({path: results[path] for path in nodes}, name=self._tree.name)
+
+
+xr.register_datatree_accessor("efp")(TreeAccessor)

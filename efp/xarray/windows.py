@@ -1,0 +1,266 @@
+"""``coarsen`` and ``rolling``."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Hashable, Mapping
+from typing import Any, TypeAlias, TypeVar, cast
+
+import numpy as np
+import xarray as xr
+from numpy.lib.stride_tricks import sliding_window_view
+
+from .._operands.convert import integer
+from .._ranks import AnyRanks
+from .._stats import moving
+from .._typing import Array, DType
+from .call import Call, Data, Variables, bounds_in, keeps_attrs
+from .fields import Field
+from .methods import Labelled, OverWindows
+from .rules import Arrays, Method
+
+_T = TypeVar("_T")
+Lengths: TypeAlias = dict[Hashable, int]
+CoordFunc: TypeAlias = str | Callable[..., Array]
+_Widths: TypeAlias = list[tuple[int, int]]
+
+
+def checked_lengths(
+    data: Data,
+    given: Mapping[Any, int] | None,
+    keywords: Mapping[Any, int],
+    missing: type[Exception],
+) -> Lengths:
+    if given and keywords:
+        raise ValueError("give the windows as a dict or as keywords, not both")
+    lengths = {dim: integer(n, "window") for dim, n in (given or keywords).items()}
+    if unknown := [dim for dim in lengths if dim not in data.dims]:
+        raise missing(f"window dimensions {unknown} not found in the dimensions {tuple(data.dims)}")
+    if not lengths or min(lengths.values()) < 1:
+        raise ValueError(f"at least one window is needed, and each must be > 0, not {lengths}")
+    return lengths
+
+
+def _for_each(option: _T | Mapping[Any, _T], dims: Lengths, default: _T) -> dict[Hashable, _T]:
+    return {d: option.get(d, default) if isinstance(option, Mapping) else option for d in dims}
+
+
+def _with_room_for_nan(dtype: DType) -> DType:
+    """The dtype that xarray pads with."""
+    if dtype.kind not in "biu":
+        return dtype
+    return np.dtype(np.float32 if dtype.kind != "b" and dtype.itemsize <= 2 else np.float64)
+
+
+def _rearranged(arrays: Arrays, change: Callable[[Array, object], Array], pads: bool) -> Arrays:
+    """Applies ``change``, which is also given the value that stands for none, to each array."""
+    values, _, present, weights, *_ = arrays
+    is_integral = values.dtype.kind in "biu"
+    if pads and is_integral and present is None:
+        present = np.ones_like(values, bool)
+    nothing = 0 if is_integral else "NaT" if values.dtype.kind in "mM" else np.nan
+    return arrays._replace(
+        values=change(values, np.array(nothing, values.dtype)[()]),
+        present=None if present is None else change(present, False),
+        weights=None if weights is None else change(weights, weights.dtype.type(0)),
+    )
+
+
+def _padded(array: Array, widths: _Widths, fill: Any) -> Array:
+    return np.pad(array, widths, constant_values=fill) if np.any(widths) else array
+
+
+class _WindowedCall(Call):
+    def reduces_without_axes(self) -> bool:
+        return False
+
+
+class _CoarseCall(_WindowedCall):
+    def __init__(self, coarsen: Coarsen[Any], method: Method, weights: xr.DataArray | None) -> None:
+        self.coarsen = coarsen
+        super().__init__(coarsen._data, method, list(coarsen._lengths), weights)
+
+    def compute(self, field: Field, ranks: AnyRanks) -> xr.Variable:
+        lengths, margins = self.coarsen._lengths, self.coarsen._margins
+
+        def in_blocks(array: Array, fill: object) -> Array:
+            widths: _Widths = []
+            for dim, size in zip(field.dims, array.shape, strict=True):
+                widths.append(
+                    margins[dim] if dim in lengths and size == field.sizes[dim] else (0, 0)
+                )
+            array = array[tuple(slice(max(-a, 0), b if b < 0 else None) for a, b in widths)]
+            array = _padded(array, [(max(a, 0), max(b, 0)) for a, b in widths], fill)
+            shape: list[int] = []
+            for dim, size in zip(field.dims, array.shape, strict=True):
+                length = lengths.get(dim)
+                shape += (
+                    [size] if not length else [1, 1] if size % length else [size // length, length]
+                )
+            return array.reshape(shape)
+
+        pads = any(sum(margins[dim]) > 0 for dim in field.dims if dim in lengths)
+        method, dtype = self.method, field.arrays.values.dtype
+        if pads and dtype.kind in "biu" and method.dtype is None:
+            weights = field.arrays.weights
+            promoted = _with_room_for_nan(dtype)
+            method = method._replace(
+                dtype=promoted if weights is None else np.result_type(promoted, weights.dtype)
+            )
+        axes = tuple(axis + place + 1 for place, axis in enumerate(field.arrays.axes))
+        arrays = _rearranged(field.arrays, in_blocks, pads)._replace(axes=axes)
+        return xr.Variable(field.dims, method(arrays, ranks))
+
+    def coords(self, keep_attrs: bool) -> Variables:
+        coarsen, labels = self.coarsen, self.labels()
+        bounds, functions, coords = bounds_in(labels), coarsen._coord_func, {}
+        if not isinstance(functions, Mapping):
+            functions = dict.fromkeys(self.data.dims, functions)
+        for name, variable in labels.variables.items():
+            if name in bounds and not coarsen._leaves(labels.variables[bounds[name]]):
+                continue
+            keep = keep_attrs or (isinstance(self.data, xr.DataArray) and coarsen._leaves(variable))
+            coords[name] = coarsen._coordinate(variable, functions.get(name, "mean"), keep)
+        return coords
+
+
+class Coarsen(OverWindows[Labelled]):
+    """The blocks of ``coarsen``. Coordinates are coarsened by xarray."""
+
+    def __init__(
+        self,
+        data: Data,
+        lengths: Lengths,
+        boundary: str | Mapping[Any, str],
+        side: str | Mapping[Any, str],
+        coord_func: CoordFunc | Mapping[Any, CoordFunc],
+    ) -> None:
+        self._data, self._lengths, self._coord_func = data, lengths, coord_func
+        self._boundary = _for_each(boundary, lengths, "exact")
+        self._side = _for_each(side, lengths, "left")
+        self._margins = {dim: self._margin(dim) for dim in lengths}
+
+    def _margin(self, dim: Hashable) -> tuple[int, int]:
+        """What is added at each end, or if negative cut off."""
+        size, length, boundary = self._data.sizes[dim], self._lengths[dim], self._boundary[dim]
+        if boundary not in ("exact", "trim", "pad"):
+            raise TypeError(f"boundary must be 'exact', 'trim' or 'pad', not {boundary!r}")
+        if self._side[dim] not in ("left", "right"):
+            raise ValueError(f"side must be 'left' or 'right', not {self._side[dim]!r}")
+        if boundary == "exact" and size % length:
+            raise ValueError(
+                f"{dim!r} has size {size}, which windows of {length} do not fill; "
+                "use boundary='trim' or 'pad'"
+            )
+        change = -size % length if boundary == "pad" else -(size % length)
+        return (0, change) if self._side[dim] == "left" else (change, 0)
+
+    def _leaves(self, variable: xr.Variable) -> bool:
+        return self._lengths.keys().isdisjoint(variable.dims)
+
+    def _coordinate(self, x: xr.Variable, function: CoordFunc, keep_attrs: bool) -> xr.Variable:
+        lengths, dim = self._lengths, x.dims[0] if x.ndim == 1 else None
+        if x.dtype != object or dim not in lengths or sum(self._margins[dim]) <= 0:
+            coarse: xr.Variable = x.coarsen(
+                lengths, function, self._boundary, self._side, keep_attrs
+            )
+            return coarse
+        # xarray cannot pad cftime's dates, so the short block goes on its own.
+        short = x.size % lengths[dim]
+        cut = short if self._side[dim] == "right" else x.size - short
+        parts = [
+            part.coarsen({dim: min(lengths[dim], part.size)}, function, keep_attrs=keep_attrs)
+            for part in (x.to_base_variable()[:cut], x.to_base_variable()[cut:])
+            if part.size
+        ]
+        return cast(xr.Variable, xr.Variable.concat(parts, dim))
+
+    def _reduce(self, method: Method, weights: xr.DataArray | None, keep_attrs: bool | None) -> Any:
+        call = _CoarseCall(self, method, weights)
+        return call.result(keep_attrs, call.coords(keeps_attrs(keep_attrs)))
+
+
+class _RollingCall(_WindowedCall):
+    def __init__(self, rolling: Rolling[Any], method: Method, weights: xr.DataArray | None) -> None:
+        self.rolling = rolling
+        super().__init__(rolling._data, method, list(rolling._lengths), weights)
+
+    @property
+    def keeps_dims(self) -> bool:
+        return True
+
+    def takes(self, dtype: object) -> bool:
+        return False
+
+    def compute(self, field: Field, ranks: AnyRanks) -> xr.Variable:
+        rolling, method, arrays = self.rolling, self.method, field.repeated(field.dims)
+        dims = [field.dims[axis] for axis in arrays.axes]
+        lengths = [rolling._lengths[dim] for dim in dims]
+        size = math.prod(lengths)
+        least = rolling._min_periods or size
+        # xarray's sums and means skip NaN whatever they are told.
+        if method.name in ("var", "std") and not method.skips_nan:
+            least = max(least, size)
+        values, dtype = arrays.values, method.dtype
+        if dtype is None and values.dtype.kind in "biu" and arrays.weights is None:
+            dtype = _with_room_for_nan(values.dtype) if method.name in ("var", "std") else float
+        if len(dims) == 1:
+            result = getattr(moving, f"moving_{method.name}")(
+                values,
+                size,
+                arrays.axes[0],
+                align="center" if rolling._centers[dims[0]] else "right",
+                min_count=min(least, size),
+                skipna=True,
+                where=True if arrays.present is None else arrays.present,
+                weights=arrays.weights,
+                dtype=dtype,
+                **({"ddof": method.ddof} if method.name in ("var", "std") else {}),
+            )
+            result = np.full_like(result, np.nan) if least > size else result
+        else:
+            method = method._replace(skipna=True, min_count=least, dtype=dtype)
+            result = method(self._as_views(field, arrays, lengths), ranks)
+        return xr.Variable(field.dims, result)
+
+    def _as_views(self, field: Field, arrays: Arrays, lengths: list[int]) -> Arrays:
+        """With an axis more for each dimension of the window."""
+        if arrays.values.dtype.kind not in "biufc":
+            raise TypeError(f"rolling needs numbers, not {arrays.values.dtype}")
+        widths = [(0, 0)] * len(field.dims)
+        for axis, length in zip(arrays.axes, lengths, strict=True):
+            before = length // 2 if self.rolling._centers[field.dims[axis]] else length - 1
+            widths[axis] = (before, length - 1 - before)
+
+        def in_windows(array: Array, fill: object) -> Array:
+            shape = [
+                n if i not in arrays.axes else arrays.values.shape[i]
+                for i, n in enumerate(array.shape)
+            ]
+            padded = _padded(np.broadcast_to(array, shape), widths, fill)
+            return sliding_window_view(padded, lengths, arrays.axes)
+
+        axes = tuple(range(len(widths), len(widths) + len(lengths)))
+        return _rearranged(arrays, in_windows, True)._replace(axes=axes)
+
+
+class Rolling(OverWindows[Labelled]):
+    """The windows of ``rolling``. Over several dimensions, the time grows with the window."""
+
+    def __init__(
+        self,
+        data: Data,
+        lengths: Lengths,
+        min_periods: int | None,
+        center: bool | Mapping[Any, bool],
+    ) -> None:
+        self._data, self._lengths = data, lengths
+        self._min_periods = None if min_periods is None else integer(min_periods, "min_periods")
+        if self._min_periods is not None and self._min_periods < 1:
+            raise ValueError(f"min_periods must be greater than zero or None, not {min_periods}")
+        self._centers = _for_each(center, lengths, False)
+
+    def _reduce(self, method: Method, weights: xr.DataArray | None, keep_attrs: bool | None) -> Any:
+        if method.min_count is not None:
+            raise TypeError("a rolling sum takes no min_count; give min_periods to rolling()")
+        return _RollingCall(self, method, weights).result(keep_attrs)

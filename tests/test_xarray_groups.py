@@ -1,0 +1,225 @@
+"""groupby, groupby_bins and resample, beside xarray's own."""
+
+import numpy as np
+import pandas as pd
+import pytest
+import xarray as xr
+from datasets import (
+    METHODS,
+    assert_like_xarray,
+    chunked,
+    draw_dataset,
+    draw_weights,
+    exactly,
+    no_accelerators,
+    pick,
+)
+from numpy import nan
+from oracle import assert_same_bits
+from xarray.groupers import BinGrouper, SeasonGrouper, SeasonResampler, TimeResampler, UniqueGrouper
+
+SEASONS = ["DJF", "MAM", "JJA", "SON"]
+
+# Each takes the data, and the object whose method to call: the data or its accessor.
+GROUPINGS = {
+    "month": lambda data, of: of.groupby("time.month"),
+    "season": lambda data, of: of.groupby("time.season"),
+    "nan labels": lambda data, of: of.groupby("phase"),
+    "own dimension": lambda data, of: of.groupby("lat"),
+    "maybe no coordinate": lambda data, of: of.groupby("lon"),
+    "unnamed": lambda data, of: of.groupby(xr.DataArray(data.lat.values > 0, dims="lat")),
+    "2-D": lambda data, of: of.groupby(data.basin),
+    "several": lambda data, of: of.groupby(["time.year", "time.month"]),
+    "several dimensions": lambda data, of: of.groupby(
+        phase=UniqueGrouper(), lat=BinGrouper([-90, -80, 0, 90])
+    ),
+    "empty bins": lambda data, of: of.groupby_bins("lat", [-50, -49, 0, 70, 80], right=False),
+    "counted bins": lambda data, of: of.groupby_bins("basin", 3, labels=list("abc")),
+    "seasons": lambda data, of: of.groupby(time=SeasonGrouper(["JJAS", "ON", "DJFM"])),
+    "overlapping seasons": lambda data, of: of.groupby(time=SeasonGrouper(["DJFM", "MAMJ"])),
+    "resampler": lambda data, of: of.groupby(time=TimeResampler("2YS")),
+    "years": lambda data, of: of.resample(time="YS"),
+    "empty periods": lambda data, of: of.resample({"time": "2MS"}, label="right", closed="right"),
+}
+
+
+def draw_options(rng, name):
+    options = {"skipna": pick(rng, [None, None, True, False])}
+    if name == "sum" and options["skipna"] is not False:
+        options["min_count"] = pick(rng, [None, 1, 2])
+    if name in ("var", "std"):
+        options["ddof"] = pick(rng, [0, 0, 1]) if options["skipna"] is not False else 0
+    return options
+
+
+@pytest.mark.parametrize("name", METHODS)
+@pytest.mark.parametrize("grouping", GROUPINGS)
+def test_like_xarray_and_exact(grouping, name, request):
+    rng = np.random.default_rng(list(request.node.name.encode()))
+    data, group, options = draw_dataset(rng), GROUPINGS[grouping], draw_options(rng, name)
+    dim = pick(rng, [None, None, None if grouping == "resampler" else ...])  # where xarray fails
+    keep_attrs = pick(rng, [None, True, False])
+
+    def call(data, of, **more):
+        return getattr(group(data, of), name)(dim, keep_attrs=keep_attrs, **options, **more)
+
+    ours = call(data, data.efp)
+    field = data.sst
+    with no_accelerators():
+        assert_like_xarray(call(field, field.efp), call(field, field))
+        theirs = call(data, data)
+    same = [x for x in data if data[x].dims or options.get("min_count") != 2]
+    # xarray repeats a variable along the labels' dimensions even if it has none of them.
+    if grouping in ("2-D", "counted bins", "overlapping seasons", "several dimensions"):
+        same = ["sst", "zonal"] + ["icy"] * (grouping != "several dimensions")
+    assert_like_xarray(ours[same], theirs[same])
+
+    lazy = chunked(rng, data[["sst", "count"]].assign_coords(data.coords))
+    result = call(lazy, lazy.efp)
+    assert result.sst.chunks is not None
+    xr.testing.assert_identical(result.compute(), ours[["sst", "count"]].assign_coords(ours.coords))
+
+    for weights in (None, draw_weights(rng, field)):
+        dtype = pick(rng, [None, "f8"])
+        result = call(field, field.efp, weights=weights, dtype=dtype)
+        assert result.dtype == (dtype or np.result_type(field, *[weights] * (weights is not None)))
+        known = {key: value for key, value in options.items() if value is not None}
+        expected = exactly(lambda x: group(x, x), name, field, weights, result.dtype, dim, **known)
+        assert_same_bits(result.values, expected)
+
+
+@pytest.fixture
+def data():
+    return draw_dataset(np.random.default_rng(0))
+
+
+def test_whole_seasons():
+    time = xr.date_range("2000-01-01", periods=26, freq="MS", calendar="noleap")
+    series = xr.DataArray(np.arange(26.0), {"time": time})
+    with no_accelerators():
+        theirs = series.resample(time=SeasonResampler(SEASONS)).sum()
+    xr.testing.assert_identical(series.efp.resample(time=SeasonResampler(SEASONS)).sum(), theirs)
+
+
+@pytest.mark.parametrize("name", METHODS)
+def test_lazy_labels(data, name):
+    def reduced(field):
+        groupers = {"basin": UniqueGrouper(labels=[3, 1, 7]), "sst": BinGrouper([0, 285, 290, 999])}
+        return [getattr(field.efp.groupby({key: x}), name)() for key, x in groupers.items()]
+
+    both = data[["sst", "zonal", "depth"]]
+    for lazy, eager in zip(reduced(both.chunk(time=9, lat=2)), reduced(both), strict=True):
+        assert lazy.zonal.chunks is not None
+        xr.testing.assert_identical(lazy.compute(), eager)
+    assert reduced(both)[0].sst.sel(basin=7).isnull().all()
+    with pytest.raises(ValueError, match="labels"):
+        both.chunk().efp.groupby("basin").sum()
+
+
+def test_other_dimensions(data):
+    with no_accelerators():
+        for dim in (["time", "lon"], "lat"):
+            theirs = data[["sst"]].groupby("phase").mean(dim)
+            assert_like_xarray(data[["sst"]].efp.groupby("phase").mean(dim), theirs)
+    zonal = data.sst.efp.groupby("basin").sum("lon")
+    for basin in zonal.basin.values:
+        expected = data.sst.where(data.basin == basin).efp.sum("lon")
+        assert_same_bits(zonal.sel(basin=basin).values, expected.values)
+
+
+def test_labels_and_weights_of_a_larger_grid(data):
+    area = xr.DataArray(np.cos(np.radians(data.lat)), name="area")
+    region = data.sst.isel(lat=[2, 0]).drop_vars("basin")
+    ours = region.efp.groupby(data.basin).sum(weights=area)
+    own = data.isel(lat=[2, 0])
+    expected = own.sst.efp.groupby("basin").sum(weights=area.isel(lat=[2, 0]))
+    xr.testing.assert_identical(ours, expected)
+    with pytest.raises(ValueError, match="lat"):
+        data.sst.efp.groupby(own.basin).sum()
+
+
+def test_missing_months_keep_no_weight():
+    time = xr.date_range("2001-01-01", periods=12, freq="MS")
+    series = xr.DataArray([nan] * 10 + [0.3] * 2, {"time": time})
+    for days in (series.time.dt.days_in_month, series.time.dt.days_in_month * pd.Timedelta("1D")):
+        assert series.efp.resample(time="YS").mean(weights=days).item() == 0.3
+
+
+def test_durations_weigh_in_seconds():
+    series = xr.DataArray([1.0, 2.0], dims="t")
+    durations = xr.DataArray(np.array([1500, 2000], "m8[ms]"), dims="t")
+    assert series.efp.sum(weights=durations).item() == 5.5
+    with pytest.raises(ValueError, match="missing"):
+        series.efp.sum(weights=durations.where(series > 1))
+
+
+def test_a_period_with_no_data():
+    series = xr.DataArray([nan, nan, 1, 2], {"time": xr.date_range("2000", periods=4)})
+    assert_same_bits(series.efp.resample(time="2D").sum(min_count=1).values, [nan, 3])
+    assert_same_bits(series.efp.coarsen(time=2).sum(min_count=1).values, [nan, 3])
+
+
+@pytest.mark.parametrize("as_coords", [False, True])
+def test_a_stock_cmip_file(as_coords):
+    edges = xr.date_range("2000", periods=25, freq="MS", calendar="noleap").values
+    cmip = xr.Dataset(
+        {
+            "tas": (("time", "lat"), np.arange(48, dtype="f4").reshape(24, 2)),
+            "time_bnds": (("time", "bnds"), np.stack([edges[:-1], edges[1:]], 1)),
+            "lat_bnds": (("lat", "bnds"), [[-90.0, 0], [0, 90]]),
+            "source": ("time", list("ab" * 12)),
+            "zone": ("lat", ["south", "north"]),
+        },
+        {
+            "time": ("time", edges[:-1], {"bounds": "time_bnds"}),
+            "lat": ("lat", [-45, 45], {"bounds": "lat_bnds"}),
+        },
+    )
+    cmip = cmip.set_coords(["time_bnds", "lat_bnds"] * as_coords)
+    days = cmip.time_bnds.diff("bnds").squeeze("bnds", drop=True)
+    for arranged in (cmip.efp.resample(time="YS"), cmip.efp.coarsen(time=12)):
+        for result in (arranged.mean(weights=days), arranged.std()):
+            assert set(result.variables) == {"tas", "lat_bnds", "zone", "time", "lat"}
+            xr.testing.assert_identical(result.lat_bnds, cmip.lat_bnds)
+            assert result.tas.shape == (2, 2)
+    rolled = cmip.efp.rolling(time=3).mean()
+    xr.testing.assert_identical(rolled.drop_vars("tas"), cmip.drop_vars(["tas", "source"]))
+
+
+def test_times_and_large_integers():
+    start = np.array(["2000-01-01", "2000-01-04", "NaT", "NaT"], "M8[s]")
+    data = xr.Dataset(
+        {"start": ("x", start), "n": ("x", [2**53 + 1, -(2**53), 3, 4])},
+        {"x": [0, 1, 2, 3], "key": ("x", [0, 0, 1, 1])},
+    )
+    for held in (data, data.chunk(x=3).assign_coords(data.coords)):
+        means = held.efp.groupby_bins("x", [-2, -1, 1, 3]).mean()
+        expected = np.array(["NaT", "2000-01-02T12", "NaT"], "M8[s]")
+        assert_same_bits(means.start.values.view("i8"), expected.view("i8"))
+        assert_same_bits(held.efp.groupby("key").sum().n.values, np.array([1, 7]))
+    nullable = data.assign(n=("x", pd.array([2**53 + 1, -(2**53), None, 4], "Int64"))).n
+    assert_same_bits(nullable.efp.groupby("key").sum().values, np.array([1, 4]))
+    assert_same_bits(nullable.efp.groupby("key").sum(skipna=False).values, [1, nan])
+
+
+def test_a_stacked_index(data):
+    stacked = data.sst.drop_vars("basin").stack(cell=["lat", "lon"])
+    for key in ("lat", "cell"):
+        with no_accelerators():
+            assert_like_xarray(stacked.efp.groupby(key).sum(), stacked.groupby(key).sum())
+
+
+def test_errors_name_the_cause(data):
+    for error, text, call in [
+        (KeyError, "nothing", lambda: data.efp.groupby("nothing").sum()),
+        (TypeError, "ndarray", lambda: data.efp.groupby(data.phase.values).sum()),
+        (TypeError, "needs a name", lambda: data.efp.groupby(UniqueGrouper())),
+        (TypeError, "groupers", lambda: data.efp.groupby(time="YS").sum()),
+        (ValueError, "either", lambda: data.efp.groupby()),
+        (ValueError, "all NaN", lambda: data.efp.groupby(data.phase * nan).sum()),
+        (ValueError, "not found", lambda: data.efp.groupby("phase").sum("level")),
+        (ValueError, "one dimension", lambda: data.efp.resample(time="YS", lat="D")),
+        (AttributeError, "median", lambda: data.efp.groupby("phase").median()),
+    ]:
+        with pytest.raises(error, match=text):
+            call()
