@@ -536,6 +536,9 @@ static efp_status round_exactly(efp_group_table *table, size_t number, efp_lanes
 static efp_status round_page(efp_group_table *table, size_t number) {
     efp_lanes outputs = outputs_of(table, slots_of(table, number));
     efp_target all = table->plan->target;
+    size_t size = efp_result_size(table->plan->formula);
+    for (size_t i = 0; !outputs.index && outputs.step == 1 && i < outputs.n * size; i += CACHE_LINE)
+        __builtin_prefetch(all.values + outputs.first * size + i, 1);
     /* The rounding writes only at even steps. */
     efp_lanes lanes = outputs.index ? efp_page_lanes(0, outputs.n) : outputs;
     efp_target target =
@@ -543,7 +546,6 @@ static efp_status round_page(efp_group_table *table, size_t number) {
     efp_status status = EFP_OK;
     if (table->pages[number].has_digits || !round_quickly(table, number, lanes, target))
         status = round_exactly(table, number, lanes, target);
-    size_t size = efp_result_size(table->plan->formula);
     for (size_t i = 0, n = 0; outputs.index && i < outputs.n && !status; i += n) {
         const ptrdiff_t *index = outputs.index + i;
         for (n = 1; i + n < outputs.n && index[n] == index[0] + (ptrdiff_t)n;) n++;

@@ -15,8 +15,9 @@ from .._operands.inputs import Inputs
 from .._operands.output import deliver
 from .._plan import NewAxis, Partial, Plan
 from .._typing import Array, DaskArray, DType, Shape
-from .dask_bundles import map_slabs, plan_bundles
+from .dask_bundles import Task, map_slabs, plan_bundles
 from .dask_chunks import Grid, da
+from .dask_groups import plan_group_bundles
 from .local import compute
 from .slabs import Slab, join_slabs
 
@@ -29,14 +30,16 @@ _WIDE_MERGE = 16
 class Branch:
     """The partial results of some chunks. Merging makes new ones, so Dask may rerun any task."""
 
-    __slots__ = ("parts", "shape")
+    __slots__ = ("parts", "plan", "shape")
 
-    def __init__(self, shape: Shape, parts: list[tuple[Slab, Partial]]) -> None:
-        self.shape, self.parts = shape, parts
+    def __init__(self, plan: Plan[Any], shape: Shape, parts: list[tuple[Slab, Partial]]) -> None:
+        self.plan, self.shape, self.parts = plan, shape, parts
 
     def __add__(self, other: Self) -> Self:
         pairs = zip(self.parts, other.parts, strict=True)
-        return type(self)(self.shape, [(slab, a.merged(b)) for (slab, a), (_, b) in pairs])
+        return type(self)(
+            self.plan, self.shape, [(slab, a.merged(b)) for (slab, a), (_, b) in pairs]
+        )
 
     def __sizeof__(self) -> int:
         return object.__sizeof__(self) + sum(sys.getsizeof(partial) for _, partial in self.parts)
@@ -47,7 +50,7 @@ def _chunk_of(plan: Plan[Any], shape: Shape, parts: list[tuple[Slab, object]]) -
 
 
 def _start_branch(plan: Plan[Any], shape: Shape, slabs: Iterable[tuple[Slab, Inputs]]) -> Branch:
-    return Branch(shape, [(slab, plan.partial(inputs)) for slab, inputs in slabs])
+    return Branch(plan, shape, [(slab, plan.partial(inputs)) for slab, inputs in slabs])
 
 
 def _compute_chunk(plan: Plan[Any], shape: Shape, slabs: Iterable[tuple[Slab, Inputs]]) -> object:
@@ -62,13 +65,12 @@ def _merge(branches: Any, **_: object) -> Any:
     return sum(rest, first)
 
 
-def _finish(plan: Plan[Any], roots: object) -> object:
+def _finish(roots: object) -> object:
     root = _merge(roots)
     if not isinstance(root, Branch):
         return root
-    return _chunk_of(
-        plan, root.shape, [(slab, plan.finish(partial)) for slab, partial in root.parts]
-    )
+    parts = [(slab, root.plan.finish(partial)) for slab, partial in root.parts]
+    return _chunk_of(root.plan, root.shape, parts)
 
 
 def _tree(leaves: Any, name: str, axes: Shape, outputs: float) -> Any:
@@ -114,27 +116,40 @@ def reduce(plan: Plan[Any], inputs: Inputs) -> object:
     name = f"efp-{plan.signature().split()[0].rstrip(',')}"
     new_axes = {-1 - i: axis.length for i, axis in enumerate(layout) if isinstance(axis, NewAxis)}
     kept = math.prod(max(grid.chunks[i]) for i in grid.axes if i not in axes)
-    bundling = plan_bundles(grid, axes, kept)
+    added = math.prod(new_axes.values())
+    narrowed = getattr(plan, "narrowed", None) if plan.dtype is not None else None
+    if inputs.by is None:
+        bundling = plan_bundles(grid, axes, kept)
+    else:
+        bundling = plan_group_bundles(grid, axes, kept, inputs.by.data, added, bool(narrowed))
+    plans = [plan]
+    if narrowed and bundling and bundling.bands:
+        plans = list(map(narrowed, bundling.bands))
     leaves = math.prod(
-        len(bundling.groups if bundling and i == bundling.axis else grid.chunks[i]) for i in axes
+        bundling.per_band if bundling and i == bundling.axis else len(grid.chunks[i]) for i in axes
     )
     # If one task sees all that an output needs, it keeps no partial results.
     is_direct = leaves == 1 and plan.dtype is not None
-    task = functools.partial(_compute_chunk if is_direct else _start_branch, plan)
-    roots = map_slabs(grid, bundling, task, f"{name}-chunk", axes, layout)
+    start = _compute_chunk if is_direct else _start_branch
+    tasks: list[Task] = [functools.partial(start, own) for own in plans]
+    roots = map_slabs(grid, bundling, tasks, f"{name}-chunk", axes)
     if leaves > 1:
-        roots = _tree(roots, f"{name}-totals", axes, kept * math.prod(new_axes.values()))
+        roots = _tree(roots, f"{name}-totals", axes, kept * added / len(plans))
     if plan.dtype is None:
         ones = dict.fromkeys(grid.axes, 1)
         box = functools.partial(_boxed_root, ndim=len(ones))
         boxes = da.blockwise(box, grid.axes, roots, grid.axes, adjust_chunks=ones, meta=roots._meta)
         return delayed(functools.partial(_finish_whole, plan), pure=True)(boxes)
     is_masked = grid.is_masked and plan.masks_empty_outputs
+    band_axis: Shape = ()
+    if len(plans) > 1:  # that of the groups is the first new one
+        band_axis = (max(new_axes),)
+        del new_axes[max(new_axes)]
     result: DaskArray = da.blockwise(
-        functools.partial(_finish, plan),
+        _finish,
         tuple(-1 - i if isinstance(axis, NewAxis) else axis for i, axis in enumerate(layout)),
         roots,
-        grid.axes,
+        grid.axes + band_axis,
         token=name,
         new_axes=new_axes,
         meta=(np.ma if is_masked else np).empty((0,) * len(layout), plan.dtype),

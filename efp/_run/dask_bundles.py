@@ -16,7 +16,6 @@ from dask.highlevelgraph import HighLevelGraph
 
 from .._operands.convert import Operand
 from .._operands.inputs import Inputs
-from .._plan import Layout
 from .._typing import Shape
 from .dask_chunks import Grid, da
 from .slabs import Slab, cut_slabs
@@ -36,13 +35,27 @@ class Bundling(NamedTuple):
     axis: int
     groups: list[list[int]]  # the chunks of each bundle, by their number along `axis`
     spans: tuple[str, ...]  # the roles of the operands that vary along `axis`
+    slab: int  # elements of the kept axes
+    bands: tuple[range, ...] = ()  # of groups; each has an equal share of the bundles, in turn
+
+    @property
+    def per_band(self) -> int:
+        return len(self.groups) // max(len(self.bands), 1)
+
+
+def can_bundle(grid: Grid, reduced: Shape, outputs: float) -> bool:
+    if hasattr(da.Array, "expr"):  # query planning has no public way to add a layer of tasks
+        return False
+    return bool(reduced and outputs >= _FEWEST_OUTPUTS and math.prod(grid.shape) > 0)
+
+
+def split_evenly(chunks: list[int], parts: int) -> list[list[int]]:
+    return [part.tolist() for part in np.array_split(chunks, parts)]
 
 
 def plan_bundles(grid: Grid, reduced: Shape, outputs: float) -> Bundling | None:
     """``outputs`` is the most that any chunk has."""
-    if not (reduced and outputs >= _FEWEST_OUTPUTS and math.prod(grid.shape) > 0):
-        return None
-    if hasattr(da.Array, "expr"):  # query planning has no public way to add a layer of tasks
+    if not can_bundle(grid, reduced, outputs):
         return None
     axis = max(reduced, key=lambda i: len(grid.chunks[i]))
     count = len(grid.chunks[axis])
@@ -50,8 +63,8 @@ def plan_bundles(grid: Grid, reduced: Shape, outputs: float) -> Bundling | None:
     size = min(round(_DEPTH / depth), _MOST_CHUNKS, count)
     if size < 2:
         return None
-    groups = [part.tolist() for part in np.array_split(np.arange(count), -(-count // size))]
-    return Bundling(axis, groups, grid.spans(axis))
+    groups = split_evenly(list(range(count)), -(-count // size))
+    return Bundling(axis, groups, grid.spans(axis), _SLAB_OUTPUTS)
 
 
 def _joined(parts: list[Operand], axis: int, slab: Slab) -> Operand:
@@ -63,7 +76,7 @@ def _joined(parts: list[Operand], axis: int, slab: Slab) -> Operand:
     return Operand(data, np.concatenate(masks, axis))
 
 
-def _run_bundle(task: Task, bundling: Bundling, layout: Layout, pieces: list[Inputs]) -> object:
+def _run_bundle(task: Task, bundling: Bundling, kept: Shape, pieces: list[Inputs]) -> object:
     """Slabs are the same in all bundles, since they cut only the kept axes."""
     columns = {
         role: [piece.operands[role] for piece in (pieces if role in bundling.spans else pieces[:1])]
@@ -75,7 +88,7 @@ def _run_bundle(task: Task, bundling: Bundling, layout: Layout, pieces: list[Inp
         return slab, pieces[0].with_operands(operands)
 
     shape = pieces[0].shape
-    return task(shape, map(joined, cut_slabs(layout, shape, _SLAB_OUTPUTS)))
+    return task(shape, map(joined, cut_slabs(kept, shape, bundling.slab)))
 
 
 def _run_alone(task: Task, inputs: Inputs) -> object:
@@ -87,19 +100,24 @@ def _as_read(inputs: Inputs) -> Inputs:
 
 
 def map_slabs(
-    grid: Grid, bundling: Bundling | None, task: Task, name: str, reduced: Shape, layout: Layout
+    grid: Grid, bundling: Bundling | None, tasks: list[Task], name: str, reduced: Shape
 ) -> Any:
-    """As ``grid.map``, with one task for each bundle."""
+    """As ``grid.map``, with one task for each bundle. Bands each have a task, and a last axis."""
     if bundling is None:
-        return grid.map(functools.partial(_run_alone, task), name, reduced)
+        return grid.map(functools.partial(_run_alone, tasks[0]), name, reduced)
     axis, groups = bundling[:2]
     pieces = grid.map(_as_read, "efp-read", reduced)
-    run = functools.partial(_run_bundle, task, bundling._replace(groups=[]), layout)
-    name = f"{name}-{tokenize(run, pieces, groups)}"
-    chunks = (*pieces.chunks[:axis], (1,) * len(groups), *pieces.chunks[axis + 1 :])
+    kept = tuple(i for i in grid.axes if i not in reduced)
+    shared = bundling._replace(groups=[], bands=())
+    runs = [functools.partial(_run_bundle, task, shared, kept) for task in tasks]
+    name = f"{name}-{tokenize(runs[0], pieces, groups, bundling.bands)}"
+    chunks = [*pieces.chunks[:axis], (1,) * bundling.per_band, *pieces.chunks[axis + 1 :]]
     layer: dict[Any, Any] = {}
     for place in np.ndindex(*map(len, chunks)):
-        keys = [(pieces.name, *place[:axis], i, *place[axis + 1 :]) for i in groups[place[axis]]]
-        layer[(name, *place)] = (run, keys)
+        for band, run in enumerate(runs):
+            bundle = groups[band * bundling.per_band + place[axis]]
+            keys = [(pieces.name, *place[:axis], i, *place[axis + 1 :]) for i in bundle]
+            layer[(name, *place, band) if bundling.bands else (name, *place)] = (run, keys)
+    chunks += [tuple(map(len, bundling.bands))] * bool(bundling.bands)
     graph = HighLevelGraph.from_collections(name, layer, [pieces])
-    return da.Array(graph, name, chunks, meta=pieces._meta)
+    return da.Array(graph, name, tuple(chunks), meta=np.empty((0,) * len(chunks), object))

@@ -61,6 +61,7 @@ class Grouped(NamedTuple):
     plan: Plan[PartialTotals]
     groups: int | None  # None for as many as the pieces turn out to need
     is_lazy: bool  # then pieces check their own ids, and keep only the groups that they meet
+    band: range | None = None  # the ids that count, if not all do
 
     @property
     def axes(self) -> Shape:
@@ -90,6 +91,16 @@ class Grouped(NamedTuple):
     def signature(self) -> str:
         return f"{self.plan.signature()}, by {self.groups} groups"
 
+    def narrowed(self, band: range) -> Self:
+        """The plan for some of the groups alone. Their ids must have been checked."""
+        return self._replace(groups=len(band), band=band)
+
+    def _in_band(self, inputs: Inputs) -> Inputs:
+        if self.band is None:
+            return inputs
+        ids = inputs.operands["by"].data.astype(np.intp) - self.band.start
+        return inputs._replace(by=Operand(np.where((ids >= 0) & (ids < len(self.band)), ids, -1)))
+
     def _largest(self, inputs: Inputs) -> int:
         assert inputs.by is not None
         largest = largest_id(inputs.by.data)
@@ -100,7 +111,7 @@ class Grouped(NamedTuple):
         return largest
 
     def partial(self, inputs: Inputs) -> GroupTotals:
-        met = None
+        met, inputs = None, self._in_band(inputs)
         if self.is_lazy:
             assert inputs.by is not None
             met, ids = renumbered(inputs.by.data, self._largest(inputs))
@@ -116,6 +127,7 @@ class Grouped(NamedTuple):
         return self.plan.finish(totals)
 
     def direct(self, inputs: Inputs, out: Array | None) -> object:
+        inputs = self._in_band(inputs)
         needed = self._largest(inputs) + 1 if self.is_lazy else 0
         return compute(self.plan, inputs._replace(groups=self.groups or needed))
 

@@ -22,6 +22,8 @@ def tuned(kernel, *, threads=None, size=None, bundle=None):
         sizes += [
             ("_run.dask_bundles", "_FEWEST_OUTPUTS", 0),
             ("_run.dask_bundles", "_MOST_CHUNKS", bundle),
+            ("_run.dask_groups", "_MANY_OUTPUTS", 0),
+            ("_run.dask_groups", "_SMALL_BUNDLE", 0),
             ("_run.dask_bundles", "_SLAB_OUTPUTS", size),
         ]
     with contextlib.ExitStack() as undo:
