@@ -122,6 +122,28 @@ def grouped(name, x, axis, rng):
     }
 
 
+def by_ids(name, x, axis, rng):
+    """Ids along one axis, in runs or shuffled, against a loop over the groups."""
+    if name == "histogram2d":
+        x = np.ma.filled(x, np.nan).ravel()
+        bins = 30, [(-3, 300), (-3, 3)]
+        return {m.__name__: partial(m.histogram2d, x, x[::-1], *bins, weights=x) for m in (efp, np)}
+    name, x, axis = name.split()[0], np.ma.filled(x, np.nan), axis or 0
+    groups = min(12, x.shape[axis])
+    ids = rng.permutation(x.shape[axis]) % groups
+    ids = np.sort(ids) if rng.random() < 0.5 else ids
+    calls = {
+        "efp": partial(getattr(efp, name), x, axis, by=ids),
+        "numpy": lambda: [
+            getattr(np, name)(x.compress(ids == i, axis), axis) for i in range(groups)
+        ],
+    }
+    if x.dtype.isnative:
+        options = {"axis": axis, "num_labels": groups} | ({"ddof": 0} if name == "nanstd" else {})
+        calls["numbagg"] = partial(getattr(numbagg, f"group_{name}"), x, ids, **options)
+    return calls
+
+
 def moving(name, x, axis, rng):
     axis = -1 if axis is None else axis
     window = min(100, (x.shape[axis] + 1) // 2)
@@ -164,6 +186,7 @@ FUNCTIONS = [
     *[(cumulative, name) for name in ("cumsum", "nancumsum")],
     *[(kept, name) for name in ("accumulate", "moments")],
     *[(grouped, name) for name in ("bincount", "histogram")],
+    *[(by_ids, name) for name in ("nansum by", "nanmean by", "nanstd by", "histogram2d")],
     *[(moving, name) for name in ("moving_sum", "moving_mean")],
     *[(through, name) for name in ("xarray mean", "xarray std", "dask sum", "dask nanmean")],
 ]
@@ -229,7 +252,8 @@ def plot(rows, path):
     }
     labels |= {
         kept: "accumulate, moments",
-        grouped: "groups",
+        grouped: "bincount, histogram",
+        by_ids: "groups",
         moving: "moving windows",
         through: "xarray, Dask",
     }

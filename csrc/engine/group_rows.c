@@ -11,6 +11,7 @@ enum {
     TILE_BYTES = 384 << 10, /* of the values, so that a tile stays in the second-level cache */
     NARROWEST_TILE = 256,   /* memory is slow to serve shorter pieces */
     MOST_ROWS = 1 << 15,    /* of one group, which bounds a tile */
+    MOST_SORTED = 1 << 20,  /* rows in all */
     PREFETCHED_BYTES = 4096,
     ID_BLOCK = 128,
     ARRAYS = FIRST_MASK + MAX_MASKS
@@ -60,7 +61,8 @@ bool efp_ids_cover_rows(const efp_group_call *call) {
     efp_offsets origin = {0};
     efp_walk_arrange(&kept, input, ~input->reduced, &origin);
     const efp_axis *lane = &kept.axes[0];
-    return lanes > 0 && lane->length >= efp_piece_size(call->engine, LONG_ROW, 3) &&
+    return lanes > 0 && rows <= MOST_SORTED &&
+           lane->length >= efp_piece_size(call->engine, LONG_ROW, 3) &&
            (!fastest || efp_axis_spacing(lane) < efp_axis_spacing(fastest)) &&
            lane->length * rows / input->groups.count >=
                efp_piece_size(call->engine, SMALL_GROUP, 1);

@@ -16,20 +16,24 @@ def _unrepeated(ids: Array) -> Array:
     return ids[(*(slice(None if stride else 1) for stride in ids.strides), ...)]
 
 
-def largest_id(ids: Array, least: int = -1) -> int:
-    """-1 if there is none. An id below ``least``, which is 0 or -1, is an error."""
+def id_range(ids: Array) -> tuple[int, int]:
+    """The least id, or 0 if none is negative; and the largest, or -1 if there is none."""
     ids = _unrepeated(ids)
     if ids.size == 0:
-        return -1
+        return 0, -1
     if ids.dtype.kind != "i":
-        return int(ids.max())
+        return 0, int(ids.max())
     largest = int(ids.view(ids.dtype.str.replace("i", "u")).max())  # one pass if none is negative
-    if largest <= np.iinfo(ids.dtype).max:
-        return largest
-    if (lowest := int(ids.min())) < least:
-        rule = "be negative, but for -1 to leave an element out" if least else "be negative"
-        raise ValueError(f"ids must not {rule}; the least is {lowest}")
-    return int(ids.max())
+    return (0, largest) if largest < 1 << 8 * ids.itemsize - 1 else (int(ids.min()), int(ids.max()))
+
+
+def largest_id(ids: Array) -> int:
+    least, largest = id_range(ids)
+    if least < -1:
+        raise ValueError(
+            f"ids must not be negative, but for -1 to leave an element out; the least is {least}"
+        )
+    return largest
 
 
 def _filled(ids: Operand) -> Array:

@@ -9,7 +9,7 @@ import numpy as np
 
 from .. import _core
 from .._operands.convert import Operand, integer
-from .._operands.ids import largest_id
+from .._operands.ids import id_range
 from .._operands.inputs import Inputs, read
 from .._operands.output import Rounding
 from .._operation import Operation
@@ -79,15 +79,14 @@ class Tally(NamedTuple):
         return _core.reduce(Operation.TOTAL, values, None, None, False, selection, rounding, None)
 
 
-def _largest_kept(inputs: Inputs) -> int:
-    """An id that is left out may be anything."""
-    ids = inputs.values.data
-    if inputs.selection() is not None:
-        low, high = value_range(inputs, ALONE, "")
-        if low >= 0:
-            return int(max(high, -1))
-        ids = np.array(int(low))
-    return largest_id(ids, 0)
+def _largest_kept(inputs: Inputs, ranks: AnyRanks = ALONE) -> int:
+    """On any rank. An id that is left out may be anything."""
+    is_whole = inputs.selection() is None
+    low, high = id_range(inputs.values.data) if is_whole else value_range(inputs, ALONE, "")
+    below, high = ranks.maximum("the range of a bincount", [-float(low), float(high)])
+    if below > 0:
+        raise ValueError(f"ids must not be negative, but the least is {-below:.0f}")
+    return int(max(high, -1))
 
 
 class Bincount(NamedTuple):
@@ -189,8 +188,7 @@ def bincount(
         _core.default_dtype(Operation.TOTAL, *inputs.dtypes)
         groups = minlength or None
         if not inputs.is_lazy:
-            largest = ranks.maximum("the range of a bincount", [float(_largest_kept(inputs))])[0]
-            groups = max(int(largest) + 1, minlength)
+            groups = max(_largest_kept(inputs, ranks) + 1, minlength)
         check_room(groups or 0)
         tally = Tally(tuple(range(values.ndim)), COUNT if inputs.weights is None else FLOAT)
         plan = Bincount(Grouped(tally, groups, inputs.is_lazy), minlength)

@@ -56,7 +56,7 @@ def _count(items: Any) -> int | None:
 
 
 def _for_each(option: Any, name: str, count: int) -> list[Any]:
-    if _count(option) is None:
+    if _count(option) is None or isinstance(option, str):
         return [option] * count
     if len(option) != count:
         raise ValueError(f"{name} has {len(option)} entries, but there are {count} coordinates")

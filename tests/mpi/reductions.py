@@ -36,6 +36,17 @@ def check_known_values(comm):
     assert efp.dot(share(comm, [1j, 2]), share(comm, [1j, 4]), comm=comm) == 7
 
 
+def check_ranks_that_hold_different_groups(comm):
+    months, field = np.arange(24) % 12, np.random.default_rng(0).standard_normal((24, 6000))
+    own = slice(comm.rank, None, comm.size)
+    means = efp.mean(field[own], 0, by=months[own], comm=comm)
+    assert_same_bits(means, efp.mean(field.reshape(2, 12, -1), 0))
+    assert efp.sum([1], by=[2 * comm.rank], comm=comm).tolist() == [1, 0] * (comm.size - 1) + [1]
+    is_last = comm.rank == comm.size - 1
+    with pytest.raises(ValueError if is_last else efp.RankError):
+        efp.sum([1], by=[2 * is_last], groups=2, comm=comm)
+
+
 def check_an_empty_piece_has_no_say_in_the_dtype(comm):
     for dtype in ("f4", "c8", "i8"):
         piece = np.ones(3, dtype) if comm.rank == comm.size - 1 else []
@@ -122,6 +133,9 @@ def check_failures_reach_every_rank(comm):
         lambda: efp.var(square, ddof=int(first), comm=comm),
         lambda: efp.sum(square, initial=int(first), comm=comm),
         lambda: efp.histogram(square, 3, (0, 2 + first), comm=comm),
+        lambda: efp.sum(square, by=[[0]], groups=1 + first, comm=comm),
+        lambda: efp.sum(square, by=[[0]] if first else None, comm=comm),
+        lambda: efp.histogram2d(square, square, 2 + first, comm=comm),
         lambda: efp.average(square, returned=first, comm=comm),
     ]
     for call in disagreements:
