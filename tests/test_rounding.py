@@ -6,6 +6,7 @@ from fractions import Fraction
 import numpy as np
 import oracle
 import pytest
+from differential.tuning import tuned
 from oracle import assert_same_bits
 
 import efp
@@ -156,3 +157,71 @@ def test_variances_with_no_freedom_left(ddof):
     for name, columns in itertools.product(["var", "std", "nanvar"], [1, 2]):
         expected = oracle.reduction(name, a[:, :columns], 1, ddof=ddof)
         assert_same_bits(getattr(efp, name)(a[:, :columns], 1, ddof=ddof), expected)
+
+
+def long_products():
+    """Pairs of vectors that test the bias of a long sum of products, which a sample sets."""
+    rng = np.random.default_rng(5)
+    x, y = rng.standard_normal((2, 2500))
+    yield x, y
+    for size in 2.0 ** np.array([3, 6, 9, 12, 15, 40, 600]):  # out of the bias's binade, and back
+        spiked = x.copy()
+        spiked[[70, 70 + 32 * 9]] = size * 1.1, -size * 1.1
+        yield spiked, np.where(abs(spiked) > 8, 0.7, y)
+    yield np.where(np.arange(x.size) % 600 < 80, 2.0**-9, 1) * abs(x), abs(y)  # a drift
+    yield np.r_[x, -x, 2.0**-90], np.r_[y, y, 1]
+    for hair in (0, 2.0**-110, -(2.0**-110)):
+        yield np.r_[x, 1, 2.0**-53, hair, -x], np.r_[y, 1, 1, 1, y]
+    for scale in (2.0**-530, 2.0**-205, 2.0**195, 2.0**505):
+        yield x * scale, y * scale
+
+
+def test_long_sums_of_products():
+    for x, y in long_products():
+        assert_same_bits(efp.dot(x, y), oracle.reduction("sum", x, weights=y))
+        assert_same_bits(efp.norm(x), oracle.reduction("norm", x))
+        assert_same_bits(efp.var(x, weights=abs(y)), oracle.reduction("var", x, weights=abs(y)))
+
+
+@pytest.mark.parametrize("dtype", ["f8", "f4"])
+@pytest.mark.parametrize("stray", [False, True])
+def test_variances_that_cancel_beside_those_that_do_not(dtype, stray):
+    rng = np.random.default_rng(6)
+    spreads = np.resize(2.0 ** np.array([-99, -44, -30, -15, -8, 0, 9]), (45, 1))
+    a = (273.15 + spreads * rng.standard_normal((45, 13))).astype(dtype)
+    a[::4, 3] = np.nan
+    weights = rng.random(a.shape).astype(dtype)
+    if stray:  # too far from its mean for an exact difference, and too light to stop the cancelling
+        a[7, 5], weights[7, 5] = 1e-9, 2.0**-120
+    for name, w in itertools.product(["nanvar", "nanstd"], [np.ones_like(a), weights]):
+        expected = oracle.reduction(name, a, 1, dtype, weights=w)
+        function = getattr(efp, name)
+        assert_same_bits(function(a, 1, weights=w), expected)
+        assert_same_bits(function(a.T.copy(), 0, weights=w.T.copy()), expected)
+        assert_same_bits([function(x, weights=y) for x, y in zip(a, w, strict=True)], expected)
+
+
+@pytest.mark.parametrize(("dtype", "half"), [("f8", 2**26), ("f4", 2**11)])
+def test_variances_at_midpoints_and_at_the_ends_of_the_range(dtype, half):
+    odd = np.arange(1, 80, 2) + int(half * 1.42) // 2 * 2
+    info = np.finfo(dtype)
+    ends = [(info.minexp - info.nmant) // 2, info.minexp // 2, info.maxexp // 2]
+    for exponent in [0, *(end - info.nmant // 2 + d for end in ends for d in (-2, 0, 2))]:
+        a = (np.stack([odd, -odd, 2 * odd + 1, -2 * odd - 1]) * 2.0**exponent).astype(dtype)
+        for rows, name in itertools.product([a[:2], a[2:], a], ["var", "std"]):
+            assert_same_bits(getattr(efp, name)(rows, 0), oracle.reduction(name, rows, 0, dtype))
+
+
+@pytest.mark.parametrize("dtype", ["f8", "f4", ">f8", ">f4"])
+@pytest.mark.parametrize("shape", [(3, 413), (29, 75), (4, 130)])
+def test_streams_strips_and_weights_that_broadcast(kernel, dtype, shape):
+    rng = np.random.default_rng(7)
+    a = rng.standard_normal(shape).astype(dtype)
+    calls = [("sum", {}), ("mean", {"where": a > -1})]
+    for weights in rng.random((shape[0], 1), dtype[-2:]), rng.random((1, shape[1]), dtype[-2:]):
+        calls += [("mean", {"weights": weights}), ("var", {"weights": weights})]
+    for (name, options), axis in itertools.product(calls, [None, 0, 1]):
+        expected = oracle.reduction(name, a, axis, dtype[-2:], **options)
+        assert_same_bits(getattr(efp, name)(a, axis, **options), expected)
+        with tuned(kernel, size=1000):
+            assert_same_bits(getattr(efp, name)(a, axis, **options), expected)

@@ -2,7 +2,13 @@
 
 #include <math.h>
 
-enum { LONGEST_WAIT = 31, HEADROOM = 1 /* bits */, GRID_MINIMUM = 256 /* elements */ };
+/* Ordinary data defeats a split now and then, but seldom the grid. */
+enum {
+    GRID_WAIT = 7,
+    LONGEST_WAIT = 31,
+    HEADROOM = 1 /* bits */,
+    GRID_MINIMUM = 256 /* elements */
+};
 
 /* What a method is asked to add: a term of one or two factors, into one slot. */
 typedef struct {
@@ -53,7 +59,7 @@ static void multiply(efp_thread_sums *sums, const efp_term *term, efp_stream_nam
     size_t unusual =
         panel->kernel->multiply(factors, panel->size, out, sums->flags_work, panel->list);
     for (size_t i = 0; i < unusual; i++) add_unusual(sums, term, factors, panel->list[i]);
-    if (!efp_product_has_low(panel, term)) panel->streams[first + 1].data = NULL;
+    if (!efp_product_has_low(panel, term) && !sums->pivots) panel->streams[first + 1].data = NULL;
 }
 
 static efp_sweep make_request(efp_thread_sums *sums, efp_adder adder, efp_stream_name name) {
@@ -62,7 +68,7 @@ static efp_sweep make_request(efp_thread_sums *sums, efp_adder adder, efp_stream
     request.adder = adder;
     request.filter = panel->filter;
     request.loop = sums->loop;
-    request.multiplies = false;
+    request.factors = 1;
     request.mask_drops = panel->mask_drops;
     request.x = request.y = panel->streams[name];
     request.mask = panel->mask;
@@ -70,7 +76,6 @@ static efp_sweep make_request(efp_thread_sums *sums, efp_adder adder, efp_stream
     request.out = efp_lane_sums_spare(&sums->lane_sums);
     request.counts = request.maxima = panel->scratch;
     request.top = 0;
-    request.unit = request.loss = 0;
     return request;
 }
 
@@ -87,7 +92,8 @@ static bool sweep_failed(const efp_thread_sums *sums, const efp_sweep *request, 
     const efp_stream *streams = sums->panel.streams;
     bool spoils_infinities =
         request->adder == SPLIT || request->adder == GRID ||
-        (request->multiplies && (streams[VALUE_SECOND].data || streams[WEIGHT_SECOND].data));
+        (request->factors > 1 && (streams[VALUE_SECOND].data || streams[WEIGHT_SECOND].data ||
+                                  streams[COVARIATE_SECOND].data));
     return raised & (FPU_OVERFLOW | (spoils_infinities ? FPU_INVALID : 0) |
                      (sums->counts_each_nan || !sums->flags_work ? MET_NAN : 0));
 }
@@ -121,22 +127,26 @@ static bool add_split(efp_thread_sums *sums, const efp_term *term, int slot) {
            keep_sweep(sums, term, slot, 1 + is_wide, raised);
 }
 
-static bool estimate_products(efp_thread_sums *sums, const efp_term *term, int slot) {
+/* The term is x, x * y or x * x * y. */
+static bool add_estimate(efp_thread_sums *sums, const efp_term *term, int slot) {
     efp_panel *panel = &sums->panel;
-    const efp_stream *x = &panel->streams[term->factors[0]];
-    const efp_stream *y = &panel->streams[term->factors[1]];
-    if (x->single != y->single) efp_panel_doubles(panel, term->factors[y->single]);
-    efp_sweep request = make_request(
-        sums, x->single && sums->accuracy == ROUGH_ESTIMATE ? ROUGH : PRODUCT, term->factors[0]);
-    request.y = *y;
-    request.multiplies = true;
+    efp_stream_name x = term->factors[0];
+    efp_stream_name y = term->factors[term->count - 1];
+    if (panel->streams[x].single != panel->streams[y].single)
+        efp_panel_doubles(panel, panel->streams[x].single ? x : y);
+    bool swaps = term->count == 2 && panel->streams[x].repeats; /* x sets the order of reading */
+    bool is_rough = panel->streams[x].single && sums->accuracy == ROUGH_ESTIMATE;
+    efp_sweep request = make_request(sums, is_rough ? ROUGH : CLOSE, swaps ? y : x);
+    request.y = panel->streams[swaps ? x : y];
+    request.factors = term->count;
     unsigned raised = run_sweep(sums, &request);
     if (sweep_failed(sums, &request, raised)) return false;
     size_t lanes = sums->lane_sums.lanes;
     if (!(raised & FPU_INEXACT)) memset(request.out.bound, 0, padded(lanes) * sizeof(double));
-    /* A panel's underflows lose far less than DBL_MIN in all. */
+    /* A panel's underflows lose far less than DBL_MIN in all. If the residual of x * y underflows,
+     * x is below 2**106, and multiplies that loss. */
     for (size_t lane = 0; (raised & FPU_UNDERFLOW) && lane < lanes; lane++)
-        request.out.bound[lane] += DBL_MIN;
+        request.out.bound[lane] += term->count == 3 ? DBL_MIN * 0x1p106 : DBL_MIN;
     return keep_sweep(sums, term, slot, 3, raised);
 }
 
@@ -147,8 +157,8 @@ static bool add_on_grid(efp_thread_sums *sums, const efp_term *term, int slot,
     size_t lanes = sums->lane_sums.lanes;
     for (int attempt = 0; attempt < 2; attempt++) {
         efp_sweep request = make_request(sums, GRID, term->factors[0]);
-        request.multiplies = term->count == 2;
-        if (request.multiplies) request.y = panel->streams[term->factors[1]];
+        request.factors = term->count;
+        if (term->count == 2) request.y = panel->streams[term->factors[1]];
         request.top = history->top;
         unsigned raised = run_sweep(sums, &request);
         double range[2] = {0, 0};
@@ -156,23 +166,9 @@ static bool add_on_grid(efp_thread_sums *sums, const efp_term *term, int slot,
         if ((raised & MET_NAN && !(raised & FPU_OVERFLOW)) || !isfinite(range[1])) return false;
         int needed = exponent_above(range[1]);
         if (range[1] != 0) history->top = needed + HEADROOM;
-        if (!sweep_failed(sums, &request, raised) && !(raised & FPU_INEXACT)) {
-            history->was_inexact = false;
+        if (!sweep_failed(sums, &request, raised) && !(raised & FPU_INEXACT))
             return keep_sweep(sums, term, slot, 2, 0);
-        }
-        if (needed > request.top || needed < request.top - 4 * HEADROOM) continue;
-        /* A lone inexact panel is worth redoing, since its bound might spoil a sum that cancels. */
-        bool estimates = history->was_inexact && allows_estimates(sums->accuracy) &&
-                         !sweep_failed(sums, &request, raised);
-        history->was_inexact = true;
-        if (!estimates) return false;
-        double loss = request.loss * (double)panel->size / (double)lanes;
-        for (size_t lane = 0; lane < lanes; lane++) {
-            double largest = request.maxima[lane];
-            request.out.bound[lane] +=
-                loss * LEAST(largest, request.unit) + LEAST(largest, DBL_MIN);
-        }
-        return keep_sweep(sums, term, slot, 3, 0);
+        if (needed <= request.top && needed >= request.top - 4 * HEADROOM) break;
     }
     return false;
 }
@@ -183,25 +179,23 @@ static bool is_due(const efp_thread_sums *sums, efp_backoff *backoff) {
     return false;
 }
 
-static bool record(efp_backoff *backoff, bool worked) {
-    *backoff = worked
-                   ? (efp_backoff){0}
-                   : (efp_backoff){backoff->penalty, LEAST(2 * backoff->penalty + 1, LONGEST_WAIT)};
+static bool record(efp_backoff *backoff, bool worked, int least_wait) {
+    int wait = GREATEST(backoff->penalty, least_wait);
+    *backoff = worked ? (efp_backoff){0} : (efp_backoff){wait, LEAST(2 * wait + 1, LONGEST_WAIT)};
     return worked;
 }
 
 /* The methods. Each returns false if it does not apply, or fails. */
 
 static bool try_split(efp_thread_sums *sums, addend *next) {
-    efp_backoff *backoff = &next->history->split_or_estimate;
+    efp_backoff *backoff = &next->history->split;
     return next->term->count == 1 && is_due(sums, backoff) &&
-           record(backoff, add_split(sums, next->term, next->slot));
+           record(backoff, add_split(sums, next->term, next->slot), 0);
 }
 
 static bool try_estimate(efp_thread_sums *sums, addend *next) {
-    efp_backoff *backoff = &next->history->split_or_estimate;
-    return next->term->count == 2 && allows_estimates(sums->accuracy) && is_due(sums, backoff) &&
-           record(backoff, estimate_products(sums, next->term, next->slot));
+    return allows_estimates(sums->accuracy) && sums->flags_work &&
+           add_estimate(sums, next->term, next->slot);
 }
 
 /* One double holds the product of two floats. */
@@ -210,18 +204,20 @@ static bool fits_one_double(const efp_panel *panel, const efp_term *term) {
            (panel->streams[term->factors[0]].single && panel->streams[term->factors[1]].single);
 }
 
+/* An exact sum is worth a try before an estimate, whose bound might spoil a sum that cancels.
+ * Products, though, are seldom exact on it. */
 static bool try_grid(efp_thread_sums *sums, addend *next) {
     efp_backoff *backoff = &next->history->grid;
+    if (next->term->count > 1 && allows_estimates(sums->accuracy)) return false;
     return fits_one_double(&sums->panel, next->term) && sums->panel.size >= GRID_MINIMUM &&
            is_due(sums, backoff) &&
-           record(backoff, add_on_grid(sums, next->term, next->slot, next->history));
+           record(backoff, add_on_grid(sums, next->term, next->slot, next->history), GRID_WAIT);
 }
 
 /* Fails only on poison. */
 static bool try_checked(efp_thread_sums *sums, addend *next) {
     if (next->term->count != 1 || sums->accuracy == DEEP) return false;
     efp_stream_name name = next->term->factors[0];
-    if (sums->panel.streams[name].single) efp_panel_doubles(&sums->panel, name);
     efp_sweep request = make_request(sums, CHECKED, name);
     /* A product stream is finite, so there a NaN is an overflow, and the bound shows that. */
     bool is_product = name == PRODUCT_HIGH || name == PRODUCT_LOW;
@@ -248,13 +244,13 @@ static bool try_deep(efp_thread_sums *sums, addend *next) {
     return true;
 }
 
-typedef enum { SPLIT_METHOD, ESTIMATE_METHOD, GRID_METHOD, CHECKED_METHOD, DEEP_METHOD } method;
+typedef enum { SPLIT_METHOD, GRID_METHOD, ESTIMATE_METHOD, CHECKED_METHOD, DEEP_METHOD } method;
 
 /* Tries the methods, fastest first, from `first` on. */
 static bool try_methods(efp_thread_sums *sums, addend *next, method first) {
     static bool (*const methods[])(efp_thread_sums *, addend *) = {[SPLIT_METHOD] = try_split,
-                                                                   [ESTIMATE_METHOD] = try_estimate,
                                                                    [GRID_METHOD] = try_grid,
+                                                                   [ESTIMATE_METHOD] = try_estimate,
                                                                    [CHECKED_METHOD] = try_checked,
                                                                    [DEEP_METHOD] = try_deep};
     for (size_t number = first; number < sizeof methods / sizeof *methods; number++) {
@@ -289,6 +285,8 @@ static void add_term(efp_thread_sums *sums, const efp_term *term, efp_history *h
         add_pair_or_single(sums, term, history, 0, SPLIT_METHOD);
         return;
     }
+    if (term->factors[0] == term->factors[1] && try_estimate(sums, &(addend){term, 0, history, 0}))
+        return;
     /* The first product has the weight and the value, so it meets all the poison. */
     efp_term triple = *term;
     triple.factors[0] = term->factors[2];
@@ -302,24 +300,43 @@ static void add_term(efp_thread_sums *sums, const efp_term *term, efp_history *h
 }
 
 void efp_thread_sums_reset(efp_thread_sums *sums, efp_accuracy accuracy, efp_loop loop,
-                           size_t lanes) {
+                           size_t lanes, const double *pivots) {
     sums->accuracy = accuracy;
     sums->loop = loop;
     sums->status = EFP_OK;
+    sums->pivots = pivots;
+    sums->is_spoiled = false;
     efp_lane_sums_reset(&sums->lane_sums, lanes);
     if (accuracy != DEEP) return;
     efp_exact_clear(&sums->exact);
     for (int q = 0; q < QUANTITIES; q++) sums->tables[q].in_use = false;
 }
 
+/* Returns false if a difference is not exact. */
+static bool take_pivots(efp_thread_sums *sums) {
+    efp_panel *panel = &sums->panel;
+    efp_panel_select(panel);
+    const double *values = efp_panel_doubles(panel, VALUE_FIRST);
+    return panel->kernel->shift(values, panel->keep, panel->extent, sums->loop, sums->pivots,
+                                efp_panel_output(panel, VALUE_FIRST));
+}
+
 efp_status efp_thread_sums_add(efp_thread_sums *sums, const efp_terms *terms) {
     efp_panel *panel = &sums->panel;
-    bool has_one_filter = panel->filter == BY_MASK || panel->filter == KEEP_EVEN ||
-                          (panel->filter == DROP_NAN && !panel->keep);
-    bool filters = terms->can_filter && has_one_filter;
+    if (sums->pivots) sums->is_spoiled = sums->is_spoiled || !take_pivots(sums);
+    if (sums->is_spoiled) return EFP_OK;
+    bool leaves_out = panel->filter == BY_MASK || panel->filter == DROP_NAN;
+    bool filters = terms->can_filter && panel->filter != KEEP_ALL &&
+                   !(panel->filter == DROP_NAN && panel->keep);
     if (filters && try_split(sums, &(addend){terms->list, 0, sums->history[0], 0})) {
-        for (int number = 1; number < terms->count; number++)
-            efp_lane_sums_add_kept(&sums->lane_sums, terms->list[number].quantity, panel->scratch);
+        for (int number = 1; number < terms->count; number++) {
+            const efp_term *count = &terms->list[number];
+            if (leaves_out) {
+                efp_lane_sums_add_kept(&sums->lane_sums, count->quantity, panel->scratch);
+            } else {
+                add_term(sums, count, sums->history[number]);
+            }
+        }
         return sums->status;
     }
     efp_panel_select(panel);
@@ -340,6 +357,7 @@ static void complete_deep(efp_thread_sums *sums) {
 
 void efp_thread_sums_close(efp_thread_sums *sums, efp_thread_sums *other) {
     if (sums->accuracy != DEEP) {
+        if (other) sums->is_spoiled |= other->is_spoiled;
         if (other) efp_lane_sums_merge(&sums->lane_sums, &other->lane_sums);
         return;
     }

@@ -24,10 +24,9 @@ typedef struct {
 
 /* What earlier panels showed about one part of a term. */
 typedef struct {
-    efp_backoff split_or_estimate, grid;
-    int top;          /* a guess at the exponent above its values */
-    bool was_inexact; /* on the grid */
-    int wide;         /* add_deep's own */
+    efp_backoff split, grid;
+    int top;  /* a guess at the exponent above its values */
+    int wide; /* add_deep's own */
 } efp_history;
 
 /* One thread's sums: `exact` at DEEP accuracy, and otherwise `lane_sums`. */
@@ -37,6 +36,8 @@ typedef struct {
     efp_accuracy accuracy;
     efp_loop loop;
     bool flags_work, counts_each_nan;
+    const double *pivots; /* taken from each lane's values, unless NULL */
+    bool is_spoiled;      /* a pivot could not be taken exactly, so the sums are worthless */
     efp_status status;
     efp_history history[MAX_TERMS][SLOTS];
     efp_exact exact;
@@ -44,7 +45,7 @@ typedef struct {
 } efp_thread_sums;
 
 void efp_thread_sums_reset(efp_thread_sums *sums, efp_accuracy accuracy, efp_loop loop,
-                           size_t lanes);
+                           size_t lanes, const double *pivots);
 /* Adds the terms of the panel that was just loaded. */
 efp_status efp_thread_sums_add(efp_thread_sums *sums, const efp_terms *terms);
 /* Completes the sums, and adds those of `other` if it is given. */

@@ -135,6 +135,16 @@ static const double *count_lanes(efp_lane_sums *sums, int quantity) {
     return lanes;
 }
 
+/* A quick look that spares most lanes read_exact. */
+static bool has_bound(const efp_summary summaries[QUANTITIES], size_t lane) {
+    for (int q = 0; q < QUANTITIES; q++) {
+        for (int number = 0; number < summaries[q].count[BOUND]; number++) {
+            if (summaries[q].parts[BOUND][number].lanes[lane] != 0) return true;
+        }
+    }
+    return false;
+}
+
 efp_status efp_lane_sums_round(efp_lane_sums *sums, efp_rounder *rounder,
                                const efp_formula *formula, efp_lanes lanes, efp_target target,
                                size_t *length) {
@@ -160,7 +170,7 @@ efp_status efp_lane_sums_round(efp_lane_sums *sums, efp_rounder *rounder,
     efp_status status = EFP_OK;
     *length = 0;
     for (size_t i = 0; i < unproved && !status; i++) {
-        if (read_exact(sums, left[i], &rounder->exact)) {
+        if (!has_bound(summaries, left[i]) && read_exact(sums, left[i], &rounder->exact)) {
             status = efp_exact_round(&rounder->exact, formula, target, efp_lane(lanes, left[i]));
         } else {
             left[(*length)++] = left[i];

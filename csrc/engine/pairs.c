@@ -51,6 +51,7 @@ static bool fetch_sources(efp_panel *panel, const efp_cell *cell, const efp_offs
     }
     if (!efp_panel_fetch(panel, &(efp_cell){cell->at, cell->extent, cell->pitch, &stride}, ahead))
         return false;
+    if (panel->filter == SWAP_BYTES) efp_panel_select(panel);
     for (int i = 0; i < 2; i++) {
         efp_stream stream = panel->streams[first_stream(operands[i])];
         ptrdiff_t lane = cell->stride->of[operands[i]];
@@ -59,7 +60,7 @@ static bool fetch_sources(efp_panel *panel, const efp_cell *cell, const efp_offs
         request->of[i].source =
             (efp_pair_source){stream.data, step, lane, stream.ahead, step, stream.single};
     }
-    efp_stream mask = {(const char *)panel->keep, (ptrdiff_t)cell->extent.columns, 0, false};
+    efp_stream mask = {(const char *)panel->keep, (ptrdiff_t)cell->extent.columns, 0, false, false};
     if (panel->filter == BY_MASK) mask = panel->mask;
     request->mask = (efp_pair_source){.data = mask.data, .step = mask.pitch, .lane = 1};
     request->mask_drops = panel->mask_drops;

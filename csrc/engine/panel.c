@@ -23,6 +23,7 @@ void efp_panel_start(efp_panel *panel, const efp_kernel *kernel, const efp_input
     panel->kernel = kernel;
     panel->input = input;
     panel->capacity = capacity;
+    panel->keeps_repeats = false;
     panel->buffers = memory;
     panel->keep_buffer = (uint8_t *)buffer(panel, BUFFERS);
     panel->list = (uint32_t *)buffer(panel, BUFFERS + 1);
@@ -52,20 +53,28 @@ static bool skips_nan(const efp_input *input) {
                                (covariate->data && !is_integer(covariate->type)));
 }
 
-/* Whether the values are every second element of what would be readable. */
-static bool is_spaced(const efp_input *input, const efp_offsets *stride) {
-    return stride->of[VALUES] % 2 == 0 &&
-           is_readable(&input->operands[VALUES], stride->of[VALUES] / 2);
+/* The filter with which a sweep can read the values in place, if it needs one. */
+static efp_filter layout_filter(const efp_input *input, const efp_offsets *stride) {
+    efp_operand native = input->operands[VALUES];
+    native.swapped = false;
+    if (input->operands[VALUES].swapped)
+        return is_readable(&native, stride->of[VALUES]) ? SWAP_BYTES : KEEP_ALL;
+    return stride->of[VALUES] % 2 == 0 && is_readable(&native, stride->of[VALUES] / 2) ? KEEP_EVEN
+                                                                                       : KEEP_ALL;
+}
+
+static bool is_readable_or_repeats(const efp_operand *operand, ptrdiff_t stride) {
+    return is_readable(operand, stride ? stride : efp_types[operand->type].size);
 }
 
 bool efp_panel_is_direct(const efp_input *input, const efp_offsets *stride, bool can_filter) {
     const efp_operand *weights = &input->operands[WEIGHTS];
     const efp_operand *covariate = &input->operands[COVARIATE];
-    bool spaced = is_spaced(input, stride);
-    return input->mask_count + skips_nan(input) + spaced <= can_filter &&
-           (spaced || is_readable(&input->operands[VALUES], stride->of[VALUES])) &&
-           (!covariate->data || is_readable(covariate, stride->of[COVARIATE])) &&
-           (!weights->data || is_readable(weights, stride->of[WEIGHTS]));
+    bool filtered = layout_filter(input, stride) != KEEP_ALL;
+    return input->mask_count + skips_nan(input) + filtered <= can_filter &&
+           (filtered || is_readable_or_repeats(&input->operands[VALUES], stride->of[VALUES])) &&
+           (!covariate->data || is_readable_or_repeats(covariate, stride->of[COVARIATE])) &&
+           (!weights->data || is_readable_or_repeats(weights, stride->of[WEIGHTS]));
 }
 
 efp_offsets efp_cell_ahead(const efp_cell *cell) {
@@ -88,6 +97,21 @@ static efp_source source_of(const char *data, const efp_cell *cell, const efp_of
                         .ahead = ahead->of[operand]};
 }
 
+static void load_repeats(efp_panel *panel, efp_stream_name name, efp_source source) {
+    bool single = source.type == EFP_FLOAT32;
+    size_t size = single ? sizeof(float) : sizeof(double);
+    char *to = (char *)buffer(panel, name);
+    panel->streams[name] = (efp_stream){to, (ptrdiff_t)(REPEATS * size), 0, single, true};
+    for (size_t row = 0; row < panel->extent.rows; row++) {
+        const char *from = source.data + (ptrdiff_t)row * source.pitch;
+        char word[sizeof(double)];
+        memcpy(word, from, sizeof(float));
+        memcpy(word + sizeof(float), single ? from : from + sizeof(float), sizeof(float));
+        for (size_t i = 0; i < REPEATS * size; i += sizeof word, to += sizeof word)
+            memcpy(to, word, sizeof word);
+    }
+}
+
 static void load_operand(efp_panel *panel, const efp_cell *cell, const efp_offsets *ahead,
                          int number) {
     const efp_operand *operand = &panel->input->operands[number];
@@ -99,8 +123,13 @@ static void load_operand(efp_panel *panel, const efp_cell *cell, const efp_offse
     source.type = operand->type;
     source.swapped = operand->swapped;
     if (is_readable(operand, source.stride)) {
-        panel->streams[first] =
-            (efp_stream){source.data, source.pitch, source.ahead, source.type == EFP_FLOAT32};
+        panel->streams[first] = (efp_stream){source.data, source.pitch, source.ahead,
+                                             source.type == EFP_FLOAT32, false};
+        return;
+    }
+    if (panel->keeps_repeats && panel->extent.columns >= REPEATS &&
+        is_readable_or_repeats(operand, source.stride)) {
+        load_repeats(panel, first, source);
         return;
     }
     bool has_second =
@@ -162,9 +191,23 @@ static bool mark_blocks(efp_panel *panel, const efp_cell *cell) {
     return true;
 }
 
-static void select_stream(efp_panel *panel, efp_stream_name name, bool skip_nan) {
+/* Makes dense doubles of a stream that is laid out as `filter` says. */
+static const double *convert(efp_panel *panel, efp_stream_name name, efp_filter filter) {
     efp_stream stream = panel->streams[name];
-    if (!stream.data) return;
+    efp_type type = stream.single ? EFP_FLOAT32 : EFP_FLOAT64;
+    ptrdiff_t stride = stream.repeats ? 0 : efp_types[type].size << (filter == KEEP_EVEN);
+    efp_source source = {stream.data,  stream.pitch, stride,
+                         stream.ahead, type,         filter == SWAP_BYTES};
+    double *out = free_buffer(panel, name);
+    panel->kernel->load(source, panel->extent, out, panel->scratch);
+    set_dense(panel, name, out, false);
+    return out;
+}
+
+static void select_stream(efp_panel *panel, efp_stream_name name, bool skip_nan) {
+    if (!panel->streams[name].data) return;
+    if (panel->streams[name].repeats) convert(panel, name, KEEP_ALL);
+    efp_stream stream = panel->streams[name];
     double *out = free_buffer(panel, name);
     panel->kernel->select(stream, panel->extent, panel->keep_buffer, skip_nan, out);
     set_dense(panel, name, out, stream.single);
@@ -188,7 +231,7 @@ bool efp_panel_fetch(efp_panel *panel, const efp_cell *cell, const efp_offsets *
         efp_source mask = source_of(input->masks[m].data, cell, ahead, FIRST_MASK + m);
         if (input->mask_count == 1 && mask.stride == 1 && !panel->keep &&
             panel->filter == KEEP_ALL) {
-            panel->mask = (efp_stream){mask.data, mask.pitch, mask.ahead, false};
+            panel->mask = (efp_stream){mask.data, mask.pitch, mask.ahead, false, false};
             panel->mask_drops = input->masks[m].drops;
             panel->filter = BY_MASK;
         } else {
@@ -202,33 +245,23 @@ bool efp_panel_fetch(efp_panel *panel, const efp_cell *cell, const efp_offsets *
     }
     load_operand(panel, cell, ahead, WEIGHTS);
     load_operand(panel, cell, ahead, COVARIATE);
-    if (panel->filter == KEEP_ALL && is_spaced(input, cell->stride)) {
+    efp_filter layout = panel->filter == KEEP_ALL ? layout_filter(input, cell->stride) : KEEP_ALL;
+    if (layout != KEEP_ALL) {
         efp_source source = source_of(input->operands[VALUES].data, cell, ahead, VALUES);
-        panel->streams[VALUE_FIRST] = (efp_stream){source.data, source.pitch, source.ahead,
-                                                   input->operands[VALUES].type == EFP_FLOAT32};
+        panel->streams[VALUE_FIRST] =
+            (efp_stream){source.data, source.pitch, source.ahead,
+                         input->operands[VALUES].type == EFP_FLOAT32, false};
         panel->streams[VALUE_SECOND].data = NULL;
-        panel->filter = KEEP_EVEN;
+        panel->filter = layout;
     } else {
         load_operand(panel, cell, ahead, VALUES);
     }
     return true;
 }
 
-/* Makes dense doubles of a stream that has `spacing` elements from one of its own to the next. */
-static const double *convert(efp_panel *panel, efp_stream_name name, ptrdiff_t spacing) {
-    efp_stream stream = panel->streams[name];
-    efp_type type = stream.single ? EFP_FLOAT32 : EFP_FLOAT64;
-    efp_source source = {stream.data,  stream.pitch, spacing * efp_types[type].size,
-                         stream.ahead, type,         false};
-    double *out = free_buffer(panel, name);
-    panel->kernel->load(source, panel->extent, out, panel->scratch);
-    set_dense(panel, name, out, false);
-    return out;
-}
-
 void efp_panel_select(efp_panel *panel) {
-    if (panel->filter == KEEP_EVEN) {
-        convert(panel, VALUE_FIRST, 2);
+    if (panel->filter == KEEP_EVEN || panel->filter == SWAP_BYTES) {
+        convert(panel, VALUE_FIRST, panel->filter);
         panel->filter = KEEP_ALL;
     }
     bool skip = panel->filter == DROP_NAN;
@@ -259,7 +292,8 @@ const double *efp_panel_doubles(efp_panel *panel, efp_stream_name name) {
     efp_stream stream = panel->streams[name];
     bool is_dense = panel->extent.rows == 1 ||
                     stream.pitch == (ptrdiff_t)(panel->extent.columns * sizeof(double));
-    return is_dense && !stream.single ? (const double *)stream.data : convert(panel, name, 1);
+    return is_dense && !stream.single && !stream.repeats ? (const double *)stream.data
+                                                         : convert(panel, name, KEEP_ALL);
 }
 
 double *efp_panel_output(efp_panel *panel, efp_stream_name name) {

@@ -40,6 +40,7 @@ typedef struct {
     efp_filter filter; /* what is still to be left out, by `mask`, or by NaN and any `keep` */
     efp_stream mask;
     bool mask_drops;
+    bool keeps_repeats; /* an operand that broadcasts along rows may become a stream that repeats */
     const uint8_t *keep; /* once selected, NULL if all are kept */
     uint8_t *keep_buffer;
     uint32_t *list;  /* room for the place of every element */

@@ -1,5 +1,6 @@
 /* Reductions: outputs are taken an output block at a time, by the least accuracy that proves them.
  */
+#include <math.h>
 #include <stdlib.h>
 
 #include "pairs.h"
@@ -16,7 +17,11 @@ enum {
     SHORT_SUM = 128,
     SMALL_OUTPUT_BLOCK = 512,      /* elements that barely repay setting an output block up */
     SHARED_OUTPUT_BLOCK = 1 << 22, /* elements from which the threads share each output block */
-    PATIENCE = 16 /* output blocks that go straight to the accuracy that the last one needed */
+    BEYOND_CACHE = 1 << 22,        /* bytes from which an input is taken to come from memory */
+    STREAM_AHEAD = 1024,           /* bytes, in each of several streams */
+    DEEP_COST = 32,    /* of an element of one lane in digits, beside one of an output block */
+    DEEP_START = 2048, /* and of starting on that lane */
+    PATIENCE = 16      /* output blocks that go straight to the accuracy that the last one needed */
 };
 
 typedef struct {
@@ -24,6 +29,7 @@ typedef struct {
     int patience;
     efp_rows rows;
     efp_rounder rounder;
+    double means[MAX_LANES], pivots[MAX_LANES];
     efp_thread_sums sums;
     void *pair_room;
 } worker;
@@ -32,14 +38,14 @@ typedef struct efp_reduction {
     const efp_engine *engine;
     const efp_input *input;
     efp_totals *totals;
-    const efp_formula *formula;
+    efp_formula formula; /* unless there are totals */
     efp_target target;
     efp_terms terms;
     efp_loop loop;
     efp_accuracy first_accuracy;
     efp_offsets origin;
     size_t capacity;
-    bool shares_output_blocks;
+    bool shares_output_blocks, folds_rows;
     efp_team team;
     efp_walk output_blocks; /* the kept axes */
     efp_walk whole;         /* the reduced axes, for one output */
@@ -61,6 +67,7 @@ static efp_status add_cell(void *context, void *self, size_t number) {
     const efp_cell *output_block = visit->output_block;
     efp_cell cell;
     efp_offsets ahead = {0};
+    efp_offsets pitch;
     efp_walk_locate(visit->loop == ALONG ? &work->whole : &work->steps, number, &output_block->at,
                     &cell);
     if (visit->loop == BY_COLUMN) {
@@ -75,6 +82,9 @@ static efp_status add_cell(void *context, void *self, size_t number) {
         cell.extent.rows = output_block->extent.columns;
         cell.pitch = output_block->stride;
         ahead = efp_cell_ahead(&cell);
+    } else if (work->folds_rows && efp_walk_fold(&work->whole, number, &cell, &pitch)) {
+        efp_advance(&ahead, cell.stride,
+                    (ptrdiff_t)(STREAM_AHEAD / efp_axis_spacing(work->whole.axes)));
     } else {
         ahead = efp_cell_ahead(&cell);
     }
@@ -89,7 +99,7 @@ static efp_status add_cell(void *context, void *self, size_t number) {
 }
 
 static efp_status sum_output_block(job *work, worker *self, const efp_cell *output_block,
-                                   efp_accuracy accuracy) {
+                                   efp_accuracy accuracy, const double *pivots) {
     pass visit = {work, output_block, accuracy == DEEP ? ALONG : work->loop};
     size_t cells = visit.loop == ALONG ? work->whole.cells : work->steps.cells;
     size_t lanes = output_block->extent.columns;
@@ -98,10 +108,11 @@ static efp_status sum_output_block(job *work, worker *self, const efp_cell *outp
         efp_threads_for(work->team.engine, (double)lanes * (double)work->whole.elements) > 1;
     efp_thread_sums *sums = &self->sums;
     efp_status status = EFP_OK;
-    efp_thread_sums_reset(sums, accuracy, visit.loop, lanes);
+    efp_thread_sums_reset(sums, accuracy, visit.loop, lanes, pivots);
     if (shared) {
         for (int t = 1; t < work->team.threads; t++)
-            efp_thread_sums_reset(sums_of(work->team.workers[t]), accuracy, visit.loop, lanes);
+            efp_thread_sums_reset(sums_of(work->team.workers[t]), accuracy, visit.loop, lanes,
+                                  pivots);
         status = efp_team_run(&work->team, cells, add_cell, &visit);
         for (int t = 1; t < work->team.threads; t++)
             efp_thread_sums_close(sums, sums_of(work->team.workers[t]));
@@ -117,11 +128,11 @@ static efp_status reduce_in_digits(job *work, worker *self, const efp_cell *outp
                                    size_t lane) {
     efp_cell one = {.at = output_block->at, .extent = {1, 1}};
     efp_advance(&one.at, output_block->stride, (ptrdiff_t)lane);
-    efp_status status = sum_output_block(work, self, &one, DEEP);
+    efp_status status = sum_output_block(work, self, &one, DEEP, NULL);
     if (status) return status;
     efp_exact *exact = &self->sums.exact;
     if (!work->totals)
-        return efp_exact_round(exact, work->formula, work->target, (size_t)one.at.of[OUTPUT]);
+        return efp_exact_round(exact, &work->formula, work->target, (size_t)one.at.of[OUTPUT]);
     efp_team_lock(&work->team);
     status = efp_exact_store(exact, work->totals, (size_t)one.at.of[OUTPUT]);
     efp_team_unlock(&work->team);
@@ -131,7 +142,7 @@ static efp_status reduce_in_digits(job *work, worker *self, const efp_cell *outp
 /* Rounds or keeps a summed output block, and lists the lanes that were not exact enough. */
 static efp_status deliver_output_block(job *work, worker *self, efp_lanes lanes, size_t *left) {
     if (!work->totals)
-        return efp_lane_sums_round(&self->sums.lane_sums, &self->rounder, work->formula, lanes,
+        return efp_lane_sums_round(&self->sums.lane_sums, &self->rounder, &work->formula, lanes,
                                    work->target, left);
     efp_status status = EFP_OK;
     *left = efp_lane_sums_drop_inexact(&self->sums.lane_sums, self->rounder.unproved);
@@ -144,8 +155,41 @@ static efp_status deliver_output_block(job *work, worker *self, efp_lanes lanes,
     return status;
 }
 
+static bool is_spread(const job *work) {
+    return work->formula.form == VARIANCE || work->formula.form == STD;
+}
+
+/* Whether summing the whole output block again is cheaper than redoing `left` lanes in digits. */
+static bool are_many(const job *work, size_t left, efp_lanes lanes) {
+    return left > 0 && left * (DEEP_COST + DEEP_START / (work->whole.elements + 1)) > lanes.n;
+}
+
+static bool can_shift(const job *work, const worker *self) {
+    const efp_operand *values = &work->input->operands[VALUES];
+    return self->accuracy == CLOSE_ESTIMATE && is_spread(work) && work->engine->flags_work &&
+           is_float_or_double(values->type) && !values->is_complex;
+}
+
+/* A variance cancels where the values lie close to their mean, and then their differences from it
+ * are exact. So the `left` lanes are summed again about their means. Any pivot gives the same
+ * variance, so the means need not be proved. If this fails, `left` becomes all the lanes. */
+static efp_status reduce_about_means(job *work, worker *self, const efp_cell *output_block,
+                                     efp_lanes lanes, size_t *left) {
+    memset(self->pivots, 0, lanes.n * sizeof(double));
+    for (size_t i = 0; i < *left; i++) self->pivots[self->rounder.unproved[i]] = 1;
+    memset(self->means, 0, lanes.n * sizeof(double));
+    efp_status status = efp_lane_sums_round(
+        &self->sums.lane_sums, &self->rounder, &(efp_formula){.form = MEAN, .type = EFP_FLOAT64},
+        (efp_lanes){.n = lanes.n, .step = 1}, (efp_target){.values = (char *)self->means}, left);
+    for (size_t i = 0; i < lanes.n; i++)
+        self->pivots[i] = self->pivots[i] != 0 && isfinite(self->means[i]) ? self->means[i] : 0;
+    if (!status) status = sum_output_block(work, self, output_block, CLOSE_ESTIMATE, self->pivots);
+    *left = lanes.n;
+    return status || self->sums.is_spoiled ? status : deliver_output_block(work, self, lanes, left);
+}
+
 static void prefetch_outputs(const job *work, efp_lanes lanes) {
-    size_t size = efp_result_size(work->formula);
+    size_t size = efp_result_size(&work->formula);
     for (size_t i = 0; i < lanes.n * size; i += CACHE_LINE)
         __builtin_prefetch(work->target.values + lanes.first * size + i, 1);
 }
@@ -163,9 +207,11 @@ static efp_status reduce_output_block(void *context, void *member, size_t number
         if (work->loop == ALONG && !allows_estimates(self->accuracy))
             return reduce_in_digits(work, self, &output_block, 0);
         size_t left = 0;
-        efp_status status = sum_output_block(work, self, &output_block, self->accuracy);
+        efp_status status = sum_output_block(work, self, &output_block, self->accuracy, NULL);
         if (!status) status = deliver_output_block(work, self, lanes, &left);
-        if (!status && allows_estimates(self->accuracy) && left * 32 > lanes.n) continue;
+        if (!status && are_many(work, left, lanes) && can_shift(work, self))
+            status = reduce_about_means(work, self, &output_block, lanes, &left);
+        if (!status && are_many(work, left, lanes) && allows_estimates(self->accuracy)) continue;
         for (size_t i = 0; i < left && !status; i++)
             status = reduce_in_digits(work, self, &output_block, self->rounder.unproved[i]);
         return status ? status : efp_team_progress(&work->team, self, lanes.n);
@@ -178,7 +224,7 @@ static bool is_direct(const job *work, const efp_axis *inner) {
     bool has_doubles = operands[VALUES].type == EFP_FLOAT64 ||
                        (operands[WEIGHTS].data && operands[WEIGHTS].type == EFP_FLOAT64);
     bool writes_products =
-        work->terms.has_triples || (work->totals && work->terms.has_products && has_doubles);
+        work->totals && (work->terms.has_triples || (work->terms.has_products && has_doubles));
     return !writes_products &&
            efp_panel_is_direct(work->input, &inner->stride, work->terms.can_filter);
 }
@@ -203,15 +249,11 @@ static size_t plan_steps(job *work, const efp_axis *lane, int step_axis) {
     const efp_axis *step = &work->whole.axes[step_axis];
     size_t room = panel_size(work, work->loop == BY_ROW ? step : lane);
     size_t depth = room / LANE_PADDING;
-    /* Runs of 4 KiB are long enough for memory, and their sums fit the first-level cache. */
-    size_t widest = work->loop == BY_COLUMN && efp_axis_spacing(lane) > sizeof(float)
-                        ? MAX_LANES / 2
-                        : MAX_LANES;
-    widest = efp_piece_size(work->engine, widest, 24);
+    size_t widest = efp_piece_size(work->engine, MAX_LANES, 40);
     if (work->loop == BY_COLUMN) { /* each panel ends with a visit to every lane, so it is deep */
         bool is_read_once =
             is_direct(work, lane) && (work->terms.count == 1 || work->terms.can_filter);
-        room *= is_read_once ? 8 : 2;
+        room *= is_read_once ? 16 : efp_sweeps_pairs(work->input) ? 2 : 4;
         depth = is_direct(work, lane) ? room / widest : FEW_STEPS;
         if (efp_sweeps_pairs(work->input)) depth = LEAST(room / LANE_PADDING, PAIR_DEPTH);
     }
@@ -240,19 +282,23 @@ static void plan_loops(job *work) {
     efp_walk_cut_whole(&work->whole,
                        size == DIRECT_PANEL && !work->terms.has_products ? PLAIN_PANEL : size,
                        false);
+    double bytes = (double)output_blocks->elements * (double)work->whole.elements *
+                   efp_types[work->input->operands[VALUES].type].size;
+    work->folds_rows = is_direct(work, work->whole.axes) &&
+                       bytes >= (double)efp_piece_size(work->engine, BEYOND_CACHE, 1024);
     work->capacity = work->whole.size.rows * work->whole.size.columns;
     if (work->loop != ALONG)
         work->capacity = GREATEST(work->capacity, lanes * work->steps.size.columns);
 }
 
 static efp_accuracy first_accuracy(const job *work) {
-    if (work->totals || is_integer(work->formula->type)) return NO_ESTIMATE;
+    if (work->totals || is_integer(work->formula.type)) return NO_ESTIMATE;
     /* Short sums are often ties, which no estimate proves. */
-    if (!work->terms.has_products)
-        return work->whole.elements < SHORT_SUM ? NO_ESTIMATE : CLOSE_ESTIMATE;
-    bool cancels = work->formula->form == VARIANCE || work->formula->form == STD ||
-                   efp_form_has_covariate(work->formula->form);
-    return work->formula->type == EFP_FLOAT64 || cancels ? CLOSE_ESTIMATE : ROUGH_ESTIMATE;
+    bool is_short = work->whole.elements < SHORT_SUM;
+    if (!work->terms.has_products && is_short) return NO_ESTIMATE;
+    /* A variance may cancel the bits that a long rough sum has to spare. */
+    bool cancels = (is_spread(work) && !is_short) || efp_form_has_covariate(work->formula.form);
+    return work->formula.type == EFP_FLOAT64 || cancels ? CLOSE_ESTIMATE : ROUGH_ESTIMATE;
 }
 
 static size_t rows_bytes(const job *work) {
@@ -271,6 +317,7 @@ static void start_worker(void *context, void *member, char *memory) {
     memory += efp_pairs_bytes(work->input, work->capacity);
     efp_thread_sums *sums = &self->sums;
     efp_panel_start(&sums->panel, kernel, work->input, work->capacity, memory);
+    sums->panel.keeps_repeats = true;
     sums->lane_sums.kernel = kernel;
     sums->lane_sums.arena = (double *)(memory + efp_panel_bytes(work->capacity));
     sums->flags_work = work->engine->flags_work;
@@ -288,7 +335,10 @@ efp_status efp_reduction_create(const efp_engine *engine, const efp_input *input
     work->engine = engine;
     work->input = input;
     work->totals = totals;
-    work->formula = formula;
+    if (formula) work->formula = *formula;
+    /* Too few values then means a single one, whose spread is zero: it need not be proved. */
+    if (formula && is_spread(work) && !input->operands[WEIGHTS].data && formula->ddof < 2)
+        work->formula.skips_nan = true;
     work->origin = input->origin;
     efp_terms_plan(&work->terms, input, quantities);
     efp_walk_arrange(&work->output_blocks, input, ~input->reduced, &work->origin);

@@ -103,3 +103,17 @@ void efp_walk_locate(const efp_walk *walk, size_t number, const efp_offsets *ori
         if (axis == walk->outer) cell->extent.rows = LEAST(walk->size.rows, outer->length - start);
     }
 }
+
+bool efp_walk_fold(const efp_walk *walk, size_t number, efp_cell *cell, efp_offsets *pitch) {
+    size_t columns = walk->size.columns;
+    if (walk->inner != 0 || walk->size.rows > 1 || cell->extent.columns < columns ||
+        columns % MEMORY_STREAMS != 0)
+        return false;
+    size_t part = columns / MEMORY_STREAMS;
+    *pitch = (efp_offsets){0};
+    efp_advance(pitch, cell->stride, (ptrdiff_t)(walk->axes[0].length / columns * part));
+    efp_advance(&cell->at, cell->stride, -(ptrdiff_t)(number % pieces(walk, 0) * (columns - part)));
+    cell->extent = (efp_extent){MEMORY_STREAMS, part};
+    cell->pitch = pitch;
+    return true;
+}

@@ -35,6 +35,11 @@ void efp_walk_cut_whole(efp_walk *walk, size_t elements, bool in_order);
 void efp_walk_locate(const efp_walk *walk, size_t number, const efp_offsets *origin,
                      efp_cell *cell);
 
+/* Trades a cell that is a whole piece of one long row for as many elements in MEMORY_STREAMS rows,
+ * which lie far apart. The traded cells still cover the row once. `pitch` is room for the cell's.
+ */
+bool efp_walk_fold(const efp_walk *walk, size_t number, efp_cell *cell, efp_offsets *pitch);
+
 /* The stride that a walk follows: that of the values, or the longer one of two variables, since the
  * other may be a short series. If they have none, it is that of the groups. */
 EFP_INLINE ptrdiff_t efp_leading_stride(const efp_offsets *stride) {

@@ -227,6 +227,64 @@ static view variance_divisor(const efp_formula *formula, view weight, view sprea
     return view_of(room);
 }
 
+/* The usual variance in one step, with a bound that is known beforehand. It proves no tie, and no
+ * zero but that of zeros. With M = |W Q| + S**2, the roundings cost less than 2**-48 M over the
+ * divisor in single doubles, and 2**-96 M in pairs. That needs an exact weight, a freedom above
+ * W / 16, and sizes at which nothing that counts can underflow. */
+EFP_INLINE ball quick_variance(ball w, ball s, ball q, double ddof, bool in_pairs) {
+    s = renormalize(s);
+    q = renormalize(q);
+    ball freedom = two_sum(w.high, splat(-ddof));
+    vec divisor = product_of(w.high, freedom.high);
+    vec inverse = 1 / divisor;
+    vec plus = product_of(w.high, q.high);
+    vec less = product_of(s.high, s.high);
+    ball above = two_sum(plus, -less);
+    ball result = {.high = product_of(above.high, inverse)};
+    if (in_pairs) {
+        vec plus_low =
+            product_plus(w.low, q.high, product_plus(w.high, q.low, fused(w.high, q.high, -plus)));
+        vec less_low = product_plus(s.high + s.high, s.low, fused(s.high, s.high, -less));
+        vec divisor_low = product_plus(
+            w.low, freedom.high,
+            product_plus(w.high, freedom.low + w.low, fused(w.high, freedom.high, -divisor)));
+        vec rest = fused(-result.high, divisor, above.high) + (above.low + (plus_low - less_low));
+        result.low = product_plus(-result.high, divisor_low, rest) * inverse;
+    }
+    vec size = magnitude(s.high) + s.bound;
+    vec slack = product_plus(w.high, q.bound, (size + size) * s.bound);
+    result.bound =
+        product_plus(magnitude(plus) + less, splat(in_pairs ? 0x1p-96 : 0x1p-48), slack) * inverse;
+    ivec valid = (w.bound == 0) & (w.high > 0x1p-200) & (16 * freedom.high > w.high) &
+                 (divisor < 0x1p400) &
+                 ((magnitude(plus) > 0x1p-500) | (magnitude(q.high) + q.bound + size == 0));
+    return invalidate_where(~valid, result);
+}
+
+static void quick_variances(const efp_formula *formula, const efp_summary summaries[QUANTITIES],
+                            view weight, batch lanes, workspace *room, workspace *other,
+                            specials *special) {
+    view sum = collapse(&summaries[SUM_REAL], lanes, room);
+    view squares = collapse(&summaries[SQUARES], lanes, other);
+    double ddof = formula->ddof;
+#define EACH_VARIANCE(in_pairs) \
+    EACH_VECTOR(i, lanes)       \
+    put(room, i,                \
+        quick_variance(ball_at(weight, i), ball_at(sum, i), ball_at(squares, i), ddof, in_pairs))
+    if (formula->type == EFP_FLOAT64) {
+        EACH_VARIANCE(true);
+    } else {
+        EACH_VARIANCE(false);
+    }
+#undef EACH_VARIANCE
+    if (!formula->skips_nan || ddof <= 0) return;
+    EACH_VECTOR(i, lanes) {
+        ball all = ball_at(weight, i);
+        ivec too_few = (all.high <= ddof) & (all.high > 0) & (all.low == 0) & (all.bound == 0);
+        if (any(too_few)) add_special(special_lanes(special, lanes), i, too_few, splat(NAN));
+    }
+}
+
 static view take_roots(view squares, batch lanes, workspace *room) {
     EACH_VECTOR(i, lanes) put(room, i, root(renormalize(ball_at(squares, i))));
     return view_of(room);
@@ -259,15 +317,19 @@ static void weigh_specials(const efp_formula *formula, const efp_summary *summar
 }
 
 static view quotients(const efp_formula *formula, const efp_summary summaries[QUANTITIES], int part,
-                      batch lanes, workspace *room, specials *special) {
+                      batch lanes, bool quickly, workspace *room, specials *special) {
     workspace weights, divisors;
     view weight = collapse_renormalized(&summaries[WEIGHT_REAL], lanes, &weights);
     bool is_mean = formula->form == MEAN;
-    view above = is_mean ? collapse_renormalized(&summaries[SUM_REAL + part], lanes, room)
-                         : spread(summaries, weight, lanes, room);
-    view below =
-        is_mean ? weight : variance_divisor(formula, weight, above, lanes, &divisors, special);
-    EACH_VECTOR(i, lanes) put(room, i, divide(ball_at(above, i), ball_at(below, i)));
+    if (quickly) {
+        quick_variances(formula, summaries, weight, lanes, room, &divisors, special);
+    } else {
+        view above = is_mean ? collapse_renormalized(&summaries[SUM_REAL + part], lanes, room)
+                             : spread(summaries, weight, lanes, room);
+        view below =
+            is_mean ? weight : variance_divisor(formula, weight, above, lanes, &divisors, special);
+        EACH_VECTOR(i, lanes) put(room, i, divide(ball_at(above, i), ball_at(below, i)));
+    }
     for (int q = SUM_REAL; q <= WEIGHT_REAL && !is_mean; q++)
         add_poison(&summaries[q], NAN, lanes, special);
     weigh_specials(formula, &summaries[WEIGHT_REAL], weight, lanes, room, special);
@@ -277,7 +339,7 @@ static view quotients(const efp_formula *formula, const efp_summary summaries[QU
 #include "finish_pairs.h"
 
 static view estimate(const efp_formula *formula, const efp_summary summaries[QUANTITIES], int part,
-                     batch lanes, workspace *room, specials *special) {
+                     batch lanes, bool quickly, workspace *room, specials *special) {
     const efp_summary *main = &summaries[formula->form == NORM ? SQUARES : SUM_REAL + part];
     add_poison(main, 1, lanes, special);
     if (formula->min_count > 0) {
@@ -290,7 +352,8 @@ static view estimate(const efp_formula *formula, const efp_summary summaries[QUA
     if (efp_form_has_covariate(formula->form))
         return estimate_pairs(formula, summaries, part, lanes, room, special);
     if (formula->form == NORM) return take_roots(collapse(main, lanes, room), lanes, room);
-    if (formula->form != TOTAL) return quotients(formula, summaries, part, lanes, room, special);
+    if (formula->form != TOTAL)
+        return quotients(formula, summaries, part, lanes, quickly, room, special);
     view sum = collapse(main, lanes, room);
     for (int term = 0; term < 2; term++) {
         vec initial = splat(formula->initial[part][term]);
@@ -392,12 +455,13 @@ static void store_results(efp_type type, char *to, ptrdiff_t step, const double 
 }
 
 static void finish_part(const efp_formula *formula, const efp_summary summaries[QUANTITIES],
-                        int part, batch lanes, char *to, ptrdiff_t step, uint8_t *failed) {
+                        int part, batch lanes, bool quickly, char *to, ptrdiff_t step,
+                        uint8_t *failed) {
     workspace room;
     specials special;
     _Alignas(CACHE_LINE) double results[BATCH];
     special.any = false;
-    view values = estimate(formula, summaries, part, lanes, &room, &special);
+    view values = estimate(formula, summaries, part, lanes, quickly, &room, &special);
     const double *given = special.any ? special.lanes : NULL;
     efp_type type = formula->type;
     /* An exact total of two doubles needs no proof: the hardware rounds it. */
@@ -424,22 +488,34 @@ static bool can_estimate(efp_form form) {
            efp_form_has_covariate(form);
 }
 
+static bool has_parts(const efp_summary *summary) {
+    bool found = false;
+    for (efp_role role = VALUE; role < ROLES; role++) found |= summary->count[role] > 0;
+    return found;
+}
+
 static size_t finish(const efp_formula *formula, const efp_summary summaries[QUANTITIES],
                      efp_lanes outputs, efp_target target, uint32_t *unproved) {
-    const efp_summary *imaginary = &summaries[WEIGHT_IMAG];
-    bool unusual =
-        (formula->is_complex && efp_form_is_real(formula->form)) || !can_estimate(formula->form);
-    for (efp_role role = VALUE; role < ROLES; role++) unusual |= imaginary->count[role] > 0;
+    bool unusual = has_parts(&summaries[WEIGHT_IMAG]) ||
+                   (formula->is_complex && efp_form_is_real(formula->form)) ||
+                   !can_estimate(formula->form);
+    bool quickly = !unusual && (formula->form == VARIANCE || formula->form == STD) &&
+                   !has_parts(&summaries[SUM_IMAG]);
     size_t size = efp_result_size(formula);
     size_t length = 0;
     for (size_t first = 0; first < outputs.n; first += BATCH) {
         batch lanes = {first, LEAST(outputs.n - first, BATCH)};
+        static const uint8_t none[BATCH / WIDTH];
         uint8_t failed[BATCH / WIDTH];
-        memset(failed, unusual ? (1 << WIDTH) - 1 : 0, sizeof failed);
-        for (int part = 0; part <= formula->is_complex && !unusual; part++) {
-            finish_part(formula, summaries, part, lanes,
-                        target.values + efp_lane(outputs, first) * size,
-                        outputs.step * (ptrdiff_t)size, failed);
+        for (;; quickly = false) { /* once it fails, it is likely to again */
+            memset(failed, unusual ? (1 << WIDTH) - 1 : 0, sizeof failed);
+            for (int part = 0; part <= formula->is_complex && !unusual; part++) {
+                finish_part(formula, summaries, part, lanes, quickly,
+                            target.values + efp_lane(outputs, first) * size,
+                            outputs.step * (ptrdiff_t)size, failed);
+            }
+            if (lanes.n % WIDTH) failed[lanes.n / WIDTH] &= (uint8_t)((1U << lanes.n % WIDTH) - 1);
+            if (!quickly || memcmp(failed, none, sizeof failed) == 0) break;
         }
         if (target.empty) {
             workspace room;
@@ -449,6 +525,7 @@ static size_t finish(const efp_formula *formula, const efp_summary summaries[QUA
             for (size_t i = 0; i < lanes.n; i++)
                 empty[(ptrdiff_t)i * outputs.step] = count.high[i] + count.low[i] < least;
         }
+        if (memcmp(failed, none, sizeof failed) == 0) continue;
         EACH_VECTOR(i, lanes)
         length = list_lanes(failed[i / WIDTH], first + i, outputs.n, unproved, length);
     }

@@ -21,11 +21,13 @@ typedef struct {
     bool swapped;
 } efp_source;
 
-/* A panel of native floats or doubles, contiguous in each row. No `data` means all zeros. */
+/* A panel of native floats or doubles, contiguous in each row. No `data` means all zeros. If it
+ * `repeats`, each row is one value throughout, and holds only REPEATS copies of it. */
+enum { REPEATS = 32 };
 typedef struct {
     const char *data;
     ptrdiff_t pitch, ahead;
-    bool single;
+    bool single, repeats;
 } efp_stream;
 
 typedef struct {
@@ -50,20 +52,24 @@ typedef enum {
     SPLIT,   /* likewise, for doubles, in two halves */
     GRID,    /* likewise, cut at one place for all, which takes values of more sizes */
     CHECKED, /* keeps its own bound, which is zero unless the values span some 50 binades */
-    ROUGH,   /* products of floats, to about 40 bits */
-    PRODUCT  /* products, to about 85 bits */
+    ROUGH,   /* floats and their products, to about 40 bits */
+    CLOSE    /* values and products, to about 85 bits */
 } efp_adder;
 
 /* SPLIT, and PLAIN for floats, can leave elements out as they go, and count the rest. Under
- * KEEP_EVEN the extent counts only the kept ones: every second, as in half a complex array. */
-typedef enum { KEEP_ALL, DROP_NAN, BY_MASK, KEEP_EVEN } efp_filter;
+ * KEEP_EVEN the extent counts only the kept ones: every second, as in half a complex array.
+ * SWAP_BYTES keeps them all, and reads the other byte order. */
+typedef enum { KEEP_ALL, DROP_NAN, BY_MASK, KEEP_EVEN, SWAP_BYTES } efp_filter;
 
-/* A request to sum x, or x * y. */
+/* Rows that ALONG reads side by side, if a panel has just so many. */
+enum { MEMORY_STREAMS = 4 };
+
+/* A request to sum x, x * y or x * x * y. */
 typedef struct {
     efp_adder adder;
     efp_filter filter;
     efp_loop loop;
-    bool multiplies; /* ROUGH and PRODUCT always do, and GRID can for floats */
+    int factors;     /* ROUGH and CLOSE take up to three, and GRID two floats */
     bool mask_drops; /* a set byte leaves its element out; otherwise a clear one does */
     efp_stream x, y;
     efp_stream mask; /* of bytes, for BY_MASK */
@@ -71,10 +77,7 @@ typedef struct {
     efp_balls out;
     double *counts; /* of what a filter kept */
     double *maxima; /* for GRID, each lane's largest magnitude */
-    /* GRID expects values below 2**top, and sets the other two. If they were, and the sum was
-     * inexact, a lane of n values lost at most n * loss * min(its largest, unit). */
-    int top;
-    double unit, loss;
+    int top;        /* GRID expects values below 2**top */
 } efp_sweep;
 
 enum { MET_NAN = 1 << 8, UNLISTED_VARIANT = 1 << 9 };
@@ -200,6 +203,10 @@ typedef struct {
      * The counts of infinities may be NULL if there are none. */
     void (*take_poison)(efp_balls balls, size_t n, int sign,
                         double *const counts[PLANES_PER_QUANTITY]);
+    /* Writes each kept value less the pivot of its lane, and zeros for the rest. `out` may be
+     * `values`. Returns whether that was exact, going by the flags. */
+    bool (*shift)(const double *values, const uint8_t *keep, efp_extent extent, efp_loop loop,
+                  const double *pivots, double *out);
     /* Writes x * y as out[0] + out[1], or x alone, and copies z to out[2]. Where that is not
      * exact and finite, it writes zeros and lists the place. Returns the length of the list. */
     size_t (*multiply)(const double *const factors[3], size_t n, double *const out[3],

@@ -78,7 +78,6 @@ EFP_INLINE double from_single(uint32_t bits) {
     return value;
 }
 
-/* Of a 64-bit integer, this is the signed lower half. */
 EFP_INLINE double convert(uint64_t bits, efp_type type) {
     switch (type) {
     case EFP_BOOL:
@@ -100,7 +99,8 @@ EFP_INLINE double convert(uint64_t bits, efp_type type) {
     }
 }
 
-/* Without `upper`, returns nonzero bits if a 64-bit integer needs it. */
+/* A 64-bit integer is a signed lower half and the rest. Without `upper`, returns nonzero bits if a
+ * 64-bit integer needs it. */
 EFP_INLINE uint64_t load_one(const char *from, efp_type type, bool swapped, double *lower,
                              double *upper, size_t i) {
     uint64_t bits = read_bits(from, size_of(type), swapped);
@@ -109,11 +109,16 @@ EFP_INLINE uint64_t load_one(const char *from, efp_type type, bool swapped, doub
         lower[i] = double_of(bits_of(0x1.8p52) + bits) - 0x1.8p52;
         return type == EFP_INT64 ? (bits + (UINT64_C(1) << 31)) >> 32 : bits >> 31;
     }
-    lower[i] = convert(bits, type);
-    if (!is_long) return 0;
-    int64_t half = (type == EFP_INT64 ? (int64_t)bits >> 32 : (int64_t)(bits >> 32)) +
-                   (int64_t)(bits >> 31 & 1);
-    upper[i] = double_of(bits_of(0x1.8p84) + (uint64_t)half) - 0x1.8p84; /* half * 2**32 */
+    if (!is_long) {
+        lower[i] = convert(bits, type);
+        return 0;
+    }
+    /* Each half is made unsigned and laid in a double's fraction, which AVX2 can do in vectors. */
+    uint64_t offset = type == EFP_INT64 ? SIGN_BIT : 0;
+    uint64_t half = ((bits ^ offset) >> 32) + (bits >> 31 & 1);
+    lower[i] =
+        double_of(bits_of(0x1p52) | ((bits ^ UINT64_C(1) << 31) & UINT32_MAX)) - (0x1p52 + 0x1p31);
+    upper[i] = double_of(bits_of(0x1p84) | half) - (0x1p84 + (double)offset);
     return 1;
 }
 
@@ -153,12 +158,19 @@ EFP_INLINE efp_extent joined(efp_extent extent, ptrdiff_t pitch, ptrdiff_t strid
                : extent;
 }
 
+EFP_INLINE bool starts_large(efp_source source, efp_extent extent, efp_type type) {
+    double lower = 0;
+    return extent.rows * extent.columns > 0 &&
+           load_one(source.data, type, source.swapped, &lower, NULL, 0);
+}
+
 __attribute__((nonnull)) static bool load_panel(efp_source source, efp_extent extent, double *lower,
                                                 double *upper) {
     extent = joined(extent, source.pitch, source.stride);
-#define CASE(type)                                              \
-    case type:                                                  \
-        return load_typed(source, extent, type, lower, NULL) && \
+#define CASE(type)                                                \
+    case type:                                                    \
+        return (starts_large(source, extent, type) ||             \
+                load_typed(source, extent, type, lower, NULL)) && \
                load_typed(source, extent, type, lower, upper)
     switch (source.type) {
         CASE(EFP_BOOL);

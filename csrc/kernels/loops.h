@@ -9,6 +9,7 @@
 #include "load.h"
 #include "multiply.h"
 #include "pairs.h"
+#include "shift.h"
 #include "sweep.h"
 
 #define KERNEL(label)            \
@@ -21,6 +22,7 @@
      .sweep_pairs = sweep_pairs, \
      .absorb = absorb,           \
      .take_poison = take_poison, \
+     .shift = shift_values,      \
      .multiply = multiply,       \
      .add_deep = add_deep,       \
      .flush_table = flush_table, \

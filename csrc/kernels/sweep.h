@@ -9,13 +9,15 @@
 
 enum { CHAINS = 4, CHAIN_COLUMNS = CHAINS * WIDTH }; /* independent sums that hide the latency */
 enum { SHORT_CHAIN = 16, LONG_ROW = 96 };
-enum { STRIP_BYTES = 8192, FAR_APART = 32768 };
+enum { STRIP_ROWS = 8, SHORT_PITCH = 512 };
+enum { CARRY_STEPS = 64, BIAS_HEADROOM = 8 };
+_Static_assert((int)CHAIN_COLUMNS <= (int)REPEATS, "a step must not read past the repeats");
 
-typedef enum { ALONE, TIMES_Y, SQUARED } factor_kind;
+typedef enum { ALONE, TIMES_Y, SQUARED, SQUARED_TIMES_Y } factor_kind;
 
 typedef struct {
     ivec flip; /* all ones if a set byte of the mask drops its element */
-    vec unit, per_unit;
+    vec unit, per_unit, bias;
     efp_stream x, y, mask;
     efp_balls out;
     double *extras;  /* the request's counts, or its maxima */
@@ -23,26 +25,58 @@ typedef struct {
     efp_filter filter;
     bool single;
     factor_kind factor;
+    bool is_biased; /* see sweep_biased */
 } sweep_variant;
 
 /* The other adders are exact unless the inexact flag says otherwise. */
 EFP_INLINE bool keeps_bound(efp_adder adder) {
-    return adder == CHECKED || adder == ROUGH || adder == PRODUCT;
+    return adder == CHECKED || adder == ROUGH || adder == CLOSE;
+}
+
+EFP_INLINE bool leaves_out(sweep_variant how) {
+    return how.filter == DROP_NAN || how.filter == BY_MASK;
+}
+
+EFP_INLINE bool reads_y(sweep_variant how) {
+    return how.factor == TIMES_Y || how.factor == SQUARED_TIMES_Y;
 }
 
 EFP_INLINE size_t element_size(sweep_variant how) {
     return (how.single ? sizeof(float) : sizeof(double)) << (how.filter == KEEP_EVEN);
 }
 
-EFP_INLINE bool has_extras(sweep_variant how) {
-    return how.filter != KEEP_ALL || how.adder == GRID;
-}
+EFP_INLINE bool has_extras(sweep_variant how) { return leaves_out(how) || how.adder == GRID; }
 
-/* While ROUGH and PRODUCT run, `sum.bound` holds the largest partial sum m. */
+/* While ROUGH and CLOSE run, `sum.bound` holds the largest partial sum m. */
 typedef struct {
     ball sum;
     vec extra; /* the count of what a filter kept; for GRID, the largest magnitude */
 } chain;
+
+/* ROUGH and CLOSE. The product of two floats is exact, and of two doubles it leaves a residual. */
+EFP_INLINE ball add_estimate(sweep_variant how, ball sum, vec x, vec y) {
+    vec residual = {0};
+    if (how.factor == SQUARED_TIMES_Y) {
+        vec product = product_of(x, y);
+        if (!how.single) residual = fused(x, y, -product);
+        y = product;
+    }
+    /* A sum of squares only grows, which makes `added` and the two differences below exact even
+     * if the product is fused. So does a bias. */
+    bool fuses = how.adder == ROUGH || how.is_biased || how.factor == SQUARED ||
+                 (how.single && how.factor == TIMES_Y);
+    vec high = how.factor == ALONE ? sum.high + x
+               : fuses             ? product_plus(x, y, sum.high)
+                                   : sum.high + product_of(x, y);
+    vec added = high - sum.high;
+    if (!how.is_biased) sum.bound = how.factor == SQUARED ? high : larger(sum.bound, high);
+    if (how.adder == ROUGH) return (ball){.high = high, .bound = sum.bound};
+    /* TwoSum, with the product's own residual taken in by the fused operation. */
+    vec lost = how.factor == ALONE ? minus(x, added) : fused(x, y, -added);
+    if (!how.is_biased) lost += minus(sum.high, minus(high, added));
+    if (how.factor == SQUARED_TIMES_Y && !how.single) lost = product_plus(residual, x, lost);
+    return (ball){high, sum.low + lost, sum.bound};
+}
 
 EFP_INLINE ball add_term(sweep_variant how, ball sum, vec x, vec y) {
     if (how.adder == PLAIN) return (ball){.high = sum.high + x};
@@ -56,16 +90,7 @@ EFP_INLINE ball add_term(sweep_variant how, ball sum, vec x, vec y) {
         return (ball){.high = product_plus(units, how.unit, sum.high),
                       .low = sum.low + product_plus(-units, how.unit, x)};
     }
-    /* The product of two floats is exact. A sum of squares only grows, which makes `added` and
-     * the two differences below exact even if the product is fused. */
-    vec high = how.single || how.factor == SQUARED ? product_plus(x, y, sum.high)
-                                                   : sum.high + product_of(x, y);
-    vec largest = how.factor == SQUARED ? high : larger(sum.bound, high);
-    if (how.adder == ROUGH) return (ball){.high = high, .bound = largest};
-    /* TwoSum, with the product's own residual taken in by the fused operation. */
-    vec added = high - sum.high;
-    vec lost = (sum.high - minus(high, added)) + fused(x, y, -added);
-    return (ball){high, sum.low + lost, largest};
+    return add_estimate(how, sum, x, y);
 }
 
 EFP_INLINE ball merge_sums(efp_adder adder, ball a, ball b) {
@@ -104,54 +129,72 @@ EFP_INLINE unsigned outcome(ivec poison) {
     return fpu_flags() | (any((vec)poison != 0) ? MET_NAN : 0);
 }
 
-/* With u = 2**-53 and n steps, merges included: ROUGH loses at most u m in each. In PRODUCT each
- * step adds less than 8 u m to `low`, so it loses less than 8 u**2 m (n + 2). */
+/* With u = 2**-53 and n steps, merges included: ROUGH loses at most u m in each. In CLOSE each
+ * step adds less than 10 u m to `low`, so step i loses less than 10 u**2 m (i + 3). */
 EFP_INLINE ivec store_sum(sweep_variant how, chain done, size_t steps, size_t lane) {
     double n = (double)(int64_t)steps + 8;
     if (how.adder == ROUGH) done.sum.bound *= n * 0x1p-53;
-    if (how.adder == PRODUCT) done.sum.bound *= n * n * 0x1p-103;
+    if (how.adder == CLOSE) done.sum.bound *= how.is_biased ? n * 0x1p-98 : n * n * 0x1p-103;
     store_ball(how.out, lane, done.sum);
     if (has_extras(how)) store(how.extras + lane, done.extra);
     return poison_of(done);
 }
 
-EFP_INLINE const char *place_in(efp_stream stream, size_t size, size_t row, size_t column,
-                                bool prefetch) {
-    const char *place = stream.data + (ptrdiff_t)row * stream.pitch + column * size;
-    if (prefetch) __builtin_prefetch((const void *)beyond(place, stream.ahead));
-    return place;
+/* Where each stream has an element. */
+typedef struct {
+    const char *x, *y, *mask;
+} place;
+
+EFP_INLINE place moved(sweep_variant how, place from, size_t rows, size_t columns) {
+    size_t size = element_size(how);
+    from.x += (ptrdiff_t)rows * how.x.pitch + (ptrdiff_t)(columns * (how.x.repeats ? 0 : size));
+    if (reads_y(how))
+        from.y += (ptrdiff_t)rows * how.y.pitch + (ptrdiff_t)(columns * (how.y.repeats ? 0 : size));
+    if (how.filter == BY_MASK) from.mask += (ptrdiff_t)rows * how.mask.pitch + (ptrdiff_t)columns;
+    return from;
+}
+
+EFP_INLINE place place_of(sweep_variant how, size_t row, size_t column) {
+    return moved(how, (place){how.x.data, how.y.data, how.mask.data}, row, column);
+}
+
+EFP_INLINE void prefetch_for(efp_stream stream, const char *from) {
+    __builtin_prefetch((const void *)beyond(from, stream.ahead));
 }
 
 /* One load: the compiler would repeat it for each use, and most cross a cache line. */
-EFP_INLINE vec fetch(efp_stream stream, bool single, size_t row, size_t column, size_t n,
-                     bool prefetch) {
-    const char *from =
-        place_in(stream, single ? sizeof(float) : sizeof(double), row, column, prefetch);
-    return opaque(single ? load_floats(from, n) : load_first(from, n));
+EFP_INLINE vec fetch(sweep_variant how, const char *from, size_t n) {
+    bool swapped = how.filter == SWAP_BYTES;
+    if (how.single) return opaque(widen_floats(from, n, swapped));
+    return opaque(swapped ? swap_bytes(load_first(from, n)) : load_first(from, n));
 }
 
 /* Reads nothing past the last element that it keeps. */
-EFP_INLINE vec fetch_even(sweep_variant how, size_t row, size_t column, size_t n) {
+EFP_INLINE vec fetch_even(sweep_variant how, const char *from, size_t n) {
     size_t span = 2 * n - 1;
-    vec first = fetch(how.x, how.single, row, 2 * column, LEAST(span, WIDTH), true);
-    vec second = span > WIDTH
-                     ? fetch(how.x, how.single, row, 2 * column + WIDTH, span - WIDTH, !how.single)
-                     : first;
+    vec first = fetch(how, from, LEAST(span, WIDTH));
+    vec second =
+        span > WIDTH ? fetch(how, from + WIDTH * element_size(how) / 2, span - WIDTH) : (vec){0};
     return SHUFFLE(first, second, ALTERNATE, 0);
 }
 
-/* Adds n <= WIDTH elements. `turn` counts the vectors of a row, so that a line is fetched once. */
-EFP_INLINE chain take(sweep_variant how, chain to, size_t row, size_t column, size_t n,
-                      size_t turn) {
-    bool starts_line = turn * WIDTH * element_size(how) % CACHE_LINE == 0;
-    vec x = how.filter == KEEP_EVEN ? fetch_even(how, row, column, n)
-                                    : fetch(how.x, how.single, row, column, n, starts_line);
-    vec y = how.factor == TIMES_Y ? fetch(how.y, how.single, row, column, n, starts_line) : x;
+/* Adds n <= WIDTH elements, which start `turn` < CHAINS vectors after `at`. */
+EFP_INLINE chain take(sweep_variant how, chain to, place at, size_t turn, size_t n) {
+    size_t bytes = WIDTH * element_size(how);
+    size_t offset = turn * bytes;
+    for (size_t line = offset; offset % CACHE_LINE == 0 && line < offset + bytes;
+         line += CACHE_LINE) {
+        prefetch_for(how.x, at.x + line);
+        if (reads_y(how)) prefetch_for(how.y, at.y + line);
+    }
+    vec x =
+        how.filter == KEEP_EVEN ? fetch_even(how, at.x + offset, n) : fetch(how, at.x + offset, n);
+    vec y = reads_y(how) ? fetch(how, at.y + offset, n) : x;
     if (how.adder == GRID && how.factor != ALONE) x = product_of(x, y);
-    if (how.filter != KEEP_ALL) {
-        ivec kept = how.filter == DROP_NAN ? is_number(x) : lanes_below(WIDTH);
-        if (how.filter == BY_MASK)
-            kept = set_bytes(place_in(how.mask, 1, row, column, turn == 0), n) ^ how.flip;
+    if (leaves_out(how)) {
+        if (how.filter == BY_MASK && turn == 0) prefetch_for(how.mask, at.mask);
+        ivec kept =
+            how.filter == BY_MASK ? set_bytes(at.mask + turn * WIDTH, n) ^ how.flip : is_number(x);
         if (n < WIDTH) kept &= lanes_below(n);
         x = zero_unless(kept, x);
         to.extra = minus(to.extra, zero_unless(kept, splat(-1)));
@@ -159,23 +202,81 @@ EFP_INLINE chain take(sweep_variant how, chain to, size_t row, size_t column, si
     return (chain){add_term(how, to.sum, x, y), how.adder == GRID ? larger(to.extra, x) : to.extra};
 }
 
-EFP_INLINE void take_chains(sweep_variant how, chain chains[CHAINS], size_t row, size_t column) {
-    UNROLLED for (size_t u = 0; u < CHAINS; u++) chains[u] =
-        take(how, chains[u], row, column + u * WIDTH, WIDTH, u);
+EFP_INLINE void take_chains(sweep_variant how, chain chains[CHAINS], place at) {
+    UNROLLED for (size_t u = 0; u < CHAINS; u++) chains[u] = take(how, chains[u], at, u, WIDTH);
 }
 
-EFP_INLINE void take_row(sweep_variant how, chain chains[CHAINS], size_t row, size_t columns) {
-    size_t column = 0;
-    if (columns / CHAIN_COLUMNS >= SHORT_CHAIN) { /* aligned loads are faster */
-        column = -(uintptr_t)place_in(how.x, element_size(how), row, 0, false) / element_size(how) %
-                 WIDTH;
-        if (column > 0) chains[0] = take(how, chains[0], row, 0, column, 0);
+/* What is watched of chains with a bias. */
+typedef struct {
+    ivec changed; /* the bits in which any has differed from it */
+    size_t steps; /* since the last carry */
+} watch;
+
+EFP_INLINE void note_bits(sweep_variant how, const chain chains[CHAINS], watch *seen) {
+    ivec changed = {0};
+    UNROLLED for (size_t u = 0; u < CHAINS; u++) changed |=
+        (ivec)chains[u].sum.high ^ (ivec)how.bias;
+    seen->changed |= (ivec)opaque((vec)changed);
+}
+
+/* Follows every step. Now and then it carries what it can of `low` to `high`, exactly. */
+EFP_INLINE void watch_step(sweep_variant how, chain chains[CHAINS], watch *seen) {
+    if (!how.is_biased) return;
+    if (how.factor != SQUARED) note_bits(how, chains, seen); /* squares cannot come back */
+    if (__builtin_expect(++seen->steps < CARRY_STEPS, 1)) return;
+    seen->steps = 0;
+    note_bits(how, chains, seen);
+    UNROLLED for (size_t u = 0; u < CHAINS; u++) {
+        ball *sum = &chains[u].sum;
+        vec high = sum->high + sum->low;
+        sum->low -= high - sum->high;
+        sum->high = high;
     }
-    for (; column + CHAIN_COLUMNS <= columns; column += CHAIN_COLUMNS)
-        take_chains(how, chains, row, column);
-    UNROLLED for (size_t u = 0; u < CHAINS; u++, column += WIDTH) {
-        if (column < columns)
-            chains[u] = take(how, chains[u], row, column, LEAST(columns - column, WIDTH), u);
+    note_bits(how, chains, seen);
+}
+
+/* The columns before the first aligned vector of a long row, since aligned loads are faster. */
+EFP_INLINE size_t head_of(sweep_variant how, const char *row, size_t columns) {
+    return columns / CHAIN_COLUMNS >= SHORT_CHAIN ? -(uintptr_t)row / element_size(how) % WIDTH : 0;
+}
+
+/* Takes a row, but for the `skipped` columns that follow its `head`. */
+EFP_INLINE void take_row(sweep_variant how, chain chains[CHAINS], watch *seen, size_t row,
+                         size_t columns, size_t head, size_t skipped) {
+    if (head > 0) {
+        chains[0] = take(how, chains[0], place_of(how, row, 0), 0, head);
+        watch_step(how, chains, seen);
+    }
+    place at = place_of(how, row, head + skipped);
+    size_t left = columns - head - skipped;
+    for (; left >= CHAIN_COLUMNS; left -= CHAIN_COLUMNS, at = moved(how, at, 0, CHAIN_COLUMNS)) {
+        take_chains(how, chains, at);
+        watch_step(how, chains, seen);
+    }
+    UNROLLED for (size_t u = 0; u < CHAINS; u++) {
+        if (u * WIDTH < left)
+            chains[u] = take(how, chains[u], at, u, LEAST(left - u * WIDTH, WIDTH));
+    }
+    watch_step(how, chains, seen);
+}
+
+/* Some CPUs get the most from memory only if several distant streams are read at once. */
+EFP_INLINE void take_panel(sweep_variant how, chain chains[CHAINS], watch *seen,
+                           efp_extent extent) {
+    size_t head = head_of(how, how.x.data, extent.columns);
+    size_t together = 0;
+    for (; extent.rows == MEMORY_STREAMS && head + together + CHAIN_COLUMNS <= extent.columns;
+         together += CHAIN_COLUMNS) {
+        place at = place_of(how, 0, head + together);
+        _Pragma("GCC unroll 1") for (size_t row = 0; row < MEMORY_STREAMS; row++) {
+            take_chains(how, chains, at);
+            watch_step(how, chains, seen);
+            at = moved(how, at, 1, 0);
+        }
+    }
+    for (size_t row = 0; row < extent.rows; row++) {
+        if (!together) head = head_of(how, place_of(how, row, 0).x, extent.columns);
+        take_row(how, chains, seen, row, extent.columns, head, together);
     }
 }
 
@@ -194,9 +295,51 @@ EFP_INLINE size_t steps_along(efp_extent extent) {
     return extent.rows * (extent.columns / CHAIN_COLUMNS + 2);
 }
 
+/* The largest of a few terms from across the panel. */
+EFP_INLINE double sample_terms(sweep_variant how, efp_extent extent) {
+    vec largest = {0};
+    how.adder = ROUGH;
+    for (size_t u = 0; u < CHAINS; u++) {
+        place at = place_of(how, extent.rows * u / CHAINS, (extent.columns - WIDTH) * u / CHAINS);
+        largest = larger(largest, take(how, (chain){0}, at, 0, WIDTH).sum.high);
+    }
+    return largest_lane(largest);
+}
+
+/* CLOSE in half the operations. Each chain starts at a bias b = 1.5 * 2**k. While it stays in that
+ * binade, what a step adds is exact, and what it loses is at most 3 * 2**(k - 53). So `low` stays
+ * below 2**(k - 45) for CARRY_STEPS, and the roundings of a step cost less than b * 2**-98.
+ * Returns false if a chain left the binade. */
+EFP_INLINE bool sweep_biased(sweep_variant how, efp_extent extent, unsigned *raised) {
+    size_t steps = steps_along(extent);
+    double guess = sample_terms(how, extent) * BIAS_HEADROOM * (double)(int64_t)steps;
+    if (!(guess > 0x1p-900 && guess < 0x1p900)) return false;
+    fpu_clear_flags();
+    how.is_biased = true;
+    how.bias = splat(1.5 * power_of_two(exponent_above(guess)));
+    chain chains[CHAINS];
+    watch seen = {0};
+    UNROLLED for (size_t u = 0; u < CHAINS; u++) chains[u] = (chain){.sum.high = how.bias};
+    take_panel(how, chains, &seen, extent);
+    note_bits(how, chains, &seen);
+    if (any(((uvec)seen.changed >> FRACTION_BITS) != 0)) return false;
+    UNROLLED for (size_t u = 0; u < CHAINS; u++) {
+        chains[u].sum.high -= how.bias;
+        chains[u].sum.bound = how.bias;
+    }
+    *raised = outcome(store_sum(how, merge_to_one_lane(CLOSE, chains), steps, 0));
+    return true;
+}
+
 EFP_INLINE unsigned sweep_along(sweep_variant how, efp_extent extent) {
+    if (how.adder == CLOSE && extent.columns >= CHAIN_COLUMNS &&
+        steps_along(extent) > SHORT_CHAIN) {
+        unsigned raised = 0;
+        if (sweep_biased(how, extent, &raised)) return raised;
+        fpu_clear_flags();
+    }
     chain chains[CHAINS] = {0};
-    for (size_t row = 0; row < extent.rows; row++) take_row(how, chains, row, extent.columns);
+    take_panel(how, chains, NULL, extent);
     size_t steps = steps_along(extent);
     if (keeps_bound(how.adder) || steps <= SHORT_CHAIN)
         return outcome(store_sum(how, merge_to_one_lane(how.adder, chains), steps, 0));
@@ -231,7 +374,10 @@ EFP_INLINE chain sum_long_rows(sweep_variant how, size_t first, efp_extent exten
     chain rows[WIDTH];
     for (size_t r = 0; r < WIDTH; r++) {
         chain chains[CHAINS] = {0};
-        if (first + r < extent.rows) take_row(how, chains, first + r, extent.columns);
+        if (first + r < extent.rows) {
+            size_t head = head_of(how, place_of(how, first + r, 0).x, extent.columns);
+            take_row(how, chains, NULL, first + r, extent.columns, head, 0);
+        }
         rows[r] = merge_chains(how.adder, chains);
     }
     return merge_to_lanes(how.adder, rows);
@@ -243,11 +389,11 @@ EFP_INLINE chain sum_short_rows(sweep_variant how, size_t first, efp_extent exte
     size_t last = extent.rows - 1; /* spare lanes repeat it */
     for (size_t column = 0; column < whole; column += WIDTH) {
         UNROLLED for (size_t r = 0; r < WIDTH; r++) rows[r] =
-            take(how, rows[r], LEAST(first + r, last), column, WIDTH, 0);
+            take(how, rows[r], place_of(how, LEAST(first + r, last), column), 0, WIDTH);
     }
     if (whole < extent.columns) {
-        UNROLLED for (size_t r = 0; r < WIDTH; r++) rows[r] =
-            take(how, rows[r], LEAST(first + r, last), whole, extent.columns % WIDTH, 0);
+        UNROLLED for (size_t r = 0; r < WIDTH; r++) rows[r] = take(
+            how, rows[r], place_of(how, LEAST(first + r, last), whole), 0, extent.columns % WIDTH);
     }
     return merge_to_lanes(how.adder, rows);
 }
@@ -265,16 +411,14 @@ EFP_INLINE unsigned sweep_by_row(sweep_variant how, efp_extent extent) {
     return outcome(poison);
 }
 
-/* Prefetching runs a little ahead in each row, and near the row's end turns to the next strip. */
-EFP_INLINE efp_stream leading(efp_stream stream, size_t size, size_t column, size_t first,
-                              size_t end, size_t lead_bytes, efp_extent extent) {
-    if (!stream.ahead) return stream;
-    size_t width = extent.columns * size;
-    size_t lead = LEAST(lead_bytes, width);
+/* Prefetching runs `lead` columns ahead in each row. Once it `turns`, that is in the next strip,
+ * or after the last strip in the next panel. */
+EFP_INLINE ptrdiff_t ahead_in_strip(efp_stream stream, size_t size, size_t lead, bool turns,
+                                    size_t first, size_t end, efp_extent extent) {
+    if (!stream.ahead) return 0;
     ptrdiff_t next = end < extent.rows ? (ptrdiff_t)(end - first) * stream.pitch
                                        : stream.ahead - (ptrdiff_t)first * stream.pitch;
-    stream.ahead = (ptrdiff_t)lead + (column * size + lead < width ? 0 : next - (ptrdiff_t)width);
-    return stream;
+    return (ptrdiff_t)(lead * size) + (turns ? next - (ptrdiff_t)(extent.columns * size) : 0);
 }
 
 /* Between strips, the chains wait in the output. */
@@ -295,43 +439,53 @@ EFP_INLINE ivec save_chain(sweep_variant how, chain done, size_t end, size_t row
     return (ivec){0};
 }
 
-/* Memory serves distant rows, and long ones that follow each other, best a few at a time. Others
- * are read in deep strips, which visit the output less often. */
-EFP_INLINE size_t strip_rows(sweep_variant how, efp_extent extent) {
-    size_t pitch = (size_t)labs(how.x.pitch);
-    if (!keeps_bound(how.adder) && pitch >= FAR_APART) return 2;
-    if (!keeps_bound(how.adder) && !how.single && pitch >= STRIP_BYTES / 4 &&
-        pitch == extent.columns * element_size(how))
-        return 4;
-    return pitch > STRIP_BYTES / 16 ? 16 : 32;
+/* Takes rows first to end, from `column` for as long as a whole step starts before `limit`. */
+EFP_INLINE ivec take_strip(sweep_variant how, size_t first, size_t end, size_t rows, size_t *column,
+                           size_t limit) {
+    ivec poison = {0};
+    size_t lane = *column;
+    for (; lane < limit; lane += CHAIN_COLUMNS) {
+        chain chains[CHAINS];
+        UNROLLED for (size_t u = 0; u < CHAINS; u++) chains[u] =
+            load_chain(how, first, lane + u * WIDTH);
+        place at = place_of(how, first, lane);
+        size_t left = end - first;
+        do {
+            take_chains(how, chains, at);
+            at = moved(how, at, 1, 0);
+        } while (--left > 0);
+        UNROLLED for (size_t u = 0; u < CHAINS; u++) poison |=
+            save_chain(how, chains[u], end, rows, lane + u * WIDTH);
+    }
+    *column = lane;
+    return poison;
 }
 
+/* Memory serves about eight rows at once best. Rows that lie close are one stream to it, so they
+ * are read in deeper strips, which visit the output less often. */
 EFP_INLINE unsigned sweep_by_column(sweep_variant how, efp_extent extent) {
     ivec poison = {0};
+    size_t size = element_size(how);
     size_t whole = extent.columns - extent.columns % CHAIN_COLUMNS;
-    size_t strip = strip_rows(how, extent);
-    size_t lead = STRIP_BYTES / (strip <= 4 ? 2 : strip);
-    for (size_t first = 0; first < extent.rows; first += strip) {
-        size_t end = LEAST(first + strip, extent.rows);
-        for (size_t column = 0; column < extent.columns;
-             column += column < whole ? CHAIN_COLUMNS : WIDTH) {
-            sweep_variant here = how;
-            here.x = leading(how.x, element_size(how), column, first, end, lead, extent);
-            here.y = leading(how.y, element_size(how), column, first, end, lead, extent);
-            here.mask = leading(how.mask, 1, column, first, end, lead, extent);
-            if (column >= whole) {
-                chain one = load_chain(how, first, column);
-                for (size_t row = first; row < end; row++)
-                    one = take(here, one, row, column, LEAST(extent.columns - column, WIDTH), 0);
-                poison |= save_chain(how, one, end, extent.rows, column);
-                continue;
-            }
-            chain chains[CHAINS];
-            UNROLLED for (size_t u = 0; u < CHAINS; u++) chains[u] =
-                load_chain(how, first, column + u * WIDTH);
-            for (size_t row = first; row < end; row++) take_chains(here, chains, row, column);
-            UNROLLED for (size_t u = 0; u < CHAINS; u++) poison |=
-                save_chain(how, chains[u], end, extent.rows, column + u * WIDTH);
+    size_t strip = labs(how.x.pitch) > SHORT_PITCH ? STRIP_ROWS : 4 * STRIP_ROWS;
+    size_t lead = LEAST(LOOK_AHEAD / strip / size, extent.columns);
+    for (size_t first = 0, end = 0; first < extent.rows; first = end) {
+        end = extent.rows - first <= strip + strip / 2 ? extent.rows : first + strip;
+        sweep_variant here = how;
+        size_t column = 0;
+        _Pragma("GCC unroll 1") for (int turns = 0; turns < 2; turns++) {
+            here.x.ahead = ahead_in_strip(how.x, size, lead, turns, first, end, extent);
+            here.y.ahead = ahead_in_strip(how.y, size, lead, turns, first, end, extent);
+            here.mask.ahead = ahead_in_strip(how.mask, 1, lead, turns, first, end, extent);
+            poison |= take_strip(here, first, end, extent.rows, &column,
+                                 turns ? whole : LEAST(extent.columns - lead, whole));
+        }
+        for (; column < extent.columns; column += WIDTH) {
+            chain one = load_chain(how, first, column);
+            size_t n = LEAST(extent.columns - column, WIDTH);
+            for (size_t row = first; row < end; row++)
+                one = take(here, one, place_of(how, row, column), 0, n);
+            poison |= save_chain(how, one, end, extent.rows, column);
         }
     }
     return outcome(poison);
@@ -342,60 +496,100 @@ EFP_INLINE unsigned sweep_with(sweep_variant how, efp_loop loop, efp_extent exte
     return loop == BY_ROW ? sweep_by_row(how, extent) : sweep_by_column(how, extent);
 }
 
-/* The unit is so coarse that no plain sum of upper parts rounds. A sum of lower parts stays below
- * `terms` times the largest, so each addition loses at most 2**-53 of that. */
-static void choose_grid(efp_sweep *request) {
+/* The unit is so coarse that no plain sum of upper parts rounds. */
+static double grid_unit(const efp_sweep *request) {
     efp_extent extent = request->extent;
     size_t terms = request->loop == BY_ROW ? extent.columns : extent.rows;
     if (request->loop == ALONG)
         terms =
             steps_along(extent) > SHORT_CHAIN ? steps_along(extent) : extent.rows * extent.columns;
     int spare_bits = 64 - __builtin_clzll(terms | 7);
-    request->unit =
-        power_of_two(GREATEST(request->top + spare_bits - DBL_MANT_DIG, 1 - EXPONENT_BIAS));
-    request->loss =
-        power_of_two(spare_bits + 1 - DBL_MANT_DIG); /* merging at most doubles the additions */
+    return power_of_two(GREATEST(request->top + spare_bits - DBL_MANT_DIG, 1 - EXPONENT_BIAS));
 }
 
-static unsigned sweep(efp_sweep *request) {
-    if (request->adder == GRID) choose_grid(request);
-    vec unit = splat(request->adder == GRID ? request->unit : 1);
-    bool is_square = request->x.data == request->y.data && request->x.pitch == request->y.pitch;
-    factor_kind factor = !request->multiplies ? ALONE : is_square ? SQUARED : TIMES_Y;
-    ivec flip = (ivec){0} - (int64_t)request->mask_drops;
-    double *extras = request->adder == GRID ? request->maxima : request->counts;
+/* The combinations that are compiled: the adder, the filter, the type and the factors. */
+enum { DOUBLES, FLOATS };
+#define EACH_FILTER(X, adder, single)                                   \
+    X(adder, KEEP_ALL, single, ALONE)                                   \
+    X(adder, DROP_NAN, single, ALONE)                                   \
+    X(adder, BY_MASK, single, ALONE) X(adder, KEEP_EVEN, single, ALONE) \
+        X(adder, SWAP_BYTES, single, ALONE)
+#define UP_TO_TWO_FACTORS(X, adder, single) \
+    X(adder, KEEP_ALL, single, ALONE)       \
+    X(adder, KEEP_ALL, single, TIMES_Y) X(adder, KEEP_ALL, single, SQUARED)
+#define ANY_FACTORS(X, adder, single) \
+    UP_TO_TWO_FACTORS(X, adder, single) X(adder, KEEP_ALL, single, SQUARED_TIMES_Y)
+#define EACH_VARIANT(X)                                                         \
+    EACH_FILTER(X, SPLIT, DOUBLES)                                              \
+    EACH_FILTER(X, PLAIN, FLOATS)                                               \
+    X(PLAIN, KEEP_ALL, DOUBLES, ALONE) X(GRID, KEEP_ALL, DOUBLES, ALONE)        \
+        UP_TO_TWO_FACTORS(X, GRID, FLOATS) X(CHECKED, KEEP_ALL, DOUBLES, ALONE) \
+            X(CHECKED, KEEP_ALL, FLOATS, ALONE) ANY_FACTORS(X, ROUGH, FLOATS)   \
+                ANY_FACTORS(X, CLOSE, FLOATS) ANY_FACTORS(X, CLOSE, DOUBLES)
+
+/* Each is a function of its own, so that its loops have the registers to themselves. */
+#define DEFINE_VARIANT(adder, filter, single, factor)                                         \
+    __attribute__((noinline)) static unsigned sweep_##adder##filter##single##factor(          \
+        const efp_sweep *request, efp_extent extent) {                                        \
+        return sweep_with(variant_for(request, adder, filter, single, factor), request->loop, \
+                          extent);                                                            \
+    }
+
+EFP_INLINE sweep_variant variant_for(const efp_sweep *request, efp_adder adder, efp_filter filter,
+                                     bool single, factor_kind factor) {
+    vec unit = splat(adder == GRID ? grid_unit(request) : 1);
+    return (sweep_variant){.flip = (ivec){0} - (int64_t)request->mask_drops,
+                           .unit = unit,
+                           .per_unit = 1 / unit,
+                           .x = request->x,
+                           .y = request->y,
+                           .mask = request->mask,
+                           .out = request->out,
+                           .extras = adder == GRID ? request->maxima : request->counts,
+                           .adder = adder,
+                           .filter = filter,
+                           .single = single,
+                           .factor = factor};
+}
+
+EACH_VARIANT(DEFINE_VARIANT)
+
+static unsigned sweep_listed(const efp_sweep *request, efp_extent extent) {
+    bool is_square = request->x.data == request->y.data && request->x.pitch == request->y.pitch &&
+                     request->x.repeats == request->y.repeats;
+    factor_kind factor = request->factors == 3   ? SQUARED_TIMES_Y
+                         : request->factors != 2 ? ALONE
+                         : is_square             ? SQUARED
+                                                 : TIMES_Y;
     fpu_clear_flags();
-#define WITH(...)                                                                           \
-    sweep_with((sweep_variant){flip, unit, 1 / unit, request->x, request->y, request->mask, \
-                               request->out, extras, __VA_ARGS__},                          \
-               request->loop, request->extent)
-#define VARIANT(kind, its_filter, is_single, other)                    \
-    if (request->adder == (kind) && request->filter == (its_filter) && \
-        request->x.single == (is_single) && factor == (other))         \
-    return WITH(kind, its_filter, is_single, other)
-    VARIANT(SPLIT, KEEP_ALL, false, ALONE);
-    VARIANT(SPLIT, DROP_NAN, false, ALONE);
-    VARIANT(SPLIT, BY_MASK, false, ALONE);
-    VARIANT(SPLIT, KEEP_EVEN, false, ALONE);
-    VARIANT(PLAIN, KEEP_EVEN, true, ALONE);
-    VARIANT(PLAIN, KEEP_ALL, true, ALONE);
-    VARIANT(PLAIN, DROP_NAN, true, ALONE);
-    VARIANT(PLAIN, BY_MASK, true, ALONE);
-    VARIANT(PLAIN, KEEP_ALL, false, ALONE);
-    VARIANT(GRID, KEEP_ALL, false, ALONE);
-    VARIANT(GRID, KEEP_ALL, true, ALONE);
-    VARIANT(GRID, KEEP_ALL, true, TIMES_Y);
-    VARIANT(GRID, KEEP_ALL, true, SQUARED);
-    VARIANT(ROUGH, KEEP_ALL, true, TIMES_Y);
-    VARIANT(ROUGH, KEEP_ALL, true, SQUARED);
-    VARIANT(PRODUCT, KEEP_ALL, true, TIMES_Y);
-    VARIANT(PRODUCT, KEEP_ALL, true, SQUARED);
-    VARIANT(PRODUCT, KEEP_ALL, false, TIMES_Y);
-    VARIANT(PRODUCT, KEEP_ALL, false, SQUARED);
-    VARIANT(CHECKED, KEEP_ALL, false, ALONE);
+#define TRY_VARIANT(its_adder, its_filter, is_single, its_factor)           \
+    if (request->adder == (its_adder) && request->filter == (its_filter) && \
+        request->x.single == (is_single) && factor == (its_factor))         \
+        return sweep_##its_adder##its_filter##is_single##its_factor(request, extent);
+    EACH_VARIANT(TRY_VARIANT)
     return UNLISTED_VARIANT;
-#undef VARIANT
-#undef WITH
+}
+
+static void repeat_first_vector(double *lanes, size_t n) {
+    for (size_t i = WIDTH; i < n; i += WIDTH) store(lanes + i, load(lanes));
+}
+
+/* Weights that broadcast give every lane the same sum, so one vector of lanes is enough. */
+static unsigned sweep(efp_sweep *request) {
+    efp_extent extent = request->extent;
+    size_t *lanes = request->loop == BY_ROW ? &extent.rows : &extent.columns;
+    size_t all = *lanes;
+    if (request->loop != ALONG && request->factors == 1 && request->filter == KEEP_ALL &&
+        request->adder != GRID &&
+        (request->loop == BY_ROW ? request->x.pitch == 0 : request->x.repeats))
+        *lanes = LEAST(all, WIDTH);
+    unsigned raised = sweep_listed(request, extent);
+    if (*lanes < all) {
+        repeat_first_vector(request->out.high, all);
+        repeat_first_vector(request->out.low, all);
+        repeat_first_vector(request->out.bound, all);
+    }
+    return raised;
 }
 
 static void absorb(efp_balls sum, efp_balls term, size_t n, int sign) {

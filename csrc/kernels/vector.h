@@ -9,6 +9,8 @@
 #ifdef __x86_64__
 #include <immintrin.h>
 #define IN_VECTOR_REGISTER "+v"
+#define FLOATS_SWAPPED _mm_set_epi64x(0x0c0d0e0f08090a0b, 0x0405060700010203)
+#define DOUBLES_SWAPPED _mm_set_epi64x(0x08090a0b0c0d0e0f, 0x0001020304050607)
 #else
 #include <arm_neon.h>
 #define IN_VECTOR_REGISTER "+w"
@@ -80,7 +82,8 @@ EFP_INLINE vec pick(ivec where, vec yes, vec no) {
  *   nearest(a)           the nearest integer to |a| < 2**51, raising no flag if the CPU can
  *   lane_bits(where)     bit i for lane i
  *   load_first(p, n)     the first n <= WIDTH doubles, then zeros, touching no other memory
- *   load_floats(p, n)    likewise, from floats */
+ *   widen_floats(p, n, s) likewise, from floats, whose bytes are swapped if s
+ *   swap_bytes(a)        each lane in the other byte order */
 #if WIDTH == 8
 EFP_INLINE vec fused(vec a, vec b, vec c) { return _mm512_fmadd_pd(a, b, c); }
 EFP_INLINE vec nearest(vec a) { return _mm512_roundscale_pd(a, _MM_FROUND_NO_EXC); }
@@ -90,9 +93,14 @@ EFP_INLINE unsigned lane_bits(ivec where) { return _mm512_movepi64_mask((__m512i
 EFP_INLINE vec load_first(const void *from, size_t n) {
     return n == WIDTH ? load(from) : (vec)_mm512_maskz_loadu_pd((__mmask8)((1U << n) - 1), from);
 }
-EFP_INLINE vec load_floats(const void *from, size_t n) {
-    return _mm512_cvtps_pd(n == WIDTH ? _mm256_loadu_ps(from)
-                                      : _mm256_maskz_loadu_ps((__mmask8)((1U << n) - 1), from));
+EFP_INLINE vec widen_floats(const void *from, size_t n, bool swapped) {
+    __m256i bits = n == WIDTH ? _mm256_loadu_si256(from)
+                              : _mm256_maskz_loadu_epi32((__mmask8)((1U << n) - 1), from);
+    if (swapped) bits = _mm256_shuffle_epi8(bits, _mm256_broadcastsi128_si256(FLOATS_SWAPPED));
+    return _mm512_cvtps_pd((__m256)bits);
+}
+EFP_INLINE vec swap_bytes(vec a) {
+    return (vec)_mm512_shuffle_epi8((__m512i)a, _mm512_broadcast_i32x4(DOUBLES_SWAPPED));
 }
 #elif WIDTH == 4
 EFP_INLINE vec fused(vec a, vec b, vec c) { return _mm256_fmadd_pd(a, b, c); }
@@ -103,9 +111,14 @@ EFP_INLINE unsigned lane_bits(ivec where) { return (unsigned)_mm256_movemask_pd(
 EFP_INLINE vec load_first(const void *from, size_t n) {
     return n == WIDTH ? load(from) : (vec)_mm256_maskload_pd(from, (__m256i)lanes_below(n));
 }
-EFP_INLINE vec load_floats(const void *from, size_t n) {
+EFP_INLINE vec widen_floats(const void *from, size_t n, bool swapped) {
     __m128i wanted = _mm_cmpgt_epi32(_mm_set1_epi32((int)n), _mm_setr_epi32(0, 1, 2, 3));
-    return _mm256_cvtps_pd(n == WIDTH ? _mm_loadu_ps(from) : _mm_maskload_ps(from, wanted));
+    __m128 floats = n == WIDTH ? _mm_loadu_ps(from) : _mm_maskload_ps(from, wanted);
+    return _mm256_cvtps_pd(swapped ? (__m128)_mm_shuffle_epi8((__m128i)floats, FLOATS_SWAPPED)
+                                   : floats);
+}
+EFP_INLINE vec swap_bytes(vec a) {
+    return (vec)_mm256_shuffle_epi8((__m256i)a, _mm256_broadcastsi128_si256(DOUBLES_SWAPPED));
 }
 #else
 EFP_INLINE vec load_first(const void *from, size_t n) {
@@ -134,7 +147,7 @@ EFP_INLINE vec larger(vec a, vec b) { return vmaxq_f64(a, magnitude(b)); }
 EFP_INLINE unsigned lane_bits(ivec where) { return (unsigned)((where[0] & 1) | (where[1] & 2)); }
 EFP_INLINE vec widen_pair(uint64_t floats) { return vcvt_f64_f32(vcreate_f32(floats)); }
 #endif
-EFP_INLINE vec load_floats(const void *from, size_t n) {
+EFP_INLINE vec widen_floats(const void *from, size_t n, bool swapped) {
     uint64_t both = 0;
     uint32_t first = 0;
     if (n == WIDTH) {
@@ -142,9 +155,15 @@ EFP_INLINE vec load_floats(const void *from, size_t n) {
     } else {
         memcpy(&first, from, sizeof first);
     }
-    return widen_pair(both | first);
+    both |= first;
+    return widen_pair(swapped ? __builtin_bswap64(both << 32 | both >> 32) : both);
+}
+EFP_INLINE vec swap_bytes(vec a) {
+    return (vec)(uvec){__builtin_bswap64(((uvec)a)[0]), __builtin_bswap64(((uvec)a)[1])};
 }
 #endif
+
+EFP_INLINE vec load_floats(const void *from, size_t n) { return widen_floats(from, n, false); }
 
 /* The vector at `i` of n doubles, filled up with zeros. */
 EFP_INLINE vec load_rest(const double *values, size_t i, size_t n) {
