@@ -1,6 +1,6 @@
 /* efp: exact sums. Every result is the exact value rounded once, to nearest with ties to even.
  *
- * The caller owns all state. Calls on different objects may run at the same time. A call that
+ * The caller owns all state. Threads may work on different totals at the same time. A call that
  * fails leaves its totals as they were, and every call restores the floating-point mode. */
 #ifndef EFP_H
 #define EFP_H
@@ -10,6 +10,10 @@
 
 #ifdef __cplusplus
 extern "C" {
+#endif
+
+#ifdef EFP_BUILDING_LIBRARY
+#pragma GCC visibility push(default)
 #endif
 
 enum { EFP_DIGITS = 6, EFP_PREC_WIDTH = 36, EFP_TRANSPORT_WIDTH = 7, EFP_MAX_RANKS = 131072 };
@@ -32,7 +36,11 @@ typedef enum {
     EFP_TOO_MANY_RANKS,
     EFP_RANK_FAILED, /* another rank failed */
     EFP_MISMATCH,    /* the ranks made different calls */
-    EFP_COMM_FAILED
+    EFP_COMM_FAILED,
+    EFP_BAD_SHAPE,
+    EFP_BAD_COUNT,
+    EFP_BAD_TYPE,
+    EFP_UNKNOWN_SIZE
 } efp_status;
 
 /* A sentence that explains `status`. */
@@ -54,12 +62,73 @@ typedef enum {
     EFP_TYPES
 } efp_type;
 
-/* `count` exact totals, each with its own counts of NaN, +inf and -inf inputs. */
+/* An array in the caller's memory, with its axes in C order. Weights and masks have the shape of
+ * the values or of their last axes, down to none for a scalar. A mask has the type EFP_BOOL, and
+ * keeps an element where its byte is not zero. */
+typedef struct {
+    const void *data;
+    efp_type type;
+    int dimensions; /* at most 64 */
+    const size_t *shape;
+    const ptrdiff_t *strides; /* in bytes, of any sign; NULL for a contiguous array */
+} efp_array;
+
+/* One exact total, held by value. All bytes zero is zero, and assignment copies it. */
+typedef struct {
+    double poison[3];               /* the counts of NaN, +inf and -inf inputs */
+    int64_t additions, digits[179]; /* private */
+} efp_total;
+
+efp_status efp_total_add(efp_total *total, double value);
+efp_status efp_total_add_float(efp_total *total, float value);
+/* Add the values, or their exact products with `weights`. Weights and mask may be NULL. */
+efp_status efp_total_add_array(efp_total *total, const efp_array *values, const efp_array *weights,
+                               const efp_array *mask);
+/* The same, with one total for each index of the first axis. */
+efp_status efp_total_add_layers(efp_total *totals, size_t count, const efp_array *values,
+                                const efp_array *weights, const efp_array *mask);
+/* Add (`sign` 1) or subtract (`sign` -1) `others`, total by total. */
+efp_status efp_total_merge(efp_total *totals, const efp_total *others, size_t count, int sign);
+
+/* Round a total, or the quotient of two, into one `result` of `type`. */
+efp_status efp_total_value(const efp_total *total, efp_type type, void *result);
+efp_status efp_total_ratio(const efp_total *numerator, const efp_total *denominator, efp_type type,
+                           void *result);
+/* Whether both the finite parts and the counts of poison are equal. */
+int efp_total_equal(const efp_total *a, const efp_total *b);
+
+/* Replace `buffer` by its sum over all ranks, as an in-place MPI_SUM does. Returns 0 on success. */
+typedef int efp_sum_function(void *context, double *buffer, size_t length);
+
+/* A message layer, for those who do not use efp_mpi.h. */
+typedef struct {
+    size_t count;
+    efp_sum_function *sum;
+    void *context;
+    /* For efp_array_allreduce alone: this rank, and MPI's Alltoall and in-place Allgather. */
+    size_t rank;
+    int (*deal)(void *context, const char *sent, char *received, size_t bytes_per_rank);
+    int (*gather)(void *context, char *buffer, size_t bytes_per_rank);
+} efp_ranks;
+
+/* EFP_DOT is EFP_SUM with weights of the values' own shape. A mean of no weight is NaN. */
+typedef enum { EFP_SUM, EFP_MEAN, EFP_DOT, EFP_NORM } efp_statistic;
+
+/* Round a statistic of a whole array, or with `ranks` of all their arrays, into one `result` of
+ * `type`. Weights, mask and ranks may be NULL. */
+efp_status efp_compute(efp_statistic statistic, const efp_array *values, const efp_array *weights,
+                       const efp_array *mask, const efp_ranks *ranks, efp_type type, void *result);
+
+/* A compact list of totals on the heap, which is how they reach bytes and the transport. */
 typedef struct efp_totals efp_totals;
 
 efp_status efp_create(size_t count, efp_totals **zeros);
 void efp_destroy(efp_totals *totals); /* accepts NULL */
 size_t efp_count(const efp_totals *totals);
+
+/* Copy totals to a new list, or from a list of as many. */
+efp_status efp_total_to_list(const efp_total *totals, size_t count, efp_totals **list);
+efp_status efp_total_from_list(const efp_totals *list, efp_total *totals, size_t count);
 
 /* Add `n` values, or `n` exact products, to total `index`. */
 efp_status efp_add(efp_totals *totals, size_t index, const double *values, size_t n);
@@ -83,15 +152,31 @@ efp_status efp_from_bytes(const unsigned char *bytes, size_t size, efp_totals **
 /* Seven doubles for each total. A plain sum of up to `ranks` such buffers is exact. */
 efp_status efp_to_transport(const efp_totals *totals, size_t ranks, double *buffer);
 efp_status efp_from_transport(const double *buffer, size_t length, efp_totals **totals);
-
-/* Replace `buffer` by its sum over all ranks, as an in-place MPI_SUM does. Returns 0 on success. */
-typedef int efp_sum_function(void *context, double *buffer, size_t length);
+/* Cut toward zero at 2**-108, the transport's lowest bit. */
+double efp_truncate(double value);
 
 /* Replace `totals` by their sums over `ranks` ranks. `call` describes the call, and ranks that
  * differ in it get EFP_MISMATCH. A rank that has already failed passes NULL for `totals`, and the
  * others get EFP_RANK_FAILED. */
 efp_status efp_allreduce(efp_totals *totals, const char *call, size_t ranks, efp_sum_function *sum,
                          void *context);
+
+/* The collectives of efp_mpi.h, over any message layer. */
+efp_status efp_list_allreduce(efp_totals *list, const efp_ranks *ranks);
+efp_status efp_total_allreduce(efp_total *totals, size_t count, const efp_ranks *ranks);
+efp_status efp_array_allreduce(const efp_array *values, const efp_ranks *ranks);
+
+/* The one message of a non-blocking sum: its length in doubles, or 0 for a capacity outside 1 to
+ * 2**20. A failure to pack is itself packed, so send the message either way. */
+size_t efp_message_length(size_t capacity);
+efp_status efp_message_pack(const efp_total *totals, size_t count, size_t capacity,
+                            double *message);
+efp_status efp_message_unpack(const double *summed, size_t capacity, size_t ranks,
+                              efp_total *totals, size_t count);
+
+#ifdef EFP_BUILDING_LIBRARY
+#pragma GCC visibility pop
+#endif
 
 #ifdef __cplusplus
 }

@@ -11,3 +11,7 @@ target_link_libraries(heat_c efp::mpi)
 
 add_executable(heat_fortran heat.f90)
 target_link_libraries(heat_fortran efp::fortran)
+
+find_package(OpenMP REQUIRED COMPONENTS Fortran)
+add_executable(ocean ocean.f90)
+target_link_libraries(ocean efp::fortran OpenMP::OpenMP_Fortran)

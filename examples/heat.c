@@ -31,15 +31,14 @@ int main(int argc, char **argv) {
     }
 
     /* Exact totals do not depend on how the cells are shared out. */
-    efp_totals *totals = NULL;
+    efp_total totals[2] = {0};
+    efp_array fluxes = {.data = flux, .type = EFP_FLOAT64, .dimensions = 1, .shape = &n};
+    efp_array areas = {.data = area, .type = EFP_FLOAT64, .dimensions = 1, .shape = &n};
     double sums[4] = {0};
-    require(efp_create(2, &totals));
-    require(efp_add(totals, 0, flux, n));
-    require(efp_add_products(totals, 1, flux, area, n));
-    require(efp_mpi_allreduce(totals, MPI_COMM_WORLD));
-    require(efp_value(totals, 0, &sums[0]));
-    require(efp_value(totals, 1, &sums[1]));
-    efp_destroy(totals);
+    require(efp_total_add_array(&totals[0], &fluxes, NULL, NULL));
+    require(efp_total_add_array(&totals[1], &fluxes, &areas, NULL));
+    require(efp_mpi_allreduce_totals(totals, 2, MPI_COMM_WORLD));
+    for (int i = 0; i < 2; i++) require(efp_total_value(&totals[i], EFP_FLOAT64, &sums[i]));
 
     /* Plain numbers, one from each rank, are summed in place and rounded once. */
     sums[2] = flux[0];

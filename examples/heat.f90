@@ -10,7 +10,7 @@ program heat
     integer, allocatable :: cells(:)
     real(real64), allocatable :: flux(:), area(:)
     real(real64) :: sums(4)
-    type(efp_accumulator) :: totals
+    type(efp_total) :: totals(2)
 
     call MPI_Init()
     call MPI_Comm_rank(MPI_COMM_WORLD, rank)
@@ -21,12 +21,10 @@ program heat
     area = 1e9_real64/(1 + mod(cells, 97))
 
     ! Exact totals do not depend on how the cells are shared out.
-    call efp_create(totals, 2)
-    call efp_add(totals, 1, flux)
-    call efp_add(totals, 2, flux, weights=area)
+    call efp_add(totals(1), flux)
+    call efp_add(totals(2), flux, weights=area)
     call efp_allreduce(totals, MPI_COMM_WORLD)
-    sums(1:2) = [efp_value(totals, 1), efp_value(totals, 2)]
-    call efp_destroy(totals)
+    sums(1:2) = efp_value(totals)
 
     ! Plain numbers, one from each rank, are summed in place and rounded once.
     sums(3:4) = [flux(1), area(1)]

@@ -188,7 +188,8 @@ efp_status efp_totals_sum_along(const efp_totals *totals, size_t terms, size_t i
 }
 
 efp_status efp_merge(efp_totals *totals, const efp_totals *other, int sign) {
-    if (totals->count != other->count || (sign != 1 && sign != -1)) return EFP_BAD_ARGUMENT;
+    if (!totals || !other || totals->count != other->count || (sign != 1 && sign != -1))
+        return EFP_BAD_ARGUMENT;
     efp_totals *merged = NULL;
     efp_status status = efp_totals_combine(totals, other, sign, &merged, NULL);
     if (!status) efp_totals_replace(totals, merged);

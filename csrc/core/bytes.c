@@ -234,6 +234,7 @@ efp_status efp_decode(const unsigned char *bytes, size_t size, efp_bytes_header 
 }
 
 efp_status efp_to_bytes(const efp_totals *totals, unsigned char **bytes, size_t *size) {
+    if (!totals || !bytes || !size) return EFP_BAD_ARGUMENT;
     *bytes = malloc(efp_encoding_room(totals));
     if (!*bytes) return EFP_NO_MEMORY;
     efp_status status = efp_encode(
@@ -246,6 +247,7 @@ efp_status efp_to_bytes(const efp_totals *totals, unsigned char **bytes, size_t 
 }
 
 efp_status efp_from_bytes(const unsigned char *bytes, size_t size, efp_totals **totals) {
+    if (!totals || (size > 0 && !bytes)) return EFP_BAD_ARGUMENT;
     efp_bytes_header header;
     efp_status status = efp_decode(bytes, size, &header, totals, NULL);
     if (status || header.kind == 0) return status;

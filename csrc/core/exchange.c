@@ -305,6 +305,7 @@ efp_status efp_exchange_run(efp_exchange *exchange, efp_channel channel) {
 
 efp_status efp_allreduce(efp_totals *totals, const char *call, size_t ranks, efp_sum_function *sum,
                          void *context) {
+    if (!call || !sum) return EFP_BAD_ARGUMENT;
     efp_exchange exchange = {.planes = planes_of(SUM_REAL), .ranks = ranks};
     efp_status own = totals ? efp_totals_combine(NULL, totals, 1, &exchange.totals, NULL) : EFP_OK;
     exchange.signature = efp_hash_call(totals ? totals->count : 0, call, strlen(call));

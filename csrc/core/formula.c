@@ -332,35 +332,3 @@ efp_status efp_exact_round(efp_exact *exact, const efp_formula *formula, efp_tar
     }
     return status;
 }
-
-efp_status efp_poison(const efp_totals *totals, size_t index, double counts[3]) {
-    if (index >= totals->count) return EFP_BAD_ARGUMENT;
-    fpu_state saved = fpu_enter();
-    for (int kind = NANS; kind < PLANES_PER_QUANTITY; kind++) {
-        efp_number count;
-        efp_totals_get(totals, plane_of(SUM_REAL, kind), index, &count);
-        counts[kind - NANS] = approximate(&count);
-    }
-    fpu_leave(saved);
-    return EFP_OK;
-}
-
-static efp_status round_total(const efp_totals *totals, size_t index, efp_type type, void *value) {
-    double counts[PLANES_PER_QUANTITY];
-    efp_status status = efp_poison(totals, index, &counts[NANS]);
-    if (status) return status;
-    efp_number sum;
-    fpu_state saved = fpu_enter();
-    efp_totals_get(totals, plane_of(SUM_REAL, FINITE), index, &sum);
-    status = store_result(value, type, poison_sum(counts), &sum);
-    fpu_leave(saved);
-    return status;
-}
-
-efp_status efp_value(const efp_totals *totals, size_t index, double *value) {
-    return round_total(totals, index, EFP_FLOAT64, value);
-}
-
-efp_status efp_float_value(const efp_totals *totals, size_t index, float *value) {
-    return round_total(totals, index, EFP_FLOAT32, value);
-}

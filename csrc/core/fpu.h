@@ -14,6 +14,11 @@
 #if FLT_EVAL_METHOD == 2 || FLT_EVAL_METHOD < 0
 #error "efp needs doubles evaluated as doubles: do not use x87 arithmetic"
 #endif
+/* Intel's compiler departs from IEEE arithmetic unasked, so this overrules it. */
+#ifdef __INTEL_LLVM_COMPILER
+#pragma float_control(precise, on)
+#pragma clang fp contract(off)
+#endif
 /* Clang defines no macro for -funsafe-math-optimizations, but rejects float_control under it. */
 #if defined(__clang__) && defined(__x86_64__)
 #pragma float_control(except, on, push) /* efp needs IEEE arithmetic: add -fno-fast-math */

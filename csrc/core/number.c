@@ -3,8 +3,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { CARRY_INTERVAL = 1 << 25 }; /* under 2**26 additions below 2**37 stay below 2**63 */
-
 void efp_number_cover(efp_number *number, int low, int high) {
     if (number->low == number->high) number->low = number->high = low;
     while (number->low > low) DIGIT(number, --number->low) = 0;
@@ -35,24 +33,22 @@ int efp_number_normalize(efp_number *number) {
     return 0;
 }
 
-static void count_addition(efp_number *number) {
-    if (++number->pending >= CARRY_INTERVAL) efp_number_normalize(number);
+bool efp_number_is_in_range(const efp_number *number) {
+    if (number->low < LOWEST_DIGIT || number->high > DIGIT_LIMIT) return false;
+    return number->high < DIGIT_LIMIT ||
+           llabs(DIGIT(number, DIGIT_LIMIT - 1)) + (number->low < DIGIT_LIMIT - 1) <=
+               TOP_DIGIT_BOUND;
 }
 
-/* Digit k, which holds 2**exponent, and the next two must be covered. */
-EFP_INLINE void spread_word(efp_number *number, int64_t value, int exponent, int k) {
-    int shift = exponent - k * DIGIT_BITS;
-    int64_t above = value >> (DIGIT_BITS - shift);
-    DIGIT(number, k) += (int64_t)((uint64_t)value << shift) & (DIGIT_BASE - 1);
-    DIGIT(number, k + 1) += above & (DIGIT_BASE - 1);
-    DIGIT(number, k + 2) += above >> DIGIT_BITS;
+static void count_addition(efp_number *number) {
+    if (++number->pending >= ADDITIONS_PER_CARRY) efp_number_normalize(number);
 }
 
 EFP_INLINE void add_word(efp_number *number, int64_t value, int exponent) {
     if (value == 0) return;
     int k = digit_of_exponent(exponent);
     if (k < number->low || k + 3 > number->high) efp_number_cover(number, k, k + 3);
-    spread_word(number, value, exponent, k);
+    spread_word(&DIGIT(number, 0), value, exponent, k);
     count_addition(number);
 }
 
@@ -61,17 +57,6 @@ void efp_number_add_scaled(efp_number *number, efp_int128 value, int exponent) {
         add_word(number, (int64_t)(value & INT64_MAX), exponent);
     }
     add_word(number, (int64_t)value, exponent);
-}
-
-/* finite == mantissa * 2**exponent */
-EFP_INLINE int64_t mantissa_of(double finite, int *exponent) {
-    uint64_t bits = bits_of(finite);
-    int biased = (int)(bits >> FRACTION_BITS) & EXPONENT_ONES;
-    int64_t magnitude =
-        (int64_t)((bits & FRACTION_MASK) | (uint64_t)(biased != 0) << FRACTION_BITS);
-    int64_t negative = (int64_t)bits >> 63;
-    *exponent = biased - (biased != 0) + LEAST_EXPONENT;
-    return (magnitude ^ negative) - negative;
 }
 
 void efp_number_add_double(efp_number *number, double finite) {
@@ -86,7 +71,7 @@ void efp_number_add_doubles(efp_number *number, const double *values, size_t n, 
     for (size_t i = 0; i < n; i++) {
         int exponent = 0;
         int64_t mantissa = mantissa_of(element_of(values, i), &exponent);
-        spread_word(number, sign * mantissa, exponent, digit_of_exponent(exponent));
+        spread_word(&DIGIT(number, 0), sign * mantissa, exponent, digit_of_exponent(exponent));
     }
     number->pending += (int)n;
     count_addition(number);

@@ -39,6 +39,31 @@ EFP_INLINE int digit_of_exponent(int exponent) {
     return (int)((unsigned)(exponent + NUMBER_REACH * DIGIT_BITS) / DIGIT_BITS) - NUMBER_REACH;
 }
 
+enum { ADDITIONS_PER_CARRY = 1 << 25 }; /* under 2**26 additions below 2**37 stay below 2**63 */
+
+/* finite == mantissa * 2**exponent */
+EFP_INLINE int64_t mantissa_of(double finite, int *exponent) {
+    uint64_t bits = bits_of(finite);
+    int biased = (int)(bits >> FRACTION_BITS) & EXPONENT_ONES;
+    int64_t magnitude =
+        (int64_t)((bits & FRACTION_MASK) | (uint64_t)(biased != 0) << FRACTION_BITS);
+    int64_t negative = (int64_t)bits >> 63;
+    *exponent = biased - (biased != 0) + LEAST_EXPONENT;
+    return (magnitude ^ negative) - negative;
+}
+
+/* Adds value * 2**exponent to digit k, which holds 2**exponent, and to the next two. */
+EFP_INLINE void spread_word(int64_t *digit_zero, int64_t value, int exponent, int k) {
+    int shift = exponent - k * DIGIT_BITS;
+    int64_t above = value >> (DIGIT_BITS - shift);
+    int64_t *digits = digit_zero + k;
+    digits[0] += (int64_t)((uint64_t)value << shift) & (DIGIT_BASE - 1);
+    __asm__("" : "+r"(digits)); /* as a vector, the next addition would wait for these stores */
+    digits[1] += above & (DIGIT_BASE - 1);
+    __asm__("" : "+r"(digits));
+    digits[2] += above >> DIGIT_BITS;
+}
+
 EFP_INLINE void efp_number_clear(efp_number *number) {
     number->low = number->high = number->pending = 0;
 }
@@ -49,6 +74,8 @@ void efp_number_cover(efp_number *number, int low, int high);
 /* Carries, so that all digits are below 2**36 and share a sign, and the outer two are not zero.
  * Returns that sign. */
 int efp_number_normalize(efp_number *number);
+/* Whether a normalized number can be stored as a total. */
+bool efp_number_is_in_range(const efp_number *number);
 
 /* Adds value * 2**exponent. */
 void efp_number_add_scaled(efp_number *number, efp_int128 value, int exponent);

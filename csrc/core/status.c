@@ -26,7 +26,7 @@ const char *efp_describe(efp_status status) {
         return "the bytes have a newer format version than this efp reads; upgrade efp";
     case EFP_TRANSPORT_LOW_BITS:
         return "a total has bits below 2**-108, which the transport cannot hold; the Fortran codes "
-               "cut each summand there, and accumulate(truncate(a)) gives their bins";
+               "cut each summand there, and adding efp_truncate(x) in place of x gives their bins";
     case EFP_TRANSPORT_TOO_LARGE:
         return "a slot is above 2**53 / ranks in magnitude, so the sum of the buffers could round";
     case EFP_TRANSPORT_DAMAGED:
@@ -42,6 +42,17 @@ const char *efp_describe(efp_status status) {
                "the keys";
     case EFP_COMM_FAILED:
         return "MPI is not running, or reported an error";
+    case EFP_BAD_SHAPE:
+        return "the weights and the mask must each be a scalar, or have the shape of the values or "
+               "of their fastest axes, and the two arrays of a dot product must have one shape";
+    case EFP_BAD_COUNT:
+        return "the number of totals does not fit the length of the values' slowest axis, or the "
+               "list, buffer, request or capacity";
+    case EFP_BAD_TYPE:
+        return "the call does not take an array or result of that type";
+    case EFP_UNKNOWN_SIZE:
+        return "an array's last extent is unknown: pass an assumed-size array as x(:n), and an "
+               "empty section as x(i:max(j, i - 1))";
     }
     return "unknown status";
 }

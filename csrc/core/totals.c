@@ -9,9 +9,10 @@ static size_t page_count(const efp_totals *totals) {
 }
 
 efp_status efp_create(size_t count, efp_totals **zeros) {
+    if (!zeros) return EFP_BAD_ARGUMENT;
     *zeros = count <= PTRDIFF_MAX ? malloc(sizeof(efp_totals)) : NULL;
     if (!*zeros) return EFP_NO_MEMORY;
-    **zeros = (efp_totals){.count = count};
+    **zeros = (efp_totals){.count = count, .lock = PTHREAD_MUTEX_INITIALIZER};
     return EFP_OK;
 }
 
@@ -25,7 +26,7 @@ void efp_destroy(efp_totals *totals) {
     free(totals);
 }
 
-size_t efp_count(const efp_totals *totals) { return totals->count; }
+size_t efp_count(const efp_totals *totals) { return totals ? totals->count : 0; }
 
 efp_totals *efp_totals_share(efp_totals *totals) {
     totals->sharers++;
@@ -91,12 +92,7 @@ void efp_totals_get(const efp_totals *totals, int plane, size_t index, efp_numbe
 
 efp_status efp_totals_set(efp_totals *totals, int plane, size_t index, efp_number *number) {
     efp_number_normalize(number);
-    if (number->low < LOWEST_DIGIT || number->high > DIGIT_LIMIT ||
-        (number->high == DIGIT_LIMIT &&
-         llabs(DIGIT(number, DIGIT_LIMIT - 1)) + (number->low < DIGIT_LIMIT - 1) >
-             TOP_DIGIT_BOUND)) {
-        return EFP_OUT_OF_RANGE;
-    }
+    if (!efp_number_is_in_range(number)) return EFP_OUT_OF_RANGE;
     efp_status status = reserve(totals, plane, index, number->low, number->high);
     if (status) return status;
     const efp_rows *page = efp_totals_page(totals, plane, index);

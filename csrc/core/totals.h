@@ -2,6 +2,7 @@
 #ifndef EFP_TOTALS_H
 #define EFP_TOTALS_H
 
+#include <pthread.h>
 #include <stdatomic.h>
 
 #include "poll.h"
@@ -62,6 +63,7 @@ struct efp_totals {
     size_t count;
     atomic_size_t sharers;   /* owners beyond the first; while there are any, nothing changes */
     efp_rows *pages[PLANES]; /* NULL for a plane of zeros */
+    pthread_mutex_t lock;    /* for the calls of efp.h that take an index, as totals share pages */
 };
 
 /* Totals first, first + step, ..., or with `index`, index[0], index[step], ... */

@@ -82,9 +82,18 @@ efp_status efp_transport_unpack(const double *buffer, size_t length, efp_totals 
 }
 
 efp_status efp_to_transport(const efp_totals *totals, size_t ranks, double *buffer) {
+    if (!totals || (totals->count > 0 && !buffer)) return EFP_BAD_ARGUMENT;
     return efp_transport_pack(totals, ranks, buffer, NULL);
 }
 
 efp_status efp_from_transport(const double *buffer, size_t length, efp_totals **totals) {
+    if (!totals || (length > 0 && !buffer)) return EFP_BAD_ARGUMENT;
     return efp_transport_unpack(buffer, length, totals, NULL);
+}
+
+/* On the bits, so that the caller's floating-point mode does not matter. */
+double efp_truncate(double value) {
+    int cut = BOTTOM * DIGIT_BITS - (exponent_above(value) - DBL_MANT_DIG);
+    if (cut <= 0) return value;
+    return double_of(bits_of(value) & (cut > FRACTION_BITS ? SIGN_BIT : UINT64_MAX << cut));
 }

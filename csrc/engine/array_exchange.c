@@ -114,6 +114,33 @@ static void copy_run(char *to, const efp_input *input, efp_offsets at, const efp
     }
 }
 
+/* Finds element `place`, and returns how many from there on lie in one row, up to `most`. */
+static size_t find_run(const efp_walk *walk, size_t place, size_t most, efp_offsets *at) {
+    const efp_axis *axes = walk->axes;
+    *at = (efp_offsets){0};
+    for (size_t axis = 0, rest = place; rest > 0; rest /= axes[axis++].length)
+        efp_advance(at, &axes[axis].stride, (ptrdiff_t)(rest % axes[axis].length));
+    return LEAST(axes[0].length - place % axes[0].length, most);
+}
+
+static void write_portion(const job *work, const efp_exchanged_array *array, const char *sums,
+                          size_t first, size_t n) {
+    size_t size = efp_result_size(&array->formula);
+    if (array->result) {
+        memcpy(array->result + first * size, sums, n * size);
+        return;
+    }
+    ptrdiff_t stride = work->walk.axes[0].stride.of[VALUES];
+    for (size_t done = 0, run = 0; done < n; done += run) {
+        efp_offsets at;
+        run = find_run(&work->walk, first + done, n - done, &at);
+        char *to = (char *)array->input.operands[VALUES].data + at.of[VALUES];
+        size_t step = stride == (ptrdiff_t)size ? run : 1;
+        for (size_t i = 0; i < run; i += step)
+            memcpy(to + (ptrdiff_t)i * stride, sums + (done + i) * size, step * size);
+    }
+}
+
 /* The `length` elements from `first` on, contiguous and native, with zeros past the array's end. */
 static const char *read_portion(job *work, const efp_exchanged_array *array, size_t first,
                                 size_t length) {
@@ -127,10 +154,8 @@ static const char *read_portion(job *work, const efp_exchanged_array *array, siz
         return input->operands[VALUES].data + first * size;
     }
     for (size_t done = 0, run = 0; done < n; done += run) {
-        efp_offsets at = {0};
-        for (size_t axis = 0, rest = first + done; rest > 0; rest /= axes[axis++].length)
-            efp_advance(&at, &axes[axis].stride, (ptrdiff_t)(rest % axes[axis].length));
-        run = LEAST(axes[0].length - (first + done) % axes[0].length, n - done);
+        efp_offsets at;
+        run = find_run(&work->walk, first + done, n - done, &at);
         copy_run(work->sent + done * size, input, at, &axes[0].stride, run);
     }
     memset(work->sent + n * size, 0, (length - n) * size);
@@ -183,7 +208,8 @@ static efp_status add_portion(job *work, const efp_exchanged_array *array, const
         return send_to_owners(work, array, first, plan->share) ? EFP_COMM_FAILED : status;
     }
     efp_status status = EFP_OK;
-    char *portion = n == length ? array->result + first * size : work->sent;
+    bool is_direct = n == length && array->result;
+    char *portion = is_direct ? array->result + first * size : work->sent;
     if (plan->reduction) {
         status = efp_reduction_run(plan->reduction,
                                    (efp_target){.values = portion + channel.rank * share_bytes});
@@ -194,7 +220,7 @@ static efp_status add_portion(job *work, const efp_exchanged_array *array, const
                           (efp_target){.values = work->sums});
         if (channel.deal(channel.context, work->sums, portion, share_bytes)) return EFP_COMM_FAILED;
     }
-    if (n < length) memcpy(array->result + first * size, portion, n * size);
+    if (!is_direct) write_portion(work, array, portion, first, n);
     return status;
 }
 

@@ -11,7 +11,8 @@
 typedef struct {
     efp_input input;     /* values, which count as zero under a mask if it has one */
     efp_formula formula; /* a total */
-    char *result;        /* contiguous, in C order; it may be the values themselves */
+    /* Contiguous, in C order; it may be the values themselves. NULL overwrites strided values. */
+    char *result;
     /* Rank r gets the elements from edges[r] to edges[r + 1]. Without edges, all get all. */
     const ptrdiff_t *edges;
 } efp_exchanged_array;

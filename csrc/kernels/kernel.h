@@ -179,6 +179,16 @@ typedef struct {
     double scale, tolerance;
 } efp_groups;
 
+/* A request to add x, or x * y, where a mask's byte is set. Both `y` and `mask` may lack data. */
+enum { SECTION_ELEMENTS = 4096, WIDE_MASK = 4 };
+typedef struct {
+    efp_stream x, y, mask;
+    bool mask_is_wide; /* its bytes are WIDE_MASK apart, as Fortran's are */
+    efp_extent extent; /* of at most SECTION_ELEMENTS */
+    int top;           /* a guess at the exponent above the terms, which each call improves */
+    size_t kept;       /* a running count */
+} efp_section;
+
 /* Buffers that kernels read or write whole are dense, and have room for a whole last vector. */
 typedef struct {
     const char *name;
@@ -214,6 +224,8 @@ typedef struct {
     /* Adds sign * values, or returns false if any is not finite. `wide` is kept between calls. */
     bool (*add_deep)(efp_number *sum, efp_table *table, const double *values, size_t n, int sign,
                      int *wide, double *scratch);
+    /* Adds exactly, or returns false if the terms are not finite or span over 44 binades. */
+    bool (*add_section)(efp_number *sum, efp_section *request);
     void (*flush_table)(efp_number *sum, efp_table *table);
     /* Adds sign * values to the first lanes of `rows`, or returns false if any is not finite. */
     bool (*deposit)(efp_rows *rows, const double *values, size_t n, int sign, double *scratch);

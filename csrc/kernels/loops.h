@@ -9,6 +9,7 @@
 #include "load.h"
 #include "multiply.h"
 #include "pairs.h"
+#include "section.h"
 #include "shift.h"
 #include "sweep.h"
 
@@ -25,6 +26,7 @@
      .shift = shift_values,      \
      .multiply = multiply,       \
      .add_deep = add_deep,       \
+     .add_section = add_section, \
      .flush_table = flush_table, \
      .deposit = deposit,         \
      .prefix_sums = prefix_sums, \

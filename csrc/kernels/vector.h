@@ -181,6 +181,19 @@ EFP_INLINE ivec set_bytes(const char *from, size_t n) {
     return ((uvec){EACH_LANE(BYTE_MASK, 0)} & bytes) != 0;
 }
 
+/* WIDTH words of 32 bits, one in each lane. */
+EFP_INLINE uvec load_words(const void *from) {
+#if WIDTH == 8
+    return (uvec)_mm512_cvtepu32_epi64(_mm256_loadu_si256(from));
+#elif WIDTH == 4
+    return (uvec)_mm256_cvtepu32_epi64(_mm_loadu_si128(from));
+#else
+    uint32_t words[WIDTH];
+    memcpy(words, from, sizeof words);
+    return (uvec){words[0], words[1]};
+#endif
+}
+
 /* a * b + c, fused if that is quick. */
 EFP_INLINE vec product_plus(vec a, vec b, vec c) {
 #ifdef NO_FUSED_INSTRUCTION

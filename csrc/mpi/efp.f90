@@ -1,60 +1,150 @@
-! Exact sums from Fortran. Totals are numbered from 1. Like stat= in allocate, the optional status
+! Exact sums from Fortran. All the arithmetic is in C. Like stat= in allocate, the optional status
 ! receives a failure, and without it a failure stops the program with a message.
 module efp
     use, intrinsic :: iso_c_binding
-    use mpi_f08, only: MPI_Comm
     implicit none
     private
 
-    public :: efp_accumulator, efp_create, efp_destroy, efp_count, efp_add, efp_merge, efp_value, &
-              efp_poison, efp_to_bytes, efp_from_bytes, efp_to_transport, efp_from_transport, &
-              efp_allreduce, efp_describe
+    public :: efp_total, efp_request, efp_accumulator, efp_sum, efp_mean, efp_dot, efp_norm, &
+              efp_add, efp_value, efp_float_value, efp_ratio, efp_poison, efp_truncate, &
+              operator(+), operator(-), operator(==), operator(/=), efp_allreduce, efp_iallreduce, &
+              efp_test, efp_wait, efp_to_bytes, efp_from_bytes, efp_to_transport, &
+              efp_from_transport, efp_create, efp_destroy, efp_count, efp_merge, efp_describe
 
+    ! The constants of efp.h.
     integer, parameter, public :: EFP_DIGITS = 6, EFP_PREC_WIDTH = 36, EFP_TRANSPORT_WIDTH = 7, &
                                   EFP_MAX_RANKS = 131072
-    ! The values of efp_status in efp.h.
     integer, parameter, public :: &
         EFP_OK = 0, EFP_NO_MEMORY = 1, EFP_BAD_ARGUMENT = 2, EFP_OUT_OF_RANGE = 3, &
         EFP_DAMAGED_BYTES = 9, EFP_NEWER_FORMAT = 10, EFP_TRANSPORT_LOW_BITS = 11, &
         EFP_TRANSPORT_TOO_LARGE = 12, EFP_TRANSPORT_DAMAGED = 13, EFP_TOO_MANY_RANKS = 14, &
-        EFP_RANK_FAILED = 15, EFP_MISMATCH = 16, EFP_COMM_FAILED = 17
+        EFP_RANK_FAILED = 15, EFP_MISMATCH = 16, EFP_COMM_FAILED = 17, EFP_BAD_SHAPE = 18, &
+        EFP_BAD_COUNT = 19, EFP_UNKNOWN_SIZE = 21
+    integer(c_int), parameter :: BOOL = 0, INT32 = 3, INT64 = 4, FLOAT32 = 10, FLOAT64 = 11
+    integer(c_int), parameter :: SUM_STATISTIC = 0, MEAN_STATISTIC = 1, DOT_STATISTIC = 2, &
+                                 NORM_STATISTIC = 3
 
-    ! A handle to a list of exact totals. As with a communicator, assignment copies only the handle.
-    type :: efp_accumulator
+    ! One exact total. It starts at zero, and assignment copies it.
+    type, bind(c) :: efp_total
         private
-        type(c_ptr) :: totals = c_null_ptr
+        real(c_double) :: poison(3) = 0
+        integer(c_int64_t) :: additions = 0, digits(179) = 0
     end type
 
-    ! One procedure for each rank: with assumed rank, gfortran cannot tell some empty arrays from
-    ! an assumed-size one, whose length is unknown.
+    ! A list of totals, numbered from 1.
+    type :: efp_accumulator
+        private
+        type(efp_total), allocatable :: totals(:)
+    end type
+
+    type :: efp_request
+        private
+        type(c_ptr) :: started = c_null_ptr
+    end type
+
+    ! Where an array lies; efp_fortran.c reads it.
+    integer(c_int), parameter :: MAX_RANK = 15, ABSENT = -1
+    type, bind(c) :: section
+        integer(c_int) :: rank, type
+        integer(c_intptr_t) :: addresses(0:MAX_RANK)
+        integer(c_ptrdiff_t) :: extents(MAX_RANK)
+    end type
+
+    interface efp_sum
+        module procedure sum_r64, sum_r32, sum_i32, sum_i64, &
+            sum_r64_by_r32, sum_r32_by_r32, sum_i32_by_r32, sum_i64_by_r32
+    end interface
+
+    interface efp_mean
+        module procedure mean_r64, mean_r32, mean_i32, mean_i64, &
+            mean_r64_by_r32, mean_r32_by_r32, mean_i32_by_r32, mean_i64_by_r32
+    end interface
+
+    interface efp_dot
+        module procedure dot_r64_r64, dot_r64_r32, dot_r32_r64, dot_r32_r32
+    end interface
+
+    interface efp_norm
+        module procedure norm_r64, norm_r32
+    end interface
+
     interface efp_add
-        module procedure add_doubles_0, add_doubles_1, add_doubles_2, &
-            add_doubles_3, add_doubles_4, add_doubles_5
-        module procedure add_floats_0, add_floats_1, add_floats_2, &
-            add_floats_3, add_floats_4, add_floats_5
-        module procedure add_products_0, add_products_1, add_products_2, &
-            add_products_3, add_products_4, add_products_5
+        module procedure add_r64, add_r32, add_i32, add_i64, &
+            add_r64_by_r32, add_r32_by_r32, add_i32_by_r32, add_i64_by_r32, &
+            add_listed_r64, add_listed_r32, add_listed_products
+    end interface
+
+    interface efp_total
+        module procedure total_of
+    end interface
+
+    interface operator(+)
+        module procedure plus
+    end interface
+
+    interface operator(-)
+        module procedure minus, negative
+    end interface
+
+    interface operator(==)
+        module procedure equal
+    end interface
+
+    interface operator(/=)
+        module procedure unequal
+    end interface
+
+    interface efp_value
+        module procedure total_value, listed_value
+    end interface
+
+    interface efp_poison
+        module procedure total_poison, listed_poison
+    end interface
+
+    interface efp_truncate
+        module procedure truncate_r64, truncate_r32
     end interface
 
     interface efp_allreduce
-        module procedure allreduce_totals, allreduce_totals_f08, allreduce_list, allreduce_list_f08
+        module procedure allreduce_totals, allreduce_list, allreduce_r64, allreduce_r32
+    end interface
+
+    interface efp_to_bytes
+        module procedure totals_to_bytes, list_to_bytes
+    end interface
+
+    interface efp_from_bytes
+        module procedure totals_from_bytes, list_from_bytes
+    end interface
+
+    interface efp_to_transport
+        module procedure totals_to_transport, list_to_transport
+    end interface
+
+    interface efp_from_transport
+        module procedure totals_from_transport, list_from_transport
     end interface
 
     include 'efp_interfaces.inc'
 
+    !$omp declare reduction(+: efp_total: omp_out = omp_out + omp_in) &
+    !$omp initializer(omp_priv = efp_total())
+
 contains
 
-    function efp_describe(status) result(text)
+    include 'efp_kinds.inc'
+    include 'efp_accumulator.inc'
+
+    pure function efp_describe(status) result(text)
         integer, intent(in) :: status
         character(:), allocatable :: text
-        character(kind=c_char), pointer :: letters(:)
-        call c_f_pointer(c_describe(int(status, c_int)), letters, &
-                         [c_strlen(c_describe(int(status, c_int)))])
-        allocate (character(size(letters)) :: text)
-        text = transfer(letters, text)
+        character(256) :: padded
+        call c_describe(int(status, c_int), padded, len(padded, c_size_t))
+        text = trim(padded)
     end function
 
-    subroutine report(code, status)
+    pure subroutine report(code, status)
         integer(c_int), intent(in) :: code
         integer, intent(out), optional :: status
         character(:), allocatable :: message
@@ -66,139 +156,296 @@ contains
         end if
     end subroutine
 
-    ! Gives acc the fresh totals of a call that succeeded.
-    subroutine adopt(acc, fresh, code, status)
-        type(efp_accumulator), intent(inout) :: acc
-        type(c_ptr), intent(in) :: fresh
-        integer(c_int), intent(in) :: code
-        integer, intent(out), optional :: status
-        if (code == EFP_OK) then
-            call c_destroy(acc%totals)
-            acc%totals = fresh
-        end if
-        call report(code, status)
-    end subroutine
-
-    ! Makes acc a list of count zeros, releasing what it held.
-    subroutine efp_create(acc, count, status)
-        type(efp_accumulator), intent(inout) :: acc
-        integer, intent(in) :: count
-        integer, intent(out), optional :: status
-        type(c_ptr) :: fresh
-        integer(c_int) :: code
-        code = EFP_BAD_ARGUMENT
-        if (count >= 0) code = c_create(int(count, c_size_t), fresh)
-        call adopt(acc, fresh, code, status)
-    end subroutine
-
-    subroutine efp_destroy(acc)
-        type(efp_accumulator), intent(inout) :: acc
-        call adopt(acc, c_null_ptr, int(EFP_OK, c_int))
-    end subroutine
-
-    integer function efp_count(acc)
-        type(efp_accumulator), intent(in) :: acc
-        efp_count = 0
-        if (c_associated(acc%totals)) efp_count = int(c_count(acc%totals))
+    ! The four kinds of values differ in their number of digits.
+    pure integer(c_int) function type_of(bits)
+        integer, value :: bits
+        type_of = FLOAT64
+        if (bits == digits(0.0_c_float)) type_of = FLOAT32
+        if (bits == digits(0_c_int32_t)) type_of = INT32
+        if (bits == digits(0_c_int64_t)) type_of = INT64
     end function
 
-    ! C checks the index, but cannot be given an accumulator that was never created.
-    logical function exists(acc)
-        type(efp_accumulator), intent(in) :: acc
-        exists = c_associated(acc%totals)
+    ! present(), for an argument that only some of the procedures with one body make optional.
+    pure logical function given(array)
+        type(*), intent(in), optional :: array(..)
+        given = present(array)
     end function
-
-    subroutine add_doubles(acc, index, values, count, status)
-        real(c_double), intent(in), target :: values(*)
-        integer(c_size_t), intent(in) :: count
-        include 'efp_add_arguments.inc'
-        if (exists(acc)) then
-            call report(c_add(acc%totals, index - 1_c_size_t, c_loc(values), count), status)
-        else
-            call report(EFP_BAD_ARGUMENT, status)
-        end if
-    end subroutine
-
-    subroutine add_floats(acc, index, values, count, status)
-        real(c_float), intent(in), target :: values(*)
-        integer(c_size_t), intent(in) :: count
-        include 'efp_add_arguments.inc'
-        if (exists(acc)) then
-            call report(c_add_floats(acc%totals, index - 1_c_size_t, c_loc(values), count), status)
-        else
-            call report(EFP_BAD_ARGUMENT, status)
-        end if
-    end subroutine
-
-    subroutine add_products(acc, index, values, weights, extents, weight_extents, status)
-        real(c_double), intent(in), target :: values(*), weights(*)
-        integer(c_size_t), intent(in) :: extents(:), weight_extents(:)
-        include 'efp_add_arguments.inc'
-        if (exists(acc) .and. all(max(extents, 0_c_size_t) == max(weight_extents, 0_c_size_t))) then
-            call report(c_add_products(acc%totals, index - 1_c_size_t, c_loc(values), &
-                                       c_loc(weights), product(max(extents, 0_c_size_t))), status)
-        else
-            call report(EFP_BAD_ARGUMENT, status)
-        end if
-    end subroutine
-
-    include 'efp_add_ranks.inc'
 
     ! gfortran gives some empty arrays a negative extent.
-    integer(c_size_t) function length(array)
+    pure integer(c_size_t) function length(array)
         type(*), intent(in) :: array(..)
         length = product(max(shape(array, c_size_t), 0_c_size_t))
     end function
 
-    ! Adds other to acc, total by total, or with a sign of -1 subtracts it.
-    subroutine efp_merge(acc, other, sign, status)
-        type(efp_accumulator), intent(inout) :: acc
-        type(efp_accumulator), intent(in) :: other
-        integer, intent(in), optional :: sign
-        integer, intent(out), optional :: status
-        integer(c_int) :: code, factor
-        code = EFP_BAD_ARGUMENT
-        factor = 1
-        if (present(sign)) factor = sign
-        if (exists(acc) .and. exists(other)) code = c_merge(acc%totals, other%totals, factor)
-        call report(code, status)
+    ! gfortran gives an empty temporary the bounds of an assumed-size array, but not through bind(c).
+    pure logical function is_assumed_size(x)
+        class(*), intent(in), target :: x(..)
+        is_assumed_size = .false.
+        if (any(ubound(x) == -1)) is_assumed_size = last_extent(x) == -1
+    end function
+
+    pure integer(c_ptrdiff_t) function last_extent(x) bind(c, name='')
+        type(*), intent(in) :: x(..)
+        integer(c_ptrdiff_t) :: extents(MAX_RANK)
+        extents(:rank(x)) = shape(x, c_ptrdiff_t)
+        last_extent = extents(rank(x))
+    end function
+
+    ! -1, which C refuses, for an assumed-size array.
+    pure integer(c_size_t) function count_of(totals)
+        type(efp_total), intent(in), target :: totals(..)
+        count_of = length(totals)
+        if (count_of > 0) return
+        if (is_assumed_size(totals)) count_of = -1
+    end function
+
+    pure integer(c_intptr_t) function address(element)
+        type(*), intent(in), target :: element
+        address = transfer(c_loc(element), address)
+    end function
+
+    ! Standard Fortran tells no strides, but it does tell where neighbouring elements are.
+    ! gfortran starts some arrays at 0 here, so each branch asks for the bounds.
+    pure subroutine describe(x, type, found)
+        class(*), intent(in), target :: x(..)
+        integer(c_int), value :: type
+        type(section), intent(inout) :: found
+        integer(c_ptrdiff_t) :: i(MAX_RANK), step(0:MAX_RANK), reach(0:MAX_RANK)
+        integer(c_intptr_t) :: at
+        integer :: axis
+        found%rank = int(rank(x), c_int)
+        found%type = type
+        found%addresses(0) = 0
+        found%extents(:rank(x)) = shape(x, c_ptrdiff_t)
+        if (any(found%extents(:rank(x)) <= 0)) then
+            found%extents(:rank(x)) = max(found%extents(:rank(x)), 0_c_ptrdiff_t)
+            if (is_assumed_size(x)) found%extents(rank(x)) = -1
+            return
+        end if
+        reach(0) = 0
+        reach(1:rank(x)) = min(found%extents(:rank(x)) - 1, 1_c_ptrdiff_t)
+        step = 0
+        at = 0
+        do axis = 0, rank(x)
+            step(axis) = reach(axis)
+            select rank (x)
+            rank (0); at = address(x)
+            rank (1); i(:1) = lbound(x, kind=c_size_t) + step(1:1)
+                at = address(x(i(1)))
+            rank (2); i(:2) = lbound(x, kind=c_size_t) + step(1:2)
+                at = address(x(i(1), i(2)))
+            rank (3); i(:3) = lbound(x, kind=c_size_t) + step(1:3)
+                at = address(x(i(1), i(2), i(3)))
+            rank (4); i(:4) = lbound(x, kind=c_size_t) + step(1:4)
+                at = address(x(i(1), i(2), i(3), i(4)))
+            rank (5); i(:5) = lbound(x, kind=c_size_t) + step(1:5)
+                at = address(x(i(1), i(2), i(3), i(4), i(5)))
+            rank (6); i(:6) = lbound(x, kind=c_size_t) + step(1:6)
+                at = address(x(i(1), i(2), i(3), i(4), i(5), i(6)))
+            rank (7); i(:7) = lbound(x, kind=c_size_t) + step(1:7)
+                at = address(x(i(1), i(2), i(3), i(4), i(5), i(6), i(7)))
+            rank (8); i(:8) = lbound(x, kind=c_size_t) + step(1:8)
+                at = address(x(i(1), i(2), i(3), i(4), i(5), i(6), i(7), i(8)))
+            rank (9); i(:9) = lbound(x, kind=c_size_t) + step(1:9)
+                at = address(x(i(1), i(2), i(3), i(4), i(5), i(6), i(7), i(8), i(9)))
+            rank (10); i(:10) = lbound(x, kind=c_size_t) + step(1:10)
+                at = address(x(i(1), i(2), i(3), i(4), i(5), i(6), i(7), i(8), i(9), i(10)))
+            rank (11); i(:11) = lbound(x, kind=c_size_t) + step(1:11)
+                at = address(x(i(1), i(2), i(3), i(4), i(5), i(6), i(7), i(8), i(9), i(10), &
+                               i(11)))
+            rank (12); i(:12) = lbound(x, kind=c_size_t) + step(1:12)
+                at = address(x(i(1), i(2), i(3), i(4), i(5), i(6), i(7), i(8), i(9), i(10), &
+                               i(11), i(12)))
+            rank (13); i(:13) = lbound(x, kind=c_size_t) + step(1:13)
+                at = address(x(i(1), i(2), i(3), i(4), i(5), i(6), i(7), i(8), i(9), i(10), &
+                               i(11), i(12), i(13)))
+            rank (14); i(:14) = lbound(x, kind=c_size_t) + step(1:14)
+                at = address(x(i(1), i(2), i(3), i(4), i(5), i(6), i(7), i(8), i(9), i(10), &
+                               i(11), i(12), i(13), i(14)))
+            rank (15); i(:15) = lbound(x, kind=c_size_t) + step(1:15)
+                at = address(x(i(1), i(2), i(3), i(4), i(5), i(6), i(7), i(8), i(9), i(10), &
+                               i(11), i(12), i(13), i(14), i(15)))
+            end select
+            found%addresses(axis) = at
+            step(axis) = 0
+        end do
     end subroutine
 
-    real(c_double) function efp_value(acc, index, status) result(rounded)
-        type(efp_accumulator), intent(in) :: acc
-        integer, intent(in) :: index
+    ! Takes the communicators of `use mpi` and of `use mpi_f08`. Anything else is no handle.
+    integer(c_int64_t) function handle_of(comm)
+        class(*), intent(in) :: comm
+        handle_of = huge(handle_of)
+        select type (comm)
+        type is (integer(c_int32_t))
+            handle_of = comm
+        type is (integer(c_int64_t))
+            handle_of = comm
+        type is (real(c_float))
+        type is (logical)
+        type is (character(*))
+        class default ! which is as near as select type comes to MPI_Comm, a bind(c) type
+            if (storage_size(comm) == storage_size(0_c_int)) handle_of = transfer(comm, 0_c_int)
+        end select
+    end function
+
+    real(c_double) function not_a_number()
+        not_a_number = transfer(int(z'7FF8000000000000', c_int64_t), not_a_number)
+    end function
+
+    real(c_double) function compute(statistic, sections, comm, status) result(rounded)
+        integer(c_int), value :: statistic
+        type(section), intent(in) :: sections(3)
+        class(*), intent(in), optional :: comm
         integer, intent(out), optional :: status
+        rounded = not_a_number()
+        if (present(comm)) then
+            call report(c_compute(statistic, sections, handle_of(comm), rounded), status)
+        else
+            call report(c_compute(statistic, sections, rounded=rounded), status)
+        end if
+    end function
+
+    elemental type(efp_total) function total_of(x) result(total)
+        real(c_double), intent(in) :: x
+        call add_r64(total, x)
+    end function
+
+    pure subroutine merge_one(total, other, sign)
+        type(efp_total), intent(inout), target :: total
+        type(efp_total), intent(in), target :: other
+        integer(c_int), value :: sign
         integer(c_int) :: code
-        code = EFP_BAD_ARGUMENT
-        rounded = transfer(int(z'7FF8000000000000', c_int64_t), rounded) ! NaN
-        if (exists(acc)) code = c_value(acc%totals, index - 1_c_size_t, rounded)
-        call report(code, status)
+        call c_merge(c_loc(total), c_loc(other), 1_c_size_t, sign, code)
+        call report(code)
+    end subroutine
+
+    elemental type(efp_total) function plus(a, b) result(total)
+        type(efp_total), intent(in) :: a, b
+        total = a
+        call merge_one(total, b, 1_c_int)
+    end function
+
+    elemental type(efp_total) function minus(a, b) result(total)
+        type(efp_total), intent(in) :: a, b
+        total = a
+        call merge_one(total, b, -1_c_int)
+    end function
+
+    elemental type(efp_total) function negative(a)
+        type(efp_total), intent(in) :: a
+        negative = efp_total() - a
+    end function
+
+    elemental logical function equal(a, b)
+        type(efp_total), intent(in) :: a, b
+        equal = c_equal(a, b) /= 0
+    end function
+
+    elemental logical function unequal(a, b)
+        type(efp_total), intent(in) :: a, b
+        unequal = c_equal(a, b) == 0
+    end function
+
+    elemental real(c_double) function total_value(total) result(rounded)
+        type(efp_total), intent(in) :: total
+        call c_round(total, type=FLOAT64, rounded=rounded)
+    end function
+
+    elemental real(c_float) function efp_float_value(total) result(rounded)
+        type(efp_total), intent(in) :: total
+        call c_round(total, type=FLOAT32, rounded=rounded)
+    end function
+
+    elemental real(c_double) function efp_ratio(numerator, denominator) result(rounded)
+        type(efp_total), intent(in) :: numerator, denominator
+        call c_round(numerator, denominator, FLOAT64, rounded)
     end function
 
     ! The counts of NaN, +inf and -inf inputs.
-    function efp_poison(acc, index, status) result(counts)
-        type(efp_accumulator), intent(in) :: acc
-        integer, intent(in) :: index
-        integer, intent(out), optional :: status
+    pure function total_poison(total) result(counts)
+        type(efp_total), intent(in) :: total
         real(c_double) :: counts(3)
-        integer(c_int) :: code
-        code = EFP_BAD_ARGUMENT
-        counts = 0
-        if (exists(acc)) code = c_poison(acc%totals, index - 1_c_size_t, counts)
-        call report(code, status)
+        counts = total%poison
     end function
 
-    subroutine efp_to_bytes(acc, bytes, status)
-        type(efp_accumulator), intent(in) :: acc
+    elemental real(c_double) function truncate_r64(x)
+        real(c_double), intent(in) :: x
+        truncate_r64 = c_truncate(x)
+    end function
+
+    elemental real(c_float) function truncate_r32(x)
+        real(c_float), intent(in) :: x
+        truncate_r32 = real(c_truncate(real(x, c_double)), c_float)
+    end function
+
+    subroutine allreduce_totals(totals, comm, status)
+        type(efp_total), intent(inout), target, contiguous :: totals(..)
+        class(*), intent(in) :: comm
+        integer, intent(out), optional :: status
+        call report(c_allreduce(c_loc(totals), count_of(totals), handle_of(comm)), status)
+    end subroutine
+
+    subroutine allreduce_r64(values, comm, status)
+        real(c_double), intent(inout), target :: values(..)
+        class(*), intent(in) :: comm
+        integer, intent(out), optional :: status
+        type(section) :: found
+        call describe(values, FLOAT64, found)
+        call report(c_allreduce_array(found, handle_of(comm)), status)
+    end subroutine
+
+    subroutine allreduce_r32(values, comm, status)
+        real(c_float), intent(inout), target :: values(..)
+        class(*), intent(in) :: comm
+        integer, intent(out), optional :: status
+        type(section) :: found
+        call describe(values, FLOAT32, found)
+        call report(c_allreduce_array(found, handle_of(comm)), status)
+    end subroutine
+
+    subroutine efp_iallreduce(totals, comm, request, capacity, status)
+        type(efp_total), intent(in), target, contiguous :: totals(..)
+        class(*), intent(in) :: comm
+        type(efp_request), intent(out) :: request
+        integer, intent(in), optional :: capacity
+        integer, intent(out), optional :: status
+        integer(c_size_t) :: room
+        room = 0
+        if (present(capacity)) room = capacity
+        call report(c_iallreduce(c_loc(totals), count_of(totals), room, handle_of(comm), &
+                                 request%started), status)
+    end subroutine
+
+    ! Lets the message advance, and tells whether efp_wait would return at once.
+    subroutine efp_test(request, arrived, status)
+        type(efp_request), intent(in) :: request
+        logical, intent(out) :: arrived
+        integer, intent(out), optional :: status
+        integer(c_int) :: flag
+        flag = 0
+        call report(c_test(request%started, flag), status)
+        arrived = flag /= 0
+    end subroutine
+
+    subroutine efp_wait(request, totals, status)
+        type(efp_request), intent(inout) :: request
+        type(efp_total), intent(inout), target, contiguous :: totals(..)
+        integer, intent(out), optional :: status
+        call report(c_wait(request%started, c_loc(totals), count_of(totals)), status)
+    end subroutine
+
+    subroutine totals_to_bytes(totals, bytes, status)
+        type(efp_total), intent(in), target, contiguous :: totals(..)
         integer(c_int8_t), allocatable, intent(out) :: bytes(:)
         integer, intent(out), optional :: status
         integer(c_int8_t), pointer :: written(:)
-        type(c_ptr) :: start
+        type(c_ptr) :: list, start
         integer(c_size_t) :: count
         integer(c_int) :: code
         integer :: failure
-        code = EFP_BAD_ARGUMENT
-        if (exists(acc)) code = c_to_bytes(acc%totals, start, count)
+        code = c_to_list(c_loc(totals), count_of(totals), list)
+        if (code == EFP_OK) code = c_to_bytes(list, start, count)
+        call c_destroy(list)
         if (code == EFP_OK) then
             call c_f_pointer(start, written, [count])
             allocate (bytes, source=written, stat=failure)
@@ -208,73 +455,54 @@ contains
         call report(code, status)
     end subroutine
 
-    subroutine efp_from_bytes(bytes, acc, status)
-        integer(c_int8_t), intent(in) :: bytes(:)
-        type(efp_accumulator), intent(inout) :: acc
-        integer, intent(out), optional :: status
-        type(c_ptr) :: fresh
-        integer(c_int) :: code
-        code = c_from_bytes(bytes, length(bytes), fresh)
-        call adopt(acc, fresh, code, status)
-    end subroutine
-
     ! Fills seven slots for each total. A plain sum of up to ranks such buffers is exact.
-    subroutine efp_to_transport(acc, buffer, ranks, status)
-        type(efp_accumulator), intent(in) :: acc
+    subroutine totals_to_transport(totals, buffer, ranks, status)
+        type(efp_total), intent(in), target, contiguous :: totals(..)
         real(c_double), intent(inout) :: buffer(:)
         integer, intent(in), optional :: ranks
         integer, intent(out), optional :: status
+        type(c_ptr) :: list
         integer(c_size_t) :: most
         integer(c_int) :: code
-        code = EFP_BAD_ARGUMENT
         most = EFP_MAX_RANKS
         if (present(ranks)) most = ranks
-        if (length(buffer) == EFP_TRANSPORT_WIDTH*int(efp_count(acc), c_size_t) .and. exists(acc)) &
-            code = c_to_transport(acc%totals, most, buffer)
+        code = c_to_list(c_loc(totals), count_of(totals), list)
+        if (length(buffer) /= EFP_TRANSPORT_WIDTH*length(totals)) code = EFP_BAD_COUNT
+        if (code == EFP_OK) code = c_to_transport(list, most, buffer)
+        call c_destroy(list)
         call report(code, status)
     end subroutine
 
-    subroutine efp_from_transport(buffer, acc, status)
+    ! Moves the list that a call made, unless its code is a failure, to count totals.
+    subroutine take_list(code, list, totals, count, status)
+        integer(c_int), value :: code
+        type(c_ptr), intent(in) :: list, totals
+        integer(c_size_t), intent(in) :: count
+        integer, intent(out), optional :: status
+        if (code == EFP_OK) code = c_from_list(list, totals, count)
+        call c_destroy(list)
+        call report(code, status)
+    end subroutine
+
+    subroutine totals_from_bytes(bytes, totals, status)
+        integer(c_int8_t), intent(in) :: bytes(:)
+        type(efp_total), intent(inout), target, contiguous :: totals(..)
+        integer, intent(out), optional :: status
+        type(c_ptr) :: list
+        integer(c_int) :: code
+        list = c_null_ptr
+        code = c_from_bytes(bytes, length(bytes), list)
+        call take_list(code, list, c_loc(totals), count_of(totals), status)
+    end subroutine
+
+    subroutine totals_from_transport(buffer, totals, status)
         real(c_double), intent(in) :: buffer(:)
-        type(efp_accumulator), intent(inout) :: acc
+        type(efp_total), intent(inout), target, contiguous :: totals(..)
         integer, intent(out), optional :: status
-        type(c_ptr) :: fresh
+        type(c_ptr) :: list
         integer(c_int) :: code
-        code = c_from_transport(buffer, length(buffer), fresh)
-        call adopt(acc, fresh, code, status)
-    end subroutine
-
-    ! An accumulator that was never created gives EFP_RANK_FAILED on the other ranks.
-    subroutine allreduce_totals(acc, comm, status)
-        type(efp_accumulator), intent(inout) :: acc
-        integer, intent(in) :: comm
-        integer, intent(out), optional :: status
-        integer(c_int) :: code
-        code = c_allreduce(acc%totals, int(comm, c_int))
-        if (code == EFP_RANK_FAILED .and. .not. exists(acc)) code = EFP_BAD_ARGUMENT
-        call report(code, status)
-    end subroutine
-
-    subroutine allreduce_totals_f08(acc, comm, status)
-        type(efp_accumulator), intent(inout) :: acc
-        type(MPI_Comm), intent(in) :: comm
-        integer, intent(out), optional :: status
-        call allreduce_totals(acc, comm%MPI_VAL, status)
-    end subroutine
-
-    subroutine allreduce_list(values, comm, status)
-        real(c_double), intent(inout) :: values(:)
-        integer, intent(in) :: comm
-        integer, intent(out), optional :: status
-        integer(c_int) :: code
-        code = c_allreduce_doubles(values, length(values), int(comm, c_int))
-        call report(code, status)
-    end subroutine
-
-    subroutine allreduce_list_f08(values, comm, status)
-        real(c_double), intent(inout) :: values(:)
-        type(MPI_Comm), intent(in) :: comm
-        integer, intent(out), optional :: status
-        call allreduce_list(values, comm%MPI_VAL, status)
+        list = c_null_ptr
+        code = c_from_transport(buffer, length(buffer), list)
+        call take_list(code, list, c_loc(totals), count_of(totals), status)
     end subroutine
 end module

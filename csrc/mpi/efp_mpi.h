@@ -15,17 +15,45 @@
 extern "C" {
 #endif
 
+#ifdef EFP_BUILDING_LIBRARY
+#pragma GCC visibility push(default)
+#endif
+
+/* efp_compute, of the arrays of all ranks. */
+efp_status efp_mpi_compute(efp_statistic statistic, const efp_array *values,
+                           const efp_array *weights, const efp_array *mask, MPI_Comm comm,
+                           efp_type type, void *result);
+
 /* Replace each total by its exact sum over the ranks. A rank that has already failed passes NULL,
- * so that none waits for it. Matches Python's efp.allreduce of a list of scalar Accumulators. */
+ * so that none waits for it. Both match Python's efp.allreduce of a list of scalar Accumulators. */
+efp_status efp_mpi_allreduce_totals(efp_total *totals, size_t count, MPI_Comm comm);
 efp_status efp_mpi_allreduce(efp_totals *totals, MPI_Comm comm);
 
-/* Replace each of `n` values by its sum over the ranks, rounded once. Matches Python's
- * efp.allreduce of a list of floats. */
+/* Overwrite each float or double with its sum over the ranks, rounded once. Both match Python's
+ * efp.allreduce of a flat list of floats. */
+efp_status efp_mpi_allreduce_array(const efp_array *values, MPI_Comm comm);
 efp_status efp_mpi_allreduce_doubles(double *values, size_t n, MPI_Comm comm);
 
-/* The same, for a Fortran communicator. */
+/* Start efp_mpi_allreduce_totals as one message with room for `capacity` totals. Like a count in
+ * MPI, that must be the same on every rank; 0 means `count` or 16, whichever is more. The totals
+ * are read at once. Wait even if this fails, so that the other ranks hear of it. */
+typedef struct efp_request efp_request;
+efp_status efp_mpi_iallreduce(const efp_total *totals, size_t count, size_t capacity, MPI_Comm comm,
+                              efp_request **request);
+/* Let the message advance, and tell whether it has arrived. */
+efp_status efp_mpi_test(efp_request *request, int *arrived);
+/* Give `totals` the sums, release the request, and set it to NULL. */
+efp_status efp_mpi_wait(efp_request **request, efp_total *totals, size_t count);
+
+/* For a Fortran communicator. */
 efp_status efp_mpi_allreduce_f(efp_totals *totals, MPI_Fint comm);
 efp_status efp_mpi_allreduce_doubles_f(double *values, size_t n, MPI_Fint comm);
+/* MPI_Comm_f2c, but it gives MPI_COMM_NULL rather than aborting if MPI is not running. */
+MPI_Comm efp_mpi_comm(MPI_Fint comm);
+
+#ifdef EFP_BUILDING_LIBRARY
+#pragma GCC visibility pop
+#endif
 
 #ifdef __cplusplus
 }

@@ -37,7 +37,13 @@ PyObject *exception_for(efp_status status) {
 }
 
 PyObject *raise_status(efp_status status) {
-    if (!PyErr_Occurred()) PyErr_SetString(exception_for(status), efp_describe(status));
+    /* The core's own words name a remedy in C. */
+    const char *text =
+        status == EFP_TRANSPORT_LOW_BITS
+            ? "a total has bits below 2**-108, which the transport cannot hold; the Fortran codes "
+              "cut each summand there, and accumulate(truncate(a)) gives their bins"
+            : efp_describe(status);
+    if (!PyErr_Occurred()) PyErr_SetString(exception_for(status), text);
     return NULL;
 }
 

@@ -7,7 +7,7 @@ STRICT := -std=gnu11 -Wall -Wextra -Werror
 HEADERS := $(wildcard *.h $(ROOT)/csrc/*.h $(ROOT)/csrc/*/*.h)
 SOURCES := $(wildcard $(ROOT)/csrc/kernels/*.c $(ROOT)/csrc/engine/*.c $(ROOT)/csrc/core/*.c)
 CORE := $(SOURCES:$(ROOT)/%.c=$(BUILD)/%.o)
-TESTS := $(patsubst %,$(BUILD)/%.o,main reference samples engine terms interface allocations)
+TESTS := $(patsubst %,$(BUILD)/%.o,main reference samples engine terms interface arrays allocations)
 
 .PHONY: digest
 digest: $(BUILD)/test_core

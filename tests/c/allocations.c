@@ -42,6 +42,8 @@ enum { ROWS = 9, COLUMNS = 300, CELLS = ROWS * COLUMNS };
 typedef enum {
     ADD,
     ADD_PRODUCTS,
+    ADD_LAYERS,
+    COMPUTE_ACROSS,
     MERGE,
     ALLREDUCE,
     BYTES,
@@ -114,6 +116,14 @@ static efp_status run_engine(call which, const sample *data, efp_totals **made) 
                                                          NULL, (efp_target){0});
 }
 
+static efp_status add_layers(const double *values) {
+    efp_total layers[ROWS] = {0};
+    efp_array field = {values, EFP_FLOAT64, 2, (size_t[]){ROWS, COLUMNS}, NULL};
+    efp_status status = efp_total_add_layers(layers, ROWS, &field, NULL, NULL);
+    for (int i = 0; status && i < ROWS; i++) CHECK(efp_total_equal(&layers[i], &(efp_total){0}));
+    return status;
+}
+
 static efp_status run(call which, const sample *data, efp_totals *totals, efp_totals **made) {
     static const double slots[] = {1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 1};
     const double *values = (const double *)data->values;
@@ -125,6 +135,13 @@ static efp_status run(call which, const sample *data, efp_totals *totals, efp_to
         return efp_add(totals, 0, values, CELLS);
     case ADD_PRODUCTS:
         return efp_add_products(totals, COLUMNS - 1, values, (const double *)data->weights, CELLS);
+    case ADD_LAYERS:
+        return add_layers(values);
+    case COMPUTE_ACROSS:
+        return efp_compute(
+            EFP_MEAN, &(efp_array){values, EFP_FLOAT64, 1, (size_t[]){CELLS}, NULL}, NULL, NULL,
+            &(efp_ranks){.count = 2, .sum = sum_identical_ranks, .context = &(int){2}}, EFP_FLOAT64,
+            results);
     case MERGE:
         return efp_merge(totals, totals, 1);
     case ALLREDUCE:

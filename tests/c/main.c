@@ -80,6 +80,7 @@ bool have_same_bytes(const efp_totals *a, const efp_totals *b) {
 int main(void) {
     CHECK(fesetenv(FE_DFL_ENV) == 0); /* linking with -Ofast switches on flush-to-zero */
     test_interface();
+    test_arrays();
     test_engine();
     test_terms();
     test_allocations();

@@ -57,6 +57,7 @@ efp_sum_function sum_identical_ranks;
 void test_engine(void);
 void test_terms(void);
 void test_interface(void);
+void test_arrays(void);
 void test_allocations(void);
 
 #endif

@@ -1,0 +1,194 @@
+! efp beside plain Fortran at -O3, on two ranks. Each figure is the best of several repeats.
+! docs/c-and-fortran.rst tells how to build it.
+module plain
+    use, intrinsic :: iso_fortran_env, only: real64
+    implicit none
+contains
+    subroutine plain_layers(T, area, wet, halo, sums)
+        real(real64), intent(in), contiguous :: T(:, :, :), area(:, :)
+        logical, intent(in), contiguous :: wet(:, :, :)
+        integer, intent(in) :: halo
+        real(real64), intent(out) :: sums(:)
+        real(real64) :: total
+        integer :: i, j, k
+        do k = 1, size(T, 3)
+            total = 0
+            do j = 1 + halo, size(T, 2) - halo
+                do i = 1 + halo, size(T, 1) - halo
+                    if (wet(i, j, k)) total = total + T(i, j, k)*area(i, j)
+                end do
+            end do
+            sums(k) = total
+        end do
+    end subroutine
+end module
+
+program fortran
+    use, intrinsic :: iso_fortran_env, only: real64
+    use efp
+    use mpi_f08
+    use plain
+    implicit none
+
+    integer, parameter :: halo = 4, nz = 75, repeats = 15
+    integer :: rank, ranks
+    real(real64), volatile :: sink
+    real(real64) :: best(2), started
+
+    call MPI_Init()
+    call MPI_Comm_rank(MPI_COMM_WORLD, rank)
+    call MPI_Comm_size(MPI_COMM_WORLD, ranks)
+    if (ranks /= 2) error stop 'run this on two ranks'
+    if (rank == 0) print '(a, t41, 4a10)', 'microseconds', 'plain', 'efp', 'ratio', 'target'
+    call time_layers('layers of 360 x 180 x 75', 360, 180, 1, 1.0)
+    call time_layers('layers of 32 x 32 x 75', 32, 32, 20, 0.6)
+    call time_dot('dot of 1e2, with allreduce', 100, 2000, 0.4)
+    call time_dot('dot of 1e4, with allreduce', 10000, 200, 1.0)
+    call time_dot('dot of 1e6, with allreduce', 1000000, 3, 1.0)
+    call time_dot('dot of 1e2, one rank', 100, 2000)
+    call time_scalars()
+    call time_allreduce()
+    call MPI_Finalize()
+
+contains
+
+    subroutine start()
+        call MPI_Barrier(MPI_COMM_WORLD)
+        started = MPI_Wtime()
+    end subroutine
+
+    ! Side 1 is plain Fortran, and side 2 is efp.
+    subroutine finish(side, repeat)
+        integer, intent(in) :: side, repeat
+        if (repeat == 1) best(side) = huge(best)
+        best(side) = min(best(side), MPI_Wtime() - started)
+    end subroutine
+
+    subroutine show(name, calls, wanted)
+        character(*), intent(in) :: name
+        integer, intent(in) :: calls
+        real, intent(in), optional :: wanted
+        if (rank > 0) return
+        write (*, '(a, t41, 2g10.3, f10.2)', advance='no') name, 1e6*best/calls, best(1)/best(2)
+        if (present(wanted)) write (*, '(f10.2)', advance='no') wanted
+        write (*, *)
+    end subroutine
+
+    ! A continent that widens with depth, so that the plain loop's branch is predicted.
+    subroutine time_layers(name, nx, ny, calls, wanted)
+        character(*), intent(in) :: name
+        integer, intent(in) :: nx, ny, calls
+        real, intent(in) :: wanted
+        real(real64), allocatable :: T(:, :, :), area(:, :)
+        logical, allocatable :: wet(:, :, :)
+        type(efp_total), allocatable :: layers(:)
+        real(real64) :: sums(nz)
+        integer :: i, j, k, repeat
+        allocate (T(1 - halo:nx + halo, 1 - halo:ny + halo, nz), layers(nz))
+        allocate (area(1 - halo:nx + halo, 1 - halo:ny + halo))
+        allocate (wet(1 - halo:nx + halo, 1 - halo:ny + halo, nz))
+        call random_number(T)
+        call random_number(area)
+        T = 30*T - 2
+        area = 1e10*(area + 0.1)
+        do concurrent(i=1 - halo:nx + halo, j=1 - halo:ny + halo, k=1:nz)
+            wet(i, j, k) = (real(i)/nx - 0.5)**2 + (real(j)/ny - 0.5)**2 > 0.07 + 0.05*k/nz
+        end do
+        do repeat = 1, repeats
+            call start()
+            do i = 1, calls
+                call plain_layers(T, area, wet, halo, sums)
+                sink = sum(sums)
+            end do
+            call finish(1, repeat)
+            call start()
+            do i = 1, calls
+                layers = efp_total()
+                call efp_add(layers, T(1:nx, 1:ny, :), weights=area(1:nx, 1:ny), mask=wet(1:nx, 1:ny, :))
+                sink = sum(efp_value(layers))
+            end do
+            call finish(2, repeat)
+        end do
+        if (any(abs(efp_value(layers) - sums) > 1e-9*sums)) error stop 'the sums differ'
+        call show(name, calls, wanted)
+    end subroutine
+
+    ! Without a target, there is no allreduce.
+    subroutine time_dot(name, n, calls, wanted)
+        character(*), intent(in) :: name
+        integer, intent(in) :: n, calls
+        real, intent(in), optional :: wanted
+        real(real64), allocatable :: x(:), y(:)
+        real(real64) :: rho
+        integer :: i, repeat
+        allocate (x(n), y(n))
+        call random_number(x)
+        call random_number(y)
+        x = x - 0.5
+        do repeat = 1, repeats
+            call start()
+            do i = 1, calls
+                x(1) = 1.0/i
+                rho = dot_product(x, y)
+                if (present(wanted)) &
+                    call MPI_Allreduce(MPI_IN_PLACE, rho, 1, MPI_DOUBLE_PRECISION, MPI_SUM, MPI_COMM_WORLD)
+                sink = rho
+            end do
+            call finish(1, repeat)
+            call start()
+            do i = 1, calls
+                x(1) = 1.0/i
+                if (present(wanted)) then
+                    sink = efp_dot(x, y, MPI_COMM_WORLD)
+                else
+                    sink = efp_dot(x, y)
+                end if
+            end do
+            call finish(2, repeat)
+        end do
+        call show(name, calls, wanted)
+    end subroutine
+
+    subroutine time_scalars()
+        integer, parameter :: n = 100000
+        real(real64), allocatable :: x(:)
+        real(real64) :: total
+        type(efp_total) :: exact
+        integer :: i, repeat
+        allocate (x(n))
+        call random_number(x)
+        do repeat = 1, repeats
+            call start()
+            total = sink
+            do i = 1, n
+                total = total + x(i)
+            end do
+            sink = total
+            call finish(1, repeat)
+            call start()
+            do i = 1, n
+                call efp_add(exact, x(i))
+            end do
+            call finish(2, repeat)
+        end do
+        call show('adding one scalar', n, 0.1)
+    end subroutine
+
+    subroutine time_allreduce()
+        integer, parameter :: n = 1000000
+        real(real64), allocatable :: x(:)
+        integer :: repeat
+        allocate (x(n))
+        do repeat = 1, repeats
+            call random_number(x)
+            call start()
+            call MPI_Allreduce(MPI_IN_PLACE, x, n, MPI_DOUBLE_PRECISION, MPI_SUM, MPI_COMM_WORLD)
+            call finish(1, repeat)
+            call random_number(x)
+            call start()
+            call efp_allreduce(x, MPI_COMM_WORLD)
+            call finish(2, repeat)
+        end do
+        call show('allreduce of 1e6 reals', 1, 0.7)
+    end subroutine
+end program

@@ -1,0 +1,24 @@
+/* The total that callers hold by value, and its way to and from the other forms. */
+#ifndef EFP_PLAIN_TOTAL_H
+#define EFP_PLAIN_TOTAL_H
+
+#include "formula.h"
+
+EFP_INLINE bool efp_type_is_known(efp_type type) { return (unsigned)type < EFP_TYPES; }
+
+/* Makes `result`, which may be `total`, that total plus the real sum of `exact`, which it uses up.
+ * The caller has entered the floating-point mode. */
+efp_status efp_total_plus_exact(const efp_total *total, efp_exact *exact, efp_total *result);
+
+/* Reads one of `totals`. The caller has entered the floating-point mode. */
+void efp_exact_from_totals(efp_exact *exact, const efp_totals *totals, size_t index);
+
+/* Rounds `exact`, which it uses up, into one `result`. */
+efp_status efp_exact_value(efp_exact *exact, efp_form form, efp_type type, void *result);
+
+/* Rounds one of a list's totals, whose lock it takes. */
+efp_status efp_list_value(const efp_totals *list, size_t index, efp_type type, void *result);
+/* Adds `total` to one of a list's totals, whose lock it takes. */
+efp_status efp_list_add(efp_totals *list, size_t index, const efp_total *total);
+
+#endif

@@ -1,0 +1,234 @@
+/* The calls of efp.h that add arrays. One pass of add_section does what models mostly hold, at
+ * almost no fixed cost. All else, and whatever that pass refuses, goes to efp_reduce. */
+#include "api.h"
+
+#include <stdlib.h>
+
+#include "walk.h"
+
+enum {
+    FIRST_TOP = 20,    /* suits terms from 2**-24 to 2**20 */
+    LONG_SUM = 1 << 15 /* from here on, efp_reduce is faster for a plain sum */
+};
+
+/* Gives an array's strides to the last axes of the input. */
+static efp_status attach(efp_input *input, int operand, const efp_array *array, size_t elements) {
+    if (!efp_type_is_known(array->type)) return EFP_BAD_TYPE;
+    if (array->dimensions < 0 || (array->dimensions > 0 && !array->shape) ||
+        (elements > 0 && !array->data))
+        return EFP_BAD_ARGUMENT;
+    if (array->dimensions > input->dimensions) return EFP_BAD_SHAPE;
+    efp_axis *axes = input->axes + (input->dimensions - array->dimensions);
+    size_t packed = (size_t)efp_types[array->type].size;
+    for (int axis = array->dimensions - 1; axis >= 0; packed *= axes[axis--].length) {
+        if (array->shape[axis] != axes[axis].length) return EFP_BAD_SHAPE;
+        axes[axis].stride.of[operand] = array->strides ? array->strides[axis] : (ptrdiff_t)packed;
+    }
+    if (operand != FIRST_MASK) {
+        input->operands[operand] = (efp_operand){.data = array->data, .type = array->type};
+        return EFP_OK;
+    }
+    input->masks[input->mask_count++].data = array->data;
+    return array->type == EFP_BOOL ? EFP_OK : EFP_BAD_TYPE;
+}
+
+efp_status efp_input_of_arrays(efp_input *input, const efp_array *values, const efp_array *weights,
+                               const efp_array *mask, size_t *elements) {
+    if (!values || (unsigned)values->dimensions > MAX_AXES ||
+        (values->dimensions > 0 && !values->shape))
+        return EFP_BAD_ARGUMENT;
+    efp_input_clear(input);
+    input->dimensions = values->dimensions;
+    input->reduced = UINT64_MAX;
+    *elements = 1;
+    ptrdiff_t bytes = sizeof(double);
+    for (int axis = 0; axis < values->dimensions; axis++) {
+        size_t length = values->shape[axis];
+        if (__builtin_mul_overflow(bytes, GREATEST(length, 1), &bytes)) return EFP_BAD_ARGUMENT;
+        input->axes[axis] = (efp_axis){.length = length};
+        *elements *= length;
+    }
+    efp_status status = attach(input, VALUES, values, *elements);
+    if (!status && weights) status = attach(input, WEIGHTS, weights, *elements);
+    if (!status && mask) status = attach(input, FIRST_MASK, mask, *elements);
+    return status;
+}
+
+/* The sums of one input, or of each of its layers in turn. */
+typedef struct {
+    efp_input input;
+    size_t elements; /* in one sum */
+    bool tries_sections;
+    const efp_kernel *kernel;
+    efp_offsets start; /* of the walk, from the input's origin */
+    efp_section section;
+    efp_walk walk;
+} job;
+
+static bool is_in_place(const job *work, int operand) {
+    const efp_operand *array = &work->input.operands[operand];
+    const efp_axis *row = work->walk.axes;
+    return !array->data ||
+           (is_float_or_double(array->type) &&
+            (row->length == 1 || row->stride.of[operand] == efp_types[array->type].size));
+}
+
+static void plan(job *work) {
+    const efp_input *input = &work->input;
+    work->start = (efp_offsets){0};
+    efp_walk_arrange(&work->walk, input, input->reduced, &work->start);
+    efp_walk_cut_whole(&work->walk, SECTION_ELEMENTS, true);
+    const efp_axis *row = work->walk.axes;
+    ptrdiff_t spacing = input->mask_count && row->length > 1 ? row->stride.of[FIRST_MASK] : 1;
+    work->tries_sections = is_in_place(work, VALUES) && is_in_place(work, WEIGHTS) &&
+                           (spacing == 1 || spacing == WIDE_MASK);
+    work->kernel = efp_find_kernel(EFP_API_KERNEL);
+    work->section.mask_is_wide = spacing == WIDE_MASK;
+    work->section.top = FIRST_TOP;
+}
+
+static efp_stream stream_of(const job *work, const efp_cell *cell, int operand) {
+    const efp_input *input = &work->input;
+    bool is_mask = operand == FIRST_MASK;
+    const char *data = is_mask ? input->masks[0].data : input->operands[operand].data;
+    if (!data) return (efp_stream){0};
+    return (efp_stream){.data = data + (input->origin.of[operand] + cell->at.of[operand]),
+                        .pitch = cell->pitch->of[operand],
+                        .single = !is_mask && input->operands[operand].type == EFP_FLOAT32};
+}
+
+enum { NO_FACTOR = -1 };
+
+static bool add_sections(job *work, int x, int y, efp_number *sum) {
+    efp_section *section = &work->section;
+    section->kept = 0;
+    for (size_t number = 0; number < work->walk.cells; number++) {
+        efp_cell cell;
+        efp_walk_locate(&work->walk, number, &work->start, &cell);
+        section->x = stream_of(work, &cell, x);
+        section->y = y == NO_FACTOR ? (efp_stream){0} : stream_of(work, &cell, y);
+        section->mask = stream_of(work, &cell, FIRST_MASK);
+        section->extent = cell.extent;
+        if (!work->kernel->add_section(sum, section)) return false;
+    }
+    return true;
+}
+
+static bool sum_by_sections(job *work, efp_form form, efp_exact *exact) {
+    bool is_weighted = work->input.operands[WEIGHTS].data;
+    if (form == NORM)
+        return !is_weighted && add_sections(work, VALUES, VALUES, &exact->finite[SQUARES]);
+    if (!is_weighted && !work->input.mask_count && work->elements >= LONG_SUM) return false;
+    if (!add_sections(work, VALUES, WEIGHTS, &exact->finite[SUM_REAL])) return false;
+    if (form == TOTAL) return true;
+    if (is_weighted) return add_sections(work, WEIGHTS, NO_FACTOR, &exact->finite[WEIGHT_REAL]);
+    efp_number_add_scaled(&exact->finite[WEIGHT_REAL], work->section.kept, 0);
+    return true;
+}
+
+/* Sums what `form` needs. The caller has entered the floating-point mode. */
+static efp_status sum_exactly(job *work, efp_form form, efp_exact *exact) {
+    efp_exact_clear(exact);
+    if (work->elements == 0 || (work->tries_sections && sum_by_sections(work, form, exact)))
+        return EFP_OK;
+    efp_engine engine;
+    efp_totals *sums = NULL;
+    efp_status status = efp_engine_start(&engine, EFP_API_KERNEL);
+    if (!status) status = efp_create(1, &sums);
+    if (!status)
+        status =
+            efp_reduce(&engine, &work->input, efp_quantities_of(form), sums, NULL, (efp_target){0});
+    if (!status) efp_exact_from_totals(exact, sums, 0);
+    efp_destroy(sums);
+    return status;
+}
+
+/* Gives `results` the totals plus their layers, which lie `step` apart. */
+static efp_status add_layers(job *work, const efp_total *totals, size_t count, efp_offsets step,
+                             efp_total *results) {
+    efp_exact exact;
+    efp_status status = EFP_OK;
+    plan(work);
+    fpu_state saved = fpu_enter();
+    for (size_t i = 0; i < count && !status; i++) {
+        status = sum_exactly(work, TOTAL, &exact);
+        if (!status) status = efp_total_plus_exact(&totals[i], &exact, &results[i]);
+        efp_advance(&work->input.origin, &step, 1);
+    }
+    fpu_leave(saved);
+    return status;
+}
+
+efp_status efp_total_add_array(efp_total *total, const efp_array *values, const efp_array *weights,
+                               const efp_array *mask) {
+    if (!total) return EFP_BAD_ARGUMENT;
+    job work;
+    efp_status status = efp_input_of_arrays(&work.input, values, weights, mask, &work.elements);
+    return status ? status : add_layers(&work, total, 1, (efp_offsets){0}, total);
+}
+
+efp_status efp_total_add_layers(efp_total *totals, size_t count, const efp_array *values,
+                                const efp_array *weights, const efp_array *mask) {
+    if (count > 0 && !totals) return EFP_BAD_ARGUMENT;
+    job work;
+    efp_status status = efp_input_of_arrays(&work.input, values, weights, mask, &work.elements);
+    if (status) return status;
+    if (values->dimensions == 0 || values->shape[0] != count) return EFP_BAD_COUNT;
+    if (work.elements == 0) return EFP_OK;
+    /* A later layer may fail, so none is stored until all are summed. */
+    efp_total *results =
+        count <= PTRDIFF_MAX / sizeof *totals ? malloc(count * sizeof *totals) : NULL;
+    if (!results) return EFP_NO_MEMORY;
+    efp_offsets step = work.input.axes[0].stride;
+    work.input.axes[0] = (efp_axis){.length = 1};
+    work.elements /= count;
+    status = add_layers(&work, totals, count, step, results);
+    if (!status) memcpy(totals, results, count * sizeof *totals);
+    free(results);
+    return status;
+}
+
+efp_status efp_compute(efp_statistic statistic, const efp_array *values, const efp_array *weights,
+                       const efp_array *mask, const efp_ranks *ranks, efp_type type, void *result) {
+    efp_form form = statistic == EFP_MEAN ? MEAN : statistic == EFP_NORM ? NORM : TOTAL;
+    job work;
+    efp_exact exact;
+    efp_status status = efp_input_of_arrays(&work.input, values, weights, mask, &work.elements);
+    if ((unsigned)statistic > EFP_NORM || !result || (statistic == EFP_DOT && !weights))
+        status = EFP_BAD_ARGUMENT;
+    if (!status && statistic == EFP_DOT && weights->dimensions != values->dimensions)
+        status = EFP_BAD_SHAPE;
+    if (!status && !efp_type_is_known(type)) status = EFP_BAD_TYPE;
+    if (!status) plan(&work);
+    fpu_state saved = fpu_enter();
+    if (!status) status = sum_exactly(&work, form, &exact);
+    if (ranks)
+        status = efp_exact_allreduce(&exact, efp_quantities_of(form), statistic, ranks, status);
+    if (!status) status = efp_exact_value(&exact, form, type, result);
+    fpu_leave(saved);
+    return status;
+}
+
+static efp_status add_to_list(efp_totals *list, size_t index, efp_type type, const void *values,
+                              const void *weights, size_t n) {
+    if (index >= efp_count(list)) return EFP_BAD_ARGUMENT;
+    efp_total sum = {0};
+    efp_array first = {.data = values, .type = type, .dimensions = 1, .shape = &n};
+    efp_array second = {.data = weights, .type = type, .dimensions = 1, .shape = &n};
+    efp_status status = efp_total_add_array(&sum, &first, weights ? &second : NULL, NULL);
+    return status ? status : efp_list_add(list, index, &sum);
+}
+
+efp_status efp_add(efp_totals *totals, size_t index, const double *values, size_t n) {
+    return add_to_list(totals, index, EFP_FLOAT64, values, NULL, n);
+}
+
+efp_status efp_add_floats(efp_totals *totals, size_t index, const float *values, size_t n) {
+    return add_to_list(totals, index, EFP_FLOAT32, values, NULL, n);
+}
+
+efp_status efp_add_products(efp_totals *totals, size_t index, const double *values,
+                            const double *weights, size_t n) {
+    return n > 0 && !weights ? EFP_BAD_ARGUMENT
+                             : add_to_list(totals, index, EFP_FLOAT64, values, weights, n);
+}

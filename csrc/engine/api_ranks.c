@@ -1,0 +1,166 @@
+/* The collectives of efp.h, over any message layer. */
+#include <stdio.h>
+
+#include "api.h"
+#include "array_exchange.h"
+
+enum { CALL_LENGTH = 64 };
+
+/* Word for word what a Python rank signs. Python cannot tell what an empty list is a list of. */
+static const char *describe_list(char call[CALL_LENGTH], const char *name, size_t count,
+                                 const char *items) {
+    (void)snprintf(call, CALL_LENGTH, "%s list of %zu %s", name, count, count ? items : "float64");
+    return call;
+}
+
+/* `list` is NULL if this rank has failed. */
+static efp_exchange exchange_of(efp_totals *list, const char *call, size_t ranks) {
+    return (efp_exchange){.totals = list,
+                          .signature = efp_hash_call(efp_count(list), call, strlen(call)),
+                          .planes = planes_of(SUM_REAL),
+                          .ranks = ranks};
+}
+
+static efp_channel channel_of(const efp_ranks *ranks) {
+    return (efp_channel){.sum = ranks->sum,
+                         .deal = ranks->deal,
+                         .gather = ranks->gather,
+                         .rank = ranks->rank,
+                         .context = ranks->context};
+}
+
+/* A rank's own failure comes before the news of another's. */
+static efp_status run(efp_exchange exchange, const efp_ranks *ranks, efp_status own) {
+    if (!ranks->sum) return EFP_BAD_ARGUMENT;
+    if (own) exchange.totals = NULL;
+    efp_status status = efp_exchange_run(&exchange, channel_of(ranks));
+    return own ? own : status;
+}
+
+efp_status efp_exact_allreduce(efp_exact *exact, unsigned quantities, efp_statistic statistic,
+                               const efp_ranks *ranks, efp_status own) {
+    efp_exchange exchange = {.signature = efp_hash_call(1, &statistic, sizeof statistic),
+                             .planes = planes_of_all(quantities),
+                             .ranks = ranks->count};
+    if (!own) own = efp_create(1, &exchange.totals);
+    if (!own) own = efp_exact_store(exact, exchange.totals, 0);
+    efp_status status = run(exchange, ranks, own);
+    if (!status) efp_exact_from_totals(exact, exchange.totals, 0);
+    efp_destroy(exchange.totals);
+    return status;
+}
+
+efp_status efp_list_allreduce(efp_totals *list, const efp_ranks *ranks) {
+    if (!ranks) return EFP_BAD_ARGUMENT;
+    char call[CALL_LENGTH];
+    return efp_allreduce(list, describe_list(call, "allreduce", efp_count(list), "accumulators"),
+                         ranks->count, ranks->sum, ranks->context);
+}
+
+efp_status efp_total_allreduce(efp_total *totals, size_t count, const efp_ranks *ranks) {
+    if (!ranks) return EFP_BAD_ARGUMENT;
+    char call[CALL_LENGTH];
+    describe_list(call, "allreduce", count, "accumulators");
+    efp_totals *list = NULL;
+    efp_status status = efp_total_to_list(totals, count, &list);
+    status = run(exchange_of(list, call, ranks->count), ranks, status);
+    if (!status) status = efp_total_from_list(list, totals, count);
+    efp_destroy(list);
+    return status;
+}
+
+/* Keeps every axis, and numbers the outputs in C order. Returns whether the values lie so too. */
+static bool keep_all_axes(efp_input *input) {
+    ptrdiff_t size = efp_types[input->operands[VALUES].type].size;
+    ptrdiff_t outputs = 1;
+    bool is_contiguous = true;
+    input->reduced = 0;
+    for (int number = input->dimensions - 1; number >= 0; number--) {
+        efp_axis *axis = &input->axes[number];
+        is_contiguous &= axis->length == 1 || axis->stride.of[VALUES] == outputs * size;
+        axis->stride.of[OUTPUT] = outputs;
+        outputs *= (ptrdiff_t)axis->length;
+    }
+    return is_contiguous;
+}
+
+static char *element(const efp_input *input, size_t place) {
+    const char *address = input->operands[VALUES].data;
+    for (int axis = input->dimensions - 1; place > 0; place /= input->axes[axis--].length)
+        address +=
+            (ptrdiff_t)(place % input->axes[axis].length) * input->axes[axis].stride.of[VALUES];
+    return (char *)address;
+}
+
+efp_status efp_array_allreduce(const efp_array *values, const efp_ranks *ranks) {
+    if (!ranks) return EFP_BAD_ARGUMENT;
+    efp_engine engine;
+    efp_exchanged_array array = {.formula = {.form = TOTAL}};
+    size_t n = 0;
+    efp_status own = efp_input_of_arrays(&array.input, values, NULL, NULL, &n);
+    if (!own && !is_float_or_double(values->type)) own = EFP_BAD_TYPE;
+    if (!own && (!ranks->deal || !ranks->gather)) own = EFP_BAD_ARGUMENT;
+    if (!own) own = efp_engine_start(&engine, EFP_API_KERNEL);
+    if (own) return run(exchange_of(NULL, "", ranks->count), ranks, own);
+
+    char call[CALL_LENGTH];
+    describe_list(call, "allreduce", n, values->type == EFP_FLOAT32 ? "float32" : "float64");
+    array.formula.type = values->type;
+    array.result = keep_all_axes(&array.input) ? (char *)values->data : NULL;
+    if (efp_array_is_large(&engine, n, ranks->count)) {
+        /* As on a Python rank, a round for the call's small totals comes first, though there are
+         * none. */
+        efp_totals none = {0};
+        efp_exchange header = exchange_of(&none, call, ranks->count);
+        efp_status status = run(header, ranks, EFP_OK);
+        return status ? status
+                      : efp_exchange_arrays(&engine, &header, channel_of(ranks), &array, 1);
+    }
+    efp_totals *list = NULL;
+    own = efp_create(n, &list);
+    if (!own && n > 0)
+        own = efp_reduce(&engine, &array.input, 1U << SUM_REAL, list, NULL, (efp_target){0});
+    efp_status status = run(exchange_of(list, call, ranks->count), ranks, own);
+    for (size_t i = 0; i < n && !status; i++)
+        status = efp_list_value(list, i, values->type, element(&array.input, i));
+    efp_destroy(list);
+    return status;
+}
+
+/* The last `capacity` words are where a Python rank counts its masked elements. */
+size_t efp_message_length(size_t capacity) {
+    if (capacity < 1 || capacity > IALLREDUCE_MOST_TOTALS) return 0;
+    return efp_iallreduce_words(capacity) + capacity;
+}
+
+efp_status efp_message_pack(const efp_total *totals, size_t count, size_t capacity,
+                            double *message) {
+    if (!message || !efp_message_length(capacity)) return EFP_BAD_ARGUMENT;
+    char call[CALL_LENGTH];
+    efp_totals *list = NULL;
+    efp_status status = count > capacity ? EFP_BAD_COUNT : efp_total_to_list(totals, count, &list);
+    efp_exchange exchange =
+        exchange_of(list, describe_list(call, "iallreduce", count, "accumulators"), 0);
+    size_t words = efp_iallreduce_words(capacity);
+    efp_exchange_pack(&exchange, message, words);
+    memset(message + words, 0, capacity * sizeof(double));
+    efp_destroy(list);
+    return status;
+}
+
+efp_status efp_message_unpack(const double *summed, size_t capacity, size_t ranks,
+                              efp_total *totals, size_t count) {
+    if (!summed || !efp_message_length(capacity)) return EFP_BAD_ARGUMENT;
+    if (ranks < 1 || ranks > EFP_MAX_RANKS) return EFP_TOO_MANY_RANKS;
+    if (count > capacity) return EFP_BAD_COUNT;
+    efp_totals *list = NULL;
+    bool finished = true;
+    efp_status status = efp_create(count, &list);
+    efp_exchange exchange = exchange_of(list, "", ranks);
+    if (!status)
+        status = efp_exchange_unpack(&exchange, summed, efp_iallreduce_words(capacity), &finished);
+    if (!finished) status = EFP_OUT_OF_RANGE; /* a count of poison is above 2**72 */
+    if (!status) status = efp_total_from_list(list, totals, count);
+    efp_destroy(list);
+    return status;
+}

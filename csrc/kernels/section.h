@@ -1,0 +1,152 @@
+/* Masking, multiplying and adding in one pass, with no buffer and no status flags.
+ *
+ * A product is high + low. Three folds of 50 bits reach from 2**top down to 2**(top - 150). The
+ * lowest bit of a product is at least 2**-106 of its high part, so nothing is left of one whose
+ * high part is at least 2**(top - 44). */
+#ifndef EFP_SECTION_H
+#define EFP_SECTION_H
+
+#include "deep.h"
+
+enum {
+    SECTION_FOLDS = 3,
+    SECTION_SPAN = SECTION_FOLDS * FOLD_BITS - 2 * DBL_MANT_DIG,
+    SECTION_LEAST_TOP = LEAST_EXPONENT + SECTION_FOLDS * FOLD_BITS,
+    SECTION_HEADROOM = 3 /* bits */
+};
+_Static_assert((int64_t)SECTION_ELEMENTS << FOLD_BITS <= INT64_C(1) << 62, "the counts must fit");
+
+typedef struct {
+    fold levels[SECTION_FOLDS];
+    uvec counts[SECTION_FOLDS];
+    vec least, largest, plain_sum; /* the last is there to show a NaN */
+    ivec too_small, kept;
+} section_sums;
+
+/* What a loop is compiled for. */
+typedef struct {
+    bool multiplies, masks, x_single, y_single, mask_is_wide;
+} section_kind;
+
+typedef struct {
+    const char *x, *y, *mask;
+} section_row;
+
+EFP_INLINE vec section_factor(const char *row, bool single, size_t i, size_t n) {
+    return single ? load_floats(row + i * sizeof(float), n)
+                  : load_first(row + i * sizeof(double), n);
+}
+
+/* A wide mask is read in whole words, which at the end of a row must end at its last byte. */
+EFP_INLINE ivec section_mask(const char *row, bool is_wide, size_t i, size_t n, bool is_last) {
+    if (!is_wide) return set_bytes(row + i, n);
+    if (n < WIDTH || (is_last && i == 0)) {
+        char bytes[WIDTH] = {0};
+        for (size_t lane = 0; lane < n; lane++) bytes[lane] = row[(i + lane) * WIDE_MASK];
+        return set_bytes(bytes, WIDTH);
+    }
+    uvec words = load_words(row + i * WIDE_MASK - (is_last ? WIDE_MASK - 1 : 0));
+    return (words & (is_last ? 0xff000000 : 0xff)) != 0;
+}
+
+/* Adds elements i to i + n. The last vector of a row is cut down to its `fresh` lanes. */
+EFP_INLINE void section_step(section_sums *sums, section_kind kind, section_row row, size_t i,
+                             size_t n, bool is_last, ivec fresh) {
+    vec x = section_factor(row.x, kind.x_single, i, n);
+    vec y = kind.multiplies ? section_factor(row.y, kind.y_single, i, n) : x;
+    if (kind.masks || is_last) {
+        ivec keep = is_last ? fresh : ~(ivec){0};
+        if (kind.masks) keep &= section_mask(row.mask, kind.mask_is_wide, i, n, is_last);
+        if (kind.masks) sums->kept -= keep;
+        x = zero_unless(keep, x);
+        y = zero_unless(keep, y);
+    }
+    vec high = kind.multiplies ? product_of(x, y) : x;
+    sums->largest = larger(sums->largest, high);
+    sums->plain_sum += high;
+    sums->too_small |= (magnitude(high) < sums->least) & (x != 0) & (y != 0);
+    if (kind.multiplies) {
+        vec low = fused(x, y, -high);
+        sums->counts[1] += take_units(sums->levels[1], &low);
+        sums->counts[2] += take_units(sums->levels[2], &low);
+    }
+    sums->counts[0] += take_units(sums->levels[0], &high);
+    sums->counts[1] += take_units(sums->levels[1], &high);
+}
+
+EFP_INLINE void section_rows(section_sums *result, const efp_section *request, section_kind kind) {
+    section_sums sums = *result;
+    size_t columns = request->extent.columns;
+    size_t last = (columns - 1) / WIDTH * WIDTH;
+    /* A row of a vector or more ends with a whole one that overlaps the one before. */
+    ivec fresh = columns < WIDTH ? lanes_below(columns) : ~lanes_below(last + WIDTH - columns);
+    for (ptrdiff_t r = 0; r < (ptrdiff_t)request->extent.rows; r++) {
+        section_row row = {request->x.data + r * request->x.pitch,
+                           kind.multiplies ? request->y.data + r * request->y.pitch : NULL,
+                           kind.masks ? request->mask.data + r * request->mask.pitch : NULL};
+        if (columns < WIDTH) {
+            section_step(&sums, kind, row, 0, columns, true, fresh);
+            continue;
+        }
+        for (size_t i = 0; i < last; i += WIDTH)
+            section_step(&sums, kind, row, i, WIDTH, false, fresh);
+        section_step(&sums, kind, row, columns - WIDTH, WIDTH, true, fresh);
+    }
+    *result = sums;
+}
+
+/* The widths of the operands stay as branches, which are always predicted. */
+static void fold_section(section_sums *sums, const efp_section *request) {
+    UNROLLED for (int variant = 0; variant < 4; variant++) {
+        section_kind kind = {variant & 1, variant >> 1, request->x.single, request->y.single,
+                             request->mask_is_wide};
+        if (kind.multiplies == (request->y.data != NULL) &&
+            kind.masks == (request->mask.data != NULL))
+            section_rows(sums, request, kind);
+    }
+}
+
+EFP_INLINE int section_top(int exponent) {
+    return GREATEST(LEAST(exponent, FOLD_LIMIT), SECTION_LEAST_TOP);
+}
+
+static void keep_section(efp_number *sum, efp_section *request, const section_sums *sums) {
+    efp_extent extent = request->extent;
+    size_t lanes = extent.rows * ((extent.columns + WIDTH - 1) / WIDTH * WIDTH);
+    size_t lows = request->y.data != NULL;
+    size_t visits[SECTION_FOLDS] = {1, 1 + lows, lows};
+    for (int level = 0; level < SECTION_FOLDS; level++) {
+        uint64_t bias = lanes * visits[level] * bits_of(sums->levels[level].constant[0]);
+        efp_number_add_scaled(sum, (int64_t)(sum_of_lanes(sums->counts[level]) - bias),
+                              sums->levels[level].unit);
+    }
+    request->kept +=
+        request->mask.data ? sum_of_lanes((uvec)sums->kept) : extent.rows * extent.columns;
+}
+
+/* A wrong guess at the size of the terms costs one more pass. */
+static bool add_section(efp_number *sum, efp_section *request) {
+    for (int top = request->top;;) {
+        section_sums sums;
+        UNROLLED for (int level = 0; level < SECTION_FOLDS; level++) {
+            sums.levels[level] = fold_below(top - level * FOLD_BITS, FOLD_BITS);
+            sums.counts[level] = (uvec){0};
+        }
+        sums.least = splat(power_of_two(top - SECTION_SPAN));
+        sums.largest = sums.plain_sum = (vec){0};
+        sums.too_small = sums.kept = (ivec){0};
+        fold_section(&sums, request);
+        if (any(~is_number(sums.plain_sum))) return false;
+        double largest = largest_lane(sums.largest);
+        int needed = exponent_above(largest);
+        if (largest != 0) request->top = section_top(needed + SECTION_HEADROOM);
+        if (needed <= top && !any(sums.too_small)) {
+            keep_section(sum, request, &sums);
+            return true;
+        }
+        if (top == section_top(needed)) return false;
+        top = section_top(needed);
+    }
+}
+
+#endif

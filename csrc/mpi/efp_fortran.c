@@ -1,0 +1,130 @@
+/* What efp.f90 calls where it cannot call efp.h: with its arrays, with its communicators, or from
+ * a pure procedure, which may change its arguments only through a subroutine. */
+#include <stdbool.h>
+#include <string.h>
+
+#include "efp_mpi.h"
+
+enum { MAX_RANK = 15, ABSENT = -1, ASSUMED_SIZE = -1 };
+
+/* type(section) of efp.f90: the first element's address, and that of the next along each axis. */
+typedef struct {
+    int rank, type;
+    intptr_t first, next[MAX_RANK];
+    ptrdiff_t extents[MAX_RANK];
+} section;
+
+typedef struct {
+    efp_array array;
+    size_t shape[MAX_RANK];
+    ptrdiff_t strides[MAX_RANK];
+} view;
+
+/* Reverses the axes into C order. Gives NULL for an absent argument. */
+static const efp_array *array_of(const section *from, view *room) {
+    if (from->rank == ABSENT) return NULL;
+    for (int axis = 0; axis < from->rank; axis++) {
+        ptrdiff_t extent = from->extents[axis];
+        room->shape[from->rank - 1 - axis] = extent > 0 ? (size_t)extent : 0;
+        room->strides[from->rank - 1 - axis] = from->first ? from->next[axis] - from->first : 0;
+    }
+    room->array = (efp_array){.data = (const void *)from->first,
+                              .type = (efp_type)from->type,
+                              .dimensions = from->rank,
+                              .shape = room->shape,
+                              .strides = room->strides};
+    return &room->array;
+}
+
+/* gfortran describes x(3:1) just as it does an assumed-size array, which is not empty. */
+static bool has_unknown_size(const section *from) {
+    for (int axis = 0; axis < from->rank - 1; axis++) {
+        if (from->extents[axis] <= 0) return false;
+    }
+    return from->rank > 0 && from->extents[from->rank - 1] == ASSUMED_SIZE;
+}
+
+/* The sections are the values, the weights and the mask. A negative count means one scalar total.
+ */
+void efp_fortran_add(efp_total *totals, ptrdiff_t count, const section sections[3], int *status) {
+    view room[3];
+    const efp_array *values = array_of(&sections[0], &room[0]);
+    const efp_array *weights = array_of(&sections[1], &room[1]);
+    const efp_array *mask = array_of(&sections[2], &room[2]);
+    if (has_unknown_size(sections)) {
+        *status = EFP_UNKNOWN_SIZE;
+    } else if (count < 0) {
+        *status = (int)efp_total_add_array(totals, values, weights, mask);
+    } else {
+        *status = (int)efp_total_add_layers(totals, (size_t)count, values, weights, mask);
+    }
+}
+
+void efp_fortran_add_scalar(efp_total *total, const void *value, int type, int *status) {
+    if (type == EFP_FLOAT64) {
+        *status = (int)efp_total_add(total, *(const double *)value);
+    } else if (type == EFP_FLOAT32) {
+        *status = (int)efp_total_add_float(total, *(const float *)value);
+    } else {
+        /* Each half is an exact double. A failure is at the end of the range, so it is undone. */
+        int64_t whole = type == EFP_INT32 ? *(const int32_t *)value : *(const int64_t *)value;
+        int64_t low = whole % (INT64_C(1) << 32);
+        efp_status first = efp_total_add(total, (double)low);
+        *status = (int)(first ? first : efp_total_add(total, (double)(whole - low)));
+        if (*status && !first) (void)efp_total_add(total, (double)-low);
+    }
+}
+
+void efp_fortran_merge(efp_total *totals, const efp_total *others, size_t count, int sign,
+                       int *status) {
+    *status = (int)efp_total_merge(totals, others, count, sign);
+}
+
+/* `divisor` may be absent. Rounding to a floating type cannot fail. */
+void efp_fortran_round(const efp_total *total, const efp_total *divisor, int type, void *result) {
+    (void)(divisor ? efp_total_ratio(total, divisor, (efp_type)type, result)
+                   : efp_total_value(total, (efp_type)type, result));
+}
+
+/* Fills a Fortran string. */
+void efp_fortran_describe(int status, char *text, size_t room) {
+    const char *words = efp_describe((efp_status)status);
+    memset(text, ' ', room);
+    for (size_t i = 0; i < room && words[i]; i++) text[i] = words[i];
+}
+
+static MPI_Comm comm_of(int64_t handle) {
+    return handle == (int32_t)handle ? efp_mpi_comm((MPI_Fint)handle) : MPI_COMM_NULL;
+}
+
+/* `comm` may be absent. A rank that cannot go on still takes part, with no values. */
+int efp_fortran_compute(int statistic, const section sections[3], const int64_t *comm,
+                        double *result) {
+    view room[3];
+    bool is_unknown = has_unknown_size(sections);
+    const efp_array *values = is_unknown ? NULL : array_of(&sections[0], &room[0]);
+    const efp_array *weights = array_of(&sections[1], &room[1]);
+    const efp_array *mask = array_of(&sections[2], &room[2]);
+    efp_statistic which = (efp_statistic)statistic;
+    efp_status status =
+        comm ? efp_mpi_compute(which, values, weights, mask, comm_of(*comm), EFP_FLOAT64, result)
+             : efp_compute(which, values, weights, mask, NULL, EFP_FLOAT64, result);
+    return is_unknown ? EFP_UNKNOWN_SIZE : (int)status;
+}
+
+int efp_fortran_allreduce_array(const section *values, int64_t comm) {
+    view room;
+    bool is_unknown = has_unknown_size(values);
+    efp_status status =
+        efp_mpi_allreduce_array(is_unknown ? NULL : array_of(values, &room), comm_of(comm));
+    return is_unknown ? EFP_UNKNOWN_SIZE : (int)status;
+}
+
+int efp_fortran_allreduce(efp_total *totals, size_t count, int64_t comm) {
+    return (int)efp_mpi_allreduce_totals(totals, count, comm_of(comm));
+}
+
+int efp_fortran_iallreduce(const efp_total *totals, size_t count, size_t capacity, int64_t comm,
+                           efp_request **request) {
+    return (int)efp_mpi_iallreduce(totals, count, capacity, comm_of(comm), request);
+}

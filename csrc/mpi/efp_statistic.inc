@@ -1,0 +1,8 @@
+! The body of efp_sum, efp_mean and efp_norm, after the declarations of values, weights and statistic.
+class(*), intent(in), optional :: comm
+logical, intent(in), target, optional :: mask(..)
+integer, intent(out), optional :: status
+real(c_double) :: rounded
+type(section) :: sections(3)
+include 'efp_sections.inc'
+rounded = compute(statistic, sections, comm, status)
