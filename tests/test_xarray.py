@@ -175,11 +175,7 @@ def test_cumsum(field, area, dim, is_weighted):
         )
         assert_same_bits(result.data[index], expected)
     assert field.efp.cumsum(dim, weights=area, skipna=False)[3:, 0, 0].isnull().all()
-    if isinstance(dim, str):
-        assert_same_bits(field.chunk(2).efp.cumsum(dim, weights=area).values, result.values)
-    else:
-        with pytest.raises(TypeError, match="one dimension"):
-            field.chunk().efp.cumsum(dim, weights=area)
+    assert_same_bits(field.chunk(2).efp.cumsum(dim, weights=area).values, result.values)
 
 
 def test_bad_arguments(field, area):
@@ -458,3 +454,29 @@ def test_a_tree(field, area, name):
     weighted = tree.efp.sum(("lat", "lon"), weights=area)
     xr.testing.assert_identical(weighted["sst"], series)
     assert_same_bits(weighted["ocean/tos"].values, field.efp.sum(area.dims, weights=area).values)
+
+
+def test_narrow_integers_with_float32_weights():
+    counts, weights = xr.DataArray(np.int16([1, 2])), xr.DataArray(np.float32([1, 2]))
+    assert_like_xarray(counts.efp.weighted(weights).mean(), counts.weighted(weights).mean())
+
+
+def test_numbers_held_as_objects():
+    x = xr.DataArray([1.0, 2, 4], dims="x")
+    data = xr.Dataset({"wet": ("x", np.array([False, True, np.nan], object))})
+    assert data.efp.weighted(x).mean().wet.item() == 2 / 3
+    assert_same_bits(data.efp.rolling(x=2).mean().wet.values, [np.nan, 0.5, np.nan])
+    assert data.wet.efp.sum().item() == 1
+    assert list(data.efp.mean()) == list(data.mean())
+
+
+def test_big_endian_labels():
+    data = xr.DataArray([1.0, 2, 4], {"x": [1, 2, 3]})
+    basin = xr.DataArray(np.array([7, 7, 5], ">i4"), dims="x")
+    assert_same_bits(data.efp.groupby(basin).sum().values, [4.0, 3.0])
+    assert data.efp.sum(weights=data.assign_coords(x=np.array([3, 2, 1], ">f8"))).item() == 12
+
+
+def test_an_error_names_its_variable():
+    with pytest.raises(TypeError, match="(?s)long double.*'wide'"):
+        xr.Dataset({"wide": ("x", np.ones(2, "g"))}).efp.sum()

@@ -117,12 +117,19 @@ def test_a_regression_on_numbers_and_durations():
     assert_same_bits(line.to_dataarray().values, np.float32([1, 1]))
 
 
+def test_times_with_a_zone():
+    time = pd.date_range("2000-03-25 12:00", periods=2, tz="Europe/Oslo")  # 23 hours apart
+    series = xr.DataArray([0.0, 46.0], {"time": time})
+    assert series.efp.linear_regression("time", per="1h").slope.item() == 2
+
+
 def test_errors_name_the_cause():
     data = draw_dataset(np.random.default_rng(3))
     for error, text, call in [
         (ValueError, "per=", lambda: data.efp.linear_regression("time")),
         (ValueError, "positive", lambda: data.efp.linear_regression("time", per=10)),
         (ValueError, "positive", lambda: data.efp.linear_regression("time", per="-1D")),
+        (ValueError, "positive", lambda: data.efp.linear_regression("time", per="365")),
         (ValueError, "for times", lambda: data.efp.linear_regression("lat", per="1D")),
         (ValueError, "DataArray", lambda: data.sst.efp.corr(data.sst.values)),
         (ValueError, "lat", lambda: data.sst.efp.cov(data.zonal.isel(lat=[0]))),

@@ -117,6 +117,12 @@ def test_a_window_longer_than_the_data():
     assert series.efp.coarsen(t=9, boundary="trim").mean().shape == (0,)
 
 
+def test_empty_results():
+    field = xr.DataArray(np.ones((2, 6, 3)), dims=("y", "t", "x"))
+    assert field.chunk(2).efp.coarsen(t=7, boundary="trim").mean().values.shape == (2, 0, 3)
+    assert field[:, :0].efp.rolling(t=2, y=2).sum().shape == (2, 0, 3)
+
+
 def test_errors_name_the_cause():
     series = xr.DataArray([1.0, 2, 6], dims="t")
     for error, text, call in [

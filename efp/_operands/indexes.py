@@ -31,9 +31,17 @@ def _found(wanted: Index, held: Index) -> NDArray[np.bool_]:
     return np.asarray(held.unique().get_indexer_for(wanted) >= 0)
 
 
+def in_native_order(index: Index) -> Index:
+    """pandas keeps big-endian labels, but cannot look them up."""
+    dtype = index.dtype
+    is_swapped = isinstance(dtype, np.dtype) and not dtype.isnative
+    return index.astype(dtype.newbyteorder()) if is_swapped else index
+
+
 def positions(wanted: Index, held: Index, place: str) -> NDArray[np.intp] | slice:
     """Where each of the data's labels is among an operand's. Equal indexes may repeat labels."""
-    wanted = _comparable(wanted, held)
+    held = in_native_order(held)
+    wanted = _comparable(in_native_order(wanted), held)
     if wanted.equals(held):
         return slice(None)
     lacking = wanted[~_found(wanted, held)]

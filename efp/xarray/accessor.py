@@ -14,7 +14,7 @@ from xarray.groupers import BinGrouper, Grouper, Resampler, TimeResampler, Uniqu
 from .._ranks import ALONE, AnyRanks, ranks_of
 from .._typing import Array, Comm, DTypeLike, Shape
 from .call import Call, GivenDims, keeps_attrs, named_dims, refuse_dtype_of_times
-from .fields import values_of
+from .fields import Field, values_of
 from .groups import GroupBy
 from .methods import OverDims, WithCumsum
 from .pairs import PairCall, RegressionCall
@@ -47,6 +47,17 @@ def _refuse_retired(squeeze: bool, eagerly_compute_group: bool | None) -> None:
         raise ValueError("as in xarray, squeeze and eagerly_compute_group can only be False")
 
 
+class _WeightedCall(Call):
+    def compute(self, field: Field, ranks: AnyRanks) -> xr.Variable:
+        """In xarray, narrow integers with float32 weights give float32."""
+        values, _, _, weights, *_ = field.arrays
+        method = self.method
+        if method.dtype is None and weights is not None and values.dtype.kind in "biu":
+            product = np.result_type(values.dtype, weights.dtype)
+            method = method._replace(dtype=product if product.kind == "f" else None)
+        return xr.Variable(field.kept, method(field.arrays, ranks))
+
+
 class Weighted(OverDims[_Data]):
     """What ``weighted`` returns: the accessor's statistics, with their weights given."""
 
@@ -69,7 +80,7 @@ class Weighted(OverDims[_Data]):
         weights = self._weights
         if weights.dtype == bool and method.name != "sum":
             weights = weights.astype(int)  # as xarray does, which makes the result float64
-        return Call(self._data, method, dim, weights, ranks).result(keep_attrs)
+        return _WeightedCall(self._data, method, dim, weights, ranks).result(keep_attrs)
 
 
 class Accessor(WithCumsum[_Data]):

@@ -8,7 +8,7 @@ import xarray as xr
 from .._operands.convert import operand
 from .._optional import is_lazy
 from .._ranks import ALONE, AnyRanks
-from .fields import Dims, Field, checked_weights, matched
+from .fields import Dims, Field, checked_weights, holds_numbers, matched
 from .ranks import fingerprint, refuse_replicas
 from .rules import Method
 
@@ -58,6 +58,11 @@ def keeps_attrs(keep_attrs: bool | None) -> bool:
     return bool(option if keep_attrs is None else keep_attrs)  # the option "default" keeps them
 
 
+def has_numbers_as_objects(variable: xr.Variable) -> bool:
+    """xarray reduces such variables with weights and in windows, and otherwise drops them."""
+    return variable.dtype == object and holds_numbers(variable.data)
+
+
 def refuse_dtype_of_times(data: xr.DataArray, method: Method) -> None:
     if method.dtype is not None and data.dtype.kind in "mM":
         raise TypeError(f"dtype= is for numbers; a {method.name} of {data.dtype} keeps its unit")
@@ -100,10 +105,13 @@ class Call:
     def keeps_dims(self) -> bool:
         return self.method.is_cumulative
 
-    def takes(self, dtype: object) -> bool:
-        """Whether a variable that is no number has this reduction."""
+    def takes(self, variable: xr.Variable) -> bool:
+        """Whether a variable whose dtype is no number has this reduction."""
+        if self.weights is None:
+            return self.method.takes(variable.dtype)
         # A weighted sum of durations soon overflows, which would cost the other variables.
-        return self.method.takes(dtype) and (self.weights is None or self.method.name == "mean")
+        is_mean_of_times = self.method.name == "mean" and self.method.takes(variable.dtype)
+        return is_mean_of_times or has_numbers_as_objects(variable)
 
     def reduces_without_axes(self) -> bool:
         """Whether numbers with none of the reduced dimensions change."""
@@ -156,7 +164,7 @@ class Call:
                     self.fields[name] = self._field(variable, None, None)
                 else:
                     self.unchanged[name] = variable
-            elif is_number or self.takes(variable.dtype):
+            elif is_number or self.takes(variable):
                 partner = self.partner_for(variable)
                 own = {*variable.dims, *(() if partner is None else partner.dims)}
                 lacks = [d for d in data.dims if d not in own]
@@ -205,7 +213,12 @@ class Call:
         results = dict(self.unchanged)
         for name, field in self.agreed_fields().items():
             is_split = field.arrays.axes or isinstance(self.data, xr.DataArray)
-            results[name] = self.compute(field, self.ranks if is_split else ALONE)
+            try:
+                results[name] = self.compute(field, self.ranks if is_split else ALONE)
+            except (TypeError, ValueError, OverflowError) as error:
+                if name is not None:
+                    error.add_note(f"in the variable {name!r}")
+                raise
         return results
 
     def result(

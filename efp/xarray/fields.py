@@ -11,10 +11,31 @@ from .._operands.columns import is_pandas_array
 from .._operands.convert import operand
 from .._operands.labels import at_labels_of, expand_to_dims
 from .._optional import is_lazy
+from .._ranks import ALONE, AnyRanks
 from .._typing import Array
 from .rules import Arrays, map_chunks
 
 Dims: TypeAlias = tuple[Hashable, ...]
+
+
+def holds_numbers(data: Any) -> bool:
+    """Whether it is an array of objects that are numbers, as xarray makes of bools with gaps."""
+    is_objects = type(data) is np.ndarray and data.dtype == object and data.size > 0
+    return is_objects and all(isinstance(x, int | float | np.bool_) for x in data.flat)
+
+
+def coordinate(data: xr.DataArray | xr.Dataset, name: Hashable, ranks: AnyRanks) -> xr.DataArray:
+    """A variable, or a part of one such as ``time.month``."""
+    if name in data.dims and name not in data.coords and ranks is not ALONE:
+        raise ValueError(
+            f"{name!r} has no coordinate, so each rank would count its own positions from zero; "
+            "give it one, to use comm="
+        )
+    whole = data.coords.get(str(name).partition(".")[0]) if name not in data.coords else None
+    if whole is not None and whole.dtype == object and not whole.size:  # no calendar to ask
+        return xr.DataArray(whole.variable, name=str(name).partition(".")[2])
+    found: xr.DataArray = (data if isinstance(data, xr.Dataset) else data.coords)[name]
+    return found
 
 
 def values_of(data: Any) -> tuple[Array, Array | None]:
@@ -25,6 +46,8 @@ def values_of(data: Any) -> tuple[Array, Array | None]:
         return (
             (np.where(present, data, np.nan), None) if data.dtype.kind in "fc" else (data, present)
         )
+    if holds_numbers(data):
+        return operand(data.tolist()).data, None
     # xarray fills in masked arrays, but not masked chunks that Dask does not know of.
     if is_lazy(data) and data.dtype.kind in "fc":
         return data.map_blocks(_filled, meta=data._meta), None

@@ -13,7 +13,7 @@ from xarray.groupers import BinGrouper, Grouper, Resampler, UniqueGrouper
 from .._ranks import ALONE, AnyRanks
 from .._typing import Array
 from .call import Data
-from .fields import matched
+from .fields import coordinate, matched
 
 _SAMPLES = "__efp_samples__"  # a dimension of labels taken out of their places
 
@@ -30,7 +30,7 @@ class GroupAxis(NamedTuple):
 
 def _factorized(labels: xr.DataArray, grouper: Grouper) -> GroupAxis:
     if not labels.size:
-        raise ValueError(f"{labels.name} must not be empty")
+        raise ValueError(f"{labels.name} has no labels, or only missing ones")
     encoded = copy.deepcopy(grouper).factorize(labels)  # a grouper keeps what it last saw
     (name,) = encoded.unique_coord.dims
     coords, index = encoded.coords.to_dataset(), encoded.full_index
@@ -61,7 +61,13 @@ def _flat_index(labels: xr.DataArray) -> pd.Index:
 
 def _joined(parts: list[pd.Index]) -> pd.Index:
     """An empty part has no say in the dtype."""
-    return functools.reduce(lambda a, b: a.append(b), [x for x in parts if len(x)] or parts[:1])
+    parts = [x for x in parts if len(x)] or parts[:1]
+    joined = functools.reduce(lambda a, b: a.append(b), parts)
+    if joined.dtype.kind == "f" and any(
+        x.dtype.kind in "iu" and max(-int(x.min()), int(x.max())) > 2**53 for x in parts
+    ):
+        raise ValueError("the labels are floats on some ranks, and too large for floats on others")
+    return joined
 
 
 def _bins_across(labels: xr.DataArray, grouper: BinGrouper, ranks: AnyRanks) -> GroupAxis:
@@ -77,16 +83,18 @@ def _bins_across(labels: xr.DataArray, grouper: BinGrouper, ranks: AnyRanks) -> 
 
 
 def _labels_across(labels: xr.DataArray, grouper: Grouper, ranks: AnyRanks) -> GroupAxis:
-    places, own = _flat_index(labels).factorize()
+    flat = _flat_index(labels)
+    places, own = flat.factorize()
+    own = own.set_names(flat.names)
     everyone = _joined(ranks.allgather(f"the labels of {labels.name!r}", own))
     samples = everyone.unique().sort_values()
     places = np.append(samples.get_indexer(own), -1)[places]
     return _through_samples(labels, grouper, samples, places)
 
 
-def _labels_of(data: Data, key: object) -> xr.DataArray:
+def _labels_of(data: Data, key: object, ranks: AnyRanks) -> xr.DataArray:
     if isinstance(key, Hashable):
-        return data[key]
+        return coordinate(data, key, ranks)
     if not isinstance(key, xr.DataArray | xr.Variable):
         raise TypeError(f"group must be a DataArray or a name, not {type(key).__name__}")
     labels = key if isinstance(key, xr.DataArray) else xr.DataArray(key)
@@ -108,7 +116,9 @@ def group_axis(data: Data, key: object, grouper: Grouper, ranks: AnyRanks) -> Gr
     """``key`` is the labels, or their name."""
     if not isinstance(grouper, Grouper):
         raise TypeError(f"the grouper of {key!r} must be one of xarray.groupers, not {grouper!r}")
-    labels = _labels_of(data, key)
+    labels = _labels_of(data, key, ranks)
+    if isinstance(labels.dtype, np.dtype) and not labels.dtype.isnative:
+        labels = labels.astype(labels.dtype.newbyteorder())
     if ranks is ALONE:
         axis = _axis_alone(labels, grouper)
     elif labels.chunks is not None:

@@ -144,7 +144,7 @@ class OverWindows(abc.ABC, Generic[Labelled]):
         min_count: int | None = None,
         dtype: DTypeLike | None = None,
     ) -> Labelled:
-        """The exact sum of each window, rounded once."""
+        """The exact sum of each window, rounded once. ``min_count`` is for ``coarsen`` alone."""
         return self._reduce(Method("sum", skipna, dtype, min_count=min_count), weights, keep_attrs)
 
     def mean(

@@ -14,7 +14,7 @@ from .._ranks import AnyRanks
 from .._stats.pairs import reduce_pair
 from .._typing import Array
 from .call import Call, Data, GivenDims, keeps_attrs
-from .fields import Field, matched, values_of
+from .fields import Field, coordinate, matched, values_of
 from .rules import Method
 
 _FORMS = {
@@ -101,7 +101,8 @@ def _in_steps(x: xr.DataArray, per: object, ranks: AnyRanks) -> tuple[Array, Arr
     """The times as whole numbers of a common step, which are known, and the steps in ``per``."""
     if per is None:
         raise ValueError("x holds times, so the slope needs a unit, such as per='365.25D'")
-    unit = pd.Timedelta(0 if np.asarray(per).dtype.kind in "biuf" else per)
+    is_bare_number = np.asarray(per).dtype.kind in "biuf" or str(per).strip("+ ").isdigit()
+    unit = pd.Timedelta(0 if is_bare_number else per)
     if not unit > pd.Timedelta(0):
         raise ValueError(f"per must be a positive duration, such as '365.25D', not {per!r}")
     if x.chunks is not None:
@@ -130,7 +131,9 @@ class RegressionCall(PairCall):
         x: Hashable | xr.DataArray,
         per: object,
     ) -> None:
-        x = x if isinstance(x, xr.DataArray) else data[x].reset_coords(drop=True)
+        x = x if isinstance(x, xr.DataArray) else coordinate(data, x, ranks).reset_coords(drop=True)
+        if getattr(x.dtype, "tz", None):
+            x = xr.DataArray(x.to_index().tz_convert(None).to_numpy(), x.coords, x.dims)
         super().__init__(data, method, list(x.dims) if dim is None else dim, weights, ranks, x)
         x = self.other
         is_cftime = x.dtype.kind == "O" and (not x.size or hasattr(x.values.flat[0], "calendar"))

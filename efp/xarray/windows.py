@@ -14,7 +14,7 @@ from .._operands.convert import integer
 from .._ranks import AnyRanks
 from .._stats import moving
 from .._typing import Array, DType
-from .call import Call, Data, Variables, bounds_in, keeps_attrs
+from .call import Call, Data, Variables, bounds_in, has_numbers_as_objects, keeps_attrs
 from .fields import Field
 from .methods import Labelled, OverWindows
 from .rules import Arrays, Method
@@ -71,6 +71,9 @@ def _padded(array: Array, widths: _Widths, fill: Any) -> Array:
 
 
 class _WindowedCall(Call):
+    def takes(self, variable: xr.Variable) -> bool:
+        return super().takes(variable) or has_numbers_as_objects(variable)
+
     def reduces_without_axes(self) -> bool:
         return False
 
@@ -97,7 +100,8 @@ class _CoarseCall(_WindowedCall):
                 shape += (
                     [size] if not length else [1, 1] if size % length else [size // length, length]
                 )
-            return array.reshape(shape)
+            # Dask cannot reshape an empty array.
+            return array.reshape(shape) if array.size else np.empty(shape, array.dtype)
 
         pads = any(sum(margins[dim]) > 0 for dim in field.dims if dim in lengths)
         method, dtype = self.method, field.arrays.values.dtype
@@ -189,8 +193,8 @@ class _RollingCall(_WindowedCall):
     def keeps_dims(self) -> bool:
         return True
 
-    def takes(self, dtype: object) -> bool:
-        return False
+    def takes(self, variable: xr.Variable) -> bool:
+        return has_numbers_as_objects(variable)
 
     def compute(self, field: Field, ranks: AnyRanks) -> xr.Variable:
         rolling, method, arrays = self.rolling, self.method, field.repeated(field.dims)
@@ -202,6 +206,8 @@ class _RollingCall(_WindowedCall):
         if method.name in ("var", "std") and not method.skips_nan:
             least = max(least, size)
         values, dtype = arrays.values, method.dtype
+        if values.dtype.kind in "mM":
+            raise TypeError(f"rolling is for numbers, not for times of dtype {values.dtype}")
         if dtype is None and values.dtype.kind in "biu" and arrays.weights is None:
             dtype = _with_room_for_nan(values.dtype) if method.name in ("var", "std") else float
         if len(dims) == 1:
@@ -225,8 +231,6 @@ class _RollingCall(_WindowedCall):
 
     def _as_views(self, field: Field, arrays: Arrays, lengths: list[int]) -> Arrays:
         """With an axis more for each dimension of the window."""
-        if arrays.values.dtype.kind not in "biufc":
-            raise TypeError(f"rolling needs numbers, not {arrays.values.dtype}")
         widths = [(0, 0)] * len(field.dims)
         for axis, length in zip(arrays.axes, lengths, strict=True):
             before = length // 2 if self.rolling._centers[field.dims[axis]] else length - 1
@@ -237,6 +241,8 @@ class _RollingCall(_WindowedCall):
                 n if i not in arrays.axes else arrays.values.shape[i]
                 for i, n in enumerate(array.shape)
             ]
+            if 0 in shape:
+                return np.empty([*shape, *lengths], array.dtype)
             padded = _padded(np.broadcast_to(array, shape), widths, fill)
             return sliding_window_view(padded, lengths, arrays.axes)
 

@@ -79,6 +79,23 @@ def check_regions_across_ranks(comm):
         own.efp.groupby("nothing" if comm.rank == 1 else "lat").sum(comm=comm)
 
 
+def check_labels_of_other_kinds(comm):
+    stacked = FIELD.stack(cell=["lat", "lon"])
+    mine = stacked.isel(cell=slice(comm.rank, None, comm.size))
+    assert_same(mine.efp.groupby("cell").sum(comm=comm), stacked.efp.groupby("cell").sum())
+    series = xr.DataArray([1.0, 2], {"time": xr.date_range("2000", periods=2, calendar="noleap")})
+    mine = series[: 2 * (comm.rank == 1)]
+    assert_same(mine.efp.groupby("time.day").sum(comm=comm), series.efp.groupby("time.day").sum())
+    bare = series.drop_vars("time").efp
+    with pytest.raises(ValueError, match="no coordinate"):
+        bare.groupby("time").sum(comm=comm)
+    with pytest.raises(ValueError, match="no coordinate"):
+        bare.linear_regression("time", comm=comm)
+    ids = xr.DataArray([2**60, 2**60 + 1] if comm.rank else [1.0, np.nan], dims="time")
+    with pytest.raises(ValueError, match="too large"):
+        bare.groupby(ids).sum(comm=comm)
+
+
 def check_two_variables(comm):
     other, own = np.sin(FIELD.lat), piece(FIELD, comm)
     for name in ("cov", "corr"):
