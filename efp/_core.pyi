@@ -119,6 +119,9 @@ def configure(kernel: str | None, count_threads: Callable[[], int], /) -> None: 
 def use_small_pieces(wanted: bool, /) -> None:
     """For tests: share small inputs among threads, tiles and messages, as large ones are."""
 
+def call_in_default_mode(function: Callable[[], _T], /) -> _T:
+    """With rounding to nearest, and subnormals that are not flushed to zero."""
+
 def kernel() -> str: ...
 def has_kernel(name: str, /) -> bool: ...
 def default_dtype(

@@ -158,24 +158,32 @@ def draw_map(seed):
     return (y, x) if rng.random() < 0.3 else (x, y)
 
 
+def draw_weights(seed, shape):
+    rng = np.random.default_rng([seed, 1])
+    own = generate.pick(rng, [shape, (shape[0], 1), (shape[0], 1), (1, shape[1])])
+    return np.abs(generate.pick(rng, list(KINDS.values()))(rng, own)) if seed % 2 else None
+
+
 def check_map(seed):
     da = pytest.importorskip("dask.array")
     x, y = draw_map(seed)
     name, skipna = NAMES[seed // 3 % 3], seed % 7 > 0
-    call = lambda x, y, **more: arrays_of(  # noqa: E731
-        getattr(efp, name)(x, y, 0, skipna=skipna, dtype=float, **more)
-    )
+    weights = draw_weights(seed, np.broadcast_shapes(x.shape, y.shape))
+
+    def call(x, y):
+        return arrays_of(getattr(efp, name)(x, y, 0, skipna=skipna, weights=weights, dtype=float))
+
     results = call(x, y)
-    # Weights of one take the terms one by one, and chunks keep exact totals.
+    # Chunks keep exact totals, where the call above may estimate.
     lazy = da.from_array(y, (len(y) * 3 // 4, -1), asarray=False)
-    for other in (call(x, y, weights=1), da.compute(*call(x, lazy), scheduler="synchronous")):
-        for a, b in zip(results, other, strict=True):
-            assert_same_bits(np.ma.filled(a, 7), np.ma.filled(b, 7))
+    for a, b in zip(results, da.compute(*call(x, lazy), scheduler="synchronous"), strict=True):
+        assert_same_bits(np.ma.filled(a, 7), np.ma.filled(b, 7))
     hidden = np.ma.getmaskarray(x) | np.ma.getmaskarray(y)
     x, y, hidden = (a[:, :3] for a in np.broadcast_arrays(np.asarray(x), np.asarray(y), hidden))
+    weights = None if weights is None else weights[:, :3]
     kept = ~hidden & ((x == x) & (y == y) | (not skipna))
     for field, result in zip(pair_oracle.fields_of(name), results, strict=True):
-        expected = pair_oracle.reduction(field, x, y, 0, where=kept)
+        expected = pair_oracle.reduction(field, x, y, 0, where=kept, weights=weights)
         assert_same_bits(np.ma.filled(result[:3], np.nan), expected)
 
 

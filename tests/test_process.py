@@ -78,6 +78,7 @@ def many_results(a):
     for axis in (None, 0, 1):
         results += [f(a, axis) for f in (efp.sum, efp.nanmean, efp.nanstd)]
         results += [efp.sum(a, axis, "f4", weights=a), efp.accumulate(a, axis).value(divisor=3)]
+        results += [efp.correlation(a, a[::-1], axis), efp.nanmax(a, axis), efp.min(a, axis)]
     return [x.tobytes() for x in results] + [efp.moments(a, 0).to_bytes()]
 
 
@@ -123,6 +124,8 @@ def results():
     found += [efp.bincount(ids, a), efp.histogram(a, weights=a, density=True)[0], efp.std(long)]
     found += [efp.Moments.from_bytes(efp.moments(a, 0).to_bytes()).std(), efp.std(ids + 1j, 0)]
     found += [efp.from_transport(efp.to_transport([1.5])).value(divisor=1j)]
+    for axis, weights in [(None, None), (0, a), (1, None)]:
+        found += [efp.correlation(a, ids, axis, weights=weights), *efp.linear_regression(ids, a, axis)]
     return [x.tobytes() for x in found]
 expected = results()
 threading.stack_size(64 * 1024)

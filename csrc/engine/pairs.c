@@ -38,42 +38,64 @@ static bool is_native(const efp_operand *operand) {
     return is_float_or_double(operand->type) && !operand->swapped;
 }
 
-/* Steps run down the rows of the cell, and lanes along them. The kernel reads floats and doubles at
- * any stride, so the panel is told that they are adjacent, and leaves them where they are. */
-static bool fetch_sources(efp_panel *panel, const efp_cell *cell, const efp_offsets *ahead,
-                          efp_pair_sweep *request) {
-    static const int operands[] = {COVARIATE, VALUES};
-    const efp_input *input = panel->input;
+/* Makes one stream of a 64-bit integer's halves, if doubles hold it. The upper is the larger. */
+static bool join_halves(efp_panel *panel, int operand, size_t spacing) {
+    if (!panel->streams[second_stream(operand)].data) return true;
+    const double *upper = efp_panel_doubles(panel, second_stream(operand));
+    double *lower = efp_panel_output(panel, first_stream(operand)); /* where it was loaded */
+    bool is_exact = true;
+    for (size_t i = 0; i < panel->size; i += spacing) {
+        double whole = upper[i] + lower[i];
+        is_exact &= whole - upper[i] == lower[i];
+        lower[i] = whole;
+    }
+    return is_exact;
+}
+
+/* The operands come first, in this order, and the mask last. */
+enum { SOURCES = 4 };
+static const int operands[SOURCES - 1] = {COVARIATE, VALUES, WEIGHTS};
+
+static efp_pair_source *source_of(efp_pair_sweep *request, int number) {
+    if (number < 2) return &request->of[number].source;
+    return number == 2 ? &request->weights : &request->mask;
+}
+
+/* The kernel reads floats and doubles at any stride, so the panel is told that they are adjacent,
+ * and leaves them where they are. */
+static bool fetch_in_place(efp_panel *panel, const efp_cell *cell, const efp_offsets *ahead) {
     efp_offsets stride = *cell->stride;
-    for (int i = 0; i < 2; i++) {
-        const efp_operand *operand = &input->operands[operands[i]];
+    for (int i = 0; i < SOURCES - 1; i++) {
+        const efp_operand *operand = &panel->input->operands[operands[i]];
         if (is_native(operand)) stride.of[operands[i]] = efp_types[operand->type].size;
     }
-    if (!efp_panel_fetch(panel, &(efp_cell){cell->at, cell->extent, cell->pitch, &stride}, ahead))
-        return false;
+    return efp_panel_fetch(panel, &(efp_cell){cell->at, cell->extent, cell->pitch, &stride}, ahead);
+}
+
+/* Steps run down the rows of the cell, and lanes along them. */
+static bool find_sources(efp_panel *panel, const efp_cell *cell, efp_pair_sweep *request) {
     if (panel->filter == SWAP_BYTES) efp_panel_select(panel);
-    for (int i = 0; i < 2; i++) {
-        efp_stream stream = panel->streams[first_stream(operands[i])];
+    for (int i = 0; i < SOURCES - 1; i++) {
+        const efp_operand *operand = &panel->input->operands[operands[i]];
+        if (!operand->data) continue;
         ptrdiff_t lane = cell->stride->of[operands[i]];
-        if (lane != 0 && !is_native(&input->operands[operands[i]])) lane = sizeof(double);
+        if (lane != 0 && !is_native(operand)) lane = sizeof(double);
+        if (!join_halves(panel, operands[i], lane ? 1 : cell->extent.columns)) return false;
+        efp_stream stream = panel->streams[first_stream(operands[i])];
         ptrdiff_t step = cell->pitch->of[operands[i]] ? stream.pitch : 0;
-        request->of[i].source =
+        *source_of(request, i) =
             (efp_pair_source){stream.data, step, lane, stream.ahead, step, stream.single};
     }
     efp_stream mask = {(const char *)panel->keep, (ptrdiff_t)cell->extent.columns, 0, false, false};
     if (panel->filter == BY_MASK) mask = panel->mask;
     request->mask = (efp_pair_source){.data = mask.data, .step = mask.pitch, .lane = 1};
     request->mask_drops = panel->mask_drops;
-    request->skips_nan = input->skip_nan;
+    request->skips_nan = panel->input->skip_nan;
     return true;
 }
 
-static efp_pair_source *source_of(efp_pair_sweep *request, int number) {
-    return number < 2 ? &request->of[number].source : &request->mask;
-}
-
 static void move_on(efp_pair_sweep *request, ptrdiff_t steps) {
-    for (int i = 0; i < 3; i++) {
+    for (int i = 0; i < SOURCES; i++) {
         efp_pair_source *source = source_of(request, i);
         if (source->data) source->data += steps * source->step;
     }
@@ -91,9 +113,10 @@ static void sweep_steps(const efp_kernel *kernel, efp_pair_sweep *request, size_
 
 /* A long row is laid out as short ones, whose lanes are then folded. */
 static void sweep_rows(const efp_kernel *kernel, efp_pair_sweep *request, efp_extent extent) {
-    efp_pair_source rows[3] = {request->of[0].source, request->of[1].source, request->mask};
+    efp_pair_source rows[SOURCES];
+    for (int i = 0; i < SOURCES; i++) rows[i] = *source_of(request, i);
     for (size_t row = 0; row < extent.rows; row++) {
-        for (int i = 0; i < 3; i++) {
+        for (int i = 0; i < SOURCES; i++) {
             efp_pair_source *source = source_of(request, i);
             if (source->data) source->data = rows[i].data + (ptrdiff_t)row * rows[i].step;
             source->step_ahead = source->step = LANE_PADDING * source->lane;
@@ -170,13 +193,13 @@ bool efp_add_pairs(efp_thread_sums *sums, const efp_terms *terms, const efp_cell
         .find_slot = folds ? folded_slot : lane_slot,
         .find_nans = folds ? folded_nans : lane_nans,
         .context = folds ? room : &sums->lane_sums};
-    if (!fetch_sources(panel, cell, ahead, &request)) return true;
-    if (panel->streams[VALUE_SECOND].data || panel->streams[COVARIATE_SECOND].data) return false;
+    if (!fetch_in_place(panel, cell, ahead)) return true;
+    if (!find_sources(panel, cell, &request)) return false;
     efp_extent extent = cell->extent;
     if (folds) return add_along(sums, &request, extent);
     if (sums->loop == BY_ROW) {
         extent = (efp_extent){extent.columns, extent.rows};
-        for (int i = 0; i < 3; i++) {
+        for (int i = 0; i < SOURCES; i++) {
             efp_pair_source *source = source_of(&request, i);
             *source = (efp_pair_source){source->data, source->lane,  source->step, 0,
                                         source->lane, source->single};

@@ -1,10 +1,10 @@
-/* A request for all the sums of two unweighted variables. */
+/* A request for all the sums of two variables. */
 #ifndef EFP_PAIR_SWEEP_H
 #define EFP_PAIR_SWEEP_H
 
 #include "kernel.h"
 
-enum { PAIR_STEPS = 256 };
+enum { PAIR_STEPS = 256, PAIR_STRIPS = 24 };
 
 /* Floats, doubles or a mask's bytes, with the distances in bytes between steps and between lanes.
  * Prefetching starts `ahead` and moves on by `step_ahead`. */
@@ -21,9 +21,9 @@ typedef struct {
 } efp_pair_variable;
 
 struct efp_pair_sweep {
-    /* If the first is the same in every lane, lanes without gaps share its sums. */
+    /* If the first and the weights are the same in every lane, lanes without gaps share sums. */
     efp_pair_variable of[2];
-    efp_pair_source mask; /* may have no data */
+    efp_pair_source weights, mask; /* each may have no data */
     bool mask_drops, skips_nan;
     bool estimates; /* products of doubles may come with a bound, of about 2**-90 of their size */
     bool folds;     /* all lanes belong to one output, so lane i is added to i % LANE_PADDING */
@@ -40,7 +40,7 @@ struct efp_pair_sweep {
 };
 
 EFP_INLINE size_t efp_pair_scratch_bytes(size_t steps) {
-    return 7 * (steps + 4) * LANE_PADDING * sizeof(double);
+    return PAIR_STRIPS * (steps + 4) * LANE_PADDING * sizeof(double);
 }
 
 #endif

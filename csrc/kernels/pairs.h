@@ -1,58 +1,10 @@
-/* All the sums of two variables from one reading of them.
- *
- * A strip, one vector wide, is copied into the first-level cache. Each variable's values there are
- * written as a pivot and one or two parts, each lane on grids of its own. Sums of products of such
- * parts are exact in two doubles by construction, so no status flag is needed. */
+/* All the sums of two variables from one reading of them: each strip of a panel is copied into the
+ * first-level cache, and multiplied there. */
 #ifndef EFP_PAIRS_H
 #define EFP_PAIRS_H
 
-#include "ball.h"
 #include "load.h"
-#include "pair_sweep.h"
-
-/* A part fits if its values are multiples of top * PART_UNIT. PAIR_STEPS of them add exactly. */
-#define PART_UNIT 0x1p-45
-_Static_assert(PAIR_STEPS == 1 << (DBL_MANT_DIG - 45), "the sum of a part must be exact");
-
-enum { STEP_CHAINS = 4 }; /* strips are filled up with zeros to a multiple of this */
-#define EACH_STEP(s, u, steps)                            \
-    for (size_t s = 0; (s) < (steps); (s) += STEP_CHAINS) \
-    UNROLLED for (size_t u = 0; (u) < STEP_CHAINS; (u)++)
-
-typedef struct {
-    vec sum, largest; /* a plain sum, so it is not finite if a value is not */
-} survey;
-
-typedef struct {
-    const vec *values;
-    vec top;      /* a power of two that no magnitude exceeds */
-    ivec misfits; /* the lanes whose products come with a bound */
-    ball sum;
-} strip_part;
-
-/* Each value that is kept is the pivot plus its parts. The others are zero in the parts. */
-typedef struct {
-    vec *values, *spare;
-    survey all;
-    bool has_pivot;
-    int parts;
-    vec pivot; /* of 24 bits, so that a count times it is exact */
-    strip_part part[2];
-    ivec poisoned, out_of_range; /* such lanes are all zeros */
-} variable;
-
-EFP_INLINE survey surveyed(survey so_far, vec value) {
-    return (survey){so_far.sum + value, larger(so_far.largest, value)};
-}
-
-EFP_INLINE survey both_surveys(const survey chains[2]) {
-    return (survey){chains[0].sum + chains[1].sum, larger(chains[0].largest, chains[1].largest)};
-}
-
-EFP_INLINE vec top_of(vec largest) { return 2 * (vec)((uvec)largest & INFINITY_BITS); }
-
-/* Adding and subtracting this rounds a value of up to `top` to a multiple of top * PART_UNIT. */
-EFP_INLINE vec grid_shift(vec top) { return top * (0x1.8p52 * PART_UNIT); }
+#include "parts.h"
 
 EFP_INLINE double element_at(const char *from, bool single) {
     return convert(read_bits(from, single ? sizeof(float) : sizeof(double), false),
@@ -62,6 +14,7 @@ EFP_INLINE double element_at(const char *from, bool single) {
 EFP_INLINE vec load_lanes(const char *from, ptrdiff_t stride, size_t n, bool single,
                           bool adjacent) {
     if (adjacent) return opaque(single ? load_floats(from, n) : load_first(from, n));
+    if (stride == 0 && n == WIDTH) return splat(element_at(from, single));
 #define LANE(i, unused) ((i) < n ? element_at(from + (i) * stride, single) : 0)
     return (vec){EACH_LANE(LANE, 0)};
 #undef LANE
@@ -118,7 +71,8 @@ EFP_INLINE ivec unmasked_lanes(efp_pair_source mask, size_t first, size_t step, 
 #undef LANE
 }
 
-/* Puts zeros for the pairs that are left out, and counts the rest. `given` has the first's values.
+/* Puts zeros for the pairs that are left out, and counts the rest. `given` has x's values, and y's
+ * spare strip gets the bits of what is kept.
  */
 EFP_INLINE vec drop_pairs(const efp_pair_sweep *request, bool has_mask, size_t first, size_t n,
                           const vec *given, variable *x, variable *y) {
@@ -128,6 +82,7 @@ EFP_INLINE vec drop_pairs(const efp_pair_sweep *request, bool has_mask, size_t f
     const ivec lanes = lanes_below(n);
     vec *xs = x->values;
     vec *ys = y->values;
+    vec *marks = y->spare;
     survey of_x = {0};
     survey of_y = {0};
     vec count = {0};
@@ -140,6 +95,7 @@ EFP_INLINE vec drop_pairs(const efp_pair_sweep *request, bool has_mask, size_t f
             kept = (kept | (keeps_nan & lanes)) & (unmasked_lanes(mask, first, s, n) ^ flip);
         of_x = surveyed(of_x, xs[s] = zero_unless(kept, a));
         of_y = surveyed(of_y, ys[s] = zero_unless(kept, b));
+        marks[s] = (vec)kept;
         count += zero_unless(kept, splat(1));
     }
     for (; s % STEP_CHAINS; s++) xs[s] = (vec){0};
@@ -148,139 +104,182 @@ EFP_INLINE vec drop_pairs(const efp_pair_sweep *request, bool has_mask, size_t f
     return count;
 }
 
-/* Clears the lanes that hold poison, or values whose grids would leave the range of doubles. */
-static void clear_unusual_lanes(variable *v, size_t steps) {
-    vec largest = v->all.largest;
-    ivec usual = (magnitude(v->all.sum) < INFINITY) & (largest < 0x1p480) &
-                 ((largest > 0x1p-400) | (largest == 0));
-    v->poisoned = v->out_of_range = (ivec){0};
-    if (!any(~usual)) return;
-    for (size_t s = 0; s < steps; s++) {
-        v->poisoned |= ~(magnitude(v->values[s]) < INFINITY);
-        v->values[s] = zero_unless(usual, v->values[s]);
-    }
-    v->out_of_range = ~usual & ~v->poisoned;
-    v->all = (survey){zero_unless(usual, v->all.sum), zero_unless(usual, largest)};
-}
-
-EFP_INLINE bool fits_one_part(const variable *v, size_t steps, vec top) {
-    vec shift = grid_shift(top);
-    if (any((v->all.largest + shift) - shift != v->all.largest)) return false; /* a quick no */
-    ivec cut[2] = {{0}};
-    EACH_STEP(s, u, steps) {
-        vec value = v->values[s + u];
-        cut[u % 2] |= (ivec)minus(value + shift, shift) ^ (ivec)value;
-    }
-    return !any((cut[0] | cut[1]) << 1 != 0); /* the sign of a zero may change */
-}
-
-/* For a mean far above the spread. If the sum is this close to count * largest, then every kept
- * value has its sign and exceeds 5/8 of the largest. So its difference from the pivot is exact, and
- * a multiple of 2**-54 top. */
-EFP_INLINE bool take_pivot(variable *v, size_t steps, vec top, vec count) {
-    vec largest = v->all.largest;
-    if (any(count * largest - magnitude(v->all.sum) > 0.375 * largest)) return false;
-    vec pivot = (vec)(((uvec)largest >> 29 << 29) | ((uvec)v->all.sum & SIGN_BIT));
-    const vec *values = v->values;
-    vec *rest = v->spare;
-    survey chains[2] = {0};
-    EACH_STEP(s, u, steps) {
-        vec value = values[s + u];
-        chains[u % 2] =
-            surveyed(chains[u % 2], rest[s + u] = zero_unless(value != 0, minus(value, pivot)));
-    }
-    survey left = both_surveys(chains);
-    if (any(top_of(left.largest) * PART_UNIT > top * 0x1p-54)) return false;
-    v->pivot = pivot;
-    v->part[0] = (strip_part){rest, top_of(left.largest), .sum = {left.sum}};
-    return true;
-}
-
-/* What is wanted of values that are wider than one part. */
-typedef enum { ESTIMATES, EXACT_SUM, EXACT_PRODUCTS } wide_method;
-
-/* Cuts each value at the grid, which gives the sum in two doubles. Lower parts that may not fit
- * lose at most 2**-53 of their greatest sum in each addition. */
-EFP_INLINE void cut_with(wide_method method, variable *v, size_t steps) {
-    vec *values = v->values;
-    vec *lowers = v->spare;
-    vec top = v->part[0].top;
-    vec lower_top = top * PART_UNIT;
-    vec shift = grid_shift(top);
-    vec lower_shift = grid_shift(lower_top);
-    vec sums[2][2] = {{{0}}};
-    ivec cut = {0};
-    EACH_STEP(s, u, steps) {
-        vec value = opaque(values[s + u]);
-        vec upper = minus(value + shift, shift);
-        vec lower = minus(value, upper);
-        sums[0][u % 2] += upper;
-        sums[1][u % 2] += lower;
-        if (method != ESTIMATES) cut |= (ivec)minus(lower + lower_shift, lower_shift) ^ (ivec)lower;
-        if (method == EXACT_PRODUCTS) values[s + u] = upper;
-        if (method == EXACT_PRODUCTS) lowers[s + u] = lower;
-    }
-    ivec misfits = method == ESTIMATES ? top != 0 : cut << 1 != 0;
-    ball sum = {sums[0][0] + sums[0][1], sums[1][0] + sums[1][1],
-                zero_unless(misfits, lower_top * ((double)(steps * steps) * 0x1p-53))};
-    v->parts = method == EXACT_PRODUCTS ? 2 : 1;
-    v->part[0] = v->parts == 2 ? (strip_part){values, top, .sum = {sum.high}}
-                               : (strip_part){values, top, top != 0, sum};
-    v->part[1] = (strip_part){lowers, lower_top, misfits, {.high = sum.low, .bound = sum.bound}};
-}
-
-/* A pivot in the other variable multiplies this one's sum, and so would any bound on it. */
-static void cut_wide_values(variable *v, size_t steps, bool estimates, bool meets_pivot) {
-    if (!estimates) {
-        cut_with(EXACT_PRODUCTS, v, steps);
-    } else if (meets_pivot) {
-        cut_with(EXACT_SUM, v, steps);
-    } else {
-        cut_with(ESTIMATES, v, steps);
-    }
-}
-
-/* Returns false if the values must still be cut. */
-static bool make_one_part(variable *v, size_t steps, vec count) {
-    clear_unusual_lanes(v, steps);
-    vec top = top_of(v->all.largest);
-    v->has_pivot = false;
-    v->parts = 1;
-    v->part[0] = (strip_part){v->values, top, .sum = {v->all.sum}};
-    if (fits_one_part(v, steps, top)) return true;
-    v->has_pivot = take_pivot(v, steps, top, count);
-    return v->has_pivot;
-}
-
-/* With T the product of the tops, a chain of 64 products stays in the binade of its start, so it
- * takes multiples of 2**-44 T exactly. What it leaves of a product is at most 2**-45 T. If both
- * parts fit, that is a multiple of 2**-90 T, and all of it adds exactly. Otherwise a step loses at
- * most 2**-91 T, and a merge 2**-90 T. */
-static ball sum_products(const strip_part *a, const strip_part *b, size_t steps) {
-    const vec *xs = a->values;
-    const vec *ys = b->values;
-    vec top = a->top * b->top;
-    vec start = top * (1.5 * PAIR_STEPS);
-    vec high[STEP_CHAINS] = {start, start, start, start};
-    vec low[STEP_CHAINS] = {{0}};
-    EACH_STEP(s, u, steps) {
-        vec x = opaque(xs[s + u]);
-        vec y = opaque(ys[s + u]);
-        vec next = fused(x, y, high[u]);
-        low[u] += fused(x, y, high[u] - next);
-        high[u] = next;
-    }
-    return (ball){((high[0] - start) + (high[1] - start)) + ((high[2] - start) + (high[3] - start)),
-                  (low[0] + low[1]) + (low[2] + low[3]),
-                  zero_unless(a->misfits | b->misfits, top * ((double)(steps + 8) * 0x1p-91))};
-}
-
-/* Where a strip's sums go. */
+/* A strip's share of one quantity. */
 typedef struct {
-    efp_pair_sweep *request;
-    size_t lane;
-    ivec present; /* the lanes that have a pair */
-} strip_target;
+    unsigned used; /* a bit for each slot */
+    ball slots[SLOTS];
+} strip_sum;
+
+EFP_INLINE ball add_balls(ball sum, ball term) {
+    sum = add_checked(sum, term.high);
+    if (any(term.low != 0)) sum = add_checked(sum, term.low);
+    sum.bound += term.bound;
+    return sum;
+}
+
+EFP_INLINE void note_term(strip_sum *sum, int level, ball term) {
+    int slot = LEAST(level, SLOTS - 1);
+    if (sum->used >> slot & 1) term = add_balls(sum->slots[slot], term);
+    sum->slots[slot] = term;
+    sum->used |= 1U << slot;
+}
+
+/* Wide sums stay exact for longer with their halves in different slots. */
+static void note_halves(strip_sum *sum, int level, vec high, vec low, vec bound) {
+    note_term(sum, level, (ball){.high = high, .bound = bound});
+    note_term(sum, level + 1, (ball){.high = low});
+}
+
+static void note_product(strip_sum *sum, int level, vec a, vec b, vec bound) {
+    ball product = two_product(a, b);
+    note_halves(sum, level, product.high, product.low, product.bound + bound);
+}
+
+static void note_pivot_terms(strip_sum *sum, int level, vec pivot, const variable *other) {
+    for (int j = 0; j < other->parts; j++) {
+        const ball *factor = &other->part[j].sum;
+        note_product(sum, level + other->has_pivot + j, pivot, factor->high,
+                     factor->bound * magnitude(pivot));
+        if (any(factor->low != 0)) note_product(sum, level + 1, pivot, factor->low, (vec){0});
+    }
+}
+
+static void note_products(strip_sum *sum, int level, const variable *a, const variable *b,
+                          size_t steps, vec count) {
+    for (int i = 0; i < a->parts; i++) {
+        for (int j = a == b ? i : 0; j < b->parts; j++) {
+            ball term = sum_products(&a->part[i], &b->part[j], steps);
+            if (a == b && i != j) term = (ball){2 * term.high, 2 * term.low, 2 * term.bound};
+            int own = level + a->has_pivot + i + b->has_pivot + j;
+            if (a->parts + b->parts > 2) {
+                note_halves(sum, own, term.high, term.low, term.bound);
+            } else {
+                note_term(sum, own, term);
+            }
+        }
+    }
+    if (a->has_pivot) note_pivot_terms(sum, level, a == b ? 2 * a->pivot : a->pivot, b);
+    if (b->has_pivot && a != b) note_pivot_terms(sum, level, b->pivot, a);
+    if (a->has_pivot && b->has_pivot)
+        note_product(sum, level, count * a->pivot, b->pivot, (vec){0});
+}
+
+/* Every result depends on each plain sum, so that is where a lane out of range is marked. */
+EFP_INLINE void note_sum(strip_sum *sum, int level, const variable *v, vec count) {
+    if (v->has_pivot) note_term(sum, level, (ball){.high = count * v->pivot});
+    for (int i = 0; i < v->parts; i++) note_term(sum, level + i, v->part[i].sum);
+    sum->slots[level].bound += zero_unless(v->out_of_range, splat(INFINITY));
+}
+
+/* One of the two variables in a strip. The weighted values are the sum of its `factors`, which
+ * without weights are just the plain ones. */
+typedef struct {
+    variable plain, products[2];
+    variable *factors;
+    int factor_count;
+    strip_sum sum, squares;
+} side;
+
+/* What depends only on the first variable and the weights. */
+typedef struct {
+    side x;
+    variable weights;
+    strip_sum weight;
+    vec count;
+} first_side;
+
+static void weigh_side(side *v, const vec *weights, size_t steps, vec count) {
+    variable *products = v->factors = v->products;
+    const vec *values = v->plain.values;
+    vec *highs = products[0].values;
+    vec *lows = products[1].values;
+    survey chains[2][2] = {0};
+    ivec underflows = {0};
+    EACH_STEP(s, u, steps) {
+        ball product = two_product(values[s + u], weights[s + u]);
+        chains[0][u % 2] = surveyed(chains[0][u % 2], highs[s + u] = product.high);
+        chains[1][u % 2] = surveyed(chains[1][u % 2], lows[s + u] = product.low);
+        underflows |= (ivec)product.bound;
+    }
+    for (int i = 0; i < 2; i++) products[i].all = both_surveys(chains[i]);
+    v->factor_count = 1 + any(products[1].all.largest != 0);
+    for (int i = 0; i < v->factor_count; i++) make_one_part(&products[i], steps, count);
+    products[0].out_of_range |= v->plain.out_of_range | (underflows != 0);
+}
+
+/* `weights` may be NULL. */
+EFP_INLINE void prepare_side(side *v, const vec *weights, size_t steps, vec count) {
+    make_one_part(&v->plain, steps, count);
+    v->factors = &v->plain;
+    v->factor_count = 1;
+    if (weights) weigh_side(v, weights, steps, count);
+}
+
+EFP_INLINE void sum_side(side *v, bool needs_squares, size_t steps, vec count, wide_method method) {
+    v->sum.used = v->squares.used = 0;
+    cut_if_wide(&v->plain, steps, method);
+    for (int i = 0; i < v->factor_count; i++) {
+        cut_if_wide(&v->factors[i], steps, method);
+        note_sum(&v->sum, i, &v->factors[i], count);
+        if (needs_squares) note_products(&v->squares, i, &v->factors[i], &v->plain, steps, count);
+    }
+}
+
+/* Copies the weights, with zeros where `kept` is clear if it is given. Returns NULL for none. */
+static const vec *prepare_weights(const efp_pair_sweep *request, first_side *own, size_t first,
+                                  size_t n, const vec *kept) {
+    variable *weights = &own->weights;
+    if (!request->weights.data) return NULL;
+    weights->all = copy_strip(request, request->weights, first, n, weights->values);
+    if (kept) {
+        survey all = {0};
+        vec *values = weights->values;
+        for (size_t s = 0, steps = request->steps; s < steps; s++)
+            all = surveyed(all, values[s] = zero_unless((ivec)kept[s], values[s]));
+        weights->all = all;
+    }
+    make_one_part(weights, request->steps, own->count);
+    return weights->values;
+}
+
+static void sum_first_side(const efp_pair_sweep *request, first_side *own, wide_method method) {
+    sum_side(&own->x, request->of[0].needs_squares, request->steps, own->count, method);
+    own->weight.used = 0;
+    if (!request->weights.data) return;
+    cut_if_wide(&own->weights, request->steps, method);
+    note_sum(&own->weight, 0, &own->weights, own->count);
+    own->x.plain.poisoned |= own->weights.poisoned;
+}
+
+/* A pivot multiplies the sum of the other factor, and so would any bound on that sum. */
+EFP_INLINE wide_method method_for(const efp_pair_sweep *request, bool meets_pivot) {
+    if (!request->estimates || !ESTIMATES_ARE_CLOSE) return EXACT_PRODUCTS;
+    return meets_pivot ? EXACT_SUM : ESTIMATES;
+}
+
+/* A first variable and weights that are the same in every lane. */
+typedef struct {
+    first_side whole;
+    vec *given, *given_weights; /* as they were before any cut */
+    bool has_gaps;
+} series;
+
+static void prepare_series(const efp_pair_sweep *request, series *shared) {
+    first_side *whole = &shared->whole;
+    variable *x = &whole->x.plain;
+    size_t steps = request->steps;
+    size_t bytes = (steps + STEP_CHAINS - 1) * sizeof(vec);
+    x->all = copy_strip(request, request->of[0].source, 0, WIDTH, shared->given);
+    memcpy(x->values, shared->given, bytes);
+    whole->count = splat((double)steps);
+    shared->has_gaps = request->skips_nan && any(~is_number(x->all.sum));
+    if (shared->has_gaps) whole->count = drop_pairs(request, false, 0, WIDTH, shared->given, x, x);
+    const vec *weights =
+        prepare_weights(request, whole, 0, WIDTH, shared->has_gaps ? x->spare : NULL);
+    if (weights) memcpy(shared->given_weights, weights, bytes);
+    prepare_side(&whole->x, weights, steps, whole->count);
+    sum_first_side(request, whole, method_for(request, true));
+}
 
 EFP_INLINE efp_balls slot_of(efp_pair_sweep *request, efp_quantity quantity, int slot) {
     efp_balls *balls = &request->slots[quantity][slot];
@@ -288,160 +287,99 @@ EFP_INLINE efp_balls slot_of(efp_pair_sweep *request, efp_quantity quantity, int
     return *balls;
 }
 
-static void add_to_slot(const strip_target *to, efp_quantity quantity, int slot, ball term) {
-    efp_balls balls = slot_of(to->request, quantity, LEAST(slot, SLOTS - 1));
-    ball sum = add_checked(load_ball(balls, to->lane), zero_unless(to->present, term.high));
-    if (any(term.low != 0)) sum = add_checked(sum, zero_unless(to->present, term.low));
-    sum.bound += zero_unless(to->present, term.bound);
-    store_ball(balls, to->lane, sum);
-}
-
-/* A quantity's share of a strip, by slot. */
-typedef struct {
-    int count;
-    struct {
-        int slot;
-        ball value;
-    } terms[8];
-} strip_sum;
-
-/* Wide sums stay exact for longer with their halves in different slots. */
-EFP_INLINE void note_term(strip_sum *sum, int slot, bool is_wide, ball value) {
-    if (is_wide) {
-        sum->terms[sum->count].slot = slot + 1;
-        sum->terms[sum->count++].value = (ball){.high = value.low};
-        value.low = (vec){0};
+/* Adds the lanes that are `present`. */
+static void add_strip_sum(efp_pair_sweep *request, efp_quantity quantity, const strip_sum *sum,
+                          size_t lane, ivec present) {
+    for (unsigned left = sum->used; left; left &= left - 1) {
+        const ball *own = &sum->slots[__builtin_ctz(left)];
+        efp_balls balls = slot_of(request, quantity, __builtin_ctz(left));
+        ball term = {zero_unless(present, own->high), zero_unless(present, own->low),
+                     zero_unless(present, own->bound)};
+        ball total = load_ball(balls, lane);
+        bool is_first = !any((total.high != 0) | (total.low != 0) | (total.bound != 0));
+        store_ball(balls, lane, is_first ? renormalize(term) : add_balls(total, term));
     }
-    sum->terms[sum->count].slot = slot;
-    sum->terms[sum->count++].value = value;
-}
-
-EFP_INLINE ball doubled_if(bool twice, ball value) {
-    return twice ? (ball){2 * value.high, 2 * value.low, 2 * value.bound} : value;
-}
-
-static void note_pivot_terms(strip_sum *sum, const variable *a, const variable *b) {
-    for (int j = 0; a->has_pivot && j < b->parts; j++) {
-        ball factor = doubled_if(a == b, b->part[j].sum);
-        ball upper = two_product(a->pivot, factor.high);
-        upper.bound += factor.bound * magnitude(a->pivot);
-        note_term(sum, b->has_pivot + j, true, upper);
-        if (any(factor.low != 0)) note_term(sum, 1, true, two_product(a->pivot, factor.low));
-    }
-}
-
-static void multiply_variables(const variable *a, const variable *b, size_t steps, vec count,
-                               strip_sum *sum) {
-    sum->count = 0;
-    for (int i = 0; i < a->parts; i++) {
-        for (int j = a == b ? i : 0; j < b->parts; j++) {
-            ball products = sum_products(&a->part[i], &b->part[j], steps);
-            note_term(sum, a->has_pivot + i + b->has_pivot + j, a->parts + b->parts > 2,
-                      doubled_if(a == b && i != j, products));
-        }
-    }
-    note_pivot_terms(sum, a, b);
-    if (a != b) note_pivot_terms(sum, b, a);
-    if (a->has_pivot && b->has_pivot)
-        note_term(sum, 0, true, two_product(count * a->pivot, b->pivot));
-}
-
-static void add_strip_sum(const strip_target *to, efp_quantity quantity, const strip_sum *sum) {
-    for (int i = 0; i < sum->count; i++)
-        add_to_slot(to, quantity, sum->terms[i].slot, sum->terms[i].value);
-}
-
-static void add_variable(const strip_target *to, efp_quantity quantity, const variable *v,
-                         vec count) {
-    if (v->has_pivot) add_to_slot(to, quantity, 0, (ball){.high = count * v->pivot});
-    for (int i = 0; i < v->parts; i++) add_to_slot(to, quantity, i, v->part[i].sum);
-    if (any(v->out_of_range)) /* every result depends on this sum */
-        add_to_slot(to, quantity, 0,
-                    (ball){.bound = zero_unless(v->out_of_range, splat(INFINITY))});
 }
 
 EFP_INLINE void add_counts(double *counts, vec term) { store(counts, load(counts) + term); }
 
-/* The first variable, if it is the same in every lane. */
-typedef struct {
-    vec *given;
-    bool has_gaps;
-    vec count;
-    variable parts;
-    strip_sum squares;
-} series;
-
-static void prepare_series(const efp_pair_sweep *request, series *shared) {
-    variable *v = &shared->parts;
-    size_t steps = request->steps;
-    v->all = copy_strip(request, request->of[0].source, 0, WIDTH, shared->given);
-    memcpy(v->values, shared->given, (steps + STEP_CHAINS - 1) * sizeof(vec));
-    shared->count = splat((double)steps);
-    shared->has_gaps = request->skips_nan && any(~is_number(v->all.sum));
-    if (shared->has_gaps) shared->count = drop_pairs(request, false, 0, WIDTH, shared->given, v, v);
-    if (!make_one_part(v, steps, shared->count))
-        cut_wide_values(v, steps, request->estimates, true);
-    if (request->of[0].needs_squares)
-        multiply_variables(v, v, steps, shared->count, &shared->squares);
-}
-
 static void sweep_strip(efp_pair_sweep *request, const series *shared, size_t first,
-                        variable own[2]) {
+                        first_side *own, side *y) {
     size_t n = LEAST(request->lanes - first, WIDTH);
     size_t steps = request->steps;
-    if (!shared) own[0].all = copy_strip(request, request->of[0].source, first, n, own[0].values);
-    own[1].all = copy_strip(request, request->of[1].source, first, n, own[1].values);
+    variable *plain = &own->x.plain;
+    if (!shared) plain->all = copy_strip(request, request->of[0].source, first, n, plain->values);
+    y->plain.all = copy_strip(request, request->of[1].source, first, n, y->plain.values);
 
-    const vec *given = shared ? shared->given : own[0].values;
+    const vec *given = shared ? shared->given : plain->values;
+    bool has_gaps =
+        request->skips_nan && (any(~is_number(y->plain.all.sum)) ||
+                               (shared ? shared->has_gaps : any(~is_number(plain->all.sum))));
     vec count = zero_unless(lanes_below(n), splat((double)steps));
     if (request->mask.data) {
-        count = drop_pairs(request, true, first, n, given, &own[0], &own[1]);
-    } else if (request->skips_nan &&
-               (any(~is_number(own[1].all.sum)) ||
-                (shared ? shared->has_gaps : any(~is_number(own[0].all.sum))))) {
-        count = drop_pairs(request, false, first, n, given, &own[0], &own[1]);
+        count = drop_pairs(request, true, first, n, given, plain, &y->plain);
+    } else if (has_gaps) {
+        count = drop_pairs(request, false, first, n, given, plain, &y->plain);
     }
-    strip_target to = {request, request->folds ? first % LANE_PADDING : first, count != 0};
-    if (!any(to.present)) return;
+    ivec present = count != 0;
+    if (!any(present)) return;
 
-    bool shares = shared && !any(to.present & (count != shared->count));
-    const variable *pair[2] = {shares ? &shared->parts : &own[0], &own[1]};
-    bool is_wide[2] = {!shares && !make_one_part(&own[0], steps, count),
-                       !make_one_part(&own[1], steps, count)};
-    strip_sum sum;
+    bool shares = shared && !any(present & (count != shared->whole.count));
+    const first_side *x = shares ? &shared->whole : own;
+    const vec *weights = shares && request->weights.data ? shared->given_weights : NULL;
+    if (!shares) {
+        own->count = count;
+        weights = prepare_weights(request, own, first, n,
+                                  request->mask.data || has_gaps ? y->plain.spare : NULL);
+        prepare_side(&own->x, weights, steps, count);
+    }
+    prepare_side(y, weights, steps, count);
+    wide_method method = method_for(request, x->x.plain.has_pivot || y->plain.has_pivot);
+    if (!shares) sum_first_side(request, own, method);
+    sum_side(y, request->of[1].needs_squares, steps, count, method);
+    strip_sum products;
+    products.used = 0;
+    for (int i = 0; i < x->x.factor_count; i++)
+        note_products(&products, i, &x->x.factors[i], &y->plain, steps, count);
+
+    size_t lane = request->folds ? first % LANE_PADDING : first;
     for (int i = 0; i < 2; i++) {
-        if (is_wide[i]) cut_wide_values(&own[i], steps, request->estimates, pair[1 - i]->has_pivot);
-        add_variable(&to, request->of[i].sum, pair[i], count);
-        if (!request->of[i].needs_squares) continue;
-        if (i >= shares) multiply_variables(pair[i], pair[i], steps, count, &sum);
-        add_strip_sum(&to, request->of[i].squares, i >= shares ? &sum : &shared->squares);
+        const side *v = i == 0 ? &x->x : y;
+        add_strip_sum(request, request->of[i].sum, &v->sum, lane, present);
+        add_strip_sum(request, request->of[i].squares, &v->squares, lane, present);
     }
-    multiply_variables(pair[0], pair[1], steps, count, &sum);
-    add_strip_sum(&to, PRODUCTS, &sum);
-    add_counts(slot_of(request, WEIGHT_REAL, 0).high + to.lane, count);
-
-    ivec poisoned = to.present & (pair[0]->poisoned | pair[1]->poisoned);
+    add_strip_sum(request, PRODUCTS, &products, lane, present);
+    if (weights) add_strip_sum(request, WEIGHT_REAL, &x->weight, lane, present);
+    add_counts(slot_of(request, weights ? COUNT : WEIGHT_REAL, 0).high + lane, count);
+    ivec poisoned = present & (x->x.plain.poisoned | y->plain.poisoned);
     if (any(poisoned)) {
         if (!request->nans) request->nans = request->find_nans(request->context);
-        add_counts(request->nans + to.lane, zero_unless(poisoned, splat(1)));
+        add_counts(request->nans + lane, zero_unless(poisoned, splat(1)));
     }
 }
 
 static void sweep_pairs(efp_pair_sweep *request) {
-    vec *room = request->scratch;
-    size_t length = request->steps + STEP_CHAINS;
-    variable own[2];
+    first_side own;
+    side y;
     series shared;
-    for (size_t i = 0; i < 3; i++) {
-        variable *v = i < 2 ? &own[i] : &shared.parts;
-        v->values = room + 2 * i * length;
-        v->spare = v->values + length;
+    first_side *whole = &shared.whole;
+    variable *variables[] = {
+        &y.plain,           &own.x.plain,          &whole->x.plain,      &own.weights,
+        &whole->weights,    &y.products[0],        &y.products[1],       &own.x.products[0],
+        &own.x.products[1], &whole->x.products[0], &whole->x.products[1]};
+    _Static_assert(2 + 2 * (sizeof variables / sizeof(variable *)) == PAIR_STRIPS,
+                   "the scratch's size");
+    size_t length = request->steps + STEP_CHAINS;
+    vec *room = shared.given = request->scratch;
+    shared.given_weights = room += length;
+    for (size_t i = 0; i < PAIR_STRIPS / 2 - 1; i++) {
+        variables[i]->values = room += length;
+        variables[i]->spare = room += length;
     }
-    shared.given = room + 6 * length;
-    bool has_series = request->of[0].source.lane == 0;
+    bool has_series = request->of[0].source.lane == 0 && request->weights.lane == 0;
     if (has_series) prepare_series(request, &shared);
     for (size_t first = 0; first < request->lanes; first += WIDTH)
-        sweep_strip(request, has_series ? &shared : NULL, first, own);
+        sweep_strip(request, has_series ? &shared : NULL, first, &own, &y);
 }
 
 #endif

@@ -117,7 +117,15 @@ static PyObject *has_kernel(PyObject *Py_UNUSED(module), PyObject *args) {
                                               : NULL;
 }
 
+static PyObject *call_in_default_mode(PyObject *Py_UNUSED(module), PyObject *function) {
+    fpu_state saved = fpu_enter();
+    PyObject *result = PyObject_CallNoArgs(function);
+    fpu_leave(saved);
+    return result;
+}
+
 static PyMethodDef functions[] = {
+    {"call_in_default_mode", call_in_default_mode, METH_O, NULL},
     {"configure", configure, METH_VARARGS, NULL},
     {"use_small_pieces", use_small_pieces, METH_O, NULL},
     {"kernel", kernel, METH_NOARGS, NULL},

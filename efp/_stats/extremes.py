@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import functools
-from typing import Literal, NamedTuple, Self
+from collections.abc import Callable
+from typing import Literal, NamedTuple, ParamSpec, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,8 +31,20 @@ from .._typing import (
     lazy_on_dask,
 )
 
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
 _LOWEST_KEY, _HIGHEST_KEY = -(2**63), 2**63 - 1
 _BLOCK = 1 << 16  # elements whose copy stays in the cache
+
+
+def _keeps_subnormals(method: Callable[_P, _T]) -> Callable[_P, _T]:
+    """Under flush-to-zero, NumPy takes them for zeros."""
+
+    @functools.wraps(method)
+    def call(*arguments: _P.args, **options: _P.kwargs) -> _T:
+        return _core.call_in_default_mode(lambda: method(*arguments, **options))
+
+    return call
 
 
 class _Kind(NamedTuple):
@@ -86,6 +99,7 @@ class _Extremes(NamedTuple):
     is_masked: bool
     votes_on_dtype: bool = True
 
+    @_keeps_subnormals
     def merged(self, other: Self) -> Self:
         return self._replace(
             values=np.asarray(self.kind.combine(self.values, other.values)),
@@ -93,6 +107,7 @@ class _Extremes(NamedTuple):
             is_masked=self.is_masked or other.is_masked,
         )
 
+    @_keeps_subnormals
     def across(self, ranks: Ranks, call: str, is_last: bool) -> Self:
         dtype, is_masked = ranks.exchange(
             call, dtype=self.values.dtype, votes_on_dtype=self.votes_on_dtype, flag=self.is_masked
@@ -136,6 +151,7 @@ class _Extreme(NamedTuple):
     def signature(self) -> str:
         return self.kind.name
 
+    @_keeps_subnormals
     def partial(self, inputs: Inputs) -> _Extremes:
         data, kept = inputs.values.data, _kept(inputs)
         shape = reduced_shape(data.shape, self.axes, True)
@@ -163,6 +179,7 @@ class _Extreme(NamedTuple):
                 combine(own, reduce(data[block] * 1, where=where), out=own)
         return found
 
+    @_keeps_subnormals
     def finish(self, partial: _Extremes) -> Rounded:
         values = _canonical(partial.values)
         if partial.is_masked:
