@@ -91,7 +91,14 @@ def row(name, target, build, *arguments, **options):
     ROWS.append((name, target, partial(build, *arguments, **options)))
 
 
-for shape in [(480, 120, 180), (150, 181, 360), (40, 400, 625), (3650, 50, 55)]:
+for shape in [
+    (480, 120, 180),
+    (150, 181, 360),
+    (40, 400, 625),
+    (12, 720, 1200),
+    (300, 128, 256),
+    (3650, 50, 55),
+]:
     for x_kind in ("f4", "f8"):
         label = f"correlation map of {shape}, {x_kind} index"
         row(label, 8, on_map, "correlation", shape, "kelvin", x_kind)

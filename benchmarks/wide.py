@@ -122,6 +122,30 @@ def grouped(name, x, axis, rng):
     }
 
 
+def paired(name, x, axis, rng):
+    """Against a series along the axis, or a second field. NumPy takes the two-pass formula."""
+    shape = [n if axis in (None, i) else 1 for i, n in enumerate(x.shape)]
+    other = rng.standard_normal(shape, np.float32)
+
+    def formula():
+        means = [v.mean(axis, keepdims=True) for v in (other, x)]
+        a, b = other - means[0], x - means[1]
+        joint = (a * b).mean(axis)
+        if name == "covariance":
+            return joint
+        if name == "correlation":
+            return joint / np.sqrt((a * a).mean(axis) * (b * b).mean(axis))
+        slope = joint / (a * a).mean(axis)
+        return slope, means[1].squeeze(axis) - slope * means[0].squeeze(axis)
+
+    return {"efp": partial(getattr(efp, name), other, x, axis), "numpy": formula}
+
+
+def extreme(name, x, axis, rng):
+    x = np.ma.filled(x, np.nan) if name.startswith("nan") else x
+    return {m.__name__: partial(getattr(m, name), x, axis) for m in (efp, np)}
+
+
 def by_ids(name, x, axis, rng):
     """Ids along one axis, in runs or shuffled, against a loop over the groups."""
     if name == "histogram2d":
@@ -186,6 +210,8 @@ FUNCTIONS = [
     *[(cumulative, name) for name in ("cumsum", "nancumsum")],
     *[(kept, name) for name in ("accumulate", "moments")],
     *[(grouped, name) for name in ("bincount", "histogram")],
+    *[(paired, name) for name in ("covariance", "correlation", "linear_regression")],
+    *[(extreme, name) for name in ("max", "nanmin")],
     *[(by_ids, name) for name in ("nansum by", "nanmean by", "nanstd by", "histogram2d")],
     *[(moving, name) for name in ("moving_sum", "moving_mean")],
     *[(through, name) for name in ("xarray mean", "xarray std", "dask sum", "dask nanmean")],
@@ -220,19 +246,19 @@ def measure(seed, largest):
     own = seconds.pop("efp")
     ratios = {peer: time / own for peer, time in seconds.items()}
     fastest = min(ratio for peer, ratio in ratios.items() if peer not in ("read", "xsum"))
-    text = f"{seed:4} {name:13}{dtype:8}{shape!s:20}axis {axis!s:5}{layout:12}{kind:18}"
+    text = f"{seed:4} {name:18}{dtype:8}{shape!s:20}axis {axis!s:5}{layout:12}{kind:18}"
     text += f"{own / x.size * 1e9:9.2f} ns"
     return Row(fastest, ratios["numpy"], name, x.size, text, ratios)
 
 
 def summarize(rows):
     print(f"\nkernel {_core.kernel()}, geometric means (and the worst row)")
-    print(f"{'function':16}{'rows':>5}{'to NumPy':>18}{'to the fastest':>18}")
+    print(f"{'function':18}{'rows':>5}{'to NumPy':>18}{'to the fastest':>18}")
     for name in [*dict.fromkeys(name for _, name in FUNCTIONS), "all"]:
         chosen = [row for row in rows if name in (row.function, "all")]
         columns = [[row.to_numpy for row in chosen], [row.to_fastest for row in chosen]]
         cells = (f"{statistics.geometric_mean(c):11.2f} ({min(c):.2f})" for c in columns if c)
-        print(f"{name:16}{len(chosen):5}{''.join(cells)}")
+        print(f"{name:18}{len(chosen):5}{''.join(cells)}")
     print(f"rows below 0.7 of NumPy: {sum(row.to_numpy < 0.7 for row in rows)}")
     sums = [row for row in rows if "read" in row.ratios]
     met = sum(row.to_numpy >= 2 or row.ratios["read"] >= 1 / 1.1 for row in sums)
@@ -254,6 +280,8 @@ def plot(rows, path):
         kept: "accumulate, moments",
         grouped: "bincount, histogram",
         by_ids: "groups",
+        paired: "two variables",
+        extreme: "extremes",
         moving: "moving windows",
         through: "xarray, Dask",
     }

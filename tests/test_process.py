@@ -125,7 +125,8 @@ def results():
     found += [efp.Moments.from_bytes(efp.moments(a, 0).to_bytes()).std(), efp.std(ids + 1j, 0)]
     found += [efp.from_transport(efp.to_transport([1.5])).value(divisor=1j)]
     for axis, weights in [(None, None), (0, a), (1, None)]:
-        found += [efp.correlation(a, ids, axis, weights=weights), *efp.linear_regression(ids, a, axis)]
+        found += [efp.correlation(a, ids, axis, weights=weights)]
+        found += efp.linear_regression(ids, a, axis)
     return [x.tobytes() for x in found]
 expected = results()
 threading.stack_size(64 * 1024)

@@ -49,7 +49,7 @@ static survey copy_strip(const efp_pair_sweep *request, efp_pair_source source, 
         if (source.step == size) source.step_ahead = WIDTH * size;
     } else if (source.ahead && !request->folds) { /* along the row, and then in the next panel */
         ptrdiff_t width = (ptrdiff_t)request->lanes * size;
-        ptrdiff_t lead = LEAST(4 * CACHE_LINE, width);
+        ptrdiff_t lead = LEAST((ptrdiff_t)4 * CACHE_LINE, width);
         source.ahead = lead + ((ptrdiff_t)first * size + lead < width ? 0 : source.ahead - width);
     }
     if (n < WIDTH) return copy_lanes(source, steps, n, source.single, source.lane == size, to);
@@ -63,7 +63,7 @@ static survey copy_strip(const efp_pair_sweep *request, efp_pair_source source, 
 EFP_INLINE ivec unmasked_lanes(efp_pair_source mask, size_t first, size_t step, size_t n) {
     const char *from = mask.data + (ptrdiff_t)first * mask.lane + (ptrdiff_t)step * mask.step;
     if (mask.lane == 1) {
-        __builtin_prefetch((const void *)beyond(from, 2 * CACHE_LINE));
+        __builtin_prefetch((const void *)beyond(from, (ptrdiff_t)2 * CACHE_LINE));
         return n == WIDTH ? set_bytes(from, WIDTH) : set_bytes(from, n);
     }
 #define LANE(i, unused) ((i) < n ? from[(i) * mask.lane] : 0)

@@ -29,13 +29,13 @@ typedef struct {
 
 /* Each value that is kept is the pivot plus its parts. The others are zero in the parts. */
 typedef struct {
-    vec *values, *spare;
     survey all;
-    bool has_pivot;
-    int parts;
     vec pivot; /* of 24 bits, so that a count times it is exact */
     strip_part part[2];
     ivec poisoned, out_of_range; /* such lanes are all zeros */
+    vec *values, *spare;
+    int parts;
+    bool has_pivot;
 } variable;
 
 EFP_INLINE survey surveyed(survey so_far, vec value) {
