@@ -88,6 +88,7 @@ def hard_values(kind, rng, shape):
     growth = np.geomspace(1e-30, 1e30, x.size).reshape(shape)
     return {
         "field": np.where(u < 0.3, NAN, 15 + 10 * x).astype("f4"),
+        "land": np.where((u[:1] < 0.3) | (u < 1e-4), NAN, 15 + 10 * x).astype("f4"),
         "normal": x,
         "filled": np.where(u < 0.2, 9.97e36, np.where(u < 0.21, -np.inf, x)),
         "decaying": np.exp(-((27.3 * u) ** 2)) * np.sign(x),
@@ -114,7 +115,9 @@ METHODS = ["even rows", "gathered rows", "shared runs", "shared shuffle", "own r
 METHODS += ["mixed lanes", "many groups"]
 
 
-@pytest.mark.parametrize("kind", ["field", "normal", "filled", "decaying", "growing", "integers"])
+@pytest.mark.parametrize(
+    "kind", ["field", "land", "normal", "filled", "decaying", "growing", "integers"]
+)
 @pytest.mark.parametrize("method", METHODS)
 def test_each_method_in_sampled_outputs(method, kind, kernel):
     rng = np.random.default_rng(list(f"{method}{kind}{kernel}".encode()))
@@ -137,6 +140,17 @@ def test_each_method_in_sampled_outputs(method, kind, kernel):
         moments = efp.moments(a, axes, keepdims=True, skipna=True, **options)
         from_digits = getattr(moments, name.removeprefix("nan"))()
     assert_same_bits(result, from_digits)
+
+
+@pytest.mark.parametrize("outlier", [1, 1e-40, np.inf])
+def test_weights_that_repeat_until_the_mask_changes(outlier, kernel):
+    rng = np.random.default_rng(0)
+    ids, weights = np.sort(rng.integers(-1, 50, 2500)), rng.random(2500)
+    a = np.where(rng.random(2500) < 0.3, NAN, rng.standard_normal((12, 2500)))
+    a[[3, 4, 9], [5, 5, 2000]], weights[1500] = NAN, outlier
+    for options in ({}, {"weights": weights}):
+        steps = [efp.nanmean(step, by=ids, **options) for step in a]
+        assert_same_bits(efp.nanmean(a, 1, by=ids, **options), steps)
 
 
 @pytest.mark.parametrize("threads", [1, 3])

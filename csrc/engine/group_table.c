@@ -22,9 +22,11 @@ typedef struct {
     void *bins; /* efp_bin, or int64_t for a count; NULL until needed */
     bool is_count;
     int top, plane, sign;
-    size_t added;    /* elements since the bins were emptied */
-    size_t unscaled; /* and since `top` was last chosen */
-    bool is_stale;   /* many of the last values did not fit */
+    size_t added;      /* elements since the bins were emptied */
+    size_t unscaled;   /* and since `top` was last chosen */
+    bool is_stale;     /* many of the last values did not fit */
+    efp_bin *run_sums; /* of the last panel, if `has_run_sums` */
+    bool has_run_sums;
     efp_care care;
     int patience;
 } grid;
@@ -54,6 +56,7 @@ struct efp_group_table {
     efp_rows rows;
     double *arena, *left_values; /* arrays for one page; what a grid left of a panel */
     int64_t *left_slots, *scratch;
+    efp_bin *run_sums; /* a list for any stream, and one for each term that may repeat */
     ptrdiff_t outputs[PAGE_TOTALS];
     double results[2 * PAGE_TOTALS];
     bool empty[PAGE_TOTALS];
@@ -85,8 +88,9 @@ efp_group_table *efp_group_table_create(const efp_table_plan *plan, const void *
     size_t list = padded(plan->capacity) + LANE_PADDING;
     size_t arena = (grids * BIN_PIECES + (size_t)3 * PLANES) * padded(lanes);
     size_t own = sizeof(efp_group_table) + grids * sizeof(grid);
-    efp_group_table *table =
-        malloc(own + CACHE_LINE + (4 * list + arena) * sizeof(double) + efp_rows_bytes(lanes));
+    efp_group_table *table = malloc(
+        own + CACHE_LINE + ((6 + 2 * (size_t)plan->terms.count) * list + arena) * sizeof(double) +
+        efp_rows_bytes(lanes));
     page *pages = calloc(pages_for(plan->slots), sizeof(page));
     if (!table || !pages) {
         free(table);
@@ -110,7 +114,8 @@ efp_group_table *efp_group_table_create(const efp_table_plan *plan, const void *
     table->left_values = memory;
     table->left_slots = (int64_t *)(memory + list);
     table->scratch = (int64_t *)(memory + 2 * list);
-    table->arena = memory + 4 * list;
+    table->run_sums = (efp_bin *)(memory + 4 * list);
+    table->arena = memory + (6 + 2 * (size_t)plan->terms.count) * list;
     table->rows = efp_rows_at(table->arena + arena, lanes);
     table->grid_count = grids;
     memset(table->grids, 0, grids * sizeof(grid));
@@ -279,14 +284,38 @@ static efp_status add_product(efp_group_table *table, const efp_term *term, size
     return status;
 }
 
+/* The weight or the count is often the same at each time step, since land stays where it is. */
+static bool may_repeat(const efp_term *term) {
+    efp_stream_name name = term->factors[0];
+    return term->count == 1 && (name == KEPT || name == WEIGHT_FIRST || name == WEIGHT_SECOND);
+}
+
+static void repeat_runs(const grid *to, const efp_places *places) {
+    const efp_run *runs = places->runs;
+    const efp_bin *restrict sums = to->run_sums;
+    int64_t *restrict counts = (int64_t *)to->bins + places->base;
+    size_t n = places->run_count;
+    if (to->is_count) {
+        for (size_t i = 0; i < n; i++) counts[runs[i].slot] += sums[i].upper;
+        return;
+    }
+    efp_bin *restrict bins = (efp_bin *)to->bins + places->base;
+    for (size_t i = 0; i < n; i++) {
+        bins[runs[i].slot].upper += sums[i].upper;
+        bins[runs[i].slot].lower += sums[i].lower;
+    }
+}
+
 /* Makes room in a grid for n elements more. */
 static efp_status reserve_bins(efp_group_table *table, grid *to, const efp_term *term, size_t n) {
     if (!to->bins) {
         bool is_count = term->factors[0] == KEPT;
         size_t size = is_count ? sizeof(int64_t) : sizeof(efp_bin);
         size_t slots = table->plan->slots + 1;
+        size_t list = may_repeat(term) ? (size_t)(term - table->plan->terms.list) + 1 : 0;
         *to = (grid){.bins = with_large_pages(table->plan, calloc(slots, size), slots * size),
                      .is_count = is_count,
+                     .run_sums = table->run_sums + list * table->plan->capacity,
                      .plane = plane_of(term->quantity, FINITE),
                      .sign = term->sign,
                      .unscaled = SIZE_MAX / 2,
@@ -361,6 +390,7 @@ static efp_status add_stream(efp_group_table *table, const efp_term *term, efp_s
                                &places,
                                {to->top, table->bits},
                                to->bins,
+                               to->run_sums,
                                list,
                                table->scratch,
                                0,
@@ -370,6 +400,7 @@ static efp_status add_stream(efp_group_table *table, const efp_term *term, efp_s
         /* Misfits are mostly rare, or else in every panel. */
         to->care = request.misfit_count ? LISTS_MISFITS : LEAST(request.care, BOTH_LEVELS);
         size_t misfits = request.misfit_count;
+        to->has_run_sums = may_repeat(term) && places.run_count && !misfits;
         to->added += places.n;
         to->unscaled += places.n;
         /* A further grid is for data of a few sizes, and would take little of the rest. */
@@ -399,10 +430,17 @@ static efp_status add_stream(efp_group_table *table, const efp_term *term, efp_s
 static efp_status add_term(efp_group_table *table, efp_panel *panel, const efp_places *places,
                            const efp_term *term, grid *grids) {
     efp_status status = EFP_OK;
-    if (term->factors[0] == KEPT) {
+    bool repeats = places->repeats && grids->has_run_sums;
+    grids->has_run_sums = false;
+    if (repeats || term->factors[0] == KEPT) {
         status = reserve_bins(table, grids, term, places->n);
         if (status) return status;
-        table->kernel->tally(panel->keep, places, grids->bins, table->scratch);
+        if (repeats) {
+            repeat_runs(grids, places);
+        } else {
+            table->kernel->tally(panel->keep, places, grids->bins, grids->run_sums, table->scratch);
+        }
+        grids->has_run_sums = places->run_count > 0;
         grids->added += places->n;
         return status;
     }

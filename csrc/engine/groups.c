@@ -20,6 +20,7 @@ typedef struct {
     int64_t *slots, *moved;
     double *scratch;
     efp_run *runs;
+    uint8_t *last_keep;
 } worker;
 
 typedef struct {
@@ -75,6 +76,16 @@ static efp_status open_table(worker *self, const block *outputs) {
     return EFP_OK;
 }
 
+/* Whether a panel keeps what the last one did, if there `was_one`. */
+static bool keeps_the_same(worker *self, bool was_one) {
+    const efp_panel *panel = &self->panel;
+    bool same = was_one && self->last_keep[panel->size] == !panel->keep &&
+                (!panel->keep || memcmp(self->last_keep, panel->keep, panel->size) == 0);
+    if (!same && panel->keep) memcpy(self->last_keep, panel->keep, panel->size);
+    self->last_keep[panel->size] = !panel->keep;
+    return same;
+}
+
 static efp_status add_cell(void *context, void *member, size_t number) {
     const block *outputs = context;
     worker *self = member;
@@ -83,13 +94,17 @@ static efp_status add_cell(void *context, void *member, size_t number) {
     efp_walk_locate(&outputs->walk, number, &outputs->origin, &cell);
     efp_offsets ahead = outputs->repeats > 1 ? outputs->lane : efp_cell_ahead(&cell);
     efp_places found = {0};
+    bool may_repeat =
+        outputs->repeats > 1 && !outputs->lane.of[GROUP] && !outputs->lane.of[WEIGHTS];
     efp_status status = EFP_OK;
     for (size_t lane = 0; lane < outputs->repeats && !status; lane++) {
         if (lane > 0) efp_advance(&cell.at, &outputs->lane, 1);
         if (!efp_panel_fetch(panel, &cell, &ahead)) continue;
         efp_panel_select(panel);
-        if (!found.slots || outputs->lane.of[GROUP]) found = find_places(outputs, self, &cell);
+        bool was_found = found.slots;
+        if (!was_found || outputs->lane.of[GROUP]) found = find_places(outputs, self, &cell);
         efp_places places = found;
+        places.repeats = may_repeat && places.run_count && keeps_the_same(self, was_found);
         places.base = (int64_t)lane * outputs->lane.of[OUTPUT];
         if (places.base && !places.run_count) {
             efp_slot_steps steps = {places.nowhere, places.nowhere, 1, places.base, 0, 0};
@@ -167,9 +182,10 @@ static void start_worker(void *context, void *member, char *memory) {
     self->slots = (int64_t *)memory;
     self->moved = (int64_t *)(memory + list);
     self->runs = (efp_run *)(memory + 2 * list);
+    self->last_keep = (uint8_t *)memory + 6 * list;
     self->scratch = (double *)(memory + 4 * list);
     efp_panel_start(&self->panel, work->team.engine->kernel, &work->input, work->tables.capacity,
-                    memory + 6 * list);
+                    memory + 7 * list);
 }
 
 static void release_worker(void *member) { efp_group_table_destroy(((worker *)member)->table); }
@@ -230,7 +246,7 @@ static efp_status run_job(job *work, const efp_group_call *call) {
         tables->totals = merged;
     }
     efp_worker_kind kind = {sizeof(worker),
-                            6 * list_bytes(work) + efp_panel_bytes(tables->capacity), start_worker,
+                            7 * list_bytes(work) + efp_panel_bytes(tables->capacity), start_worker,
                             release_worker};
     efp_status status = efp_team_create(&work->team, engine, threads, kind, work);
     if (!status)

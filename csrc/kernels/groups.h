@@ -234,7 +234,8 @@ EFP_INLINE void add_to_bin(cutter how, efp_bin *bin, const uint64_t *terms, size
     if (how.care == UPPER_ONLY) {
         *(uint64_t *)&bin->upper += terms[i];
     } else {
-        *(bin_pair *)bin += ((const bin_pair *)terms)[i - i % WIDTH + i % 2 * WIDTH / 2 + i % WIDTH / 2];
+        *(bin_pair *)bin +=
+            ((const bin_pair *)terms)[i - i % WIDTH + i % 2 * WIDTH / 2 + i % WIDTH / 2];
     }
 }
 
@@ -294,13 +295,15 @@ EFP_INLINE bool scatter_runs(cutter how, efp_scatter *request) {
     if (how.care != LISTS_MISFITS && any(doubted_lanes(how, found))) return false;
     const efp_places places = *request->places;
     efp_bin *restrict bins = request->bins + places.base;
+    bin_pair *restrict run_sums = (bin_pair *)request->run_sums;
     bin_pair before = {0};
     for (const efp_run *run = places.runs; run < places.runs + places.run_count; run++) {
         bin_pair sum =
             pair_of_sums(load(to.uppers + run->end - WIDTH),
                          how.care == UPPER_ONLY ? splat(0) : load(to.lowers + run->end - WIDTH));
         typedef int32_t quarters __attribute__((vector_size(sizeof(bin_pair))));
-        *(bin_pair *)&bins[run->slot] += (bin_pair)((quarters)(sum - before) & run->counts);
+        *(bin_pair *)&bins[run->slot] += *run_sums++ =
+            (bin_pair)((quarters)(sum - before) & run->counts);
         before = sum;
     }
     return true;
@@ -332,7 +335,7 @@ static void scatter(efp_scatter *request) {
 }
 
 static void tally(const uint8_t *keep, const efp_places *places, int64_t *restrict counts,
-                  int64_t *restrict scratch) {
+                  efp_bin *restrict run_sums, int64_t *restrict scratch) {
     const efp_places to = *places;
     if (!to.run_count && keep) {
         UNROLLED for (size_t i = 0; i < to.n; i++) counts[to.slots[i]] += keep[i];
@@ -354,7 +357,7 @@ static void tally(const uint8_t *keep, const efp_places *places, int64_t *restri
     for (const efp_run *run = to.runs; run < to.runs + to.run_count; run++) {
         size_t last = run->end - 1;
         int64_t kept = keep ? scratch[last / 8] + within[last] : run->end;
-        counts[run->slot] += (kept - before) & run->counts;
+        counts[run->slot] += run_sums++->upper = (kept - before) & run->counts;
         before = kept;
     }
 }

@@ -146,6 +146,7 @@ typedef struct {
     int64_t nowhere, base;
     const efp_run *runs;
     size_t run_count;
+    bool repeats; /* the runs, the weights and what is kept are those of the last panel */
 } efp_places;
 
 EFP_INLINE int64_t efp_slot_at(const efp_places *places, size_t i) {
@@ -166,6 +167,7 @@ typedef struct {
     const efp_places *places;
     efp_grid_scale scale;
     efp_bin *bins;
+    efp_bin *run_sums; /* gets what each run added */
     uint32_t *misfits;
     int64_t *scratch; /* two for each value, and two vectors more */
     size_t done, misfit_count;
@@ -251,7 +253,8 @@ typedef struct {
     size_t (*find_runs)(const int64_t *slots, size_t n, int64_t nowhere, efp_run *runs);
     void (*scatter)(efp_scatter *request);
     /* Counts the kept elements of each slot. `keep` may be NULL. */
-    void (*tally)(const uint8_t *keep, const efp_places *places, int64_t *counts, int64_t *scratch);
+    void (*tally)(const uint8_t *keep, const efp_places *places, int64_t *counts, efp_bin *run_sums,
+                  int64_t *scratch);
     /* Writes sign * bins as the sum of BIN_PIECES arrays, padded(n) apart. Returns a bit for each
      * that is needed, and none only if the bins are zeros. */
     unsigned (*read_bins)(const efp_bin *bins, size_t n, efp_grid_scale scale, int sign,
