@@ -255,17 +255,23 @@ static efp_status empty_grid(efp_group_table *table, grid *from) {
 
 /* Adding */
 
+/* A panel has n misfits. */
+static efp_status reserve_lists(efp_group_table *table, size_t n) {
+    if (table->lists || n == 0) return EFP_OK;
+    size_t bytes = pages_for(table->plan->slots) * table->list_length * sizeof(misfit);
+    char *memory = malloc(bytes);
+    table->lists = n > FEW_MISFITS ? with_large_pages(table->plan, memory, bytes) : (void *)memory;
+    return memory ? EFP_OK : EFP_NO_MEMORY;
+}
+
 EFP_INLINE efp_status list_misfit(efp_group_table *table, int quantity, size_t slot, double value) {
-    if (!table->lists) {
-        table->lists = malloc(pages_for(table->plan->slots) * table->list_length * sizeof(misfit));
-        if (!table->lists) return EFP_NO_MEMORY;
-    }
     size_t number = slot / PAGE_TOTALS;
     page *own = &table->pages[number];
     int plane = plane_of(quantity, isfinite(value) ? FINITE : (int)poison_kind(value));
     own->planes |= (uint64_t)1 << plane;
-    table->lists[number * table->list_length + own->listed++] =
-        (misfit){isfinite(value) ? value : 1, slot % PAGE_TOTALS, (uint16_t)plane};
+    misfit *entry = table->lists + number * table->list_length + own->listed++;
+    __builtin_prefetch((const void *)((uintptr_t)entry + CACHE_LINE), 1);
+    *entry = (misfit){isfinite(value) ? value : 1, slot % PAGE_TOTALS, (uint16_t)plane};
     return own->listed < table->list_length ? EFP_OK : empty_page(table, number, NULL, 0);
 }
 
@@ -407,6 +413,7 @@ static efp_status add_stream(efp_group_table *table, const efp_term *term, efp_s
         bool goes_on = misfits > FEW_MISFITS && misfits <= places.n - places.n / 4 &&
                        to + 1 < grids + LEVELS && slots <= FEW_SLOTS;
         size_t finite = 0;
+        status = reserve_lists(table, misfits);
         size_t left = 0;
         for (size_t i = 0; i < misfits && !status; i++) {
             int64_t slot = efp_slot_at(&places, list[i]);
@@ -451,6 +458,7 @@ static efp_status add_term(efp_group_table *table, efp_panel *panel, const efp_p
         return add_stream(table, term, own, *places, grids, panel->list);
     efp_term_streams streams =
         efp_term_expand(panel, term, table->plan->team->engine->flags_work, false);
+    status = reserve_lists(table, streams.unusual);
     /* These come first, since a scatter overwrites the list. */
     for (size_t i = 0; i < streams.unusual && !status; i++) {
         int64_t slot = efp_slot_at(places, panel->list[i]);
@@ -496,7 +504,9 @@ static bool summarize_list(efp_group_table *table, size_t number, size_t length,
         fits &= efp_summary_add(summary, BOUND, arena + 2 * length, 1);
     }
     for (size_t i = 0; i < own->listed; i++) {
-        misfit next = table->lists[number * table->list_length + i];
+        const misfit *entry = &table->lists[number * table->list_length + i];
+        misfit next = *entry;
+        __builtin_prefetch((const void *)((uintptr_t)entry + table->list_length * sizeof next));
         double *part = balls[next.plane] + next.lane;
         double rest = next.value;
         for (int step = 0; step < 2; step++, part += length) { /* TwoSum */

@@ -254,6 +254,8 @@ EFP_INLINE bool scatter_each(cutter how, efp_scatter *request) {
     _Alignas(CACHE_LINE) uint64_t terms[2 * CHUNK];
     store_of_units to = {.uppers = terms};
     efp_bin *restrict bins = request->bins;
+    for (size_t i = 0; request->is_sparse && i < LEAST(how.n, CHUNK); i++)
+        __builtin_prefetch(&bins[request->places->slots[i]], 1);
     for (size_t first = request->done; first < how.n; first += CHUNK) {
         const int64_t *restrict slots = request->places->slots + first;
         size_t count = LEAST(how.n - first, CHUNK);
@@ -393,6 +395,7 @@ static unsigned read_bins(const efp_bin *bins, size_t n, efp_grid_scale scale, i
     const double units[BIN_PIECES] = {middle * power_of_two(MIDDLE_BITS), middle, unit};
     uvec used[BIN_PIECES] = {{0}};
     for (size_t i = 0; i < n; i += WIDTH) {
+        for (size_t k = 0; k < WIDTH; k += 4) prefetch_ahead((const double *)bins + 2 * (i + k));
         vec first = load_rest((const double *)bins, 2 * i, 2 * n);
         vec second = 2 * i + WIDTH < 2 * n ? load_rest((const double *)bins, 2 * i + WIDTH, 2 * n)
                                            : splat(0);
