@@ -331,11 +331,17 @@ efp_status efp_thread_sums_add(efp_thread_sums *sums, const efp_terms *terms) {
     if (filters && try_split(sums, &(addend){terms->list, 0, sums->history[0], 0})) {
         for (int number = 1; number < terms->count; number++) {
             const efp_term *count = &terms->list[number];
+            if (count->quantity == SQUARES) continue; /* its sweep overwrites the counts */
             if (leaves_out) {
                 efp_lane_sums_add_kept(&sums->lane_sums, count->quantity, panel->scratch);
             } else {
                 add_term(sums, count, sums->history[number]);
             }
+        }
+        addend squares = {&terms->list[1], 0, sums->history[1], 0};
+        if (terms->has_products && !(panel->filter == DROP_NAN && try_estimate(sums, &squares))) {
+            efp_panel_select(panel);
+            add_term(sums, squares.term, squares.history);
         }
         return sums->status;
     }

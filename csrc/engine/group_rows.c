@@ -172,7 +172,7 @@ static efp_status reduce_tile(void *context, void *member, size_t number) {
     for (int array = 0; array < ARRAYS && count > 0; room += work->room[array++]) {
         ptrdiff_t *pitch = &tile->axes[0].stride.of[array];
         ptrdiff_t *stride = &tile->axes[1].stride.of[array];
-        if (!work->room[array]) continue;
+        if (!*data_of(tile, array) || !work->room[array]) continue;
         if (is_even(rows, count, array)) {
             tile->origin.of[array] += rows[0].of[array];
             *pitch = rows[count > 1].of[array] - rows[0].of[array];
@@ -201,7 +201,8 @@ static efp_status reduce_tiles(job *work) {
     const efp_group_call *call = work->call;
     const efp_input *input = call->input;
     size_t rows = GREATEST(work->most_rows, 1);
-    size_t lanes = TILE_BYTES / (rows * element_size(input, VALUES)) / CACHE_LINE * CACHE_LINE;
+    size_t lanes =
+        TILE_BYTES / (rows * GREATEST(element_size(input, VALUES), 1)) / CACHE_LINE * CACHE_LINE;
     bool gathers = false;
     for (size_t group = 0; group < input->groups.count && !gathers; group++)
         gathers = !is_even(work->rows + work->starts[group],

@@ -224,7 +224,8 @@ static bool is_direct(const job *work, const efp_axis *inner) {
     bool has_doubles = operands[VALUES].type == EFP_FLOAT64 ||
                        (operands[WEIGHTS].data && operands[WEIGHTS].type == EFP_FLOAT64);
     bool writes_products =
-        work->totals && (work->terms.has_triples || (work->terms.has_products && has_doubles));
+        work->totals && (work->terms.has_triples ||
+                         (work->terms.has_products && (has_doubles || work->input->skip_nan)));
     return !writes_products &&
            efp_panel_is_direct(work->input, &inner->stride, work->terms.can_filter);
 }
@@ -252,7 +253,8 @@ static size_t plan_steps(job *work, const efp_axis *lane, int step_axis) {
     size_t widest = efp_piece_size(work->engine, MAX_LANES, 40);
     if (work->loop == BY_COLUMN) { /* each panel ends with a visit to every lane, so it is deep */
         bool is_read_once =
-            is_direct(work, lane) && (work->terms.count == 1 || work->terms.can_filter);
+            is_direct(work, lane) &&
+            (work->terms.count == 1 || (work->terms.can_filter && !work->terms.has_products));
         room *= is_read_once ? 16 : efp_sweeps_pairs(work->input) ? 2 : 4;
         depth = is_direct(work, lane) ? room / widest : FEW_STEPS;
         if (efp_sweeps_pairs(work->input)) depth = LEAST(room / LANE_PADDING, PAIR_DEPTH);

@@ -31,12 +31,17 @@ EFP_INLINE ball two_sum(vec a, vec b) {
     return (ball){.high = sum, .low = minus(a, minus(sum, from_b)) + minus(b, from_b)};
 }
 
-/* a + b, cut toward zero and made odd if anything was cut. It rounds to a float as a + b does. */
+/* A number that lies beside its nearest double on the side of `rest`, cut toward zero and made odd
+ * if anything was cut. It rounds to a float as the number does. */
+EFP_INLINE vec made_odd(vec nearest_double, vec rest) {
+    uvec bits = (uvec)nearest_double;
+    uvec inexact = (uvec)(magnitude(rest) > 0) & 1;
+    return (vec)((bits - ((bits ^ (uvec)rest) >> 63 & inexact)) | inexact);
+}
+
 EFP_INLINE vec add_to_odd(vec a, vec b) {
     ball sum = two_sum(a, b);
-    uvec bits = (uvec)(sum.high + 0);
-    uvec inexact = (uvec)(magnitude(sum.low) > 0) & 1;
-    return (vec)((bits - ((bits ^ (uvec)sum.low) >> 63 & inexact)) | inexact);
+    return made_odd(sum.high + 0, sum.low);
 }
 
 EFP_INLINE ball add_low(ball sum, vec term) {

@@ -454,6 +454,34 @@ static void store_results(efp_type type, char *to, ptrdiff_t step, const double 
 #undef CASE
 }
 
+static bool is_one_double(const efp_summary *summary) {
+    int parts = 0;
+    for (efp_role role = VALUE; role < ROLES; role++) parts += summary->count[role];
+    return parts == 1 && summary->count[VALUE] == 1 && summary->parts[VALUE][0].scale == 1;
+}
+
+/* A float's mean, from an exact sum and count that are one double each. The remainder of their
+ * quotient is exact, and its sign settles the rounding. Returns false if any lane is unusual. */
+static bool divide_plainly(const efp_formula *formula, const efp_summary summaries[QUANTITIES],
+                           batch lanes, double *results) {
+    if (formula->form != MEAN || formula->type != EFP_FLOAT32 || formula->is_complex ||
+        formula->min_count > 0 || formula->zero_weight_fails ||
+        !is_one_double(&summaries[SUM_REAL]) || !is_one_double(&summaries[WEIGHT_REAL]))
+        return false;
+    ivec unusual = {0};
+    EACH_VECTOR(i, lanes) {
+        vec sum = load(summaries[SUM_REAL].parts[VALUE][0].lanes + lanes.first + i);
+        vec count = load(summaries[WEIGHT_REAL].parts[VALUE][0].lanes + lanes.first + i);
+        vec quotient = sum / count + 0;
+        vec rest = fused(-quotient, count, sum);
+        ivec is_usual = (count > 0x1p-60) & (count < 0x1p60) & (magnitude(sum) < 0x1p900) &
+                        ((magnitude(sum) > 0x1p-800) | (sum == 0));
+        unusual |= ~(is_usual | (count == 0)) & lanes_below(lanes.n - i);
+        store(results + i, pick(is_usual, made_odd(quotient, rest), splat(NAN)));
+    }
+    return !any(unusual);
+}
+
 static void finish_part(const efp_formula *formula, const efp_summary summaries[QUANTITIES],
                         int part, batch lanes, bool quickly, char *to, ptrdiff_t step,
                         uint8_t *failed) {
@@ -461,6 +489,10 @@ static void finish_part(const efp_formula *formula, const efp_summary summaries[
     specials special;
     _Alignas(CACHE_LINE) double results[BATCH];
     special.any = false;
+    if (divide_plainly(formula, summaries, lanes, results)) {
+        store_results(formula->type, to, step, results, lanes.n);
+        return;
+    }
     view values = estimate(formula, summaries, part, lanes, quickly, &room, &special);
     const double *given = special.any ? special.lanes : NULL;
     efp_type type = formula->type;

@@ -196,7 +196,7 @@ EFP_INLINE chain take(sweep_variant how, chain to, place at, size_t turn, size_t
         ivec kept =
             how.filter == BY_MASK ? set_bytes(at.mask + turn * WIDTH, n) ^ how.flip : is_number(x);
         if (n < WIDTH) kept &= lanes_below(n);
-        x = zero_unless(kept, x);
+        y = x = zero_unless(kept, x);
         to.extra = minus(to.extra, zero_unless(kept, splat(-1)));
     }
     return (chain){add_term(how, to.sum, x, y), how.adder == GRID ? larger(to.extra, x) : to.extra};
@@ -509,23 +509,25 @@ static double grid_unit(const efp_sweep *request) {
 
 /* The combinations that are compiled: the adder, the filter, the type and the factors. */
 enum { DOUBLES, FLOATS };
-#define EACH_FILTER(X, adder, single)                                   \
-    X(adder, KEEP_ALL, single, ALONE)                                   \
-    X(adder, DROP_NAN, single, ALONE)                                   \
-    X(adder, BY_MASK, single, ALONE) X(adder, KEEP_EVEN, single, ALONE) \
-        X(adder, SWAP_BYTES, single, ALONE)
+#define EACH_FILTER(X, adder, single) \
+    X(adder, KEEP_ALL, single, ALONE) \
+    X(adder, DROP_NAN, single, ALONE) \
+    X(adder, BY_MASK, single, ALONE)  \
+    X(adder, KEEP_EVEN, single, ALONE) X(adder, SWAP_BYTES, single, ALONE)
 #define UP_TO_TWO_FACTORS(X, adder, single) \
     X(adder, KEEP_ALL, single, ALONE)       \
     X(adder, KEEP_ALL, single, TIMES_Y) X(adder, KEEP_ALL, single, SQUARED)
-#define ANY_FACTORS(X, adder, single) \
-    UP_TO_TWO_FACTORS(X, adder, single) X(adder, KEEP_ALL, single, SQUARED_TIMES_Y)
-#define EACH_VARIANT(X)                                                         \
-    EACH_FILTER(X, SPLIT, DOUBLES)                                              \
-    EACH_FILTER(X, PLAIN, FLOATS)                                               \
-    X(PLAIN, KEEP_ALL, DOUBLES, ALONE) X(GRID, KEEP_ALL, DOUBLES, ALONE)        \
-        UP_TO_TWO_FACTORS(X, GRID, FLOATS) X(CHECKED, KEEP_ALL, DOUBLES, ALONE) \
-            X(CHECKED, KEEP_ALL, FLOATS, ALONE) ANY_FACTORS(X, ROUGH, FLOATS)   \
-                ANY_FACTORS(X, CLOSE, FLOATS) ANY_FACTORS(X, CLOSE, DOUBLES)
+#define ANY_FACTORS(X, adder, single)   \
+    UP_TO_TWO_FACTORS(X, adder, single) \
+    X(adder, DROP_NAN, single, SQUARED) X(adder, KEEP_ALL, single, SQUARED_TIMES_Y)
+#define EACH_VARIANT(X)                                                          \
+    EACH_FILTER(X, SPLIT, DOUBLES)                                               \
+    EACH_FILTER(X, PLAIN, FLOATS)                                                \
+    X(PLAIN, KEEP_ALL, DOUBLES, ALONE)                                           \
+    X(GRID, KEEP_ALL, DOUBLES, ALONE) UP_TO_TWO_FACTORS(X, GRID, FLOATS)         \
+        X(CHECKED, KEEP_ALL, DOUBLES, ALONE) X(CHECKED, KEEP_ALL, FLOATS, ALONE) \
+            ANY_FACTORS(X, ROUGH, FLOATS) ANY_FACTORS(X, CLOSE, FLOATS)          \
+                ANY_FACTORS(X, CLOSE, DOUBLES)
 
 /* Each is a function of its own, so that its loops have the registers to themselves. */
 #define DEFINE_VARIANT(adder, filter, single, factor)                                         \
