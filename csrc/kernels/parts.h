@@ -46,6 +46,15 @@ EFP_INLINE survey both_surveys(const survey chains[2]) {
     return (survey){chains[0].sum + chains[1].sum, larger(chains[0].largest, chains[1].largest)};
 }
 
+/* Field by field, since clearing the whole first slows short strips. */
+EFP_INLINE void set_exact_part(strip_part *part, const vec *values, vec top, vec sum) {
+    part->values = values;
+    part->top = top;
+    part->misfits = (ivec){0};
+    part->sum.high = sum;
+    part->sum.low = part->sum.bound = (vec){0};
+}
+
 EFP_INLINE vec top_of(vec largest) { return 2 * (vec)((uvec)largest & INFINITY_BITS); }
 
 /* Adding and subtracting this rounds a value of up to `top` to a multiple of top * PART_UNIT. */
@@ -95,7 +104,7 @@ EFP_INLINE bool take_pivot(variable *v, size_t steps, vec top, vec count) {
     survey left = both_surveys(chains);
     if (any(top_of(left.largest) * PART_UNIT > top * 0x1p-54)) return false;
     v->pivot = pivot;
-    v->part[0] = (strip_part){rest, top_of(left.largest), .sum = {left.sum}};
+    set_exact_part(&v->part[0], rest, top_of(left.largest), left.sum);
     return true;
 }
 
@@ -136,7 +145,7 @@ EFP_INLINE void cut_with(wide_method method, variable *v, size_t steps) {
 static void make_one_part(variable *v, size_t steps, vec count) {
     clear_unusual_lanes(v, steps);
     vec top = top_of(v->all.largest);
-    v->part[0] = (strip_part){v->values, top, .sum = {v->all.sum}};
+    set_exact_part(&v->part[0], v->values, top, v->all.sum);
     bool fits = fits_one_part(v, steps, top);
     v->has_pivot = !fits && take_pivot(v, steps, top, count);
     v->parts = fits || v->has_pivot;
