@@ -43,6 +43,8 @@ NORM: Final[int]
 COVARIANCE: Final[int]
 CORRELATION: Final[int]
 REGRESSION: Final[int]  # its result has the fields slope and intercept
+COMPUTE_ADDRESS: Final[int]
+LAST_STATUS: Final[int]
 SKIP_NAN: Final[int]
 CONJUGATE: Final[int]
 NARROW_INTEGERS: Final[int]
@@ -115,6 +117,7 @@ class Totals:
 def join(scalars: list[Totals], /) -> Totals: ...
 def from_bytes(data: Buffer, /) -> tuple[Totals, int, _Shape]: ...
 def from_transport(buffer: _Array, /) -> Totals: ...
+def error_for(status: int, /) -> Exception: ...
 def configure(kernel: str | None, count_threads: Callable[[], int], /) -> None: ...
 def use_small_pieces(wanted: bool, /) -> None:
     """For tests: share small inputs among threads, tiles and messages, as large ones are."""

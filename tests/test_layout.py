@@ -24,7 +24,7 @@ ROWS = [
     "_stats",
     "_collectives",
     "_budget",
-    "explore xarray __init__",
+    "explore numba xarray __init__",
     "__main__",
 ]
 ROW_OF = {part: number for number, row in enumerate(ROWS) for part in row.split()}

@@ -124,7 +124,15 @@ static PyObject *call_in_default_mode(PyObject *Py_UNUSED(module), PyObject *fun
     return result;
 }
 
+static PyObject *error_for(PyObject *Py_UNUSED(module), PyObject *number) {
+    efp_status status = (efp_status)PyLong_AsLong(number);
+    return PyErr_Occurred()
+               ? NULL
+               : PyObject_CallFunction(exception_for(status), "s", efp_describe(status));
+}
+
 static PyMethodDef functions[] = {
+    {"error_for", error_for, METH_O, NULL},
     {"call_in_default_mode", call_in_default_mode, METH_O, NULL},
     {"configure", configure, METH_VARARGS, NULL},
     {"use_small_pieces", use_small_pieces, METH_O, NULL},
@@ -160,6 +168,8 @@ static bool add_constants(PyObject *module) {
         {"COVARIANCE", 1 << COVARIANCE},
         {"CORRELATION", 1 << CORRELATION},
         {"REGRESSION", 1 << REGRESSION},
+        {"COMPUTE_ADDRESS", (long)(intptr_t)compute_for_compiled},
+        {"LAST_STATUS", EFP_UNKNOWN_SIZE},
         CONSTANT(SKIP_NAN),
         CONSTANT(CONJUGATE),
         CONSTANT(NARROW_INTEGERS),

@@ -63,6 +63,24 @@ static int scan(void *self, double *buffer, size_t length) {
     return call_in_place(self, SCAN, view_of(buffer, length, NPY_DOUBLE));
 }
 
+/* Compiled code may have let go of the GIL, and has no way to carry an exception from mpi4py. */
+static int sum_for_compiled(void *self, double *buffer, size_t length) {
+    PyGILState_STATE state = PyGILState_Ensure();
+    int failed = sum(self, buffer, length);
+    if (failed) PyErr_WriteUnraisable(((RanksObject *)self)->comm);
+    PyGILState_Release(state);
+    return failed;
+}
+
+efp_status compute_for_compiled(efp_statistic statistic, const efp_array *values,
+                                const efp_array *weights, const efp_array *mask, PyObject *ranks,
+                                efp_type type, void *result) {
+    efp_ranks layer = {.count = ranks ? (size_t)((RanksObject *)ranks)->size : 0,
+                       .sum = sum_for_compiled,
+                       .context = ranks};
+    return efp_compute(statistic, values, weights, mask, ranks ? &layer : NULL, type, result);
+}
+
 static PyObject *view_of_shares(const RanksObject *self, const char *buffer,
                                 size_t bytes_per_rank) {
     return view_of(buffer, bytes_per_rank * (size_t)self->size, NPY_UINT8);

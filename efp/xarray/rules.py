@@ -1,6 +1,7 @@
 """xarray's rules for one reduction of bare arrays: ``skipna``, ``min_count`` and times."""
 
 import functools
+import importlib
 from collections.abc import Callable
 from typing import Any, NamedTuple, cast
 
@@ -156,8 +157,7 @@ class Method(NamedTuple):
 
     def _cumulate_whole_chunks(self, values: Array, weights: Array | None, axes: Shape) -> Array:
         """Over several axes each task takes the whole of them."""
-        from .._run.dask_chunks import da
-
+        da: Any = importlib.import_module("dask.array")
         given = da.broadcast_arrays(*(x for x in (values, weights) if x is not None))
         given = [x.rechunk(dict.fromkeys(axes, -1)) for x in given]
         task = functools.partial(self._cumulate_chunk, axes)
