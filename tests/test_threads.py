@@ -2,7 +2,9 @@
 
 import os
 import pickle
+import subprocess
 import sys
+import sysconfig
 import threading
 import warnings
 from concurrent.futures import ThreadPoolExecutor
@@ -92,6 +94,36 @@ def test_readers_see_a_whole_state():
         assert len(set(sums.value()[::2])) == len(set(sums.poison.posinf[1::2])) == 1
 
     together(20, write, read)
+
+
+def test_readers_are_safe_while_a_writer_moves_the_digits():
+    """Each write finds its totals shared or too narrow, so it frees what a reader might hold."""
+    values = [efp.accumulate(np.full(3, 2.0**exponent), ()) for exponent in range(-1000, 1000, 40)]
+    allowed = {x.to_bytes() for x in values}
+    latest = [values[0].copy()]
+
+    def write():
+        sums = latest[0] = values[0].copy()
+        for x in values:
+            sums[:] = x
+
+    def read():
+        for _ in range(5):
+            sums = latest[0]
+            assert {
+                x.to_bytes() for x in (sums, sums.copy(), sums[:], sums.real, sums + 0)
+            } <= allowed
+            assert len(set(sums.value())) == 1
+            assert (sums == values[0]).sum() in (0, 3)
+            assert sys.getsizeof(sums) > 0
+
+    together(300, write, write, read, read)
+
+
+@pytest.mark.skipif(not sysconfig.get_config_var("Py_GIL_DISABLED"), reason="this build has a GIL")
+def test_the_import_leaves_the_gil_off():
+    script = "import efp, sys; sys.exit(sys._is_gil_enabled())"
+    subprocess.run([sys.executable, "-P", "-c", script], check=True, timeout=120)
 
 
 @pytest.mark.parametrize("action", ["reads", "writes"])

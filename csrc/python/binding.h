@@ -35,6 +35,7 @@ static inline efp_form form_of(int operation) {
 
 /* module.c */
 
+/* Only the import and tests set this, while no other thread is in a call. */
 extern efp_engine default_engine;
 
 PyObject *exception_for(efp_status status);
@@ -106,16 +107,13 @@ bool add_ranks_types(PyObject *module);
 
 /* totals_type.c */
 
-typedef struct {
-    PyObject ob_base;
-    efp_totals *totals; /* a call that releases the GIL reads a share of them */
-} TotalsObject;
-
 extern PyTypeObject TotalsType, RanksType;
 
 /* Takes over `totals`, and raises if `status` is a failure. */
 PyObject *wrap_totals(efp_status status, efp_totals *totals);
-/* The totals of a Totals object, which nothing else is reading. */
+/* What a Totals object holds now, which no later change affects. The caller destroys it. */
+efp_totals *share_totals(PyObject *object);
+/* The totals of a Totals object that no other thread has. */
 efp_totals *totals_to_change(PyObject *object);
 
 extern PyMethodDef reduction_functions[], exchange_functions[], totals_functions[],

@@ -221,6 +221,9 @@ PyMODINIT_FUNC PyInit__core(void) {
                       "The ranks disagree on the operation, its options, shape, dtype or keys.") &&
         add_exception(module, &TransportError, "efp.TransportError", PyExc_ValueError,
                       "A total or a buffer does not fit the seven-double transport.");
+#ifdef Py_GIL_DISABLED
+    ready = ready && PyUnstable_Module_SetGIL(module, Py_MOD_GIL_NOT_USED) == 0;
+#endif
     if (!ready) Py_CLEAR(module);
     return module;
 }

@@ -223,7 +223,7 @@ static PyObject *round_into(result *made, int operation, PyObject *totals, int d
                             const npy_intp *shape, PyObject *rounding) {
     engine_call call;
     efp_status status = EFP_BAD_ARGUMENT;
-    efp_totals *shared = efp_totals_share(((TotalsObject *)totals)->totals);
+    efp_totals *shared = share_totals(totals);
     if (read_formula(operation, rounding, made) &&
         make_room(made, operation, dimensions, shape, ZEROED, Py_None) &&
         begin_call(&call, (double)shared->count * DIGIT_COST)) {
@@ -241,17 +241,16 @@ PyObject *round_scalar(int operation, PyObject *totals, int dtype) {
 
 static PyObject *round_totals(PyObject *Py_UNUSED(module), PyObject *args) {
     int operation = 0;
-    TotalsObject *self = NULL;
-    PyObject *lengths = NULL, *rounding = NULL;
+    PyObject *self = NULL, *lengths = NULL, *rounding = NULL;
     npy_intp shape[MAX_AXES];
     if (!PyArg_ParseTuple(args, "iO!OO", &operation, &TotalsType, &self, &lengths, &rounding))
         return NULL;
     int dimensions = PyArray_IntpFromSequence(lengths, shape, MAX_AXES);
     if (dimensions < 0 || dimensions > MAX_AXES ||
-        (size_t)PyArray_OverflowMultiplyList(shape, dimensions) != self->totals->count) {
+        PyArray_OverflowMultiplyList(shape, dimensions) != PyObject_Length(self)) {
         return raise_status(EFP_BAD_ARGUMENT);
     }
-    return round_into(&(result){0}, operation, (PyObject *)self, dimensions, shape, rounding);
+    return round_into(&(result){0}, operation, self, dimensions, shape, rounding);
 }
 
 PyObject *scan_array(int operation, PyObject *values, PyObject *weights, PyObject *axis,
@@ -295,12 +294,15 @@ static PyObject *scan(PyObject *Py_UNUSED(module), PyObject *args) {
     int operation = 0;
     PyObject *values = NULL, *weights = NULL, *axis = NULL, *selection = NULL, *rounding = NULL,
              *out = NULL;
-    TotalsObject *start = NULL;
+    PyObject *start = NULL;
     if (!PyArg_ParseTuple(args, "iOOOOOO|O!", &operation, &values, &weights, &axis, &selection,
                           &rounding, &out, &TotalsType, &start))
         return NULL;
-    return scan_array(operation, values, weights, axis, NULL, selection, rounding, out,
-                      start ? start->totals : NULL);
+    efp_totals *shared = start ? share_totals(start) : NULL;
+    PyObject *sums =
+        scan_array(operation, values, weights, axis, NULL, selection, rounding, out, shared);
+    efp_destroy(shared);
+    return sums;
 }
 
 static PyObject *slide(PyObject *Py_UNUSED(module), PyObject *args) {

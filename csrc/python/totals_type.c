@@ -6,6 +6,23 @@
 
 enum { LONG_UPDATE = 1 << 20 }; /* totals; Ctrl-C waits for an update of fewer */
 
+#if PY_VERSION_HEX < 0x030D0000 /* the GIL is the lock */
+#define Py_BEGIN_CRITICAL_SECTION(object) {
+#define Py_END_CRITICAL_SECTION() }
+#endif
+
+/* Threads reach `totals` only in the object's critical section. A reader takes a share there and
+ * leaves. A writer stays, and first copies totals that are shared. */
+typedef struct {
+    PyObject ob_base;
+    efp_totals *totals;
+    size_t count;
+} TotalsObject;
+
+static size_t count_of(PyObject *self) { return ((TotalsObject *)self)->count; }
+
+static Py_ssize_t length(PyObject *self) { return (Py_ssize_t)count_of(self); }
+
 PyObject *wrap_totals(efp_status status, efp_totals *totals) {
     TotalsObject *self = status ? NULL : PyObject_New(TotalsObject, &TotalsType);
     if (!self) {
@@ -13,7 +30,16 @@ PyObject *wrap_totals(efp_status status, efp_totals *totals) {
         return raise_status(status);
     }
     self->totals = totals;
+    self->count = totals->count;
     return (PyObject *)self;
+}
+
+efp_totals *share_totals(PyObject *object) {
+    efp_totals *shared = NULL;
+    Py_BEGIN_CRITICAL_SECTION(object);
+    shared = efp_totals_share(((TotalsObject *)object)->totals);
+    Py_END_CRITICAL_SECTION();
+    return shared;
 }
 
 efp_totals *totals_to_change(PyObject *object) {
@@ -31,8 +57,8 @@ typedef struct {
 } reading;
 
 static efp_status begin_reading(reading *read, PyObject *first, PyObject *second, size_t totals) {
-    read->first = efp_totals_share(((TotalsObject *)first)->totals);
-    read->second = second ? efp_totals_share(((TotalsObject *)second)->totals) : NULL;
+    read->first = share_totals(first);
+    read->second = second ? share_totals(second) : NULL;
     return begin_call(&read->call, (double)totals * EFP_DIGITS) ? EFP_OK : EFP_BAD_ARGUMENT;
 }
 
@@ -56,16 +82,15 @@ static void destroy(PyObject *self) {
     PyObject_Free(self);
 }
 
-static efp_totals *inner(PyObject *self) { return ((TotalsObject *)self)->totals; }
-
-static Py_ssize_t length(PyObject *self) { return (Py_ssize_t)inner(self)->count; }
-
 static PyObject *size_in_bytes(PyObject *self, PyObject *Py_UNUSED(args)) {
-    return PyLong_FromSize_t(sizeof(TotalsObject) + efp_totals_bytes(inner(self)));
+    efp_totals *totals = share_totals(self);
+    size_t bytes = efp_totals_bytes(totals);
+    efp_destroy(totals);
+    return PyLong_FromSize_t(sizeof(TotalsObject) + bytes);
 }
 
 static PyObject *copy(PyObject *self, PyObject *Py_UNUSED(args)) {
-    return wrap_totals(EFP_OK, efp_totals_share(inner(self)));
+    return wrap_totals(EFP_OK, share_totals(self));
 }
 
 /* New totals: base + sign * term. */
@@ -73,7 +98,7 @@ static PyObject *combine(PyObject *base, PyObject *term, int sign) {
     if (base && length(base) != length(term)) return raise_status(EFP_BAD_ARGUMENT);
     efp_totals *sum = NULL;
     reading read;
-    efp_status status = begin_reading(&read, term, base, inner(term)->count);
+    efp_status status = begin_reading(&read, term, base, count_of(term));
     if (!status)
         status = efp_totals_combine(read.second, read.first, sign, &sum, read.call.engine.poll);
     end_reading(&read);
@@ -108,7 +133,7 @@ static const ptrdiff_t *read_index(PyArrayObject *index, size_t count) {
 static PyObject *gather(PyObject *self, PyObject *args) {
     PyArrayObject *index = NULL;
     if (!PyArg_ParseTuple(args, "O!", &PyArray_Type, &index)) return NULL;
-    const ptrdiff_t *entries = read_index(index, inner(self)->count);
+    const ptrdiff_t *entries = read_index(index, count_of(self));
     if (!entries) return raise_status(EFP_BAD_ARGUMENT);
     efp_totals *sums = NULL;
     reading read;
@@ -128,7 +153,7 @@ static PyObject *sum_along(PyObject *self, PyObject *args) {
         return raise_status(EFP_BAD_ARGUMENT);
     efp_totals *sums = NULL;
     reading read;
-    efp_status status = begin_reading(&read, self, NULL, inner(self)->count);
+    efp_status status = begin_reading(&read, self, NULL, count_of(self));
     if (!status)
         status = efp_totals_sum_along(read.first, (size_t)terms, (size_t)inner_length, &sums,
                                       read.call.engine.poll);
@@ -140,7 +165,7 @@ static PyObject *outer(PyObject *self, PyObject *other) {
     if (!Py_IS_TYPE(other, &TotalsType)) return raise_status(EFP_BAD_ARGUMENT);
     efp_totals *products = NULL;
     reading read;
-    efp_status status = begin_reading(&read, self, other, inner(self)->count * inner(other)->count);
+    efp_status status = begin_reading(&read, self, other, count_of(self) * count_of(other));
     if (!status)
         status = efp_totals_outer(read.first, read.second, &products, read.call.engine.poll);
     end_reading(&read);
@@ -157,21 +182,35 @@ static efp_status assign_to_copy(PyObject *self, efp_lanes to, PyObject *values,
     if (!status) status = efp_totals_combine(NULL, read.first, 1, &changed, poll);
     if (!status) status = efp_totals_assign(changed, to, read.second, from, source, poll);
     end_reading(&read);
-    efp_destroy(status ? changed : inner(self));
-    if (!status) ((TotalsObject *)self)->totals = changed;
+    efp_totals *unused = changed;
+    if (!status) {
+        Py_BEGIN_CRITICAL_SECTION(self);
+        unused = ((TotalsObject *)self)->totals;
+        ((TotalsObject *)self)->totals = changed;
+        Py_END_CRITICAL_SECTION();
+    }
+    efp_destroy(unused);
+    return status;
+}
+
+static efp_status assign_in_place(PyObject *self, efp_lanes to, PyObject *values, size_t from,
+                                  const int source[PLANES]) {
+    efp_totals *shared = share_totals(values);
+    efp_status status = EFP_BAD_ARGUMENT;
+    Py_BEGIN_CRITICAL_SECTION(self);
+    efp_totals *totals = totals_to_change(self);
+    if (totals) status = efp_totals_assign(totals, to, shared, from, source, NULL);
+    Py_END_CRITICAL_SECTION();
+    efp_destroy(shared);
     return status;
 }
 
 static PyObject *assign(PyObject *self, efp_lanes to, PyObject *values, size_t from,
                         const int source[PLANES]) {
-    if (values == self || from > inner(values)->count || to.n > inner(values)->count - from)
+    if (values == self || from > count_of(values) || to.n > count_of(values) - from)
         return raise_status(EFP_BAD_ARGUMENT);
-    efp_status status = EFP_BAD_ARGUMENT;
-    if (to.n >= LONG_UPDATE) {
-        status = assign_to_copy(self, to, values, from, source);
-    } else if (totals_to_change(self)) {
-        status = efp_totals_assign(inner(self), to, inner(values), from, source, NULL);
-    }
+    efp_status status =
+        (to.n >= LONG_UPDATE ? assign_to_copy : assign_in_place)(self, to, values, from, source);
     return status ? raise_status(status) : Py_NewRef(Py_None);
 }
 
@@ -179,7 +218,7 @@ static PyObject *scatter(PyObject *self, PyObject *args) {
     PyArrayObject *index = NULL;
     PyObject *values = NULL;
     if (!PyArg_ParseTuple(args, "O!O!", &PyArray_Type, &index, &TotalsType, &values)) return NULL;
-    efp_lanes to = {0, (size_t)PyArray_SIZE(index), 1, read_index(index, inner(self)->count)};
+    efp_lanes to = {0, (size_t)PyArray_SIZE(index), 1, read_index(index, count_of(self))};
     int source[PLANES];
     for (int plane = 0; plane < PLANES; plane++) source[plane] = plane;
     return to.index ? assign(self, to, values, 0, source) : raise_status(EFP_BAD_ARGUMENT);
@@ -219,25 +258,30 @@ static efp_status copy_total(efp_totals *to, size_t to_index, const efp_totals *
 
 static PyObject *split(PyObject *self, PyObject *Py_UNUSED(args)) {
     PyObject *list = PyList_New(length(self));
+    efp_totals *all = share_totals(self);
     for (Py_ssize_t i = 0; list && i < length(self); i++) {
         efp_totals *one = NULL;
         efp_status status = efp_create(1, &one);
-        if (!status) status = copy_total(one, 0, inner(self), (size_t)i);
+        if (!status) status = copy_total(one, 0, all, (size_t)i);
         PyObject *item = wrap_totals(status, one);
         PyList_SET_ITEM(list, i, item);
         if (!item) Py_CLEAR(list);
     }
+    efp_destroy(all);
     return list;
 }
 
+/* No other thread has the list. */
 static PyObject *join(PyObject *Py_UNUSED(module), PyObject *list) {
     if (!PyList_Check(list)) return raise_status(EFP_BAD_ARGUMENT);
     efp_totals *all = NULL;
     efp_status status = efp_create((size_t)PyList_GET_SIZE(list), &all);
     for (Py_ssize_t i = 0; !status && i < PyList_GET_SIZE(list); i++) {
         PyObject *item = PyList_GET_ITEM(list, i);
-        bool is_one = Py_IS_TYPE(item, &TotalsType) && length(item) == 1;
-        status = is_one ? copy_total(all, (size_t)i, inner(item), 0) : EFP_BAD_ARGUMENT;
+        efp_totals *one =
+            Py_IS_TYPE(item, &TotalsType) && length(item) == 1 ? share_totals(item) : NULL;
+        status = one ? copy_total(all, (size_t)i, one, 0) : EFP_BAD_ARGUMENT;
+        efp_destroy(one);
     }
     return wrap_totals(status, all);
 }
@@ -268,7 +312,9 @@ static PyObject *digits(PyObject *self, PyObject *args) {
     if (!PyArg_ParseTuple(args, "in", &plane, &index) || !holds(self, plane, index))
         return raise_status(EFP_BAD_ARGUMENT);
     efp_number number;
-    efp_totals_get(inner(self), plane, (size_t)index, &number);
+    efp_totals *totals = share_totals(self);
+    efp_totals_get(totals, plane, (size_t)index, &number);
+    efp_destroy(totals);
     return Py_BuildValue("iN", number.low,
                          PyArray_IntTupleFromIntp(number.high - number.low,
                                                   (npy_intp *)&DIGIT(&number, number.low)));
@@ -279,7 +325,7 @@ static PyObject *set_digits(PyObject *self, PyObject *args) {
     Py_ssize_t index = 0;
     PyObject *given = NULL;
     if (!PyArg_ParseTuple(args, "iniO!", &plane, &index, &low, &PyList_Type, &given) ||
-        !holds(self, plane, index) || !totals_to_change(self)) {
+        !holds(self, plane, index)) {
         return raise_status(EFP_BAD_ARGUMENT);
     }
     if (low < LOWEST_DIGIT || low + PyList_GET_SIZE(given) > DIGIT_LIMIT)
@@ -290,9 +336,12 @@ static PyObject *set_digits(PyObject *self, PyObject *args) {
         efp_number_add_scaled(&number, PyLong_AsLongLong(PyList_GET_ITEM(given, i)),
                               (low + i) * DIGIT_BITS);
     }
-    efp_status status = PyErr_Occurred()
-                            ? EFP_BAD_ARGUMENT
-                            : efp_totals_set(inner(self), plane, (size_t)index, &number);
+    if (PyErr_Occurred()) return NULL;
+    efp_status status = EFP_BAD_ARGUMENT;
+    Py_BEGIN_CRITICAL_SECTION(self);
+    efp_totals *totals = totals_to_change(self);
+    if (totals) status = efp_totals_set(totals, plane, (size_t)index, &number);
+    Py_END_CRITICAL_SECTION();
     return status ? raise_status(status) : Py_NewRef(Py_None);
 }
 
@@ -303,7 +352,7 @@ static PyObject *to_bytes(PyObject *self, PyObject *args) {
     header.dimensions = PyArray_IntpFromSequence(shape, (npy_intp *)header.shape, MAX_DIMENSIONS);
     if (header.dimensions < 0 || header.dimensions > MAX_DIMENSIONS)
         return raise_status(EFP_BAD_ARGUMENT);
-    efp_totals *totals = efp_totals_share(inner(self));
+    efp_totals *totals = share_totals(self);
     size_t size = efp_encoding_room(totals);
     PyObject *bytes =
         size < PTRDIFF_MAX ? PyBytes_FromStringAndSize(NULL, (Py_ssize_t)size) : PyErr_NoMemory();
@@ -328,7 +377,7 @@ static PyObject *to_transport(PyObject *self, PyObject *args) {
                       NPY_DOUBLE, 0);
     if (!buffer) return NULL;
     reading read;
-    efp_status status = begin_reading(&read, self, NULL, inner(self)->count);
+    efp_status status = begin_reading(&read, self, NULL, count_of(self));
     if (!status)
         status = efp_transport_pack(read.first, (size_t)ranks,
                                     PyArray_DATA((PyArrayObject *)buffer), read.call.engine.poll);

@@ -14,6 +14,7 @@ import numpy as np
 
 from .. import _core
 from .._core import IALLREDUCE_MOST_TOTALS, IALLREDUCE_TOTALS
+from .._locks import lock_of
 from .._operands.output import uninterrupted
 from .._ranks import Ranks
 from .._typing import Array, Comm
@@ -96,11 +97,12 @@ class Request(Generic[_Summed]):
         self._message = message
 
     def _complete(self, block: bool) -> bool:
-        if self._message is not None:
-            if not self._message.arrived(block):
-                return False
-            self._result = self._finish(self._message.words)  # an error repeats at each call
-            self._message = None
+        with lock_of(self):  # neither MPI's request nor the totals may be used by two threads
+            if self._message is not None:
+                if not self._message.arrived(block):
+                    return False
+                self._result = self._finish(self._message.words)  # an error repeats at each call
+                self._message = None
         return True
 
     def test(self) -> bool:

@@ -4,6 +4,7 @@ import collections
 import enum
 import gc
 import math
+from concurrent.futures import ThreadPoolExecutor
 
 import generate
 import numpy as np
@@ -241,6 +242,23 @@ def check_any_intracommunicator(world):
         assert_same_bits(efp.iallreduce(own[:2], comm).wait(), small)
     for comm in owned:
         comm.Free()
+
+
+def check_threads_with_a_communicator_each(world):
+    pieces = wide_values(world, 20)
+    own, expected = pieces[world.rank], exact_sum(pieces)
+    comms = [world.Dup() for _ in range(2)]
+    shared = efp.iallreduce(own[:2], world)
+
+    def work(comm):
+        assert_same_bits(shared.wait(), expected[:2])
+        for _ in range(3):
+            efp.iallreduce(own[:2], comm)  # either thread may complete it
+            assert_same_bits(efp.allreduce(own, comm), expected)
+            assert_same_bits(efp.iallreduce(own[:2], comm).wait(), expected[:2])
+
+    with ThreadPoolExecutor(len(comms)) as pool:
+        list(pool.map(work, comms))
 
 
 check_all(globals())
