@@ -2,13 +2,14 @@
 PYTHON ?= python3
 RANKS ?= 4
 BIN := $(CURDIR)/.venv/bin
+LOOPBACK := $(if $(filter Darwin,$(shell uname)),lo0,lo)
 SOURCES := pyproject.toml setup.py $(shell find csrc efp -type f ! -name '*.pyc')
 
 .PHONY: check test clean
 
 # Both run from tests/, where the source folder cannot shadow the installed package.
 check: .venv/mpi.installed
-	cd tests && HYDRA_IFACE=lo UCX_TLS=self,sm "$(BIN)/mpiexec" -n $(RANKS) "$(BIN)/python" -m efp
+	cd tests && HYDRA_IFACE=$(LOOPBACK) UCX_TLS=self,sm "$(BIN)/mpiexec" -n $(RANKS) "$(BIN)/python" -m efp
 
 test: .venv/test.installed
 	cd tests && "$(BIN)/python" -m pytest $(PYTEST_ARGS)

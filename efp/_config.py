@@ -44,7 +44,8 @@ def count_threads() -> int:
         return requested
     if _caller_is_parallel():
         return 1
-    cores = len(os.sched_getaffinity(0))
+    # macOS binds no process to cores, and Python 3.11 lacks os.process_cpu_count.
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     limit = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
     return min(int(limit), cores) if limit.isdecimal() and int(limit) > 0 else cores
 

@@ -53,6 +53,11 @@ def test_thread_count(monkeypatch):
     assert _config.count_threads() == 4
     with ThreadPoolExecutor() as pool:
         assert pool.submit(_config.count_threads).result() == 1
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "platform", "darwin")
+        patch.delattr(os, "sched_getaffinity")
+        patch.setattr(os, "cpu_count", lambda: 10)
+        assert _config.count_threads() == 10
     for name, value, expected in [
         ("SLURM_STEP_NUM_TASKS", "4", 1),
         ("SLURM_STEP_NUM_TASKS", "1", 4),

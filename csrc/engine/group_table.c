@@ -77,6 +77,9 @@ static void *with_large_pages(const efp_table_plan *plan, char *memory, size_t b
     size_t skipped = -(uintptr_t)memory % LARGE_PAGE;
     if (memory && bytes >= (size_t)2 * LARGE_PAGE && plan->depth >= plan->slots / 16)
         madvise(memory + skipped, (bytes - skipped) / LARGE_PAGE * LARGE_PAGE, MADV_HUGEPAGE);
+#else
+    (void)plan;
+    (void)bytes;
 #endif
     return memory;
 }
