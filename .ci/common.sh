@@ -4,10 +4,24 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 ROOT=$PWD
 OUT=$ROOT/build/ci
 JOBS=$(nproc)
+STEP=${0##*/}${1:+ $1}
 mkdir -p "$OUT"
-trap 'echo "== ${0##*/}: status $? after $SECONDS s"' EXIT
 
-export PATH=$ROOT/.venv/bin:$PATH PIP_DISABLE_PIP_VERSION_CHECK=1
+report() {
+    local status=$? cpu
+    read -ra cpu </proc/$$/stat
+    cpu=$(((cpu[15] + cpu[16]) / $(getconf CLK_TCK)))
+    echo "== $STEP: status $status after $SECONDS s, $cpu s of CPU"
+}
+trap report EXIT
+
+export PATH=$ROOT/.venv/bin:/usr/lib/ccache:$PATH CCACHE_DIR=$OUT/ccache
+export PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_COMPILE=false
+
+# Runs a command that builds the package. Every interpreter then gives the core the same options,
+# which are CPython's usual ones without -g, so that ccache compiles it once.
+with_usual_flags() { CC=gcc CFLAGS="-DNDEBUG -fwrapv -Wall" "$@"; }
+
 # The settings that keep the tests' MPI jobs on this machine.
 eval "$(cd tests && python3 -Bc 'import ranks
 for name, value in ranks.LOCAL_MPI.items(): print(f"export {name}={value}")')"
@@ -23,4 +37,29 @@ assert (MPI.get_vendor()[0], MPI.COMM_WORLD.size) == ("Open MPI", 2)' </dev/null
 # Builds tests/c with the given make variables in $OUT/$1, and prints the digest of its results.
 c_tests() {
     make -s -j"$JOBS" -C "$ROOT/tests/c" BUILD="$OUT/$1" "${@:2}"
+}
+
+# Builds the package with the sanitizer flags $2 in $OUT/$1, from the objects of the C tests, and
+# defines `sanitized` as a Python that has the runtime $3 and imports that package. The step then
+# goes on in tests/. It is built with -O1, since -O3 takes far longer to instrument.
+use_sanitized_package() {
+    local build=$OUT/$1 flags="-O1 -g1 -fPIC -ffp-contract=off -w $2" sources
+    c_tests "$1" CC=gcc CFLAGS="$flags" "$build/test_core"
+    rm -rf "$build/efp"
+    git ls-files -z efp | xargs -0 cp --parents -t "$build"
+    sources=(csrc/{kernels,engine,core}/*.c)
+    sources=("${sources[@]/#/$build/}")
+    gcc $flags -shared $(python_includes) csrc/python/*.c "${sources[@]/%.c/.o}" -o "$build/efp/_core.so"
+
+    runtime=$(gcc -print-file-name="$3")
+    export PYTHONPATH=$build
+    # GCC's runtimes cannot start in some randomized address spaces.
+    sanitized() { setarch --addr-no-randomize env LD_PRELOAD="$runtime" python "$@"; }
+    cd tests
+    [[ $(sanitized -c 'import efp._core; print(efp._core.__file__)') == "$build"/* ]]
+}
+
+python_includes() {
+    python -c 'import numpy, sysconfig
+print("-isystem", sysconfig.get_path("include"), "-isystem", numpy.get_include())'
 }

@@ -11,7 +11,7 @@ TESTS := $(patsubst %,$(BUILD)/%.o,main reference samples engine terms interface
 
 .PHONY: digest
 digest: $(BUILD)/test_core
-	timeout 300 $(RUN) $<
+	timeout 900 $(RUN) $<
 
 $(BUILD)/test_core: $(CORE) $(TESTS)
 	$(CC) $(CFLAGS) $^ -o $@ -pthread -lm -Wl,--wrap=malloc,--wrap=calloc,--wrap=aligned_alloc,--wrap=free
