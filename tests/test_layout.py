@@ -3,6 +3,7 @@
 import ast
 import importlib.util
 import inspect
+import pkgutil
 import re
 from graphlib import TopologicalSorter
 from pathlib import Path
@@ -12,6 +13,7 @@ import pytest
 import efp
 
 PACKAGE = Path(efp.__file__).parent
+REFERENCE = (Path(__file__).parents[1] / "docs" / "reference.rst").read_text()
 MODULES = sorted(PACKAGE.rglob("*.py"))
 # A part imports only from the rows above its own.
 ROWS = [
@@ -78,11 +80,34 @@ def test_only_one_place_asks_whether_there_is_a_communicator():
 
 def short_signature(function):
     parameters = inspect.signature(function).parameters.values()
-    return str(inspect.Signature([x.replace(annotation=x.empty) for x in parameters]))
+    return str(
+        inspect.Signature([x.replace(annotation=x.empty) for x in parameters if x.name != "self"])
+    )
 
 
 def test_the_reference_shows_every_signature():
-    text = (Path(__file__).parents[1] / "docs" / "reference.rst").read_text()
     for name in efp.__all__:
         if inspect.isfunction(function := getattr(efp, name)):
-            assert f".. autofunction:: {name}{short_signature(function)}\n" in text
+            assert f".. autofunction:: {name}{short_signature(function)}\n" in REFERENCE
+    for name, entry in re.findall(r"autoclass:: ([\w.]+).*\n\n((?:   .*\n)+)", REFERENCE):
+        kind = pkgutil.resolve_name(name if "." in name else f"efp.{name}")
+        methods = {x: getattr(kind, x) for x in dir(kind) if not x.startswith("_")}
+        shown = dict(re.findall(r"automethod:: (\w+)(.*)", entry))
+        assert shown == {
+            x: short_signature(method)
+            for x, method in methods.items()
+            if callable(method) and method.__doc__ and method.__module__.startswith("efp")
+        }
+
+
+def test_the_table_of_options_is_true():
+    lines = REFERENCE.split("Which function takes which options")[1].split("\n\n")[1].splitlines()
+    starts = [column.start() for column in re.finditer("=+", lines[0])][1:]
+    options, listed = lines[1].split()[1:], set()
+    for line in lines[3:-1]:
+        marked = {x for x, start in zip(options, starts, strict=True) if line[start:][:3] == "yes"}
+        for name in re.findall("``(\\w+)``", line):
+            listed.add(name)
+            assert marked == set(options) & set(inspect.signature(getattr(efp, name)).parameters)
+    functions = [x for x in map(vars(efp).get, efp.__all__) if inspect.isfunction(x)]
+    assert listed == {x.__name__ for x in functions if "_stats" in Path(inspect.getfile(x)).parts}
