@@ -18,7 +18,7 @@ enum {
     SMALL_OUTPUT_BLOCK = 512,      /* elements that barely repay setting an output block up */
     SHARED_OUTPUT_BLOCK = 1 << 22, /* elements from which the threads share each output block */
     BEYOND_CACHE = 1 << 22,        /* bytes from which an input is taken to come from memory */
-    STREAM_AHEAD = 1024,           /* bytes, in each of several streams */
+    STREAM_AHEAD = 1536,           /* bytes in each stream: less starves Zen 5, 2 KiB slows Zen 2 */
     DEEP_COST = 32,    /* of an element of one lane in digits, beside one of an output block */
     DEEP_START = 2048, /* and of starting on that lane */
     PATIENCE = 16      /* output blocks that go straight to the accuracy that the last one needed */
@@ -27,6 +27,7 @@ enum {
 typedef struct {
     efp_accuracy accuracy;
     int patience;
+    efp_cell next_block; /* to prefetch, down columns */
     efp_rows rows;
     efp_rounder rounder;
     double means[MAX_LANES], pivots[MAX_LANES];
@@ -57,6 +58,7 @@ typedef struct {
     job *work;
     const efp_cell *output_block;
     efp_loop loop;
+    const efp_offsets *next; /* the start of the next output block */
 } pass;
 
 static efp_thread_sums *sums_of(void *self) { return &((worker *)self)->sums; }
@@ -75,9 +77,12 @@ static efp_status add_cell(void *context, void *self, size_t number) {
                           {cell.extent.columns, output_block->extent.columns},
                           cell.stride,
                           output_block->stride};
-        bool is_last = number + 1 == work->steps.cells;
-        efp_advance(&ahead, is_last ? cell.stride : cell.pitch,
-                    (ptrdiff_t)(is_last ? cell.extent.columns : cell.extent.rows));
+        if (number + 1 < work->steps.cells) {
+            efp_advance(&ahead, cell.pitch, (ptrdiff_t)cell.extent.rows);
+        } else {
+            ahead = *visit->next;
+            efp_advance(&ahead, &cell.at, -1);
+        }
     } else if (visit->loop == BY_ROW) {
         cell.extent.rows = output_block->extent.columns;
         cell.pitch = output_block->stride;
@@ -100,7 +105,7 @@ static efp_status add_cell(void *context, void *self, size_t number) {
 
 static efp_status sum_output_block(job *work, worker *self, const efp_cell *output_block,
                                    efp_accuracy accuracy, const double *pivots) {
-    pass visit = {work, output_block, accuracy == DEEP ? ALONG : work->loop};
+    pass visit = {work, output_block, accuracy == DEEP ? ALONG : work->loop, &self->next_block.at};
     size_t cells = visit.loop == ALONG ? work->whole.cells : work->steps.cells;
     size_t lanes = output_block->extent.columns;
     bool shared =
@@ -199,6 +204,9 @@ static efp_status reduce_output_block(void *context, void *member, size_t number
     worker *self = member;
     efp_cell output_block;
     efp_walk_locate(&work->output_blocks, number, &work->origin, &output_block);
+    if (work->loop == BY_COLUMN)
+        efp_walk_locate(&work->output_blocks, (number + 1) % work->output_blocks.cells,
+                        &work->origin, &self->next_block);
     efp_lanes lanes = {(size_t)output_block.at.of[OUTPUT], output_block.extent.columns,
                        output_block.stride->of[OUTPUT], NULL};
     if (!work->totals && lanes.step == 1) prefetch_outputs(work, lanes);

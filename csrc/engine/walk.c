@@ -112,7 +112,8 @@ bool efp_walk_fold(const efp_walk *walk, size_t number, efp_cell *cell, efp_offs
     size_t part = columns / MEMORY_STREAMS;
     *pitch = (efp_offsets){0};
     efp_advance(pitch, cell->stride, (ptrdiff_t)(walk->axes[0].length / columns * part));
-    efp_advance(&cell->at, cell->stride, -(ptrdiff_t)(number % pieces(walk, 0) * (columns - part)));
+    efp_advance(&cell->at, cell->stride,
+                -(ptrdiff_t)(number % GREATEST(pieces(walk, 0), 1) * (columns - part)));
     cell->extent = (efp_extent){MEMORY_STREAMS, part};
     cell->pitch = pitch;
     return true;

@@ -482,6 +482,11 @@ static bool divide_plainly(const efp_formula *formula, const efp_summary summari
     return !any(unusual);
 }
 
+EFP_INLINE void store_sums(efp_type type, char *restrict to, view sums, size_t n) {
+    for (size_t i = 0; i < n; i++)
+        store_float(to + i * (size_t)size_of(type), type, (sums.high[i] + sums.low[i]) + 0);
+}
+
 static void finish_part(const efp_formula *formula, const efp_summary summaries[QUANTITIES],
                         int part, batch lanes, bool quickly, char *to, ptrdiff_t step,
                         uint8_t *failed) {
@@ -498,7 +503,13 @@ static void finish_part(const efp_formula *formula, const efp_summary summaries[
     efp_type type = formula->type;
     /* An exact total of two doubles needs no proof: the hardware rounds it. */
     bool is_plain = values.bound == no_lanes && !given;
+    to += (ptrdiff_t)part * efp_types[type].size;
     if (is_plain && (type == EFP_FLOAT64 || (type == EFP_FLOAT32 && values.low == no_lanes))) {
+        if (step == size_of(type)) {
+            type == EFP_FLOAT64 ? store_sums(EFP_FLOAT64, to, values, lanes.n)
+                                : store_sums(EFP_FLOAT32, to, values, lanes.n);
+            return;
+        }
         EACH_VECTOR(i, lanes)
         store(results + i, (load(values.high + i) + load(values.low + i)) + 0);
     } else if (is_plain && type == EFP_FLOAT32) {
@@ -511,7 +522,7 @@ static void finish_part(const efp_formula *formula, const efp_summary summaries[
     } else {
         round_batch(EFP_FLOAT32, type, values, given, lanes, results, failed);
     }
-    store_results(type, to + (ptrdiff_t)part * efp_types[type].size, step, results, lanes.n);
+    store_results(type, to, step, results, lanes.n);
 }
 
 /* Every lane of any other form is left to core/formula.c, so a new form can start there alone. */

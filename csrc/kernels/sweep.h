@@ -11,7 +11,7 @@ enum { CHAINS = 4, CHAIN_COLUMNS = CHAINS * WIDTH }; /* independent sums that hi
 enum { SHORT_CHAIN = 16, LONG_ROW = 96 };
 enum { STRIP_ROWS = 8, SHORT_PITCH = 512 };
 enum { CARRY_STEPS = 64, BIAS_HEADROOM = 8 };
-_Static_assert((int)CHAIN_COLUMNS <= (int)REPEATS, "a step must not read past the repeats");
+_Static_assert(REPEATS % CHAIN_COLUMNS == 0, "a step must not read past the repeats");
 
 typedef enum { ALONE, TIMES_Y, SQUARED, SQUARED_TIMES_Y } factor_kind;
 
@@ -25,6 +25,7 @@ typedef struct {
     efp_filter filter;
     bool single;
     factor_kind factor;
+    bool by_column;
     bool is_biased; /* see sweep_biased */
 } sweep_variant;
 
@@ -69,7 +70,7 @@ EFP_INLINE ball add_estimate(sweep_variant how, ball sum, vec x, vec y) {
                : fuses             ? product_plus(x, y, sum.high)
                                    : sum.high + product_of(x, y);
     vec added = high - sum.high;
-    if (!how.is_biased) sum.bound = how.factor == SQUARED ? high : larger(sum.bound, high);
+    if (!how.is_biased) sum.bound = how.factor == SQUARED ? high : at_least_larger(sum.bound, high);
     if (how.adder == ROUGH) return (ball){.high = high, .bound = sum.bound};
     /* TwoSum, with the product's own residual taken in by the fused operation. */
     vec lost = how.factor == ALONE ? minus(x, added) : fused(x, y, -added);
@@ -79,7 +80,9 @@ EFP_INLINE ball add_estimate(sweep_variant how, ball sum, vec x, vec y) {
 }
 
 EFP_INLINE ball add_term(sweep_variant how, ball sum, vec x, vec y) {
-    if (how.adder == PLAIN) return (ball){.high = sum.high + x};
+    if (how.adder == PLAIN) /* down columns, short chains hide the multiplier's latency */
+        return (ball){.high = how.by_column && how.single ? product_plus(x, splat(1), sum.high)
+                                                          : sum.high + x};
     if (how.adder == CHECKED) return add_checked(sum, x);
     if (how.adder == SPLIT) { /* halves of 26 and 27 bits leave room for values of many sizes */
         vec upper = (vec)((ivec)x & -(INT64_C(1) << 27));
@@ -465,6 +468,7 @@ EFP_INLINE ivec take_strip(sweep_variant how, size_t first, size_t end, size_t r
  * are read in deeper strips, which visit the output less often. */
 EFP_INLINE unsigned sweep_by_column(sweep_variant how, efp_extent extent) {
     ivec poison = {0};
+    how.by_column = true;
     size_t size = element_size(how);
     size_t whole = extent.columns - extent.columns % CHAIN_COLUMNS;
     size_t strip = labs(how.x.pitch) > SHORT_PITCH ? STRIP_ROWS : 4 * STRIP_ROWS;
@@ -487,6 +491,10 @@ EFP_INLINE unsigned sweep_by_column(sweep_variant how, efp_extent extent) {
                 one = take(here, one, place_of(how, row, column), 0, n);
             poison |= save_chain(how, one, end, extent.rows, column);
         }
+        /* A deep panel that is already inexact is not worth finishing. */
+        if (!keeps_bound(how.adder) && first == 0 && end < extent.rows &&
+            (fpu_flags() & FPU_INEXACT))
+            break;
     }
     return outcome(poison);
 }
@@ -509,25 +517,33 @@ static double grid_unit(const efp_sweep *request) {
 
 /* The combinations that are compiled: the adder, the filter, the type and the factors. */
 enum { DOUBLES, FLOATS };
+/* clang-format off */
 #define EACH_FILTER(X, adder, single) \
     X(adder, KEEP_ALL, single, ALONE) \
     X(adder, DROP_NAN, single, ALONE) \
-    X(adder, BY_MASK, single, ALONE)  \
-    X(adder, KEEP_EVEN, single, ALONE) X(adder, SWAP_BYTES, single, ALONE)
+    X(adder, BY_MASK, single, ALONE) \
+    X(adder, KEEP_EVEN, single, ALONE) \
+    X(adder, SWAP_BYTES, single, ALONE)
 #define UP_TO_TWO_FACTORS(X, adder, single) \
-    X(adder, KEEP_ALL, single, ALONE)       \
-    X(adder, KEEP_ALL, single, TIMES_Y) X(adder, KEEP_ALL, single, SQUARED)
-#define ANY_FACTORS(X, adder, single)   \
+    X(adder, KEEP_ALL, single, ALONE) \
+    X(adder, KEEP_ALL, single, TIMES_Y) \
+    X(adder, KEEP_ALL, single, SQUARED)
+#define ANY_FACTORS(X, adder, single) \
     UP_TO_TWO_FACTORS(X, adder, single) \
-    X(adder, DROP_NAN, single, SQUARED) X(adder, KEEP_ALL, single, SQUARED_TIMES_Y)
-#define EACH_VARIANT(X)                                                          \
-    EACH_FILTER(X, SPLIT, DOUBLES)                                               \
-    EACH_FILTER(X, PLAIN, FLOATS)                                                \
-    X(PLAIN, KEEP_ALL, DOUBLES, ALONE)                                           \
-    X(GRID, KEEP_ALL, DOUBLES, ALONE) UP_TO_TWO_FACTORS(X, GRID, FLOATS)         \
-        X(CHECKED, KEEP_ALL, DOUBLES, ALONE) X(CHECKED, KEEP_ALL, FLOATS, ALONE) \
-            ANY_FACTORS(X, ROUGH, FLOATS) ANY_FACTORS(X, CLOSE, FLOATS)          \
-                ANY_FACTORS(X, CLOSE, DOUBLES)
+    X(adder, DROP_NAN, single, SQUARED) \
+    X(adder, KEEP_ALL, single, SQUARED_TIMES_Y)
+#define EACH_VARIANT(X) \
+    EACH_FILTER(X, SPLIT, DOUBLES) \
+    EACH_FILTER(X, PLAIN, FLOATS) \
+    X(PLAIN, KEEP_ALL, DOUBLES, ALONE) \
+    X(GRID, KEEP_ALL, DOUBLES, ALONE) \
+    UP_TO_TWO_FACTORS(X, GRID, FLOATS) \
+    X(CHECKED, KEEP_ALL, DOUBLES, ALONE) \
+    X(CHECKED, KEEP_ALL, FLOATS, ALONE) \
+    ANY_FACTORS(X, ROUGH, FLOATS) \
+    ANY_FACTORS(X, CLOSE, FLOATS) \
+    ANY_FACTORS(X, CLOSE, DOUBLES)
+/* clang-format on */
 
 /* Each is a function of its own, so that its loops have the registers to themselves. */
 #define DEFINE_VARIANT(adder, filter, single, factor)                                         \

@@ -212,6 +212,15 @@ EFP_INLINE vec minus(vec a, vec b) {
 #endif
 }
 
+/* At least larger(a, b), and with its exponent. AVX2 can do this beside its adders. */
+EFP_INLINE vec at_least_larger(vec a, vec b) {
+#if WIDTH == 4
+    return (vec)_mm256_max_epu32((__m256i)a, (__m256i)magnitude(b));
+#else
+    return larger(a, b);
+#endif
+}
+
 EFP_INLINE uint64_t sum_of_lanes(uvec value) {
     uint64_t sum = 0;
     UNROLLED for (int i = 0; i < WIDTH; i++) sum += value[i];
