@@ -70,16 +70,18 @@ static size_t grids_of(const efp_term *term) { return (size_t)LEVELS << (term->c
 static size_t pages_for(size_t slots) { return (slots + PAGE_TOTALS - 1) / PAGE_TOTALS; }
 
 /* Scattered writes to a large table wait mostly for the translation of addresses. A table that may
- * stay almost empty must stay untouched. */
-static void *with_large_pages(const efp_table_plan *plan, char *memory, size_t bytes) {
+ * stay almost empty must stay untouched. Others are touched here, since one panel would take all
+ * their faults with no chance of an interrupt. The team remembers one. */
+static void *with_large_pages(const efp_group_table *table, char *memory, size_t bytes) {
 #ifdef MADV_HUGEPAGE
     enum { LARGE_PAGE = 2 << 20 };
-    size_t skipped = -(uintptr_t)memory % LARGE_PAGE;
-    if (memory && bytes >= (size_t)2 * LARGE_PAGE && plan->depth >= plan->slots / 16)
-        madvise(memory + skipped, (bytes - skipped) / LARGE_PAGE * LARGE_PAGE, MADV_HUGEPAGE);
-#else
-    (void)plan;
-    (void)bytes;
+    const efp_table_plan *plan = table->plan;
+    if (!memory || bytes < (size_t)2 * LARGE_PAGE || plan->depth < plan->slots / 16) return memory;
+    size_t at = -(uintptr_t)memory % LARGE_PAGE;
+    madvise(memory + at, (bytes - at) / LARGE_PAGE * LARGE_PAGE, MADV_HUGEPAGE);
+    for (; at < bytes && !efp_team_progress(plan->team, table->worker, LARGE_PAGE);
+         at += LARGE_PAGE)
+        ((volatile char *)memory)[at] = 0;
 #endif
     return memory;
 }
@@ -110,9 +112,10 @@ efp_group_table *efp_group_table_create(const efp_table_plan *plan, const void *
     table->bits = LEAST(62 - (64 - __builtin_clzll(values | 1)), 50);
     table->pages = pages;
     table->lists = NULL;
-    table->list_length =
-        GREATEST(LEAST(FEW_SLOTS / pages_for(plan->slots), LONGEST_LIST), (size_t)SHORTEST_LIST);
-    table->list_length = efp_piece_size(plan->team->engine, table->list_length + STAGGER, 20);
+    /* If it can, a list takes all of its page's elements, since digits cost more than they do. */
+    size_t share = GREATEST(plan->depth + plan->depth / 4, FEW_SLOTS) / pages_for(plan->slots);
+    size_t length = LEAST(GREATEST(share, SHORTEST_LIST), LONGEST_LIST);
+    table->list_length = efp_piece_size(plan->team->engine, length / 16 * 16 + STAGGER, 20);
     table->digits = NULL;
     table->left_values = memory;
     table->left_slots = (int64_t *)(memory + list);
@@ -263,7 +266,7 @@ static efp_status reserve_lists(efp_group_table *table, size_t n) {
     if (table->lists || n == 0) return EFP_OK;
     size_t bytes = pages_for(table->plan->slots) * table->list_length * sizeof(misfit);
     char *memory = malloc(bytes);
-    table->lists = n > FEW_MISFITS ? with_large_pages(table->plan, memory, bytes) : (void *)memory;
+    table->lists = n > FEW_MISFITS ? with_large_pages(table, memory, bytes) : (void *)memory;
     return memory ? EFP_OK : EFP_NO_MEMORY;
 }
 
@@ -322,7 +325,7 @@ static efp_status reserve_bins(efp_group_table *table, grid *to, const efp_term 
         size_t size = is_count ? sizeof(int64_t) : sizeof(efp_bin);
         size_t slots = table->plan->slots + 1;
         size_t list = may_repeat(term) ? (size_t)(term - table->plan->terms.list) + 1 : 0;
-        *to = (grid){.bins = with_large_pages(table->plan, calloc(slots, size), slots * size),
+        *to = (grid){.bins = with_large_pages(table, calloc(slots, size), slots * size),
                      .is_count = is_count,
                      .run_sums = table->run_sums + list * table->plan->capacity,
                      .plane = plane_of(term->quantity, FINITE),
@@ -437,6 +440,11 @@ static efp_status add_stream(efp_group_table *table, const efp_term *term, efp_s
     return status;
 }
 
+static bool is_dense(const efp_stream *stream, efp_extent extent) {
+    size_t width = extent.columns * (stream->single ? sizeof(float) : sizeof(double));
+    return !stream->repeats && (extent.rows == 1 || stream->pitch == (ptrdiff_t)width);
+}
+
 static efp_status add_term(efp_group_table *table, efp_panel *panel, const efp_places *places,
                            const efp_term *term, grid *grids) {
     efp_status status = EFP_OK;
@@ -454,11 +462,9 @@ static efp_status add_term(efp_group_table *table, efp_panel *panel, const efp_p
         grids->added += places->n;
         return status;
     }
-    efp_stream own = panel->streams[term->factors[0]];
-    ptrdiff_t width =
-        (ptrdiff_t)(panel->extent.columns * (own.single ? sizeof(float) : sizeof(double)));
-    if (term->count == 1 && own.data && (panel->extent.rows == 1 || own.pitch == width))
-        return add_stream(table, term, own, *places, grids, panel->list);
+    const efp_stream *own = &panel->streams[term->factors[0]];
+    if (term->count == 1 && own->data && is_dense(own, panel->extent))
+        return add_stream(table, term, *own, *places, grids, panel->list);
     efp_term_streams streams =
         efp_term_expand(panel, term, table->plan->team->engine->flags_work, false);
     status = reserve_lists(table, streams.unusual);
