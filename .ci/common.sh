@@ -17,6 +17,7 @@ trap report EXIT
 
 export PATH=$ROOT/.venv/bin:/usr/lib/ccache:$PATH CCACHE_DIR=$OUT/ccache
 export PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_COMPILE=false
+unset PYTHONDONTWRITEBYTECODE # so that only what is imported is compiled, and only once
 
 # Runs a command that builds the package. Every interpreter then gives the core the same options,
 # which are CPython's usual ones without -g, so that ccache compiles it once.

@@ -246,6 +246,7 @@ def test_blocks_of_a_datatype():
     subprocess.run([sys.executable, "-c", textwrap.dedent(code)], check=True, timeout=60)
 
 
+@pytest.mark.skipif(dask.__version__ == "2025.1.0", reason="its query planning cannot be imported")
 def test_query_planning():
     """Dask reads the setting on import, so these tests run again in a new process."""
     chosen = "any_chunking or oracle or count_the_axis or test_blocks and not datatype"

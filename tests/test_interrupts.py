@@ -6,6 +6,7 @@ import itertools
 import operator
 import signal
 import threading
+import time
 
 import numpy as np
 import pytest
@@ -27,16 +28,27 @@ def alarm():
 
 @pytest.mark.parametrize("threads", ["1", "2"])
 def test_ctrl_c_ends_a_long_call(threads, monkeypatch):
-    """The timer's thread only runs if the GIL is released."""
+    """The other thread only runs if the GIL is released."""
     monkeypatch.setenv("EFP_NUM_THREADS", threads)
     total, out = efp.accumulate([1.0]), np.zeros(2**18)
+
+    def press_ctrl_c():
+        calling.wait()  # or on a busy machine the signal could come before the call
+        time.sleep(0.1)
+        signal.raise_signal(signal.SIGINT)
+
+    def interrupted(call):
+        calling.set()
+        call()
+
     for call in [
         lambda: total.add(np.broadcast_to(0.1, 2**39)),
         lambda: efp.sum(np.broadcast_to(0.1, (2**21, 2**18)), 0, out=out),
     ]:
-        threading.Timer(0.1, signal.raise_signal, [signal.SIGINT]).start()
+        calling = threading.Event()
+        threading.Thread(target=press_ctrl_c).start()
         with pytest.raises(KeyboardInterrupt):
-            call()
+            interrupted(call)
     assert total == 1
     assert not out.any()
 

@@ -253,7 +253,7 @@ def test_groups_and_windows(field, lazy, name):
             assert_same_bits(result[place].values, expected, kind)
 
 
-def test_across_ranks():
+def test_mpi_labelled_data():
     pytest.importorskip("mpi4py")
     run_checks(3, "labelled.py")
 
@@ -448,7 +448,10 @@ def test_a_tree(field, area, name):
     for dim in ("time", ("lat", "lon"), None)[: 1 if name == "cumsum" else 3]:
         ours = getattr(tree.efp, name)(dim)
         with xr.set_options(use_numbagg=False), warnings.catch_warnings(action="ignore"):
-            xr.testing.assert_allclose(ours, getattr(tree, name)(dim), rtol=1e-4)
+            theirs = getattr(tree, name)(dim)
+        if name == "cumsum":  # xarray 2025.11 drops these labels
+            theirs.coords["time"] = field.time
+        xr.testing.assert_allclose(ours, theirs, rtol=1e-4)
         assert ours.name == "run"
         assert_same_bits(ours["ocean/tos"].values, getattr(field.efp, name)(dim).values)
     weighted = tree.efp.sum(("lat", "lon"), weights=area)

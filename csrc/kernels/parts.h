@@ -136,7 +136,7 @@ EFP_INLINE void cut_with(wide_method method, variable *v, size_t steps) {
     ball sum = {sums[0][0] + sums[0][1], sums[1][0] + sums[1][1],
                 zero_unless(misfits, lower_top * ((double)(steps * steps) * 0x1p-53))};
     v->parts = method == EXACT_PRODUCTS ? 2 : 1;
-    v->part[0] = v->parts == 2 ? (strip_part){values, top, .sum = {sum.high}}
+    v->part[0] = v->parts == 2 ? (strip_part){.values = values, .top = top, .sum.high = sum.high}
                                : (strip_part){values, top, top != 0, sum};
     v->part[1] = (strip_part){lowers, lower_top, misfits, {.high = sum.low, .bound = sum.bound}};
 }
