@@ -127,10 +127,7 @@ efp_status efp_digit_scan_start(efp_digit_scan *self, const efp_scan_plan *plan,
 efp_status efp_digit_scan_run(efp_digit_scan *self, efp_scan_plan *plan, const void *worker,
                               const efp_tile *tile, efp_steps wanted) {
     efp_status status = EFP_OK;
-    if (plan->window) {
-        status = efp_digit_scan_start(self, plan, tile);
-        self->step = efp_window_start(plan, wanted.first);
-    }
+    if (plan->window) self->step = efp_window_start(plan, wanted.first);
     while (self->step < wanted.end && !status) {
         efp_stretch stretch;
         efp_scan_stretch(plan, tile, wanted, self->step, tile->lines > 1 ? 1 : plan->capacity,

@@ -10,19 +10,57 @@ enum {
        steps. */
     WINDOWS_IN_SPAN = 8,
     SPAN_ALONG = 8192,
-    SPAN_ACROSS = 128
+    SPAN_ACROSS = 128,
+    RETRIED_PARTS = 16, /* of a span whose grid did not suit it */
 };
 
 typedef struct {
     efp_digit_scan digits;
+    efp_grid_scan grids;
 } worker;
 
 typedef struct efp_lines {
     efp_scan_plan plan;
     size_t span, spans;
+    bool has_grids;
     efp_offsets origin;
     efp_walk lines;
 } job;
+
+static efp_status run_digits(efp_scan_plan *plan, worker *self, const efp_tile *tile,
+                             efp_steps wanted) {
+    efp_status status = efp_digit_scan_start(&self->digits, plan, tile);
+    return status ? status : efp_digit_scan_run(&self->digits, plan, self, tile, wanted);
+}
+
+/* What the grids leave is tried again in fewer lines or fewer steps, so that a huge value slows
+ * only its neighbours. Each happens once, so there are at most four levels.
+ * NOLINTNEXTLINE(misc-no-recursion) */
+static efp_status run_grids(efp_scan_plan *plan, worker *self, const efp_tile *tile,
+                            efp_steps wanted, bool may_cut) {
+    const efp_grid_scan *grids = &self->grids;
+    efp_status status = efp_grid_scan_run(&self->grids, plan, self, tile, wanted);
+    if (status || grids->lines_left == 0) return status;
+    bool are_few = efp_has_few_left(grids, tile);
+    efp_steps all = {wanted.end, 0};
+    for (size_t line = 0; line < tile->lines && !status; line++) {
+        efp_steps left = grids->left[line]; /* a lone line's run changes only the first of these */
+        if (left.end == 0) continue;
+        all = (efp_steps){LEAST(all.first, left.first), GREATEST(all.end, left.end)};
+        efp_tile alone = {tile->at, tile->stride, 1};
+        efp_advance(&alone.at, tile->stride, (ptrdiff_t)line);
+        if (are_few) status = run_grids(plan, self, &alone, left, may_cut);
+    }
+    if (are_few) return status;
+    size_t part = GREATEST(plan->window, (wanted.end - wanted.first) / RETRIED_PARTS);
+    if (tile->lines == 1) part = GREATEST(part, plan->capacity / 4);
+    if (!plan->window || !may_cut || all.end - all.first <= 2 * part)
+        return run_digits(plan, self, tile, all);
+    for (size_t first = all.first; first < all.end && !status; first += part)
+        status =
+            run_grids(plan, self, tile, (efp_steps){first, LEAST(first + part, all.end)}, false);
+    return status;
+}
 
 static efp_status run_span(void *context, void *member, size_t number) {
     job *work = context;
@@ -37,8 +75,11 @@ static efp_status run_span(void *context, void *member, size_t number) {
     size_t first =
         plan->first + (is_across ? number / work->lines.cells : number % work->spans) * work->span;
     efp_steps span = {first, LEAST(first + work->span, plan->end)};
-    efp_status status = efp_digit_scan_start(&self->digits, plan, &tile);
-    return status ? status : efp_digit_scan_run(&self->digits, plan, self, &tile, span);
+    if (!plan->window &&
+        efp_integer_scan_serves(plan->input, plan->start, plan->formula, plan->target))
+        return efp_integer_scan_run(plan, self, &tile);
+    return work->has_grids ? run_grids(plan, self, &tile, span, true)
+                           : run_digits(plan, self, &tile, span);
 }
 
 static void cut_tiles(job *work, const efp_engine *engine) {
@@ -77,6 +118,8 @@ static void start_worker(void *context, void *member, char *memory) {
     const job *work = context;
     worker *self = member;
     efp_digit_scan_create(&self->digits, &work->plan, memory);
+    efp_grid_scan_create(&self->grids, &work->plan, &self->digits,
+                         memory + efp_digit_scan_bytes(&work->plan));
 }
 
 efp_status efp_lines_create(const efp_engine *engine, const efp_input *input,
@@ -99,12 +142,14 @@ efp_status efp_lines_create(const efp_engine *engine, const efp_input *input,
     plan->first = windows ? windows->first : 0;
     plan->end = windows ? windows->first + windows->count : plan->line.elements;
     cut_tiles(work, engine);
+    work->has_grids = efp_grid_scan_serves(plan);
     efp_terms_plan(&plan->terms, input, efp_quantities_for(formula, true)); /* for any target */
     plan->planes = planes_reached(&plan->terms) | (start ? efp_totals_planes(start) : 0);
     double work_size = (double)plan->end * (double)work->lines.elements * EFP_DIGITS;
     int threads = work->lines.cells * work->spans > 1 ? efp_threads_for(engine, work_size) : 1;
-    efp_worker_kind kind = {
-        .size = sizeof(worker), .extra = efp_digit_scan_bytes(plan), .start = start_worker};
+    efp_worker_kind kind = {.size = sizeof(worker),
+                            .extra = efp_digit_scan_bytes(plan) + efp_grid_scan_bytes(plan),
+                            .start = start_worker};
     return efp_team_create(&plan->team, engine, threads, kind, work);
 }
 

@@ -4,6 +4,7 @@
 #ifndef EFP_SCAN_H
 #define EFP_SCAN_H
 
+#include "../kernels/running_loops.h"
 #include "team.h"
 #include "terms.h"
 
@@ -71,7 +72,7 @@ void efp_digit_scan_create(efp_digit_scan *self, const efp_scan_plan *plan, char
 /* Goes back to before the first step. */
 efp_status efp_digit_scan_start(efp_digit_scan *self, const efp_scan_plan *plan,
                                 const efp_tile *tile);
-/* Stores the outputs of `wanted`. Windows start afresh, and prefixes go on from `self->step`.
+/* Stores the outputs of `wanted`. Windows need a new start, and prefixes go on from `self->step`.
  * `worker` is the team's. */
 efp_status efp_digit_scan_run(efp_digit_scan *self, efp_scan_plan *plan, const void *worker,
                               const efp_tile *tile, efp_steps wanted);
@@ -80,5 +81,46 @@ efp_status efp_digit_scan_run(efp_digit_scan *self, efp_scan_plan *plan, const v
 EFP_INLINE efp_rows *efp_digit_scan_sums(efp_digit_scan *self, const efp_tile *tile) {
     return tile->lines > 1 ? self->rows : self->carried;
 }
+
+/* integer_scan.c, for prefixes only. */
+
+bool efp_integer_scan_serves(const efp_input *input, const efp_totals *start,
+                             const efp_formula *formula, efp_target target);
+efp_status efp_integer_scan_run(efp_scan_plan *plan, const void *worker, const efp_tile *tile);
+
+/* grid_scan.c: the quick method. */
+
+/* Nothing but arrays of a panel's capacity. */
+typedef struct {
+    efp_prepared prepared[SIDES];
+    efp_grid_sums sums[2];
+    double *tallies[TALLIES];
+    efp_sizes sizes;
+    efp_repeats repeats;
+    double *shifts, *varies, *zeros, *ones, *nans, *results;
+} efp_grid_arrays;
+
+typedef struct {
+    const efp_running_loops *loops;
+    efp_digit_scan *digits; /* whose panels and rounder it shares */
+    efp_grid_arrays arrays;
+    /* What the last span needed. A span that turns out to need more starts again. */
+    bool needs_low, needs_bounds, needs_repeats, met_infinities;
+    size_t lines_left;             /* that have outputs which the last run did not prove */
+    efp_steps left[RUNNING_BLOCK]; /* if there are any: steps that hold each line's, or zeros */
+} efp_grid_scan;
+
+/* Whether the lines that are left are best redone one by one. */
+EFP_INLINE bool efp_has_few_left(const efp_grid_scan *self, const efp_tile *tile) {
+    return tile->lines > 1 && self->lines_left <= tile->lines / LANE_PADDING + 1;
+}
+
+bool efp_grid_scan_serves(const efp_scan_plan *plan);
+size_t efp_grid_scan_bytes(const efp_scan_plan *plan);
+void efp_grid_scan_create(efp_grid_scan *self, const efp_scan_plan *plan, efp_digit_scan *digits,
+                          char *memory);
+/* Stores the outputs of `wanted` that it does not leave. Prefixes are stored from the first on. */
+efp_status efp_grid_scan_run(efp_grid_scan *self, efp_scan_plan *plan, const void *worker,
+                             const efp_tile *tile, efp_steps wanted);
 
 #endif

@@ -1,8 +1,7 @@
 /* One long line of running sums becomes several, so that threads can share it. */
 #include <stdlib.h>
 
-#include "team.h"
-#include "walk.h"
+#include "scan.h"
 
 /* Each total becomes the sum of `start` and the totals up to itself. */
 static efp_status add_up(efp_totals *totals, const efp_totals *start) {
@@ -65,7 +64,9 @@ static bool cut_line(const efp_engine *engine, const efp_input *input, segments 
 efp_status efp_scan(const efp_engine *engine, const efp_input *input, const efp_windows *windows,
                     const efp_totals *start, const efp_formula *formula, efp_target target) {
     if (!efp_form_is_known(formula->form)) return EFP_BAD_ARGUMENT;
-    segments *cut = engine->threads > 1 && !windows ? malloc(sizeof *cut) : NULL;
+    bool may_cut =
+        engine->threads > 1 && !windows && !efp_integer_scan_serves(input, start, formula, target);
+    segments *cut = may_cut ? malloc(sizeof *cut) : NULL;
     efp_totals *starts = NULL;
     efp_status status = EFP_OK;
     int parts = 1;

@@ -1,4 +1,4 @@
-/* From doubles to rows of digits, and running sums of such rows or of pairs of doubles. */
+/* From doubles to rows of digits, and running sums of such rows. */
 #ifndef EFP_DIGITS_H
 #define EFP_DIGITS_H
 
@@ -45,42 +45,6 @@ EFP_INLINE vec prefixes(vec terms, vec *before) {
 static void prefix_sums(double *row, size_t n) {
     vec before = {0};
     for (size_t i = 0; i < n; i += WIDTH) store(row + i, prefixes(load(row + i), &before));
-}
-
-/* Adds sign * value to `sum` in two parts, and marks `misfits` if the lower has too fine a bit. */
-EFP_INLINE void add_on_grid(const fold levels[2], vec value, double sign, vec sum[2],
-                            ivec *misfits) {
-    vec upper = minus(value + levels[0].constant, levels[0].constant);
-    vec lower = minus(value, upper);
-    *misfits |= (ivec)minus(minus(lower + levels[1].constant, levels[1].constant), lower);
-    sum[0] += sign * upper;
-    sum[1] += sign * lower;
-}
-
-/* The upper parts are on a grid on which no prefix can round. Each lower part is at most half its
- * unit, and there are at most 2 n + 2, so a grid 42 bits finer does the same for them. */
-static bool run_pairs(const double *entering, const double *leaving, size_t n, double pair[2],
-                      efp_balls out) {
-    _Static_assert(2 * RUNNING_BLOCK + 2 < 1 << (DBL_MANT_DIG - 42),
-                   "the lower sums must be exact");
-    double largest = largest_magnitude(entering, n) + (leaving ? largest_magnitude(leaving, n) : 0);
-    int top = exponent_above(fabs(pair[0]) + fabs(pair[1]) + (double)n * largest);
-    if (top > FOLD_LIMIT) return false;
-    const fold levels[2] = {fold_below(top, FOLD_BITS), fold_below(top - FOLD_BITS, 42)};
-    vec before[2] = {{0}};
-    ivec misfits = {0};
-    for (int part = 0; part < 2; part++)
-        add_on_grid(levels, splat(pair[part]), 1, before, &misfits);
-    for (size_t i = 0; i < n; i += WIDTH) {
-        vec terms[2] = {{0}};
-        add_on_grid(levels, load_rest(entering, i, n), 1, terms, &misfits);
-        if (leaving) add_on_grid(levels, load_rest(leaving, i, n), -1, terms, &misfits);
-        store(out.high + i, prefixes(terms[0], &before[0]));
-        store(out.low + i, prefixes(terms[1], &before[1]));
-    }
-    if (any(misfits != 0)) return false;
-    for (int part = 0; part < 2; part++) pair[part] = before[part][0];
-    return true;
 }
 
 #endif

@@ -8,7 +8,7 @@ enum {
     CACHE_LINE = 64,
     MAX_LANES = 1024,    /* outputs worked on together */
     DEEP_BLOCK = 2048,   /* values that one call to add_deep takes */
-    RUNNING_BLOCK = 512, /* and to run_pairs */
+    RUNNING_BLOCK = 512, /* elements that a scan takes at once */
     LOOK_AHEAD = 8192,   /* bytes that memory needs to have asked of it to run at full speed */
     TABLE_ENTRIES = 4096 /* one for each sign and exponent */
 };
@@ -232,11 +232,7 @@ typedef struct {
     /* Adds sign * values to the first lanes of `rows`, or returns false if any is not finite. */
     bool (*deposit)(efp_rows *rows, const double *values, size_t n, int sign, double *scratch);
     void (*prefix_sums)(double *row, size_t n);
-    /* Writes the exact prefix sums of entering - leaving (which may be NULL) as high + low. They
-     * start from `pair` and end in it. Returns false, with `pair` as it was, if two doubles on one
-     * grid cannot hold them. */
-    bool (*run_pairs)(const double *entering, const double *leaving, size_t n, double pair[2],
-                      efp_balls out);
+    const struct efp_running_loops *running;
 
     /* Stores each result whose rounding it can prove, and lists the other lanes. */
     size_t (*finish)(const efp_formula *formula, const efp_summary summaries[QUANTITIES],

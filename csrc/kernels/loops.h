@@ -9,6 +9,7 @@
 #include "load.h"
 #include "multiply.h"
 #include "pairs.h"
+#include "running.h"
 #include "section.h"
 #include "shift.h"
 #include "sweep.h"
@@ -30,7 +31,7 @@
      .flush_table = flush_table, \
      .deposit = deposit,         \
      .prefix_sums = prefix_sums, \
-     .run_pairs = run_pairs,     \
+     .running = &running_loops,  \
      .finish = finish,           \
      .widen_range = widen_range, \
      .classify = classify,       \

@@ -171,6 +171,21 @@ EFP_INLINE vec load_rest(const double *values, size_t i, size_t n) {
                                                       : load_first(values + i, n - i));
 }
 
+/* The greater, and the lesser. Each gives `a` if `b` is NaN. */
+#ifndef __x86_64__
+EFP_INLINE vec greater(vec a, vec b) { return pick(b > a, b, a); }
+EFP_INLINE vec lesser(vec a, vec b) { return pick(b < a, b, a); }
+#elif WIDTH == 8
+EFP_INLINE vec greater(vec a, vec b) { return _mm512_max_pd(b, a); }
+EFP_INLINE vec lesser(vec a, vec b) { return _mm512_min_pd(b, a); }
+#elif WIDTH == 4
+EFP_INLINE vec greater(vec a, vec b) { return _mm256_max_pd(b, a); }
+EFP_INLINE vec lesser(vec a, vec b) { return _mm256_min_pd(b, a); }
+#else
+EFP_INLINE vec greater(vec a, vec b) { return _mm_max_pd(b, a); }
+EFP_INLINE vec lesser(vec a, vec b) { return _mm_min_pd(b, a); }
+#endif
+
 EFP_INLINE bool any(ivec where) { return lane_bits(where) != 0; }
 
 /* The lanes of the first n <= WIDTH bytes that are not zero. */

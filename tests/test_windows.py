@@ -1,0 +1,169 @@
+"""Moving windows and running sums: known cases, and long lines that meet every method."""
+
+import numpy as np
+import oracle
+import pytest
+from differential.tuning import KERNELS, tuned
+from numpy.lib.stride_tricks import sliding_window_view
+from oracle import assert_same_bits
+
+import efp
+
+NAMES = ["sum", "mean", "var", "std"]
+
+
+def moving(name):
+    return getattr(efp, f"moving_{name}")
+
+
+def test_a_window_does_not_remember():
+    assert efp.moving_std([5, 3e17, 1e17, 20, 26], 2, ddof=1)[-1] == 4.242640687119285
+    assert efp.moving_mean([1e30, 3e14, 0.1, 0.2, 0.3, 0.4], 2, skipna=True)[-1] == 0.35
+
+
+def test_integers_become_floats_only_where_nan_may_be_needed():
+    assert_same_bits(
+        efp.moving_mean([True, False, True, True], 2, align="right"), [np.nan, 0.5, 0.5, 1]
+    )
+    assert_same_bits(efp.moving_sum([2**53, 1, 2], 2), [2**53 + 1, 3])
+    assert_same_bits(efp.moving_sum([1, 2, 3], 2, skipna=True), [3.0, 5.0])
+    assert_same_bits(efp.moving_sum([1, 2, 3], 2, align="right", min_count=0, dtype=int), [1, 3, 5])
+
+
+def test_too_few_values_are_masked_in_masked_input():
+    a = np.ma.masked_equal([1.0, 2, 0, 0, 0, 3], 0)
+    assert efp.moving_sum(a, 2).tolist() == [3, 2, None, None, 3]
+    assert efp.moving_sum(a, 2, align="right").tolist() == [None, 3, None, None, None, None]
+
+
+@pytest.mark.parametrize("window", [1, 2, 5, 6, 9, 30])
+@pytest.mark.parametrize("align", ["right", "center"])
+def test_windows_are_those_of_xarray(window, align):
+    xr = pytest.importorskip("xarray")
+    a = np.where(np.arange(9) == 3, np.nan, 2.0 ** np.arange(9))
+    with xr.set_options(use_bottleneck=False, use_numbagg=False):
+        wanted = (
+            xr.DataArray(a).rolling(dim_0=window, center=align == "center", min_periods=1).sum()
+        )
+    assert_same_bits(efp.moving_sum(a, window, align=align, min_count=1, skipna=True), wanted)
+
+
+def test_a_window_may_be_far_longer_than_the_axis():
+    assert efp.moving_sum([1, 2, 3], 10**30, align="center", min_count=1).tolist() == [6, 6, 6]
+    assert np.isnan(efp.moving_sum([1, 2, 3], 10**30, align="right")).all()
+
+
+def test_very_many_lines_of_nothing():
+    assert efp.cumsum(np.empty((10**12, 0)), 1).shape == (10**12, 0)
+    assert efp.moving_std(np.empty((10**12, 0)), 3, align="center").shape == (10**12, 0)
+
+
+@pytest.mark.parametrize(
+    ("options", "error", "words"),
+    [
+        ({"window": 0, "align": "right"}, ValueError, "window must be at least 1"),
+        ({"window": 4}, ValueError, "longer than the axis"),
+        ({"min_count": 3}, ValueError, "min_count must be from 0 to the window"),
+        ({"min_count": -1}, ValueError, "min_count must be from 0 to the window"),
+        ({"min_count": 1.5}, TypeError, "min_count must be an integer"),
+        ({"align": "left"}, ValueError, "align must be"),
+        ({"align": True}, ValueError, "align must be"),
+        ({"axis": 2}, np.exceptions.AxisError, "axis 2"),
+        ({"axis": 0, "weights": np.ones(3)}, ValueError, "ambiguous"),
+        ({"weights": np.ones(2)}, ValueError, "weights of shape"),
+    ],
+)
+@pytest.mark.parametrize("name", ["sum", "std"])
+def test_bad_options(name, options, error, words):
+    with pytest.raises(error, match=words):
+        moving(name)(np.ones((3, 3)), **{"window": 2} | options)
+
+
+def sprinkled(rng, a, values, rate):
+    return np.where(rng.random(a.shape) < rate, rng.choice(values, a.shape), a)
+
+
+def stretches(rng, a):
+    step = np.arange(len(a)).reshape(-1, *[1] * (a.ndim - 1))
+    return np.where(step // 37 % 3 == 0, -1.8, np.where(step % 200 == 40, np.nextafter(-1.8, 0), a))
+
+
+DATA = {
+    "anomalies": lambda rng, a: a,
+    "a large mean": lambda rng, a: 1e9 + a,
+    "few bits": lambda rng, a: (288 + a).astype("f4").astype("f8"),
+    "land": lambda rng, a: sprinkled(rng, 288 + a, [np.nan], 0.3),
+    "poison": lambda rng, a: sprinkled(rng, a, [np.nan, np.inf, -np.inf], 0.002),
+    "huge values": lambda rng, a: sprinkled(rng, a, [9.97e36, -3e17, 1e30], 0.0005),
+    "tiny values": lambda rng, a: sprinkled(rng, np.maximum(a, 0), [1e-22, 3e-33, 1e-44], 0.02),
+    "constant stretches": stretches,
+    "midpoints": lambda rng, a: rng.choice(
+        [1, 2**-24, 2**-53, 2**-80, -(2**-91), 2**-99, 0], a.shape
+    ),
+    "many decades": lambda rng, a: a * 10.0 ** rng.uniform(-35, 10, a.shape),
+}
+SHAPES = [(17_003,), (700, 21), (270, 530)]
+
+
+def drawn(kind, shape, dtype):
+    rng = np.random.default_rng([*kind.encode(), *shape])
+    return rng, DATA[kind](rng, rng.standard_normal(shape)).astype(dtype)
+
+
+@pytest.mark.parametrize("dtype", ["f8", "f4"])
+@pytest.mark.parametrize("kind", DATA)
+@pytest.mark.usefixtures("kernel")
+def test_long_lines_of_windows(kind, dtype):
+    """Every output against the reduction of its window, and some against the oracle."""
+    for shape in SHAPES:
+        rng, a = drawn(kind, shape, dtype)
+        for name in rng.permutation(NAMES)[: 4 if a.size < 20_000 else 1]:
+            window = int(rng.choice([2, 3, 6, 12] + [600] * (shape == (700, 21))))
+            skipna = bool(rng.integers(2))
+            weights = (
+                rng.choice([28, 31, 0.1], shape).astype(dtype) if rng.random() < 0.25 else None
+            )
+            found = moving(name)(a, window, 0, skipna=skipna, min_count=0, weights=weights)
+            views, factors = (
+                x if x is None else sliding_window_view(x, window, 0) for x in (a, weights)
+            )
+            name = "nan" * skipna + name
+            assert_same_bits(found, getattr(efp, name)(views, -1, weights=factors), name)
+            some = (*rng.integers(found.shape, size=(2, found.ndim)).T,)
+            factors = None if weights is None else factors[some]
+            assert_same_bits(
+                found[some], oracle.reduction(name, views[some], -1, dtype, weights=factors)
+            )
+
+
+def exact_prefixes(a, weights):
+    """In whole units of 2**-700, which Python rounds correctly when it divides."""
+    units = np.frompyfunc(lambda x: int(x * 2.0**350), 1, 1)
+    sums = np.cumsum(units(a.astype(float)) * units(weights.astype(float)), 0)
+    return (sums / 2**700).astype(float)
+
+
+@pytest.mark.parametrize("kind", [kind for kind in DATA if kind != "poison"])
+def test_long_running_sums(kind):
+    for shape in SHAPES[:2]:
+        rng, a = drawn(kind, shape, "f8")
+        half = len(a) // 2
+        a[-half:] = -a[:half][::-1]  # so that the sums cancel, and lose their bounds' cover
+        weights = rng.random(shape)
+        weights[-half:] = weights[:half][::-1]
+        plain, weighted = (exact_prefixes(np.nan_to_num(a), x) for x in (np.ones(shape), weights))
+        for kernel in KERNELS:
+            with tuned(kernel):
+                assert_same_bits(efp.nancumsum(a, 0), plain)
+                assert_same_bits(efp.nancumsum(a, 0, weights=weights), weighted)
+
+
+@pytest.mark.parametrize("shape", SHAPES[:2])
+@pytest.mark.usefixtures("kernel")
+def test_integer_totals_beyond_the_doubles(shape):
+    a = np.random.default_rng(0).integers(-(2**47), 2**49, shape)
+    a[:100] %= 1000
+    assert_same_bits(efp.cumsum(a, 0), a.cumsum(0))
+    assert_same_bits(efp.moving_sum(a, 600, 0), sliding_window_view(a, 600, 0).sum(-1))
+    with pytest.raises(OverflowError):
+        efp.cumsum(np.abs(a) * 1024, 0)
