@@ -103,6 +103,7 @@ def product(name, x, axis, rng):
         "average": (lambda: efp.average(x, axis, w), lambda: np.average(x, axis, w)),
         "dot": (lambda: efp.dot(x, w), lambda: (np.ma if np.ma.isMA(x) else np).dot(x, w)),
         "vecdot": (lambda: efp.vecdot(x, w, axis=along), lambda: np.vecdot(x, w, axis=along)),
+        "weighted cumsum": (lambda: efp.cumsum(x, axis, weights=w), lambda: np.cumsum(x * w, axis)),
         "norm": (lambda: efp.norm(x, axis=axis), lambda: np.linalg.norm(x, axis=axis)),
     }
     if np.ma.isMA(x):  # NumPy's own functions would ignore the mask
@@ -172,10 +173,15 @@ def moving(name, x, axis, rng):
     axis = -1 if axis is None else axis
     window = min(100, (x.shape[axis] + 1) // 2)
 
+    def sums_of(values):
+        sums = np.moveaxis(np.cumsum(values, axis), axis, 0)
+        return sums[window:] - sums[:-window]
+
     def differences():
-        sums = np.moveaxis(np.cumsum(x, axis), axis, 0)
-        sums = sums[window:] - sums[:-window]
-        return sums / window if name == "moving_mean" else sums
+        if name in ("moving_sum", "moving_mean"):
+            return sums_of(x) / window if name == "moving_mean" else sums_of(x)
+        variances = sums_of(x * x) / window - (sums_of(x) / window) ** 2
+        return np.sqrt(variances) if name == "moving_std" else variances
 
     calls = {"efp": partial(getattr(efp, name), x, window, axis), "numpy": differences}
     if type(x) is np.ndarray and x.dtype.isnative:
@@ -207,14 +213,16 @@ FUNCTIONS = [
     *[(reduction, name) for name in ("sum", "sum", "sum", "mean", "var", "std")],
     *[(reduction, name) for name in ("nansum", "nanmean", "nanvar", "nanstd")],
     *[(product, name) for name in ("weighted sum", "average", "dot", "vecdot", "norm")],
+    (product, "weighted cumsum"),
     *[(cumulative, name) for name in ("cumsum", "nancumsum")],
     *[(kept, name) for name in ("accumulate", "moments")],
     *[(grouped, name) for name in ("bincount", "histogram")],
     *[(paired, name) for name in ("covariance", "correlation", "linear_regression")],
     *[(extreme, name) for name in ("max", "nanmin")],
     *[(by_ids, name) for name in ("nansum by", "nanmean by", "nanstd by", "histogram2d")],
-    *[(moving, name) for name in ("moving_sum", "moving_mean")],
+    *[(moving, name) for name in ("moving_sum", "moving_mean", "moving_var", "moving_std")],
     *[(through, name) for name in ("xarray mean", "xarray std", "dask sum", "dask nanmean")],
+    (through, "dask cumsum"),
 ]
 
 

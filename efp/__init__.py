@@ -21,6 +21,7 @@ from ._core import (
 )
 from ._operands.blocks import Blocks, partition
 from ._stats.accumulators import Accumulator, Poison, accumulate
+from ._stats.cumulative import cumsum, nancumsum
 from ._stats.extremes import max, min, nanmax, nanmin
 from ._stats.groups import bincount
 from ._stats.histograms import histogram
@@ -30,7 +31,6 @@ from ._stats.moving import moving_mean, moving_std, moving_sum, moving_var
 from ._stats.pairs import LinearRegression, correlation, covariance, linear_regression
 from ._stats.products import average, dot, norm, vecdot
 from ._stats.reductions import mean, nanmean, nanstd, nansum, nanvar, std, sum, var
-from ._stats.windows import cumsum, nancumsum
 from ._version import __version__
 
 __all__ = [

@@ -246,6 +246,49 @@ def test_blocks_of_a_datatype():
     subprocess.run([sys.executable, "-c", textwrap.dedent(code)], check=True, timeout=60)
 
 
+@pytest.mark.parametrize("chunks", [(1, 9), (7, 4), ((3, 0, 60, 2, 35), 9), -1])
+def test_scans_under_any_chunking(chunks):
+    rng = np.random.default_rng(0)
+    a = rng.standard_normal((100, 9)) * 10.0 ** rng.integers(-9, 9, (100, 9))
+    a[40, 2], weights = np.nan, rng.random((100, 1))
+    calls = [
+        lambda x: efp.cumsum(x, 0, weights=weights),
+        lambda x: efp.nancumsum(x),
+        lambda x: efp.moving_mean(x, 4, 0, weights=weights),
+        lambda x: efp.moving_std(x, 33, 0, align="center", skipna=True, min_count=2),
+    ]
+    x = da.from_array(a, chunks)
+    for call in calls:
+        assert_same_result(call(x), call(a))
+    assert efp.accumulate(x, 0).compute().to_bytes() == efp.accumulate(a, 0).to_bytes()
+    assert efp.moments(x[:9], 1).compute().to_bytes() == efp.moments(a[:9], 1).to_bytes()
+
+
+def test_a_lazy_cumsum_of_narrow_integers_declares_its_own_dtype():
+    sums = efp.cumsum(da.ones(300, dtype="i1", chunks=100))
+    assert (sums.dtype, sums.chunks, sums[-1].compute()) == (np.int64, ((100,) * 3,), 300)
+
+
+def test_a_lazy_cumsum_of_unknown_chunks():
+    x = da.arange(20, chunks=6)
+    assert efp.cumsum(x[x % 7 == 0]).compute().tolist() == [0, 7, 21]
+
+
+@pytest.mark.parametrize("call", [efp.cumsum, lambda x: efp.moving_sum(x, 25, align="center")])
+def test_lazy_scans_hold_few_chunks(call):
+    alive, most = weakref.WeakValueDictionary(), []
+
+    def load(block_id=None):
+        alive[block_id] = chunk = np.ones(50)
+        most.append(len(alive))
+        return chunk
+
+    x = da.map_blocks(load, chunks=((50,) * 200,), meta=np.empty(0))
+    call(x).max().compute(scheduler="synchronous")
+    assert len(most) == 200
+    assert max(most) <= 8
+
+
 @pytest.mark.skipif(dask.__version__ == "2025.1.0", reason="its query planning cannot be imported")
 def test_query_planning():
     """Dask reads the setting on import, so these tests run again in a new process."""

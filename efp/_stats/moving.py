@@ -15,7 +15,7 @@ from .._operation import Operation, describe, flagged
 from .._ranks import ranks_of
 from .._run import run_windows
 from .._typing import Array, ArrayLike, Comm, DType, DTypeLike, Rounded, Shape, Where
-from .windows import read_lines
+from .cumulative import read_lines
 
 Align: TypeAlias = Literal["right", "center"] | None
 

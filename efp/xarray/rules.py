@@ -12,9 +12,9 @@ from .._operands.inputs import Inputs
 from .._operation import Operation
 from .._optional import is_lazy
 from .._ranks import ALONE, AnyRanks
+from .._stats.cumulative import cumulate_over
 from .._stats.products import broadcast_pair
 from .._stats.reduction_plan import reduce
-from .._stats.windows import cumulate_over
 from .._typing import Array, Axis, DTypeLike, Shape
 
 _FORMS = {

@@ -72,6 +72,31 @@ def check_many_outputs_go_in_slabs(comm):
     assert np.array_equal(result.mask, (a == 5).all(0))
 
 
+def check_windows_span_ranks(comm):
+    a = np.random.default_rng(3).standard_normal((3000, 20))
+    a[::97, 3], a[1500] = np.nan, 1e30
+    counts, starts = efp.partition(len(a), comm.size)
+    part = slice(starts[comm.rank], starts[comm.rank] + counts[comm.rank])
+    for window in (2, 31, 2500, 10_000):
+        options = {"align": "center", "skipna": True, "min_count": 2}
+        whole = efp.moving_std(a, window, 0, **options)
+        assert_same_bits(efp.moving_std(a[part], window, 0, comm=comm, **options), whole[part])
+
+
+def check_windows_settle_dtypes_and_options(comm):
+    options = {"align": "right", "min_count": 1, "comm": comm}
+    piece = np.ones(2) if comm.rank else np.ones(2, "i2")
+    found = efp.moving_sum(piece, 2, **options)
+    assert_same_bits(found, [2.0 if comm.rank else 1.0, 2.0])
+    last = np.ones(2, "f4") if comm.rank == comm.size - 1 else []
+    assert efp.moving_sum(last, 2, **options).dtype == "f4"
+    if comm.size > 1:
+        with pytest.raises(efp.MismatchError):
+            efp.moving_sum(piece, 2 + comm.rank, **options)
+        with pytest.raises((TypeError, efp.RankError)):
+            efp.moving_sum([0.5] if comm.rank else [2**53 + 1], 2, **options)
+
+
 def check_cumsum_follows_rank_order(comm):
     ones = np.ones((2, 2))
     ones[0, 0] = np.nan if comm.rank == 0 else 1
