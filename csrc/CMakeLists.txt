@@ -21,10 +21,8 @@ if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
 endif()
 option(EFP_SHARED "Build efp as shared libraries" ${shared})
 set(linkage STATIC)
-set(static_libraries "-pthread -lm")
 if(EFP_SHARED)
     set(linkage SHARED)
-    set(static_libraries "")
 endif()
 
 find_package(Threads REQUIRED)
@@ -32,6 +30,9 @@ find_package(Threads REQUIRED)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/efp)
 set(pc_folder ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig)
 file(RELATIVE_PATH pc_to_headers ${pc_folder} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+
+# These follow the project's own flags, so that its -Ofast cannot reorder the arithmetic.
+set(ieee -O3 -fno-fast-math -fno-unsafe-math-optimizations -ffp-contract=off -fno-math-errno)
 
 function(efp_library name target)
     cmake_parse_arguments(PARSE_ARGV 2 the "" "REQUIRES;LIBRARIES;HEADERS;DESCRIPTION" SOURCES)
@@ -43,8 +44,6 @@ function(efp_library name target)
     target_compile_definitions(${target} PRIVATE EFP_BUILDING_LIBRARY)
     target_include_directories(${target} PUBLIC
         $<BUILD_INTERFACE:${the_HEADERS}> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-    # These follow the project's own flags, so that its -Ofast cannot reorder the arithmetic.
-    set(ieee -O3 -fno-fast-math -fno-unsafe-math-optimizations -ffp-contract=off -fno-math-errno)
     target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:C>:${ieee};-fno-lto>")
     install(TARGETS ${target} EXPORT efp)
     string(REPLACE _ - pc_name ${target})
@@ -54,7 +53,7 @@ endfunction()
 
 file(GLOB sources CONFIGURE_DEPENDS kernels/*.c engine/*.c core/*.c)
 efp_library(efp efp SOURCES ${sources} HEADERS ${PROJECT_SOURCE_DIR}
-    LIBRARIES "${static_libraries}" DESCRIPTION "Exact sums")
+    LIBRARIES "-pthread -lm" DESCRIPTION "Exact sums")
 target_link_libraries(efp PRIVATE Threads::Threads PUBLIC m)
 install(FILES efp.h TYPE INCLUDE)
 
@@ -81,8 +80,14 @@ endif()
 
 if(TARGET MPI::MPI_C AND TARGET MPI::MPI_Fortran)
     set(modules ${PROJECT_BINARY_DIR}/modules)
-    efp_library(fortran efp_fortran SOURCES mpi/efp.f90 mpi/efp_fortran.c HEADERS ${modules}
-        REQUIRES efp-mpi DESCRIPTION "Exact sums in Fortran, for use with mpifort")
+    # Apart, so that it does not get the flags that MPI has for Fortran.
+    add_library(efp_fortran_c OBJECT mpi/efp_fortran.c)
+    set_target_properties(efp_fortran_c PROPERTIES
+        C_STANDARD 11 C_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
+    target_compile_options(efp_fortran_c PRIVATE ${ieee})
+    target_link_libraries(efp_fortran_c PRIVATE efp_mpi)
+    efp_library(fortran efp_fortran SOURCES mpi/efp.f90 $<TARGET_OBJECTS:efp_fortran_c>
+        HEADERS ${modules} REQUIRES efp-mpi DESCRIPTION "Exact sums in Fortran, for use with mpifort")
     set_target_properties(efp_fortran PROPERTIES Fortran_MODULE_DIRECTORY ${modules})
     target_link_libraries(efp_fortran PUBLIC MPI::MPI_Fortran PRIVATE efp_mpi)
     # The flag puts reduction(+:total) in the module, which needs no OpenMP library for that.

@@ -75,8 +75,10 @@ typedef struct {
 
 /* One exact total, held by value. All bytes zero is zero, and assignment copies it. */
 typedef struct {
-    double poison[3];               /* the counts of NaN, +inf and -inf inputs */
-    int64_t additions, digits[179]; /* private */
+    double poison[3]; /* the counts of NaN, +inf and -inf inputs */
+    /* The rest is private. */
+    int32_t low, high;
+    int64_t additions, digits[179];
 } efp_total;
 
 efp_status efp_total_add(efp_total *total, double value);

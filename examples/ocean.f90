@@ -46,9 +46,9 @@ contains
                     T(i, j, k) = merge(25.0_real64/k + mod(7*x + 3*y, 11)/3.0_real64, 1e20_real64, &
                                        wet(i, j, k))
                 end do
-                if (i >= 1 .and. i <= nx .and. j >= js .and. j <= je) warming(i, j) = (y - 12)/9e2_real64
             end do
         end do
+        warming = spread([((j - 12)/9e2_real64, j=js, je)], 1, nx)
     end subroutine
 
     subroutine fill_halo()
@@ -57,8 +57,8 @@ contains
         do side = -1, 1, 2
             sent = T(1:nx, merge(js, je, side < 0), :)
             call MPI_Sendrecv(sent, nx*nz, MPI_DOUBLE_PRECISION, modulo(rank + side, ranks), 0, &
-                              received, nx*nz, MPI_DOUBLE_PRECISION, modulo(rank - side, ranks), 0, &
-                              MPI_COMM_WORLD, MPI_STATUS_IGNORE)
+                              received, nx*nz, MPI_DOUBLE_PRECISION, modulo(rank - side, ranks), &
+                              0, MPI_COMM_WORLD, MPI_STATUS_IGNORE)
             T(1:nx, merge(je + 1, js - 1, side < 0), :) = received
         end do
         T(0, :, :) = T(nx, :, :)
@@ -67,7 +67,8 @@ contains
 
     pure real(real64) function inflow(i, j, k, di, dj)
         integer, intent(in) :: i, j, k, di, dj
-        inflow = merge(mixing*(T(i + di, j + dj, k) - T(i, j, k)), 0.0_real64, wet(i + di, j + dj, k))
+        inflow = merge(mixing*(T(i + di, j + dj, k) - T(i, j, k)), 0.0_real64, &
+                       wet(i + di, j + dj, k))
     end function
 
     subroutine advance()

@@ -3,22 +3,26 @@
 enum { ALL_DIGITS = DIGIT_LIMIT - LOWEST_DIGIT, KINDS = PLANES_PER_QUANTITY - NANS };
 _Static_assert(sizeof((efp_total *)0)->digits == ALL_DIGITS * sizeof(int64_t), "efp.h is stale");
 
+/* The digits in use. A total knows them unless scalars have been added since it was carried. */
+static void find_window(const efp_total *total, int *low, int *high) {
+    *low = total->additions ? 0 : total->low;
+    *high = total->additions ? ALL_DIGITS : total->high;
+    while (*low < *high && total->digits[*low] == 0) ++*low;
+    while (*low < *high && total->digits[*high - 1] == 0) --*high;
+}
+
 /* Adds sign * total to a quantity of `exact`. Negation swaps the counts of the infinities. */
 static void add_to_exact(efp_exact *exact, efp_quantity quantity, const efp_total *total,
                          int sign) {
     int low = 0;
-    int high = ALL_DIGITS;
-    enum { RUN = 8 };
-    static const int64_t zeros[RUN];
-    while (high - low >= RUN && !memcmp(total->digits + low, zeros, sizeof zeros)) low += RUN;
-    while (high - low >= RUN && !memcmp(total->digits + high - RUN, zeros, sizeof zeros))
-        high -= RUN;
+    int high = 0;
+    find_window(total, &low, &high);
     efp_number *number = &exact->finite[quantity];
-    /* A total's digits are below 2**62, so one fits on top of what has been carried. */
-    efp_number_normalize(number);
-    efp_number_cover(number, low + LOWEST_DIGIT, high + LOWEST_DIGIT);
+    bool needs_carry = number->low < number->high || total->additions;
+    /* The digits of both are below 2**62. */
+    if (low < high) efp_number_cover(number, low + LOWEST_DIGIT, high + LOWEST_DIGIT);
     for (int i = low; i < high; i++) DIGIT(number, i + LOWEST_DIGIT) += sign * total->digits[i];
-    efp_number_normalize(number);
+    if (needs_carry) efp_number_normalize(number);
     for (int kind = 0; kind < KINDS; kind++) {
         double *count =
             &exact->poison[quantity][NANS + (sign < 0 && kind > 0 ? KINDS - kind : kind)];
@@ -37,6 +41,8 @@ static void write_total(const efp_exact *exact, efp_total *total) {
     memset(total->digits, 0, sizeof total->digits);
     for (int k = number->low; k < number->high; k++)
         total->digits[k - LOWEST_DIGIT] = DIGIT(number, k);
+    total->low = number->low - LOWEST_DIGIT;
+    total->high = number->high - LOWEST_DIGIT;
     memcpy(total->poison, &exact->poison[SUM_REAL][NANS], sizeof total->poison);
     /* Near the end of the range, every addition must take the way that checks it. */
     total->additions = number->high == DIGIT_LIMIT ? ADDITIONS_PER_CARRY : 0;
@@ -51,14 +57,15 @@ efp_status efp_total_plus_exact(const efp_total *total, efp_exact *exact, efp_to
 
 static bool is_finite(double value) { return (bits_of(value) & INFINITY_BITS) != INFINITY_BITS; }
 
-__attribute__((noinline)) static efp_status add_and_carry(efp_total *total, const double *value) {
+__attribute__((noinline)) static efp_status add_and_carry(efp_total *total, double value) {
     efp_exact exact;
     efp_exact_clear(&exact);
     fpu_state saved = fpu_enter();
-    if (is_finite(*value)) {
-        efp_number_add_double(&exact.finite[SUM_REAL], *value);
+    if (is_finite(value)) {
+        efp_number_add_double(&exact.finite[SUM_REAL], value);
     } else {
-        exact.poison[SUM_REAL][poison_kind(*(const volatile double *)value)] = 1;
+        volatile double poison = value; /* compared only once the traps are off */
+        exact.poison[SUM_REAL][poison_kind(poison)] = 1;
     }
     efp_status status = efp_total_plus_exact(total, &exact, total);
     fpu_leave(saved);
@@ -69,7 +76,7 @@ __attribute__((noinline)) static efp_status add_and_carry(efp_total *total, cons
 efp_status efp_total_add(efp_total *total, double value) {
     if (!total) return EFP_BAD_ARGUMENT;
     if (!is_finite(value) || total->additions >= ADDITIONS_PER_CARRY)
-        return add_and_carry(total, &(double){value});
+        return add_and_carry(total, value);
     int exponent = 0;
     int64_t mantissa = mantissa_of(value, &exponent);
     total->additions++;

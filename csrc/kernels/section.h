@@ -95,13 +95,19 @@ EFP_INLINE void section_rows(section_sums *result, const efp_section *request, s
     *result = sums;
 }
 
-/* The widths of the operands stay as branches, which are always predicted. */
+/* Doubles get a loop for each kind of mask. With floats, the widths are branches in the loop. */
 static void fold_section(section_sums *sums, const efp_section *request) {
-    UNROLLED for (int variant = 0; variant < 4; variant++) {
-        section_kind kind = {variant & 1, variant >> 1, request->x.single, request->y.single,
-                             request->mask_is_wide};
-        if (kind.multiplies == (request->y.data != NULL) &&
-            kind.masks == (request->mask.data != NULL))
+    section_kind given = {request->y.data != NULL, request->mask.data != NULL, request->x.single,
+                          request->y.single, request->mask.data && request->mask_is_wide};
+    if (given.x_single || given.y_single) {
+        section_rows(sums, request, given);
+        return;
+    }
+    UNROLLED for (int variant = 0; variant < 6; variant++) {
+        section_kind kind = {
+            .multiplies = variant % 2, .masks = variant >= 2, .mask_is_wide = variant >= 4};
+        if (kind.multiplies == given.multiplies && kind.masks == given.masks &&
+            kind.mask_is_wide == given.mask_is_wide)
             section_rows(sums, request, kind);
     }
 }

@@ -88,7 +88,8 @@ subroutine efp_merge(acc, other, sign, status)
     code = EFP_BAD_ARGUMENT
     factor = 1
     if (present(sign)) factor = int(max(min(sign, 2), -2), c_int)
-    if (allocated(acc%totals) .and. allocated(other%totals) .and. efp_count(acc) == efp_count(other)) &
+    if (allocated(acc%totals) .and. allocated(other%totals) .and. &
+        efp_count(acc) == efp_count(other)) &
         call c_merge(c_loc(acc%totals), c_loc(other%totals), length(acc%totals), factor, code)
     call report(code, status)
 end subroutine

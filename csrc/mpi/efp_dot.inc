@@ -4,7 +4,7 @@ logical, intent(in), target, optional :: mask(..)
 integer, intent(out), optional :: status
 type(section) :: sections(3)
 sections(3)%rank = ABSENT
-call describe(x, type_of(digits(x)), sections(1))
-call describe(y, type_of(digits(y)), sections(2))
-if (present(mask)) call describe(mask, BOOL, sections(3))
+call describe(x, sections(1))
+call describe(y, sections(2))
+if (present(mask)) call describe(mask, sections(3))
 rounded = compute(DOT_STATISTIC, sections, comm, status)

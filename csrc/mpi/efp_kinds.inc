@@ -198,3 +198,33 @@ function norm_r32(values, comm, weights, mask, status) result(rounded)
     integer(c_int), parameter :: statistic = NORM_STATISTIC
     include 'efp_statistic.inc'
 end function
+
+pure subroutine describe_r64(x, found)
+    real(c_double), intent(in), target :: x(..)
+    integer(c_int), parameter :: type = FLOAT64
+    include 'efp_describe.inc'
+end subroutine
+
+pure subroutine describe_r32(x, found)
+    real(c_float), intent(in), target :: x(..)
+    integer(c_int), parameter :: type = FLOAT32
+    include 'efp_describe.inc'
+end subroutine
+
+pure subroutine describe_i32(x, found)
+    integer(c_int32_t), intent(in), target :: x(..)
+    integer(c_int), parameter :: type = INT32
+    include 'efp_describe.inc'
+end subroutine
+
+pure subroutine describe_i64(x, found)
+    integer(c_int64_t), intent(in), target :: x(..)
+    integer(c_int), parameter :: type = INT64
+    include 'efp_describe.inc'
+end subroutine
+
+pure subroutine describe_mask(x, found)
+    logical, intent(in), target :: x(..)
+    integer(c_int), parameter :: type = BOOL
+    include 'efp_describe.inc'
+end subroutine

@@ -1,5 +1,5 @@
 ! Describes values, weights and mask.
 sections%rank = ABSENT
-call describe(values, type_of(digits(values)), sections(1))
-if (given(weights)) call describe(weights, type_of(digits(weights)), sections(2))
-if (present(mask)) call describe(mask, BOOL, sections(3))
+call describe(values, sections(1))
+if (given(weights)) call describe(weights, sections(2))
+if (present(mask)) call describe(mask, sections(3))

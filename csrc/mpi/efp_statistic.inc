@@ -1,4 +1,4 @@
-! The body of efp_sum, efp_mean and efp_norm, after the declarations of values, weights and statistic.
+! The body of efp_sum, efp_mean and efp_norm, after declaring values, weights and statistic.
 class(*), intent(in), optional :: comm
 logical, intent(in), target, optional :: mask(..)
 integer, intent(out), optional :: status
