@@ -35,6 +35,14 @@ use_open_mpi() {
 assert (MPI.get_vendor()[0], MPI.COMM_WORLD.size) == ("Open MPI", 2)' </dev/null
 }
 
+use_mpich() {
+    export MPIEXEC=/usr/bin/mpiexec.mpich MPI4PY_MPIABI=mpich
+    # mpi4py asks for the library by a name that Debian does not give it.
+    mkdir -p "$OUT/mpich"
+    export MPI4PY_LIBMPI=$OUT/mpich/libmpi.so.12 LD_LIBRARY_PATH=$OUT/mpich
+    ln -sf "/usr/lib/$(gcc -print-multiarch)/libmpich.so.12" "$MPI4PY_LIBMPI"
+}
+
 # Builds tests/c with the given make variables in $OUT/$1, and prints the digest of its results.
 c_tests() {
     make -s -j"$JOBS" -C "$ROOT/tests/c" BUILD="$OUT/$1" "${@:2}"

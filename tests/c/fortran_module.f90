@@ -1,4 +1,4 @@
-! The Fortran module on three ranks, with the communicators of `use mpi`; examples/heat.f90 has
+! efp_accumulator on three ranks, with the communicators of `use mpi`; fortran_totals.f90 has
 ! those of mpi_f08. Given any argument, it makes a mistake without asking for the status.
 program fortran_module
     use, intrinsic :: iso_fortran_env, only: int8, real32, real64

@@ -59,6 +59,33 @@ static void check_long_list(int rank) {
     for (int i = 0; i < MANY; i++) CHECK(values[i] == i);
 }
 
+static void check_totals(int rank) {
+    static const double shares[RANKS] = {0x1p80, 1, -0x1p80};
+    efp_array share = {.data = &shares[rank], .type = EFP_FLOAT64};
+    efp_total total = {0};
+    efp_request *request = NULL;
+    float mean = 0;
+    double sum = 0;
+    CHECK(efp_mpi_compute(EFP_MEAN, &share, NULL, NULL, MPI_COMM_WORLD, EFP_FLOAT32, &mean) ==
+          EFP_OK);
+    CHECK(mean == 1 / 3.0F);
+    CHECK(efp_mpi_compute(EFP_SUM, &share, NULL, NULL, MPI_COMM_WORLD, EFP_FLOAT64,
+                          rank ? &sum : NULL) == (rank ? EFP_RANK_FAILED : EFP_BAD_ARGUMENT));
+    CHECK(efp_total_add(&total, shares[rank]) == EFP_OK);
+    CHECK(efp_mpi_iallreduce(&total, 1, 0, MPI_COMM_WORLD, &request) == EFP_OK);
+    CHECK(efp_mpi_wait(&request, &total, 1) == EFP_OK && !request);
+    CHECK(efp_mpi_allreduce_totals(rank ? &total : NULL, 1, MPI_COMM_WORLD) ==
+          (rank ? EFP_RANK_FAILED : EFP_BAD_ARGUMENT));
+    /* A list and totals held by value match each other. */
+    efp_totals *list = NULL;
+    CHECK(efp_total_to_list(&total, 1, &list) == EFP_OK);
+    CHECK((rank ? efp_mpi_allreduce_totals(&total, 1, MPI_COMM_WORLD)
+                : efp_mpi_allreduce(list, MPI_COMM_WORLD)) == EFP_OK);
+    CHECK(rank || efp_total_from_list(list, &total, 1) == EFP_OK);
+    CHECK(efp_total_value(&total, EFP_FLOAT64, &sum) == EFP_OK && sum == RANKS);
+    efp_destroy(list);
+}
+
 int main(int argc, char **argv) {
     check_refused(MPI_COMM_WORLD, EFP_COMM_FAILED);
     MPI_Init(&argc, &argv);
@@ -71,6 +98,7 @@ int main(int argc, char **argv) {
     check_disagreement(rank);
     check_corners(rank);
     check_long_list(rank);
+    check_totals(rank);
     MPI_Finalize();
     check_refused(MPI_COMM_WORLD, EFP_COMM_FAILED);
     puts("passed");

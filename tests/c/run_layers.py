@@ -11,19 +11,19 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(sys.argv[1]).resolve()
 EXAMPLES = {
-    "C": [BUILD / "examples" / "heat_c"],
-    "Fortran": [BUILD / "examples" / "heat_fortran"],
+    "C": [BUILD / "heat_c"],
+    "Fortran": [BUILD / "heat"],
     "Python": [sys.executable, ROOT / "examples" / "heat.py"],
 }
 
 
-def launch(programs):
+def launch(programs, threads=2):
     """Run one rank of each program in one job, and return the sorted lines of its output."""
     words = [word for program in programs for word in (":", "-n", "1", *program)]
     command = ["timeout", "-k", "5", "120", os.environ["MPIEXEC"], *words[1:]]
-    return sorted(
-        subprocess.check_output(command, stdin=subprocess.DEVNULL, text=True).splitlines()
-    )
+    environment = {**os.environ, "OMP_NUM_THREADS": str(threads), "OMP_WAIT_POLICY": "passive"}
+    output = subprocess.check_output(command, stdin=subprocess.DEVNULL, text=True, env=environment)
+    return sorted(output.splitlines())
 
 
 def exact_bits(ranks):
@@ -35,13 +35,23 @@ def exact_bits(ranks):
     return struct.pack(">4d", *map(float, sums)).hex(" ", 8).upper()
 
 
-for name in ("mpi_layer", "fortran_module"):
+for name in ("mpi_layer", "fortran_module", "fortran_totals"):
     assert launch([[BUILD / name]] * 3) == ["passed"] * 3
     print(name, "passed")
 
-stopped = subprocess.run([BUILD / "fortran_module", "mistake"], capture_output=True, text=True)
-assert stopped.returncode != 0
-assert "efp: an index" in stopped.stderr
+for name, cause in ("fortran_module", "an index"), ("fortran_totals", "the weights and the mask"):
+    stopped = subprocess.run([BUILD / name, "mistake"], capture_output=True, text=True)
+    assert stopped.returncode != 0
+    assert f"efp: {cause}" in stopped.stderr
+
+reports = [launch([[BUILD / "ocean"]] * n, threads) for n in (1, 2, 3, 4) for threads in (1, 2)]
+assert len(reports[0]) == 6
+assert all(report == reports[0] for report in reports)
+assert all(abs(float(line.split()[-1])) < 0.01 for line in reports[0] if "drift" in line)
+print("ocean gives one report")
+
+python = [sys.executable, ROOT / "tests" / "c" / "shared_job.py"]
+assert launch([[BUILD / "shared_job"], python]) == ["passed"] * 2
 
 for job in (["C", "Fortran", "Python"], ["Python", "Fortran", "Fortran", "C", "C"]):
     lines = launch([EXAMPLES[language] for language in job])

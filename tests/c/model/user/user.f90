@@ -1,0 +1,3 @@
+program user
+    call run_model()
+end program
