@@ -94,3 +94,33 @@ def lazy_totals_on_dask(
 ) -> _Statistic[_Options, tuple[Array, Array], tuple[DaskArray, Array]]:
     """The same for a histogram, whose edges are never lazy."""
     return cast("_Statistic[_Options, tuple[Array, Array], tuple[DaskArray, Array]]", function)
+
+
+class _OfPairs(Protocol[_Options, _InMemory, _OnDask]):
+    @overload
+    def __call__(
+        self, x: Labelled, y: ArrayLike, *args: _Options.args, **kwargs: _Options.kwargs
+    ) -> _InMemory | _OnDask: ...
+    @overload
+    def __call__(
+        self, x: ArrayLike, y: Labelled, *args: _Options.args, **kwargs: _Options.kwargs
+    ) -> _InMemory | _OnDask: ...
+    @overload
+    def __call__(
+        self, x: Lazy, y: ArrayLike, *args: _Options.args, **kwargs: _Options.kwargs
+    ) -> _OnDask: ...
+    @overload
+    def __call__(
+        self, x: ArrayLike, y: Lazy, *args: _Options.args, **kwargs: _Options.kwargs
+    ) -> _OnDask: ...
+    @overload
+    def __call__(
+        self, x: ArrayLike, y: ArrayLike, *args: _Options.args, **kwargs: _Options.kwargs
+    ) -> _InMemory: ...
+
+
+def lazy_pair_on_dask(
+    function: Callable[Concatenate[ArrayLike, ArrayLike, _Options], Result],
+) -> _OfPairs[_Options, Result, DaskArray]:
+    """The same for a function of ``x`` and ``y``."""
+    return cast("_OfPairs[_Options, Result, DaskArray]", function)

@@ -282,3 +282,14 @@ def test_partial_results_survive_pickling():
 
 def test_mpi_pairs_and_extremes():
     run_checks(3, "pairs.py")
+
+
+def test_lazy_lines_by_group_come_in_bands():
+    da = pytest.importorskip("dask.array")
+    rng = np.random.default_rng(0)
+    x, y = rng.random((240, 1)), rng.standard_normal((240, 8000), np.float32)
+    options = {"axis": 0, "by": np.arange(240) // 6}
+    lazy = efp.linear_regression(x, da.from_array(y, (6, -1)), **options)
+    assert len(lazy.slope.chunks[0]) > 1
+    for found, expected in zip(lazy, efp.linear_regression(x, y, **options), strict=True):
+        assert_same_bits(found.compute(), expected)

@@ -18,6 +18,7 @@ def results(a: Array, lazy: Lazy, labelled: xr.DataArray, comm: MPI.Intracomm) -
     assert_type(efp.mean(lazy, 0, weights=a), Lazy)
     assert_type(efp.var(labelled), Result | Lazy)
     assert_type(efp.dot(lazy, a), Lazy)
+    assert_type(efp.correlation(a, lazy), Lazy)
     assert_type(efp.average(a), Result)
     assert_type(efp.average(lazy, returned=True), tuple[Lazy, Lazy])
     assert_type(efp.bincount(a), Array)

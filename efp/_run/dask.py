@@ -121,7 +121,9 @@ def reduce(plan: Plan[Any], inputs: Inputs) -> object:
     if inputs.by is None:
         bundling = plan_bundles(grid, axes, kept)
     else:
-        bundling = plan_group_bundles(grid, axes, kept, inputs.by.data, added, bool(narrowed))
+        groups, *others = new_axes.values()
+        outputs = kept * math.prod(others)
+        bundling = plan_group_bundles(grid, axes, outputs, inputs.by.data, groups, bool(narrowed))
     plans = [plan]
     if narrowed and bundling and bundling.bands:
         plans = list(map(narrowed, bundling.bands))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Generic, NamedTuple, TypeVar, cast
 
 import numpy as np
@@ -29,6 +30,7 @@ from .._typing import (
     Rounded,
     Shape,
     Where,
+    lazy_pair_on_dask,
 )
 from .grouped_plan import with_groups
 from .reduction_plan import Reduction, refuse_ambiguous_weights
@@ -49,7 +51,7 @@ class LinearRegression(NamedTuple, Generic[_T]):
 
 
 class _Regression(NamedTuple):
-    """The plan that puts the engine's slopes and intercepts along a new first axis."""
+    """The plan that puts the engine's slopes and intercepts along a new last axis."""
 
     fields: Plan[PartialTotals]
 
@@ -59,7 +61,7 @@ class _Regression(NamedTuple):
 
     @property
     def layout(self) -> Layout:
-        return (NewAxis(2), *self.fields.layout)
+        return (*self.fields.layout, NewAxis(2))
 
     @property
     def dtype(self) -> DType | None:
@@ -68,6 +70,11 @@ class _Regression(NamedTuple):
     @property
     def masks_empty_outputs(self) -> bool:
         return True
+
+    @property
+    def narrowed(self) -> Callable[[range], _Regression] | None:
+        narrowed = getattr(self.fields, "narrowed", None)
+        return narrowed and (lambda band: _Regression(narrowed(band)))
 
     def signature(self) -> str:
         return self.fields.signature()
@@ -84,9 +91,11 @@ class _Regression(NamedTuple):
 
 def _stacked(rounded: object) -> Rounded:
     if isinstance(rounded, tuple):
-        return np.asarray(_stacked(rounded[0])), np.array([rounded[1]] * 2)
+        return np.asarray(_stacked(rounded[0])), np.stack([rounded[1]] * 2, -1)
     lines: Array = np.asarray(rounded)
-    return np.array([lines["slope"], lines["intercept"]])
+    return np.moveaxis(
+        np.array([lines["slope"], lines["intercept"]]), 0, -1
+    )  # each stays contiguous
 
 
 def _labelled_axes(variable: object) -> int:
@@ -188,6 +197,7 @@ def reduce_pair(
         return result
 
 
+@lazy_pair_on_dask
 def covariance(
     x: ArrayLike,
     y: ArrayLike,
@@ -202,7 +212,7 @@ def covariance(
     keepdims: bool = False,
     dtype: DTypeLike | None = None,
     comm: Comm | None = None,
-) -> Result | DaskArray:
+) -> Result:
     """The exact covariance, rounded once.
 
     It is ``sum(w * (x - mean(x)) * (y - mean(y))) / (sum(w) - ddof)``, with weights of one by
@@ -222,6 +232,7 @@ def covariance(
     return reduce_pair(Operation.COVARIANCE, x, y, axis, ddof, *options)
 
 
+@lazy_pair_on_dask
 def correlation(
     x: ArrayLike,
     y: ArrayLike,
@@ -235,7 +246,7 @@ def correlation(
     keepdims: bool = False,
     dtype: DTypeLike | None = None,
     comm: Comm | None = None,
-) -> Result | DaskArray:
+) -> Result:
     """Pearson's exact correlation, rounded once. The arguments are those of :func:`covariance`.
 
     It is never outside [-1, 1], and is NaN if either variable is constant.
@@ -271,4 +282,4 @@ def linear_regression(
     """
     options = skipna, where, weights, by, groups, keepdims, dtype, comm
     both = cast(Array, reduce_pair(Operation.REGRESSION, x, y, axis, 0, *options))
-    return LinearRegression(both[0], both[1])
+    return LinearRegression(*(both[i] if both.ndim == 1 else both[..., i] for i in (0, 1)))

@@ -146,7 +146,7 @@ class RegressionCall(PairCall):
         fields, is_dataset = self.agreed_fields(), isinstance(self.data, xr.Dataset)
         lines = {name: self.values(field, self.ranks) for name, field in fields.items()}
         variables: dict[Hashable, object] = {
-            f"{name}_{part}" if is_dataset else part: (field.kept, lines[name][i])
+            f"{name}_{part}" if is_dataset else part: (field.kept, lines[name][..., i])
             for name, field in self.fields.items()
             for i, part in enumerate(("slope", "intercept"))
         }
