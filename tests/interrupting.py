@@ -28,9 +28,11 @@ class Fault:
             and event in ("call", "c_return")
             and frame.f_code.co_filename.startswith(_PACKAGE)
         ):
-            # Python only prints what is raised in these.
-            is_closing = dis.opname[frame.f_code.co_code[frame.f_lasti]] == "YIELD_VALUE"
-            if not is_closing and frame.f_code.co_name != "__del__":
+            # Python only prints what is raised in these. A generator that is being closed stands
+            # at its yield, or from Python 3.13 just after it.
+            code, at = frame.f_code.co_code, frame.f_lasti
+            may_be_closing = dis.opmap["YIELD_VALUE"] in (code[at], code[at - 2])
+            if not may_be_closing and frame.f_code.co_name != "__del__":
                 self.left -= 1
             if self.left < 0:
                 self.was_raised = True

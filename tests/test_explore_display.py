@@ -101,7 +101,8 @@ def test_digits_add_up_and_the_window_is_the_transports(ax, values):
     digits = explore.digits(acc)
     assert sum(x * Fraction(2) ** e for e, x in digits.items()) == sum(map(Fraction, values))
     window, *bars = explore.plot_digits(acc + np.nan, ax=ax).patches
-    assert (window.get_x(), window.get_width()) == (-3.5, 6)
+    corners = window.get_patch_transform().transform(window.get_path().vertices)
+    assert set(corners[:, 0]) == {-3.5, 2.5}
     heights = {36 * round(bar.get_center()[0]): bar.get_height() for bar in bars}
     assert heights == {exponent: digit.bit_length() for exponent, digit in digits.items()}
     assert {"transport window", "nan, with 1 NaN"} <= drawn(ax)
