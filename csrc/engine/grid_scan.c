@@ -280,6 +280,10 @@ static void make_room(tile_scan *scan, size_t steps) {
     scan->uncarried = steps;
 }
 
+static bool keeps_count(const tile_scan *scan, const efp_stretch *stretch) {
+    return !(scan->met & HAS_DROPPED) && stretch->has[ENTERING] == stretch->has[LEAVING];
+}
+
 static efp_step_block block_of(const tile_scan *scan, const efp_stretch *stretch) {
     return (efp_step_block){scan->pitch ? stretch->steps : 1, stretch->outputs.n, scan->pitch,
                             scan->last};
@@ -304,7 +308,7 @@ static void take_steps(tile_scan *scan, const efp_stretch *stretch, size_t step)
         scan->met_bounds |= scan->has_bounds[number];
     }
     size_t size = stretch->steps * scan->lanes;
-    bool is_steady = !(scan->met & HAS_DROPPED) && stretch->has[ENTERING] == stretch->has[LEAVING];
+    bool is_steady = keeps_count(scan, stretch);
     for (int kind = is_steady && size <= scan->steady; kind < TALLIES; kind++) {
         if (has_tally(scan, kind))
             scan->loops->tally(arrays->tallies[kind], sides[ENTERING].tallies[kind],
@@ -314,8 +318,8 @@ static void take_steps(tile_scan *scan, const efp_stretch *stretch, size_t step)
     scan->last = size - scan->lanes;
     if (scan->self->needs_repeats)
         scan->met_repeats |= scan->loops->find_repeats(
-            arrays->repeats, sides[ENTERING].x, sides[ENTERING].tallies[KEPT_TALLY], block,
-            (double)step, (double)plan->window, arrays->varies);
+            arrays->repeats, sides[ENTERING].x, sides[ENTERING].tallies[KEPT_TALLY],
+            arrays->tallies[KEPT_TALLY], block, (double)step, (double)plan->window, arrays->varies);
 }
 
 static efp_quantity quantity_of(const tile_scan *scan, int number) {
@@ -546,6 +550,7 @@ static efp_status run_plain(tile_scan *scan, size_t step, efp_steps wanted, bool
         steps.to = stretch.stores ? plan->target.values + (ptrdiff_t)stretch.outputs.first * size
                                   : (char *)arrays->results;
         steps.pitch = stretch.stores ? plan->line.axes[0].stride.of[OUTPUT] * size : 0;
+        steps.count_changes = !keeps_count(scan, &stretch);
         make_room(scan, stretch.steps);
         *fits = scan->loops->run_plain(&steps, block_of(scan, &stretch));
         if (steps.shifts || !scan->pitch) scan->last = (stretch.steps - 1) * scan->lanes;

@@ -34,10 +34,11 @@ void efp_scan_stretch(const efp_scan_plan *plan, const efp_tile *tile, efp_steps
     stretch->stores = step >= wanted.first;
     stretch->has[ENTERING] = step < length;
     stretch->has[LEAVING] = step >= full;
+    size_t first = step;
     efp_cell *cell = &stretch->cells[ENTERING];
-    stretch->steps = efp_scan_cell(plan, tile, step, most, cell);
+    stretch->steps = efp_scan_cell(plan, tile, first, most, cell);
     if (stretch->has[LEAVING])
-        efp_scan_cell(plan, tile, step - plan->window, most, &stretch->cells[LEAVING]);
+        efp_scan_cell(plan, tile, first - plan->window, most, &stretch->cells[LEAVING]);
     ptrdiff_t skipped = (ptrdiff_t)plan->first * plan->line.axes[0].stride.of[OUTPUT];
     stretch->outputs =
         (efp_lanes){(size_t)(cell->at.of[OUTPUT] - skipped),

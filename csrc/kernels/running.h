@@ -305,10 +305,12 @@ static void add_digits(efp_grid_sums sums, const efp_rows *digits, size_t lines)
 
 /* Steps */
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the names are declared */
 #define EACH_PLACE(block, i, before, column)                                                      \
     for (size_t row = 0, above = (block).last; row < (block).rows; above = row++ * (block).pitch) \
         for (size_t column = 0, i = row * (block).pitch, before = above;                          \
              (column) < (block).columns; (column) += WIDTH, (i) += WIDTH, (before) += WIDTH)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* A lone line's sums are those a vector before, plus the last WIDTH terms. */
 typedef struct {
@@ -417,7 +419,8 @@ static void tally_steps(double *counts, const double *entering, const double *le
 
 /* No bound can prove that a variance is zero, so windows of one value are found apart. */
 static bool find_repeats(efp_repeats repeats, const double *x, const double *kept,
-                         efp_step_block block, double step, double window, double *varies) {
+                         const double *counts, efp_step_block block, double step, double window,
+                         double *varies) {
     ivec found = {0};
     if (block.pitch) {
         EACH_PLACE(block, i, before, column) {
@@ -432,7 +435,7 @@ static bool find_repeats(efp_repeats repeats, const double *x, const double *kep
             store(repeats.value_leaves + column, leaves);
             store(repeats.other_leaves + column, other);
             store(varies + i, ones_where(now < other));
-            found |= (now >= other) & (now < leaves);
+            found |= (now >= other) & (load(counts + i) > 1);
         }
         return any(found);
     }
@@ -447,7 +450,7 @@ static bool find_repeats(efp_repeats repeats, const double *x, const double *kep
             leaves = now + window;
         }
         varies[i] = now < other;
-        found[0] |= now >= other && now < leaves;
+        found[0] |= now >= other && counts[i] > 1;
     }
     *repeats.value = value;
     *repeats.value_leaves = leaves;
@@ -576,7 +579,8 @@ EFP_INLINE ivec rounded_spread(ball spread, vec divisor, vec divided, bool is_ro
 EFP_INLINE unsigned finish_spread(const efp_spreads *from, const efp_formula *formula, size_t i,
                                   ivec is_proved, vec *result) {
     vec count = load(from->tallies[KEPT_TALLY] + i);
-    ivec is_constant = from->varies ? load(from->varies + i) == 0 : count == 1;
+    ivec is_constant = count == 1;
+    if (from->varies) is_constant |= load(from->varies + i) == 0;
     ivec is_nan = count < formula->min_count;
     if (from->tallies[PLUS_TALLY])
         is_nan |= load(from->tallies[PLUS_TALLY] + i) + load(from->tallies[MINUS_TALLY] + i) != 0;
@@ -639,9 +643,9 @@ static size_t round_spreads(const efp_spreads *spreads, size_t first, size_t n, 
 /* Everything in one pass */
 
 typedef struct {
-    lone_line sums[4];
-    vec count, grid, square_grid, shift; /* of a lone line */
-    unsigned misfits;                    /* a vector would not stay in a register */
+    lone_line sums[4], counts;
+    vec grid, square_grid, shift; /* of a lone line */
+    unsigned misfits;             /* a vector would not stay in a register */
 } plain_state;
 
 typedef struct {
@@ -664,12 +668,11 @@ EFP_INLINE void add_plain(const efp_plain_steps *steps, plain_kind kind, size_t 
     }
     ivec enters = n == WIDTH ? is_number(in) : is_number(in) & lanes_below(n);
     ivec leaves = n == WIDTH ? is_number(out) : is_number(out) & lanes_below(n);
-    vec change = ones_where(enters) - ones_where(leaves);
-    if (is_alone) {
-        store(steps->counts + i,
-              any(enters ^ leaves) ? prefixes(change, &state->count) : state->count);
+    if (is_alone && !steps->count_changes) {
+        store(steps->counts + i, state->counts.sums);
     } else {
-        run_on(false, steps->counts, i, before, change, NULL);
+        run_on(is_alone, steps->counts, i, before, ones_where(enters) - ones_where(leaves),
+               &state->counts);
     }
     vec shift = !kind.has_squares ? splat(0)
                 : is_alone        ? state->shift
@@ -712,7 +715,7 @@ EFP_INLINE void round_plain(const efp_plain_steps *steps, plain_kind kind, size_
 /* Sums that are rounded here need no row for each step, so they stay at the front. */
 EFP_INLINE bool run_plain_as(efp_plain_steps steps, efp_step_block block, plain_kind kind) {
     plain_state state = {.sums = {resumed(steps.sums.high, block), resumed(steps.sums.low, block)},
-                         .count = splat(steps.counts[block.last]),
+                         .counts = resumed(steps.counts, block),
                          .grid = splat(*steps.sums.grid)};
     if (kind.has_squares) {
         state.sums[2] = resumed(steps.squares.high, block);

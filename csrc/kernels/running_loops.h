@@ -88,6 +88,7 @@ typedef struct {
     const double *shifts; /* for variances, which get ROUGH_SQUARE sums and no rounding; or NULL */
     double *counts;
     double least_count;
+    bool count_changes;
     bool is_mean, has_low; /* floats seldom need `low` */
     char *to;
     ptrdiff_t pitch;
@@ -113,10 +114,11 @@ typedef struct efp_running_loops {
     /* `leaving` may be NULL. */
     void (*tally)(double *counts, const double *entering, const double *leaving,
                   efp_step_block block);
-    /* Sets `varies` to one or zero for each window. Returns whether any that is not empty has only
-     * one value. `step` is that of the block's first row. */
+    /* Sets `varies` to one or zero for each window. Returns whether any has several elements, all
+     * equal. `step` is that of the block's first row. */
     bool (*find_repeats)(efp_repeats repeats, const double *x, const double *kept,
-                         efp_step_block block, double step, double window, double *varies);
+                         const double *counts, efp_step_block block, double step, double window,
+                         double *varies);
     void (*round_exact)(const efp_exact_sums *sums, size_t n, char *to);
     /* Rounds n places from `first` on to floats or doubles, and lists those that it cannot prove.
      */
