@@ -108,7 +108,8 @@ efp_group_table *efp_group_table_create(const efp_table_plan *plan, const void *
     table->kernel = table->rounder.kernel = plan->team->engine->kernel;
     table->worker = worker;
     /* A bin takes 2**(62 - bits) values: all that it can get, or enough to repay emptying it. */
-    size_t values = LEAST(plan->depth, GREATEST(plan->slots * 64, (size_t)1 << 15));
+    size_t values = LEAST(
+        plan->depth, GREATEST(plan->slots * (plan->slots > FEW_SLOTS ? 64 : 256), (size_t)1 << 15));
     table->bits = LEAST(62 - (64 - __builtin_clzll(values | 1)), 50);
     table->pages = pages;
     table->lists = NULL;

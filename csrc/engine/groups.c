@@ -229,11 +229,12 @@ static efp_status run_job(job *work, const efp_group_call *call) {
     tables->slots = lanes * work->groups.count;
     tables->depth = depth;
     tables->is_used_once = work->blocks.cells == 1;
-    tables->capacity = GREATEST(LEAST(efp_piece_size(engine, PANEL, 16), lanes * depth), 1);
+    efp_terms_plan(&tables->terms, &work->input, call->quantities);
+    size_t panel = tables->terms.count == 1 ? 2 * PANEL : PANEL; /* one term has few buffers */
+    tables->capacity = GREATEST(LEAST(efp_piece_size(engine, panel, 16), lanes * depth), 1);
     tables->totals = call->totals;
     tables->formula = call->formula;
     tables->target = call->target;
-    efp_terms_plan(&tables->terms, &work->input, call->quantities);
 
     /* Threads that share a block each have all its slots, and merge them as digits. */
     int threads = efp_threads_for(engine, 4 * (double)depth * (double)work->blocks.elements);

@@ -14,8 +14,6 @@ typedef enum {
     WEIGHT_SECOND,
     COVARIATE_FIRST,
     COVARIATE_SECOND,
-    GROUP_FIRST,
-    GROUP_SECOND,
     KEPT,
     PAIR_HIGH,
     PAIR_LOW,
@@ -25,7 +23,7 @@ typedef enum {
     STREAMS
 } efp_stream_name;
 
-_Static_assert(GROUP_FIRST == 2 * GROUP && KEPT == 2 * FIRST_MASK, "two streams for each operand");
+_Static_assert(KEPT == 2 * GROUP, "two streams for each operand but the ids");
 EFP_INLINE efp_stream_name first_stream(int operand) { return (efp_stream_name)(2 * operand); }
 EFP_INLINE efp_stream_name second_stream(int operand) { return (efp_stream_name)(2 * operand + 1); }
 

@@ -5,8 +5,8 @@
 /* Of a stream of the values, the weights or the covariate. */
 static int operand_of(efp_stream_name name) { return (int)name / 2; }
 
-static bool is_first(efp_stream_name name) { return name < GROUP_FIRST && name % 2 == 0; }
-static bool is_second(efp_stream_name name) { return name < GROUP_FIRST && name % 2 == 1; }
+static bool is_first(efp_stream_name name) { return name < KEPT && name % 2 == 0; }
+static bool is_second(efp_stream_name name) { return name < KEPT && name % 2 == 1; }
 
 static efp_stream_name last_stream(const efp_input *input, int operand) {
     const efp_operand *given = &input->operands[operand];

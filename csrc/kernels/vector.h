@@ -40,7 +40,6 @@ typedef uint64_t uvec __attribute__((vector_size(8 * WIDTH)));
 #define SAME(i, value) (value)
 #define BYTE_MASK(i, unused) (UINT64_C(255) << 8 * (i))
 #define ALTERNATE(i, first) (2 * (i) + (first))
-#define INTERLEAVED(i, first) ((first) + (i) / 2 + (i) % 2 * WIDTH)
 #define MOVED_UP(i, by) ((i) >= (by) ? (i) - (by) : WIDTH)
 #define PLUS(i, first) ((i) + (first))
 

@@ -46,7 +46,8 @@ def as_grouped_sum(inputs: Inputs, keys: Operand) -> Inputs:
     where, shape = inputs.placement() or inputs.where, inputs.shape
     values = inputs.weights or Operand(np.array(True))
     try:
-        values = values.rearranged(lambda array: np.broadcast_to(array, shape))
+        if values.data.shape != shape:
+            values = values.rearranged(lambda array: np.broadcast_to(array, shape))
     except ValueError:
         raise ValueError(
             f"weights of shape {values.data.shape} could not be broadcast to the data's shape "
