@@ -225,3 +225,24 @@ def test_streams_strips_and_weights_that_broadcast(kernel, dtype, shape):
         assert_same_bits(getattr(efp, name)(a, axis, **options), expected)
         with tuned(kernel, size=1000):
             assert_same_bits(getattr(efp, name)(a, axis, **options), expected)
+
+
+@pytest.mark.parametrize("name", ["var", "std", "norm"])
+def test_values_whose_squares_underflow(name):
+    """Results from zero through the subnormals, beside ordinary and huge ones."""
+    rng = np.random.default_rng(21)
+    exponents = np.r_[-1074:-1015, -545:-505, -460:-440, 0, 600]
+    a = np.ldexp(rng.standard_normal((4, exponents.size)), exponents)
+    # As 0, x, 0, x these have a variance or a deviation at a subnormal midpoint, or a hair off it.
+    roots = np.ldexp(np.sqrt(np.arange(0.5, 40)), -536)
+    ties = np.outer([0, 1, 0, 1], np.r_[roots, np.ldexp(np.arange(1.0, 9), -1074)])
+    a = np.hstack([a, ties])
+    weights = np.ldexp(rng.random(a.shape), rng.choice([0, -1000], a.shape[1]))
+    for options in [{}, {"where": rng.random(a.shape) < 0.9}, {"weights": weights}]:
+        if name == "norm" and "weights" in options:
+            continue
+        expected = oracle.reduction(name, a, 0, **options)
+        assert_same_bits(getattr(efp, name)(a, axis=0, **options), expected)
+        turned = {key: value.T.copy() for key, value in options.items()}
+        assert_same_bits(getattr(efp, name)(a.T.copy(), axis=1, **turned), expected)
+    assert_same_bits(getattr(efp, name)(a[:, 70]), oracle.reduction(name, a[:, 70]))

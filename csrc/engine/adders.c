@@ -59,7 +59,8 @@ static void multiply(efp_thread_sums *sums, const efp_term *term, efp_stream_nam
     size_t unusual =
         panel->kernel->multiply(factors, panel->size, out, sums->flags_work, panel->list);
     for (size_t i = 0; i < unusual; i++) add_unusual(sums, term, factors, panel->list[i]);
-    if (!efp_product_has_low(panel, term) && !sums->pivots) panel->streams[first + 1].data = NULL;
+    if (!efp_product_has_low(panel, term) && !sums->change.pivots)
+        panel->streams[first + 1].data = NULL;
 }
 
 static efp_sweep make_request(efp_thread_sums *sums, efp_adder adder, efp_stream_name name) {
@@ -300,11 +301,11 @@ static void add_term(efp_thread_sums *sums, const efp_term *term, efp_history *h
 }
 
 void efp_thread_sums_reset(efp_thread_sums *sums, efp_accuracy accuracy, efp_loop loop,
-                           size_t lanes, const double *pivots) {
+                           size_t lanes, efp_change change) {
     sums->accuracy = accuracy;
     sums->loop = loop;
     sums->status = EFP_OK;
-    sums->pivots = pivots;
+    sums->change = change;
     sums->is_spoiled = false;
     efp_lane_sums_reset(&sums->lane_sums, lanes);
     if (accuracy != DEEP) return;
@@ -317,13 +318,27 @@ static bool take_pivots(efp_thread_sums *sums) {
     efp_panel *panel = &sums->panel;
     efp_panel_select(panel);
     const double *values = efp_panel_doubles(panel, VALUE_FIRST);
-    return panel->kernel->shift(values, panel->keep, panel->extent, sums->loop, sums->pivots,
+    return panel->kernel->shift(values, panel->keep, panel->extent, sums->loop, sums->change.pivots,
                                 efp_panel_output(panel, VALUE_FIRST));
+}
+
+static void scale_values(efp_thread_sums *sums) {
+    efp_panel *panel = &sums->panel;
+    efp_panel_select(panel);
+    const double *values = efp_panel_doubles(panel, VALUE_FIRST);
+    double *out = efp_panel_output(panel, VALUE_FIRST);
+    size_t columns = panel->extent.columns;
+    for (size_t row = 0; row < panel->extent.rows; row++, values += columns, out += columns) {
+        const double *scales = sums->change.scales + (sums->loop == BY_ROW ? row : 0);
+        for (size_t i = 0; i < columns; i++)
+            out[i] = element_of(values, i) * scales[sums->loop == BY_COLUMN ? i : 0];
+    }
 }
 
 efp_status efp_thread_sums_add(efp_thread_sums *sums, const efp_terms *terms) {
     efp_panel *panel = &sums->panel;
-    if (sums->pivots) sums->is_spoiled = sums->is_spoiled || !take_pivots(sums);
+    if (sums->change.pivots) sums->is_spoiled = sums->is_spoiled || !take_pivots(sums);
+    if (sums->change.scales) scale_values(sums);
     if (sums->is_spoiled) return EFP_OK;
     bool leaves_out = panel->filter == BY_MASK || panel->filter == DROP_NAN;
     bool filters = terms->can_filter && panel->filter != KEEP_ALL &&

@@ -29,6 +29,12 @@ typedef struct {
     int wide; /* add_deep's own */
 } efp_history;
 
+/* A change to each lane's values before they are summed. At most one of the two is given. */
+typedef struct {
+    const double *pivots; /* taken from them */
+    const double *scales; /* powers of two of at least 1, or zeros, that multiply them */
+} efp_change;
+
 /* One thread's sums: `exact` at DEEP accuracy, and otherwise `lane_sums`. */
 typedef struct {
     efp_panel panel;
@@ -36,8 +42,8 @@ typedef struct {
     efp_accuracy accuracy;
     efp_loop loop;
     bool flags_work, counts_each_nan;
-    const double *pivots; /* taken from each lane's values, unless NULL */
-    bool is_spoiled;      /* a pivot could not be taken exactly, so the sums are worthless */
+    efp_change change;
+    bool is_spoiled; /* a pivot could not be taken exactly, so the sums are worthless */
     efp_status status;
     efp_history history[MAX_TERMS][SLOTS];
     efp_exact exact;
@@ -45,7 +51,7 @@ typedef struct {
 } efp_thread_sums;
 
 void efp_thread_sums_reset(efp_thread_sums *sums, efp_accuracy accuracy, efp_loop loop,
-                           size_t lanes, const double *pivots);
+                           size_t lanes, efp_change change);
 /* Adds the terms of the panel that was just loaded. */
 efp_status efp_thread_sums_add(efp_thread_sums *sums, const efp_terms *terms);
 /* Completes the sums, and adds those of `other` if it is given. */

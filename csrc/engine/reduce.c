@@ -24,13 +24,17 @@ enum {
     PATIENCE = 16      /* output blocks that go straight to the accuracy that the last one needed */
 };
 
+/* The scale brings the square of any double whose own is tiny between 2**-448 and 2**800. */
+#define TINY_SQUARES 0x1p-900
+#define SCALE 0x1p850
+
 typedef struct {
     efp_accuracy accuracy;
     int patience;
     efp_cell next_block; /* to prefetch, down columns */
     efp_rows rows;
     efp_rounder rounder;
-    double means[MAX_LANES], pivots[MAX_LANES];
+    double results[MAX_LANES], pivots[MAX_LANES], scales[MAX_LANES];
     efp_thread_sums sums;
     void *pair_room;
 } worker;
@@ -104,7 +108,7 @@ static efp_status add_cell(void *context, void *self, size_t number) {
 }
 
 static efp_status sum_output_block(job *work, worker *self, const efp_cell *output_block,
-                                   efp_accuracy accuracy, const double *pivots) {
+                                   efp_accuracy accuracy, efp_change change) {
     pass visit = {work, output_block, accuracy == DEEP ? ALONG : work->loop, &self->next_block.at};
     size_t cells = visit.loop == ALONG ? work->whole.cells : work->steps.cells;
     size_t lanes = output_block->extent.columns;
@@ -113,11 +117,11 @@ static efp_status sum_output_block(job *work, worker *self, const efp_cell *outp
         efp_threads_for(work->team.engine, (double)lanes * (double)work->whole.elements) > 1;
     efp_thread_sums *sums = &self->sums;
     efp_status status = EFP_OK;
-    efp_thread_sums_reset(sums, accuracy, visit.loop, lanes, pivots);
+    efp_thread_sums_reset(sums, accuracy, visit.loop, lanes, change);
     if (shared) {
         for (int t = 1; t < work->team.threads; t++)
             efp_thread_sums_reset(sums_of(work->team.workers[t]), accuracy, visit.loop, lanes,
-                                  pivots);
+                                  change);
         status = efp_team_run(&work->team, cells, add_cell, &visit);
         for (int t = 1; t < work->team.threads; t++)
             efp_thread_sums_close(sums, sums_of(work->team.workers[t]));
@@ -133,7 +137,7 @@ static efp_status reduce_in_digits(job *work, worker *self, const efp_cell *outp
                                    size_t lane) {
     efp_cell one = {.at = output_block->at, .extent = {1, 1}};
     efp_advance(&one.at, output_block->stride, (ptrdiff_t)lane);
-    efp_status status = sum_output_block(work, self, &one, DEEP, NULL);
+    efp_status status = sum_output_block(work, self, &one, DEEP, (efp_change){0});
     if (status) return status;
     efp_exact *exact = &self->sums.exact;
     if (!work->totals)
@@ -182,15 +186,70 @@ static efp_status reduce_about_means(job *work, worker *self, const efp_cell *ou
                                      efp_lanes lanes, size_t *left) {
     memset(self->pivots, 0, lanes.n * sizeof(double));
     for (size_t i = 0; i < *left; i++) self->pivots[self->rounder.unproved[i]] = 1;
-    memset(self->means, 0, lanes.n * sizeof(double));
+    memset(self->results, 0, lanes.n * sizeof(double));
     efp_status status = efp_lane_sums_round(
         &self->sums.lane_sums, &self->rounder, &(efp_formula){.form = MEAN, .type = EFP_FLOAT64},
-        (efp_lanes){.n = lanes.n, .step = 1}, (efp_target){.values = (char *)self->means}, left);
+        (efp_lanes){.n = lanes.n, .step = 1}, (efp_target){.values = (char *)self->results}, left);
     for (size_t i = 0; i < lanes.n; i++)
-        self->pivots[i] = self->pivots[i] != 0 && isfinite(self->means[i]) ? self->means[i] : 0;
-    if (!status) status = sum_output_block(work, self, output_block, CLOSE_ESTIMATE, self->pivots);
+        self->pivots[i] = self->pivots[i] != 0 && isfinite(self->results[i]) ? self->results[i] : 0;
+    if (!status)
+        status = sum_output_block(work, self, output_block, CLOSE_ESTIMATE,
+                                  (efp_change){.pivots = self->pivots});
     *left = lanes.n;
     return status || self->sums.is_spoiled ? status : deliver_output_block(work, self, lanes, left);
+}
+
+/* Gives a scale to the `left` lanes whose squares may have underflowed, and counts them. */
+static size_t choose_scales(const job *work, worker *self, efp_lanes lanes, size_t left) {
+    const efp_operand *values = &work->input->operands[VALUES];
+    if (work->totals || !(is_spread(work) || work->formula.form == NORM) ||
+        work->formula.type != EFP_FLOAT64 || work->formula.is_complex ||
+        values->type != EFP_FLOAT64 || values->is_complex)
+        return 0;
+    const double *squares = self->sums.lane_sums.of[SQUARES].slots[0].high;
+    size_t count = 0;
+    memset(self->scales, 0, lanes.n * sizeof(double));
+    for (size_t i = 0; squares && i < left; i++) {
+        size_t lane = self->rounder.unproved[i];
+        if (!(fabs(squares[lane]) < TINY_SQUARES)) continue;
+        self->scales[lane] = SCALE;
+        count++;
+    }
+    return count;
+}
+
+/* Sums those lanes again at their scale, and takes them off the list. Scaling a result back may
+ * round it a second time, which gives the same as rounding once unless it lies on a midpoint.
+ * A value that the scale made infinite shows in the result. */
+static efp_status reduce_scaled(job *work, worker *self, const efp_cell *output_block,
+                                efp_lanes lanes, size_t *left) {
+    uint32_t *unproved = self->rounder.unproved;
+    uint32_t waiting[MAX_LANES];
+    memcpy(waiting, unproved, *left * sizeof *waiting);
+    size_t failed = 0;
+    efp_status status = sum_output_block(work, self, output_block, CLOSE_ESTIMATE,
+                                         (efp_change){.scales = self->scales});
+    if (!status)
+        status = efp_lane_sums_round(&self->sums.lane_sums, &self->rounder, &work->formula,
+                                     (efp_lanes){.n = lanes.n, .step = 1},
+                                     (efp_target){.values = (char *)self->results}, &failed);
+    if (status) return status;
+    for (size_t i = 0; i < failed; i++) self->scales[unproved[i]] = 0;
+    double to_units = 1 / (SCALE * DBL_TRUE_MIN) / (work->formula.form == VARIANCE ? SCALE : 1);
+    size_t count = *left;
+    *left = 0;
+    for (size_t i = 0; i < count; i++) {
+        size_t lane = waiting[i];
+        double units = self->scales[lane] != 0 ? self->results[lane] * to_units : NAN;
+        if (isfinite(units) && !signbit(units) &&
+            (units >= 0x1p52 || units - (double)(int64_t)units != 0.5)) {
+            store_float(work->target.values + efp_lane(lanes, lane) * sizeof(double), EFP_FLOAT64,
+                        units * DBL_TRUE_MIN);
+        } else {
+            unproved[(*left)++] = (uint32_t)lane;
+        }
+    }
+    return EFP_OK;
 }
 
 static void prefetch_outputs(const job *work, efp_lanes lanes) {
@@ -215,11 +274,21 @@ static efp_status reduce_output_block(void *context, void *member, size_t number
         if (work->loop == ALONG && !allows_estimates(self->accuracy))
             return reduce_in_digits(work, self, &output_block, 0);
         size_t left = 0;
-        efp_status status = sum_output_block(work, self, &output_block, self->accuracy, NULL);
+        efp_status status =
+            sum_output_block(work, self, &output_block, self->accuracy, (efp_change){0});
         if (!status) status = deliver_output_block(work, self, lanes, &left);
-        if (!status && are_many(work, left, lanes) && can_shift(work, self))
+        size_t tiny = status || left == 0 ? 0 : choose_scales(work, self, lanes, left);
+        bool retries = are_many(work, left - tiny, lanes); /* more accuracy is no help to those */
+        if (!status && retries && can_shift(work, self)) {
             status = reduce_about_means(work, self, &output_block, lanes, &left);
-        if (!status && are_many(work, left, lanes) && allows_estimates(self->accuracy)) continue;
+            tiny = status || self->sums.is_spoiled ? 0 : choose_scales(work, self, lanes, left);
+            retries = are_many(work, left - tiny, lanes);
+        }
+        if (!status && retries && allows_estimates(self->accuracy)) continue;
+        if (are_many(work, tiny, lanes)) {
+            self->patience = 0;
+            status = reduce_scaled(work, self, &output_block, lanes, &left);
+        }
         for (size_t i = 0; i < left && !status; i++)
             status = reduce_in_digits(work, self, &output_block, self->rounder.unproved[i]);
         return status ? status : efp_team_progress(&work->team, self, lanes.n);
