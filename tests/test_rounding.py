@@ -246,3 +246,16 @@ def test_values_whose_squares_underflow(name):
         turned = {key: value.T.copy() for key, value in options.items()}
         assert_same_bits(getattr(efp, name)(a.T.copy(), axis=1, **turned), expected)
     assert_same_bits(getattr(efp, name)(a[:, 70]), oracle.reduction(name, a[:, 70]))
+
+
+@pytest.mark.parametrize("stray", [1.0, 1e-200, np.inf, np.nan])
+@pytest.mark.parametrize("name", ["mean", "var"])
+def test_long_rows_that_share_their_weights(kernel, name, stray):
+    rng = np.random.default_rng(22)
+    a, weights = rng.standard_normal((3, 130)), rng.random(130)
+    a[1] += 1e12
+    weights[7] = stray
+    for where in True, weights < 0.9, a > 0:
+        expected = oracle.reduction(name, a, 1, weights=weights, where=where)
+        with tuned(kernel, size=1000):
+            assert_same_bits(getattr(efp, name)(a, 1, weights=weights, where=where), expected)

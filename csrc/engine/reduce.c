@@ -37,6 +37,8 @@ typedef struct {
     double results[MAX_LANES], pivots[MAX_LANES], scales[MAX_LANES];
     efp_thread_sums sums;
     void *pair_room;
+    bool knows_weight; /* the total that every output has, as two doubles */
+    double weight[2];
 } worker;
 
 typedef struct efp_reduction {
@@ -45,12 +47,12 @@ typedef struct efp_reduction {
     efp_totals *totals;
     efp_formula formula; /* unless there are totals */
     efp_target target;
-    efp_terms terms;
+    efp_terms terms, terms_but_weight;
     efp_loop loop;
     efp_accuracy first_accuracy;
     efp_offsets origin;
     size_t capacity;
-    bool shares_output_blocks, folds_rows;
+    bool shares_output_blocks, folds_rows, shares_weight;
     efp_team team;
     efp_walk output_blocks; /* the kept axes */
     efp_walk whole;         /* the reduced axes, for one output */
@@ -62,6 +64,7 @@ typedef struct {
     job *work;
     const efp_cell *output_block;
     efp_loop loop;
+    const efp_terms *terms;
     const efp_offsets *next; /* the start of the next output block */
 } pass;
 
@@ -102,14 +105,33 @@ static efp_status add_cell(void *context, void *self, size_t number) {
     bool is_added = efp_sweeps_pairs(work->input) &&
                     efp_add_pairs(sums, &work->terms, &cell, &ahead, ((worker *)self)->pair_room);
     if (!is_added && efp_panel_fetch(&sums->panel, &cell, &ahead))
-        status = efp_thread_sums_add(sums, &work->terms);
+        status = efp_thread_sums_add(sums, visit->terms);
     if (status) return status;
     return efp_team_progress(&work->team, self, sums->panel.size * (size_t)work->terms.count);
 }
 
+/* Gives an output the total weight of an earlier one, or keeps its own if that is exact. */
+static void share_weight(worker *self) {
+    efp_lane_sums *sums = &self->sums.lane_sums;
+    efp_balls weight = efp_lane_sums_slot(sums, WEIGHT_REAL, 0);
+    if (self->knows_weight) {
+        weight.high[0] = self->weight[0];
+        weight.low[0] = self->weight[1];
+        return;
+    }
+    self->weight[0] = weight.high[0];
+    self->weight[1] = weight.low[0];
+    self->knows_weight = weight.bound[0] == 0;
+    for (int kind = 0; kind < PLANES_PER_QUANTITY; kind++)
+        self->knows_weight &= !sums->of[WEIGHT_REAL].counts[kind];
+}
+
 static efp_status sum_output_block(job *work, worker *self, const efp_cell *output_block,
                                    efp_accuracy accuracy, efp_change change) {
-    pass visit = {work, output_block, accuracy == DEEP ? ALONG : work->loop, &self->next_block.at};
+    bool shares_weight = work->shares_weight && accuracy != DEEP;
+    pass visit = {work, output_block, accuracy == DEEP ? ALONG : work->loop,
+                  shares_weight && self->knows_weight ? &work->terms_but_weight : &work->terms,
+                  &self->next_block.at};
     size_t cells = visit.loop == ALONG ? work->whole.cells : work->steps.cells;
     size_t lanes = output_block->extent.columns;
     bool shared =
@@ -130,6 +152,7 @@ static efp_status sum_output_block(job *work, worker *self, const efp_cell *outp
             status = add_cell(&visit, self, number);
     }
     efp_thread_sums_close(sums, NULL);
+    if (shares_weight && !status && !sums->is_spoiled) share_weight(self);
     return status;
 }
 
@@ -370,6 +393,22 @@ static void plan_loops(job *work) {
         work->capacity = GREATEST(work->capacity, lanes * work->steps.size.columns);
 }
 
+/* Whether outputs that are summed one at a time all have the same weights, as the last term. */
+static bool shares_weight(const job *work) {
+    const efp_input *input = work->input;
+    const efp_operand *weights = &input->operands[WEIGHTS];
+    bool shares = weights->data && work->loop == ALONG && work->output_blocks.elements > 1 &&
+                  !has_two_streams(weights) && !input->operands[COVARIATE].data &&
+                  !input->skip_nan && !input->block_edges &&
+                  work->terms.list[work->terms.count - 1].quantity == WEIGHT_REAL;
+    for (int axis = 0; shares && axis < work->output_blocks.dimensions; axis++) {
+        const efp_offsets *stride = &work->output_blocks.axes[axis].stride;
+        shares = stride->of[WEIGHTS] == 0;
+        for (int m = 0; m < input->mask_count; m++) shares &= stride->of[FIRST_MASK + m] == 0;
+    }
+    return shares;
+}
+
 static efp_accuracy first_accuracy(const job *work) {
     if (work->totals || is_integer(work->formula.type)) return NO_ESTIMATE;
     /* Short sums are often ties, which no estimate proves. */
@@ -424,6 +463,11 @@ efp_status efp_reduction_create(const efp_engine *engine, const efp_input *input
     efp_walk_arrange(&work->whole, input, input->reduced, &work->origin);
     plan_loops(work);
     work->first_accuracy = first_accuracy(work);
+    work->shares_weight = shares_weight(work);
+    if (work->shares_weight) {
+        work->terms_but_weight = work->terms;
+        work->terms_but_weight.count--;
+    }
 
     size_t lanes = work->output_blocks.size.columns;
     double output_block_elements = (double)lanes * (double)work->whole.elements;
@@ -442,6 +486,8 @@ efp_status efp_reduction_create(const efp_engine *engine, const efp_input *input
 
 efp_status efp_reduction_run(efp_reduction *work, efp_target target) {
     work->target = target;
+    for (int t = 0; t < work->team.threads; t++)
+        ((worker *)work->team.workers[t])->knows_weight = false;
     return (work->shares_output_blocks ? efp_team_run_alone : efp_team_run)(
         &work->team, work->output_blocks.cells, reduce_output_block, work);
 }
