@@ -55,6 +55,8 @@ def draw_options(rng, name):
 @pytest.mark.parametrize("name", METHODS)
 @pytest.mark.parametrize("grouping", GROUPINGS)
 def test_like_xarray_and_exact(grouping, name, request):
+    if grouping == "resampler" and xr.__version__ == "2025.11.0":
+        pytest.skip("its own result loses the coordinates of the dimensions before time")
     rng = np.random.default_rng(list(request.node.name.encode()))
     data, group, options = draw_dataset(rng), GROUPINGS[grouping], draw_options(rng, name)
     dim = pick(rng, [None, None, None if grouping == "resampler" else ...])  # where xarray fails

@@ -92,7 +92,7 @@ def apply_between(
     if length < _JOINED_WINDOWS * (back + ahead + 1):
         return apply(first, length, None)
     shape = (*own.shape[:axis], length - first, *own.shape[axis + 1 :])
-    values = np.empty(shape, plan.dtype, "F" if np.isfortran(own.values.data) else "C")
+    values = np.empty(shape, plan.dtype, "F" if own.values.data.flags.fnc else "C")
     empty = np.empty_like(values, bool) if is_masked else None
     for start, stop in itertools.pairwise(sorted({first, back, length - ahead, length})):
         index = _along(axis, len(shape), start - first, stop - first)
