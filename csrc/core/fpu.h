@@ -14,9 +14,11 @@
 #if FLT_EVAL_METHOD == 2 || FLT_EVAL_METHOD < 0
 #error "efp needs doubles evaluated as doubles: do not use x87 arithmetic"
 #endif
-/* Intel's compiler departs from IEEE arithmetic unasked, so this overrules it. */
+/* Intel's compiler departs from IEEE arithmetic unasked, so this overrules it. Its code generator
+ * still reorders sums unless exceptions are strict too. */
 #ifdef __INTEL_LLVM_COMPILER
 #pragma float_control(precise, on)
+#pragma float_control(except, on)
 #pragma clang fp contract(off)
 #endif
 /* Clang defines no macro for -funsafe-math-optimizations, but rejects float_control under it. */
