@@ -1,4 +1,4 @@
-! efp beside plain Fortran at -O3, on two ranks. Each figure is the best of several repeats.
+! efp beside plain Fortran at -O3, on two ranks. Each figure is the best of many short repeats.
 ! docs/c-and-fortran.rst tells how to build it.
 module plain
     use, intrinsic :: iso_fortran_env, only: real64
@@ -30,7 +30,7 @@ program fortran
     use plain
     implicit none
 
-    integer, parameter :: halo = 4, nz = 75, repeats = 15
+    integer, parameter :: halo = 4, nz = 75, repeats = 100
     integer :: rank, ranks
     real(real64), volatile :: sink
     real(real64) :: best(2), started
@@ -41,11 +41,11 @@ program fortran
     if (ranks /= 2) error stop 'run this on two ranks'
     if (rank == 0) print '(a, t41, 4a10)', 'microseconds', 'plain', 'efp', 'ratio', 'target'
     call time_layers('layers of 360 x 180 x 75', 360, 180, 1, 1.0)
-    call time_layers('layers of 32 x 32 x 75', 32, 32, 20, 0.6)
-    call time_dot('dot of 1e2, with allreduce', 100, 2000, 0.4)
-    call time_dot('dot of 1e4, with allreduce', 10000, 200, 1.0)
-    call time_dot('dot of 1e6, with allreduce', 1000000, 3, 1.0)
-    call time_dot('dot of 1e2, one rank', 100, 2000)
+    call time_layers('layers of 32 x 32 x 75', 32, 32, 5, 0.6)
+    call time_dot('dot of 1e2, with allreduce', 100, 100, 0.4)
+    call time_dot('dot of 1e4, with allreduce', 10000, 40, 1.0)
+    call time_dot('dot of 1e6, with allreduce', 1000000, 1, 1.0)
+    call time_dot('dot of 1e2, one rank', 100, 100)
     call time_scalars()
     call time_allreduce()
     call MPI_Finalize()

@@ -164,7 +164,8 @@ void efp_exact_from_totals(efp_exact *exact, const efp_totals *totals, size_t in
 }
 
 efp_status efp_total_to_list(const efp_total *totals, size_t count, efp_totals **list) {
-    if (list) *list = NULL;
+    if (!list) return EFP_BAD_ARGUMENT;
+    *list = NULL;
     if (count > PTRDIFF_MAX / sizeof *totals) return EFP_BAD_COUNT;
     efp_status status = count > 0 && !totals ? EFP_BAD_ARGUMENT : efp_create(count, list);
     if (status) return status;

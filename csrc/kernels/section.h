@@ -49,9 +49,20 @@ EFP_INLINE ivec section_mask(const char *row, bool is_wide, size_t i, size_t n, 
     return (words & (is_last ? 0xff000000 : 0xff)) != 0;
 }
 
+/* Loads of a whole line that straddle two, as they do inside a halo, outrun the CPU's own prefetch.
+ */
+EFP_INLINE void prefetch_section(const char *row, size_t offset) {
+    enum { AHEAD = 2048 };
+    if (sizeof(vec) == CACHE_LINE)
+        __builtin_prefetch((const void *)((uintptr_t)row + offset + AHEAD));
+}
+
 /* Adds elements i to i + n. The last vector of a row is cut down to its `fresh` lanes. */
 EFP_INLINE void section_step(section_sums *sums, section_kind kind, section_row row, size_t i,
                              size_t n, bool is_last, ivec fresh) {
+    prefetch_section(row.x, i * sizeof(double));
+    if (kind.multiplies) prefetch_section(row.y, i * sizeof(double));
+    if (kind.mask_is_wide) prefetch_section(row.mask, i * WIDE_MASK);
     vec x = section_factor(row.x, kind.x_single, i, n);
     vec y = kind.multiplies ? section_factor(row.y, kind.y_single, i, n) : x;
     if (kind.masks || is_last) {

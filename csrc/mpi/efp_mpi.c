@@ -82,6 +82,7 @@ struct efp_request {
     double message[];
 };
 
+/* NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): the wait is in another call */
 efp_status efp_mpi_iallreduce(const efp_total *totals, size_t count, size_t capacity, MPI_Comm comm,
                               efp_request **request) {
     enum { USUAL_CAPACITY = 16 }; /* as in Python */
@@ -117,7 +118,6 @@ efp_status efp_mpi_wait(efp_request **request, efp_total *totals, size_t count) 
     if (!request || !*request) return EFP_BAD_ARGUMENT;
     efp_request *started = *request;
     efp_status status = started->own;
-    /* NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker) */
     if (!is_running() || MPI_Wait(&started->pending, MPI_STATUS_IGNORE)) status = EFP_COMM_FAILED;
     if (!status && count != started->count) status = EFP_BAD_COUNT;
     if (!status)
@@ -127,6 +127,7 @@ efp_status efp_mpi_wait(efp_request **request, efp_total *totals, size_t count) 
     *request = NULL;
     return status;
 }
+/* NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker) */
 
 MPI_Comm efp_mpi_comm(MPI_Fint comm) { return is_running() ? MPI_Comm_f2c(comm) : MPI_COMM_NULL; }
 

@@ -34,12 +34,12 @@ static bool is_kept(size_t i) { return i % 7 != 2 && i % 11 != 0; }
 static void check_section(const sample *x, const sample *w, size_t columns, ptrdiff_t spacing,
                           int mode) {
     size_t shape[] = {LAYERS, ROWS, columns};
-    size_t mask_bytes = (LAYERS * ROWS * columns - 1) * (size_t)spacing + 1;
+    size_t mask_bytes = (columns * LAYERS * ROWS - 1) * (size_t)spacing + 1;
     char *bytes = spacing ? memset(malloc(mask_bytes), 0x55, mask_bytes) : NULL;
     plain_sum expected[LAYERS] = {0};
     plain_sum whole = {0};
     int64_t kept = 0;
-    for (size_t i = 0; i < LAYERS * ROWS * columns; i++) {
+    for (size_t i = 0; i < columns * LAYERS * ROWS; i++) {
         if (bytes) bytes[i * (size_t)spacing] = (char)(is_kept(i) ? 1 + i % 128 : 0);
         if (bytes && !is_kept(i)) continue;
         size_t row = i / columns;
