@@ -66,7 +66,7 @@ def test_ids_as_users_hold_them():
         ({"by": [0, 1, 1], "groups": -1}, ValueError, "negative"),
         ({"by": [0, 1, 1], "groups": 2.0}, TypeError, "groups must be an integer"),
         ({"by": [0, 1, 1], "groups": 10**30}, ValueError, "too large"),
-        ({"by": [0, 1, 2**62]}, ValueError, "too large"),
+        ({"by": [0, 1, 2**62]}, ValueError, "too large|out of range"),
         ({"by": [0, 1, 1], "groups": 2**38}, MemoryError, "allocate"),
         ({"groups": 2}, TypeError, "needs by="),
         ({"by": [[0]], "axis": ()}, ValueError, "needs an axis"),
@@ -277,3 +277,15 @@ def test_a_census_of_chunks_of_unknown_size():
 def test_bad_histograms(call, error, words):
     with pytest.raises(error, match=words):
         call()
+
+
+def test_a_batch_is_added_to_its_own_groups_alone():
+    assert_same_bits(efp.Accumulator(3).add([1.0, 2], by=[0, 0]).value(), [3.0, 0, 0])
+    assert_same_bits(efp.Accumulator(3).add([1.0, 2], by=[-1, -1]).value(), [0.0, 0, 0])
+    climate = efp.Moments((3, 2)).add([[1.0, 2], [3, 4]], 0, by=[0, 0])
+    assert_same_bits(climate.mean(), [[2, 3], [np.nan] * 2, [np.nan] * 2])
+    kept = efp.Accumulator((2, 3, 1)).add(np.ones((2, 1, 4)), (1, 2), by=[[1] * 4], keepdims=True)
+    assert_same_bits(kept.value()[..., 0], [[0.0, 4, 0]] * 2)
+    for totals, options in [(efp.Accumulator(3), {"groups": 1}), (efp.Accumulator(), {})]:
+        with pytest.raises(ValueError, match="no axis of 1 groups"):
+            totals.add([1.0], by=[0], **options)

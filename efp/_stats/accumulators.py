@@ -71,14 +71,14 @@ class Accumulator(TotalsArray):
         skipna: bool = False,
         comm: Comm | None = None,
     ) -> Self:
-        """Add what :func:`accumulate` gives for these arguments, and return this accumulator."""
+        """Add what :func:`accumulate` gives for these arguments, and return this accumulator.
+
+        That broadcasts, but for the axis of groups: ``groups`` is this accumulator's length there.
+        """
         operation = _NANSUM if skipna else _SUM
-        return self._add_in_place(
-            keep_unrounded(
-                Accumulator, operation, a, axis, keepdims, where, weights, comm, by, groups
-            ),
-            1,
-        )
+        options = keepdims, where, weights, comm, by, groups
+        sums = keep_unrounded(Accumulator, operation, a, axis, *options, into=self._shape)
+        return self._add_in_place(sums, 1)
 
     def __sub__(self, other: Summand | Self) -> Self:
         return self._plus(other, -1)

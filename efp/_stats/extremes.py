@@ -254,7 +254,7 @@ def nanmax(
     where: Where = True,
     comm: Comm | None = None,
 ) -> Result:
-    """As :func:`max`, skipping NaN. An output that has only NaN is NaN."""
+    """As :func:`max`, skipping NaN. With only NaN an output is NaN, or masked if the input was."""
     return _extreme(_NANMAX, a, axis, keepdims, where, comm)
 
 

@@ -143,6 +143,7 @@ def _count_groups(ids: Array, groups: int | None, ranks: AnyRanks) -> int:
         return groups
     largest = largest_id(ids)
     if groups is None:
+        check_room(largest + 1)
         return int(ranks.maximum("the number of groups", [float(largest)])[0]) + 1
     _check_fits(largest, groups)
     return groups

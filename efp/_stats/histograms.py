@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import math
 from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
@@ -139,7 +140,7 @@ def _describe_edges(edges: Array) -> str:
     edges = edges + 0  # native, and with one zero
     return (
         f"{edges.dtype.name} edges {edges[:1].tolist()} to {edges[-1:].tolist()}, "
-        f"all of {edges.tobytes().hex()}"
+        f"digest {hashlib.blake2b(edges.tobytes(), digest_size=8).hexdigest()}"
     )
 
 

@@ -42,12 +42,14 @@ class Moments(TotalsArray):
         skipna: bool = False,
         comm: Comm | None = None,
     ) -> Self:
-        """Merge in what :func:`moments` gives for these arguments, and return these moments."""
+        """Merge in what :func:`moments` gives for these arguments, and return these moments.
+
+        That broadcasts, but for the axis of groups: ``groups`` is these moments' length there.
+        """
         operation = _NANMOMENTS if skipna else _MOMENTS
-        return self._add_in_place(
-            keep_unrounded(Moments, operation, a, axis, keepdims, where, weights, comm, by, groups),
-            1,
-        )
+        options = keepdims, where, weights, comm, by, groups
+        own = keep_unrounded(Moments, operation, a, axis, *options, into=self._shape)
+        return self._add_in_place(own, 1)
 
     def mean(self, *, dtype: DTypeLike | None = None) -> Result:
         """The weighted mean, rounded once."""

@@ -7,13 +7,13 @@ import numpy as np
 from .. import _core
 from .._operands.inputs import Inputs, read
 from .._operation import Operation, describe, flagged
-from .._plan import Layout, reduced_layout
+from .._plan import Layout, reduced_layout, result_shape
 from .._ranks import ranks_of
 from .._run import run, run_plain
-from .._totals.array import TotalsArray
+from .._totals.array import TotalsArray, check_broadcasts
 from .._totals.partial import PartialTotals
 from .._typing import ArrayLike, Axis, Comm, Shape, Where
-from .grouped_plan import with_groups
+from .grouped_plan import Grouped, with_groups
 from .reduction_plan import refuse_ambiguous_weights
 
 _Totals = TypeVar("_Totals", bound=TotalsArray)
@@ -45,6 +45,13 @@ class Unrounded(NamedTuple):
         return self.kind._wrap(partial.totals, partial.shape, partial.dtype.kind == "c")
 
 
+def _groups_of(into: Shape, plan: Unrounded) -> int | None:
+    """The length of the axis that the groups would be added to."""
+    grouped = Grouped(plan, None, False)
+    place = grouped.axis - len(grouped.layout)
+    return into[place] if -place <= len(into) else None
+
+
 def keep_unrounded(
     kind: type[_Totals],
     operation: Operation,
@@ -57,7 +64,9 @@ def keep_unrounded(
     by: ArrayLike | None = None,
     groups: int | None = None,
     may_delay: bool = False,
+    into: Shape | None = None,
 ) -> _Totals:
+    """``into`` is the shape of the totals that these will be added to."""
     if by is groups is None and (
         plain := run_plain(operation, a, axis, keepdims, where, weights, comm)
     ):
@@ -71,8 +80,13 @@ def keep_unrounded(
             reduced_layout(ndim, axes, keepdims),
         )
         plan = Unrounded(kind, operation, axes, keepdims, layout)
-        grouped, inputs = with_groups(plan, inputs, ranks, by, groups)
+        room = _groups_of(into, plan) if into is not None and by is not None else None
+        grouped, inputs = with_groups(plan, inputs, ranks, by, room if groups is None else groups)
         if inputs.is_lazy and not may_delay:
             raise inputs.lazy_refusal()
+        if into is not None:  # here, where the other ranks hear of it
+            if isinstance(grouped, Grouped) and grouped.groups != room:
+                raise ValueError(f"totals of shape {into} have no axis of {grouped.groups} groups")
+            check_broadcasts(result_shape(grouped.layout, inputs.shape), into)
         totals: _Totals = run(grouped, inputs, ranks)
         return totals

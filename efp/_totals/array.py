@@ -24,6 +24,11 @@ Summand: TypeAlias = ArrayLike | Fraction
 _TABLE_EDGE = 5  # totals that a notebook shows at each end
 
 
+def check_broadcasts(shape: tuple[int, ...], to: tuple[int, ...]) -> None:
+    if broadcast_shapes(to, shape) != to:
+        raise ValueError(f"totals of shape {shape} do not broadcast to shape {to}")
+
+
 class _Origin(NamedTuple):
     """Where ``whole[index]`` came from, and what has been added to it since."""
 
@@ -130,8 +135,7 @@ class TotalsArray:
         """The state broadcast to ``shape``; not a copy if that is its own."""
         if shape == self._shape:
             return self._state
-        if broadcast_shapes(shape, self._shape) != shape:
-            raise ValueError(f"totals of shape {self._shape} do not broadcast to shape {shape}")
+        check_broadcasts(self._shape, shape)
         return self._gather(np.broadcast_to(positions_of(self._shape, ()), shape))._state
 
     def _common_shape(self, other: "TotalsArray") -> tuple[int, ...]:

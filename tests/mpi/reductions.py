@@ -97,6 +97,15 @@ def check_windows_settle_dtypes_and_options(comm):
             efp.moving_sum([0.5] if comm.rank else [2**53 + 1], 2, **options)
 
 
+def check_an_add_that_fits_only_some_ranks_changes_none(comm):
+    for kind in (efp.Accumulator, efp.Moments):
+        totals = kind(2 + comm.rank)
+        if comm.size > 1:
+            with pytest.raises(ValueError if comm.rank else efp.RankError):
+                totals.add(np.ones((4, 2)), 0, comm=comm)
+            assert totals.to_bytes() == kind(2 + comm.rank).to_bytes()
+
+
 def check_cumsum_follows_rank_order(comm):
     ones = np.ones((2, 2))
     ones[0, 0] = np.nan if comm.rank == 0 else 1
