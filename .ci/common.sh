@@ -50,9 +50,10 @@ c_tests() {
 
 # Builds the package with the sanitizer flags $2 in $OUT/$1, from the objects of the C tests, and
 # defines `sanitized` as a Python that has the runtime $3 and imports that package. The step then
-# goes on in tests/. It is built with -O1, since -O3 takes far longer to instrument.
+# goes on in tests/. Forced inlining is off, since instrumenting every copy takes ten times as long.
 use_sanitized_package() {
-    local build=$OUT/$1 flags="-O1 -g1 -fPIC -ffp-contract=off -w $2" sources
+    local build=$OUT/$1 sources
+    local flags="-O1 -g1 -Dalways_inline=unused -fPIC -ffp-contract=off -w $2"
     c_tests "$1" CC=gcc CFLAGS="$flags" "$build/test_core"
     rm -rf "$build/efp"
     git ls-files -z efp | xargs -0 cp --parents -t "$build"
