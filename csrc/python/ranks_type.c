@@ -34,6 +34,7 @@ typedef struct {
     Py_ssize_t size;
     int depth; /* of `with` blocks: one call may be made of others */
     bool is_awaited;
+    const PyFrameObject *outermost; /* the frame of the first `with` block; only compared */
 } RanksObject;
 
 static PyObject *view_of(const void *data, size_t length, int type) {
@@ -277,13 +278,20 @@ bool ranks_leave(PyObject *ranks, bool failed) {
     return agreed;
 }
 
-static PyObject *enter(PyObject *self, PyObject *Py_UNUSED(args)) {
-    ranks_enter(self);
-    return Py_NewRef(self);
+/* From 3.14, Python may raise between __enter__ and the block, and then calls no __exit__. So the
+ * outermost block, when it fails, ends those inside it too. */
+static PyObject *enter(PyObject *object, PyObject *Py_UNUSED(args)) {
+    RanksObject *self = (RanksObject *)object;
+    if (Py_Version >= 0x030E0000 && self->depth == 0) self->outermost = PyEval_GetFrame();
+    ranks_enter(object);
+    return Py_NewRef(object);
 }
 
-static PyObject *leave(PyObject *self, PyObject *const *args, Py_ssize_t count) {
-    return ranks_leave(self, count == 0 || args[0] != Py_None) ? Py_NewRef(Py_None) : NULL;
+static PyObject *leave(PyObject *object, PyObject *const *args, Py_ssize_t count) {
+    RanksObject *self = (RanksObject *)object;
+    bool failed = count == 0 || args[0] != Py_None;
+    if (failed && self->outermost && self->outermost == PyEval_GetFrame()) self->depth = 1;
+    return ranks_leave(object, failed) ? Py_NewRef(Py_None) : NULL;
 }
 
 /* What a method without arguments returns, or -1 after a failure. */
