@@ -82,6 +82,9 @@ static void *with_large_pages(const efp_group_table *table, char *memory, size_t
     for (; at < bytes && !efp_team_progress(plan->team, table->worker, LARGE_PAGE);
          at += LARGE_PAGE)
         ((volatile char *)memory)[at] = 0;
+#else
+    (void)table;
+    (void)bytes;
 #endif
     return memory;
 }

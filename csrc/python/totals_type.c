@@ -389,7 +389,7 @@ static PyObject *to_transport(PyObject *self, PyObject *args) {
 static PyObject *from_bytes(PyObject *Py_UNUSED(module), PyObject *args) {
     Py_buffer data;
     if (!PyArg_ParseTuple(args, "y*", &data)) return NULL;
-    efp_bytes_header header;
+    efp_bytes_header header = {0};
     efp_totals *totals = NULL;
     engine_call call;
     efp_status status =
