@@ -101,6 +101,7 @@ int main(int argc, char **argv) {
     check_totals(rank);
     MPI_Finalize();
     check_refused(MPI_COMM_WORLD, EFP_COMM_FAILED);
-    puts("passed");
+    /* One write: MPICH turns buffering off, and puts would send the newline apart. */
+    (void)fputs("passed\n", stdout);
     return 0;
 }
