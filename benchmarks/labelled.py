@@ -6,7 +6,6 @@ The field is monthly float32 on a one-degree grid, with land as NaN. Everything 
 import argparse
 import functools
 from concurrent.futures import ProcessPoolExecutor
-from pathlib import Path
 
 import timing
 
@@ -95,11 +94,6 @@ def compare(title, field, cases):
     return chosen
 
 
-def resident_bytes(field):
-    lines = Path("/proc/self/status").read_text().splitlines()
-    return next(1024 * int(line.split()[1]) for line in lines if line.startswith(field))
-
-
 def peak_megabytes(label, backend, steps, chunk):
     """This process's growth, on data that is made as it is needed and a result that is dropped."""
 
@@ -111,10 +105,7 @@ def peak_megabytes(label, backend, steps, chunk):
             CASES[label](field if backend else field.efp).data.max().compute()
 
     run(max(24, chunk))
-    Path("/proc/self/clear_refs").write_text("5")  # resets the peak
-    before = resident_bytes("VmRSS")
-    run(steps)
-    return (resident_bytes("VmHWM") - before) / 1e6
+    return timing.peak_growth(functools.partial(run, steps)) / 1e6
 
 
 def compare_memory(backends, steps, chunk):

@@ -38,6 +38,20 @@ def race(calls, budget=0.25):
     return best
 
 
+def _resident_bytes(field):
+    lines = Path("/proc/self/status").read_text().splitlines()
+    return next(1024 * int(line.split()[1]) for line in lines if line.startswith(field))
+
+
+def peak_growth(call):
+    """The most bytes by which this process grows during the call. It needs Linux and glibc."""
+    ctypes.CDLL(None).malloc_trim(0)  # or the call could reuse freed pages unseen
+    Path("/proc/self/clear_refs").write_text("5")  # resets the peak
+    before = _resident_bytes("VmRSS")
+    call()
+    return _resident_bytes("VmHWM") - before
+
+
 @functools.cache
 def _reader():
     with tempfile.TemporaryDirectory() as folder:

@@ -19,6 +19,8 @@ enum {
     SHARED_OUTPUT_BLOCK = 1 << 22, /* elements from which the threads share each output block */
     BEYOND_CACHE = 1 << 22,        /* bytes from which an input is taken to come from memory */
     STREAM_AHEAD = 1536,           /* bytes in each stream: less starves Zen 5, 2 KiB slows Zen 2 */
+    LOADING_COST = 3,              /* of an element that is not read in place, beside one that is */
+    ROUNDING_COST = 8,             /* and of an output */
     DEEP_COST = 32,    /* of an element of one lane in digits, beside one of an output block */
     DEEP_START = 2048, /* and of starting on that lane */
     PATIENCE = 16      /* output blocks that go straight to the accuracy that the last one needed */
@@ -52,6 +54,7 @@ typedef struct efp_reduction {
     efp_accuracy first_accuracy;
     efp_offsets origin;
     size_t capacity;
+    double output_cost; /* in elements of a plain sum */
     bool shares_output_blocks, folds_rows, shares_weight;
     efp_team team;
     efp_walk output_blocks; /* the kept axes */
@@ -134,9 +137,8 @@ static efp_status sum_output_block(job *work, worker *self, const efp_cell *outp
                   &self->next_block.at};
     size_t cells = visit.loop == ALONG ? work->whole.cells : work->steps.cells;
     size_t lanes = output_block->extent.columns;
-    bool shared =
-        work->shares_output_blocks &&
-        efp_threads_for(work->team.engine, (double)lanes * (double)work->whole.elements) > 1;
+    bool shared = work->shares_output_blocks &&
+                  efp_threads_for(work->team.engine, (double)lanes * work->output_cost) > 1;
     efp_thread_sums *sums = &self->sums;
     efp_status status = EFP_OK;
     efp_thread_sums_reset(sums, accuracy, visit.loop, lanes, change);
@@ -419,6 +421,14 @@ static efp_accuracy first_accuracy(const job *work) {
     return work->formula.type == EFP_FLOAT64 || cancels ? CLOSE_ESTIMATE : ROUGH_ESTIMATE;
 }
 
+static double output_cost(const job *work) {
+    const efp_axis *inner =
+        &(work->loop == BY_COLUMN ? &work->output_blocks : &work->whole)->axes[0];
+    int sweeps = work->terms.has_products ? work->terms.count + 1 : 1;
+    return ((double)work->whole.elements + ROUNDING_COST) * sweeps *
+           (is_direct(work, inner) ? 1 : LOADING_COST);
+}
+
 static size_t rows_bytes(const job *work) {
     return work->totals ? efp_rows_bytes(work->output_blocks.size.columns) : 0;
 }
@@ -471,8 +481,8 @@ efp_status efp_reduction_create(const efp_engine *engine, const efp_input *input
 
     size_t lanes = work->output_blocks.size.columns;
     double output_block_elements = (double)lanes * (double)work->whole.elements;
-    int threads =
-        efp_threads_for(engine, output_block_elements * (double)work->output_blocks.cells);
+    work->output_cost = output_cost(work);
+    int threads = efp_threads_for(engine, work->output_cost * (double)work->output_blocks.elements);
     work->shares_output_blocks =
         threads > 1 &&
         (output_block_elements >= (double)efp_piece_size(engine, SHARED_OUTPUT_BLOCK, 256) ||

@@ -26,7 +26,7 @@ typedef struct {
     void *workers[MAX_THREADS]; /* the first is the calling thread's */
 } efp_team;
 
-/* How many threads `elements` would repay. */
+/* How many threads are repaid by work that takes as long as a plain sum of `elements`. */
 int efp_threads_for(const efp_engine *engine, double elements);
 
 /* Makes up to `threads` workers, and fails only if it can make none. Destroy the team either way.

@@ -7,7 +7,7 @@
 #include "../core/bytes.h"
 #include "../core/exchange.h"
 
-enum { RELEASE_WORK = 1 << 14, THREAD_WORK = 1 << 21 };
+enum { RELEASE_WORK = 1 << 14, THREAD_WORK = 1 << 19 };
 
 efp_engine default_engine;
 static PyObject *count_threads; /* asked before each large call */
