@@ -3,12 +3,18 @@
 Prints each row's speed as a ratio to NumPy (or to the interface's own method) and to the fastest
 peer in the same run, worst first. Collectives and ``comm=`` are in collectives.py.
 
-python benchmarks/wide.py [--rows 400] [--largest 1e8] [--field FILE.npy] [--plot FILE.png]
+python benchmarks/wide.py [--seed N] [--largest 1e8] [--field FILE.npy] [--plot FILE.png] [PATTERN]
+python benchmarks/wide.py --seconds 60 --largest 3e6     # a quick run
+python benchmarks/wide.py --seed N --rows 1              # row N again, given the same limits
 """
 
 import argparse
+import itertools
 import math
+import re
+import secrets
 import statistics
+import time
 from functools import partial
 from typing import NamedTuple
 
@@ -17,6 +23,7 @@ from timing import exact_peer, plain_read, race
 # isort: split
 import bottleneck
 import dask.array
+import flox
 import numbagg
 import numpy as np
 import xarray
@@ -56,6 +63,8 @@ DATA = {
     ),
     "cancelling": _cancelling,
 }
+EXTREME_DATA = ("decaying",)  # over hundreds of decades; the other kinds are ordinary
+LARGE = 10**4  # elements from which a call's overhead no longer decides
 LAYOUTS = {
     "C": lambda x: x,
     "Fortran": lambda x: x.T.copy().T,
@@ -98,9 +107,14 @@ def product(name, x, axis, rng):
     if name == "dot":
         x, w = x.ravel(), w.ravel()
     along = -1 if axis is None else axis
+
+    def weighted_std():
+        return np.sqrt(np.average((x - np.average(x, axis, w, keepdims=True)) ** 2, axis, w))
+
     pairs = {
         "weighted sum": (lambda: efp.sum(x, axis, weights=w), lambda: (x * w).sum(axis)),
         "average": (lambda: efp.average(x, axis, w), lambda: np.average(x, axis, w)),
+        "weighted std": (lambda: efp.std(x, axis, weights=w), weighted_std),
         "dot": (lambda: efp.dot(x, w), lambda: (np.ma if np.ma.isMA(x) else np).dot(x, w)),
         "vecdot": (lambda: efp.vecdot(x, w, axis=along), lambda: np.vecdot(x, w, axis=along)),
         "weighted cumsum": (lambda: efp.cumsum(x, axis, weights=w), lambda: np.cumsum(x * w, axis)),
@@ -144,15 +158,21 @@ def paired(name, x, axis, rng):
 
 def extreme(name, x, axis, rng):
     x = np.ma.filled(x, np.nan) if name.startswith("nan") else x
-    return {m.__name__: partial(getattr(m, name), x, axis) for m in (efp, np)}
+    modules = [efp, np]
+    if name.startswith("nan") and x.dtype.isnative:
+        modules += [bottleneck, numbagg]
+    return {m.__name__: partial(getattr(m, name), x, axis=axis) for m in modules}
+
+
+def joint(name, x, axis, rng):
+    x = np.ma.filled(x, np.nan).ravel()
+    sample, ranges = [x, x[::-1], np.roll(x, 1)], [(-3, 300), (-3, 3), (-3, 3)]
+    arguments = (*sample[:2], 30, ranges[:2]) if name == "histogram2d" else (sample, 10, ranges)
+    return {m.__name__: partial(getattr(m, name), *arguments, weights=x) for m in (efp, np)}
 
 
 def by_ids(name, x, axis, rng):
     """Ids along one axis, in runs or shuffled, against a loop over the groups."""
-    if name == "histogram2d":
-        x = np.ma.filled(x, np.nan).ravel()
-        bins = 30, [(-3, 300), (-3, 3)]
-        return {m.__name__: partial(m.histogram2d, x, x[::-1], *bins, weights=x) for m in (efp, np)}
     name, x, axis = name.split()[0], np.ma.filled(x, np.nan), axis or 0
     groups = min(12, x.shape[axis])
     ids = rng.permutation(x.shape[axis]) % groups
@@ -166,6 +186,8 @@ def by_ids(name, x, axis, rng):
     if x.dtype.isnative:
         options = {"axis": axis, "num_labels": groups} | ({"ddof": 0} if name == "nanstd" else {})
         calls["numbagg"] = partial(getattr(numbagg, f"group_{name}"), x, ids, **options)
+        options = {"func": name, "expected_groups": np.arange(groups), "engine": "flox"}
+        calls["flox"] = partial(flox.groupby_reduce, np.moveaxis(x, axis, -1), ids, **options)
     return calls
 
 
@@ -191,15 +213,37 @@ def moving(name, x, axis, rng):
     return calls
 
 
-def through(name, x, axis, rng):
-    interface, name = name.split()
-    x = np.ma.filled(x, np.nan)
-    if interface == "xarray":
-        field, dim = xarray.DataArray(x), None if axis is None else f"dim_{axis}"
-        return {
-            "efp": partial(getattr(field.efp, name), dim),
-            "numpy": partial(getattr(field, name), dim),
-        }
+def labelled(name, x, axis, rng):
+    """The accessor against xarray on NumPy alone, and with all of its faster back ends."""
+    name, field = name.split()[1], xarray.DataArray(np.ma.filled(x, np.nan))
+    dim, length = f"dim_{axis or 0}", x.shape[axis or 0]
+    if name == "resample":  # at most 120 bins, since xarray alone loops over them
+        field[dim] = np.datetime64("2000-01-01", "s") + np.arange(length) * 86400
+    days = f"{max(2, length // 120)}D"
+    months = xarray.DataArray(np.arange(length) % 12, dims=dim, name="month")
+    weights = xarray.DataArray(rng.random(length) + 0.1, dims=dim)
+    dims = None if axis is None else dim
+    method = {
+        "groupby": lambda of: of.groupby(months).mean(),
+        "resample": lambda of: of.resample({dim: days}).mean(),
+        "coarsen": lambda of: of.coarsen({dim: min(4, length)}, boundary="trim").mean(),
+        "rolling": lambda of: of.rolling({dim: min(13, length)}).mean(),
+        "weighted": lambda of: of.weighted(weights).mean(dims),
+        "cumsum": lambda of: of.cumsum(dim),
+    }.get(name, lambda of: getattr(of, name)(dims))
+
+    def by_xarray(is_on):
+        with xarray.set_options(use_flox=is_on, use_numbagg=is_on, use_bottleneck=is_on):
+            return method(field)
+
+    calls = {"efp": partial(method, field.efp), "numpy": partial(by_xarray, False)}
+    return calls | ({"back ends": partial(by_xarray, True)} if x.dtype.isnative else {})
+
+
+def chunked(name, x, axis, rng):
+    name, x = name.split()[1], np.ma.filled(x, np.nan)
+    if name == "cumsum":  # Dask's own would flatten the array into tiny chunks
+        axis = axis or 0
     lazy = dask.array.from_array(
         x, chunks=(max(1, x.shape[0] * 2**22 // x.size), *x.shape[1:]), name=False
     )
@@ -213,16 +257,18 @@ FUNCTIONS = [
     *[(reduction, name) for name in ("sum", "sum", "sum", "mean", "var", "std")],
     *[(reduction, name) for name in ("nansum", "nanmean", "nanvar", "nanstd")],
     *[(product, name) for name in ("weighted sum", "average", "dot", "vecdot", "norm")],
-    (product, "weighted cumsum"),
+    *[(product, name) for name in ("weighted std", "weighted cumsum")],
     *[(cumulative, name) for name in ("cumsum", "nancumsum")],
     *[(kept, name) for name in ("accumulate", "moments")],
     *[(grouped, name) for name in ("bincount", "histogram")],
     *[(paired, name) for name in ("covariance", "correlation", "linear_regression")],
-    *[(extreme, name) for name in ("max", "nanmin")],
-    *[(by_ids, name) for name in ("nansum by", "nanmean by", "nanstd by", "histogram2d")],
+    *[(extreme, name) for name in ("min", "max", "nanmin", "nanmax")],
+    *[(by_ids, name) for name in ("nansum by", "nanmean by", "nanstd by")],
+    *[(joint, name) for name in ("histogram2d", "histogramdd")],
     *[(moving, name) for name in ("moving_sum", "moving_mean", "moving_var", "moving_std")],
-    *[(through, name) for name in ("xarray mean", "xarray std", "dask sum", "dask nanmean")],
-    (through, "dask cumsum"),
+    *[(labelled, f"xarray {name}") for name in ("mean", "std", "cumsum", "weighted")],
+    *[(labelled, f"xarray {name}") for name in ("groupby", "resample", "coarsen", "rolling")],
+    *[(chunked, f"dask {name}") for name in ("sum", "nanmean", "cumsum")],
 ]
 
 
@@ -231,6 +277,7 @@ class Row(NamedTuple):
     to_numpy: float
     function: str
     size: int
+    is_ordinary: bool
     text: str
     ratios: dict
 
@@ -240,23 +287,23 @@ def draw_shape(rng, size):
     return tuple(max(2, round(n)) for n in lengths)
 
 
-def measure(seed, largest):
+def measure(seed, options):
     rng = np.random.default_rng(seed)
     family, name = FUNCTIONS[seed % len(FUNCTIONS)]
-    shape = draw_shape(rng, 10 ** rng.uniform(1, math.log10(largest)))
+    shape = draw_shape(rng, 10 ** rng.uniform(*np.log10([options.smallest, options.largest])))
     dtype, kind = rng.choice(["float32", "float64"]), rng.choice(list(DATA))
     layout = rng.choice(["C"] * 4 + list(LAYOUTS))
     axis = None if len(shape) == 1 or rng.random() < 0.25 else int(rng.integers(len(shape)))
     x = LAYOUTS[layout](
         DATA[kind](rng, rng.standard_normal(math.prod(shape), dtype)).reshape(shape)
     )
-    seconds = race(family(name, x, axis, rng), budget=0.04)
+    seconds = race(family(name, x, axis, rng), budget=0.005 if options.seconds else 0.04)
     own = seconds.pop("efp")
-    ratios = {peer: time / own for peer, time in seconds.items()}
+    ratios = {peer: theirs / own for peer, theirs in seconds.items()}
     fastest = min(ratio for peer, ratio in ratios.items() if peer not in ("read", "xsum"))
-    text = f"{seed:4} {name:18}{dtype:8}{shape!s:20}axis {axis!s:5}{layout:12}{kind:18}"
+    text = f"{seed:7} {name:18}{dtype:8}{shape!s:20}axis {axis!s:5}{layout:12}{kind:18}"
     text += f"{own / x.size * 1e9:9.2f} ns"
-    return Row(fastest, ratios["numpy"], name, x.size, text, ratios)
+    return Row(fastest, ratios["numpy"], name, x.size, kind not in EXTREME_DATA, text, ratios)
 
 
 def summarize(rows):
@@ -266,12 +313,37 @@ def summarize(rows):
         chosen = [row for row in rows if name in (row.function, "all")]
         columns = [[row.to_numpy for row in chosen], [row.to_fastest for row in chosen]]
         cells = (f"{statistics.geometric_mean(c):11.2f} ({min(c):.2f})" for c in columns if c)
-        print(f"{name:18}{len(chosen):5}{''.join(cells)}")
-    print(f"rows below 0.7 of NumPy: {sum(row.to_numpy < 0.7 for row in rows)}")
+        if chosen:
+            print(f"{name:18}{len(chosen):5}{''.join(cells)}")
     sums = [row for row in rows if "read" in row.ratios]
     met = sum(row.to_numpy >= 2 or row.ratios["read"] >= 1 / 1.1 for row in sums)
     print(f"sums at twice NumPy or within 10% of a plain read: {met} of {len(sums)}")
     print(f"worst sum beside xsum: {min(row.ratios.get('xsum', math.inf) for row in rows):.2f}")
+
+
+def judge(rows):
+    large = [row for row in rows if row.size >= LARGE]
+    print(f"\n{'geometric mean':46}{'rows':>5}{'ratio':>7}{'target':>7}")
+    for label, ratios, target in [
+        ("to NumPy", [row.to_numpy for row in rows], 3 if _core.kernel() == "avx512" else 2),
+        ("to NumPy, from 1e4 elements", [row.to_numpy for row in large], ""),
+        ("to the fastest peer", [row.to_fastest for row in rows], ""),
+        ("to the fastest peer, from 1e4 elements", [row.to_fastest for row in large], 2),
+    ]:
+        if ratios:
+            print(f"{label:46}{len(ratios):5}{statistics.geometric_mean(ratios):7.2f}{target:>7}")
+    ordinary = [row for row in large if row.is_ordinary]
+    slow = [row for row in ordinary if row.to_numpy < 0.7 or row.to_fastest < 0.5]
+    print(
+        "\nordinary rows from 1e4 elements below 0.7 of NumPy or 0.5 of the fastest peer:",
+        f"{len(slow)} of {len(ordinary)} (target 0)",
+    )
+    show(slow)
+
+
+def show(rows):
+    for row in rows:
+        print(row.text, *(f" {peer} {ratio:.2f}" for peer, ratio in row.ratios.items()))
 
 
 def plot(rows, path):
@@ -291,12 +363,18 @@ def plot(rows, path):
         paired: "two variables",
         extreme: "extremes",
         moving: "moving windows",
-        through: "xarray, Dask",
+        joint: "joint histograms",
+        labelled: "xarray",
+        chunked: "Dask",
     }
-    for family, label in labels.items():
+    for (family, label), marker in zip(labels.items(), itertools.cycle("os^")):
         chosen = [row for row in rows if (family, row.function) in FUNCTIONS]
         axes.scatter(
-            [row.size for row in chosen], [row.to_numpy for row in chosen], 12, label=label
+            [row.size for row in chosen],
+            [row.to_numpy for row in chosen],
+            12,
+            marker=marker,
+            label=label,
         )
     axes.axhline(1, color="black", linewidth=0.8)
     axes.axhline(2, color="black", linewidth=0.8, linestyle=":")
@@ -308,8 +386,13 @@ def plot(rows, path):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("pattern", nargs="?", default="", help="of the functions to time")
     parser.add_argument("--rows", type=int, default=15 * len(FUNCTIONS))
-    parser.add_argument("--seed", type=int, default=0, help="of the first row")
+    parser.add_argument("--seconds", type=float, help="time briefly, and stop after so long")
+    parser.add_argument(
+        "--seed", type=int, default=secrets.randbelow(10**6), help="of the first row"
+    )
+    parser.add_argument("--smallest", type=float, default=10)
     parser.add_argument("--largest", type=float, default=1e8)
     parser.add_argument("--field", help="a .npy file of real data, which is tiled to size")
     parser.add_argument("--plot")
@@ -317,11 +400,17 @@ def main():
     if options.field:
         field = np.load(options.field).ravel()
         DATA["real field"] = lambda rng, x: np.resize(field.astype(x.dtype), x.size)
-    seeds = range(options.seed, options.seed + options.rows)
-    rows = sorted(measure(seed, options.largest) for seed in seeds)
-    for row in rows:
-        print(row.text, *(f" {peer} {ratio:.2f}" for peer, ratio in row.ratios.items()))
+    print(f"first seed {options.seed}", flush=True)
+    rows, end = [], time.monotonic() + (options.seconds or math.inf)
+    for seed in range(options.seed, options.seed + options.rows):
+        if re.search(options.pattern, FUNCTIONS[seed % len(FUNCTIONS)][1]):
+            rows.append(measure(seed, options))
+        if time.monotonic() > end:
+            break
+    rows.sort()
+    show(rows)
     summarize(rows)
+    judge(rows)
     if options.plot:
         plot(rows, options.plot)
 
