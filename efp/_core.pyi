@@ -255,6 +255,9 @@ class Ranks:
     ) -> _T:
         """Agree, then make one of mpi4py's own calls, with no chance of an interrupt between."""
 
+fmax: np.ufunc
+fmin: np.ufunc
+
 def array_is_large(elements: int, ranks: int, /) -> bool: ...
 def pack_iallreduce(
     totals: Totals | None, call: str, capacity: int = ..., /

@@ -55,3 +55,14 @@ def test_more_elements_than_a_block(axis):
     where = np.arange(300)[:, None] % 7 > 0 if axis in (None, 1) else True
     expected = np.fmax.reduce(a, axis, where=where, initial=np.nan)
     assert_same_bits(efp.nanmax(a, axis, where=where), expected)
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+@pytest.mark.parametrize("step", [1, -1, 3, -3])
+def test_the_extreme_at_every_place_among_nans(dtype, step):
+    a = np.eye(75, dtype=dtype) * 5 - 1
+    a[(a < 0) & (np.random.default_rng(1).random(a.shape) < 0.5)] = np.nan
+    a = np.repeat(a, abs(step), 1)[:, ::step]
+    for axis in (0, 1):
+        assert_same_bits(efp.nanmax(a, axis), np.full(75, 4, dtype))
+        assert_same_bits(efp.nanmin(-a, axis), np.full(75, -4, dtype))

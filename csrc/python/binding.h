@@ -33,6 +33,10 @@ static inline efp_form form_of(int operation) {
     return (efp_form)__builtin_ctz((unsigned)operation | SKIP_NAN);
 }
 
+/* extremes.c */
+
+bool add_extremes(PyObject *module);
+
 /* module.c */
 
 /* Only the import and tests set this, while no other thread is in a call. */

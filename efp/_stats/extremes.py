@@ -14,9 +14,8 @@ from .._operands.convert import Operand
 from .._operands.inputs import Inputs, read
 from .._operation import Operation
 from .._plan import Layout, reduced_layout
-from .._ranks import Ranks, ranks_of
+from .._ranks import ALONE, Ranks, ranks_of
 from .._run import run
-from .._run.slabs import cut_slabs
 from .._shapes import reduced_shape
 from .._typing import (
     Array,
@@ -33,8 +32,8 @@ from .._typing import (
 
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
+_PLAIN_DTYPES = np.dtype(np.float64), np.dtype(np.float32)
 _LOWEST_KEY, _HIGHEST_KEY = -(2**63), 2**63 - 1
-_BLOCK = 1 << 16  # elements whose copy stays in the cache
 
 
 def _keeps_subnormals(method: Callable[_P, _T]) -> Callable[_P, _T]:
@@ -59,6 +58,11 @@ class _Kind(NamedTuple):
         if dtype.kind == "b":
             return not self.is_maximum
         return np.iinfo(dtype).min if self.is_maximum else np.iinfo(dtype).max
+
+    def ufunc(self, dtype: DType) -> np.ufunc:
+        if self.skips_nan and dtype.kind == "f":  # NumPy's own stumble on a signalling NaN
+            return _core.fmax if self.is_maximum else _core.fmin
+        return self.combine
 
     def keys(self, values: Array) -> NDArray[np.int64]:
         """Integers of which the greatest wins. On those, unlike on NaN, MPI's ranks agree."""
@@ -85,7 +89,7 @@ def _ordered(bits: NDArray[np.int64]) -> NDArray[np.int64]:
 
 def _canonical(values: Array) -> Array:
     """Which zero or NaN NumPy returns depends on the order."""
-    if values.dtype.kind != "f":
+    if values.dtype.kind != "f" or (abs(values) > 0).all():
         return values
     return np.where(np.isnan(values), np.nan, np.where(values == 0, 0, values))
 
@@ -158,26 +162,15 @@ class _Extreme(NamedTuple):
         seen = np.full(shape, data.size > 0)
         if kept is not True:
             seen &= kept.any(self.axes, keepdims=True)
-        found = np.asarray(self._reduce(data, kept, shape), self.dtype)
+        identity = self.kind.identity(data.dtype)
+        with np.errstate(invalid="ignore"):  # from casting a signalling NaN
+            found = self.kind.ufunc(data.dtype).reduce(
+                data, self.axes, where=kept, initial=identity
+            )
+            found = _canonical(np.asarray(found, self.dtype))
         shape = reduced_shape(data.shape, self.axes, self.keepdims)
         values, seen = found.reshape(shape), seen.reshape(shape)
         return _Extremes(self.kind, values, seen, inputs.is_masked, data.size > 0)
-
-    def _reduce(self, data: Array, kept: Array | Literal[True], shape: Shape) -> Array:
-        combine, identity = self.kind.combine, self.kind.identity(data.dtype)
-        reduce = functools.partial(combine.reduce, axis=self.axes, keepdims=True, initial=identity)
-        if not (self.kind.skips_nan and data.dtype.kind == "f" and data.ndim):
-            return np.asarray(reduce(data, where=kept))
-        # At a signalling NaN, such as R's NA, fmax forgets what came before. Products are quiet.
-        found = np.full(shape, identity, self.dtype)
-        order = sorted(range(data.ndim), key=lambda axis: -abs(data.strides[axis]))
-        with np.errstate(invalid="ignore"):
-            for cuts in cut_slabs(tuple(order), tuple(data.shape[i] for i in order), _BLOCK):
-                block = tuple(cuts[order.index(axis)] for axis in range(data.ndim))
-                own = Operand(found).cut(block).data
-                where = kept is True or Operand(kept).cut(block).data
-                combine(own, reduce(data[block] * 1, where=where), out=own)
-        return found
 
     @_keeps_subnormals
     def finish(self, partial: _Extremes) -> Rounded:
@@ -192,10 +185,18 @@ class _Extreme(NamedTuple):
         return values[()]
 
 
+@_keeps_subnormals
+def _plain_extreme(kind: _Kind, a: Array, axis: Axis, keepdims: bool) -> Result:
+    return _canonical(kind.ufunc(a.dtype).reduce(a, axis, keepdims=keepdims))[()]
+
+
 def _extreme(
     kind: _Kind, a: ArrayLike, axis: Axis, keepdims: bool, where: Where, comm: Comm | None
 ) -> Result:
     with ranks_of(comm) as ranks:
+        is_plain = where is True and ranks is ALONE and (axis is None or type(axis) is int)
+        if is_plain and type(a) is np.ndarray and a.dtype in _PLAIN_DTYPES and a.size > 1:
+            return _plain_extreme(kind, a, axis, bool(keepdims))
         inputs = read(a, None, where, axis)
         dtype, ndim, keepdims = inputs.dtypes[0], len(inputs.shape), bool(keepdims)
         if _core.default_dtype(Operation.TOTAL, dtype).kind == "c":
