@@ -16,22 +16,22 @@ for _name in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):  # BLAS must pick its ow
 warnings.simplefilter("ignore")
 
 
-def race(calls, budget=0.25):
+def race(calls, budget=0.25, clock=time.perf_counter):
     """The best seconds per call for each entry of a dict. They take turns, to share any noise."""
     repeats, best, spent = {}, {}, dict.fromkeys(calls, 0.0)
     for name, call in calls.items():
-        start = time.perf_counter()
+        start = clock()
         call()
-        best[name] = time.perf_counter() - start
+        best[name] = clock() - start
         repeats[name] = max(1, int(budget / 100 / best[name]))
     for turn in range(25):
         for name, call in calls.items():
             if spent[name] > budget and turn >= 2:
                 continue
-            start = time.perf_counter()
+            start = clock()
             for _ in range(repeats[name]):
                 call()
-            seconds = time.perf_counter() - start
+            seconds = clock() - start
             spent[name] += seconds
             best[name] = min(best[name], seconds / repeats[name])
             repeats[name] = max(1, int(budget / 50 / best[name]))

@@ -297,7 +297,9 @@ def measure(seed, options):
     x = LAYOUTS[layout](
         DATA[kind](rng, rng.standard_normal(math.prod(shape), dtype)).reshape(shape)
     )
-    seconds = race(family(name, x, axis, rng), budget=0.005 if options.seconds else 0.04)
+    seconds = race(
+        family(name, x, axis, rng), 0.005 if options.seconds else 0.04, time.process_time
+    )
     own = seconds.pop("efp")
     ratios = {peer: theirs / own for peer, theirs in seconds.items()}
     fastest = min(ratio for peer, ratio in ratios.items() if peer not in ("read", "xsum"))
