@@ -21,6 +21,7 @@ enum {
     STREAM_AHEAD = 1536,           /* bytes in each stream: less starves Zen 5, 2 KiB slows Zen 2 */
     LOADING_COST = 3,              /* of an element that is not read in place, beside one that is */
     ROUNDING_COST = 8,             /* and of an output */
+    STORING_COST = 32,             /* of a total out of order, beside reading a value so */
     DEEP_COST = 32,    /* of an element of one lane in digits, beside one of an output block */
     DEEP_START = 2048, /* and of starting on that lane */
     PATIENCE = 16      /* output blocks that go straight to the accuracy that the last one needed */
@@ -469,8 +470,10 @@ efp_status efp_reduction_create(const efp_engine *engine, const efp_input *input
         work->formula.skips_nan = true;
     work->origin = input->origin;
     efp_terms_plan(&work->terms, input, quantities);
-    efp_walk_arrange(&work->output_blocks, input, ~input->reduced, &work->origin);
     efp_walk_arrange(&work->whole, input, input->reduced, &work->origin);
+    bool follows_totals = totals && work->whole.elements <= STORING_COST;
+    efp_walk_arrange(&work->output_blocks, input, ~input->reduced,
+                     follows_totals ? NULL : &work->origin);
     plan_loops(work);
     work->first_accuracy = first_accuracy(work);
     work->shares_weight = shares_weight(work);
