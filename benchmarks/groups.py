@@ -1,24 +1,22 @@
 """Sums by group beside their peers, on the inputs that have speed targets.
 
-python benchmarks/groups.py [--budget SECONDS] [--alone] [PATTERN ...]
+python benchmarks/groups.py [--budget SECONDS] [PATTERN ...]
 
 A target is a ratio to the fastest peer. Where a plain read is timed, coming within 10% of it also
-meets the target. EFP_KERNEL chooses the kernel, and --alone leaves the peers out.
+meets the target. EFP_KERNEL chooses the kernel.
 """
 
-import argparse
 import os
-import re
 import tracemalloc
 from functools import cache, partial
 
-from timing import plain_read, race
+from rows import parser_for, report
+from timing import plain_read
 
 # isort: split
 import numpy as np
 
 import efp
-from efp import _core
 
 os.environ.setdefault("POLARS_MAX_THREADS", "1")
 rng = np.random.default_rng(0)
@@ -242,30 +240,5 @@ for kind, shape, steps in [
     row(f"Dask: mean by {kind}, {shape} in {steps}s", 2, on_dask, kind, shape, steps)
 
 
-def main():
-    parser = argparse.ArgumentParser()
-    parser.add_argument("patterns", nargs="*", default=[""])
-    parser.add_argument("--budget", type=float, default=0.25, help="seconds for each call")
-    parser.add_argument("--alone", action="store_true")
-    options = parser.parse_args()
-    print(f"kernel {_core.kernel()}; ratios are times faster than each peer")
-    print(f"{'input':60}{'ns/element':>11}{'target':>7}  ratios")
-    for name, target, build in ROWS:
-        if not any(re.search(pattern, name) for pattern in options.patterns):
-            continue
-        size, calls = build()
-        calls = {"efp": calls["efp"]} if options.alone else calls
-        seconds = race(calls, options.budget)
-        own = seconds.pop("efp")
-        ratios = {peer: time / own for peer, time in seconds.items()}
-        least = min((x for peer, x in ratios.items() if peer != "read"), default=target)
-        short = "" if least >= target or ratios.get("read", 0) >= 1 / 1.1 else "  SHORT"
-        listed = [f"{peer} {ratio:.2f}" for peer, ratio in ratios.items()]
-        listed += [f"({k}: {x.costs()})" for k, x in calls.items() if isinstance(x, OnDask)]
-        print(
-            f"{name:60}{own / size * 1e9:11.3f}{target:>7}  {'  '.join(listed)}{short}", flush=True
-        )
-
-
 if __name__ == "__main__":
-    main()
+    report(ROWS, parser_for(__doc__).parse_args())

@@ -2,14 +2,12 @@
 
 python benchmarks/pairs.py [--budget SECONDS] [PATTERN ...]   # the rows that match any pattern
 
-A target is a ratio to the first peer. Dask runs on the calling thread.
+Dask runs on the calling thread.
 """
 
-import argparse
-import re
 from functools import partial
 
-from timing import race
+from rows import parser_for, report
 
 # isort: split
 import dask
@@ -18,7 +16,6 @@ import numpy as np
 import xarray as xr
 
 import efp
-from efp import _core
 
 ROWS = []
 MONTH = 2629800.0  # seconds
@@ -126,21 +123,5 @@ for shape, axis in [((1000,), None), ((3000, 3000), None), ((100, 90000), 0)]:
         row(f"{name}, axis {axis} of {shape}", None, extreme, name, shape, axis)
 
 
-def main():
-    parser = argparse.ArgumentParser()
-    parser.add_argument("patterns", nargs="*", default=[""])
-    parser.add_argument("--budget", type=float, default=0.25, help="seconds for each call")
-    options = parser.parse_args()
-    print(f"kernel {_core.kernel()}; ratios are times faster than the peer")
-    print(f"{'input':68}{'ns/element':>11}{'target':>7}  ratio")
-    for name, target, build in ROWS:
-        if any(re.search(pattern, name) for pattern in options.patterns):
-            size, calls = build()
-            own, peer = race(calls, options.budget).values()
-            short = "  SHORT" * (peer / own < (target or 0))
-            figures = f"{own / size * 1e9:11.3f}{target or '':>7}  {peer / own:.2f}{short}"
-            print(f"{name:68}{figures}", flush=True)
-
-
 if __name__ == "__main__":
-    main()
+    report(ROWS, parser_for(__doc__).parse_args())

@@ -2,22 +2,20 @@
 
 python benchmarks/targets.py [--budget SECONDS] [PATTERN ...]   # the rows that match any pattern
 
-A target is a ratio to the first peer. Coming within 10% of a plain read also meets it.
+A target is a ratio to the fastest inexact peer. Coming within 10% of a plain read also meets it.
 """
 
-import argparse
 import math
-import re
 import statistics
 from functools import cache, partial
 
+from rows import parser_for, report
 from timing import exact_peer, plain_read, race
 
 # isort: split
 import numpy as np
 
 import efp
-from efp import _core
 
 rng = np.random.default_rng(0)
 ROWS = []
@@ -209,27 +207,9 @@ for axis in (None, 0):
 
 
 def main():
-    parser = argparse.ArgumentParser()
-    parser.add_argument("patterns", nargs="*", default=[""])
-    parser.add_argument("--budget", type=float, default=0.25, help="seconds for each call")
-    options = parser.parse_args()
-    print(f"kernel {_core.kernel()}; ratios are times faster than each peer")
-    print(f"{'input':68}{'ns/element':>11}{'target':>7}  ratios")
-    skipping_ratios = []
-    for name, target, build in ROWS:
-        if not any(re.search(pattern, name) for pattern in options.patterns):
-            continue
-        size, calls = build()
-        seconds = race(calls, options.budget)
-        own = seconds.pop("efp")
-        ratios = {peer: time / own for peer, time in seconds.items()}
-        first = next(iter(ratios.values()))
-        skipping_ratios += [first] * name.startswith("nan")
-        short = "" if first >= (target or 0) or ratios.get("read", 0) >= 1 / 1.1 else "  SHORT"
-        listed = "  ".join(f"{peer} {ratio:.2f}" for peer, ratio in ratios.items())
-        print(f"{name:68}{own / size * 1e9:11.3f}{target or '':>7}  {listed}{short}", flush=True)
-    if skipping_ratios:
-        mean = statistics.geometric_mean(skipping_ratios)
+    found = report(ROWS, parser_for(__doc__).parse_args())
+    if skipping := [ratio for name, ratio in found.items() if name.startswith("nan")]:
+        mean = statistics.geometric_mean(skipping)
         print(f"{'nan functions, geometric mean':79}{1.5:7}  {mean:.2f}{'  SHORT' * (mean < 1.5)}")
 
 

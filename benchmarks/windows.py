@@ -5,11 +5,9 @@ python benchmarks/windows.py [--budget SECONDS] [--numbagg] [PATTERN ...]   # ro
 A target is a ratio to the fastest peer. numbagg is optional, since it takes a minute to compile.
 """
 
-import argparse
-import re
 from functools import partial
 
-from timing import race
+from rows import parser_for, report
 
 # isort: split
 import bottleneck
@@ -17,7 +15,6 @@ import dask.array as da
 import numpy as np
 
 import efp
-from efp import _core
 
 rng = np.random.default_rng(0)
 ROWS = []
@@ -167,27 +164,14 @@ for shape in [(1_200_000,), (120, 10_000)]:
 
 
 def main():
-    parser = argparse.ArgumentParser()
-    parser.add_argument("patterns", nargs="*", default=[""])
-    parser.add_argument("--budget", type=float, default=0.25, help="seconds for each call")
+    parser = parser_for(__doc__)
     parser.add_argument("--numbagg", action="store_true")
     options = parser.parse_args()
     if options.numbagg:
         import numbagg
 
         PEERS["numbagg"] = numbagg
-    print(f"kernel {_core.kernel()}; ratios are times faster than each peer")
-    print(f"{'input':58}{'ns/element':>11}{'target':>7}  ratios")
-    for name, target, build in ROWS:
-        if not any(re.search(pattern, name) for pattern in options.patterns):
-            continue
-        size, calls = build()
-        seconds = race(calls, options.budget)
-        own = seconds.pop("efp")
-        short = "  SHORT" * (min(seconds.values()) / own < (target or 0))
-        listed = "  ".join(f"{peer} {time / own:.2f}" for peer, time in seconds.items())
-        goal = f"{target:.2g}" if target else ""
-        print(f"{name:58}{own / size * 1e9:11.3f}{goal:>7}  {listed}{short}", flush=True)
+    report(ROWS, options)
 
 
 if __name__ == "__main__":
