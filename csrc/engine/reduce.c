@@ -17,7 +17,7 @@ enum {
     SHORT_SUM = 128,
     SMALL_OUTPUT_BLOCK = 512,      /* elements that barely repay setting an output block up */
     SHARED_OUTPUT_BLOCK = 1 << 22, /* elements from which the threads share each output block */
-    BEYOND_CACHE = 1 << 22,        /* bytes from which an input is taken to come from memory */
+    BEYOND_CACHE = 1 << 24,        /* bytes from which an input is taken to come from memory */
     STREAM_AHEAD = 1536,           /* bytes in each stream: less starves Zen 5, 2 KiB slows Zen 2 */
     LOADING_COST = 3,              /* of an element that is not read in place, beside one that is */
     ROUNDING_COST = 8,             /* and of an output */
@@ -425,7 +425,9 @@ static efp_accuracy first_accuracy(const job *work) {
 static double output_cost(const job *work) {
     const efp_axis *inner =
         &(work->loop == BY_COLUMN ? &work->output_blocks : &work->whole)->axes[0];
-    int sweeps = work->terms.has_products ? work->terms.count + 1 : 1;
+    /* The last term is mostly a count or a plain sum, which costs little. */
+    int sweeps =
+        GREATEST(work->terms.count - 1, 1) + (work->terms.has_products && work->input->skip_nan);
     return ((double)work->whole.elements + ROUNDING_COST) * sweeps *
            (is_direct(work, inner) ? 1 : LOADING_COST);
 }
