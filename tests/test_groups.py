@@ -289,3 +289,11 @@ def test_a_batch_is_added_to_its_own_groups_alone():
     for totals, options in [(efp.Accumulator(3), {"groups": 1}), (efp.Accumulator(), {})]:
         with pytest.raises(ValueError, match="no axis of 1 groups"):
             totals.add([1.0], by=[0], **options)
+
+
+def test_groups_that_each_lie_in_one_chunk_are_finished_there(monkeypatch):
+    monkeypatch.setattr("efp._run.dask_groups._MANY_OUTPUTS", 0)
+    a, years = np.random.default_rng(0).standard_normal((60, 400)), np.arange(60) // 6
+    lazy = efp.std(da.from_array(a, (12, -1)), 0, by=years)
+    assert lazy.chunks[0] == (2,) * 5
+    assert_same_bits(lazy.compute(), efp.std(a, 0, by=years))

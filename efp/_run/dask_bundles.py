@@ -69,6 +69,8 @@ def plan_bundles(grid: Grid, reduced: Shape, outputs: float) -> Bundling | None:
 
 def _joined(parts: list[Operand], axis: int, slab: Slab) -> Operand:
     parts = [part.cut(slab) for part in parts]
+    if len(parts) == 1:
+        return parts[0]
     data = np.concatenate([part.data for part in parts], axis)
     if all(part.mask is None for part in parts):
         return Operand(data)

@@ -65,6 +65,9 @@ def plan_group_bundles(
         met = max(len(pairs[0]) / count, 1)
         most = min(most, max(math.ceil(2 * _DEPTH * met / depth), 4))
         if may_cut and kept * groups >= _MANY_OUTPUTS:
+            # Where each group lies in one large chunk, as in resampling, bundles would only copy.
+            is_aligned = kept * depth >= _MANY_OUTPUTS and np.diff(pairs[0]).all()
+            most = 1 if is_aligned else most
             bands = _cut_bands(*pairs, count, most)
     size = max(min(round(_DEPTH * met / depth), most, count), 1)
     bundles = split_evenly(list(range(count)), -(-count // size))
