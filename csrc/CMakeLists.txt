@@ -19,6 +19,16 @@ if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
     endif()
     find_package(MPI)
 endif()
+# The first mpicc and mpifort on the path may belong to different MPIs, whose handles do not mix.
+if(MPI_C_LIBRARIES AND MPI_Fortran_LIBRARIES)
+    set(only_in_c ${MPI_C_LIBRARIES})
+    list(REMOVE_ITEM only_in_c ${MPI_Fortran_LIBRARIES})
+    if(only_in_c STREQUAL MPI_C_LIBRARIES AND NOT MPI_C_VERSION STREQUAL MPI_Fortran_VERSION)
+        message(FATAL_ERROR "C has the MPI of ${MPI_C_COMPILER}, and Fortran another, that of "
+            "${MPI_Fortran_COMPILER}. In a new build folder, give -DMPI_C_COMPILER and "
+            "-DMPI_Fortran_COMPILER of one MPI.")
+    endif()
+endif()
 option(EFP_SHARED "Build efp as shared libraries" ${shared})
 set(linkage STATIC)
 if(EFP_SHARED)

@@ -1,5 +1,10 @@
+import signal
+
 import pytest
 from differential.tuning import KERNELS, tuned
+
+# A shell's background job starts with Ctrl-C ignored, and Python then leaves it so.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(params=KERNELS)

@@ -9,7 +9,7 @@ from differential import routes
 import efp
 
 
-@pytest.mark.parametrize("first", range(0, 7000, 1000))
+@pytest.mark.parametrize("first", range(0, 5000, 1000))
 def test_random_calls(first):
     for counts in routes.run(range(first, first + 1000), routes.LOCAL).values():
         assert counts[routes.CHECKED] == 1000

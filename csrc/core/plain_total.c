@@ -105,7 +105,9 @@ efp_status efp_total_merge(efp_total *totals, const efp_total *others, size_t co
     fpu_state saved = fpu_enter();
     /* With several totals, a first pass checks the range of them all. */
     for (int writes = count == 1; writes < 2; writes++) {
-        for (size_t i = 0; i < count && !status; i++) {
+        for (size_t done = 0; done < count && !status; done++) {
+            /* As in memmove, ranges that overlap are read before they are written. */
+            size_t i = (uintptr_t)totals > (uintptr_t)others ? count - 1 - done : done;
             read_total(&exact, &totals[i]);
             add_to_exact(&exact, SUM_REAL, &others[i], sign);
             if (!efp_number_is_in_range(&exact.finite[SUM_REAL])) status = EFP_OUT_OF_RANGE;

@@ -13,7 +13,8 @@ const char *efp_describe(efp_status status) {
     case EFP_INTEGER_OVERFLOW:
         return "the exact result does not fit its integer dtype; ask for a wider or floating dtype";
     case EFP_NOT_FINITE:
-        return "the result is NaN or infinite, which an integer dtype cannot hold";
+        return "the result is NaN or infinite, which an integer dtype cannot hold; NaN also comes "
+               "of fewer values than min_count, as at the edges of windows";
     case EFP_ZERO_WEIGHT:
         return "weights sum to zero, can't be normalized";
     case EFP_INTERRUPTED:

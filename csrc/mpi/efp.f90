@@ -345,10 +345,11 @@ contains
     subroutine efp_iallreduce(totals, comm, request, capacity, status)
         type(efp_total), intent(in), target, contiguous :: totals(..)
         class(*), intent(in) :: comm
-        type(efp_request), intent(out) :: request
+        type(efp_request), intent(inout) :: request
         integer, intent(in), optional :: capacity
         integer, intent(out), optional :: status
         integer(c_size_t) :: room
+        if (.not. fits(.not. c_associated(request%started), status)) return ! still pending
         room = 0
         if (present(capacity)) room = capacity
         call report(c_iallreduce(c_loc(totals), count_of(totals), room, handle_of(comm), &

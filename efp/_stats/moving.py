@@ -83,7 +83,7 @@ def _slide(
     ddof: float = 0,
 ) -> Array:
     with ranks_of(comm) as ranks:
-        window, axis = integer(window, "window"), operator.index(axis)
+        window, axis = integer(window, "window"), integer(axis, "axis")
         inputs = read_lines(a, weights, where, axis)
         axes = _core.reduced_axes(operation, (axis,), len(inputs.shape))
         if align is None and isinstance(ranks, _core.Ranks):
@@ -127,9 +127,10 @@ def moving_sum(
 
     ``align=None`` gives full windows only. ``"right"`` and ``"center"`` give the shape of ``a``,
     with the windows of xarray's ``rolling``. An output with fewer than ``min_count`` values is NaN,
-    or masked for masked input. With ``align`` or ``skipna``, that defaults to ``window``. With any
-    of the three, integers give float64. ``weights`` belong to the elements, not to places in the
-    window. With ``comm``, the pieces follow each other in rank order, and ``align`` is needed.
+    or masked for masked input. With ``align`` or ``skipna``, that defaults to ``window``.
+    Integers give float64 with ``align``, ``skipna`` or a ``min_count`` above zero. ``weights``
+    belong to the elements, not to places in the window. With ``comm``, the pieces follow each other
+    in rank order, and ``align`` is needed.
 
     >>> efp.moving_sum([1e300, np.nan, 1.0, 2.0, 3.0], 2).tolist()
     [nan, nan, 3.0, 5.0]

@@ -79,7 +79,7 @@ def refuse_ambiguous_weights(inputs: Inputs, axis: Axis) -> tuple[Inputs, Axis]:
         if len(axes) == 1 and axes[0] != ndim - 1:
             raise ValueError(
                 f"1-D weights with axis={axis} are ambiguous: they would broadcast along the last "
-                f"axis. Give them {ndim} dimensions, or use efp.average"
+                f"axis. Give them {ndim} dimensions, or for a mean use efp.average"
             )
     return inputs, axis
 

@@ -155,6 +155,10 @@ static void check_scalars(void) {
 }
 
 static void check_range(void) {
+    efp_total row[3] = {0};
+    for (int i = 0; i < 3; i++) CHECK(efp_total_add(&row[i], i + 1) == EFP_OK);
+    CHECK(efp_total_merge(row + 1, row, 2, 1) == EFP_OK); /* the ranges overlap */
+    CHECK(value_of(&row[1]) == 3 && value_of(&row[2]) == 5);
     efp_total pair[2] = {0};
     CHECK(efp_total_add(&pair[1], 0x1p1023) == EFP_OK);
     for (int exponent = 1023; exponent < 3200; exponent++)

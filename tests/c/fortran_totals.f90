@@ -329,6 +329,8 @@ contains
         one = efp_total(shares(rank))
         call efp_iallreduce(layers, world, first)
         call efp_iallreduce(one, world, second)
+        call efp_iallreduce(one, world, second, status=status)
+        call check(status == EFP_BAD_ARGUMENT, 'a request that is still pending')
         layers = efp_total()
         arrived = .false.
         do while (.not. arrived)
