@@ -158,8 +158,8 @@ EFP_INLINE bool take_total(reader *input, bool is_a_count, efp_rows *rows, size_
         efp_row(rows, k)[lane] = (double)digit;
     }
     input->left -= length * DIGIT_BYTES;
-    return ((least == 0) != (greatest == 0)) & (greatest - least < DIGIT_BASE) &
-           (efp_row(rows, low)[lane] != 0) & (efp_row(rows, high - 1)[lane] != 0);
+    return (least == 0) != (greatest == 0) && greatest - least < DIGIT_BASE &&
+           efp_row(rows, low)[lane] != 0 && efp_row(rows, high - 1)[lane] != 0;
 }
 
 static efp_status take_page(reader *input, efp_totals *totals, int plane, efp_lanes lanes,
