@@ -17,7 +17,7 @@ efp_status efp_create(size_t count, efp_totals **zeros) {
 }
 
 void efp_destroy(efp_totals *totals) {
-    if (!totals || (totals->sharers > 0 && totals->sharers-- > 0)) return;
+    if (!totals || totals->sharers-- > 0) return;
     for (int plane = 0; plane < PLANES; plane++) {
         if (!totals->pages[plane]) continue;
         for (size_t t = 0; t < page_count(totals); t++) free(totals->pages[plane][t].digits);

@@ -174,7 +174,7 @@ efp_status efp_total_add_layers(efp_total *totals, size_t count, const efp_array
     efp_status status = efp_input_of_arrays(&work.input, values, weights, mask, &work.elements);
     if (status) return status;
     if (values->dimensions == 0 || values->shape[0] != count) return EFP_BAD_COUNT;
-    if (work.elements == 0) return EFP_OK;
+    if (count == 0 || work.elements == 0) return EFP_OK;
     /* A later layer may fail, so none is stored until all are summed. */
     efp_total *results =
         count <= PTRDIFF_MAX / sizeof *totals ? malloc(count * sizeof *totals) : NULL;

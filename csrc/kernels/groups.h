@@ -143,9 +143,9 @@ typedef uint64_t bin_pair __attribute__((vector_size(sizeof(efp_bin)), aligned(8
 
 /* A request, and what one loop makes of it. */
 typedef struct {
+    fold levels[2];
     const char *values;
     size_t n;
-    fold levels[2];
     uint64_t limit; /* of the units of the upper level */
     bool single;    /* from here on, constants once inlined */
     efp_care care;
@@ -193,8 +193,8 @@ EFP_INLINE units cut(cutter how, size_t i, size_t n, doubts *found, uint64_t *ma
  * element plus the entry WIDTH before. So the WIDTH entries before any place add up to all elements
  * before it, and a run is a difference of two such sums. They may wrap around. */
 typedef struct {
-    uint64_t *uppers, *lowers;
     units sum;
+    uint64_t *uppers, *lowers;
     bool runs; /* a constant */
 } store_of_units;
 
@@ -288,7 +288,8 @@ EFP_INLINE bin_pair pair_of_sums(vec upper, vec lower) {
 /* No branch depends on the length of a run. */
 EFP_INLINE bool scatter_runs(cutter how, efp_scatter *request) {
     uint64_t *uppers = (uint64_t *)request->scratch + LANE_PADDING;
-    store_of_units to = {uppers, uppers + padded(how.n) + LANE_PADDING, .runs = true};
+    store_of_units to = {
+        .uppers = uppers, .lowers = uppers + padded(how.n) + LANE_PADDING, .runs = true};
     doubts found = {{0}, {0}};
     store(to.uppers - WIDTH, splat(0));
     store(to.lowers - WIDTH, splat(0));
@@ -313,13 +314,13 @@ EFP_INLINE bool scatter_runs(cutter how, efp_scatter *request) {
 
 EFP_INLINE bool scatter_with(efp_scatter *request, bool single, efp_care care) {
     efp_grid_scale scale = request->scale;
-    cutter how = {
-        request->values,
-        request->places->n,
-        {fold_below(scale.top, scale.bits), fold_below(scale.top - scale.bits, scale.bits)},
-        UINT64_C(1) << scale.bits,
-        single,
-        care};
+    cutter how = {.levels = {fold_below(scale.top, scale.bits),
+                             fold_below(scale.top - scale.bits, scale.bits)},
+                  .values = request->values,
+                  .n = request->places->n,
+                  .limit = UINT64_C(1) << scale.bits,
+                  .single = single,
+                  .care = care};
     return request->places->run_count ? scatter_runs(how, request) : scatter_each(how, request);
 }
 
