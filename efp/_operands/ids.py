@@ -65,7 +65,7 @@ def read_ids(inputs: Inputs, by: object, axes: Shape) -> Operand:
             )
         given = Operand(ids.astype(np.intp))
     if is_lazy(ids):
-        ids = ids.map_blocks(_filled_chunk, meta=np.empty((0,) * ids.ndim, np.int64))
+        ids = ids.map_blocks(_filled_chunk, meta=np.zeros((0,) * ids.ndim, np.int64))
     else:
         ids = _filled(given)
     reduced = tuple(shape[i] for i in axes)

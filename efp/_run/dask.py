@@ -154,7 +154,7 @@ def reduce(plan: Plan[Any], inputs: Inputs) -> object:
         grid.axes + band_axis,
         token=name,
         new_axes=new_axes,
-        meta=(np.ma if is_masked else np).empty((0,) * len(layout), plan.dtype),
+        meta=(np.ma if is_masked else np).zeros((0,) * len(layout), plan.dtype),
     )
     return result
 

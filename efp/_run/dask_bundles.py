@@ -122,4 +122,4 @@ def map_slabs(
             layer[(name, *place, band) if bundling.bands else (name, *place)] = (run, keys)
     chunks += [tuple(map(len, bundling.bands))] * bool(bundling.bands)
     graph = HighLevelGraph.from_collections(name, layer, [pieces])
-    return da.Array(graph, name, tuple(chunks), meta=np.empty((0,) * len(chunks), object))
+    return da.Array(graph, name, tuple(chunks), meta=np.zeros((0,) * len(chunks), object))

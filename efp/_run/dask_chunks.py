@@ -101,7 +101,7 @@ def _blocks_as_mask(blocks: Blocks, data: Any, shape: tuple[Any, ...], chunks: C
     positions = da.zeros((), dtype=np.intp)
     for length, cuts in zip(shape, chunks, strict=True):
         positions = positions[..., None] * length + da.from_array(np.arange(length), (cuts,))
-    return da.map_blocks(placement.holds, positions, meta=np.empty((0,) * len(shape), bool))
+    return da.map_blocks(placement.holds, positions, meta=np.zeros((0,) * len(shape), bool))
 
 
 class Grid:
@@ -169,5 +169,5 @@ class Grid:
             token=name,
             align_arrays=False,
             adjust_chunks={i: 1 if i in reduced else self.chunks[i] for i in self.axes},
-            meta=np.empty((0,) * len(self.shape), dtype),
+            meta=np.zeros((0,) * len(self.shape), dtype),
         )

@@ -95,7 +95,7 @@ def _result(
         *boxes,
         token=_name(plan),
         adjust_chunks=dict(enumerate(chunks)),
-        meta=(np.ma if grid.is_masked else np).empty((0,) * len(chunks), plan.dtype),
+        meta=(np.ma if grid.is_masked else np).zeros((0,) * len(chunks), plan.dtype),
     )
 
 
