@@ -199,6 +199,32 @@ def slide(
     ``out`` may be a slice, or under MASKED like slices of values and a mask. Ctrl-C may spoil it.
     """
 
+def extreme(
+    is_maximum: bool,
+    skips_nan: bool,
+    values: object,
+    axis: object,
+    keepdims: bool,
+    selection: _Selection,
+    /,
+) -> _Array | np.floating[Any] | None:
+    """None unless ``values`` is an ndarray of float32 or float64 that has elements.
+
+    The selection has only masks. An output with no elements gets the identity.
+    """
+
+def plain_extreme(
+    is_maximum: bool,
+    skips_nan: bool,
+    a: object,
+    axis: object,
+    keepdims: bool,
+    where: object,
+    comm: object,
+    /,
+) -> _Array | np.floating[Any] | None:
+    """The short cut: ``extreme`` if ``where`` and ``comm`` are the defaults, and otherwise None."""
+
 def value_range(values: _Array, selection: _Selection, /) -> tuple[float, float]: ...
 def refine_ids(ids: NDArray[np.int64], selection: _Selection, /) -> None:
     """Split the C-contiguous ``ids``, in place, by the selection's groups. -1 stays for none."""
@@ -254,9 +280,6 @@ class Ranks:
         self, call: str, function: Callable[..., _T], arguments: tuple[object, ...], /
     ) -> _T:
         """Agree, then make one of mpi4py's own calls, with no chance of an interrupt between."""
-
-fmax: np.ufunc
-fmin: np.ufunc
 
 def array_is_large(elements: int, ranks: int, /) -> bool: ...
 def pack_iallreduce(

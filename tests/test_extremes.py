@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from differential.tuning import KERNELS, tuned
 from oracle import assert_same_bits
 
 import efp
@@ -66,3 +67,59 @@ def test_the_extreme_at_every_place_among_nans(dtype, step):
     for axis in (0, 1):
         assert_same_bits(efp.nanmax(a, axis), np.full(75, 4, dtype))
         assert_same_bits(efp.nanmin(-a, axis), np.full(75, -4, dtype))
+
+
+def _laid_out(rng, a):
+    """The same values with their axes in any order in memory, some reversed, spaced or haloed."""
+    order = rng.permutation(a.ndim)
+    steps = rng.choice([1, 1, 1, 1, -1, 2], a.ndim)
+    halos = rng.choice([0, 0, 1], a.ndim)
+    lengths = np.array(a.shape) * abs(steps) + halos
+    room = np.ones(lengths[order], a.dtype).transpose(np.argsort(order))
+    if a.dtype.kind == "f":
+        room[...] = rng.choice([np.nan, np.inf, -np.inf])
+    view = room[tuple(slice(halo, None) for halo in halos)]
+    view = view[tuple(slice(None, None, step) for step in steps)]
+    view[...] = a
+    return view
+
+
+def _awkward_values(rng, shape, dtype):
+    a = rng.standard_normal(shape).astype(dtype) + rng.choice([-9, 0, 9]).astype(dtype)
+    signalling = (np.array(np.inf, dtype).view(f"u{a.itemsize}") + 1).view(dtype)
+    tiny = np.finfo(dtype).smallest_subnormal
+    for odd in (np.nan, -np.nan, signalling, np.inf, -np.inf, 0.0, -0.0, tiny, -tiny):
+        a[rng.random(shape) < rng.choice([0, 0, 0, 0, 2 / a.size, 0.05, 0.99])] = odd
+    return a
+
+
+def check_random_layout(seed, largest):
+    rng = np.random.default_rng(seed)
+    lengths = largest ** (rng.random() * rng.dirichlet(np.ones(rng.integers(1, 5))))
+    shape, name = tuple(round(n) for n in lengths), rng.choice(NAMES)
+    a = _awkward_values(rng, shape, rng.choice(["f4", "f8"]))
+    axis = tuple(i for i in range(a.ndim) if rng.random() < 0.5)
+    given = _laid_out(rng, a.astype(a.dtype.newbyteorder(rng.choice(list("===S")))))
+    kept = np.ones(shape, bool)
+    if is_masked := rng.random() < 0.3:
+        mask = rng.random(shape) < rng.choice([0.1, 0.9])
+        where = rng.random([rng.choice([1, n]) for n in shape]) < 0.9
+        given, kept = np.ma.array(given, mask=_laid_out(rng, mask)), ~mask & where
+    is_nan = np.isnan(a)
+    numbers, sign = kept & ~is_nan, 1 if name.endswith("max") else -1
+    best = sign * np.max(sign * np.where(is_nan, 0, a), axis, where=numbers, initial=-np.inf) + 0
+    has_nan = ~numbers.any(axis) if name.startswith("nan") else (kept & is_nan).any(axis)
+    expected = np.where(has_nan, np.nan, best)
+    empty = ~(numbers if name.startswith("nan") else kept).any(axis) & is_masked
+    for kernel in KERNELS:
+        with tuned(kernel, threads=rng.choice([1, 3]), size=rng.choice([0, 1])):
+            found = getattr(efp, name)(given, axis, where=where if is_masked else True)
+        assert (np.ma.getmaskarray(found) == empty).all()
+        if not empty.all():
+            assert np.ma.getdata(found)[~empty].tobytes() == expected[~empty].tobytes()
+
+
+@pytest.mark.parametrize("first", range(0, 1000, 250))
+def test_random_layouts(first):
+    for seed in range(first, first + 250):
+        check_random_layout(seed, 100_000)

@@ -98,6 +98,12 @@ efp_status efp_round(const efp_engine *engine, const efp_totals *totals, const e
 /* The least and greatest kept value: both NaN if any is, and +inf and -inf if there is none. */
 efp_status efp_range(const efp_engine *engine, const efp_input *input, double range[2]);
 
+/* The least or greatest kept float or double over the reduced axes, in native byte order, with one
+ * zero and one NaN. An output with no elements gets the identity: an infinity, or under `skip_nan`
+ * NaN. The input has elements, and no blocks. */
+efp_status efp_extremes(const efp_engine *engine, const efp_input *input, bool is_minimum,
+                        char *target);
+
 /* As efp_reduce, with an output for each group. An element's group is the bin of its GROUP operand
  * among the edges, or without edges that operand itself; one that has none is left out. The outputs
  * must fill `totals` or `target`, and `target` must hold zeros. Without VALUES, each value is one.

@@ -4,6 +4,7 @@
 
 #include "deep.h"
 #include "digits.h"
+#include "extremes.h"
 #include "finish.h"
 #include "groups.h"
 #include "load.h"
@@ -32,6 +33,7 @@
      .deposit = deposit,         \
      .prefix_sums = prefix_sums, \
      .running = &running_loops,  \
+     .extremes = &extreme_loops, \
      .finish = finish,           \
      .widen_range = widen_range, \
      .classify = classify,       \

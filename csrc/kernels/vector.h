@@ -185,6 +185,47 @@ EFP_INLINE vec greater(vec a, vec b) { return _mm_max_pd(b, a); }
 EFP_INLINE vec lesser(vec a, vec b) { return _mm_min_pd(b, a); }
 #endif
 
+/* The same bits as twice as many floats, or words of 32 bits. */
+typedef float fvec __attribute__((vector_size(8 * WIDTH)));
+typedef int32_t wvec __attribute__((vector_size(8 * WIDTH)));
+#define WORD_PAIR(i, f) f(2 * (i)), f(2 * (i) + 1)
+#define EACH_WORD(f) EACH_LANE(WORD_PAIR, f)
+#ifdef __clang__
+#define SHUFFLE_WORDS(a, b, f) __builtin_shufflevector(a, b, EACH_WORD(f))
+#else
+#define SHUFFLE_WORDS(a, b, f) __builtin_shuffle(a, b, (wvec){EACH_WORD(f)})
+#endif
+
+EFP_INLINE wvec words_below(size_t n) { return (wvec){EACH_WORD()} < (int32_t)n; }
+
+/* As greater. */
+EFP_INLINE fvec greater_floats(fvec a, fvec b) {
+#ifndef __x86_64__
+    return (fvec)pick((ivec)(b > a), (vec)b, (vec)a);
+#elif WIDTH == 8
+    return _mm512_max_ps(b, a);
+#elif WIDTH == 4
+    return _mm256_max_ps(b, a);
+#else
+    return _mm_max_ps(b, a);
+#endif
+}
+
+/* The first 0 < n <= 2 * WIDTH words, then zeros, touching no other memory. */
+EFP_INLINE vec load_first_words(const char *from, size_t n) {
+#if WIDTH == 8
+    return (vec)_mm512_maskz_loadu_ps((__mmask16)((1U << n) - 1), from);
+#elif WIDTH == 4
+    return (vec)_mm256_maskload_ps((const float *)from, (__m256i)words_below(n));
+#else
+    int32_t words[4] = {0};
+    UNROLLED for (size_t i = 0; i < 4; i++) {
+        if (i < n) memcpy(&words[i], from + 4 * i, 4);
+    }
+    return (vec)(wvec){words[0], words[1], words[2], words[3]};
+#endif
+}
+
 EFP_INLINE bool any(ivec where) { return lane_bits(where) != 0; }
 
 /* The lanes of the first n <= WIDTH bytes that are not zero. */

@@ -33,10 +33,6 @@ static inline efp_form form_of(int operation) {
     return (efp_form)__builtin_ctz((unsigned)operation | SKIP_NAN);
 }
 
-/* extremes.c */
-
-bool add_extremes(PyObject *module);
-
 /* module.c */
 
 /* Only the import and tests set this, while no other thread is in a call. */
@@ -82,6 +78,8 @@ static inline PyArray_Descr *dtype_of(PyObject *array) {
 unsigned planes_for_operation(int operation);
 PyObject *reduce_array(int operation, PyObject *values, PyObject *weights, PyObject *axis,
                        PyObject *keepdims, PyObject *selection, PyObject *rounding, PyObject *out);
+/* `args` has the five that come before the selection. */
+PyObject *extreme_array(PyObject *const *args, PyObject *selection);
 /* Returns Totals, and sets their shape unless that is NULL. */
 PyObject *accumulate_array(int operation, PyObject *values, PyObject *weights, PyObject *axis,
                            PyObject *keepdims, PyObject *selection, PyObject **shape);

@@ -120,7 +120,15 @@ static PyObject *run_plain(PyObject *Py_UNUSED(module), PyObject *const *args, P
     return result;
 }
 
+static PyObject *plain_extreme(PyObject *Py_UNUSED(module), PyObject *const *args,
+                               Py_ssize_t count) {
+    if (count != 7) return raise_status(EFP_BAD_ARGUMENT);
+    if (args[5] != Py_True || args[6] != Py_None) Py_RETURN_NONE;
+    return extreme_array(args, Py_None);
+}
+
 PyMethodDef plain_functions[] = {
+    {"plain_extreme", (PyCFunction)(void (*)(void))plain_extreme, METH_FASTCALL, NULL},
     {"run_plain", (PyCFunction)(void (*)(void))run_plain, METH_FASTCALL, NULL},
     {0},
 };

@@ -190,6 +190,32 @@ static PyObject *reduce(PyObject *Py_UNUSED(module), PyObject *const *args, Py_s
                         args[6], args[7]);
 }
 
+PyObject *extreme_array(PyObject *const *args, PyObject *selection) {
+    PyArrayObject *values = (PyArrayObject *)args[2];
+    int type = PyArray_CheckExact(args[2]) ? PyArray_TYPE(values) : NPY_NOTYPE;
+    double size = type == NPY_FLOAT || type == NPY_DOUBLE ? size_of(args[2]) : 0;
+    if (size == 0) Py_RETURN_NONE;
+    int operation = 1 << TOTAL | (args[1] == Py_True ? SKIP_NAN : 0);
+    efp_input input;
+    npy_intp shape[MAX_AXES];
+    if (!read_input(operation, args[2], Py_None, selection, &input)) return NULL;
+    int dimensions = reduced_shape(args[3], args[4], operation, &input, shape);
+    if (dimensions < 0) return NULL;
+    result made = {.dtype = PyArray_DescrFromType(type)};
+    engine_call call;
+    if (!make_room(&made, operation, dimensions, shape, layout_of(args[2]), Py_None) ||
+        !begin_call(&call, size))
+        return deliver(&made, EFP_BAD_ARGUMENT);
+    if (made.values) point_outputs(&input, made.values, input.reduced);
+    efp_status status = efp_extremes(&call.engine, &input, args[0] != Py_True, made.target.values);
+    end_call(&call);
+    return deliver(&made, status);
+}
+
+static PyObject *extreme(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count) {
+    return count == 6 ? extreme_array(args, args[5]) : raise_status(EFP_BAD_ARGUMENT);
+}
+
 PyObject *accumulate_array(int operation, PyObject *values, PyObject *weights, PyObject *axis,
                            PyObject *keepdims, PyObject *selection, PyObject **shape) {
     efp_input input;
@@ -379,6 +405,7 @@ static PyObject *planes_for(PyObject *Py_UNUSED(module), PyObject *operation) {
 
 PyMethodDef reduction_functions[] = {
     {"reduce", (PyCFunction)(void (*)(void))reduce, METH_FASTCALL, NULL},
+    {"extreme", (PyCFunction)(void (*)(void))extreme, METH_FASTCALL, NULL},
     {"accumulate", (PyCFunction)(void (*)(void))accumulate, METH_FASTCALL, NULL},
     {"round", round_totals, METH_VARARGS, NULL},
     {"scan", scan, METH_VARARGS, NULL},

@@ -1,8 +1,9 @@
-"""Minima and maxima. NumPy does the local work, and this adds the way across ranks and chunks."""
+"""Minima and maxima. The engine takes float32 and float64, and NumPy the other dtypes."""
 
 from __future__ import annotations
 
 import functools
+import math
 from collections.abc import Callable
 from typing import Literal, NamedTuple, ParamSpec, Self, TypeVar
 
@@ -10,13 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core
+from .._core import plain_extreme
 from .._operands.convert import Operand
 from .._operands.inputs import Inputs, read
 from .._operation import Operation
 from .._plan import Layout, reduced_layout
-from .._ranks import ALONE, Ranks, ranks_of
+from .._ranks import Ranks, ranks_of
 from .._run import run
-from .._shapes import reduced_shape
 from .._typing import (
     Array,
     ArrayLike,
@@ -32,7 +33,6 @@ from .._typing import (
 
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
-_PLAIN_DTYPES = np.dtype(np.float64), np.dtype(np.float32)
 _LOWEST_KEY, _HIGHEST_KEY = -(2**63), 2**63 - 1
 
 
@@ -58,11 +58,6 @@ class _Kind(NamedTuple):
         if dtype.kind == "b":
             return not self.is_maximum
         return np.iinfo(dtype).min if self.is_maximum else np.iinfo(dtype).max
-
-    def ufunc(self, dtype: DType) -> np.ufunc:
-        if self.skips_nan and dtype.kind == "f":  # NumPy's own stumble on a signalling NaN
-            return _core.fmax if self.is_maximum else _core.fmin
-        return self.combine
 
     def keys(self, values: Array) -> NDArray[np.int64]:
         """Integers of which the greatest wins. On those, unlike on NaN, MPI's ranks agree."""
@@ -106,7 +101,7 @@ class _Extremes(NamedTuple):
     @_keeps_subnormals
     def merged(self, other: Self) -> Self:
         return self._replace(
-            values=np.asarray(self.kind.combine(self.values, other.values)),
+            values=_canonical(np.asarray(self.kind.combine(self.values, other.values))),
             seen=np.asarray(self.seen | other.seen),
             is_masked=self.is_masked or other.is_masked,
         )
@@ -119,9 +114,9 @@ class _Extremes(NamedTuple):
         own = self.values.ravel()
         if own.dtype != dtype:  # an empty piece
             own = np.full(own.shape, self.kind.identity(dtype), dtype)
-        message = np.array([self.kind.keys(_canonical(own)), self.seen.ravel()], np.int64)
+        message = np.array([self.kind.keys(own), self.seen.ravel()], np.int64)
         keys, seen = ranks.maximum_in_place(call, message)
-        values = self.kind.values(keys, dtype).reshape(self.values.shape)
+        values = _canonical(self.kind.values(keys, dtype)).reshape(self.values.shape)
         return self._replace(
             values=values, seen=(seen > 0).reshape(values.shape), is_masked=is_masked
         )
@@ -157,26 +152,33 @@ class _Extreme(NamedTuple):
 
     @_keeps_subnormals
     def partial(self, inputs: Inputs) -> _Extremes:
-        data, kept = inputs.values.data, _kept(inputs)
-        shape = reduced_shape(data.shape, self.axes, True)
-        seen = np.full(shape, data.size > 0)
-        if kept is not True:
-            seen &= kept.any(self.axes, keepdims=True)
-        identity = self.kind.identity(data.dtype)
-        with np.errstate(invalid="ignore"):  # from casting a signalling NaN
-            found = self.kind.ufunc(data.dtype).reduce(
-                data, self.axes, where=kept, initial=identity
-            )
-            found = _canonical(np.asarray(found, self.dtype))
-        shape = reduced_shape(data.shape, self.axes, self.keepdims)
-        values, seen = found.reshape(shape), seen.reshape(shape)
-        return _Extremes(self.kind, values, seen, inputs.is_masked, data.size > 0)
+        kind, data = self.kind, inputs.values.data
+        if inputs.placement():
+            inputs = inputs._replace(where=Operand(np.asarray(inputs.chosen())))
+        selection, identity = inputs.selection(), kind.identity(data.dtype)
+        found = _core.extreme(
+            kind.is_maximum, kind.skips_nan, data, self.axes, self.keepdims, selection
+        )
+        if found is None:
+            with np.errstate(invalid="ignore"):  # from casting a signalling NaN
+                found = kind.combine.reduce(
+                    data, self.axes, keepdims=self.keepdims, where=_kept(inputs), initial=identity
+                )
+                found = _canonical(np.asarray(found, self.dtype))
+        values = np.asarray(found)
+        if selection is None or data.size == 0:
+            seen = np.full(values.shape, data.size > 0)
+        else:  # the masks are read again only if some output may have had no element
+            seen = np.asarray(~np.isnan(values) if math.isnan(identity) else values != identity)
+            if not seen.all():
+                seen |= np.asarray(_kept(inputs)).any(self.axes, keepdims=self.keepdims)
+        return _Extremes(kind, values, seen, inputs.is_masked, data.size > 0)
 
-    @_keeps_subnormals
     def finish(self, partial: _Extremes) -> Rounded:
-        values = _canonical(partial.values)
+        values = partial.values
         if partial.is_masked:
-            return values, np.asarray(~partial.seen | (self.kind.skips_nan & np.isnan(values)))
+            nan_is_empty = self.kind.skips_nan and values.dtype.kind == "f"
+            return values, np.asarray(np.isnan(values) if nan_is_empty else ~partial.seen)
         if not partial.seen.all():
             raise ValueError(
                 f"an output has no elements, and {self.kind.name} has no identity; a masked array "
@@ -185,18 +187,10 @@ class _Extreme(NamedTuple):
         return values[()]
 
 
-@_keeps_subnormals
-def _plain_extreme(kind: _Kind, a: Array, axis: Axis, keepdims: bool) -> Result:
-    return _canonical(kind.ufunc(a.dtype).reduce(a, axis, keepdims=keepdims))[()]
-
-
 def _extreme(
     kind: _Kind, a: ArrayLike, axis: Axis, keepdims: bool, where: Where, comm: Comm | None
 ) -> Result:
     with ranks_of(comm) as ranks:
-        is_plain = where is True and ranks is ALONE and (axis is None or type(axis) is int)
-        if is_plain and type(a) is np.ndarray and a.dtype in _PLAIN_DTYPES and a.size > 1:
-            return _plain_extreme(kind, a, axis, bool(keepdims))
         inputs = read(a, None, where, axis)
         dtype, ndim, keepdims = inputs.dtypes[0], len(inputs.shape), bool(keepdims)
         if _core.default_dtype(Operation.TOTAL, dtype).kind == "c":
@@ -230,7 +224,8 @@ def max(
     >>> efp.max([[-0.0, -1.0], [np.nan, 3.0]], axis=1)
     array([ 0., nan])
     """
-    return _extreme(_MAX, a, axis, keepdims, where, comm)
+    plain = extreme(True, False, a, axis, keepdims, where, comm)
+    return _extreme(_MAX, a, axis, keepdims, where, comm) if plain is None else plain
 
 
 @lazy_on_dask
@@ -243,7 +238,8 @@ def min(
     comm: Comm | None = None,
 ) -> Result:
     """As :func:`max`, for the minimum."""
-    return _extreme(_MIN, a, axis, keepdims, where, comm)
+    plain = extreme(False, False, a, axis, keepdims, where, comm)
+    return _extreme(_MIN, a, axis, keepdims, where, comm) if plain is None else plain
 
 
 @lazy_on_dask
@@ -256,7 +252,8 @@ def nanmax(
     comm: Comm | None = None,
 ) -> Result:
     """As :func:`max`, skipping NaN. With only NaN an output is NaN, or masked if the input was."""
-    return _extreme(_NANMAX, a, axis, keepdims, where, comm)
+    plain = plain_extreme(True, True, a, axis, keepdims, where, comm)
+    return _extreme(_NANMAX, a, axis, keepdims, where, comm) if plain is None else plain
 
 
 @lazy_on_dask
@@ -269,4 +266,5 @@ def nanmin(
     comm: Comm | None = None,
 ) -> Result:
     """As :func:`nanmax`, for the minimum."""
-    return _extreme(_NANMIN, a, axis, keepdims, where, comm)
+    plain = extreme(False, True, a, axis, keepdims, where, comm)
+    return _extreme(_NANMIN, a, axis, keepdims, where, comm) if plain is None else plain

@@ -1,0 +1,244 @@
+/* Minima and maxima. The kernel takes three axes at once: the *lanes* run along the fastest axis,
+ * whether that is kept or reduced, the *rows* along a kept one, and the *steps* along a reduced
+ * one.
+ */
+#include "../kernels/extreme_loops.h"
+#include "team.h"
+#include "walk.h"
+
+enum {
+    FOUND_BYTES = 1 << 14,    /* of an output block, which stays in the first-level cache */
+    GATHERED_BYTES = 1 << 14, /* as does a cell that cannot be read in place */
+    DIRECT_BYTES = 1 << 16,
+    PASSED_BYTES = 1 << 13, /* of the steps that are passed down again for each vector of lanes */
+    LEAST_STEPS = 12,       /* rows that are read side by side, however long */
+    STREAM_AHEAD = 1024,
+    LONG_AXIS = 16,
+    GATHERING_COST = 3,   /* of an element, beside one that is read in place */
+    BLOCKS_PER_THREAD = 8 /* with fewer, the threads share each output block */
+};
+
+typedef struct {
+    efp_extreme_block block;
+    char *gathered;
+    uint8_t *keep;
+} worker;
+
+typedef struct {
+    const efp_input *input;
+    const efp_kernel *kernel;
+    efp_extreme_block kind;
+    char *target;
+    size_t size, found_bytes, gathered_elements;
+    bool is_direct, shares_output_blocks;
+    efp_offsets origin;
+    efp_team team;
+    efp_walk output_blocks, whole;
+} job;
+
+typedef struct {
+    job *work;
+    const efp_cell *output_block;
+} pass;
+
+/* One of a cell's three axes. */
+typedef struct {
+    size_t length;
+    const efp_offsets *stride;
+} side;
+
+static side columns_of(const efp_cell *cell) { return (side){cell->extent.columns, cell->stride}; }
+static side rows_of(const efp_cell *cell) { return (side){cell->extent.rows, cell->pitch}; }
+
+static bool is_nearer(side a, side b) {
+    return b.length == 1 || (a.length > 1 && a.stride->of[VALUES] < b.stride->of[VALUES]);
+}
+
+/* Copies the cell in the order of memory, with the identity for what is left out. */
+static void gather(const job *work, worker *self, const efp_offsets *at, side lanes, side fast,
+                   side slow, ptrdiff_t ahead) {
+    const efp_input *input = work->input;
+    bool continues = true;
+    for (int operand = 0; operand < INDEX; operand++)
+        continues &= slow.stride->of[operand] == fast.stride->of[operand] * (ptrdiff_t)fast.length;
+    efp_extent extent = {fast.length * (continues ? slow.length : 1), lanes.length};
+    for (size_t i = 0; i < (continues ? 1 : slow.length); i++) {
+#define SOURCE(start, operand)                                                   \
+    .data = (start) + at->of[operand] + (ptrdiff_t)i * slow.stride->of[operand], \
+    .pitch = fast.stride->of[operand], .stride = lanes.stride->of[operand]
+        for (int m = 0; m < input->mask_count; m++)
+            work->kernel->load_mask((efp_source){SOURCE(input->masks[m].data, FIRST_MASK + m)},
+                                    extent, input->masks[m].drops, m > 0, self->keep);
+        efp_source source = {SOURCE(input->operands[VALUES].data, VALUES), .ahead = ahead,
+                             .swapped = input->operands[VALUES].swapped};
+#undef SOURCE
+        work->kernel->extremes->gather(
+            &self->block, source, extent, input->mask_count ? self->keep : NULL,
+            self->gathered + i * extent.rows * extent.columns * work->size);
+    }
+}
+
+/* Long rows of lanes are each a stream. Shorter ones are asked for a cell ahead. */
+static ptrdiff_t distance_ahead(const job *work, side lanes, side steps) {
+    size_t line = lanes.length * work->size;
+    if (work->kind.folds || line <= CACHE_LINE) return LOOK_AHEAD / 2;
+    if (line >= (size_t)4 * STREAM_AHEAD) return STREAM_AHEAD;
+    return GREATEST((ptrdiff_t)steps.length * steps.stride->of[VALUES], LOOK_AHEAD / 2);
+}
+
+static efp_status take_cell(void *context, void *member, size_t number) {
+    const pass *visit = context;
+    job *work = visit->work;
+    worker *self = member;
+    efp_cell cell;
+    efp_walk_locate(&work->whole, number, &visit->output_block->at, &cell);
+    bool folds = work->kind.folds;
+    side lanes = columns_of(folds ? &cell : visit->output_block);
+    side rows = folds ? columns_of(visit->output_block) : rows_of(visit->output_block);
+    side steps = folds ? rows_of(&cell) : columns_of(&cell);
+    efp_extreme_steps values = {work->input->operands[VALUES].data + cell.at.of[VALUES],
+                                rows.stride->of[VALUES], steps.stride->of[VALUES],
+                                distance_ahead(work, lanes, steps), steps.length};
+    if (!work->is_direct) {
+        bool steps_first = is_nearer(steps, rows);
+        gather(work, self, &cell.at, lanes, steps_first ? steps : rows, steps_first ? rows : steps,
+               values.ahead);
+        size_t line = lanes.length * work->size;
+        values = (efp_extreme_steps){
+            self->gathered, (ptrdiff_t)(line * (steps_first ? steps.length : 1)),
+            (ptrdiff_t)(line * (steps_first ? 1 : rows.length)), 0, steps.length};
+    }
+    self->block.rows = rows.length;
+    self->block.lanes = lanes.length;
+    work->kernel->extremes->take(&self->block, &values);
+    return efp_team_progress(&work->team, self, lanes.length * rows.length * steps.length);
+}
+
+EFP_INLINE void scatter_results(const char *from, const efp_cell *cell, size_t size, char *target) {
+    size_t columns = cell->extent.columns;
+    ptrdiff_t stride = cell->stride->of[OUTPUT] * (ptrdiff_t)size;
+    for (size_t row = 0; row < cell->extent.rows; row++) {
+        char *to = target + (cell->at.of[OUTPUT] + (ptrdiff_t)row * cell->pitch->of[OUTPUT]) *
+                                (ptrdiff_t)size;
+        for (size_t i = 0; i < columns; i++, from += size)
+            memcpy(to + (ptrdiff_t)i * stride, from, size);
+    }
+}
+
+static void store_results(const job *work, const char *from, const efp_cell *cell) {
+    efp_extent extent = cell->extent;
+    if (cell->stride->of[OUTPUT] == 1 &&
+        (extent.rows == 1 || cell->pitch->of[OUTPUT] == (ptrdiff_t)extent.columns)) {
+        memcpy(work->target + (size_t)cell->at.of[OUTPUT] * work->size, from,
+               extent.rows * extent.columns * work->size);
+    } else if (work->kind.single) {
+        scatter_results(from, cell, sizeof(float), work->target);
+    } else {
+        scatter_results(from, cell, sizeof(double), work->target);
+    }
+}
+
+static efp_status reduce_output_block(void *context, void *member, size_t number) {
+    job *work = context;
+    efp_extreme_block *block = &((worker *)member)->block;
+    efp_cell output_block;
+    efp_walk_locate(&work->output_blocks, number, &work->origin, &output_block);
+    pass visit = {work, &output_block};
+    efp_status status = EFP_OK;
+    block->is_started = false;
+    if (work->shares_output_blocks) {
+        status = efp_team_run(&work->team, work->whole.cells, take_cell, &visit);
+        for (int t = 1; t < work->team.threads; t++) {
+            efp_extreme_block *other = &((worker *)work->team.workers[t])->block;
+            if (other->is_started) work->kernel->extremes->merge(block, other);
+            other->is_started = false;
+        }
+    } else {
+        for (size_t cell = 0; cell < work->whole.cells && !status; cell++)
+            status = take_cell(&visit, member, cell);
+    }
+    if (status) return status;
+    block->rows = work->kind.folds ? output_block.extent.columns : output_block.extent.rows;
+    block->lanes = output_block.extent.columns;
+    work->kernel->extremes->finish(block);
+    store_results(work, block->found, &output_block);
+    return EFP_OK;
+}
+
+/* How many of `length` things of `size` fit in `room`, but at least one. */
+static size_t fitting(size_t length, size_t size, size_t room) {
+    return length * size <= room ? length : GREATEST(room / size, 1);
+}
+
+static void plan_cells(job *work, const efp_engine *engine) {
+    efp_walk *kept = &work->output_blocks;
+    efp_walk *whole = &work->whole;
+    bool folds = work->kind.folds = efp_axis_spacing(whole->axes) <= efp_axis_spacing(kept->axes);
+    int long_axis = efp_walk_long_axis(folds ? kept : whole, LONG_AXIS);
+    const efp_axis *lane_axis = folds ? whole->axes : kept->axes;
+    const efp_axis *row_axis = &kept->axes[folds ? long_axis : 1];
+    const efp_axis *step_axis = &whole->axes[folds ? 1 : long_axis];
+    work->is_direct = lane_axis->stride.of[VALUES] == (ptrdiff_t)work->size &&
+                      !work->input->operands[VALUES].swapped && work->input->mask_count == 0;
+    size_t room = efp_piece_size(engine, work->is_direct ? DIRECT_BYTES : GATHERED_BYTES, 1024);
+    size_t found = efp_piece_size(engine, FOUND_BYTES, 256);
+    size_t lanes = fitting(lane_axis->length, work->size, folds ? room : LEAST(found, room / 4));
+    size_t line = lanes * work->size;
+    size_t row_bytes = folds ? CACHE_LINE : line + -line % CACHE_LINE;
+    size_t rows = fitting(row_axis->length, row_bytes, found);
+    size_t least_steps = folds || !work->is_direct ? 1 : LEAST(step_axis->length, LEAST_STEPS);
+    size_t steps = 0;
+    if (efp_axis_spacing(step_axis) < efp_axis_spacing(row_axis)) {
+        bool passes_again = !folds && work->is_direct && line > CACHE_LINE;
+        steps = fitting(step_axis->length, line, passes_again ? LEAST(room, PASSED_BYTES) : room);
+        steps = GREATEST(steps, least_steps);
+        rows = steps < step_axis->length ? 1 : fitting(rows, line * steps, room);
+    } else {
+        rows = fitting(rows, line * LEAST(step_axis->length, LEAST_STEPS), room);
+        steps = GREATEST(fitting(step_axis->length, line * rows, room), least_steps);
+    }
+    efp_walk_cut(kept, folds ? long_axis : 0,
+                 folds ? (efp_extent){1, rows} : (efp_extent){rows, lanes});
+    efp_walk_cut(whole, folds ? 0 : long_axis,
+                 folds ? (efp_extent){steps, lanes} : (efp_extent){1, steps});
+    work->found_bytes = rows * row_bytes;
+    work->gathered_elements = work->is_direct ? 0 : rows * steps * lanes;
+}
+
+static void start_worker(void *context, void *member, char *memory) {
+    const job *work = context;
+    worker *self = member;
+    self->block = work->kind;
+    self->block.found = memory;
+    self->gathered = memory + work->found_bytes;
+    self->keep = (uint8_t *)self->gathered + work->gathered_elements * work->size;
+}
+
+efp_status efp_extremes(const efp_engine *engine, const efp_input *input, bool is_minimum,
+                        char *target) {
+    job work;
+    work.input = input;
+    work.kernel = engine->kernel;
+    work.kind = (efp_extreme_block){.single = input->operands[VALUES].type == EFP_FLOAT32,
+                                    .is_minimum = is_minimum,
+                                    .skips_nan = input->skip_nan};
+    work.target = target;
+    work.size = work.kind.single ? sizeof(float) : sizeof(double);
+    work.origin = input->origin;
+    efp_walk_arrange(&work.whole, input, input->reduced, &work.origin);
+    efp_walk_arrange(&work.output_blocks, input, ~input->reduced, &work.origin);
+    plan_cells(&work, engine);
+    double elements = (double)work.whole.elements * (double)work.output_blocks.elements;
+    int threads = efp_threads_for(engine, elements * (work.is_direct ? 1 : GATHERING_COST));
+    work.shares_output_blocks = threads > 1 && work.output_blocks.cells < work.whole.cells &&
+                                work.output_blocks.cells < (size_t)threads * BLOCKS_PER_THREAD;
+    efp_worker_kind kind = {.size = sizeof(worker),
+                            .extra = work.found_bytes + work.gathered_elements * (work.size + 1),
+                            .start = start_worker};
+    efp_status status = efp_team_create(&work.team, engine, threads, kind, &work);
+    if (!status)
+        status = (work.shares_output_blocks ? efp_team_run_alone : efp_team_run)(
+            &work.team, work.output_blocks.cells, reduce_output_block, &work);
+    efp_team_destroy(&work.team);
+    return status;
+}
