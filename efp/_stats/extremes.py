@@ -224,7 +224,7 @@ def max(
     >>> efp.max([[-0.0, -1.0], [np.nan, 3.0]], axis=1)
     array([ 0., nan])
     """
-    plain = extreme(True, False, a, axis, keepdims, where, comm)
+    plain = plain_extreme(True, False, a, axis, keepdims, where, comm)
     return _extreme(_MAX, a, axis, keepdims, where, comm) if plain is None else plain
 
 
@@ -238,7 +238,7 @@ def min(
     comm: Comm | None = None,
 ) -> Result:
     """As :func:`max`, for the minimum."""
-    plain = extreme(False, False, a, axis, keepdims, where, comm)
+    plain = plain_extreme(False, False, a, axis, keepdims, where, comm)
     return _extreme(_MIN, a, axis, keepdims, where, comm) if plain is None else plain
 
 
@@ -266,5 +266,5 @@ def nanmin(
     comm: Comm | None = None,
 ) -> Result:
     """As :func:`nanmax`, for the minimum."""
-    plain = extreme(False, True, a, axis, keepdims, where, comm)
+    plain = plain_extreme(False, True, a, axis, keepdims, where, comm)
     return _extreme(_NANMIN, a, axis, keepdims, where, comm) if plain is None else plain
