@@ -45,10 +45,12 @@ const char *efp_describe(efp_status status) {
         return "MPI is not running, or reported an error";
     case EFP_BAD_SHAPE:
         return "the weights and the mask must each be a scalar, or have the shape of the values or "
-               "of their fastest axes, and the two arrays of a dot product must have one shape";
+               "of their last axes (in Fortran, their first), and the two arrays of a dot product "
+               "must have one shape";
     case EFP_BAD_COUNT:
-        return "the number of totals does not fit the length of the values' slowest axis, or the "
-               "list, buffer, request or capacity";
+        return "the number of totals does not fit the length of the values' first axis (in "
+               "Fortran, their last), the list, the buffer, the request, or a capacity of 1 to "
+               "2**20";
     case EFP_BAD_TYPE:
         return "the call does not take an array or result of that type";
     case EFP_UNKNOWN_SIZE:

@@ -70,7 +70,7 @@ module efp
     end interface
 
     interface efp_norm
-        module procedure norm_r64, norm_r32
+        module procedure norm_r64, norm_r32, norm_r64_by_r32, norm_r32_by_r32
     end interface
 
     interface efp_add
@@ -182,12 +182,15 @@ contains
         length = product(max(shape(array, c_size_t), 0_c_size_t))
     end function
 
-    ! gfortran gives an empty temporary the bounds of an assumed-size array, except in bind(c).
+    ! gfortran marks an assumed-size array only by a last upper bound of -1, which others may have
+    ! too. Of those, an empty temporary is the common one, and bind(c) shows its extent as 0.
     pure logical function is_assumed_size(x)
         type(*), intent(in), target :: x(..)
+        integer :: bounds(MAX_RANK)
         is_assumed_size = .false.
         if (.not. c_associated(c_loc(x))) return
-        if (any(ubound(x) == -1)) is_assumed_size = last_extent(x) == -1
+        bounds(:rank(x)) = ubound(x)
+        if (bounds(rank(x)) == -1) is_assumed_size = last_extent(x) /= 0
     end function
 
     pure integer(c_ptrdiff_t) function last_extent(x) bind(c, name='')

@@ -60,19 +60,22 @@ void efp_fortran_add(efp_total *totals, ptrdiff_t count, const section sections[
     }
 }
 
+/* Each half is an exact double. A failure is at the end of the range, so it is undone. It is kept
+ * apart so that adding a real saves no registers. */
+__attribute__((noinline)) static efp_status add_integer(efp_total *total, int64_t whole) {
+    int64_t low = whole % (INT64_C(1) << 32);
+    efp_status status = efp_total_add(total, (double)low);
+    if (status) return status;
+    status = efp_total_add(total, (double)(whole - low));
+    if (status) (void)efp_total_add(total, (double)-low);
+    return status;
+}
+
 void efp_fortran_add_scalar(efp_total *total, const void *value, int type, int *status) {
-    if (type == EFP_FLOAT64) {
-        *status = (int)efp_total_add(total, *(const double *)value);
-    } else if (type == EFP_FLOAT32) {
-        *status = (int)efp_total_add_float(total, *(const float *)value);
-    } else {
-        /* Each half is an exact double. A failure is at the end of the range, so it is undone. */
-        int64_t whole = type == EFP_INT32 ? *(const int32_t *)value : *(const int64_t *)value;
-        int64_t low = whole % (INT64_C(1) << 32);
-        efp_status first = efp_total_add(total, (double)low);
-        *status = (int)(first ? first : efp_total_add(total, (double)(whole - low)));
-        if (*status && !first) (void)efp_total_add(total, (double)-low);
-    }
+    *status = (int)(type == EFP_FLOAT64   ? efp_total_add(total, *(const double *)value)
+                    : type == EFP_FLOAT32 ? efp_total_add_float(total, *(const float *)value)
+                    : type == EFP_INT32   ? add_integer(total, *(const int32_t *)value)
+                                          : add_integer(total, *(const int64_t *)value));
 }
 
 void efp_fortran_merge(efp_total *totals, const efp_total *others, size_t count, int sign,

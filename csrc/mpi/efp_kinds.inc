@@ -194,7 +194,21 @@ end function
 
 function norm_r32(values, comm, weights, mask, status) result(rounded)
     real(c_float), intent(in), target :: values(..)
-    real(c_float), intent(in), target, optional :: weights(..)
+    real(c_double), intent(in), target, optional :: weights(..)
+    integer(c_int), parameter :: statistic = NORM_STATISTIC
+    include 'efp_statistic.inc'
+end function
+
+function norm_r64_by_r32(values, comm, weights, mask, status) result(rounded)
+    real(c_double), intent(in), target :: values(..)
+    real(c_float), intent(in), target :: weights(..)
+    integer(c_int), parameter :: statistic = NORM_STATISTIC
+    include 'efp_statistic.inc'
+end function
+
+function norm_r32_by_r32(values, comm, weights, mask, status) result(rounded)
+    real(c_float), intent(in), target :: values(..)
+    real(c_float), intent(in), target :: weights(..)
     integer(c_int), parameter :: statistic = NORM_STATISTIC
     include 'efp_statistic.inc'
 end function

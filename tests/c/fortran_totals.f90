@@ -65,6 +65,8 @@ contains
                         efp_mean(x, weights=w)] == 5/11.0_real64), 'weighted means')
         call check(efp_mean(wide, weights=w4) == 3/11.0_real64, 'a wide mean')
         call check(efp_mean(w, mask=w > 4) == 5 .and. efp_dot(x, w, mask=w > 4) == 5, 'masks')
+        call check(efp_norm(w4(:1), weights=4.0_real64) == efp_norm(w(:1), weights=4.0_real32), 'mixed norms')
+        call check(efp_norm([3, 4]*2.0_real64**(-600)) == 5*2.0_real64**(-600), 'a norm past underflow')
         call check(efp_norm([3, 4]*2.0_real64**1000) == 5*2.0_real64**1000, 'a norm past overflow')
         call check(efp_norm(w4, mask=w > 4) == 5 .and. efp_norm(w(:1), weights=4.0_real64) == 6, 'norms')
         call efp_add(t(1), x, w)
@@ -212,6 +214,17 @@ contains
         call check(status == EFP_BAD_COUNT, 'assumed-size totals')
     end subroutine
 
+    subroutine check_other_lower_bounds(below, above)
+        real(real64), intent(in) :: below(-3:*), above(5:*)
+        type(efp_accumulator) :: acc
+        call efp_create(acc, 1)
+        call check(is_nan(efp_sum(below, status=status)), 'an assumed-size array from -3')
+        call check(is_nan(efp_sum(above, status=status)), 'an assumed-size array from 5')
+        call efp_add(acc, 1, below, status)
+        call check(status == EFP_UNKNOWN_SIZE, 'an assumed-size array for an accumulator')
+        call check(efp_sum(below(:-1)) == 3 .and. efp_sum(above(9:4)) == 0, 'their sections')
+    end subroutine
+
     subroutine check_misuse()
         real(real64) :: f(2, 3)
         real(real64), allocatable :: unallocated(:, :)
@@ -232,6 +245,7 @@ contains
         call check(is_nan(efp_sum(big, 2.0_real32, status=status)), 'a weight in the place of comm')
         call check(status == EFP_BAD_ARGUMENT, 'its status')
         call check_assumed_size(f, layers)
+        call check_other_lower_bounds(f, f)
         call check(all(layers == efp_total()) .and. all(f == 1), 'nothing was half added')
         call check(efp_sum(f, weights=unallocated) == 6, 'unallocated weights are absent')
     end subroutine
