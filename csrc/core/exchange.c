@@ -59,8 +59,12 @@ typedef struct {
 static layout fit(unsigned planes, size_t count, size_t words) {
     int room = (int)((words - HEADER_WORDS) / GREATEST(count, 1));
     int counts = 0;
-    for (int plane = 0; plane < PLANES; plane++) counts += (planes >> plane & 1) && is_count(plane);
-    int finite = GREATEST(__builtin_popcount(planes) - counts, 1);
+    int finite = 0;
+    EACH_PLANE(plane, planes) {
+        counts += is_count(plane);
+        finite += !is_count(plane);
+    }
+    finite = GREATEST(finite, 1);
     int count_digits = room > 16 * (finite + counts) ? 2 : 1;
     int finite_digits = LEAST((room - counts * count_digits) / finite, ALL_DIGITS);
     return finite_digits < 4 ? (layout){0} : (layout){planes, finite_digits, count_digits};
@@ -85,8 +89,8 @@ static void window_of(layout shape, int plane, int *low, int *high) {
 }
 
 /* Returns false if any digit has no place. */
-static bool pack_totals(const efp_totals *totals, layout shape, double *body) {
-    for (int plane = 0; plane < PLANES; plane++) {
+static bool pack_totals(const efp_totals *totals, unsigned used, layout shape, double *body) {
+    EACH_PLANE(plane, used | shape.planes) {
         int low = 0;
         int high = 0;
         window_of(shape, plane, &low, &high);
@@ -113,11 +117,21 @@ void efp_exchange_pack(const efp_exchange *exchange, double *message, size_t wor
         message[SIGNATURE + 2 * i + 1] = piece * piece;
     }
     memcpy(message + FIRST_VOTE, exchange->votes, sizeof exchange->votes);
-    for (int plane = 0; plane < PLANES; plane++) {
-        if (exchange->totals->pages[plane]) count_once(message + PLANE_RANK_COUNTS, plane);
-    }
+    unsigned used = efp_totals_planes(exchange->totals);
+    EACH_PLANE(plane, used) count_once(message + PLANE_RANK_COUNTS, plane);
     message[SPILLS] =
-        !pack_totals(exchange->totals, layout_of(exchange, words), message + HEADER_WORDS);
+        !pack_totals(exchange->totals, used, layout_of(exchange, words), message + HEADER_WORDS);
+}
+
+/* Most of a wide window is zeros, which are passed over four at a time. */
+static void read_number(const double *digits, int low, int high, efp_number *number) {
+    static const char zeros[4 * sizeof(double)];
+    const double *end = digits + (high - low);
+    for (; high - low > 4 && !memcmp(digits, zeros, sizeof zeros); digits += 4) low += 4;
+    for (; high - low > 4 && !memcmp(end - 4, zeros, sizeof zeros); end -= 4) high -= 4;
+    number->low = low;
+    number->high = high;
+    for (int k = low; k < high; k++) DIGIT(number, k) = (int64_t)digits[k - low];
 }
 
 efp_status efp_exchange_unpack(efp_exchange *exchange, const double *message, size_t words,
@@ -132,26 +146,20 @@ efp_status efp_exchange_unpack(efp_exchange *exchange, const double *message, si
     exchange->all_failed = false;
     memcpy(exchange->votes, message + FIRST_VOTE, sizeof exchange->votes);
     *finished = message[SPILLS] == 0;
+    if (!*finished) return EFP_OK;
     efp_totals *totals = exchange->totals;
     layout shape = layout_of(exchange, words);
     const double *body = message + HEADER_WORDS;
     efp_status status = EFP_OK;
-    for (int plane = 0; *finished && plane < PLANES; plane++) {
+    EACH_PLANE(plane, shape.planes) {
         int low = 0;
         int high = 0;
         window_of(shape, plane, &low, &high);
         size_t width = (size_t)(high - low);
-        for (size_t i = 0;
-             width && counted(message + PLANE_RANK_COUNTS, plane) && i < totals->count && !status;
-             i++) {
+        bool is_used = counted(message + PLANE_RANK_COUNTS, plane);
+        for (size_t i = 0; is_used && i < totals->count && !status; i++) {
             efp_number number;
-            efp_number_clear(&number);
-            for (int k = low; k < high; k++) {
-                double digit = body[i * width + (size_t)(k - low)];
-                if (digit == 0) continue;
-                efp_number_cover(&number, k, k + 1);
-                DIGIT(&number, k) = (int64_t)digit;
-            }
+            read_number(body + i * width, low, high, &number);
             status = efp_totals_set(totals, plane, i, &number);
         }
         body += totals->count * width;

@@ -46,36 +46,52 @@ static double approximate(efp_number *number) {
     return efp_number_round(number, efp_types[EFP_FLOAT64].format);
 }
 
-void efp_exact_from_rows(efp_exact *exact, const efp_rows *const planes[PLANES], size_t lane) {
-    efp_exact_clear(exact);
-    for (int plane = 0; plane < PLANES; plane++) {
-        if (!planes[plane] || efp_rows_empty(planes[plane])) continue;
-        if (plane % PLANES_PER_QUANTITY == FINITE) {
-            efp_rows_get(planes[plane], lane, &exact->finite[plane / PLANES_PER_QUANTITY]);
-        } else {
-            efp_number count;
-            efp_rows_get(planes[plane], lane, &count);
-            exact->poison[plane / PLANES_PER_QUANTITY][plane % PLANES_PER_QUANTITY] =
-                approximate(&count);
-        }
+static void read_plane(efp_exact *exact, int plane, const efp_rows *rows, size_t lane) {
+    if (plane % PLANES_PER_QUANTITY == FINITE) {
+        efp_rows_get(rows, lane, &exact->finite[plane / PLANES_PER_QUANTITY]);
+    } else {
+        efp_number count;
+        efp_rows_get(rows, lane, &count);
+        exact->poison[plane / PLANES_PER_QUANTITY][plane % PLANES_PER_QUANTITY] =
+            approximate(&count);
     }
 }
 
+void efp_exact_from_rows(efp_exact *exact, const efp_rows *const planes[PLANES], size_t lane) {
+    efp_exact_clear(exact);
+    for (int plane = 0; plane < PLANES; plane++) {
+        if (planes[plane] && !efp_rows_empty(planes[plane]))
+            read_plane(exact, plane, planes[plane], lane);
+    }
+}
+
+void efp_exact_from_totals(efp_exact *exact, const efp_totals *totals, size_t index) {
+    efp_exact_clear(exact);
+    EACH_PLANE(plane, efp_totals_planes(totals))
+    read_plane(exact, plane, efp_totals_page(totals, plane, index), index % PAGE_TOTALS);
+}
+
 efp_status efp_exact_store(efp_exact *exact, efp_totals *totals, size_t index) {
-    efp_status status = EFP_OK;
-    for (int plane = 0; plane < PLANES && !status; plane++) {
+    unsigned planes = efp_totals_planes(totals);
+    for (int q = 0; q < QUANTITIES; q++) {
+        const double *poison = exact->poison[q];
+        if (exact->finite[q].low < exact->finite[q].high) planes |= 1U << plane_of(q, FINITE);
+        if (poison[NANS] + poison[POSITIVE_INFINITIES] + poison[NEGATIVE_INFINITIES] != 0)
+            planes |= planes_of(q);
+    }
+    EACH_PLANE(plane, planes) {
         efp_number count;
         efp_number *number = &exact->finite[plane / PLANES_PER_QUANTITY];
         if (plane % PLANES_PER_QUANTITY != FINITE) {
             number = &count;
             efp_number_clear(number);
-            double times = exact->poison[plane / PLANES_PER_QUANTITY][plane % PLANES_PER_QUANTITY];
-            if (times != 0) efp_number_add_double(number, times);
+            efp_number_add_double(
+                number, exact->poison[plane / PLANES_PER_QUANTITY][plane % PLANES_PER_QUANTITY]);
         }
-        if (number->low < number->high || totals->pages[plane])
-            status = efp_totals_set(totals, plane, index, number);
+        efp_status status = efp_totals_set(totals, plane, index, number);
+        if (status) return status;
     }
-    return status;
+    return EFP_OK;
 }
 
 /* Zero for a finite quantity, otherwise what its poison adds up to. */

@@ -91,6 +91,7 @@ typedef struct {
 void efp_exact_clear(efp_exact *exact);
 /* Reads one lane of each plane; a plane may be NULL. */
 void efp_exact_from_rows(efp_exact *exact, const efp_rows *const planes[PLANES], size_t lane);
+void efp_exact_from_totals(efp_exact *exact, const efp_totals *totals, size_t index);
 efp_status efp_exact_store(efp_exact *exact, efp_totals *totals, size_t index);
 /* Rounds `exact`, which it uses up, into output `index`. */
 efp_status efp_exact_round(efp_exact *exact, const efp_formula *formula, efp_target target,

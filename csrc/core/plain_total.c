@@ -158,13 +158,6 @@ int efp_total_equal(const efp_total *a, const efp_total *b) {
     return same;
 }
 
-void efp_exact_from_totals(efp_exact *exact, const efp_totals *totals, size_t index) {
-    const efp_rows *planes[PLANES];
-    for (int plane = 0; plane < PLANES; plane++)
-        planes[plane] = totals->pages[plane] ? efp_totals_page(totals, plane, index) : NULL;
-    efp_exact_from_rows(exact, planes, index % PAGE_TOTALS);
-}
-
 efp_status efp_total_to_list(const efp_total *totals, size_t count, efp_totals **list) {
     if (!list) return EFP_BAD_ARGUMENT;
     *list = NULL;

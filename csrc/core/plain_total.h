@@ -10,9 +10,6 @@ EFP_INLINE bool efp_type_is_known(efp_type type) { return (unsigned)type < EFP_T
  * The caller has entered the floating-point mode. */
 efp_status efp_total_plus_exact(const efp_total *total, efp_exact *exact, efp_total *result);
 
-/* Reads one of `totals`. The caller has entered the floating-point mode. */
-void efp_exact_from_totals(efp_exact *exact, const efp_totals *totals, size_t index);
-
 /* Rounds `exact`, which it uses up, into one `result`. */
 efp_status efp_exact_value(efp_exact *exact, efp_form form, efp_type type, void *result);
 

@@ -39,6 +39,12 @@ EFP_INLINE unsigned planes_of(int quantity) {
     return ((1U << PLANES_PER_QUANTITY) - 1) << plane_of(quantity, 0);
 }
 
+/* A loop over the planes in a set, in rising order. */
+#define EACH_PLANE(plane, set)                                   \
+    for (int plane = 0, rest_ = (int)(set);                      \
+         rest_ && ((plane) = __builtin_ctz((unsigned)rest_), 1); \
+         rest_ = (int)((unsigned)rest_ & ((unsigned)rest_ - 1)))
+
 /* Whether a plane holds whole numbers that are not negative. */
 EFP_INLINE bool is_count(int plane) {
     return plane % PLANES_PER_QUANTITY != FINITE || plane / PLANES_PER_QUANTITY == COUNT;

@@ -59,7 +59,7 @@ typedef struct {
     efp_input input;
     size_t elements; /* in one sum */
     bool tries_sections;
-    const efp_kernel *kernel;
+    efp_engine engine;
     efp_offsets start; /* of the walk, from the input's origin */
     efp_section section;
     efp_walk walk;
@@ -73,18 +73,19 @@ static bool is_in_place(const job *work, int operand) {
             (row->length == 1 || row->stride.of[operand] == efp_types[array->type].size));
 }
 
-static void plan(job *work) {
+static efp_status plan(job *work) {
     const efp_input *input = &work->input;
+    efp_status status = efp_engine_start(&work->engine, EFP_API_KERNEL);
     work->start = (efp_offsets){0};
     efp_walk_arrange(&work->walk, input, input->reduced, &work->start);
     efp_walk_cut_whole(&work->walk, SECTION_ELEMENTS, true);
     const efp_axis *row = work->walk.axes;
     ptrdiff_t spacing = input->mask_count && row->length > 1 ? row->stride.of[FIRST_MASK] : 1;
-    work->tries_sections = is_in_place(work, VALUES) && is_in_place(work, WEIGHTS) &&
-                           (spacing == 1 || spacing == WIDE_MASK);
-    work->kernel = efp_find_kernel(EFP_API_KERNEL);
+    work->tries_sections = work->engine.flags_work && is_in_place(work, VALUES) &&
+                           is_in_place(work, WEIGHTS) && (spacing == 1 || spacing == WIDE_MASK);
     work->section.mask_is_wide = spacing == WIDE_MASK;
     work->section.top = FIRST_TOP;
+    return status;
 }
 
 static efp_stream stream_of(const job *work, const efp_cell *cell, int operand) {
@@ -109,7 +110,7 @@ static bool add_sections(job *work, int x, int y, efp_number *sum) {
         section->y = y == NO_FACTOR ? (efp_stream){0} : stream_of(work, &cell, y);
         section->mask = stream_of(work, &cell, FIRST_MASK);
         section->extent = cell.extent;
-        if (!work->kernel->add_section(sum, section)) return false;
+        if (!work->engine.kernel->add_section(sum, section)) return false;
     }
     return true;
 }
@@ -131,13 +132,11 @@ static efp_status sum_exactly(job *work, efp_form form, efp_exact *exact) {
     efp_exact_clear(exact);
     if (work->elements == 0 || (work->tries_sections && sum_by_sections(work, form, exact)))
         return EFP_OK;
-    efp_engine engine;
     efp_totals *sums = NULL;
-    efp_status status = efp_engine_start(&engine, EFP_API_KERNEL);
-    if (!status) status = efp_create(1, &sums);
+    efp_status status = efp_create(1, &sums);
     if (!status)
-        status =
-            efp_reduce(&engine, &work->input, efp_quantities_of(form), sums, NULL, (efp_target){0});
+        status = efp_reduce(&work->engine, &work->input, efp_quantities_of(form), sums, NULL,
+                            (efp_target){0});
     if (!status) efp_exact_from_totals(exact, sums, 0);
     efp_destroy(sums);
     return status;
@@ -147,8 +146,7 @@ static efp_status sum_exactly(job *work, efp_form form, efp_exact *exact) {
 static efp_status add_layers(job *work, const efp_total *totals, size_t count, efp_offsets step,
                              efp_total *results) {
     efp_exact exact;
-    efp_status status = EFP_OK;
-    plan(work);
+    efp_status status = plan(work);
     fpu_state saved = fpu_enter();
     for (size_t i = 0; i < count && !status; i++) {
         status = sum_exactly(work, TOTAL, &exact);
@@ -199,7 +197,7 @@ efp_status efp_compute(efp_statistic statistic, const efp_array *values, const e
     if (!status && statistic == EFP_DOT && weights->dimensions != values->dimensions)
         status = EFP_BAD_SHAPE;
     if (!status && !efp_type_is_known(type)) status = EFP_BAD_TYPE;
-    if (!status) plan(&work);
+    if (!status) status = plan(&work);
     fpu_state saved = fpu_enter();
     if (!status) status = sum_exactly(&work, form, &exact);
     if (ranks)

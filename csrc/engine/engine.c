@@ -2,8 +2,9 @@
 #include "engine.h"
 
 #include <math.h>
+#include <stdatomic.h>
 
-static bool flags_work(void) {
+static bool test_flags(void) {
     volatile double operands[] = {1, 3, 0x1p-1000, 0x1p1000, 0, INFINITY};
     fpu_state saved = fpu_enter();
     fpu_clear_flags();
@@ -14,6 +15,13 @@ static bool flags_work(void) {
     bool all_raised = fpu_flags() == (FPU_INEXACT | FPU_UNDERFLOW | FPU_OVERFLOW | FPU_INVALID);
     fpu_leave(saved);
     return starts_clear && all_raised;
+}
+
+static bool flags_work(void) {
+    enum { UNTESTED, WORK, BROKEN };
+    static atomic_int flags;
+    if (flags == UNTESTED) flags = test_flags() ? WORK : BROKEN;
+    return flags == WORK;
 }
 
 efp_status efp_engine_start(efp_engine *engine, const char *name) {

@@ -188,7 +188,7 @@ typedef struct {
     bool mask_is_wide; /* its bytes are WIDE_MASK apart, as Fortran's are */
     efp_extent extent; /* of at most SECTION_ELEMENTS */
     int top;           /* a guess at the exponent above the terms, which each call improves */
-    size_t kept;       /* a running count */
+    size_t kept;       /* a running count, unless there is a `y` */
 } efp_section;
 
 /* Buffers that kernels read or write whole are dense, and have room for a whole last vector. */
@@ -226,7 +226,8 @@ typedef struct {
     /* Adds sign * values, or returns false if any is not finite. `wide` is kept between calls. */
     bool (*add_deep)(efp_number *sum, efp_table *table, const double *values, size_t n, int sign,
                      int *wide, double *scratch);
-    /* Adds exactly, or returns false if the terms are not finite or span over 44 binades. */
+    /* Adds exactly, or returns false if the terms are not finite or span over 44 binades. It needs
+     * the status flags. */
     bool (*add_section)(efp_number *sum, efp_section *request);
     void (*flush_table)(efp_number *sum, efp_table *table);
     /* Adds sign * values to the first lanes of `rows`, or returns false if any is not finite. */

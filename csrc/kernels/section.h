@@ -1,4 +1,4 @@
-/* Masking, multiplying and adding in one pass, with no buffer and no status flags.
+/* Masking, multiplying and adding in one pass, with no buffer.
  *
  * A product is high + low. Three folds of 50 bits reach from 2**top down to 2**(top - 150). The
  * lowest bit of a product is at least 2**-106 of its high part, so nothing is left of one whose
@@ -19,8 +19,8 @@ _Static_assert((int64_t)SECTION_ELEMENTS << FOLD_BITS <= INT64_C(1) << 62, "the 
 typedef struct {
     fold levels[SECTION_FOLDS];
     uvec counts[SECTION_FOLDS];
-    vec least, largest, plain_sum; /* the last is there to show a NaN */
-    ivec too_small, kept;
+    uvec largest, least; /* of the terms' bits; `least` takes one off, which passes over zeros */
+    ivec kept;
 } section_sums;
 
 /* What a loop is compiled for. */
@@ -46,7 +46,7 @@ EFP_INLINE ivec section_mask(const char *row, bool is_wide, size_t i, size_t n, 
         return set_bytes(bytes, WIDTH);
     }
     uvec words = load_words(row + i * WIDE_MASK - (is_last ? WIDE_MASK - 1 : 0));
-    return (words & (is_last ? 0xff000000 : 0xff)) != 0;
+    return (ivec)(words & (is_last ? 0xff000000 : 0xff)) > 0;
 }
 
 /* Loads of a whole line that straddle two, as they do inside a halo, outrun the CPU's own prefetch.
@@ -68,21 +68,26 @@ EFP_INLINE void section_step(section_sums *sums, section_kind kind, section_row 
     if (kind.masks || is_last) {
         ivec keep = is_last ? fresh : ~(ivec){0};
         if (kind.masks) keep &= section_mask(row.mask, kind.mask_is_wide, i, n, is_last);
-        if (kind.masks) sums->kept -= keep;
+        if (kind.masks && !kind.multiplies) sums->kept -= keep;
         x = zero_unless(keep, x);
         y = zero_unless(keep, y);
     }
     vec high = kind.multiplies ? product_of(x, y) : x;
-    sums->largest = larger(sums->largest, high);
-    sums->plain_sum += high;
-    sums->too_small |= (magnitude(high) < sums->least) & (x != 0) & (y != 0);
+    sums->largest = greater_halves(sums->largest, (uvec)magnitude(high));
+    sums->least = lesser_halves(sums->least, (uvec)magnitude(high) - 1);
+    const fold *levels = sums->levels;
+    vec first = high + levels[0].constant;
+    /* The second fold's constant, less what the first took. It and its sum with `high` are exact.
+     */
+    vec offset = (levels[0].constant + levels[1].constant) - first;
+    vec second = high + offset;
     if (kind.multiplies) {
-        vec low = fused(x, y, -high);
-        sums->counts[1] += take_units(sums->levels[1], &low);
-        sums->counts[2] += take_units(sums->levels[2], &low);
+        vec with_low = fused(x, y, offset);
+        sums->counts[2] += (uvec)((fused(x, y, -high) - (with_low - second)) + levels[2].constant);
+        second = with_low;
     }
-    sums->counts[0] += take_units(sums->levels[0], &high);
-    sums->counts[1] += take_units(sums->levels[1], &high);
+    sums->counts[0] += (uvec)first;
+    sums->counts[1] += (uvec)second;
 }
 
 EFP_INLINE void section_rows(section_sums *result, const efp_section *request, section_kind kind) {
@@ -130,10 +135,8 @@ EFP_INLINE int section_top(int exponent) {
 static void keep_section(efp_number *sum, efp_section *request, const section_sums *sums) {
     efp_extent extent = request->extent;
     size_t lanes = extent.rows * ((extent.columns + WIDTH - 1) / WIDTH * WIDTH);
-    size_t lows = request->y.data != NULL;
-    size_t visits[SECTION_FOLDS] = {1, 1 + lows, lows};
-    for (int level = 0; level < SECTION_FOLDS; level++) {
-        uint64_t bias = lanes * visits[level] * bits_of(sums->levels[level].constant[0]);
+    for (int level = 0; level < SECTION_FOLDS - !request->y.data; level++) {
+        uint64_t bias = lanes * bits_of(sums->levels[level].constant[0]);
         efp_number_add_scaled(sum, (int64_t)(sum_of_lanes(sums->counts[level]) - bias),
                               sums->levels[level].unit);
     }
@@ -141,7 +144,8 @@ static void keep_section(efp_number *sum, efp_section *request, const section_su
         request->mask.data ? sum_of_lanes((uvec)sums->kept) : extent.rows * extent.columns;
 }
 
-/* A wrong guess at the size of the terms costs one more pass. */
+/* A wrong guess at the size of the terms costs one more pass. Only the underflow flag shows a
+ * product that became zero. */
 static bool add_section(efp_number *sum, efp_section *request) {
     for (int top = request->top;;) {
         section_sums sums;
@@ -149,15 +153,17 @@ static bool add_section(efp_number *sum, efp_section *request) {
             sums.levels[level] = fold_below(top - level * FOLD_BITS, FOLD_BITS);
             sums.counts[level] = (uvec){0};
         }
-        sums.least = splat(power_of_two(top - SECTION_SPAN));
-        sums.largest = sums.plain_sum = (vec){0};
-        sums.too_small = sums.kept = (ivec){0};
+        sums.largest = (uvec){0};
+        sums.least = ~(uvec){0};
+        sums.kept = (ivec){0};
+        if (fpu_flags() & FPU_UNDERFLOW) fpu_clear_flags();
         fold_section(&sums, request);
-        if (any(~is_number(sums.plain_sum))) return false;
-        double largest = largest_lane(sums.largest);
+        pinned((vec)sums.least);
+        if (fpu_flags() & FPU_UNDERFLOW || any(sums.largest >= INFINITY_BITS)) return false;
+        double largest = largest_lane((vec)sums.largest);
         int needed = exponent_above(largest);
         if (largest != 0) request->top = section_top(needed + SECTION_HEADROOM);
-        if (needed <= top && !any(sums.too_small)) {
+        if (needed <= top && !any(sums.least < bits_of(power_of_two(top - SECTION_SPAN)))) {
             keep_section(sum, request, &sums);
             return true;
         }

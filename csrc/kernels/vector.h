@@ -267,10 +267,30 @@ EFP_INLINE vec minus(vec a, vec b) {
 #endif
 }
 
+/* The greater, and the lesser, where only the upper half of each lane is sure to be right. */
+#if WIDTH == 4
+EFP_INLINE uvec greater_halves(uvec a, uvec b) {
+    return (uvec)_mm256_max_epu32((__m256i)a, (__m256i)b);
+}
+EFP_INLINE uvec lesser_halves(uvec a, uvec b) {
+    return (uvec)_mm256_min_epu32((__m256i)a, (__m256i)b);
+}
+#elif WIDTH == 8
+EFP_INLINE uvec greater_halves(uvec a, uvec b) {
+    return (uvec)_mm512_max_epu32((__m512i)a, (__m512i)b);
+}
+EFP_INLINE uvec lesser_halves(uvec a, uvec b) {
+    return (uvec)_mm512_min_epu32((__m512i)a, (__m512i)b);
+}
+#else
+EFP_INLINE uvec greater_halves(uvec a, uvec b) { return (uvec)pick(b > a, (vec)b, (vec)a); }
+EFP_INLINE uvec lesser_halves(uvec a, uvec b) { return (uvec)pick(b < a, (vec)b, (vec)a); }
+#endif
+
 /* At least larger(a, b), and with its exponent. AVX2 can do this beside its adders. */
 EFP_INLINE vec at_least_larger(vec a, vec b) {
 #if WIDTH == 4
-    return (vec)_mm256_max_epu32((__m256i)a, (__m256i)magnitude(b));
+    return (vec)greater_halves((uvec)a, (uvec)magnitude(b));
 #else
     return larger(a, b);
 #endif

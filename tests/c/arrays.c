@@ -96,14 +96,12 @@ static bool takes_products(const efp_kernel *kernel, size_t n, int scale, int ga
     static double y[SECTION_ELEMENTS];
     static char mask[SECTION_ELEMENTS * WIDE_MASK];
     plain_sum expected = {0};
-    size_t kept = 0;
     for (size_t i = 0; i < n; i++) {
         bool keeps = i != 1;
         mask[is_wide ? WIDE_MASK * i : i] = (char)keeps;
         x[i] = keeps ? ldexp(0x1.fffffffffffffp0, scale - (i == n - 1 ? gap : 0)) : NAN;
         y[i] = 0x1.ffffffffffffdp0;
         if (keeps) plain_add(&expected, x[i], y[i]);
-        kept += keeps;
     }
     efp_section request = {.x = {.data = (const char *)x},
                            .y = {.data = (const char *)y},
@@ -115,7 +113,6 @@ static bool takes_products(const efp_kernel *kernel, size_t n, int scale, int ga
     efp_exact_clear(&exact);
     bool taken = kernel->add_section(&exact.finite[SUM_REAL], &request);
     CHECK(efp_total_plus_exact(&total, &exact, &total) == EFP_OK);
-    CHECK(request.kept == (taken ? kept : 0));
     check_total(total, taken ? expected : (plain_sum){0});
     return taken;
 }
@@ -128,6 +125,10 @@ static void check_kernel(const efp_kernel *kernel) {
     CHECK(takes_products(kernel, SECTION_ELEMENTS, 1018, 0, true));
     CHECK(!takes_products(kernel, 16, 1019, 0, true) && !takes_products(kernel, 16, 1023, 0, true));
     CHECK(takes_products(kernel, 16, -969, 0, true) && !takes_products(kernel, 16, -970, 0, true));
+    static const double tiny[] = {1, 0x1p-600}; /* whose square rounds to zero */
+    efp_stream factor = {.data = (const char *)tiny};
+    efp_number sum = {0};
+    CHECK(!kernel->add_section(&sum, &(efp_section){.x = factor, .y = factor, .extent = {1, 2}}));
 }
 
 static void check_scalars(void) {
