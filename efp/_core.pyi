@@ -158,6 +158,7 @@ def run_plain(
     where: object,
     weights: object,
     comm: object,
+    window: object = ...,
     /,
 ) -> Any:
     """The result, or for UNROUNDED totals, their shape and whether they are complex; or None."""
@@ -221,6 +222,7 @@ def plain_extreme(
     keepdims: bool,
     where: object,
     comm: object,
+    window: object = ...,
     /,
 ) -> _Array | np.floating[Any] | None:
     """The short cut: ``extreme`` if ``where`` and ``comm`` are the defaults, and otherwise None."""

@@ -6,7 +6,6 @@
 
 enum {
     PREFIX_ROWS = 64,     /* steps of several lines on one grid; they are read twice, so few */
-    MOST_COUNT = 1 << 24, /* for which the kernel's own roundings are proved */
     FEW_DOUBTS = 8,       /* in a span; each costs a window of digits */
     DIRECT_CELL = 1 << 15 /* elements that are read in place in one call */
 };
@@ -43,8 +42,7 @@ void efp_grid_scan_create(efp_grid_scan *self, const efp_scan_plan *plan, efp_di
         arrays[i] = (double *)memory + i * length;
     memcpy(&self->arrays, (const void *)arrays, sizeof arrays);
     self->digits = digits;
-    self->met_infinities = self->needs_low = self->needs_bounds = self->needs_repeats = false;
-    memset(self->arrays.nans, 0xff, length * sizeof(double)); /* as floats too */
+    self->met_infinities = self->needs_repeats = false;
     self->loops = plan->team.engine->kernel->running;
     for (size_t i = 0; i < length; i++) {
         self->arrays.zeros[i] = 0;
@@ -70,7 +68,7 @@ typedef struct {
     bool is_direct;  /* the values are all that there is to read, and need no panel */
     bool rounds_own; /* the kernel's running loops can round to the result */
     bool is_rough;   /* its squares are ROUGH_SQUARE */
-    bool met_repeats, met_bounds;
+    bool met_repeats;
     size_t doubts; /* outputs that the kernel did not prove */
     int sum_count; /* the second is that of the squares or the weights */
     bool has_bounds[2];
@@ -305,7 +303,6 @@ static void take_steps(tile_scan *scan, const efp_stretch *stretch, size_t step)
             steps.y[side] = has_squares(plan) ? sides[side].x : sides[side].y;
         }
         scan->has_bounds[number] = scan->loops->add(&steps, block, scan->has_bounds[number]);
-        scan->met_bounds |= scan->has_bounds[number];
     }
     size_t size = stretch->steps * scan->lanes;
     bool is_steady = keeps_count(scan, stretch);
@@ -511,62 +508,8 @@ static efp_status run_span(tile_scan *scan, size_t step, efp_steps wanted) {
     return status;
 }
 
-static bool is_plain(const tile_scan *scan, const efp_offsets *stride) {
-    const efp_scan_plan *plan = scan->plan;
-    return scan->is_direct && scan->rounds_own && !scan->self->needs_repeats &&
-           !scan->self->needs_bounds && !(scan->met & HAS_POISON) &&
-           plan->formula->type == plan->input->operands[VALUES].type && stride->of[OUTPUT] == 1 &&
-           !plan->target.empty;
-}
-
-/* As run_span, in one pass. It stops if a value does not fit, or many variances are in doubt. */
-static efp_status run_plain(tile_scan *scan, size_t step, efp_steps wanted, bool *fits) {
-    const efp_scan_plan *plan = scan->plan;
-    const efp_grid_arrays *arrays = scan->arrays;
-    const efp_formula *formula = plan->formula;
-    ptrdiff_t size = efp_types[formula->type].size;
-    ptrdiff_t next_span =
-        size * (ptrdiff_t)(scan->pitch ? scan->tile->lines : wanted.end - wanted.first);
-    efp_plain_steps steps = {.sums = arrays->sums[0],
-                             .squares = arrays->sums[1],
-                             .shifts = has_squares(plan) ? arrays->shifts : NULL,
-                             .counts = arrays->tallies[KEPT_TALLY],
-                             .least_count = GREATEST(formula->min_count, formula->form == MEAN),
-                             .is_mean = formula->form == MEAN,
-                             .has_low = scan->self->needs_low};
-    size_t most =
-        scan->pitch && !steps.shifts ? LEAST(DIRECT_CELL / scan->pitch, RUNNING_BLOCK) : scan->most;
-    efp_status status = EFP_OK;
-    for (*fits = true; step < wanted.end && *fits && !has_many_left(scan) && !status;) {
-        efp_stretch stretch;
-        efp_scan_stretch(plan, scan->tile, wanted, step, most, &stretch);
-        for (int side = 0; side < SIDES; side++) {
-            efp_elements elements = {
-                .values = {.data = (const char *)arrays->nans, .single = size == sizeof(float)}};
-            if (stretch.has[side]) read_cell(scan, side, &stretch.cells[side], 0, &elements);
-            steps.sides[side] = elements.values;
-            steps.sides[side].ahead = next_span;
-        }
-        steps.to = stretch.stores ? plan->target.values + (ptrdiff_t)stretch.outputs.first * size
-                                  : (char *)arrays->results;
-        steps.pitch = stretch.stores ? plan->line.axes[0].stride.of[OUTPUT] * size : 0;
-        steps.count_changes = !keeps_count(scan, &stretch);
-        make_room(scan, stretch.steps);
-        *fits = scan->loops->run_plain(&steps, block_of(scan, &stretch));
-        if (steps.shifts || !scan->pitch) scan->last = (stretch.steps - 1) * scan->lanes;
-        if (steps.shifts && stretch.stores && *fits)
-            status = round_steps(scan, &stretch, step, &(size_t){0});
-        step += stretch.steps;
-        if (!status)
-            status = efp_team_progress(&scan->plan->team, scan->worker,
-                                       stretch.steps * scan->tile->lines);
-    }
-    return status;
-}
-
 /* Sets `is_done` unless the span needs more than it was given, and is to start again. */
-static efp_status run_windows(tile_scan *scan, const efp_offsets *stride, efp_steps wanted,
-                              bool *is_done) {
+static efp_status run_windows(tile_scan *scan, efp_steps wanted, bool *is_done) {
     efp_grid_scan *self = scan->self;
     efp_steps elements = {efp_window_start(scan->plan, wanted.first),
                           LEAST(wanted.end, scan->plan->line.elements)};
@@ -575,20 +518,10 @@ static efp_status run_windows(tile_scan *scan, const efp_offsets *stride, efp_st
         leave_all(scan, wanted);
         return EFP_OK;
     }
-    if (is_plain(scan, stride)) {
-        efp_status status = run_plain(scan, elements.first, wanted, is_done);
-        self->needs_bounds =
-            !*is_done && (self->needs_low || scan->plan->formula->type == EFP_FLOAT64);
-        self->needs_low |= !*is_done;
-        self->needs_repeats = has_many_left(scan);
-        *is_done &= !self->needs_repeats;
-        return status;
-    }
     efp_status status = run_span(scan, elements.first, wanted);
     *is_done = !has_many_left(scan) || !lacks_repeats(scan);
     self->needs_repeats = has_squares(scan->plan) && scan->rounds_own &&
                           (scan->met_repeats || scan->doubts > FEW_DOUBTS || !*is_done);
-    self->needs_bounds = scan->met_bounds;
     return status;
 }
 
@@ -631,14 +564,6 @@ static bool is_direct(const efp_input *input, const efp_offsets *stride) {
            stride->of[VALUES] == efp_types[values->type].size;
 }
 
-static bool rounds_own(const efp_scan_plan *plan) {
-    const efp_formula *formula = plan->formula;
-    bool has_whole_ddof = fabs(formula->ddof) < MOST_COUNT && formula->ddof == (int)formula->ddof;
-    return is_float_or_double(formula->type) && !formula->is_complex && plan->window < MOST_COUNT &&
-           has_whole_ddof && !formula->zero_weight_fails && formula->initial[0][0] == 0 &&
-           !(formula->form == MEAN && is_weighted(plan));
-}
-
 efp_status efp_grid_scan_run(efp_grid_scan *self, efp_scan_plan *plan, const void *worker,
                              const efp_tile *tile, efp_steps wanted) {
     size_t pitch = tile->lines > 1 ? padded(tile->lines) : 0;
@@ -658,7 +583,7 @@ efp_status efp_grid_scan_run(efp_grid_scan *self, efp_scan_plan *plan, const voi
             .most = pitch ? plan->capacity / pitch : plan->capacity,
             .counts = efp_quantities_for(formula, plan->target.empty) >> formula->count & 1,
             .is_direct = is_direct(plan->input, stride),
-            .rounds_own = rounds_own(plan),
+            .rounds_own = efp_scan_rounds_simply(plan),
             .sum_count = 1 + (has_squares(plan) || (formula->form == MEAN && is_weighted(plan)))};
         /* Squares of doubles hardly ever fit. Those of narrower types do, and their ties need that.
          */
@@ -667,7 +592,7 @@ efp_status efp_grid_scan_run(efp_grid_scan *self, efp_scan_plan *plan, const voi
         self->lines_left = 0;
         fill(self->arrays.tallies[KEPT_TALLY], scan.lanes, 0);
         if (!plan->window) return run_prefixes(&scan, wanted.end);
-        status = run_windows(&scan, stride, wanted, &is_done);
+        status = run_windows(&scan, wanted, &is_done);
     }
     return status;
 }

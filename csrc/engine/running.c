@@ -6,10 +6,11 @@
 enum {
     MANY_LINES = 16, /* enough to fill the vectors */
     SHORT_LINE = 64,
+    SMALL_TILE = 256, /* elements, which do not repay a tile's start */
     /* Each span starts its windows afresh, so it is several windows long, and has at least these
        steps. */
     WINDOWS_IN_SPAN = 8,
-    SPAN_ALONG = 8192,
+    SPAN_ALONG = 16384,
     SPAN_ACROSS = 128,
     RETRIED_PARTS = 16, /* of a span whose grid did not suit it */
 };
@@ -17,12 +18,13 @@ enum {
 typedef struct {
     efp_digit_scan digits;
     efp_grid_scan grids;
+    efp_strip_scan *strips;
+    char *unused; /* the memory of the digits and grids, until they are set up */
 } worker;
 
 typedef struct efp_lines {
     efp_scan_plan plan;
     size_t span, spans;
-    bool has_grids;
     efp_offsets origin;
     efp_walk lines;
 } job;
@@ -47,8 +49,7 @@ static efp_status run_grids(efp_scan_plan *plan, worker *self, const efp_tile *t
         efp_steps left = grids->left[line]; /* a lone line's run changes only the first of these */
         if (left.end == 0) continue;
         all = (efp_steps){LEAST(all.first, left.first), GREATEST(all.end, left.end)};
-        efp_tile alone = {tile->at, tile->stride, 1};
-        efp_advance(&alone.at, tile->stride, (ptrdiff_t)line);
+        efp_tile alone = efp_tile_part(tile, line, 1);
         if (are_few) status = run_grids(plan, self, &alone, left, may_cut);
     }
     if (are_few) return status;
@@ -59,6 +60,37 @@ static efp_status run_grids(efp_scan_plan *plan, worker *self, const efp_tile *t
     for (size_t first = all.first; first < all.end && !status; first += part)
         status =
             run_grids(plan, self, tile, (efp_steps){first, LEAST(first + part, all.end)}, false);
+    return status;
+}
+
+efp_digit_scan *efp_scan_digits(const efp_scan_plan *plan, void *member) {
+    worker *self = member;
+    if (self->unused) {
+        efp_digit_scan_create(&self->digits, plan, self->unused);
+        efp_grid_scan_create(&self->grids, plan, &self->digits,
+                             self->unused + efp_digit_scan_bytes(plan));
+    }
+    self->unused = NULL;
+    return &self->digits;
+}
+
+/* Whether grids and digits do well to give each of so many lines a lane. */
+static bool suits_lanes(const efp_scan_plan *plan, size_t lines) {
+    const efp_engine *engine = plan->team.engine;
+    return (lines >= efp_piece_size(engine, MANY_LINES, 4) && plan->is_across) ||
+           (plan->end < efp_piece_size(engine, SHORT_LINE, 4) && lines > plan->end);
+}
+
+efp_status efp_scan_generally(efp_scan_plan *plan, void *member, const efp_tile *tile,
+                              efp_steps wanted) {
+    efp_scan_digits(plan, member);
+    size_t lines = plan->strip.lanes && !suits_lanes(plan, tile->lines) ? 1 : tile->lines;
+    efp_status status = EFP_OK;
+    for (size_t line = 0; line < tile->lines && !status; line += lines) {
+        efp_tile part = efp_tile_part(tile, line, lines);
+        status = efp_grid_scan_serves(plan) ? run_grids(plan, member, &part, wanted, true)
+                                            : run_digits(plan, member, &part, wanted);
+    }
     return status;
 }
 
@@ -78,30 +110,41 @@ static efp_status run_span(void *context, void *member, size_t number) {
     if (!plan->window &&
         efp_integer_scan_serves(plan->input, plan->start, plan->formula, plan->target))
         return efp_integer_scan_run(plan, self, &tile);
-    return work->has_grids ? run_grids(plan, self, &tile, span, true)
-                           : run_digits(plan, self, &tile, span);
+    return plan->strip.lanes && !plan->target.empty
+               ? efp_strip_scan_run(self->strips, plan, self, &tile, span)
+               : efp_scan_generally(plan, self, &tile, span);
+}
+
+static bool follows_memory(const job *work, int axis) {
+    return efp_axis_spacing(&work->lines.axes[axis]) < efp_axis_spacing(&work->plan.line.axes[0]);
 }
 
 static void cut_tiles(job *work, const efp_engine *engine) {
     efp_scan_plan *plan = &work->plan;
-    size_t many_lines = efp_piece_size(engine, MANY_LINES, 4);
     size_t block = efp_piece_size(engine, RUNNING_BLOCK, 16);
-    int lane_axis = efp_walk_long_axis(&work->lines, many_lines);
-    const efp_axis *lane = &work->lines.axes[lane_axis];
-    bool follows_memory = efp_axis_spacing(lane) < efp_axis_spacing(&plan->line.axes[0]);
-    bool is_across =
-        (lane->length >= many_lines && follows_memory) ||
-        (plan->end < efp_piece_size(engine, SHORT_LINE, 4) && lane->length > plan->end);
-    efp_walk_cut(&work->lines, lane_axis, (efp_extent){1, is_across ? block : 1});
-    size_t steps = GREATEST(LEAST(plan->end, block), 1);
-    plan->capacity =
-        LEAST(block, is_across ? steps * padded(work->lines.size.columns) : padded(steps));
     size_t outputs = plan->end - plan->first;
-    size_t least = efp_piece_size(engine, is_across ? SPAN_ACROSS : SPAN_ALONG, 4);
+    bool has_strips = outputs > 0 && efp_strip_scan_serves(plan) && efp_grid_scan_serves(plan);
+    int lane_axis = efp_walk_long_axis(&work->lines, efp_piece_size(engine, MANY_LINES, 4));
+    if (has_strips && follows_memory(work, 0) &&
+        work->lines.axes[0].length * plan->end >= SMALL_TILE)
+        lane_axis = 0;
+    size_t lines = work->lines.axes[lane_axis].length;
+    plan->is_across = follows_memory(work, lane_axis);
+    bool has_lanes = has_strips ? plan->is_across || !efp_strip_scan_prefers_segments(plan, lines)
+                                : suits_lanes(plan, lines);
+    size_t most = has_lanes ? block : 1;
+    if (has_strips && !plan->is_across) most = LEAST(most, padded(SPAN_ALONG / outputs + 1));
+    efp_walk_cut(&work->lines, lane_axis, (efp_extent){1, most});
+    lines = work->lines.size.columns;
+    plan->strip.lanes = 0;
+    if (has_strips) efp_strip_scan_plan(plan, lines);
+    size_t steps = GREATEST(LEAST(plan->end, block), 1);
+    plan->capacity = LEAST(block, has_lanes ? steps * padded(lines) : padded(steps));
+    size_t least = efp_piece_size(engine, GREATEST(SPAN_ACROSS, SPAN_ALONG / lines), 4);
     size_t span = GREATEST(least, efp_piece_size(engine, WINDOWS_IN_SPAN, 2) * plan->window);
     work->spans = plan->window ? GREATEST(outputs / span, 1) : 1;
     work->span = (outputs + work->spans - 1) / work->spans;
-    if (!is_across) work->span = padded(work->span);
+    if (!has_lanes) work->span = padded(work->span);
     /* There may be very many lines of nothing. */
     work->spans = outputs ? (outputs + work->span - 1) / work->span : 0;
 }
@@ -117,9 +160,8 @@ static unsigned planes_reached(const efp_terms *terms) {
 static void start_worker(void *context, void *member, char *memory) {
     const job *work = context;
     worker *self = member;
-    efp_digit_scan_create(&self->digits, &work->plan, memory);
-    efp_grid_scan_create(&self->grids, &work->plan, &self->digits,
-                         memory + efp_digit_scan_bytes(&work->plan));
+    self->strips = (efp_strip_scan *)memory;
+    self->unused = memory + efp_strip_scan_bytes(&work->plan);
 }
 
 efp_status efp_lines_create(const efp_engine *engine, const efp_input *input,
@@ -131,6 +173,7 @@ efp_status efp_lines_create(const efp_engine *engine, const efp_input *input,
     job *work = *lines = malloc(sizeof *work);
     if (!work) return EFP_NO_MEMORY;
     efp_scan_plan *plan = &work->plan;
+    plan->team.engine = engine;
     plan->input = input;
     plan->start = start;
     plan->formula = formula;
@@ -142,13 +185,13 @@ efp_status efp_lines_create(const efp_engine *engine, const efp_input *input,
     plan->first = windows ? windows->first : 0;
     plan->end = windows ? windows->first + windows->count : plan->line.elements;
     cut_tiles(work, engine);
-    work->has_grids = efp_grid_scan_serves(plan);
     efp_terms_plan(&plan->terms, input, efp_quantities_for(formula, true)); /* for any target */
     plan->planes = planes_reached(&plan->terms) | (start ? efp_totals_planes(start) : 0);
     double work_size = (double)plan->end * (double)work->lines.elements * EFP_DIGITS;
     int threads = work->lines.cells * work->spans > 1 ? efp_threads_for(engine, work_size) : 1;
     efp_worker_kind kind = {.size = sizeof(worker),
-                            .extra = efp_digit_scan_bytes(plan) + efp_grid_scan_bytes(plan),
+                            .extra = efp_strip_scan_bytes(plan) + efp_digit_scan_bytes(plan) +
+                                     efp_grid_scan_bytes(plan),
                             .start = start_worker};
     return efp_team_create(&plan->team, engine, threads, kind, work);
 }

@@ -1,5 +1,17 @@
 #include "scan.h"
 
+#include <math.h>
+
+enum { MOST_COUNT = 1 << 24 }; /* for which the kernel's own roundings are proved */
+
+bool efp_scan_rounds_simply(const efp_scan_plan *plan) {
+    const efp_formula *formula = plan->formula;
+    bool has_whole_ddof = fabs(formula->ddof) < MOST_COUNT && formula->ddof == (int)formula->ddof;
+    return is_float_or_double(formula->type) && !formula->is_complex && plan->window < MOST_COUNT &&
+           has_whole_ddof && !formula->zero_weight_fails && formula->initial[0][0] == 0 &&
+           !(formula->form == MEAN && plan->input->operands[WEIGHTS].data);
+}
+
 size_t efp_scan_cell(const efp_scan_plan *plan, const efp_tile *tile, size_t first, size_t steps,
                      efp_cell *cell) {
     const efp_axis *inner = &plan->line.axes[0];

@@ -5,6 +5,7 @@
 #define EFP_SCAN_H
 
 #include "../kernels/running_loops.h"
+#include "../kernels/strip_loops.h"
 #include "team.h"
 #include "terms.h"
 
@@ -17,6 +18,10 @@ typedef struct {
     size_t first, end; /* the steps that have an output */
     size_t capacity;   /* of a panel */
     unsigned planes;   /* those that the input and `start` can reach */
+    bool is_across;    /* the lines of a tile are nearer in memory than their steps */
+    struct {
+        size_t lanes, steps, results; /* the most of one request, or zeros if strips do not serve */
+    } strip;
     efp_terms terms;
     efp_team team;
     efp_walk line;
@@ -32,6 +37,12 @@ typedef struct {
 typedef struct {
     size_t first, end;
 } efp_steps;
+
+EFP_INLINE efp_tile efp_tile_part(const efp_tile *tile, size_t first, size_t lines) {
+    efp_tile part = {tile->at, tile->stride, lines};
+    efp_advance(&part.at, tile->stride, (ptrdiff_t)first);
+    return part;
+}
 
 /* The first element that the output of `step` holds. */
 EFP_INLINE size_t efp_window_start(const efp_scan_plan *plan, size_t step) {
@@ -55,6 +66,9 @@ size_t efp_scan_cell(const efp_scan_plan *plan, const efp_tile *tile, size_t fir
 /* At most `most` steps from `step` on, on the way to the outputs of `wanted`. */
 void efp_scan_stretch(const efp_scan_plan *plan, const efp_tile *tile, efp_steps wanted,
                       size_t step, size_t most, efp_stretch *stretch);
+
+/* Whether results are floats or doubles whose formula the scans' own roundings cover. */
+bool efp_scan_rounds_simply(const efp_scan_plan *plan);
 
 /* digit_scan.c: the method that takes any input. */
 
@@ -88,7 +102,7 @@ bool efp_integer_scan_serves(const efp_input *input, const efp_totals *start,
                              const efp_formula *formula, efp_target target);
 efp_status efp_integer_scan_run(efp_scan_plan *plan, const void *worker, const efp_tile *tile);
 
-/* grid_scan.c: the quick method. */
+/* grid_scan.c: the method for real numbers of any type, with masks and weights. */
 
 /* Nothing but arrays of a panel's capacity. */
 typedef struct {
@@ -97,7 +111,7 @@ typedef struct {
     double *tallies[TALLIES];
     efp_sizes sizes;
     efp_repeats repeats;
-    double *shifts, *varies, *zeros, *ones, *nans, *results;
+    double *shifts, *varies, *zeros, *ones, *results;
 } efp_grid_arrays;
 
 typedef struct {
@@ -105,7 +119,7 @@ typedef struct {
     efp_digit_scan *digits; /* whose panels and rounder it shares */
     efp_grid_arrays arrays;
     /* What the last span needed. A span that turns out to need more starts again. */
-    bool needs_low, needs_bounds, needs_repeats, met_infinities;
+    bool needs_repeats, met_infinities;
     size_t lines_left;             /* that have outputs which the last run did not prove */
     efp_steps left[RUNNING_BLOCK]; /* if there are any: steps that hold each line's, or zeros */
 } efp_grid_scan;
@@ -122,5 +136,32 @@ void efp_grid_scan_create(efp_grid_scan *self, const efp_scan_plan *plan, efp_di
 /* Stores the outputs of `wanted` that it does not leave. Prefixes are stored from the first on. */
 efp_status efp_grid_scan_run(efp_grid_scan *self, efp_scan_plan *plan, const void *worker,
                              const efp_tile *tile, efp_steps wanted);
+
+/* strip_scan.c: the quick method, for floats and doubles. */
+
+typedef struct {
+    double carried[4][RUNNING_BLOCK]; /* as in efp_carried */
+    efp_doubt doubts[RUNNING_BLOCK];
+    bool is_doubtful[RUNNING_BLOCK];
+    _Alignas(CACHE_LINE) double room[];
+} efp_strip_scan;
+
+bool efp_strip_scan_serves(const efp_scan_plan *plan);
+/* Whether so many lines are done sooner one by one than with a lane for each. */
+bool efp_strip_scan_prefers_segments(const efp_scan_plan *plan, size_t lines);
+/* Sets plan->strip, for tiles of up to so many lines. */
+void efp_strip_scan_plan(efp_scan_plan *plan, size_t lines);
+size_t efp_strip_scan_bytes(const efp_scan_plan *plan);
+/* Stores the outputs of `wanted`, with the help of efp_scan_generally. */
+efp_status efp_strip_scan_run(efp_strip_scan *self, efp_scan_plan *plan, void *worker,
+                              const efp_tile *tile, efp_steps wanted);
+
+/* running.c */
+
+/* The worker's digits. They and its grids are set up when first needed. */
+efp_digit_scan *efp_scan_digits(const efp_scan_plan *plan, void *worker);
+/* Stores the outputs of `wanted` by grids and digits. */
+efp_status efp_scan_generally(efp_scan_plan *plan, void *worker, const efp_tile *tile,
+                              efp_steps wanted);
 
 #endif

@@ -234,6 +234,7 @@ typedef struct {
     bool (*deposit)(efp_rows *rows, const double *values, size_t n, int sign, double *scratch);
     void (*prefix_sums)(double *row, size_t n);
     const struct efp_running_loops *running;
+    const struct efp_strip_loops *strips;
     const struct efp_extreme_loops *extremes;
 
     /* Stores each result whose rounding it can prove, and lists the other lanes. */

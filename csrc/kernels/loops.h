@@ -13,6 +13,7 @@
 #include "running.h"
 #include "section.h"
 #include "shift.h"
+#include "strips.h"
 #include "sweep.h"
 
 #define KERNEL(label)            \
@@ -34,6 +35,7 @@
      .prefix_sums = prefix_sums, \
      .running = &running_loops,  \
      .extremes = &extreme_loops, \
+     .strips = &strip_loops,     \
      .finish = finish,           \
      .widen_range = widen_range, \
      .classify = classify,       \

@@ -80,20 +80,6 @@ typedef struct {
     bool is_alone;
 } efp_spreads;
 
-/* Windows of floats or doubles with no poison, read in place, and rounded to the same type. NaN is
- * left out. */
-typedef struct {
-    efp_stream sides[2]; /* what enters and what leaves; `ahead` leads to the next span */
-    efp_grid_sums sums, squares;
-    const double *shifts; /* for variances, which get ROUGH_SQUARE sums and no rounding; or NULL */
-    double *counts;
-    double least_count;
-    bool count_changes;
-    bool is_mean, has_low; /* floats seldom need `low` */
-    char *to;
-    ptrdiff_t pitch;
-} efp_plain_steps;
-
 typedef struct efp_running_loops {
     /* Widens the sizes, and returns the HAS flags. */
     unsigned (*measure)(const efp_elements *elements, bool is_alone, efp_sizes sizes);
@@ -124,9 +110,6 @@ typedef struct efp_running_loops {
      */
     size_t (*round_spreads)(const efp_spreads *spreads, size_t first, size_t n, char *to,
                             uint32_t *unproved);
-    /* All of prepare, add, tally and round_exact in one pass. Returns false if a value misfits; the
-     * sums and the outputs are then of no use. */
-    bool (*run_plain)(const efp_plain_steps *steps, efp_step_block block);
 } efp_running_loops;
 
 #endif

@@ -20,6 +20,7 @@ typedef double vec __attribute__((vector_size(8 * WIDTH)));
 /* Bits; a comparison gives all ones where it holds. */
 typedef int64_t ivec __attribute__((vector_size(8 * WIDTH)));
 typedef uint64_t uvec __attribute__((vector_size(8 * WIDTH)));
+typedef float narrow_vec __attribute__((vector_size(4 * WIDTH)));
 
 #define UNROLLED _Pragma("GCC unroll 8")
 
@@ -70,6 +71,8 @@ EFP_INLINE vec product_of(vec a, vec b) { return opaque(a * b); }
 EFP_INLINE vec magnitude(vec value) { return (vec)((ivec)value & INT64_MAX); }
 EFP_INLINE ivec is_number(vec value) { return value == value; } /* NOLINT: NaN differs */
 EFP_INLINE vec zero_unless(ivec where, vec value) { return (vec)(where & (ivec)value); }
+EFP_INLINE ivec is_finite(vec value) { return magnitude(value) < INFINITY; }
+EFP_INLINE vec ones_where(ivec where) { return zero_unless(where, splat(1)); }
 EFP_INLINE vec pick(ivec where, vec yes, vec no) {
     return (vec)((where & (ivec)yes) | (~where & (ivec)no));
 }

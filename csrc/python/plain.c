@@ -14,6 +14,7 @@ enum {
     WHERE,
     FACTORS,
     COMM,
+    WINDOW, /* only moving statistics give one */
     ARGUMENTS
 };
 
@@ -57,6 +58,22 @@ static PyObject *run_alone(int operation, PyObject *const *args, PyObject *selec
         PyArray_ISCOMPLEX((PyArrayObject *)args[DATA]) ||
         (args[FACTORS] != Py_None && PyArray_ISCOMPLEX((PyArrayObject *)args[FACTORS]));
     return totals ? Py_BuildValue("NNO", totals, shape, is_complex ? Py_True : Py_False) : NULL;
+}
+
+/* Full windows. The general route has the errors. */
+static PyObject *slide_alone(int operation, PyObject *const *args, PyObject *selection) {
+    if (!PyLong_CheckExact(args[WINDOW]) || !PyLong_CheckExact(args[AXIS])) Py_RETURN_NONE;
+    PyArrayObject *values = (PyArrayObject *)args[DATA];
+    Py_ssize_t window = PyNumber_AsSsize_t(args[WINDOW], NULL);
+    Py_ssize_t axis = PyNumber_AsSsize_t(args[AXIS], NULL);
+    if (axis < 0) axis += PyArray_NDIM(values);
+    if (axis < 0 || axis >= PyArray_NDIM(values) || window < 1 ||
+        window > PyArray_DIM(values, (int)axis))
+        Py_RETURN_NONE;
+    size_t count = (size_t)(PyArray_DIM(values, (int)axis) - window + 1);
+    return scan_array(operation, args[DATA], args[FACTORS], args[AXIS],
+                      &(efp_windows){(size_t)window, (size_t)window - 1, count}, selection, Py_None,
+                      Py_None, NULL);
 }
 
 /* What the general route does with one output, step for step, so that ranks may take either. */
@@ -103,11 +120,12 @@ static PyObject *run_across(int operation, PyObject *const *args, PyObject *sele
 }
 
 static PyObject *run_plain(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count) {
-    if (count != ARGUMENTS) return raise_status(EFP_BAD_ARGUMENT);
+    bool slides = count == ARGUMENTS;
+    if (!slides && count != WINDOW) return raise_status(EFP_BAD_ARGUMENT);
     int operation = (int)PyLong_AsLong(args[OPERATION]);
     bool is_alone = args[COMM] == Py_None || args[COMM] == args[ALONE];
     if (!is_plain(operation, args)) Py_RETURN_NONE;
-    if (!is_alone && (args[AXIS] != Py_None || args[KEEPDIMS] != Py_False ||
+    if (!is_alone && (slides || args[AXIS] != Py_None || args[KEEPDIMS] != Py_False ||
                       operation & (UNROUNDED | CUMULATIVE)))
         Py_RETURN_NONE;
     PyObject *selection = args[WHERE] == Py_True
@@ -115,7 +133,9 @@ static PyObject *run_plain(PyObject *Py_UNUSED(module), PyObject *const *args, P
                               : Py_BuildValue("((OO))O", args[WHERE], Py_False, Py_None);
     if (!selection) return NULL;
     if (args[FACTORS] != Py_None) operation |= WEIGHTED;
-    PyObject *result = (is_alone ? run_alone : run_across)(operation, args, selection);
+    PyObject *result = (slides     ? slide_alone
+                        : is_alone ? run_alone
+                                   : run_across)(operation, args, selection);
     Py_DECREF(selection);
     return result;
 }

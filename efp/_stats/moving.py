@@ -12,11 +12,13 @@ from .._operands.inputs import Inputs
 from .._operands.output import Rounding, choose_dtype, make_rounding
 from .._operation import Operation, describe, flagged
 from .._ranks import ranks_of
-from .._run import run_windows
+from .._run import run_plain, run_windows
 from .._typing import Array, ArrayLike, Comm, DType, DTypeLike, Rounded, Shape, Where
 from .cumulative import read_lines
 
 Align: TypeAlias = Literal["right", "center"] | None
+# Looking up a member of an enum costs a tenth of a small call.
+_SUM, _MEAN, _VAR, _STD = Operation.TOTAL, Operation.MEAN, Operation.VARIANCE, Operation.STD
 
 
 class Windows(NamedTuple):
@@ -81,6 +83,10 @@ def _slide(
     comm: Comm | None,
     ddof: float = 0,
 ) -> Array:
+    if align is min_count is dtype is None and skipna is False and type(ddof) is int and not ddof:
+        result: Array | None = run_plain(operation, a, axis, False, where, weights, comm, window)
+        if result is not None:
+            return result
     with ranks_of(comm) as ranks:
         window, axis = integer(window, "window"), integer(axis, "axis")
         inputs = read_lines(a, weights, where, axis)
@@ -103,8 +109,8 @@ def _slide(
             chosen = np.dtype(np.float64)  # which has room for NaN
         rounding = make_rounding(chosen, ddof, min_count)
         plan = Windows(operation, axes, reach, align is None, rounding, dtype_was_given)
-        result: Array = run_windows(plan, inputs, ranks)
-        return result
+        windows: Array = run_windows(plan, inputs, ranks)
+        return windows
 
 
 def moving_sum(
@@ -136,8 +142,7 @@ def moving_sum(
     >>> efp.moving_sum([1, np.nan, 2, 4], 3, align="center", skipna=True, min_count=2).tolist()
     [nan, 3.0, 6.0, 6.0]
     """
-    options = align, min_count, skipna, where, weights, dtype, comm
-    return _slide(Operation.TOTAL, a, window, axis, *options)
+    return _slide(_SUM, a, window, axis, align, min_count, skipna, where, weights, dtype, comm)
 
 
 def moving_mean(
@@ -154,8 +159,7 @@ def moving_mean(
     comm: Comm | None = None,
 ) -> Array:
     """The exact mean of each window, rounded once. See :func:`moving_sum` for the options."""
-    options = align, min_count, skipna, where, weights, dtype, comm
-    return _slide(Operation.MEAN, a, window, axis, *options)
+    return _slide(_MEAN, a, window, axis, align, min_count, skipna, where, weights, dtype, comm)
 
 
 def moving_var(
@@ -173,8 +177,9 @@ def moving_var(
     ddof: float = 0,
 ) -> Array:
     """The exact variance of each window, as :func:`var` defines it. See :func:`moving_sum`."""
-    options = align, min_count, skipna, where, weights, dtype, comm
-    return _slide(Operation.VARIANCE, a, window, axis, *options, ddof)
+    return _slide(
+        _VAR, a, window, axis, align, min_count, skipna, where, weights, dtype, comm, ddof
+    )
 
 
 def moving_std(
@@ -196,5 +201,6 @@ def moving_std(
     >>> efp.moving_std([5, 3e17, 1e17, 20, 26], 2, ddof=1)[-1]
     np.float64(4.242640687119285)
     """
-    options = align, min_count, skipna, where, weights, dtype, comm
-    return _slide(Operation.STD, a, window, axis, *options, ddof)
+    return _slide(
+        _STD, a, window, axis, align, min_count, skipna, where, weights, dtype, comm, ddof
+    )

@@ -1,0 +1,309 @@
+/* Running sums and windows of floats and doubles, by strips: see kernels/strips.h. */
+#include <math.h>
+
+#include "scan.h"
+
+enum {
+    WINDOWS_IN_STRIP = 4, /* since each strip starts its windows afresh */
+    STEPS_ALONG = 360,    /* not a power of two, so that segments fall on different cache sets */
+    STEPS_ACROSS = 24,
+    SEGMENT = 120,
+    ROOM_ALONG = 2048, /* elements: within the first cache */
+    ROOM_ACROSS = 8192,
+    LEAST_ACROSS = 32, /* lanes, so that whole cache lines are read */
+    STRIP_COST = 16    /* in steps, of starting one */
+};
+
+static bool is_float_operand(const efp_operand *operand) {
+    return is_float_or_double(operand->type) && !operand->is_complex;
+}
+
+bool efp_strip_scan_serves(const efp_scan_plan *plan) {
+    const efp_operand *operands = plan->input->operands;
+    return is_float_operand(&operands[VALUES]) && !plan->input->mask_count &&
+           (!operands[WEIGHTS].data || (!plan->window && is_float_operand(&operands[WEIGHTS]))) &&
+           (plan->window ? plan->window <= MOST_STRIP_WINDOW : plan->formula->min_count <= 0) &&
+           efp_scan_rounds_simply(plan);
+}
+
+static size_t width_of(const efp_scan_plan *plan) {
+    return plan->team.engine->kernel->strips->width;
+}
+
+/* The steps of a strip before its first result. */
+static size_t lead_of(const efp_scan_plan *plan) { return plan->window ? plan->window - 1 : 0; }
+
+static size_t pieces_of(size_t length, size_t most) {
+    return length <= most ? 1 : (length + most - 1) / most;
+}
+
+bool efp_strip_scan_prefers_segments(const efp_scan_plan *plan, size_t lines) {
+    size_t width = width_of(plan), results = plan->end - plan->first;
+    size_t whole = lead_of(plan) + results + STRIP_COST;
+    /* A prefix's segments are summed twice. */
+    size_t cut = lead_of(plan) + results * (plan->window ? 2 : 3) / 2 / width + 4 * STRIP_COST;
+    return lines * cut < pieces_of(lines, width) * whole;
+}
+
+void efp_strip_scan_plan(efp_scan_plan *plan, size_t lines) {
+    const bool is_across = plan->is_across;
+    const efp_engine *engine = plan->team.engine;
+    size_t width = width_of(plan);
+    size_t usual = is_across ? GREATEST(STEPS_ACROSS, ROOM_ALONG / padded(lines)) : STEPS_ALONG;
+    usual = plan->window ? GREATEST(usual, WINDOWS_IN_STRIP * plan->window) : LEAST(usual, SEGMENT);
+    plan->strip.results = LEAST(efp_piece_size(engine, usual, 5), plan->end - plan->first);
+    plan->strip.steps = GREATEST(lead_of(plan) + plan->strip.results + width, STRIP_COST);
+    size_t lanes = (is_across ? ROOM_ACROSS : ROOM_ALONG) / (plan->strip.steps - width);
+    lanes = GREATEST(lanes, is_across ? LEAST_ACROSS : width) / width * width;
+    if (plan->line.axes[0].length < plan->line.elements) lines = RUNNING_BLOCK; /* its rows */
+    plan->strip.lanes = LEAST(efp_piece_size(engine, lanes, 2 * width), padded(lines));
+}
+
+static size_t room_bytes(const efp_scan_plan *plan) {
+    size_t strips = plan->strip.lanes / width_of(plan);
+    return padded(width_of(plan) * efp_strip_room(strips, plan->strip.steps, plan->window,
+                                                  plan->input->operands[WEIGHTS].data)) *
+           sizeof(double);
+}
+
+size_t efp_strip_scan_bytes(const efp_scan_plan *plan) {
+    return plan->strip.lanes ? sizeof(efp_strip_scan) + room_bytes(plan) : 0;
+}
+
+/* One call's view of a tile. */
+typedef struct {
+    efp_strip_scan *self;
+    efp_scan_plan *plan;
+    void *worker;
+    const efp_tile *tile;
+    efp_strips request;
+} strip_call;
+
+static efp_strided strided(const efp_operand *operand) {
+    return (efp_strided){.single = operand->type == EFP_FLOAT32, .swapped = operand->swapped};
+}
+
+/* The first elements and the first result are at `at`. Lanes are `spacing` times `lane` apart. */
+static void point(strip_call *call, const efp_offsets *at, const efp_offsets *lane,
+                  size_t spacing) {
+    const efp_scan_plan *plan = call->plan;
+    efp_strips *request = &call->request;
+    efp_strided *const arrays[] = {&request->values, &request->results, &request->weights};
+    const char *const starts[] = {plan->input->operands[VALUES].data, plan->target.values,
+                                  plan->input->operands[WEIGHTS].data};
+    const int operands[] = {VALUES, OUTPUT, WEIGHTS};
+    for (int i = 0; i < 3 && starts[i]; i++) {
+        efp_strided *array = arrays[i];
+        ptrdiff_t unit = operands[i] != OUTPUT ? 1 : array->single ? 4 : 8;
+        array->data = (char *)starts[i] + at->of[operands[i]] * unit;
+        array->lane = lane->of[operands[i]] * (ptrdiff_t)spacing * unit;
+        array->step = plan->line.axes[0].stride.of[operands[i]] * unit;
+        bool is_across = __builtin_labs(array->lane) < __builtin_labs(array->step);
+        array->ahead = is_across ? 4 * array->step : (ptrdiff_t)request->lanes * array->lane;
+        if (!is_across && !request->is_chained && spacing == 1 &&
+            plan->strip.results < plan->end - plan->first)
+            array->ahead = (ptrdiff_t)plan->strip.results * array->step;
+    }
+}
+
+static size_t run_request(const strip_call *call) {
+    return call->plan->team.engine->kernel->strips->run(&call->request);
+}
+
+static bool are_many(size_t doubts, size_t lines) { return doubts > lines / LANE_PADDING + 1; }
+
+/* Windows */
+
+/* The first lane has the results of `wanted`. With `spacing`, the others have later ones of the
+ * same line. */
+static efp_status slide(strip_call *call, const efp_tile *lines, efp_steps wanted, size_t spacing) {
+    efp_scan_plan *plan = call->plan;
+    efp_strips *request = &call->request;
+    const efp_offsets *stride = &plan->line.axes[0].stride;
+    size_t length = plan->line.elements;
+    size_t start = LEAST(efp_window_start(plan, wanted.first), length);
+    request->lanes = spacing ? width_of(plan) : lines->lines;
+    request->steps = lead_of(plan) + wanted.end - wanted.first;
+    request->absent[0] = lead_of(plan) - LEAST(wanted.first, lead_of(plan));
+    request->absent[1] = request->steps - request->absent[0] - (LEAST(wanted.end, length) - start);
+    efp_offsets at = lines->at;
+    at.of[VALUES] += (ptrdiff_t)start * stride->of[VALUES];
+    at.of[OUTPUT] += (ptrdiff_t)(wanted.first - plan->first) * stride->of[OUTPUT];
+    point(call, &at, spacing ? stride : lines->stride, GREATEST(spacing, 1));
+    size_t count = run_request(call);
+    if (!spacing && are_many(count, lines->lines))
+        return efp_scan_generally(plan, call->worker, lines, wanted);
+    efp_status status = EFP_OK;
+    for (const efp_doubt *doubt = request->doubts; count > 0 && !status; count--, doubt++) {
+        efp_tile line = efp_tile_part(lines, spacing ? 0 : doubt->lane, 1);
+        size_t first = wanted.first + doubt->lane * spacing;
+        status = efp_scan_generally(plan, call->worker, &line,
+                                    (efp_steps){first + doubt->first, first + doubt->end});
+    }
+    return status ? status
+                  : efp_team_progress(&plan->team, call->worker, request->lanes * request->steps);
+}
+
+/* The steps that are next, if those of `wanted` are cut evenly into pieces of up to `most`. */
+static efp_steps next_piece(efp_steps wanted, size_t most) {
+    size_t length = wanted.end - wanted.first;
+    if (length > most) wanted.end = wanted.first + (length < 2 * most ? (length + 1) / 2 : most);
+    return wanted;
+}
+
+static efp_status slide_lines(strip_call *call, efp_steps wanted) {
+    const efp_scan_plan *plan = call->plan;
+    const efp_tile *tile = call->tile;
+    efp_status status = EFP_OK;
+    for (efp_steps piece; wanted.first < wanted.end && !status; wanted.first = piece.end) {
+        piece = next_piece(wanted, plan->strip.results);
+        for (size_t line = 0; line < tile->lines && !status; line += plan->strip.lanes) {
+            efp_tile lines =
+                efp_tile_part(tile, line, LEAST(plan->strip.lanes, tile->lines - line));
+            status = slide(call, &lines, piece, 0);
+        }
+    }
+    return status;
+}
+
+/* Segments overlap a little, so that the last ends with the line. Only full windows go in them. */
+static efp_status slide_segments(strip_call *call, efp_steps wanted) {
+    const efp_scan_plan *plan = call->plan;
+    size_t width = width_of(plan);
+    efp_steps full = {GREATEST(wanted.first, lead_of(plan)),
+                      LEAST(wanted.end, plan->line.elements)};
+    if (full.first + width > full.end) return slide_lines(call, wanted);
+    efp_status status = slide_lines(call, (efp_steps){wanted.first, full.first});
+    for (efp_steps piece; full.first < full.end && !status; full.first = piece.end) {
+        piece = next_piece(full, width * plan->strip.results);
+        size_t spacing = (piece.end - piece.first) / width;
+        status = slide(call, call->tile,
+                       (efp_steps){piece.first, piece.end - (width - 1) * spacing}, spacing);
+    }
+    return status ? status : slide_lines(call, (efp_steps){full.end, wanted.end});
+}
+
+/* Prefixes */
+
+static efp_carried carried_from(efp_strip_scan *self, size_t line) {
+    return (efp_carried){self->carried[0] + line, self->carried[1] + line, self->carried[2] + line,
+                         self->carried[3] + line};
+}
+
+/* Sets `fits` unless a start is too large for doubles. */
+static efp_status start_sums(strip_call *call, bool *fits) {
+    const efp_scan_plan *plan = call->plan;
+    size_t lines = call->tile->lines;
+    for (int part = 0; part < 4; part++) {
+        for (size_t line = 0; line < lines; line += LANE_PADDING)
+            memset(call->self->carried[part] + line, 0, LANE_PADDING * sizeof(double));
+    }
+    *fits = true;
+    if (!plan->start) return EFP_OK;
+    efp_digit_scan *digits = efp_scan_digits(plan, call->worker);
+    efp_status status = efp_digit_scan_start(digits, plan, call->tile);
+    const efp_rows *planes = efp_digit_scan_sums(digits, call->tile);
+    efp_carried sums = carried_from(call->self, 0);
+    plan->team.engine->kernel->running->add_digits(
+        (efp_grid_sums){.high = sums.high, .low = sums.low, .rest = sums.rest, .error = sums.error},
+        &planes[plane_of(SUM_REAL, FINITE)], lines);
+    for (size_t line = 0; line < lines; line++) {
+        *fits &= fabs(sums.high[line]) < 0x1p800;
+        double poison = 0;
+        for (int kind = NANS; kind < PLANES_PER_QUANTITY; kind++) {
+            const efp_rows *rows = &planes[plane_of(SUM_REAL, kind)];
+            double own = kind == NANS ? NAN : kind == POSITIVE_INFINITIES ? INFINITY : -INFINITY;
+            for (int k = rows->low; k < rows->high; k++) poison += efp_row(rows, k)[line] ? own : 0;
+        }
+        if (poison == 0) continue;
+        sums.high[line] = isnan(poison) ? NAN : poison;
+        sums.low[line] = sums.rest[line] = sums.error[line] = 0;
+    }
+    return status;
+}
+
+/* A lone line: its lanes are segments, or the rows of a flattened array. It stops at a doubt. */
+static efp_status cumulate_chain(strip_call *call, bool *is_proved) {
+    efp_scan_plan *plan = call->plan;
+    efp_strips *request = &call->request;
+    size_t width = width_of(plan), row = plan->line.axes[0].length;
+    size_t most =
+        row <= plan->strip.results && row < plan->end
+            ? LEAST(plan->strip.lanes * plan->strip.results / row, plan->strip.lanes) * row
+            : LEAST(width * plan->strip.results, row);
+    request->is_chained = true;
+    request->carried = carried_from(call->self, 0);
+    efp_status status = EFP_OK;
+    for (size_t step = 0, steps = 0; step < plan->end && *is_proved && !status; step += steps) {
+        efp_cell cell;
+        steps = efp_scan_cell(plan, call->tile, step, LEAST(most, plan->end - step), &cell);
+        bool has_rows = cell.extent.rows > 1;
+        request->lanes = has_rows ? cell.extent.rows : width;
+        request->spacing = has_rows ? cell.extent.columns : steps / width;
+        request->steps = steps - (request->lanes - 1) * request->spacing;
+        point(call, &cell.at, has_rows ? cell.pitch : cell.stride, has_rows ? 1 : request->spacing);
+        *is_proved = run_request(call) == 0;
+        status = efp_team_progress(&plan->team, call->worker, steps);
+    }
+    return status;
+}
+
+/* Lines with a doubt are done again from their start. */
+static efp_status cumulate_lines(strip_call *call, bool *is_proved) {
+    efp_scan_plan *plan = call->plan;
+    const efp_tile *tile = call->tile;
+    efp_strips *request = &call->request;
+    bool *is_doubtful = call->self->is_doubtful;
+    size_t doubtful = 0;
+    efp_status status = EFP_OK;
+    for (efp_steps left = {0, plan->end}, piece; left.first < left.end && !status;
+         left.first = piece.end) {
+        piece = next_piece(left, plan->strip.results);
+        request->steps = piece.end - piece.first;
+        for (size_t line = 0; line < tile->lines; line += plan->strip.lanes) {
+            efp_tile lines =
+                efp_tile_part(tile, line, LEAST(plan->strip.lanes, tile->lines - line));
+            efp_advance(&lines.at, &plan->line.axes[0].stride, (ptrdiff_t)piece.first);
+            request->lanes = lines.lines;
+            request->carried = carried_from(call->self, line);
+            point(call, &lines.at, tile->stride, 1);
+            for (size_t count = run_request(call); count-- > 0;) {
+                if (doubtful == 0) memset(is_doubtful, false, tile->lines);
+                doubtful += !is_doubtful[line + request->doubts[count].lane];
+                is_doubtful[line + request->doubts[count].lane] = true;
+            }
+        }
+        *is_proved = !are_many(doubtful, tile->lines);
+        if (!*is_proved) return EFP_OK;
+        status = efp_team_progress(&plan->team, call->worker, request->steps * tile->lines);
+    }
+    for (size_t line = 0; doubtful > 0 && line < tile->lines && !status; line++) {
+        efp_tile alone = efp_tile_part(tile, line, 1);
+        if (is_doubtful[line])
+            status = efp_scan_generally(plan, call->worker, &alone, (efp_steps){0, plan->end});
+    }
+    return status;
+}
+
+efp_status efp_strip_scan_run(efp_strip_scan *self, efp_scan_plan *plan, void *worker,
+                              const efp_tile *tile, efp_steps wanted) {
+    const efp_operand *operands = plan->input->operands;
+    strip_call call = {self,
+                       plan,
+                       worker,
+                       tile,
+                       {.formula = plan->formula,
+                        .values = strided(&operands[VALUES]),
+                        .weights = strided(&operands[WEIGHTS]),
+                        .results = strided(&(efp_operand){.type = plan->formula->type}),
+                        .window = plan->window,
+                        .skips_nan = plan->input->skip_nan,
+                        .room = self->room,
+                        .doubts = self->doubts}};
+    if (plan->window) return (tile->lines > 1 ? slide_lines : slide_segments)(&call, wanted);
+    bool is_proved = false;
+    efp_status status = start_sums(&call, &is_proved);
+    if (!status && is_proved)
+        status = (tile->lines > 1 ? cumulate_lines : cumulate_chain)(&call, &is_proved);
+    return status || is_proved ? status : efp_scan_generally(plan, worker, tile, wanted);
+}

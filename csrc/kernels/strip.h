@@ -1,0 +1,102 @@
+/* One strip in the cache, and what is found out about it before it is summed. Results take the
+ * place of its values. */
+#ifndef EFP_STRIP_H
+#define EFP_STRIP_H
+
+#include "ball.h"
+#include "strip_loops.h"
+
+/* Between these, squares and their residuals are normal doubles. */
+#define HUGE_SIZE 0x1p450
+#define TINY_SIZE 0x1p-400
+
+typedef struct {
+    vec size;  /* the sum of the finite magnitudes */
+    vec least; /* just below the least of them that is not zero */
+    vec slack; /* what products lost to underflow */
+    const efp_strips *request;
+    vec *values;
+    vec *residuals; /* of products, or NULL */
+    vec *counts;    /* of each window, or NULL if all are full */
+    vec *suffixes;
+    size_t lanes, results;
+    bool has_floats, has_poison;
+    unsigned doubtful; /* a bit for each lane */
+    size_t first_doubt, end_of_doubts;
+} scan_strip;
+
+EFP_INLINE void note_doubts(scan_strip *strip, ivec lanes, size_t first, size_t end) {
+    if (__builtin_expect(!any(lanes), 1)) return;
+    strip->doubtful |= lane_bits(lanes);
+    strip->first_doubt = LEAST(strip->first_doubt, first);
+    strip->end_of_doubts = GREATEST(strip->end_of_doubts, end);
+}
+
+EFP_INLINE void give_up(scan_strip *strip, ivec lanes) {
+    note_doubts(strip, lanes, 0, strip->results);
+}
+
+/* The double before a magnitude. Before zero comes a NaN, which `lesser` passes over. */
+EFP_INLINE vec just_below(vec size) { return (vec)((uvec)size - 1); }
+
+/* Poison stays in the size. */
+EFP_INLINE void measure_strip(scan_strip *strip, const vec *values, size_t n) {
+    vec size[2] = {{0}};
+    vec least[2] = {splat(INFINITY), splat(INFINITY)};
+    for (size_t i = 0; i + 1 < n; i += 2) {
+        UNROLLED for (size_t k = 0; k < 2; k++) {
+            size[k] = product_plus(magnitude(values[i + k]), splat(1), size[k]);
+            least[k] = lesser(least[k], just_below(magnitude(values[i + k])));
+        }
+    }
+    vec last = n % 2 ? magnitude(values[n - 1]) : splat(0);
+    strip->size = size[0] + size[1] + last;
+    strip->least = lesser(lesser(least[0], least[1]), just_below(last));
+}
+
+/* Takes poison out of the size. A NaN is no poison if `skips`, and becomes zero if `clears`. */
+EFP_INLINE void measure_finite(scan_strip *strip, size_t n, bool skips, bool clears) {
+    vec *values = strip->values;
+    vec size = {0};
+    ivec poison = {0};
+    for (size_t i = 0; i < n; i++) {
+        vec value = skips ? zero_unless(is_number(values[i]), values[i]) : values[i];
+        if (clears) values[i] = value;
+        size += zero_unless(is_finite(value), magnitude(value));
+        poison |= ~is_finite(value);
+    }
+    strip->size = size;
+    strip->has_poison = any(poison);
+}
+
+/* For what follows from a plain sum that is not finite. */
+EFP_INLINE vec as_poison(vec sum) { return pick(is_number(sum), sum, splat(NAN)); }
+
+/* The lanes in which the numbers round to different floats. */
+EFP_INLINE ivec differ_as_floats(vec a, vec b) {
+    typedef int32_t words __attribute__((vector_size(4 * WIDTH)));
+    return __builtin_convertvector((words) __builtin_convertvector(a, narrow_vec) !=
+                                       (words) __builtin_convertvector(b, narrow_vec),
+                                   ivec);
+}
+
+/* A double that rounds to the result's type as the ball does, or `plain` if that is poison.
+ */
+EFP_INLINE vec settled(scan_strip *strip, ball value, vec plain, bool single, size_t i) {
+    vec result = value.high + value.low;
+    ivec doubts;
+    if (single) {
+        vec margin = product_plus(magnitude(result), splat(0x1p-51), 2 * value.bound);
+        doubts = differ_as_floats(result + margin, result - margin) | ~is_finite(margin);
+    } else { /* the margin outlasts its own addition to `low` */
+        vec margin = zero_unless(
+            value.bound != 0, product_plus(magnitude(value.low), splat(0x1p-52), 2 * value.bound));
+        doubts = value.high + (value.low + margin) != value.high + minus(value.low, margin);
+    }
+    if (!any(doubts)) return result;
+    note_doubts(strip, doubts & (value.bound != 0) & is_finite(plain), i, i + 1);
+    if (single) result = pick(doubts, add_to_odd(value.high, value.low), result);
+    return pick(is_finite(plain), result, as_poison(plain));
+}
+
+#endif

@@ -1,0 +1,143 @@
+/* From arrays in any layout to strips of doubles, and back. */
+#ifndef EFP_STRIP_COPIES_H
+#define EFP_STRIP_COPIES_H
+
+#include "load.h"
+#include "strip_loops.h"
+
+#define FROM_FIRST(i, bit) ((i) & (bit) ? WIDTH + (i) - (bit) : (i))
+#define FROM_SECOND(i, bit) ((i) & (bit) ? WIDTH + (i) : (i) + (bit) % WIDTH)
+#define MIRRORED(i, unused) (WIDTH - 1 - (i))
+#define TRADE_LANES(rows, bit)                                                       \
+    UNROLLED for (int row = 0; row + (bit) < WIDTH; row++) {                         \
+        if (row & (bit)) continue;                                                   \
+        vec first = (rows)[row];                                                     \
+        (rows)[row] = SHUFFLE(first, (rows)[row + (bit)], FROM_FIRST, bit);          \
+        (rows)[row + (bit)] = SHUFFLE(first, (rows)[row + (bit)], FROM_SECOND, bit); \
+    }
+
+EFP_INLINE void transpose(vec rows[WIDTH]){TRADE_LANES(rows, 1) TRADE_LANES(rows, 2)
+                                               TRADE_LANES(rows, 4)}
+
+EFP_INLINE vec mirrored(vec value) {
+    return SHUFFLE(value, value, MIRRORED, 0);
+}
+
+EFP_INLINE vec read_adjacent(const char *from, efp_strided array, size_t n) {
+    if (array.single) return widen_floats(from, n, array.swapped);
+    return array.swapped ? swap_bytes(load_first(from, n)) : load_first(from, n);
+}
+
+EFP_INLINE void write_adjacent(char *to, vec values, bool single) {
+    narrow_vec floats = __builtin_convertvector(values, narrow_vec);
+    single ? (void)memcpy(to, &floats, sizeof floats) : store(to, values);
+}
+
+EFP_INLINE ptrdiff_t bytes_each(efp_strided array) { return array.single ? 4 : 8; }
+
+EFP_INLINE void prefetch_later(efp_strided array, const char *place) {
+    __builtin_prefetch((const void *)beyond(place, array.ahead), 0, 2);
+}
+
+/* Whole strips of lanes that are adjacent in memory, a row at a time. */
+EFP_INLINE void copy_across(efp_strided array, bool reads, vec *strips, size_t count, size_t pitch,
+                            size_t steps) {
+    bool is_reversed = array.lane < 0;
+    char *row = array.data + (is_reversed ? (WIDTH - 1) * array.lane : 0);
+    for (size_t step = 0; step < steps; step++, row += array.step) {
+        char *place = row;
+        for (vec *own = strips + step, *end = own + count * pitch; own < end;
+             own += pitch, place += WIDTH * array.lane) {
+            prefetch_later(array, place);
+            vec values = reads ? read_adjacent(place, array, WIDTH) : *own;
+            if (is_reversed) values = mirrored(values);
+            reads ? (void)(*own = values) : write_adjacent(place, values, array.single);
+        }
+    }
+}
+
+/* At least WIDTH steps that are adjacent in memory. The last square may overlap the one before. */
+EFP_INLINE void copy_along(efp_strided array, bool reads, vec *strip, size_t lanes, size_t steps) {
+    ptrdiff_t direction = array.step < 0 ? -1 : 1;
+    for (size_t done = 0; done < steps; done += WIDTH) {
+        ptrdiff_t step = (ptrdiff_t)LEAST(done, steps - WIDTH) + (direction < 0 ? WIDTH - 1 : 0);
+        char *place = array.data + step * array.step;
+        vec rows[WIDTH];
+        UNROLLED for (ptrdiff_t i = 0; i < WIDTH; i++) {
+            char *own = place + i * array.lane;
+            if (i < (ptrdiff_t)lanes) prefetch_later(array, own);
+            rows[i] = !reads                 ? strip[step + i * direction]
+                      : i < (ptrdiff_t)lanes ? read_adjacent(own, array, WIDTH)
+                                             : splat(0);
+        }
+        transpose(rows);
+        UNROLLED for (ptrdiff_t i = 0; i < WIDTH; i++) {
+            if (reads) strip[step + i * direction] = rows[i];
+            if (!reads && i < (ptrdiff_t)lanes)
+                write_adjacent(place + i * array.lane, rows[i], array.single);
+        }
+    }
+}
+
+EFP_INLINE void copy_singly(efp_strided array, bool reads, vec *strip, size_t lanes, size_t steps) {
+    efp_type type = array.single ? EFP_FLOAT32 : EFP_FLOAT64;
+    char *place = array.data;
+    for (size_t step = 0; step < steps; step++, place += array.step) {
+#define ELEMENT(i, unused)                                                                  \
+    ((i) < lanes                                                                            \
+         ? convert(read_bits(place + (i) * array.lane, size_of(type), array.swapped), type) \
+         : 0)
+        if (reads) {
+            strip[step] = lanes < WIDTH && array.lane == bytes_each(array)
+                              ? read_adjacent(place, array, lanes)
+                              : (vec){EACH_LANE(ELEMENT, 0)};
+            continue;
+        }
+#undef ELEMENT
+        UNROLLED for (ptrdiff_t i = 0; i < WIDTH; i++) {
+            if (i < (ptrdiff_t)lanes) store_float(place + i * array.lane, type, strip[step][i]);
+        }
+    }
+}
+
+EFP_INLINE void copy_strips(efp_strided array, bool single, bool swapped, bool reads, vec *strips,
+                            size_t pitch, size_t lanes, size_t steps) {
+    array.single = single;
+    array.swapped = swapped;
+    bool is_along = __builtin_labs(array.step) == bytes_each(array) && steps >= WIDTH;
+    size_t done = __builtin_labs(array.lane) == bytes_each(array) ? lanes / WIDTH : 0;
+    if (done) copy_across(array, reads, strips, done, pitch, steps);
+    char *first = array.data;
+    for (; done * WIDTH < lanes; done++) {
+        size_t rest = lanes - done * WIDTH;
+        vec *strip = strips + done * pitch;
+        array.data = first + (ptrdiff_t)(done * WIDTH) * array.lane;
+        if (is_along) {
+            rest >= WIDTH ? copy_along(array, reads, strip, WIDTH, steps)
+                          : copy_along(array, reads, strip, rest, steps);
+        } else {
+            rest >= WIDTH ? copy_singly(array, reads, strip, WIDTH, steps)
+                          : copy_singly(array, reads, strip, rest, steps);
+        }
+    }
+}
+
+/* Lanes that the last strip has over get zeros. */
+static void read_strips(const efp_strided *from, vec *strips, size_t pitch, size_t lanes,
+                        size_t steps) {
+#define READ(single, swapped) copy_strips(*from, single, swapped, true, strips, pitch, lanes, steps)
+    if (from->swapped) {
+        from->single ? READ(true, true) : READ(false, true);
+    } else {
+        from->single ? READ(true, false) : READ(false, false);
+    }
+#undef READ
+}
+
+static void write_strips(const efp_strided *to, vec *strips, size_t pitch, size_t lanes,
+                         size_t steps) {
+    to->single ? copy_strips(*to, true, false, false, strips, pitch, lanes, steps)
+               : copy_strips(*to, false, false, false, strips, pitch, lanes, steps);
+}
+
+#endif

@@ -1,0 +1,60 @@
+/* What engine/strip_scan.c asks of a kernel. A strip is one vector wide: each lane has a line, or a
+ * segment of one, and each vector is a step. */
+#ifndef EFP_STRIP_LOOPS_H
+#define EFP_STRIP_LOOPS_H
+
+#include "kernel.h"
+
+/* The roundings are proved up to these. */
+enum { MOST_STRIP_WINDOW = 2048, MOST_PREFIX_STEPS = 256 };
+
+/* Floats or doubles, with the bytes from one lane to the next and from one step to the next. */
+typedef struct {
+    char *data;
+    ptrdiff_t lane, step;
+    ptrdiff_t ahead; /* to what a later request has in the same place */
+    bool single, swapped;
+} efp_strided;
+
+/* For each lane, a sum within `error` of the other three. Poison is in `high`, beside zeros. */
+typedef struct {
+    double *high, *low, *rest, *error;
+} efp_carried;
+
+/* The results of a lane from `first` to `end` include all that were not proved. */
+typedef struct {
+    uint32_t lane, first, end;
+} efp_doubt;
+
+typedef struct {
+    const efp_formula *formula;
+    efp_strided values, weights, results; /* only prefixes may have weights */
+    size_t lanes, steps;
+    size_t window;    /* or zero for prefixes; result i is that of the steps from i on */
+    size_t absent[2]; /* steps before the first value and after the last */
+    bool skips_nan;
+    /* The prefixes of each lane go on from the first `spacing` steps of the lane before. The first
+     * carried sum goes in, and becomes the last lane's. */
+    bool is_chained;
+    size_t spacing;
+    efp_carried carried;
+    double *room;
+    efp_doubt *doubts; /* room for one in each lane */
+} efp_strips;
+
+/* An odd distance keeps strips from falling on the same cache sets. */
+EFP_INLINE size_t efp_strip_pitch(size_t steps) { return steps | 1; }
+
+/* The vectors that `room` needs: the strips, their weights or one strip's counts, and the sums of
+ * one window's suffixes. */
+EFP_INLINE size_t efp_strip_room(size_t strips, size_t steps, size_t window, bool is_weighted) {
+    return (strips + (is_weighted ? strips : 1)) * efp_strip_pitch(steps) + 4 * window;
+}
+
+typedef struct efp_strip_loops {
+    size_t width;
+    /* Stores every result, and returns how many lanes it lists as doubtful. */
+    size_t (*run)(const efp_strips *request);
+} efp_strip_loops;
+
+#endif

@@ -1,0 +1,178 @@
+/* The variances of a strip's windows, from the two ends of blocks as in strip_sums.h.
+ *
+ * Values first lose a pivot, the last of the earlier block, which is in each of its windows. So
+ * n Q is at most n + 1 times the spread n Q - S**2, and is zero if the values are all alike. */
+#ifndef EFP_STRIP_SPREADS_H
+#define EFP_STRIP_SPREADS_H
+
+#include "spreads.h"
+#include "strip_sums.h"
+
+/* A float result needs only the higher parts. */
+typedef struct {
+    vec sum, squares, low_sum, low_squares;
+} deviations;
+
+typedef struct {
+    bool single, has_gaps;
+} spread_kind;
+
+/* A NaN is a gap if there are any. The pivot is then the first value to come. */
+EFP_INLINE void add_deviation(deviations *to, vec value, vec *pivot, spread_kind kind) {
+    if (kind.has_gaps) *pivot = pick(is_number(*pivot), *pivot, value);
+    ball own = two_sum(value, -*pivot);
+    if (kind.has_gaps) {
+        own.high = zero_unless(is_number(value), own.high);
+        own.low = zero_unless(is_number(value), own.low);
+    }
+    if (kind.single) {
+        to->sum += own.high;
+        to->squares += product_of(own.high, own.high);
+        return;
+    }
+    ball sum = two_sum(to->sum, own.high);
+    vec squares = to->squares + product_of(own.high, own.high);
+    vec added = squares - to->squares;
+    vec lost = (to->squares - (squares - added)) + fused(own.high, own.high, -added);
+    *to = (deviations){sum.high, squares, to->low_sum + (sum.low + own.low),
+                       to->low_squares + product_plus(own.high + own.high, own.low, lost)};
+}
+
+/* Leaves the spread in `sum` and `low_sum`, and n Q in `squares`. */
+EFP_INLINE void join_deviations(deviations *a, const deviations *b, vec count, bool single) {
+    ball sum = two_sum(a->sum, b->sum);
+    ball squares = two_sum(a->squares, b->squares);
+    vec whole = product_of(count, squares.high);
+    vec part = product_of(sum.high, sum.high);
+    a->squares = whole;
+    a->sum = whole - part;
+    if (single) return;
+    vec low = minus(minus(whole, a->sum), part) +
+              (fused(count, squares.high, -whole) - fused(sum.high, sum.high, -part));
+    low = product_plus(count, squares.low + (a->low_squares + b->low_squares), low);
+    a->low_sum = product_plus(-2 * sum.high, sum.low + (a->low_sum + b->low_sum), low);
+}
+
+/* At least 1 / value, and at most twice that. */
+EFP_INLINE vec rough_inverse(vec value) {
+    return (vec)(bits_of(0x1p1023) - ((uvec)value & INFINITY_BITS));
+}
+
+/* Returns the lanes that it could not prove. Where n Q is below `exact_below`, so is the spread. */
+EFP_INLINE ivec float_spread(ball spread, vec whole, vec exact_below, vec divisor, vec inverse,
+                             bool is_root, vec *result) {
+    vec variance = product_of(magnitude(spread.high), inverse);
+    vec margin = product_of(spread.bound, inverse);
+    *result = is_root ? square_root(variance) : variance;
+    if (is_root) margin = product_of(margin, rough_inverse(*result));
+    ivec doubts = differ_as_floats(*result + margin, *result - margin);
+    if (__builtin_expect(!any(doubts), 1)) return doubts;
+    /* A tie is a double, so the division and the root leave nothing over. */
+    variance = spread.high / divisor;
+    vec exact = is_root ? square_root(variance) : variance;
+    ivec is_exact = (whole < exact_below) & (fused(variance, divisor, -spread.high) == 0);
+    if (is_root) is_exact &= fused(exact, exact, -variance) == 0;
+    *result = pick(is_exact, exact, *result);
+    return doubts & ~is_exact;
+}
+
+/* With A the sum of the deviations' magnitudes, A**2 <= n Q. In plain doubles, S is off by
+ * (n + 1) 2**-53 A and Q by (n + 3) 2**-53 Q. In two, the lower parts stay below those, twice over,
+ * and are rounded up to three times in a step. The bounds leave room for the quotient and root. */
+EFP_INLINE void finish_spreads(scan_strip *strip, const deviations *spreads, size_t first, size_t n,
+                               spread_kind kind, bool is_root) {
+    const efp_formula *formula = strip->request->formula;
+    const double window = (double)strip->request->window, ddof = formula->ddof;
+    const vec relative = splat((window + 4) * (kind.single ? 0x1p-51 : (window + 4) * 0x1p-100));
+    const vec underflow = zero_unless(strip->least < TINY_SIZE, splat(0x1p-900));
+    /* Each deviation is a multiple of a power of two that is at least this. */
+    const vec unit = strip->least * (strip->has_floats ? 0x1p-24 : 0x1p-53);
+    const vec exact_below = zero_unless(underflow == 0, unit * unit * 0x1p52);
+    vec divisor = splat(window * (window - ddof));
+    vec inverse = 1 / divisor;
+    for (size_t k = 0, i = first; k < n; k++, i++) {
+        vec whole = spreads[k].squares;
+        vec count = kind.has_gaps ? strip->counts[i] : splat(window);
+        if (kind.has_gaps) divisor = product_of(count, count - ddof);
+        if (kind.has_gaps) inverse = 1 / divisor;
+        ball spread = kind.single ? (ball){.high = spreads[k].sum}
+                                  : quick_two_sum(spreads[k].sum, spreads[k].low_sum);
+        spread.bound = product_plus(whole, relative, underflow);
+        vec result;
+        ivec doubts =
+            kind.single
+                ? float_spread(spread, whole, exact_below, divisor, inverse, is_root, &result)
+                : ~rounded_spread(spread, divisor,
+                                  is_root ? divide_spread(spread.high, divisor, true, false)
+                                          : inverse,
+                                  is_root, false, &result);
+        ivec is_zero = spread.bound == 0;
+        ivec is_nan = ~is_finite(whole);
+        if (kind.has_gaps) {
+            is_zero |= count == 1;
+            is_nan |= count < least_count_of(formula);
+            is_nan |= formula->skips_nan ? count <= ddof : (count <= ddof) & is_zero;
+            doubts |= count <= ddof;
+        }
+        note_doubts(strip, doubts & ~(is_zero | is_nan), i, i + 1);
+        strip->values[i] = pick(is_nan, splat(NAN), zero_unless(~is_zero, result));
+    }
+}
+
+EFP_INLINE void slide_spreads_as(scan_strip *strip, spread_kind kind) {
+    const vec *values = strip->values;
+    deviations *suffixes = (deviations *)strip->suffixes;
+    const size_t window = strip->request->window, results = strip->results;
+    for (size_t first = 0; first < results; first += window) {
+        size_t n = LEAST(window, results - first);
+        vec pivot = values[first + window - 1];
+        deviations part = {0};
+        for (size_t k = window; k-- > 0;) {
+            add_deviation(&part, values[first + k], &pivot, kind);
+            kind.single ? (void)(suffixes[k].sum = part.sum, suffixes[k].squares = part.squares)
+                        : (void)(suffixes[k] = part);
+        }
+        part = (deviations){0};
+        for (size_t k = 0; k < n; k++) {
+            if (k > 0) add_deviation(&part, values[first + window - 1 + k], &pivot, kind);
+            join_deviations(&suffixes[k], &part,
+                            kind.has_gaps ? strip->counts[first + k] : splat((double)window),
+                            kind.single);
+        }
+        strip->request->formula->form == STD
+            ? finish_spreads(strip, suffixes, first, n, kind, true)
+            : finish_spreads(strip, suffixes, first, n, kind, false);
+    }
+}
+
+/* Half the distance of two values is often a tie, which no bound can prove. A rounded difference is
+ * halved exactly, and that of two floats rounds to a float as the exact one does. */
+static void slide_half_distances(scan_strip *strip) {
+    vec *values = strip->values;
+    for (size_t i = 0; i < strip->results; i++) {
+        vec half = magnitude(values[i + 1] - values[i]) * 0.5;
+        values[i] = pick(is_finite(half), half, splat(NAN));
+        if (strip->counts)
+            values[i] = unless_too_few(zero_unless(strip->counts[i] != 1, values[i]),
+                                       strip->counts[i], least_count_of(strip->request->formula));
+    }
+}
+
+static void slide_spreads(scan_strip *strip) {
+    const efp_formula *formula = strip->request->formula;
+    bool single = formula->type == EFP_FLOAT32;
+    if (strip->counts && strip->has_poison) { /* a pivot may then be outside its window */
+        give_up(strip, ~(ivec){0});
+    } else if (strip->request->window == 2 && formula->form == STD && formula->ddof == 0 &&
+               (strip->has_floats || !single)) {
+        slide_half_distances(strip);
+    } else if (strip->counts) {
+        single ? slide_spreads_as(strip, (spread_kind){true, true})
+               : slide_spreads_as(strip, (spread_kind){false, true});
+    } else {
+        single ? slide_spreads_as(strip, (spread_kind){true, false})
+               : slide_spreads_as(strip, (spread_kind){false, false});
+    }
+}
+
+#endif
