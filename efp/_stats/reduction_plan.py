@@ -96,8 +96,7 @@ def reduce(
     out: Array | None = None,
     by: ArrayLike | None = None,
     groups: int | None = None,
-    *,
-    ddof: float | Freedom = _ZERO,
+    ddof: float | Freedom = _ZERO,  # not keyword-only, as such defaults are slow to look up
     min_count: int | None = _ZERO,
     initial: complex | Number = _ZERO,
     arrange: Arrange = refuse_ambiguous_weights,
