@@ -158,7 +158,8 @@ def run_plain(
     where: object,
     weights: object,
     comm: object,
-    window: object = ...,
+    window_or_by: object = ...,
+    groups: object = ...,
     /,
 ) -> Any:
     """The result, or for UNROUNDED totals, their shape and whether they are complex; or None."""
@@ -226,6 +227,24 @@ def plain_extreme(
     /,
 ) -> _Array | np.floating[Any] | None:
     """The short cut: ``extreme`` if ``where`` and ``comm`` are the defaults, and otherwise None."""
+
+def plain_bincount(
+    ids: object, weights: object, minlength: object, where: object, comm: object, /
+) -> _Array | None:
+    """The short cut, or None for a call that needs the general route."""
+
+def plain_histogram(
+    coordinates: object,
+    bins: object,
+    ranges: object,
+    weights: object,
+    density: object,
+    is_joint: bool,
+    where: object,
+    comm: object,
+    /,
+) -> tuple[_Array, list[_Array]] | None:
+    """Likewise. ``bins`` and ``ranges`` are as ``histogramdd`` takes them."""
 
 def value_range(values: _Array, selection: _Selection, /) -> tuple[float, float]: ...
 def refine_ids(ids: NDArray[np.int64], selection: _Selection, /) -> None:

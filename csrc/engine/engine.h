@@ -49,6 +49,13 @@ typedef struct {
     bool swapped, is_complex;
 } efp_operand;
 
+/* A coordinate of a joint histogram. In the order of INDEX, its elements are `stride` apart. */
+typedef struct {
+    efp_operand operand;
+    ptrdiff_t stride;
+    efp_groups bins;
+} efp_coordinate;
+
 typedef struct {
     efp_operand operands[FIRST_MASK];
     int mask_count;
@@ -60,8 +67,10 @@ typedef struct {
     size_t block_edge_count;
     struct {
         size_t count;
-        ptrdiff_t step;      /* from one group's output to the next's */
-        const double *edges; /* count + 1 of them, or NULL */
+        ptrdiff_t step;                    /* from one group's output to the next's */
+        const double *edges;               /* count + 1 of them, or NULL */
+        const efp_coordinate *coordinates; /* whose bins, in C order, are the groups; or NULL */
+        size_t coordinate_count;
     } groups;
     bool skip_nan, conjugate;
     efp_offsets origin;
@@ -103,6 +112,17 @@ efp_status efp_range(const efp_engine *engine, const efp_input *input, double ra
  * NaN. The input has elements, and no blocks. */
 efp_status efp_extremes(const efp_engine *engine, const efp_input *input, bool is_minimum,
                         char *target);
+
+/* The largest of the values, which are ids: -1 if there is none, and infinity if any is below
+ * `least`, which is 0 or -1. One of 2**52 or more may also give that. */
+efp_status efp_largest_id(const efp_engine *engine, const efp_input *input, int64_t least,
+                          double *largest);
+
+/* `edges` may be NULL, for keys that are ids. */
+efp_groups efp_measure_groups(size_t count, const double *edges);
+/* The count + 1 edges that numpy.linspace works out in the float `type`, and rounds to `result`. */
+void efp_even_edges(const double range[2], size_t count, efp_type type, efp_type result,
+                    double *edges);
 
 /* As efp_reduce, with an output for each group. An element's group is the bin of its GROUP operand
  * among the edges, or without edges that operand itself; one that has none is left out. The outputs

@@ -4,13 +4,11 @@
 #include "groups.h"
 #include "panel.h"
 
-enum { BLOCK = 1024 };
+enum { BLOCK = 1024, POLLED_IDS = 1 << 20 };
 
-efp_groups efp_measure_groups(const efp_input *input) {
-    size_t count = input->groups.count;
-    const double *edges = count ? input->groups.edges : NULL;
-    efp_groups groups = {.count = count, .edges = edges};
-    if (!edges) return groups;
+efp_groups efp_measure_groups(size_t count, const double *edges) {
+    efp_groups groups = {.count = count, .edges = count ? edges : NULL};
+    if (!groups.edges) return groups;
     fpu_state saved = fpu_enter();
     groups.scale = (double)count / (edges[count] - edges[0]);
     for (size_t i = 0; i <= count; i++) {
@@ -22,17 +20,39 @@ efp_groups efp_measure_groups(const efp_input *input) {
     return groups;
 }
 
-const int64_t *efp_read_ids(const efp_kernel *kernel, const efp_input *input,
-                            const efp_groups *groups, const efp_cell *cell, int64_t *ids,
-                            double *scratch) {
-    const efp_operand *keys = &input->operands[GROUP];
-    efp_source source = {keys->data + cell->at.of[GROUP],
-                         cell->pitch->of[GROUP],
-                         cell->stride->of[GROUP],
-                         LOOK_AHEAD,
-                         keys->type,
-                         keys->swapped};
-    return kernel->classify(source, cell->extent, groups, ids, scratch);
+/* An operation on floats, done on doubles and rounded again, gives the float's own result. */
+static double rounded_to(efp_type type, double value) {
+    return type == EFP_FLOAT32 ? (float)value : value;
+}
+
+void efp_even_edges(const double range[2], size_t count, efp_type type, efp_type result,
+                    double *edges) {
+    double step = rounded_to(type, rounded_to(type, range[1] - range[0]) / (double)count);
+    for (int i = 0; i < (int)count; i++)
+        edges[i] = rounded_to(result, rounded_to(type, i * step) + range[0]);
+    edges[count] = rounded_to(result, range[1]);
+}
+
+void efp_read_ids(const efp_kernel *kernel, const efp_input *input, const efp_groups *groups,
+                  const efp_cell *cell, int64_t *ids, double *scratch) {
+    size_t n = cell->extent.rows * cell->extent.columns;
+    size_t count = 1;
+    int64_t *parts = (int64_t *)scratch + 2 * padded(n);
+    /* A lone key has strides of its own, which count bytes. */
+    efp_coordinate lone = {input->operands[GROUP], 1, *groups};
+    const efp_coordinate *key = input->groups.coordinates ? input->groups.coordinates : &lone;
+    int along = input->groups.coordinates ? INDEX : GROUP;
+    for (size_t i = 0; i < GREATEST(input->groups.coordinate_count, 1); i++, key++) {
+        efp_source source = {key->operand.data + cell->at.of[along] * key->stride,
+                             cell->pitch->of[along] * key->stride,
+                             cell->stride->of[along] * key->stride,
+                             LOOK_AHEAD,
+                             key->operand.type,
+                             key->operand.swapped};
+        kernel->classify(source, cell->extent, &key->bins, i ? parts : ids, scratch);
+        if (i) kernel->refine(ids, count, parts, key->bins.count, n);
+        count *= key->bins.count;
+    }
 }
 
 typedef struct {
@@ -106,14 +126,44 @@ efp_status efp_range(const efp_engine *engine, const efp_input *input, double ra
     return status;
 }
 
+efp_status efp_largest_id(const efp_engine *engine, const efp_input *input, int64_t least,
+                          double *largest) {
+    const efp_operand *ids = &input->operands[VALUES];
+    size_t n = 1;
+    bool is_dense = ids->type == EFP_INT64 && !ids->swapped;
+    for (int axis = input->dimensions - 1; axis >= 0; n *= input->axes[axis--].length) {
+        const efp_axis *own = &input->axes[axis];
+        is_dense &= own->length == 1 || own->stride.of[VALUES] == (ptrdiff_t)(n * sizeof(int64_t));
+    }
+    if (is_dense && efp_threads_for(engine, (double)n) == 1) {
+        efp_status status = EFP_OK;
+        double found = 0;
+        fpu_state saved = fpu_enter();
+        *largest = -1;
+        for (size_t i = 0; i < n && !status && !isinf(*largest); i += POLLED_IDS) {
+            size_t count = LEAST(n - i, POLLED_IDS);
+            bool fits =
+                engine->kernel->largest_id(ids->data + i * sizeof(int64_t), count, least, &found);
+            *largest = fits ? GREATEST(*largest, found) : INFINITY;
+            status = efp_progress(engine->poll, count);
+        }
+        fpu_leave(saved);
+        return status;
+    }
+    double range[2];
+    efp_status status = efp_range(engine, input, range);
+    *largest = range[0] >= (double)least ? GREATEST(range[1], -1) : INFINITY;
+    return status;
+}
+
 static efp_status refine_cell(void *context, void *member, size_t number) {
     job *work = context;
     const efp_panel *panel = &((worker *)member)->panel;
     int64_t count = (int64_t)work->groups.count;
     efp_cell cell;
     efp_walk_locate(&work->walk, number, &work->origin, &cell);
-    const int64_t *found = efp_read_ids(panel->kernel, work->input, &work->groups, &cell,
-                                        (int64_t *)panel->list, panel->buffers);
+    int64_t *found = (int64_t *)panel->list;
+    efp_read_ids(panel->kernel, work->input, &work->groups, &cell, found, panel->buffers);
     for (size_t row = 0; row < cell.extent.rows; row++) {
         int64_t *id = work->ids + cell.at.of[OUTPUT] + (ptrdiff_t)row * cell.pitch->of[OUTPUT];
         ptrdiff_t step = cell.stride->of[OUTPUT];
@@ -126,7 +176,7 @@ static efp_status refine_cell(void *context, void *member, size_t number) {
 
 efp_status efp_refine_ids(const efp_engine *engine, const efp_input *input, int64_t *ids) {
     job work;
-    work.groups = efp_measure_groups(input);
+    work.groups = efp_measure_groups(input->groups.count, input->groups.edges);
     work.ids = ids;
     efp_status status = for_each_cell(&work, engine, input, refine_cell);
     efp_team_destroy(&work.team);

@@ -11,6 +11,7 @@ enum {
     LONG_SUM = 256,         /* elements of one output that are worth panels of their own */
     CACHED_SLOTS = 1 << 14, /* of a block, unless one output has more groups */
     SHARING_LANES = 32,     /* outputs that repay reading their ids once */
+    SHORTEST_RUN = 3,
     MOST_SHARED_SLOTS = 1 << 15
 };
 
@@ -49,11 +50,11 @@ typedef struct {
 static efp_places find_places(const block *outputs, worker *self, const efp_cell *cell) {
     const job *work = outputs->work;
     const efp_kernel *kernel = self->panel.kernel;
-    efp_places places = {.n = cell->extent.rows * cell->extent.columns,
+    efp_places places = {.slots = self->slots,
+                         .n = cell->extent.rows * cell->extent.columns,
                          .nowhere = (int64_t)work->tables.slots,
                          .runs = self->runs};
-    places.slots =
-        efp_read_ids(kernel, &work->input, &work->groups, cell, self->slots, self->scratch);
+    efp_read_ids(kernel, &work->input, &work->groups, cell, self->slots, self->scratch);
     if (work->tables.slots != work->groups.count) {
         efp_slot_steps steps = {
             (int64_t)work->groups.count, places.nowhere, outputs->group_step, 0, 0, 0};
@@ -63,9 +64,9 @@ static efp_places find_places(const block *outputs, worker *self, const efp_cell
             steps.column = cell->stride->of[OUTPUT];
         }
         kernel->place(places.slots, cell->extent, steps, self->slots);
-        places.slots = self->slots;
     }
-    places.run_count = kernel->find_runs(places.slots, places.n, places.nowhere, self->runs);
+    places.run_count =
+        kernel->find_runs(places.slots, places.n, places.nowhere, SHORTEST_RUN, self->runs);
     return places;
 }
 
@@ -182,10 +183,10 @@ static void start_worker(void *context, void *member, char *memory) {
     self->slots = (int64_t *)memory;
     self->moved = (int64_t *)(memory + list);
     self->runs = (efp_run *)(memory + 2 * list);
-    self->last_keep = (uint8_t *)memory + 6 * list;
+    self->last_keep = (uint8_t *)memory + 7 * list;
     self->scratch = (double *)(memory + 4 * list);
     efp_panel_start(&self->panel, work->team.engine->kernel, &work->input, work->tables.capacity,
-                    memory + 7 * list);
+                    memory + 8 * list);
 }
 
 static void release_worker(void *member) { efp_group_table_destroy(((worker *)member)->table); }
@@ -247,7 +248,7 @@ static efp_status run_job(job *work, const efp_group_call *call) {
         tables->totals = merged;
     }
     efp_worker_kind kind = {sizeof(worker),
-                            7 * list_bytes(work) + efp_panel_bytes(tables->capacity), start_worker,
+                            8 * list_bytes(work) + efp_panel_bytes(tables->capacity), start_worker,
                             release_worker};
     efp_status status = efp_team_create(&work->team, engine, threads, kind, work);
     if (!status)
@@ -259,14 +260,14 @@ static efp_status run_job(job *work, const efp_group_call *call) {
     return status;
 }
 
-efp_status efp_group_slots(const efp_group_call *call) {
+static efp_status group_by_slots(const efp_group_call *call) {
     job *work = malloc(sizeof *work);
     if (!work) return EFP_NO_MEMORY;
     efp_input *input = &work->input;
     memcpy(input, call->input,
            offsetof(efp_input, axes) + (size_t)call->input->dimensions * sizeof(efp_axis));
     drop_ones(input);
-    work->groups = efp_measure_groups(input);
+    work->groups = efp_measure_groups(input->groups.count, input->groups.edges);
     work->origin = input->origin;
     efp_walk_arrange(&work->blocks, input, ~input->reduced, &work->origin);
     efp_walk_arrange(&work->steps, input, input->reduced, &work->origin);
@@ -283,5 +284,7 @@ efp_status efp_group(const efp_engine *engine, const efp_input *input, unsigned 
     if (input->groups.count >> 40) return EFP_NO_MEMORY;
     if (input->groups.count == 0) return EFP_OK;
     efp_group_call call = {engine, input, quantities, totals, formula, target};
-    return efp_ids_cover_rows(&call) ? efp_group_rows(&call) : efp_group_slots(&call);
+    bool is_done = false;
+    efp_status status = efp_group_rows(&call, &is_done);
+    return status || is_done ? status : group_by_slots(&call);
 }

@@ -15,18 +15,13 @@ typedef struct {
     efp_target target;
 } efp_group_call;
 
-efp_groups efp_measure_groups(const efp_input *input);
+/* Writes the group of each element of a cell, or groups->count for none. `ids` has room for a whole
+ * last vector, and `scratch` for three times as much. */
+void efp_read_ids(const efp_kernel *kernel, const efp_input *input, const efp_groups *groups,
+                  const efp_cell *cell, int64_t *ids, double *scratch);
 
-/* Returns the group of each element of a cell, or groups->count for none. `ids` has room for a
- * whole last vector, and `scratch` for twice as much. */
-const int64_t *efp_read_ids(const efp_kernel *kernel, const efp_input *input,
-                            const efp_groups *groups, const efp_cell *cell, int64_t *ids,
-                            double *scratch);
-
-/* Whether long rows of outputs share each id. Then each group is an ordinary sum down its rows. */
-bool efp_ids_cover_rows(const efp_group_call *call);
-efp_status efp_group_rows(const efp_group_call *call);
-
-efp_status efp_group_slots(const efp_group_call *call);
+/* If many outputs share each id, each group is an ordinary sum down its rows. This does nothing,
+ * and leaves `is_done` false, where that would not pay. */
+efp_status efp_group_rows(const efp_group_call *call, bool *is_done);
 
 #endif

@@ -1,143 +1,9 @@
-/* The vector part of sums by group: finding each value's group, and putting it on a grid. */
+/* The vector part of sums by group: putting values on a grid, and adding them to their bins. */
 #ifndef EFP_GROUPS_H
 #define EFP_GROUPS_H
 
 #include "deep.h"
-
-/* Integers in the order of the doubles, with NaN beyond either infinity. Its own inverse. */
-EFP_INLINE int64_t ordered(uint64_t bits) {
-    return (int64_t)(bits ^ (uint64_t)((int64_t)bits >> 63) >> 1);
-}
-
-static void widen_range(const double *values, const uint8_t *keep, size_t n, double range[2]) {
-    int64_t least = ordered(bits_of(range[0]));
-    int64_t greatest = ordered(bits_of(range[1]));
-    for (size_t i = 0; i < n; i += WIDTH) prefetch_ahead(values + i);
-    for (size_t i = 0; i < n; i++) {
-        int64_t key = ordered(bits_of(element_of(values, i)));
-        int64_t dropped = keep ? (int64_t)keep[i] - 1 : 0;
-        int64_t as_low = (key & ~dropped) | (INT64_MAX & dropped);
-        int64_t as_high = (key & ~dropped) | (INT64_MIN & dropped);
-        least = LEAST(least, as_low);
-        greatest = GREATEST(greatest, as_high);
-    }
-    range[0] = double_of((uint64_t)ordered((uint64_t)least));
-    range[1] = double_of((uint64_t)ordered((uint64_t)greatest));
-    if (isnan(range[0]) || isnan(range[1])) range[0] = range[1] = NAN;
-}
-
-/* The last bin that starts at or below `value`, as NumPy chooses it. */
-static int64_t search_bins(const double *edges, size_t groups, double value) {
-    size_t first = 0;
-    for (size_t left = groups; left > 1; left -= left / 2)
-        first += edges[first + left / 2] <= value ? left / 2 : 0;
-    return (int64_t)first;
-}
-
-/* Positions rise with values, so one that is not near an integer lies between the same edges. */
-EFP_INLINE void find_groups(const double *values, size_t n, efp_groups groups, int64_t *ids) {
-    const double to_integer = 0x1p52;
-    const double *edges = groups.edges;
-    double last = (double)groups.count - 1;
-    double low = edges ? edges[0] : 0;
-    double high = edges ? edges[groups.count] : last;
-    for (size_t i = 0; i < n; i += WIDTH) {
-        vec value = load_rest(values, i, n);
-        vec middle = edges ? product_of(value - low, splat(groups.scale)) - 0.5 : value;
-        vec guess =
-            edges ? zero_unless(middle > 0, pick(middle < last, middle, splat(last))) : value;
-        ivec inside = (value >= low) & (value <= high);
-        guess = pick(inside, guess, splat((double)groups.count)) + to_integer;
-        store(ids + i, (vec)((uvec)guess - bits_of(to_integer)));
-        if (!edges) continue;
-        prefetch_ahead(values + i);
-        ivec is_clear = magnitude(middle - (guess - to_integer)) < 0.5 - groups.tolerance;
-        for (unsigned doubts = lane_bits(inside & ~is_clear); doubts; doubts &= doubts - 1) {
-            int lane = __builtin_ctz(doubts);
-            int64_t *id = &ids[i + (size_t)lane];
-            if (value[lane] < edges[*id] || value[lane] >= edges[*id + 1])
-                *id = search_bins(edges, groups.count, value[lane]);
-        }
-    }
-}
-
-/* `size` is a constant. */
-EFP_INLINE void clamp_ids(const char *restrict keys, int size, size_t n, uint64_t count,
-                          int64_t *restrict ids) {
-#define KEY(i)                                       \
-    (size == 8 ? read_bits(keys + (i) * 8, 8, false) \
-               : (uint64_t)(int32_t)read_bits(keys + (i) * 4, 4, false))
-    FOR_EACH_I_PREFETCHING(n, beyond(keys, LOOK_AHEAD), size,
-                           ids[i] = (int64_t)LEAST(KEY(i), count));
-#undef KEY
-}
-
-static bool are_below(const int64_t *ids, size_t n, size_t count) {
-    uint64_t signs = 0;
-    FOR_EACH_I_PREFETCHING(n, beyond((const char *)ids, LOOK_AHEAD), 8,
-                           signs |= (uint64_t)ids[i] | (count - 1 - (uint64_t)ids[i]));
-    return !(signs & SIGN_BIT);
-}
-
-static const int64_t *classify(efp_source keys, efp_extent extent, const efp_groups *groups,
-                               int64_t *ids, double *scratch) {
-    size_t n = extent.rows * extent.columns;
-    bool is_dense = !keys.swapped && keys.stride == size_of(keys.type) &&
-                    joined(extent, keys.pitch, keys.stride).rows == 1;
-    const double *values = (const double *)keys.data;
-    if (is_dense && !groups->edges && keys.type == EFP_INT64 &&
-        (uintptr_t)keys.data % sizeof(int64_t) == 0 &&
-        are_below((const int64_t *)keys.data, n, groups->count))
-        return (const int64_t *)keys.data;
-    if (is_dense && !groups->edges && (keys.type == EFP_INT64 || keys.type == EFP_INT32)) {
-        keys.type == EFP_INT64 ? clamp_ids(keys.data, 8, n, groups->count, ids)
-                               : clamp_ids(keys.data, 4, n, groups->count, ids);
-        return ids;
-    }
-    if (!is_dense || keys.type != EFP_FLOAT64) {
-        double *upper = scratch + padded(n);
-        bool has_upper = load_panel(keys, extent, scratch, upper);
-        for (size_t i = 0; has_upper && i < n; i++) scratch[i] += upper[i];
-        values = scratch;
-    }
-    if (groups->edges) {
-        find_groups(values, n, *groups, ids);
-    } else {
-        find_groups(values, n, (efp_groups){.count = groups->count}, ids);
-    }
-    return ids;
-}
-
-static void place_ids(const int64_t *ids, efp_extent extent, efp_slot_steps steps, int64_t *slots) {
-    for (size_t row = 0, i = 0; row < extent.rows; row++) {
-        int64_t first = steps.first + (int64_t)row * steps.row;
-        for (size_t end = i + extent.columns; i < end; i++, first += steps.column)
-            slots[i] = ids[i] == steps.none ? steps.nowhere : first + ids[i] * steps.group;
-    }
-}
-
-/* Shuffled slots are given up after a few. */
-static size_t find_runs(const int64_t *slots, size_t n, int64_t nowhere, efp_run *runs) {
-    enum { SHORTEST_RUN = 3 }; /* on average */
-    size_t count = 0;
-    for (size_t first = 1; first < n; first += CHUNK) {
-        size_t end = LEAST(first + CHUNK, n);
-        size_t changes = 0;
-        for (size_t i = first; i < end; i++) changes += slots[i] != slots[i - 1];
-        if ((count + changes) * SHORTEST_RUN > end + CHUNK / 2) return 0;
-        for (size_t i = first; changes && i < end; i++) {
-            runs[count].end = (uint32_t)i;
-            count += slots[i] != slots[i - 1];
-        }
-    }
-    runs[count++].end = (uint32_t)n;
-    for (efp_run *run = runs; run < runs + count; run++) {
-        int64_t slot = slots[run->end - 1];
-        run->counts = -(int32_t)(slot != nowhere);
-        run->slot = slot & run->counts;
-    }
-    return count;
-}
+#include "group_ids.h"
 
 typedef uint64_t bin_pair __attribute__((vector_size(sizeof(efp_bin)), aligned(8), may_alias));
 
@@ -363,11 +229,6 @@ static void tally(const uint8_t *keep, const efp_places *places, int64_t *restri
         counts[run->slot] += run_sums++->upper = (kept - before) & run->counts;
         before = kept;
     }
-}
-
-/* For integers of up to 51 bits. */
-EFP_INLINE vec whole_doubles(uvec integers) {
-    return (vec)(integers + bits_of(0x1.8p52)) - 0x1.8p52;
 }
 
 static unsigned read_counts(const int64_t *counts, size_t n, double *doubles) {

@@ -243,13 +243,18 @@ typedef struct {
 
     /* Widens range[0..1] to hold the kept values; a NaN makes both NaN. */
     void (*widen_range)(const double *values, const uint8_t *keep, size_t n, double range[2]);
-    /* The group of each key, or groups->count for none: in `ids`, or the keys themselves.
-     * `scratch` holds two doubles for each. */
-    const int64_t *(*classify)(efp_source keys, efp_extent extent, const efp_groups *groups,
-                               int64_t *ids, double *scratch);
+    /* Of dense int64. Returns false if any is below `least`, or 2**52 above it. */
+    bool (*largest_id)(const char *ids, size_t n, int64_t least, double *largest);
+    /* The group of each key, or groups->count for none. `scratch` holds two doubles for each. */
+    void (*classify)(efp_source keys, efp_extent extent, const efp_groups *groups, int64_t *ids,
+                     double *scratch);
+    /* Splits each of `count` groups into `part_count`. The count stands for none throughout. */
+    void (*refine)(int64_t *ids, size_t count, const int64_t *parts, size_t part_count, size_t n);
     void (*place)(const int64_t *ids, efp_extent extent, efp_slot_steps steps, int64_t *slots);
-    /* Lists the runs of equal slots. Returns their number, or 0 if they are short. */
-    size_t (*find_runs)(const int64_t *slots, size_t n, int64_t nowhere, efp_run *runs);
+    /* Lists the runs of equal slots. Returns their number, or 0 if their mean length is below
+     * `shortest`. */
+    size_t (*find_runs)(const int64_t *slots, size_t n, int64_t nowhere, size_t shortest,
+                        efp_run *runs);
     void (*scatter)(efp_scatter *request);
     /* Counts the kept elements of each slot. `keep` may be NULL. */
     void (*tally)(const uint8_t *keep, const efp_places *places, int64_t *counts, efp_bin *run_sums,

@@ -38,6 +38,8 @@
      .strips = &strip_loops,     \
      .finish = finish,           \
      .widen_range = widen_range, \
+     .largest_id = largest_id,   \
+     .refine = refine_ids,       \
      .classify = classify,       \
      .place = place_ids,         \
      .find_runs = find_runs,     \

@@ -116,15 +116,19 @@ static bool read_blocks(PyObject *placement, efp_input *input) {
     return true;
 }
 
+bool read_keys(PyArrayObject *keys, PyArrayObject *values, efp_input *input) {
+    input->operands[GROUP].data = PyArray_BYTES(keys);
+    return read_dtype(PyArray_DESCR(keys), &input->operands[GROUP]) &&
+           read_strides("by", keys, values, GROUP, input);
+}
+
 static bool read_groups(PyObject *grouping, PyArrayObject *values, efp_input *input) {
     PyArrayObject *keys = NULL;
     PyObject *edges = NULL;
     if (!PyArg_ParseTuple(grouping, "O!nO", &PyArray_Type, &keys, &input->groups.count, &edges))
         return false;
     input->groups.edges = edges == Py_None ? NULL : PyArray_DATA((PyArrayObject *)edges);
-    input->operands[GROUP].data = PyArray_BYTES(keys);
-    return read_dtype(PyArray_DESCR(keys), &input->operands[GROUP]) &&
-           read_strides("by", keys, values, GROUP, input);
+    return read_keys(keys, values, input);
 }
 
 static bool read_selection(PyObject *selection, PyArrayObject *values, efp_input *input) {

@@ -65,6 +65,8 @@ static inline PyArrayObject *values_of(PyObject *values) {
 /* `weights` may be None, and efp/_core.pyi describes `selection`. */
 bool read_input(int operation, PyObject *values, PyObject *weights, PyObject *selection,
                 efp_input *input);
+/* Makes `keys`, which broadcast to the values, the GROUP operand. */
+bool read_keys(PyArrayObject *keys, PyArrayObject *values, efp_input *input);
 /* Numbers the elements of the axes in `chosen` in C order, for `operand`. Returns their count. */
 size_t number_elements(efp_input *input, uint64_t chosen, int operand);
 PyArray_Descr *result_dtype(int operation, PyArray_Descr *values, PyArray_Descr *weights);
@@ -80,6 +82,8 @@ PyObject *reduce_array(int operation, PyObject *values, PyObject *weights, PyObj
                        PyObject *keepdims, PyObject *selection, PyObject *rounding, PyObject *out);
 /* `args` has the five that come before the selection. */
 PyObject *extreme_array(PyObject *const *args, PyObject *selection);
+/* The total of each group over all axes, as the type numbered `dtype`. */
+PyObject *tally_input(efp_input *input, int dtype);
 /* Returns Totals, and sets their shape unless that is NULL. */
 PyObject *accumulate_array(int operation, PyObject *values, PyObject *weights, PyObject *axis,
                            PyObject *keepdims, PyObject *selection, PyObject **shape);
@@ -87,6 +91,12 @@ PyObject *round_scalar(int operation, PyObject *totals, int dtype);
 PyObject *scan_array(int operation, PyObject *values, PyObject *weights, PyObject *axis,
                      const efp_windows *windows, PyObject *selection, PyObject *rounding,
                      PyObject *out, const efp_totals *start);
+
+/* plain_groups.c. A short cut returns None for a call that it leaves to the general route. */
+
+/* The selection's third item, for `by` and `groups` as the user gave them. */
+PyObject *plain_grouping(int operation, PyArrayObject *values, PyObject *axis, PyObject *by,
+                         PyObject *groups);
 
 /* ranks_type.c */
 
@@ -119,6 +129,6 @@ efp_totals *share_totals(PyObject *object);
 efp_totals *totals_to_change(PyObject *object);
 
 extern PyMethodDef reduction_functions[], exchange_functions[], totals_functions[],
-    plain_functions[];
+    plain_functions[], plain_group_functions[];
 
 #endif

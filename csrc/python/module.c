@@ -212,6 +212,7 @@ PyMODINIT_FUNC PyInit__core(void) {
     bool ready =
         module && add_constants(module) && PyModule_AddType(module, &TotalsType) == 0 &&
         add_ranks_types(module) && PyModule_AddFunctions(module, plain_functions) == 0 &&
+        PyModule_AddFunctions(module, plain_group_functions) == 0 &&
         PyModule_AddFunctions(module, reduction_functions) == 0 &&
         PyModule_AddFunctions(module, exchange_functions) == 0 &&
         PyModule_AddFunctions(module, totals_functions) == 0 &&

@@ -14,7 +14,9 @@ enum {
     WHERE,
     FACTORS,
     COMM,
-    WINDOW, /* only moving statistics give one */
+    WINDOW,      /* only moving statistics give one */
+    BY = WINDOW, /* or else these two may follow */
+    GROUPS,
     ARGUMENTS
 };
 
@@ -119,18 +121,30 @@ static PyObject *run_across(int operation, PyObject *const *args, PyObject *sele
     return result;
 }
 
+/* Takes over `grouping`, which may be NULL. */
+static PyObject *selection_of(PyObject *where, PyObject *grouping) {
+    if (where == Py_True)
+        return grouping ? Py_BuildValue("()ON", Py_None, grouping) : Py_NewRef(Py_None);
+    return Py_BuildValue(grouping ? "((OO))ON" : "((OO))O", where, Py_False, Py_None, grouping);
+}
+
 static PyObject *run_plain(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count) {
-    bool slides = count == ARGUMENTS;
-    if (!slides && count != WINDOW) return raise_status(EFP_BAD_ARGUMENT);
+    bool slides = count == WINDOW + 1;
+    if (count < WINDOW || count > ARGUMENTS) return raise_status(EFP_BAD_ARGUMENT);
     int operation = (int)PyLong_AsLong(args[OPERATION]);
     bool is_alone = args[COMM] == Py_None || args[COMM] == args[ALONE];
     if (!is_plain(operation, args)) Py_RETURN_NONE;
-    if (!is_alone && (slides || args[AXIS] != Py_None || args[KEEPDIMS] != Py_False ||
+    bool is_grouped = count == ARGUMENTS && (args[BY] != Py_None || args[GROUPS] != Py_None);
+    if (!is_alone && (slides || is_grouped || args[AXIS] != Py_None || args[KEEPDIMS] != Py_False ||
                       operation & (UNROUNDED | CUMULATIVE)))
         Py_RETURN_NONE;
-    PyObject *selection = args[WHERE] == Py_True
-                              ? Py_NewRef(Py_None)
-                              : Py_BuildValue("((OO))O", args[WHERE], Py_False, Py_None);
+    PyObject *grouping = NULL;
+    if (is_grouped) {
+        grouping =
+            plain_grouping(operation, values_of(args[DATA]), args[AXIS], args[BY], args[GROUPS]);
+        if (!grouping || grouping == Py_None) return grouping;
+    }
+    PyObject *selection = selection_of(args[WHERE], grouping);
     if (!selection) return NULL;
     if (args[FACTORS] != Py_None) operation |= WEIGHTED;
     PyObject *result = (slides     ? slide_alone

@@ -156,32 +156,44 @@ static layout layout_of(PyObject *array) {
     return PyArray_ISFORTRAN(values_of(array)) ? FORTRAN_ORDER : C_ORDER;
 }
 
+/* `made` has its dtype, or else there is a `rounding`. */
+static PyObject *reduce_into(result *made, int operation, efp_input *input, PyObject *axis,
+                             PyObject *keepdims, layout kind, PyObject *rounding, PyObject *out) {
+    npy_intp shape[MAX_AXES];
+    int dimensions = reduced_shape(axis, keepdims, operation, input, shape);
+    if (dimensions < 0 || !read_formula(operation, rounding, made) ||
+        !make_room(made, operation, dimensions, shape, kind, out)) {
+        return deliver(made, EFP_BAD_ARGUMENT);
+    }
+    double work = 1;
+    for (int i = 0; i < input->dimensions; i++) work *= (double)input->axes[i].length;
+    if (is_grouped(input)) work += (double)number_outputs(input);
+    if (made->values && !is_grouped(input)) point_outputs(input, made->values, input->reduced);
+    engine_call call;
+    if (!begin_call(&call, work)) return deliver(made, EFP_BAD_ARGUMENT);
+    if (out != Py_None) call.engine.poll = NULL;
+    efp_status status = (is_grouped(input) ? efp_group : efp_reduce)(
+        &call.engine, input, quantities_of(operation), NULL, &made->formula, made->target);
+    end_call(&call);
+    return deliver(made, status);
+}
+
 PyObject *reduce_array(int operation, PyObject *values, PyObject *weights, PyObject *axis,
                        PyObject *keepdims, PyObject *selection, PyObject *rounding, PyObject *out) {
     if (weights != Py_None) operation |= WEIGHTED;
     efp_input input;
-    npy_intp shape[MAX_AXES];
     if (!read_input(operation, values, weights, selection, &input)) return NULL;
-    int dimensions = reduced_shape(axis, keepdims, operation, &input, shape);
-    if (dimensions < 0) return NULL;
-
     result made = {0};
-    engine_call call;
-    if (rounding == Py_None)
-        made.dtype = result_dtype(operation, dtype_of(values), dtype_of(weights));
-    if (!read_formula(operation, rounding, &made) ||
-        !make_room(&made, operation, dimensions, shape,
-                   is_grouped(&input) ? ZEROED : layout_of(values), out)) {
-        return deliver(&made, EFP_BAD_ARGUMENT);
-    }
-    double outputs = is_grouped(&input) ? (double)number_outputs(&input) : 0;
-    if (made.values && !is_grouped(&input)) point_outputs(&input, made.values, input.reduced);
-    if (!begin_call(&call, size_of(values) + outputs)) return deliver(&made, EFP_BAD_ARGUMENT);
-    if (out != Py_None) call.engine.poll = NULL;
-    efp_status status = (is_grouped(&input) ? efp_group : efp_reduce)(
-        &call.engine, &input, quantities_of(operation), NULL, &made.formula, made.target);
-    end_call(&call);
-    return deliver(&made, status);
+    if (rounding == Py_None &&
+        !(made.dtype = result_dtype(operation, dtype_of(values), dtype_of(weights))))
+        return NULL;
+    return reduce_into(&made, operation, &input, axis, keepdims,
+                       is_grouped(&input) ? ZEROED : layout_of(values), rounding, out);
+}
+
+PyObject *tally_input(efp_input *input, int dtype) {
+    return reduce_into(&(result){.dtype = PyArray_DescrFromType(dtype)}, 1 << TOTAL, input, Py_None,
+                       Py_False, ZEROED, Py_None, Py_None);
 }
 
 static PyObject *reduce(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count) {

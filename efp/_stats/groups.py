@@ -177,6 +177,8 @@ def bincount(
     >>> efp.bincount([0, 1, 1, 1], weights=[2.0, 1e16, 1.0, -1e16])
     array([2., 1.])
     """
+    if (plain := _core.plain_bincount(ids, weights, minlength, where, comm)) is not None:
+        return plain
     with ranks_of(comm) as ranks:
         inputs, minlength = read(ids, weights, where), integer(minlength, "minlength")
         values = inputs.values.data

@@ -220,6 +220,10 @@ def histogram(
     >>> efp.histogram([0.5, 1.5, 1.5], [0, 1, 2], weights=[1e20, 1.0, 2.0])[0].tolist()
     [1e+20, 3.0]
     """
+    if plain := _core.plain_histogram(
+        (a,), (bins,), (range,), weights, density, False, where, comm
+    ):
+        return plain[0], plain[1][0]
     with ranks_of(comm) as ranks:
         inputs = read(a, weights, where)
         dtype = _totals_dtype(inputs)

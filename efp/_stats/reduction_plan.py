@@ -101,8 +101,10 @@ def reduce(
     initial: complex | Number = _ZERO,
     arrange: Arrange = refuse_ambiguous_weights,
 ) -> Result:
-    if dtype is out is by is groups is None and ddof is min_count is initial is _ZERO:
-        result: Result | None = run_plain(operation, a, axis, keepdims, where, weights, comm)
+    if dtype is out is None and ddof is min_count is initial is _ZERO:
+        result: Result | None = run_plain(
+            operation, a, axis, keepdims, where, weights, comm, by, groups
+        )
         if result is not None:
             return result
     with ranks_of(comm) as ranks:
