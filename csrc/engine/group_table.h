@@ -22,8 +22,9 @@ typedef struct {
     size_t slots;    /* the most that are in use; this one takes what is left out */
     size_t depth;    /* the most elements that one slot can get */
     size_t capacity; /* of a panel */
-    bool is_used_once;
-    efp_totals *totals; /* that get the sums; or NULL, and they are rounded into `target` */
+    bool is_used_once, has_copies;
+    const efp_term *counted; /* a count that is added with the first term; or NULL */
+    efp_totals *totals;      /* that get the sums; or NULL, and they are rounded into `target` */
     const efp_formula *formula;
     efp_target target; /* holds zeros */
 } efp_table_plan;
@@ -36,7 +37,8 @@ void efp_group_table_destroy(efp_group_table *table); /* accepts NULL */
 
 /* Gives the slots of an empty table their outputs. */
 void efp_group_table_open(efp_group_table *table, efp_slot_map map);
-/* Adds every term of a selected panel. */
+/* Adds every term of a panel. It must be selected, but for NaN if the terms are those of the values
+ * alone and any count is `counted`. */
 efp_status efp_group_table_add(efp_group_table *table, efp_panel *panel, const efp_places *places);
 /* Rounds the sums or adds them to the totals, which leaves the table empty. */
 efp_status efp_group_table_close(efp_group_table *table);

@@ -11,7 +11,10 @@ enum {
     LONG_SUM = 256,         /* elements of one output that are worth panels of their own */
     CACHED_SLOTS = 1 << 14, /* of a block, unless one output has more groups */
     SHARING_LANES = 32,     /* outputs that repay reading their ids once */
-    SHORTEST_RUN = 3,
+    MOST_COPIED_GROUPS = 128,
+    MOST_COPIED_BINS = 4096, /* of a histogram, whose elements mostly fall in a few */
+    SHORTEST_RUN = 3,        /* on average, to repay adding runs */
+    SHORTEST_RUN_OF_COPIES = 16,
     MOST_SHARED_SLOTS = 1 << 15
 };
 
@@ -33,6 +36,7 @@ typedef struct {
     efp_walk blocks;  /* the kept axes */
     efp_walk steps;   /* the reduced axes */
     bool mixes_lanes; /* a panel spans several outputs */
+    bool reads_nan;   /* the table leaves NaN out, and nothing else is to be */
     bool shares_blocks;
 } job;
 
@@ -65,8 +69,10 @@ static efp_places find_places(const block *outputs, worker *self, const efp_cell
         }
         kernel->place(places.slots, cell->extent, steps, self->slots);
     }
+    size_t shortest =
+        work->tables.has_copies && outputs->repeats == 1 ? SHORTEST_RUN_OF_COPIES : SHORTEST_RUN;
     places.run_count =
-        kernel->find_runs(places.slots, places.n, places.nowhere, SHORTEST_RUN, self->runs);
+        kernel->find_runs(places.slots, places.n, places.nowhere, shortest, self->runs);
     return places;
 }
 
@@ -101,7 +107,7 @@ static efp_status add_cell(void *context, void *member, size_t number) {
     for (size_t lane = 0; lane < outputs->repeats && !status; lane++) {
         if (lane > 0) efp_advance(&cell.at, &outputs->lane, 1);
         if (!efp_panel_fetch(panel, &cell, &ahead)) continue;
-        efp_panel_select(panel);
+        if (!outputs->work->reads_nan || panel->filter != DROP_NAN) efp_panel_select(panel);
         bool was_found = found.slots;
         if (!was_found || outputs->lane.of[GROUP]) found = find_places(outputs, self, &cell);
         efp_places places = found;
@@ -221,6 +227,20 @@ static void drop_ones(efp_input *input) {
     if (are_ones && *values->data) values->data = NULL;
 }
 
+/* Where only NaN can be left out, the loop that adds the values also skips and counts them. */
+static void plan_terms(job *work, unsigned quantities) {
+    const efp_input *input = &work->input;
+    efp_terms *terms = &work->tables.terms;
+    efp_terms_plan(terms, input, quantities);
+    const efp_term *last = &terms->list[terms->count - 1];
+    bool is_plain = input->operands[VALUES].data && !has_two_streams(&input->operands[VALUES]) &&
+                    !input->operands[WEIGHTS].data && !input->operands[COVARIATE].data &&
+                    !input->mask_count && !input->block_edges && terms->count > 0 &&
+                    terms->list->quantity == SUM_REAL;
+    work->reads_nan = is_plain && (terms->count == 1 || last[-1].factors[0] != KEPT);
+    work->tables.counted = work->reads_nan && last->factors[0] == KEPT ? last : NULL;
+}
+
 static efp_status run_job(job *work, const efp_group_call *call) {
     const efp_engine *engine = call->engine;
     efp_table_plan *tables = &work->tables;
@@ -230,7 +250,11 @@ static efp_status run_job(job *work, const efp_group_call *call) {
     tables->slots = lanes * work->groups.count;
     tables->depth = depth;
     tables->is_used_once = work->blocks.cells == 1;
-    efp_terms_plan(&tables->terms, &work->input, call->quantities);
+    bool is_binned = work->groups.edges || work->input.groups.coordinates;
+    tables->has_copies = !work->mixes_lanes &&
+                         depth >= efp_piece_size(engine, 8 * work->groups.count + LONG_SUM, 30) &&
+                         tables->slots <= (is_binned ? MOST_COPIED_BINS : MOST_COPIED_GROUPS);
+    plan_terms(work, call->quantities);
     size_t panel = tables->terms.count == 1 ? 2 * PANEL : PANEL; /* one term has few buffers */
     tables->capacity = GREATEST(LEAST(efp_piece_size(engine, panel, 16), lanes * depth), 1);
     tables->totals = call->totals;

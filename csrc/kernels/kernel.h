@@ -124,7 +124,12 @@ typedef struct {
 typedef struct {
     int64_t upper, lower;
 } efp_bin;
-enum { BIN_PIECES = 3 };
+/* Neighbouring elements add to different copies of a few bins, so that none waits for the last. */
+enum { BIN_PIECES = 3, BIN_COPIES = 4 };
+
+/* What a second bin holds, which lies right after each and takes the same addition. COUNTS are its
+ * upper integer. The RESIDUALS of products have a grid that is DBL_MANT_DIG bits lower. */
+typedef enum { NO_TWIN, COUNTS, RESIDUALS } efp_twin;
 
 /* An element's slot is first + id * group + its row * row + its column * column, or `nowhere` if
  * its id is `none`. */
@@ -159,18 +164,21 @@ typedef enum { UPPER_ONLY, BOTH_LEVELS, LISTS_MISFITS } efp_care;
 
 /* A request to add each value that fits a grid to its bin, and to list the places of the rest. */
 typedef struct {
-    const char *values; /* dense doubles, or floats if `single` */
+    const char *values;    /* dense doubles, or floats if `single` */
+    const double *factors; /* of values that are doubles, and not counted; or NULL */
     ptrdiff_t ahead;
-    bool single;
+    bool single, skips_nan;
     bool is_sparse; /* the bins are too many for the cache */
-    efp_care care;  /* becomes what was needed */
+    efp_twin twin;
+    efp_care care; /* becomes what was needed */
     const efp_places *places;
     efp_grid_scale scale;
     efp_bin *bins;
-    efp_bin *run_sums; /* gets what each run added */
+    size_t copy_pitch; /* in bins; zero if there is one copy */
+    efp_bin *run_sums; /* gets what each run added, if there is no twin */
     uint32_t *misfits;
-    int64_t *scratch; /* two for each value, and two vectors more */
-    size_t done, misfit_count;
+    int64_t *scratch; /* four for each value, and four vectors more */
+    size_t tolerated, done, misfit_count;
 } efp_scatter;
 
 /* Without edges, a value is its own group. With count + 1 of them, edge i is within `tolerance`
@@ -255,10 +263,16 @@ typedef struct {
      * `shortest`. */
     size_t (*find_runs)(const int64_t *slots, size_t n, int64_t nowhere, size_t shortest,
                         efp_run *runs);
-    void (*scatter)(efp_scatter *request);
+    /* Goes on from `done`. Returns false if it stops, since it would list more than is tolerated.
+     */
+    bool (*scatter)(efp_scatter *request);
+    /* The largest magnitude below `ceiling` that a scatter would add, or zero. It also counts those
+     * between `floor` and `ceiling`. */
+    double (*largest_below)(const efp_scatter *request, double ceiling, double floor,
+                            size_t *count);
     /* Counts the kept elements of each slot. `keep` may be NULL. */
-    void (*tally)(const uint8_t *keep, const efp_places *places, int64_t *counts, efp_bin *run_sums,
-                  int64_t *scratch);
+    void (*tally)(const uint8_t *keep, const efp_places *places, int64_t *counts, size_t copy_pitch,
+                  efp_bin *run_sums, int64_t *scratch);
     /* Writes sign * bins as the sum of BIN_PIECES arrays, padded(n) apart. Returns a bit for each
      * that is needed, and none only if the bins are zeros. */
     unsigned (*read_bins)(const efp_bin *bins, size_t n, efp_grid_scale scale, int sign,

@@ -1,0 +1,354 @@
+/* Adds a panel's terms to a group table: to its grids, and what fits none to its lists. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "group_state.h"
+
+enum {
+    HEADROOM = 2,      /* bits above the largest value seen */
+    GROWTH = 12,       /* and more, once values have outgrown a grid */
+    HIGHEST_TOP = 960, /* so that a bin, as a double, stays finite */
+    LOWEST_PRODUCT =
+        -900, /* from here up, a product's residual is exact, and has room for a grid */
+    FURTHER_GRIDS = STREAM_GRIDS - 2,
+    FEW_MISFITS = 8,
+    MOVING_COST = 64, /* in misfits, beside two for each slot */
+    MOST_DOUBLINGS = 12,
+    PATIENCE = 32 /* panels that go straight to the care that the last one needed */
+};
+
+/* A panel has n misfits. */
+static efp_status reserve_lists(efp_group_table *table, size_t n) {
+    if (table->lists || n == 0) return EFP_OK;
+    size_t bytes = pages_for(table->plan->slots) * table->list_length * sizeof(misfit);
+    char *memory = malloc(bytes);
+    table->lists = n > FEW_MISFITS ? efp_with_large_pages(table, memory, bytes) : (void *)memory;
+    return memory ? EFP_OK : EFP_NO_MEMORY;
+}
+
+EFP_INLINE efp_status list_misfit(efp_group_table *table, int quantity, size_t slot, double value) {
+    size_t number = slot / PAGE_TOTALS;
+    page *own = &table->pages[number];
+    int plane = plane_of(quantity, isfinite(value) ? FINITE : (int)poison_kind(value));
+    own->planes |= (uint64_t)1 << plane;
+    misfit *entry = table->lists + number * table->list_length + own->listed++;
+    __builtin_prefetch((const void *)((uintptr_t)entry + CACHE_LINE), 1);
+    *entry = (misfit){isfinite(value) ? value : 1, slot % PAGE_TOTALS, (uint16_t)plane};
+    return own->listed < table->list_length ? EFP_OK : efp_empty_page(table, number, NULL, 0);
+}
+
+/* The weight or the count is often the same at each time step, since land stays where it is. */
+static bool may_repeat(const efp_term *term) {
+    efp_stream_name name = term->factors[0];
+    return term->count == 1 && (name == KEPT || name == WEIGHT_FIRST || name == WEIGHT_SECOND);
+}
+
+static void repeat_runs(const grid *to, const efp_places *places) {
+    const efp_run *runs = places->runs;
+    const efp_bin *restrict sums = to->run_sums;
+    int64_t *restrict counts = to->words + places->base;
+    size_t n = places->run_count;
+    if (to->is_count) {
+        for (size_t i = 0; i < n; i++) counts[runs[i].slot] += sums[i].upper;
+        return;
+    }
+    efp_bin *restrict bins = (efp_bin *)to->words + places->base;
+    for (size_t i = 0; i < n; i++) {
+        bins[runs[i].slot].upper += sums[i].upper;
+        bins[runs[i].slot].lower += sums[i].lower;
+    }
+}
+
+/* A grid with its twin, if it has one. */
+static size_t width_of(const grid *to) { return to->twin ? 2 : 1; }
+
+static efp_status empty_grid(efp_group_table *table, grid *from) {
+    efp_status status = EFP_OK;
+    for (size_t number = 0; from->added && number < pages_for(table->map.count) && !status;
+         number++)
+        status = efp_empty_page(table, number, from, width_of(from));
+    from->added = from[width_of(from) - 1].added = 0;
+    return status;
+}
+
+static bool start_grid(efp_group_table *table, grid *to, const efp_term *term, efp_twin twin) {
+    const efp_table_plan *plan = table->plan;
+    bool is_count = term->factors[0] == KEPT;
+    size_t pitch = is_count ? 1 : twin ? 4 : 2;
+    size_t words = (plan->slots + 1) * pitch;
+    size_t bytes = words * (plan->has_copies ? BIN_COPIES : 1) * sizeof(int64_t) + CACHE_LINE;
+    size_t list = may_repeat(term) ? (size_t)(term - plan->terms.list) + 1 : 0;
+    char *memory = efp_with_large_pages(table, calloc(bytes, 1), bytes);
+    if (!memory) return false;
+    to->words = (int64_t *)(memory + -(uintptr_t)memory % CACHE_LINE);
+    to->pitch = pitch;
+    to->copy_pitch = plan->has_copies ? words : 0;
+    to->is_count = is_count;
+    to->run_sums = table->run_sums + list * plan->capacity;
+    to->plane = plane_of(term->quantity, FINITE);
+    to->sign = term->sign;
+    if (twin) {
+        to[1] = *to;
+        to[1].words += 2;
+        to[1].is_count = twin == COUNTS;
+        if (twin == COUNTS) to[1].plane = plane_of(plan->counted->quantity, FINITE);
+    }
+    to->twin = twin;
+    to->memory = memory;
+    return true;
+}
+
+/* Makes room in a grid for n elements more, and counts them. */
+static efp_status reserve_bins(efp_group_table *table, grid *to, const efp_term *term,
+                               efp_twin twin, size_t n) {
+    if (!to->memory && !start_grid(table, to, term, twin)) return EFP_NO_MEMORY;
+    size_t most = (size_t)1 << (to->is_count ? 50 : 62 - table->bits);
+    efp_status status =
+        LEAST(to->added + n, table->plan->depth) > most ? empty_grid(table, to) : EFP_OK;
+    to[width_of(to) - 1].added = to->added + n;
+    to->added = to[width_of(to) - 1].added;
+    return status;
+}
+
+/* The size near which most values are, or zero. A few huge ones, as fill values are, must not set
+ * it. */
+static double usual_size(const efp_group_table *table, const efp_scatter *request) {
+    double span = power_of_two(LEAST(DBL_MANT_DIG + HEADROOM - 2 * table->bits, -16));
+    double best = 0;
+    double ceiling = INFINITY;
+    size_t most = 0;
+    for (int attempt = 0; attempt <= FURTHER_GRIDS; attempt++) {
+        size_t left = 0;
+        size_t near = 0;
+        double largest = table->kernel->largest_below(request, ceiling, 0, &left);
+        if (left <= most) break;
+        table->kernel->largest_below(request, ceiling, largest * span, &near);
+        if (near > most) best = largest;
+        most = GREATEST(most, near);
+        if (left - near <= most) break;
+        ceiling = largest * span;
+    }
+    return best;
+}
+
+/* Gives a grid the top that suits a panel, unless it has nearly that. The grid stays reserved. */
+static efp_status move_grid(efp_group_table *table, grid *to, const efp_scatter *request) {
+    double size = usual_size(table, request);
+    if (size == 0) return EFP_OK; /* zeros and poison say nothing */
+    int top = ilogb(size) + 1 + HEADROOM;
+    if (to->has_top && top > to->top + HEADROOM) top += GROWTH;
+    top = GREATEST(LEAST(top, HIGHEST_TOP),
+                   (request->factors ? LOWEST_PRODUCT : LEAST_EXPONENT) + 2 * table->bits);
+    efp_status status = EFP_OK;
+    if (to->has_top) {
+        if (top <= to->top + HEADROOM && top > to->top - 2 * HEADROOM) return EFP_OK;
+        status = empty_grid(table, to);
+        to->added = to[width_of(to) - 1].added = request->places->n;
+    }
+    to->has_top = true;
+    to->top = top;
+    if (to->twin == RESIDUALS) to[1].top = top - DBL_MANT_DIG;
+    return status;
+}
+
+/* Completes a request that has its values, places and list, and carries it out. A grid moves once
+ * its misfits have cost as much as that does, and waits twice as long each time that it is futile.
+ */
+static efp_status scatter(efp_group_table *table, const efp_term *term, grid *to,
+                          efp_scatter *request) {
+    size_t n = request->places->n;
+    efp_status status = reserve_bins(table, to, term, request->twin, n);
+    if (!status && !to->has_top) status = move_grid(table, to, request);
+    if (status) return status;
+    if (to->patience-- <= 0) to->care = UPPER_ONLY;
+    size_t price = (MOVING_COST + 2 * table->map.count) << to->futile_moves;
+    request->is_sparse = table->plan->slots * width_of(to) > FEW_SLOTS;
+    request->care = to->care;
+    request->scale = (efp_grid_scale){to->top, table->bits};
+    request->bins = (efp_bin *)to->words;
+    request->copy_pitch = to->copy_pitch / 2;
+    request->run_sums = to->run_sums;
+    request->scratch = table->scratch;
+    request->tolerated = price - LEAST(to->misfits, price);
+    if (!table->kernel->scatter(request)) {
+        size_t listed = request->misfit_count;
+        size_t left = n - request->done;
+        status = move_grid(table, to, request);
+        if (status) return status;
+        bool has_moved = request->scale.top != to->top;
+        request->scale.top = to->top;
+        request->tolerated = SIZE_MAX;
+        table->kernel->scatter(request);
+        bool has_helped = has_moved && request->misfit_count - listed <= left / 4;
+        to->futile_moves = has_helped ? 0 : LEAST(to->futile_moves + 1, MOST_DOUBLINGS);
+        to->misfits = 0;
+    } else {
+        to->misfits += request->misfit_count;
+    }
+    if (request->care > to->care) to->patience = PATIENCE;
+    /* Misfits are mostly rare, or else in every panel. */
+    to->care = request->misfit_count ? LISTS_MISFITS : LEAST(request->care, BOTH_LEVELS);
+    to->has_run_sums = may_repeat(term) && request->places->run_count && !request->misfit_count;
+    return EFP_OK;
+}
+
+static double value_at(const efp_scatter *request, size_t i) {
+    float single = 0;
+    if (!request->single) return element_of((const double *)request->values, i);
+    memcpy(&single, request->values + i * sizeof single, sizeof single);
+    return single;
+}
+
+/* A further grid is for data of a few sizes, and would take little of the rest. */
+static bool goes_on(const efp_group_table *table, const efp_scatter *request) {
+    size_t n = request->places->n;
+    return request->misfit_count > FEW_MISFITS && request->misfit_count <= n - n / 4 &&
+           n >= 2 * table->map.count / MOVING_COST + MOVING_COST && table->plan->slots <= FEW_SLOTS;
+}
+
+/* Adds a request's misfits to up to `count` further grids, and lists what they leave. */
+static efp_status add_misfits(efp_group_table *table, const efp_term *term, efp_scatter *request,
+                              grid *grids, int count) {
+    efp_places places;
+    for (; request->misfit_count; grids++, count--) {
+        bool has_next = count > 0 && goes_on(table, request);
+        size_t left = 0;
+        efp_status status = reserve_lists(table, request->misfit_count);
+        for (size_t i = 0; i < request->misfit_count && !status; i++) {
+            int64_t slot = efp_slot_at(request->places, request->misfits[i]);
+            double value = value_at(request, request->misfits[i]);
+            if (has_next && isfinite(value)) {
+                table->left_slots[left] = slot;
+                table->left_values[left++] = value;
+            } else {
+                status = list_misfit(table, term->quantity, (size_t)slot, term->sign * value);
+            }
+        }
+        if (status || left == 0) return status;
+        places = (efp_places){
+            .slots = table->left_slots, .n = left, .nowhere = request->places->nowhere};
+        *request = (efp_scatter){.values = (const char *)table->left_values,
+                                 .places = &places,
+                                 .misfits = request->misfits};
+        status = scatter(table, term, grids, request);
+        if (status) return status;
+    }
+    return EFP_OK;
+}
+
+static efp_status add_stream(efp_group_table *table, const efp_term *term, efp_scatter request,
+                             grid *grids) {
+    efp_status status = scatter(table, term, grids, &request);
+    return status ? status : add_misfits(table, term, &request, grids + 2, FURTHER_GRIDS);
+}
+
+static efp_status add_unusual(efp_group_table *table, efp_panel *panel, const efp_places *places,
+                              const efp_term *term, const double *const factors[3], size_t place) {
+    int64_t slot = efp_slot_at(places, place);
+    if (slot == places->nowhere) return EFP_OK;
+    efp_unusual element = efp_term_unusual(panel, term, factors, place);
+    return element.poison != 0
+               ? list_misfit(table, term->quantity, (size_t)slot, element.poison)
+               : efp_add_product_to_slot(table, term, (size_t)slot, element.factors);
+}
+
+/* The products that do not fit the first grid are written as two doubles, which go on apart. */
+static efp_status add_products(efp_group_table *table, efp_panel *panel, const efp_term *term,
+                               efp_scatter request, grid *grids) {
+    const double *factors[3] = {efp_panel_doubles(panel, term->factors[0]),
+                                efp_panel_doubles(panel, term->factors[1])};
+    request.values = (const char *)factors[0];
+    request.factors = factors[1];
+    request.ahead = panel->streams[term->factors[0]].ahead;
+    request.twin = efp_product_has_low(panel, term) ? RESIDUALS : NO_TWIN;
+    efp_status status = scatter(table, term, grids, &request);
+    size_t n = request.misfit_count;
+    if (!status) status = reserve_lists(table, n);
+    if (status || n == 0) return status;
+    double *x = efp_panel_output(panel, PAIR_HIGH), *y = efp_panel_output(panel, PAIR_LOW);
+    double *halves[3] = {efp_panel_output(panel, PRODUCT_HIGH),
+                         efp_panel_output(panel, PRODUCT_LOW)};
+    for (size_t i = 0; i < n; i++) {
+        x[i] = element_of(factors[0], request.misfits[i]);
+        y[i] = element_of(factors[1], request.misfits[i]);
+        table->product_slots[i] = efp_slot_at(request.places, request.misfits[i]);
+    }
+    uint32_t *unsafe = (uint32_t *)table->scratch;
+    size_t unusual = table->kernel->multiply((const double *[3]){x, y}, n, halves, false, unsafe);
+    for (size_t i = 0; i < unusual && !status; i++)
+        status =
+            add_unusual(table, panel, request.places, term, factors, request.misfits[unsafe[i]]);
+    int further = goes_on(table, &request) ? FURTHER_GRIDS : 0;
+    efp_places places = {
+        .slots = table->product_slots, .n = request.places->n, .nowhere = request.places->nowhere};
+    for (size_t half = 0; half < width_of(grids) && !status; half++) {
+        efp_scatter rest = {
+            .values = (const char *)halves[half], .places = &places, .misfits = request.misfits};
+        for (size_t i = 0; i < n; i++) {
+            rest.misfits[rest.misfit_count] = (uint32_t)i;
+            rest.misfit_count += halves[half][i] != 0;
+        }
+        status = add_misfits(table, term, &rest, grids + half * STREAM_GRIDS + 2, further);
+    }
+    return status;
+}
+
+static bool is_dense(const efp_stream *stream, efp_extent extent) {
+    size_t width = extent.columns * (stream->single ? sizeof(float) : sizeof(double));
+    return !stream->repeats && (extent.rows == 1 || stream->pitch == (ptrdiff_t)width);
+}
+
+static efp_status add_term(efp_group_table *table, efp_panel *panel, const efp_places *places,
+                           const efp_term *term, grid *grids) {
+    const efp_table_plan *plan = table->plan;
+    efp_status status = EFP_OK;
+    bool repeats = places->repeats && grids->has_run_sums;
+    grids->has_run_sums = false;
+    if (term == plan->counted) return EFP_OK;
+    if (repeats || term->factors[0] == KEPT) {
+        status = reserve_bins(table, grids, term, NO_TWIN, places->n);
+        if (status) return status;
+        if (repeats) {
+            repeat_runs(grids, places);
+        } else {
+            table->kernel->tally(panel->keep, places, grids->words, grids->copy_pitch,
+                                 grids->run_sums, table->scratch);
+        }
+        grids->has_run_sums = places->run_count > 0;
+        return status;
+    }
+    if (!efp_term_is_present(panel, term)) return EFP_OK;
+    efp_scatter request = {
+        .skips_nan = panel->filter == DROP_NAN, .places = places, .misfits = panel->list};
+    if (term->count == 2) return add_products(table, panel, term, request, grids);
+    if (term->count == 1) {
+        const efp_stream *own = &panel->streams[term->factors[0]];
+        if (!is_dense(own, panel->extent)) efp_panel_doubles(panel, term->factors[0]);
+        request.values = own->data;
+        request.ahead = own->ahead;
+        request.single = own->single;
+        request.twin = plan->counted && term == plan->terms.list ? COUNTS : NO_TWIN;
+        return add_stream(table, term, request, grids);
+    }
+    efp_term_streams streams = efp_term_expand(panel, term, plan->team->engine->flags_work, false);
+    status = reserve_lists(table, streams.unusual);
+    /* These come first, since a scatter overwrites the list. */
+    for (size_t i = 0; i < streams.unusual && !status; i++)
+        status = add_unusual(table, panel, places, term, streams.factors, panel->list[i]);
+    for (int number = 0; number < streams.count && !status; number++, grids += STREAM_GRIDS) {
+        request.values = (const char *)streams.doubles[number];
+        status = add_stream(table, term, request, grids);
+    }
+    return status;
+}
+
+efp_status efp_group_table_add(efp_group_table *table, efp_panel *panel, const efp_places *places) {
+    const efp_terms *terms = &table->plan->terms;
+    grid *grids = table->grids;
+    efp_status status = EFP_OK;
+    for (const efp_term *term = terms->list; term < terms->list + terms->count && !status; term++) {
+        status = add_term(table, panel, places, term, grids);
+        grids += grids_of(term);
+    }
+    return status;
+}
