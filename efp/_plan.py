@@ -85,7 +85,11 @@ class Plan(_Described, Protocol[_Partial]):
 
 
 class ScanPlan(_Described, Protocol[_Carry]):
-    """A statistic with outputs all along its axes, which it flattens if there are several."""
+    """A statistic with outputs all along its axes."""
+
+    @property
+    def flattens(self) -> bool:
+        """Whether several axes are taken as one line. If not, no carry crosses them."""
 
     @property
     def dtype(self) -> DType: ...

@@ -57,8 +57,8 @@ static bool deposit_term(const efp_scan_plan *plan, efp_digit_scan *self, const 
 /* Adds what enters, with a sign of 1, or what leaves. */
 static void add_panel(const efp_scan_plan *plan, efp_digit_scan *self, int sign) {
     efp_panel *panel = &self->panels[sign < 0];
-    for (int number = 0; number < plan->terms.count; number++) {
-        const efp_term *term = &plan->terms.list[number];
+    for (int number = 0; number < self->terms.count; number++) {
+        const efp_term *term = &self->terms.list[number];
         if (efp_term_is_all_ones(panel, term)) {
             add_to_count(self, plane_of(term->quantity, FINITE), 0, panel->size, sign);
         } else if (!deposit_term(plan, self, term, sign, false)) {
@@ -149,6 +149,8 @@ size_t efp_digit_scan_bytes(const efp_scan_plan *plan) {
 void efp_digit_scan_create(efp_digit_scan *self, const efp_scan_plan *plan, char *memory) {
     memset(self, 0, offsetof(efp_digit_scan, panels));
     self->rounder.kernel = plan->team.engine->kernel;
+    efp_terms_plan(&self->terms, plan->input,
+                   efp_quantities_for(plan->formula, plan->target.empty));
     for (int side = 0; side < SIDES; side++, memory += efp_panel_bytes(plan->capacity))
         efp_panel_start(&self->panels[side], self->rounder.kernel, plan->input, plan->capacity,
                         memory);

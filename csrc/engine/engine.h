@@ -147,14 +147,6 @@ typedef struct {
 efp_status efp_scan(const efp_engine *engine, const efp_input *input, const efp_windows *windows,
                     const efp_totals *start, const efp_formula *formula, efp_target target);
 
-/* The same in steps, with each line on one thread. Running allocates nothing. */
-typedef struct efp_lines efp_lines;
-efp_status efp_lines_create(const efp_engine *engine, const efp_input *input,
-                            const efp_windows *windows, const efp_totals *start,
-                            const efp_formula *formula, efp_lines **lines);
-efp_status efp_lines_run(efp_lines *work, efp_target target);
-void efp_lines_destroy(efp_lines *work); /* accepts NULL */
-
 /* One thread's room for rounding, which is too large for a small stack. */
 typedef struct {
     const efp_kernel *kernel;

@@ -1,6 +1,4 @@
 /* Running sums and windows: cuts the lines into tiles and spans, and picks a method for each. */
-#include <stdlib.h>
-
 #include "scan.h"
 
 enum {
@@ -21,13 +19,6 @@ typedef struct {
     efp_strip_scan *strips;
     char *unused; /* the memory of the digits and grids, until they are set up */
 } worker;
-
-typedef struct efp_lines {
-    efp_scan_plan plan;
-    size_t span, spans;
-    efp_offsets origin;
-    efp_walk lines;
-} job;
 
 static efp_status run_digits(efp_scan_plan *plan, worker *self, const efp_tile *tile,
                              efp_steps wanted) {
@@ -95,7 +86,7 @@ efp_status efp_scan_generally(efp_scan_plan *plan, void *member, const efp_tile 
 }
 
 static efp_status run_span(void *context, void *member, size_t number) {
-    job *work = context;
+    efp_lines *work = context;
     worker *self = member;
     efp_scan_plan *plan = &work->plan;
     efp_cell lines;
@@ -110,16 +101,15 @@ static efp_status run_span(void *context, void *member, size_t number) {
     if (!plan->window &&
         efp_integer_scan_serves(plan->input, plan->start, plan->formula, plan->target))
         return efp_integer_scan_run(plan, self, &tile);
-    return plan->strip.lanes && !plan->target.empty
-               ? efp_strip_scan_run(self->strips, plan, self, &tile, span)
-               : efp_scan_generally(plan, self, &tile, span);
+    return plan->strip.lanes ? efp_strip_scan_run(self->strips, plan, self, &tile, span)
+                             : efp_scan_generally(plan, self, &tile, span);
 }
 
-static bool follows_memory(const job *work, int axis) {
+static bool follows_memory(const efp_lines *work, int axis) {
     return efp_axis_spacing(&work->lines.axes[axis]) < efp_axis_spacing(&work->plan.line.axes[0]);
 }
 
-static void cut_tiles(job *work, const efp_engine *engine) {
+static void cut_tiles(efp_lines *work, const efp_engine *engine) {
     efp_scan_plan *plan = &work->plan;
     size_t block = efp_piece_size(engine, RUNNING_BLOCK, 16);
     size_t outputs = plan->end - plan->first;
@@ -149,34 +139,30 @@ static void cut_tiles(job *work, const efp_engine *engine) {
     work->spans = outputs ? (outputs + work->span - 1) / work->span : 0;
 }
 
-static unsigned planes_reached(const efp_terms *terms) {
-    unsigned planes = 0;
-    for (const efp_term *term = terms->list; term < terms->list + terms->count; term++)
-        planes |= term->factors[0] == KEPT ? 1U << plane_of(term->quantity, FINITE)
-                                           : planes_of(term->quantity);
-    return planes;
+static unsigned planes_reached(const efp_scan_plan *plan) {
+    const efp_operand *operands = plan->input->operands;
+    unsigned quantities = efp_quantities_for(plan->formula, plan->target.empty);
+    if (operands[VALUES].is_complex || operands[WEIGHTS].is_complex)
+        quantities |= 1U << SUM_IMAG | 1U << WEIGHT_IMAG;
+    return planes_of_all(quantities) | (plan->start ? efp_totals_planes(plan->start) : 0);
 }
 
 static void start_worker(void *context, void *member, char *memory) {
-    const job *work = context;
+    const efp_lines *work = context;
     worker *self = member;
     self->strips = (efp_strip_scan *)memory;
     self->unused = memory + efp_strip_scan_bytes(&work->plan);
 }
 
-efp_status efp_lines_create(const efp_engine *engine, const efp_input *input,
+efp_status efp_lines_create(efp_lines *work, const efp_engine *engine, const efp_input *input,
                             const efp_windows *windows, const efp_totals *start,
-                            const efp_formula *formula, efp_lines **lines) {
-    *lines = NULL;
-    if (!efp_form_is_known(formula->form) || input->block_edges || (windows && start))
-        return EFP_BAD_ARGUMENT;
-    job *work = *lines = malloc(sizeof *work);
-    if (!work) return EFP_NO_MEMORY;
+                            const efp_formula *formula, efp_target target) {
     efp_scan_plan *plan = &work->plan;
     plan->team.engine = engine;
     plan->input = input;
     plan->start = start;
     plan->formula = formula;
+    plan->target = target;
     work->origin = input->origin;
     efp_walk_arrange(&plan->line, input, input->reduced, NULL);
     efp_walk_cut(&plan->line, 0, (efp_extent){1, 1});
@@ -185,8 +171,7 @@ efp_status efp_lines_create(const efp_engine *engine, const efp_input *input,
     plan->first = windows ? windows->first : 0;
     plan->end = windows ? windows->first + windows->count : plan->line.elements;
     cut_tiles(work, engine);
-    efp_terms_plan(&plan->terms, input, efp_quantities_for(formula, true)); /* for any target */
-    plan->planes = planes_reached(&plan->terms) | (start ? efp_totals_planes(start) : 0);
+    plan->planes = planes_reached(plan);
     double work_size = (double)plan->end * (double)work->lines.elements * EFP_DIGITS;
     int threads = work->lines.cells * work->spans > 1 ? efp_threads_for(engine, work_size) : 1;
     efp_worker_kind kind = {.size = sizeof(worker),
@@ -196,14 +181,8 @@ efp_status efp_lines_create(const efp_engine *engine, const efp_input *input,
     return efp_team_create(&plan->team, engine, threads, kind, work);
 }
 
-efp_status efp_lines_run(efp_lines *work, efp_target target) {
-    efp_scan_plan *plan = &work->plan;
-    plan->target = target;
-    efp_terms_plan(&plan->terms, plan->input, efp_quantities_for(plan->formula, target.empty));
-    return efp_team_run(&plan->team, work->lines.cells * work->spans, run_span, work);
+efp_status efp_lines_run(efp_lines *work) {
+    return efp_team_run(&work->plan.team, work->lines.cells * work->spans, run_span, work);
 }
 
-void efp_lines_destroy(efp_lines *work) {
-    if (work) efp_team_destroy(&work->plan.team);
-    free(work);
-}
+void efp_lines_destroy(efp_lines *work) { efp_team_destroy(&work->plan.team); }

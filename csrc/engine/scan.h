@@ -22,7 +22,6 @@ typedef struct {
     struct {
         size_t lanes, steps, results; /* the most of one request, or zeros if strips do not serve */
     } strip;
-    efp_terms terms;
     efp_team team;
     efp_walk line;
 } efp_scan_plan;
@@ -78,6 +77,7 @@ typedef struct {
     const efp_rows *in_use[PLANES];
     size_t step; /* the next one */
     efp_panel panels[SIDES];
+    efp_terms terms;
     efp_rounder rounder;
 } efp_digit_scan;
 
@@ -157,6 +157,21 @@ efp_status efp_strip_scan_run(efp_strip_scan *self, efp_scan_plan *plan, void *w
                               const efp_tile *tile, efp_steps wanted);
 
 /* running.c */
+
+/* A scan with each line on one thread. */
+typedef struct {
+    efp_scan_plan plan;
+    size_t span, spans;
+    efp_offsets origin;
+    efp_walk lines;
+} efp_lines;
+
+/* Destroy `work` even if this fails. Running allocates nothing. */
+efp_status efp_lines_create(efp_lines *work, const efp_engine *engine, const efp_input *input,
+                            const efp_windows *windows, const efp_totals *start,
+                            const efp_formula *formula, efp_target target);
+efp_status efp_lines_run(efp_lines *work);
+void efp_lines_destroy(efp_lines *work);
 
 /* The worker's digits. They and its grids are set up when first needed. */
 efp_digit_scan *efp_scan_digits(const efp_scan_plan *plan, void *worker);

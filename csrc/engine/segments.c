@@ -35,6 +35,7 @@ static efp_status sum_segments(const efp_engine *engine, const efp_input *segmen
 typedef struct {
     efp_walk line, lines;
     efp_input parts[2]; /* equal segments, and what is left over */
+    efp_lines scans[2];
 } segments;
 
 /* Returns false if the input is not one line that repays cutting. */
@@ -61,30 +62,41 @@ static bool cut_line(const efp_engine *engine, const efp_input *input, segments 
     return true;
 }
 
+/* All parts get their memory before any is run. */
+static efp_status run_parts(const efp_engine *engine, const efp_input *parts, int count,
+                            const efp_windows *windows, const efp_totals *start,
+                            const efp_formula *formula, efp_target target, efp_lines *scans) {
+    efp_status status = EFP_OK;
+    int made = 0;
+    for (; made < count && !status; made++)
+        status =
+            efp_lines_create(&scans[made], engine, &parts[made], windows, start, formula, target);
+    for (int part = 0; part < made; part++) {
+        if (!status) status = efp_lines_run(&scans[part]);
+        efp_lines_destroy(&scans[part]);
+    }
+    return status;
+}
+
 efp_status efp_scan(const efp_engine *engine, const efp_input *input, const efp_windows *windows,
                     const efp_totals *start, const efp_formula *formula, efp_target target) {
-    if (!efp_form_is_known(formula->form)) return EFP_BAD_ARGUMENT;
+    if (!efp_form_is_known(formula->form) || input->block_edges || (windows && start))
+        return EFP_BAD_ARGUMENT;
     bool may_cut =
         engine->threads > 1 && !windows && !efp_integer_scan_serves(input, start, formula, target);
     segments *cut = may_cut ? malloc(sizeof *cut) : NULL;
-    efp_totals *starts = NULL;
     efp_status status = EFP_OK;
-    int parts = 1;
     if (cut && cut_line(engine, input, cut)) {
+        efp_totals *starts = NULL;
         unsigned quantities = efp_quantities_for(formula, target.empty);
         status = sum_segments(engine, cut->parts, start, quantities, &starts);
-        input = cut->parts;
-        start = starts;
-        parts = 2;
+        if (!status)
+            status = run_parts(engine, cut->parts, 2, NULL, starts, formula, target, cut->scans);
+        efp_destroy(starts);
+    } else {
+        efp_lines whole;
+        status = run_parts(engine, input, 1, windows, start, formula, target, &whole);
     }
-    efp_lines *lines[2] = {0};
-    for (int part = 0; part < parts && !status; part++)
-        status = efp_lines_create(engine, &input[part], windows, start, formula, &lines[part]);
-    for (int part = 0; part < parts; part++) {
-        if (!status) status = efp_lines_run(lines[part], target);
-        efp_lines_destroy(lines[part]);
-    }
-    efp_destroy(starts);
     free(cut);
     return status;
 }

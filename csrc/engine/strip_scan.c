@@ -20,7 +20,7 @@ static bool is_float_operand(const efp_operand *operand) {
 
 bool efp_strip_scan_serves(const efp_scan_plan *plan) {
     const efp_operand *operands = plan->input->operands;
-    return is_float_operand(&operands[VALUES]) && !plan->input->mask_count &&
+    return is_float_operand(&operands[VALUES]) && !plan->input->mask_count && !plan->target.empty &&
            (!operands[WEIGHTS].data || (!plan->window && is_float_operand(&operands[WEIGHTS]))) &&
            (plan->window ? plan->window <= MOST_STRIP_WINDOW : plan->formula->min_count <= 0) &&
            efp_scan_rounds_simply(plan);

@@ -154,7 +154,12 @@ class Grid:
         self._arrays = {role: self._cut(Operand(x)) for role, x in self._arrays.items()}
 
     def map(
-        self, task: Callable[[Inputs], object], name: str, reduced: Shape, dtype: DTypeLike = object
+        self,
+        task: Callable[[Inputs], object],
+        name: str,
+        reduced: Shape,
+        dtype: DTypeLike = object,
+        is_masked: bool = False,
     ) -> Any:
         """A Dask array of ``task`` on each chunk's inputs, one long on the ``reduced`` axes."""
         arrays = self._arrays
@@ -169,5 +174,5 @@ class Grid:
             token=name,
             align_arrays=False,
             adjust_chunks={i: 1 if i in reduced else self.chunks[i] for i in self.axes},
-            meta=np.zeros((0,) * len(self.shape), dtype),
+            meta=(np.ma if is_masked else np).zeros((0,) * len(self.shape), dtype),
         )

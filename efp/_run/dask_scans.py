@@ -107,6 +107,10 @@ def _apply_after(plan: ScanPlan[Any], inputs: Inputs, before: object = None) -> 
     return plan.apply(inputs, before, None)
 
 
+def _apply_alone(plan: ScanPlan[Any], inputs: Inputs) -> object:
+    return deliver(plan.apply(inputs, None, None))
+
+
 def _in_whole_rows(grid: Grid) -> dict[int, tuple[int, ...]]:
     """Chunks of about the same size, that follow each other once they are flattened."""
     cut = [i for i in grid.axes[1:] if len(grid.chunks[i]) > 1]
@@ -121,12 +125,18 @@ def _in_whole_rows(grid: Grid) -> dict[int, tuple[int, ...]]:
 
 def scan(plan: ScanPlan[Any], inputs: Inputs) -> DaskArray:
     grid, axis = Grid(inputs), plan.axes[0]
-    given, flattens = grid.chunks[axis], len(plan.axes) > 1
+    given, flattens = grid.chunks[axis], plan.flattens
     lines = math.prod(max(grid.chunks[i]) for i in grid.axes if i not in plan.axes)
     if flattens:
         grid.recut(_in_whole_rows(grid))
+    elif len(plan.axes) > 1:
+        grid.recut({i: (grid.shape[i],) for i in plan.axes})
     elif bundling := plan_bundles(grid, plan.axes, lines):
         grid.recut({axis: tuple(sum(given[i] for i in group) for group in bundling.groups)})
+    if len(grid.chunks[axis]) == 1 and not flattens:
+        task = functools.partial(_apply_alone, plan)
+        whole: DaskArray = grid.map(task, _name(plan), (), plan.dtype, grid.is_masked)
+        return whole if len(plan.axes) > 1 else _cut_as(whole, axis, given)
     boxes = [grid.map(_boxed, "efp-read", grid.axes)]
     if len(grid.chunks[axis]) > 1:
         carries = _mapped(plan.carry, f"{_name(plan)}-carry", *boxes)

@@ -37,8 +37,12 @@ class RunningSums(NamedTuple):
     def signature(self) -> str:
         return describe(self.operation)
 
+    @property
+    def flattens(self) -> bool:
+        return len(self.axes) != 1
+
     def shape_for(self, shape: Shape) -> Shape:
-        return shape if len(self.axes) == 1 else (math.prod(shape),)
+        return (math.prod(shape),) if self.flattens else shape
 
     def carry(self, inputs: Inputs) -> PartialTotals:
         counted = flagged(self.operation, False, True)
@@ -50,7 +54,7 @@ class RunningSums(NamedTuple):
             flagged(self.operation, False, False, is_masked),
             inputs.values.data,
             inputs.weight_data,
-            self.axes[0] if len(self.axes) == 1 else None,
+            None if self.flattens else self.axes[0],
             inputs.selection(),
             Rounding(before.dtype if before else self.dtype),
             out,
@@ -143,6 +147,7 @@ class RunningProducts(NamedTuple):
     operation: Operation
     axes: Shape
     dtype: DType
+    flattens: bool = False
 
     def signature(self) -> str:
         return describe(self.operation)
@@ -169,6 +174,7 @@ class RunningProducts(NamedTuple):
 def cumulate_over(
     a: Array,
     weights: Array | None,
+    where: Where,
     axes: Shape,
     skipna: bool,
     ranks: AnyRanks,
@@ -181,14 +187,10 @@ def cumulate_over(
             pairs = zip(a.shape, weights.shape, strict=True)
             shape = tuple(other if own == 1 else own for own, other in pairs)
             a = a if shape == a.shape else np.broadcast_to(a, shape)
-        return _cumulate(operation, a, axes[0], dtype, None, True, weights, ranks)
+        return _cumulate(operation, a, axes[0], dtype, None, where, weights, ranks)
     with ranks:
         shape = a.shape if weights is None else broadcast_shapes(a.shape, weights.shape)
-        inputs = read(np.broadcast_to(a, shape), weights)
-        if inputs.is_lazy:
-            raise TypeError(
-                "a lazy cumulative sum runs along one dimension; compute the data first"
-            )
+        inputs = read(np.broadcast_to(a, shape), weights, where)
         operation = flagged(operation, weights is not None)
         plan = RunningProducts(
             operation, axes, choose_dtype(operation, inputs.dtypes, dtype, None)[0]

@@ -17,6 +17,7 @@ from .._typing import Array, ArrayLike, Comm, DType, DTypeLike, Rounded, Shape, 
 from .cumulative import read_lines
 
 Align: TypeAlias = Literal["right", "center"] | None
+_ZERO = 0  # that very int; any other ddof is checked first
 # Looking up a member of an enum costs a tenth of a small call.
 _SUM, _MEAN, _VAR, _STD = Operation.TOTAL, Operation.MEAN, Operation.VARIANCE, Operation.STD
 
@@ -83,7 +84,7 @@ def _slide(
     comm: Comm | None,
     ddof: float = 0,
 ) -> Array:
-    if align is min_count is dtype is None and skipna is False and type(ddof) is int and not ddof:
+    if align is None and min_count is None and dtype is None and skipna is False and ddof is _ZERO:
         result: Array | None = run_plain(operation, a, axis, False, where, weights, comm, window)
         if result is not None:
             return result

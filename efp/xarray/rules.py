@@ -1,7 +1,5 @@
 """xarray's rules for one reduction of bare arrays: ``skipna``, ``min_count`` and times."""
 
-import functools
-import importlib
 from collections.abc import Callable
 from typing import Any, NamedTuple, cast
 
@@ -126,14 +124,9 @@ class Method(NamedTuple):
 
     def _of_numbers(self, arrays: Arrays, ranks: AnyRanks) -> Array:
         values, axes, present, weights, ids, groups = arrays
+        where = True if present is None else present
         if self.is_cumulative:
-            if present is not None:
-                values = np.where(present, values, values.dtype.type(0))
-                if weights is not None:
-                    weights = np.where(present, weights, weights.dtype.type(0))
-            if len(axes) > 1 and ranks is ALONE and (is_lazy(values) or is_lazy(weights)):
-                return self._cumulate_whole_chunks(values, weights, axes)
-            return cumulate_over(values, weights, axes, self.skips_nan, ranks, self.dtype)
+            return cumulate_over(values, weights, where, axes, self.skips_nan, ranks, self.dtype)
         min_count, dtype = self.min_count or 0, self.dtype
         if min_count and all(x is None or x.dtype.kind in "biu" for x in (values, weights)):
             min_count = min_count if self.skipna else 0
@@ -143,7 +136,7 @@ class Method(NamedTuple):
             values,
             axes,
             False,
-            True if present is None else present,
+            where,
             weights,
             ranks,
             dtype,
@@ -154,18 +147,6 @@ class Method(NamedTuple):
             groups=groups,
         )
         return cast(Array, result)
-
-    def _cumulate_whole_chunks(self, values: Array, weights: Array | None, axes: Shape) -> Array:
-        """Over several axes each task takes the whole of them."""
-        da: Any = importlib.import_module("dask.array")
-        given = da.broadcast_arrays(*(x for x in (values, weights) if x is not None))
-        given = [x.rechunk(dict.fromkeys(axes, -1)) for x in given]
-        task = functools.partial(self._cumulate_chunk, axes)
-        meta = task(*(np.zeros((0,) * x.ndim, x.dtype) for x in given))
-        return cast(Array, da.map_blocks(task, *given, meta=meta))
-
-    def _cumulate_chunk(self, axes: Shape, values: Array, weights: Array | None = None) -> Array:
-        return cumulate_over(values, weights, axes, self.skips_nan, ALONE, self.dtype)
 
     def _is_lost(self, arrays: Arrays, present: Array, ranks: AnyRanks) -> Array:
         """Which outputs are missing because of the values that are."""

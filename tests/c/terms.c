@@ -116,14 +116,12 @@ static void check_refusals(const efp_engine *engine) {
     efp_input input;
     efp_input_vector(&input, EFP_FLOAT64, values, LENGTH);
     efp_totals *totals = NULL;
-    efp_lines *lines = NULL;
     CHECK(efp_create(LENGTH, &totals) == EFP_OK);
     CHECK(efp_reduce(engine, &input, 1U << SUM_REAL, NULL, &unknown, target) == EFP_BAD_ARGUMENT);
     CHECK(efp_reduce(engine, &input, efp_quantities_of(unknown.form), totals, NULL, target) ==
           EFP_BAD_ARGUMENT);
     CHECK(efp_round(engine, totals, &unknown, target) == EFP_BAD_ARGUMENT);
     CHECK(efp_scan(engine, &input, 0, NULL, &unknown, target) == EFP_BAD_ARGUMENT);
-    CHECK(efp_lines_create(engine, &input, 0, NULL, &unknown, &lines) == EFP_BAD_ARGUMENT);
     CHECK(efp_group(engine, &input, 1U << SUM_REAL, totals, NULL, target) == EFP_BAD_ARGUMENT);
     efp_destroy(totals);
 
