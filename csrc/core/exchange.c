@@ -60,7 +60,7 @@ static layout fit(unsigned planes, size_t count, size_t words) {
     int room = (int)((words - HEADER_WORDS) / GREATEST(count, 1));
     int counts = 0;
     int finite = 0;
-    EACH_PLANE(plane, planes) {
+    EACH_BIT(plane, planes) {
         counts += is_count(plane);
         finite += !is_count(plane);
     }
@@ -90,7 +90,7 @@ static void window_of(layout shape, int plane, int *low, int *high) {
 
 /* Returns false if any digit has no place. */
 static bool pack_totals(const efp_totals *totals, unsigned used, layout shape, double *body) {
-    EACH_PLANE(plane, used | shape.planes) {
+    EACH_BIT(plane, used | shape.planes) {
         int low = 0;
         int high = 0;
         window_of(shape, plane, &low, &high);
@@ -118,7 +118,7 @@ void efp_exchange_pack(const efp_exchange *exchange, double *message, size_t wor
     }
     memcpy(message + FIRST_VOTE, exchange->votes, sizeof exchange->votes);
     unsigned used = efp_totals_planes(exchange->totals);
-    EACH_PLANE(plane, used) count_once(message + PLANE_RANK_COUNTS, plane);
+    EACH_BIT(plane, used) count_once(message + PLANE_RANK_COUNTS, plane);
     message[SPILLS] =
         !pack_totals(exchange->totals, used, layout_of(exchange, words), message + HEADER_WORDS);
 }
@@ -151,7 +151,7 @@ efp_status efp_exchange_unpack(efp_exchange *exchange, const double *message, si
     layout shape = layout_of(exchange, words);
     const double *body = message + HEADER_WORDS;
     efp_status status = EFP_OK;
-    EACH_PLANE(plane, shape.planes) {
+    EACH_BIT(plane, shape.planes) {
         int low = 0;
         int high = 0;
         window_of(shape, plane, &low, &high);

@@ -67,8 +67,8 @@ void efp_exact_from_rows(efp_exact *exact, const efp_rows *const planes[PLANES],
 
 void efp_exact_from_totals(efp_exact *exact, const efp_totals *totals, size_t index) {
     efp_exact_clear(exact);
-    EACH_PLANE(plane, efp_totals_planes(totals))
-    read_plane(exact, plane, efp_totals_page(totals, plane, index), index % PAGE_TOTALS);
+    EACH_BIT(plane, efp_totals_planes(totals))
+        read_plane(exact, plane, efp_totals_page(totals, plane, index), index % PAGE_TOTALS);
 }
 
 efp_status efp_exact_store(efp_exact *exact, efp_totals *totals, size_t index) {
@@ -79,7 +79,7 @@ efp_status efp_exact_store(efp_exact *exact, efp_totals *totals, size_t index) {
         if (poison[NANS] + poison[POSITIVE_INFINITIES] + poison[NEGATIVE_INFINITIES] != 0)
             planes |= planes_of(q);
     }
-    EACH_PLANE(plane, planes) {
+    EACH_BIT(plane, planes) {
         efp_number count;
         efp_number *number = &exact->finite[plane / PLANES_PER_QUANTITY];
         if (plane % PLANES_PER_QUANTITY != FINITE) {

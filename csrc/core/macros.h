@@ -12,4 +12,10 @@
 #define LEAST(a, b) ((a) < (b) ? (a) : (b))
 #define GREATEST(a, b) ((a) > (b) ? (a) : (b))
 
+/* A loop over the numbers of the set bits of an unsigned, in rising order. */
+#define EACH_BIT(number, set)                                     \
+    for (int number = 0, rest_ = (int)(set);                      \
+         rest_ && ((number) = __builtin_ctz((unsigned)rest_), 1); \
+         rest_ = (int)((unsigned)rest_ & ((unsigned)rest_ - 1)))
+
 #endif

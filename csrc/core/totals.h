@@ -39,12 +39,6 @@ EFP_INLINE unsigned planes_of(int quantity) {
     return ((1U << PLANES_PER_QUANTITY) - 1) << plane_of(quantity, 0);
 }
 
-/* A loop over the planes in a set, in rising order. */
-#define EACH_PLANE(plane, set)                                   \
-    for (int plane = 0, rest_ = (int)(set);                      \
-         rest_ && ((plane) = __builtin_ctz((unsigned)rest_), 1); \
-         rest_ = (int)((unsigned)rest_ & ((unsigned)rest_ - 1)))
-
 /* Whether a plane holds whole numbers that are not negative. */
 EFP_INLINE bool is_count(int plane) {
     return plane % PLANES_PER_QUANTITY != FINITE || plane / PLANES_PER_QUANTITY == COUNT;
@@ -53,9 +47,7 @@ EFP_INLINE bool is_count(int plane) {
 /* A bit for each plane that sums of these quantities can reach. A count has no poison. */
 EFP_INLINE unsigned planes_of_all(unsigned quantities) {
     unsigned planes = 0;
-    for (int q = 0; q < QUANTITIES; q++) {
-        if (quantities >> q & 1) planes |= q == COUNT ? 1U << plane_of(q, FINITE) : planes_of(q);
-    }
+    EACH_BIT(q, quantities) planes |= q == COUNT ? 1U << plane_of(q, FINITE) : planes_of(q);
     return planes;
 }
 

@@ -117,15 +117,46 @@ static bool keep_sweep(efp_thread_sums *sums, const efp_term *term, int slot, in
     return true;
 }
 
-static bool add_split(efp_thread_sums *sums, const efp_term *term, int slot) {
+static double largest_of(const efp_thread_sums *sums, const double *lanes) {
+    double range[2] = {0, 0};
+    sums->panel.kernel->widen_range(lanes, NULL, sums->lane_sums.lanes, range);
+    return GREATEST(-range[0], range[1]);
+}
+
+/* Counts the NaNs of each lane, given how many values a sweep kept. */
+static void count_dropped(efp_thread_sums *sums, efp_quantity quantity, const double *kept) {
+    size_t lanes = sums->lane_sums.lanes;
+    size_t each = sums->panel.size / lanes;
+    double *counts = sums->accuracy == DEEP
+                         ? &sums->exact.poison[quantity][NANS]
+                         : efp_lane_sums_counts(&sums->lane_sums, quantity, NANS);
+    for (size_t lane = 0; lane < lanes; lane++) counts[lane] += (double)each - kept[lane];
+}
+
+/* If each NaN is to be counted, a second sweep drops them. A failure still shows the sums' size. */
+static bool add_split(efp_thread_sums *sums, const efp_term *term, int slot, efp_history *history) {
     const efp_panel *panel = &sums->panel;
     efp_stream_name name = term->factors[0];
     bool is_wide = efp_stream_precision(panel, name) == DBL_MANT_DIG ||
                    (panel->filter != KEEP_ALL && !panel->streams[name].single);
     efp_sweep request = make_request(sums, is_wide ? SPLIT : PLAIN, name);
     unsigned raised = run_sweep(sums, &request);
-    return !sweep_failed(sums, &request, raised) && !(raised & FPU_INEXACT) &&
-           keep_sweep(sums, term, slot, 1 + is_wide, raised);
+    bool drops = sums->counts_each_nan && (raised & (MET_NAN | FPU_INVALID)) == MET_NAN &&
+                 request.filter == KEEP_ALL && term->counts_poison && !request.x.repeats &&
+                 (is_wide || request.x.single);
+    if (drops) {
+        request.filter = DROP_NAN;
+        raised = run_sweep(sums, &request);
+    }
+    if (sweep_failed(sums, &request, raised)) return false;
+    if (raised & FPU_INEXACT) {
+        double largest = largest_of(sums, request.out.high);
+        if (isnormal(largest)) history->top = exponent_above(largest);
+        return false;
+    }
+    if (!keep_sweep(sums, term, slot, 1 + is_wide, raised)) return false;
+    if (drops) count_dropped(sums, term->quantity, request.counts);
+    return history->has_split = true;
 }
 
 /* The term is x, x * y or x * x * y. */
@@ -155,18 +186,16 @@ static bool add_estimate(efp_thread_sums *sums, const efp_term *term, int slot) 
 static bool add_on_grid(efp_thread_sums *sums, const efp_term *term, int slot,
                         efp_history *history) {
     const efp_panel *panel = &sums->panel;
-    size_t lanes = sums->lane_sums.lanes;
     for (int attempt = 0; attempt < 2; attempt++) {
         efp_sweep request = make_request(sums, GRID, term->factors[0]);
         request.factors = term->count;
         if (term->count == 2) request.y = panel->streams[term->factors[1]];
         request.top = history->top;
         unsigned raised = run_sweep(sums, &request);
-        double range[2] = {0, 0};
-        panel->kernel->widen_range(request.maxima, NULL, lanes, range);
-        if ((raised & MET_NAN && !(raised & FPU_OVERFLOW)) || !isfinite(range[1])) return false;
-        int needed = exponent_above(range[1]);
-        if (range[1] != 0) history->top = needed + HEADROOM;
+        double largest = largest_of(sums, request.maxima);
+        if ((raised & MET_NAN && !(raised & FPU_OVERFLOW)) || !isfinite(largest)) return false;
+        int needed = exponent_above(largest);
+        if (largest != 0) history->top = needed + HEADROOM;
         if (!sweep_failed(sums, &request, raised) && !(raised & FPU_INEXACT))
             return keep_sweep(sums, term, slot, 2, 0);
         if (needed <= request.top && needed >= request.top - 4 * HEADROOM) break;
@@ -191,7 +220,7 @@ static bool record(efp_backoff *backoff, bool worked, int least_wait) {
 static bool try_split(efp_thread_sums *sums, addend *next) {
     efp_backoff *backoff = &next->history->split;
     return next->term->count == 1 && is_due(sums, backoff) &&
-           record(backoff, add_split(sums, next->term, next->slot), 0);
+           record(backoff, add_split(sums, next->term, next->slot, next->history), 0);
 }
 
 static bool try_estimate(efp_thread_sums *sums, addend *next) {
@@ -205,11 +234,13 @@ static bool fits_one_double(const efp_panel *panel, const efp_term *term) {
            (panel->streams[term->factors[0]].single && panel->streams[term->factors[1]].single);
 }
 
-/* An exact sum is worth a try before an estimate, whose bound might spoil a sum that cancels.
- * Products, though, are seldom exact on it. */
+/* An estimate is quicker, but its bound might spoil a sum that cancels. So the grid gets the odd
+ * panel of data that mostly splits. */
 static bool try_grid(efp_thread_sums *sums, addend *next) {
     efp_backoff *backoff = &next->history->grid;
-    if (next->term->count > 1 && allows_estimates(sums->accuracy)) return false;
+    if (allows_estimates(sums->accuracy) &&
+        !(next->history->has_split && next->history->split.penalty <= 3))
+        return false;
     return fits_one_double(&sums->panel, next->term) && sums->panel.size >= GRID_MINIMUM &&
            is_due(sums, backoff) &&
            record(backoff, add_on_grid(sums, next->term, next->slot, next->history), GRID_WAIT);
@@ -310,7 +341,7 @@ void efp_thread_sums_reset(efp_thread_sums *sums, efp_accuracy accuracy, efp_loo
     efp_lane_sums_reset(&sums->lane_sums, lanes);
     if (accuracy != DEEP) return;
     efp_exact_clear(&sums->exact);
-    for (int q = 0; q < QUANTITIES; q++) sums->tables[q].in_use = false;
+    EACH_BIT(q, sums->lane_sums.quantities) sums->tables[q].in_use = false;
 }
 
 /* Returns false if a difference is not exact. */
@@ -368,7 +399,7 @@ efp_status efp_thread_sums_add(efp_thread_sums *sums, const efp_terms *terms) {
 }
 
 static void complete_deep(efp_thread_sums *sums) {
-    for (int q = 0; q < QUANTITIES; q++) {
+    EACH_BIT(q, sums->lane_sums.quantities) {
         double count = efp_lane_sums_count(&sums->lane_sums, q, 0);
         if (sums->tables[q].in_use)
             sums->panel.kernel->flush_table(&sums->exact.finite[q], &sums->tables[q]);

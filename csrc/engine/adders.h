@@ -25,8 +25,9 @@ typedef struct {
 /* What earlier panels showed about one part of a term. */
 typedef struct {
     efp_backoff split, grid;
-    int top;  /* a guess at the exponent above its values */
-    int wide; /* add_deep's own */
+    int top;        /* a guess at the exponent above its values */
+    bool has_split; /* some panel's split was exact */
+    int wide;       /* add_deep's own */
 } efp_history;
 
 /* A change to each lane's values before they are summed. At most one of the two is given. */

@@ -12,7 +12,7 @@ size_t efp_lane_sums_bytes(size_t lanes) { return ARRAYS * array_length(lanes) *
 void efp_lane_sums_reset(efp_lane_sums *sums, size_t lanes) {
     sums->unused = sums->arena;
     sums->lanes = lanes;
-    memset(sums->of, 0, sizeof sums->of);
+    EACH_BIT(q, sums->quantities) memset(&sums->of[q], 0, sizeof sums->of[q]);
 }
 
 static double *take(efp_lane_sums *sums, size_t arrays) {
@@ -82,7 +82,7 @@ void efp_lane_sums_add_kept(efp_lane_sums *sums, int quantity, const double *cou
 }
 
 void efp_lane_sums_merge(efp_lane_sums *sums, const efp_lane_sums *other) {
-    for (int q = 0; q < QUANTITIES; q++) {
+    EACH_BIT(q, sums->quantities) {
         sums->of[q].constant += other->of[q].constant;
         if (other->of[q].kept) efp_lane_sums_add_kept(sums, q, other->of[q].kept);
         for (int slot = 0; slot < SLOTS; slot++) {
@@ -103,7 +103,7 @@ double efp_lane_sums_count(const efp_lane_sums *sums, int quantity, size_t lane)
 /* Returns false if the lane is not exact. A sum that overflowed has a bound that is NaN. */
 static bool read_exact(const efp_lane_sums *sums, size_t lane, efp_exact *exact) {
     efp_exact_clear(exact);
-    for (int q = 0; q < QUANTITIES; q++) {
+    EACH_BIT(q, sums->quantities) {
         const double *poison = exact->poison[q];
         for (int kind = 0; kind < PLANES_PER_QUANTITY; kind++) {
             if (sums->of[q].counts[kind]) exact->poison[q][kind] = sums->of[q].counts[kind][lane];
@@ -150,10 +150,10 @@ efp_status efp_lane_sums_round(efp_lane_sums *sums, efp_rounder *rounder,
                                size_t *length) {
     efp_summary *summaries = rounder->summaries;
     uint32_t *left = rounder->unproved;
-    for (int q = 0; q < QUANTITIES; q++) {
+    for (int q = 0; q < QUANTITIES; q++) efp_summary_clear(&summaries[q]);
+    EACH_BIT(q, sums->quantities) {
         efp_summary *summary = &summaries[q];
         double *const *counts = sums->of[q].counts;
-        efp_summary_clear(summary);
         efp_summary_add(summary, VALUE, count_lanes(sums, q), 1);
         for (int slot = 0; slot < SLOTS; slot++) {
             efp_summary_add(summary, VALUE, sums->of[q].slots[slot].high, 1);
@@ -180,21 +180,27 @@ efp_status efp_lane_sums_round(efp_lane_sums *sums, efp_rounder *rounder,
 }
 
 size_t efp_lane_sums_drop_inexact(efp_lane_sums *sums, uint32_t *left) {
-    double *doubt = memset(efp_lane_sums_spare(sums).high, 0, sums->lanes * sizeof(double));
-    for (int q = 0; q < QUANTITIES; q++) {
+    double *doubt = NULL;
+    EACH_BIT(q, sums->quantities) {
         for (int slot = 0; slot <= SLOTS; slot++) {
-            const double *bound =
-                slot < SLOTS ? sums->of[q].slots[slot].bound : sums->of[q].counts[FINITE];
-            for (size_t lane = 0; bound && lane < sums->lanes; lane++) doubt[lane] += bound[lane];
+            if (slot < SLOTS ? sums->of[q].parts[slot] < 3 : !sums->of[q].counts[FINITE]) continue;
+            if (!doubt)
+                doubt = memset(efp_lane_sums_spare(sums).high, 0, sums->lanes * sizeof(double));
+            add_lanes(doubt,
+                      slot < SLOTS ? sums->of[q].slots[slot].bound : sums->of[q].counts[FINITE],
+                      sums->lanes);
         }
     }
     size_t length = 0;
+    if (!doubt || !efp_any_exceeds(doubt, sums->lanes, 0)) return 0;
     for (size_t lane = 0; lane < sums->lanes; lane++) {
         if (doubt[lane] == 0) continue;
         left[length++] = (uint32_t)lane;
-        for (int ball = 0; ball < QUANTITIES * SLOTS; ball++) {
-            efp_balls sum = sums->of[ball / SLOTS].slots[ball % SLOTS];
-            if (sum.high) sum.high[lane] = sum.low[lane] = 0;
+        EACH_BIT(q, sums->quantities) {
+            for (int slot = 0; slot < SLOTS; slot++) {
+                efp_balls sum = sums->of[q].slots[slot];
+                if (sum.high) sum.high[lane] = sum.low[lane] = 0;
+            }
         }
     }
     return length;

@@ -9,6 +9,7 @@ typedef struct {
     const efp_kernel *kernel;
     double *arena, *unused;
     size_t lanes;
+    unsigned quantities; /* a bit for each that is in use; the others are not initialised */
     struct {
         efp_balls slots[SLOTS];
         int parts[SLOTS]; /* how many of high, low and bound may be other than zero */

@@ -129,8 +129,10 @@ EFP_INLINE ball divide(ball n, ball d) {
 EFP_INLINE ball root(ball square) {
     vec first = square_root(square.high);
     vec inverse = 1 / first;
-    vec second = product_of(fused(-first, first, square.high) + square.low, 0.5 * inverse);
-    vec bound = first * 0x1p-100 + square.bound * inverse;
+    vec residual = fused(-first, first, square.high);
+    vec second = product_of(residual + square.low, 0.5 * inverse);
+    vec bound = zero_unless((residual != 0) | (square.low != 0) | (square.bound != 0),
+                            first * 0x1p-100 + square.bound * inverse);
     ivec nonzero = (square.high != 0) | (square.bound != 0);
     ivec valid = (square.high > SMALL) & (square.bound < square.high * 0x1p-20);
     return invalidate_where(

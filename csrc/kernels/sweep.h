@@ -298,13 +298,18 @@ EFP_INLINE size_t steps_along(efp_extent extent) {
     return extent.rows * (extent.columns / CHAIN_COLUMNS + 2);
 }
 
-/* The largest of a few terms from across the panel. */
+/* The largest of a few terms from one end of the panel to the other, or of more if those are zero.
+ */
 EFP_INLINE double sample_terms(sweep_variant how, efp_extent extent) {
     vec largest = {0};
     how.adder = ROUGH;
-    for (size_t u = 0; u < CHAINS; u++) {
-        place at = place_of(how, extent.rows * u / CHAINS, (extent.columns - WIDTH) * u / CHAINS);
-        largest = larger(largest, take(how, (chain){0}, at, 0, WIDTH).sum.high);
+    for (size_t gaps = 3; gaps < 64 && !any(largest != 0); gaps = 4 * gaps + 1) {
+        size_t down = 256 * (extent.rows - 1) / gaps;
+        size_t across = (extent.columns - WIDTH) / gaps;
+        for (size_t u = 0; u <= gaps; u++) {
+            place at = place_of(how, (down * u + 128) / 256, across * u);
+            largest = larger(largest, take(how, (chain){0}, at, 0, WIDTH).sum.high);
+        }
     }
     return largest_lane(largest);
 }
@@ -312,7 +317,7 @@ EFP_INLINE double sample_terms(sweep_variant how, efp_extent extent) {
 /* CLOSE in half the operations. Each chain starts at a bias b = 1.5 * 2**k. While it stays in that
  * binade, what a step adds is exact, and what it loses is at most 3 * 2**(k - 53). So `low` stays
  * below 2**(k - 45) for CARRY_STEPS, and the roundings of a step cost less than b * 2**-98.
- * Returns false if a chain left the binade. */
+ * Returns false if a chain left the binade, unless a NaN and no infinity has settled the sum. */
 EFP_INLINE bool sweep_biased(sweep_variant how, efp_extent extent, unsigned *raised) {
     size_t steps = steps_along(extent);
     double guess = sample_terms(how, extent) * BIAS_HEADROOM * (double)(int64_t)steps;
@@ -325,7 +330,10 @@ EFP_INLINE bool sweep_biased(sweep_variant how, efp_extent extent, unsigned *rai
     UNROLLED for (size_t u = 0; u < CHAINS; u++) chains[u] = (chain){.sum.high = how.bias};
     take_panel(how, chains, &seen, extent);
     note_bits(how, chains, &seen);
-    if (any(((uvec)seen.changed >> FRACTION_BITS) != 0)) return false;
+    if (any(((uvec)seen.changed >> FRACTION_BITS) != 0) &&
+        (!any(~is_number(pinned(merge_chains(PLAIN, chains).sum.high))) ||
+         fpu_flags() & FPU_INVALID))
+        return false;
     UNROLLED for (size_t u = 0; u < CHAINS; u++) {
         chains[u].sum.high -= how.bias;
         chains[u].sum.bound = how.bias;
