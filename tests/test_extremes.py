@@ -123,3 +123,12 @@ def check_random_layout(seed, largest):
 def test_random_layouts(first):
     for seed in range(first, first + 250):
         check_random_layout(seed, 100_000)
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8", ">f4"])
+@pytest.mark.usefixtures("kernel")
+def test_a_last_cell_shorter_than_a_vector(dtype):
+    for place in range(64, 80):
+        a = np.zeros(2**16 + 1, dtype)
+        a[place] = 1
+        assert efp.max(a) == efp.nanmax(a) == 1

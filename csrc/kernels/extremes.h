@@ -100,7 +100,7 @@ EFP_INLINE void take_in_order(ordering by, efp_extreme_block block, efp_extreme_
     if (whole == 0) {
         ivec used = (ivec)words_below(rest);
         EACH_ROW {
-            *found = pick(used, DOWN(0, rest), winner(none));
+            *found = pick(used, DOWN(0, rest), winner(SO_FAR));
             found++;
         }
     } else if (block.folds) {
