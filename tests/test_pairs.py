@@ -8,6 +8,7 @@ import generate
 import numpy as np
 import pair_oracle
 import pytest
+from differential.tuning import KERNELS, tuned
 from oracle import assert_same_bits
 from ranks import run_checks
 
@@ -192,6 +193,73 @@ def check_map(seed):
 def test_maps_at_the_usual_sizes(first):
     for seed in range(first, first + 20):
         check_map(seed)
+
+
+def _beside_a_tie(rng, field, x, y, dtype):
+    """``y`` with a tiny first value that brings the result within a hair of a midpoint."""
+
+    def result(first):
+        return pair_oracle.exact(field, x.tolist(), [first, *y[1:].tolist()], [1] * len(x))
+
+    near = np.array(float(start := result(0.0)), dtype)
+    midpoint = (Fraction(float(near)) + Fraction(float(np.nextafter(near, np.inf)))) / 2
+    rate = (result(2.0**-70) - start) * 2**70
+    hair = rng.choice([-1, 1]) * 2.0 ** -rng.integers(10, 55)
+    return np.append(float((midpoint - start) / rate) * (1 + hair), y[1:])
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+@pytest.mark.parametrize("steps", [3, 12, 256])
+def test_few_steps_beside_a_tie(dtype, steps):
+    rng = np.random.default_rng(steps)
+    for name in NAMES:
+        for part, field in enumerate(pair_oracle.fields_of(name)):
+            x = rng.standard_normal((steps, 1)) + rng.choice([0, 3, 1000])
+            lanes = 3 + rng.standard_normal((15 + 600 // steps, steps))
+            y = np.stack([_beside_a_tie(rng, field, x[:, 0], own, dtype) for own in lanes], 1)
+            expected = pair_oracle.reduction(field, x, y, 0, dtype)
+            for kernel in KERNELS:
+                with tuned(
+                    kernel
+                ):  # lane by lane, or the others' failures would hide a wrong proof
+                    found = [getattr(efp, name)(x[:, 0], own, dtype=dtype) for own in y.T]
+                assert_same_bits(np.array([arrays_of(own)[part] for own in found]), expected)
+
+
+def check_few_steps(seed):
+    """Rounding straight from the elements gives what exact totals give."""
+    rng = np.random.default_rng(seed)
+    shape = generate.pick(rng, [1, 2, 3, 5, 8, 13, 40, 255, 256]), rng.integers(1, 200)
+    x, y = (
+        generate.pick(rng, list(KINDS.values()))(rng, own)
+        for own in (generate.pick(rng, [shape, (shape[0], 1)]), shape)
+    )
+    for v in (x, y):
+        if v.dtype.kind != "f":
+            continue
+        exponents = np.finfo(v.dtype).maxexp * rng.uniform(-1.1, 1, v.shape[1])
+        with np.errstate(all="ignore"):
+            v[...] = np.ldexp(v, exponents.astype(int) * rng.choice([0, 0, 1]))
+        v[...] = np.where(rng.random(v.shape[1]) < 0.05, v[0], v)
+        for poison in (np.nan, np.nan, np.inf, -np.inf):
+            v[rng.random(v.shape) < rng.choice([0] * 40 + [0.02, 0.5, 1], v.shape[1])] = poison
+    x, y = (v.copy(generate.pick(rng, ["C", "F"])) for v in ((y, x) if seed % 7 == 0 else (x, y)))
+    if seed % 4 == 0:
+        y = np.ma.MaskedArray(y, rng.random(y.shape) < rng.choice([0, 0, 0.3, 1], y.shape[1]))
+    name = generate.pick(rng, NAMES)
+    options = {"skipna": seed % 3 == 0, "dtype": generate.pick(rng, [None, "f4", "f8"])}
+    options |= {"ddof": generate.pick(rng, [0, 1, -2, 3])} if name == "covariance" else {}
+    in_one_group = getattr(efp, name)(x, y, 0, by=np.zeros(shape[0], int), **options)
+    for kernel in KERNELS:
+        with tuned(kernel):
+            found = getattr(efp, name)(x, y, 0, **options)
+        for own, exact in zip(arrays_of(found), arrays_of(in_one_group), strict=True):
+            assert_same_bits(np.ma.filled(own, 7), np.ma.filled(exact[0], 7))
+
+
+def test_few_steps():
+    for seed in range(200):
+        check_few_steps(seed)
 
 
 @pytest.mark.parametrize("shape", [(3, 5000), (400, 23), (40, 1030)])

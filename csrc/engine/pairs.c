@@ -1,8 +1,11 @@
 #include "pairs.h"
 
+#include <math.h>
+#include <stdlib.h>
+
 #include "../kernels/pair_sweep.h"
 
-enum { MANY_ROWS = 32 };
+enum { MANY_ROWS = 32, LANES_AHEAD = 48 };
 
 /* The sums of one output, spread over a few lanes. Kernels may read a vector from any of them. */
 typedef struct {
@@ -180,6 +183,15 @@ static bool sums_quantity(const efp_terms *terms, efp_quantity quantity) {
     return false;
 }
 
+/* Makes the rows of a cell the lanes. */
+static void turn_sources(efp_pair_sweep *request) {
+    for (int i = 0; i < SOURCES; i++) {
+        efp_pair_source *source = source_of(request, i);
+        *source = (efp_pair_source){source->data, source->lane,  source->step, 0,
+                                    source->lane, source->single};
+    }
+}
+
 bool efp_add_pairs(efp_thread_sums *sums, const efp_terms *terms, const efp_cell *cell,
                    const efp_offsets *ahead, void *room) {
     efp_panel *panel = &sums->panel;
@@ -199,11 +211,7 @@ bool efp_add_pairs(efp_thread_sums *sums, const efp_terms *terms, const efp_cell
     if (folds) return add_along(sums, &request, extent);
     if (sums->loop == BY_ROW) {
         extent = (efp_extent){extent.columns, extent.rows};
-        for (int i = 0; i < SOURCES; i++) {
-            efp_pair_source *source = source_of(&request, i);
-            *source = (efp_pair_source){source->data, source->lane,  source->step, 0,
-                                        source->lane, source->single};
-        }
+        turn_sources(&request);
     }
     if (request.of[1].source.lane == 0) {
         efp_pair_variable series = request.of[1];
@@ -212,4 +220,43 @@ bool efp_add_pairs(efp_thread_sums *sums, const efp_terms *terms, const efp_cell
     }
     sweep_steps(panel->kernel, &request, extent.rows, extent.columns);
     return true;
+}
+
+bool efp_can_round_pairs(const efp_kernel *kernel, const efp_input *input,
+                         const efp_formula *formula, size_t steps) {
+    const efp_operand *operands = input->operands;
+    double unit = fabs(formula->slope_unit);
+    return kernel->round_pairs && efp_sweeps_pairs(input) && !operands[WEIGHTS].data && steps > 0 &&
+           steps <= PAIR_STEPS && is_float_or_double(formula->type) &&
+           fabs(formula->ddof) <= PAIR_STEPS && formula->ddof == (int)formula->ddof &&
+           unit > 0x1p-100 && unit < 0x1p100;
+}
+
+size_t efp_round_pairs(efp_panel *panel, const efp_cell *output_block, const efp_axis *step,
+                       const efp_formula *formula, efp_target target, void *room,
+                       uint32_t *unproved) {
+    efp_lanes lanes = {(size_t)output_block->at.of[OUTPUT], output_block->extent.columns,
+                       output_block->stride->of[OUTPUT], NULL};
+    bool by_row = lanes.n == 1 ||
+                  efp_axis_spacing(step) < (size_t)labs(efp_leading_stride(output_block->stride));
+    efp_cell cell = {
+        output_block->at, {step->length, lanes.n}, &step->stride, output_block->stride};
+    if (by_row) cell = (efp_cell){cell.at, {lanes.n, step->length}, cell.stride, cell.pitch};
+    efp_pair_sweep request;
+    request.weights = (efp_pair_source){0};
+    request.of[0].needs_squares = formula->form != COVARIANCE;
+    request.of[1].needs_squares = formula->form == CORRELATION;
+    request.steps = step->length;
+    request.lanes = lanes.n;
+    request.scratch = room;
+    if (!fetch_in_place(panel, &cell, &(efp_offsets){0}) || !find_sources(panel, &cell, &request)) {
+        for (size_t i = 0; i < lanes.n; i++) unproved[i] = (uint32_t)i;
+        return lanes.n;
+    }
+    if (by_row) turn_sources(&request);
+    for (int i = 0; i < 2; i++) {
+        efp_pair_source *source = &request.of[i].source;
+        source->ahead = source->lane * (by_row ? 2 * LANE_PADDING : LANES_AHEAD);
+    }
+    return panel->kernel->round_pairs(&request, formula, lanes, target, unproved);
 }

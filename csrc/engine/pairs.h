@@ -16,4 +16,14 @@ size_t efp_pairs_bytes(const efp_input *input, size_t capacity);
 bool efp_add_pairs(efp_thread_sums *sums, const efp_terms *terms, const efp_cell *cell,
                    const efp_offsets *ahead, void *room);
 
+/* Whether efp_round_pairs takes outputs of so many steps. */
+bool efp_can_round_pairs(const efp_kernel *kernel, const efp_input *input,
+                         const efp_formula *formula, size_t steps);
+
+/* Rounds an output block straight from its elements, which lie along `step` and fit the panel.
+ * Lists the lanes that are not proved, and returns their number. */
+size_t efp_round_pairs(efp_panel *panel, const efp_cell *output_block, const efp_axis *step,
+                       const efp_formula *formula, efp_target target, void *room,
+                       uint32_t *unproved);
+
 #endif

@@ -150,6 +150,19 @@ static void prefetch_outputs(const job *work, efp_lanes lanes) {
         __builtin_prefetch(work->target.values + lanes.first * size + i, 1);
 }
 
+/* At the worker's accuracy. Lists the lanes that this does not settle. */
+static efp_status attempt_output_block(job *work, worker *self, const efp_cell *output_block,
+                                       efp_lanes lanes, size_t *left) {
+    if (self->accuracy == ROUGH_ESTIMATE && work->rounds_pairs) {
+        *left = efp_round_pairs(&self->sums.panel, output_block, work->whole.axes, &work->formula,
+                                work->target, self->pair_room, self->rounder.unproved);
+        return efp_team_progress(&work->team, self, lanes.n * work->whole.elements);
+    }
+    efp_status status =
+        efp_sum_output_block(work, self, output_block, self->accuracy, (efp_change){0});
+    return status ? status : efp_deliver_output_block(work, self, lanes, left);
+}
+
 static efp_status reduce_output_block(void *context, void *member, size_t number) {
     job *work = context;
     worker *self = member;
@@ -171,9 +184,7 @@ static efp_status reduce_output_block(void *context, void *member, size_t number
         if (work->loop == ALONG && !allows_estimates(self->accuracy))
             return reduce_in_digits(work, self, &output_block, 0);
         size_t left = 0;
-        efp_status status =
-            efp_sum_output_block(work, self, &output_block, self->accuracy, (efp_change){0});
-        if (!status) status = efp_deliver_output_block(work, self, lanes, &left);
+        efp_status status = attempt_output_block(work, self, &output_block, lanes, &left);
         if (left > 0) efp_halve_distances(work, self, &output_block, lanes, &left);
         size_t tiny = status || left == 0 ? 0 : efp_choose_scales(work, self, lanes, left);
         bool retries = are_many(work, left - tiny, lanes); /* more accuracy is no help to those */

@@ -58,7 +58,9 @@ static size_t plan_steps(job *work, const efp_axis *lane, int step_axis) {
             (work->terms.count == 1 || (work->terms.can_filter && !work->terms.has_products));
         room *= is_read_once ? 16 : efp_sweeps_pairs(work->input) ? 2 : 4;
         depth = is_direct(work, lane) ? room / widest : FEW_STEPS;
-        if (efp_sweeps_pairs(work->input)) depth = LEAST(room / LANE_PADDING, PAIR_DEPTH);
+        if (efp_sweeps_pairs(work->input))
+            depth = LEAST(room / LANE_PADDING,
+                          step->length > 2 * PAIR_DEPTH ? PAIR_DEPTH : 2 * PAIR_DEPTH);
     }
     depth = GREATEST(LEAST(step->length, depth), 1);
     size_t lanes =
@@ -110,7 +112,16 @@ static bool shares_weight(const job *work) {
     return shares;
 }
 
+static bool rounds_pairs(const job *work) {
+    size_t steps = work->whole.elements;
+    return !work->totals &&
+           efp_can_round_pairs(work->engine->kernel, work->input, &work->formula, steps) &&
+           steps == work->whole.axes[0].length &&
+           steps * work->output_blocks.size.columns <= work->capacity;
+}
+
 static efp_accuracy first_accuracy(const job *work) {
+    if (work->rounds_pairs) return ROUGH_ESTIMATE;
     if (work->totals || is_integer(work->formula.type)) return NO_ESTIMATE;
     /* Short sums are often ties, which no estimate proves. */
     bool is_short = work->whole.elements < SHORT_SUM;
@@ -138,6 +149,7 @@ int efp_plan_reduction(job *work) {
     efp_walk_arrange(&work->output_blocks, input, ~input->reduced,
                      follows_totals ? NULL : &work->origin);
     plan_loops(work);
+    work->rounds_pairs = rounds_pairs(work);
     work->first_accuracy = first_accuracy(work);
     work->shares_weight = shares_weight(work);
     if (work->shares_weight) {

@@ -32,7 +32,7 @@ typedef struct efp_reduction {
     efp_offsets origin;
     size_t capacity;
     double output_cost; /* in elements of a plain sum */
-    bool shares_output_blocks, folds_rows, shares_weight;
+    bool shares_output_blocks, folds_rows, shares_weight, rounds_pairs;
     efp_team team;
     efp_walk output_blocks; /* the kept axes */
     efp_walk whole;         /* the reduced axes, for one output */

@@ -217,6 +217,10 @@ typedef struct {
      */
     unsigned (*sweep)(efp_sweep *request);
     void (*sweep_pairs)(efp_pair_sweep *request);
+    /* Rounds outputs whose steps are all in the request, which has no weights, and lists the lanes
+     * that it cannot prove. It is NULL on a CPU with no fused multiply-add. */
+    size_t (*round_pairs)(const efp_pair_sweep *request, const efp_formula *formula,
+                          efp_lanes lanes, efp_target target, uint32_t *unproved);
     /* Adds sign * `term` to `sum`. */
     void (*absorb)(efp_balls sum, efp_balls term, size_t n, int sign);
     /* Clears each ball whose high part is not finite, and counts sign times that part by its kind.

@@ -5,6 +5,7 @@
 
 #include "load.h"
 #include "parts.h"
+#include "strip_copies.h"
 
 EFP_INLINE double element_at(const char *from, bool single) {
     return convert(read_bits(from, single ? sizeof(float) : sizeof(double), false),
@@ -18,6 +19,16 @@ EFP_INLINE vec load_lanes(const char *from, ptrdiff_t stride, size_t n, bool sin
 #define LANE(i, unused) ((i) < n ? element_at(from + (i) * stride, single) : 0)
     return (vec){EACH_LANE(LANE, 0)};
 #undef LANE
+}
+
+/* WIDTH steps from `first` on, where each lane has its steps side by side. */
+EFP_INLINE void load_square(efp_pair_source source, size_t first, bool single, vec square[WIDTH]) {
+    const char *from = source.data + (ptrdiff_t)first * source.step;
+    UNROLLED for (int lane = 0; lane < WIDTH; lane++, from += source.lane) {
+        __builtin_prefetch((const void *)beyond(from, source.ahead));
+        square[lane] = load_lanes(from, 0, WIDTH, single, true);
+    }
+    transpose(square);
 }
 
 EFP_INLINE survey copy_lanes(efp_pair_source source, size_t steps, size_t n, bool single,

@@ -20,13 +20,17 @@ enum {
     ARGUMENTS
 };
 
-/* Two real variables of one shape and dtype, with no weights or communicator. */
+/* Two real variables, with no weights or communicator. x has the axes of y, or ones in their place.
+ */
 static bool is_plain_pair(PyObject *const *args) {
     PyArrayObject *y = (PyArrayObject *)PyTuple_GET_ITEM(args[DATA], 0);
     PyArrayObject *x = (PyArrayObject *)PyTuple_GET_ITEM(args[DATA], 1);
-    return args[FACTORS] == Py_None && args[COMM] == Py_None && PyArray_CheckExact(x) &&
-           PyArray_CheckExact(y) && PyArray_SAMESHAPE(x, y) && PyArray_TYPE(x) == PyArray_TYPE(y) &&
-           !PyArray_ISCOMPLEX(x);
+    bool fits = args[FACTORS] == Py_None && args[COMM] == Py_None && PyArray_CheckExact(x) &&
+                PyArray_CheckExact(y) && PyArray_NDIM(x) == PyArray_NDIM(y) &&
+                !PyArray_ISCOMPLEX(x) && !PyArray_ISCOMPLEX(y) && PyArray_TYPE(y) != NPY_HALF;
+    for (int axis = 0; fits && axis < PyArray_NDIM(x); axis++)
+        fits = PyArray_DIM(x, axis) == 1 || PyArray_DIM(x, axis) == PyArray_DIM(y, axis);
+    return fits;
 }
 
 static bool is_plain(int operation, PyObject *const *args) {

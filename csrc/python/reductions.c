@@ -46,7 +46,7 @@ static bool read_formula(int operation, PyObject *rounding, result *made) {
     if (!made->dtype || !read_dtype(made->dtype, &format)) return false;
     formula->type = format.type;
     formula->is_complex = format.is_complex || formula->form == REGRESSION;
-    if (formula->form != REGRESSION) return true;
+    if (formula->form != REGRESSION || format.is_complex) return true;
     PyObject *fields = Py_BuildValue("[(sO)(sN)]", "slope", made->dtype, "intercept", made->dtype);
     made->dtype = NULL;
     bool converted = fields && PyArray_DescrConverter(fields, &made->dtype);
@@ -178,15 +178,32 @@ static PyObject *reduce_into(result *made, int operation, efp_input *input, PyOb
     return deliver(made, status);
 }
 
+/* The wider of the two variances' dtypes, and at least float32. A line is a complex number. */
+static PyArray_Descr *pair_dtype(int operation, PyObject *pair) {
+    bool is_double = false;
+    for (int i = 0; i < 2; i++) {
+        PyArray_Descr *own = result_dtype(operation, dtype_of(PyTuple_GET_ITEM(pair, i)), NULL);
+        if (!own) return NULL;
+        is_double |= own->type_num == NPY_DOUBLE;
+        Py_DECREF(own);
+    }
+    if (form_of(operation) == REGRESSION)
+        return PyArray_DescrFromType(is_double ? NPY_CDOUBLE : NPY_CFLOAT);
+    return PyArray_DescrFromType(is_double ? NPY_DOUBLE : NPY_FLOAT);
+}
+
 PyObject *reduce_array(int operation, PyObject *values, PyObject *weights, PyObject *axis,
                        PyObject *keepdims, PyObject *selection, PyObject *rounding, PyObject *out) {
     if (weights != Py_None) operation |= WEIGHTED;
     efp_input input;
     if (!read_input(operation, values, weights, selection, &input)) return NULL;
     result made = {0};
-    if (rounding == Py_None &&
-        !(made.dtype = result_dtype(operation, dtype_of(values), dtype_of(weights))))
-        return NULL;
+    if (rounding == Py_None) {
+        made.dtype = PyTuple_Check(values)
+                         ? pair_dtype(operation, values)
+                         : result_dtype(operation, dtype_of(values), dtype_of(weights));
+        if (!made.dtype) return NULL;
+    }
     return reduce_into(&made, operation, &input, axis, keepdims,
                        is_grouped(&input) ? ZEROED : layout_of(values), rounding, out);
 }

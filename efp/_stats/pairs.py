@@ -37,10 +37,9 @@ from .reduction_plan import Reduction, refuse_ambiguous_weights
 
 _T = TypeVar("_T")
 _ZERO = 0  # the default of ddof, which is told by identity
-_SKIPPING_NAN = {
-    form: form | Operation.SKIP_NAN
-    for form in (Operation.COVARIANCE, Operation.CORRELATION, Operation.REGRESSION)
-}
+_FORMS = Operation.COVARIANCE, Operation.CORRELATION, Operation.REGRESSION
+_COVARIANCE, _CORRELATION, _REGRESSION = _FORMS  # which are quicker to look up
+_SKIPPING_NAN = {form: form | Operation.SKIP_NAN for form in _FORMS}
 
 
 class LinearRegression(NamedTuple, Generic[_T]):
@@ -174,12 +173,8 @@ def reduce_pair(
     ddof_of_count: bool = False,
     slope_unit: float = 1.0,
 ) -> Result:
+    """The general route. A regression has its slopes and intercepts along a new last axis."""
     operation = _SKIPPING_NAN[form] if skipna else form
-    has_default_rounding = dtype is None and ddof is _ZERO and not ddof_of_count and slope_unit == 1
-    if has_default_rounding and by is groups is None:
-        plain: Result | None = run_plain(operation, (y, x), axis, keepdims, where, weights, comm)
-        if plain is not None:
-            return cast(Result, _stacked(plain)) if form is Operation.REGRESSION else plain
     with ranks_of(comm) as ranks:
         inputs = _read_pair(x, y, weights, where, axis)
         rounding = make_rounding(_result_dtype(inputs, dtype), ddof, int(ddof_of_count))
@@ -228,8 +223,13 @@ def covariance(
     >>> efp.covariance([1, 2, 3], [1e16, 1e16 + 2, 1e16 + 4], ddof=1)
     np.float64(2.0)
     """
+    if dtype is by is groups is None and ddof is _ZERO:
+        operation = _SKIPPING_NAN[_COVARIANCE] if skipna else _COVARIANCE
+        plain: Result | None = run_plain(operation, (y, x), axis, keepdims, where, weights, comm)
+        if plain is not None:
+            return plain
     options = skipna, where, weights, by, groups, keepdims, dtype, comm
-    return reduce_pair(Operation.COVARIANCE, x, y, axis, ddof, *options)
+    return reduce_pair(_COVARIANCE, x, y, axis, ddof, *options)
 
 
 @lazy_pair_on_dask
@@ -254,8 +254,13 @@ def correlation(
     >>> efp.correlation([0, 1], [2.7, 2.7 + 3 * 2**-51])
     np.float64(1.0)
     """
+    if dtype is by is groups is None:
+        operation = _SKIPPING_NAN[_CORRELATION] if skipna else _CORRELATION
+        plain: Result | None = run_plain(operation, (y, x), axis, keepdims, where, weights, comm)
+        if plain is not None:
+            return plain
     options = skipna, where, weights, by, groups, keepdims, dtype, comm
-    return reduce_pair(Operation.CORRELATION, x, y, axis, 0, *options)
+    return reduce_pair(_CORRELATION, x, y, axis, 0, *options)
 
 
 def linear_regression(
@@ -280,6 +285,14 @@ def linear_regression(
     >>> efp.linear_regression(1.7e9 + np.arange(7), np.full(7, 0.1))
     LinearRegression(slope=np.float64(0.0), intercept=np.float64(0.1))
     """
+    if dtype is by is groups is None:
+        operation = _SKIPPING_NAN[_REGRESSION] if skipna else _REGRESSION
+        plain: Result | None = run_plain(operation, (y, x), axis, keepdims, where, weights, comm)
+        if plain is not None:
+            slope, intercept = plain.real, plain.imag  # the short cut's lines are complex numbers
+            if plain.ndim:
+                slope, intercept = slope.copy("K"), intercept.copy("K")
+            return LinearRegression(slope, intercept)
     options = skipna, where, weights, by, groups, keepdims, dtype, comm
-    both = cast(Array, reduce_pair(Operation.REGRESSION, x, y, axis, 0, *options))
+    both = cast(Array, reduce_pair(_REGRESSION, x, y, axis, 0, *options))
     return LinearRegression(*(both[i] if both.ndim == 1 else both[..., i] for i in (0, 1)))
