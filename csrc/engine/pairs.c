@@ -199,6 +199,7 @@ bool efp_add_pairs(efp_thread_sums *sums, const efp_terms *terms, const efp_cell
     efp_pair_sweep request = {
         .of = {{.sum = COVARIATE_SUM, COVARIATE_SQUARES, sums_quantity(terms, COVARIATE_SQUARES)},
                {.sum = SUM_REAL, SQUARES, sums_quantity(terms, SQUARES)}},
+        .needs_count = sums_quantity(terms, COUNT),
         .estimates = allows_estimates(sums->accuracy),
         .folds = folds,
         .scratch = (folded_sums *)room + 1,

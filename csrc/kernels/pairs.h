@@ -361,7 +361,8 @@ static void sweep_strip(efp_pair_sweep *request, const series *shared, size_t fi
     }
     add_strip_sum(request, PRODUCTS, &products, lane, present);
     if (weights) add_strip_sum(request, WEIGHT_REAL, &x->weight, lane, present);
-    add_counts(slot_of(request, weights ? COUNT : WEIGHT_REAL, 0).high + lane, count);
+    if (!weights || request->needs_count)
+        add_counts(slot_of(request, weights ? COUNT : WEIGHT_REAL, 0).high + lane, count);
     ivec poisoned = present & (x->x.plain.poisoned | y->plain.poisoned);
     if (any(poisoned)) {
         if (!request->nans) request->nans = request->find_nans(request->context);
