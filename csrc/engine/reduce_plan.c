@@ -6,6 +6,7 @@ enum {
     BUFFERED_PANEL = 2048, /* elements; its streams stay in the first-level cache */
     DIRECT_PANEL = 16384,  /* can be read again from the second-level cache */
     PLAIN_PANEL = 32640,   /* of one plain sum, whose chains then stay just below a power of two */
+    PRODUCT_PANEL = 16256, /* whose folded streams then fall on different cache sets */
     LONG_ROW = 2048,       /* from here on, a row is summed on its own */
     FEW_STEPS = 16,
     MOST_STEPS = 512, /* more would use up the bits that a split has to spare */
@@ -84,13 +85,13 @@ static void plan_loops(job *work) {
     size_t lanes = work->loop == ALONG ? 1 : plan_steps(work, lane, step_axis);
     efp_walk_cut(output_blocks, lane_axis, (efp_extent){1, lanes});
     size_t size = panel_size(work, &work->whole.axes[0]);
-    efp_walk_cut_whole(&work->whole,
-                       size == DIRECT_PANEL && !work->terms.has_products ? PLAIN_PANEL : size,
-                       false);
+    if (size == DIRECT_PANEL) size = work->terms.has_products ? PRODUCT_PANEL : PLAIN_PANEL;
+    efp_walk_cut_whole(&work->whole, size, false);
     double bytes = (double)output_blocks->elements * (double)work->whole.elements *
                    efp_types[work->input->operands[VALUES].type].size;
-    work->folds_rows = is_direct(work, work->whole.axes) &&
-                       bytes >= (double)efp_piece_size(work->engine, BEYOND_CACHE, 1024);
+    work->folds_rows = bytes >= (double)efp_piece_size(work->engine, BEYOND_CACHE, 1024) &&
+                       (work->engine->small_pieces || !efp_one_stream_is_fastest()) &&
+                       is_direct(work, work->whole.axes);
     work->capacity = work->whole.size.rows * work->whole.size.columns;
     if (work->loop != ALONG)
         work->capacity = GREATEST(work->capacity, lanes * work->steps.size.columns);

@@ -22,3 +22,12 @@ const efp_kernel *efp_find_kernel(const char *name) {
     }
     return NULL;
 }
+
+/* Several streams cost Zen 5 a fifth or more, and gain Zen 2 a third. */
+bool efp_one_stream_is_fastest(void) {
+#ifdef __x86_64__
+    return __builtin_cpu_is("amd") && __builtin_cpu_supports("avx512f");
+#else
+    return false;
+#endif
+}

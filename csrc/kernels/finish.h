@@ -460,26 +460,24 @@ static bool is_one_double(const efp_summary *summary) {
     return parts == 1 && summary->count[VALUE] == 1 && summary->parts[VALUE][0].scale == 1;
 }
 
-/* A float's mean, from an exact sum and count that are one double each. The remainder of their
- * quotient is exact, and its sign settles the rounding. Returns false if any lane is unusual. */
+/* A float's mean, from an exact sum that is one double. A midpoint of floats times a count below
+ * 2**28 is a double too, so a quotient that is not that midpoint is too far from it to round to it.
+ * Returns false if any count is larger. */
 static bool divide_plainly(const efp_formula *formula, const efp_summary summaries[QUANTITIES],
                            batch lanes, double *results) {
     if (formula->form != MEAN || formula->type != EFP_FLOAT32 || formula->is_complex ||
-        formula->min_count > 0 || formula->zero_weight_fails ||
+        formula->min_count > 0 || formula->count != WEIGHT_REAL || formula->zero_weight_fails ||
         !is_one_double(&summaries[SUM_REAL]) || !is_one_double(&summaries[WEIGHT_REAL]))
         return false;
-    ivec unusual = {0};
+    const double *sums = summaries[SUM_REAL].parts[VALUE][0].lanes + lanes.first;
+    const double *counts = summaries[WEIGHT_REAL].parts[VALUE][0].lanes + lanes.first;
+    uvec largest = {0};
     EACH_VECTOR(i, lanes) {
-        vec sum = load(summaries[SUM_REAL].parts[VALUE][0].lanes + lanes.first + i);
-        vec count = load(summaries[WEIGHT_REAL].parts[VALUE][0].lanes + lanes.first + i);
-        vec quotient = sum / count + 0;
-        vec rest = fused(-quotient, count, sum);
-        ivec is_usual = (count > 0x1p-60) & (count < 0x1p60) & (magnitude(sum) < 0x1p900) &
-                        ((magnitude(sum) > 0x1p-800) | (sum == 0));
-        unusual |= ~(is_usual | (count == 0)) & lanes_below(lanes.n - i);
-        store(results + i, pick(is_usual, made_odd(quotient, rest), splat(NAN)));
+        vec count = load(counts + i);
+        largest = greater_halves(largest, (uvec)count);
+        store(results + i, pick(count == 0, splat(NAN), (load(sums + i) + 0) / count));
     }
-    return !any(unusual);
+    return !any(largest >= bits_of(0x1p28));
 }
 
 EFP_INLINE void store_sums(efp_type type, char *restrict to, view sums, size_t n) {

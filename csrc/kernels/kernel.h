@@ -286,5 +286,7 @@ typedef struct {
 
 /* The kernel called `name`, or the widest for NULL. NULL if this CPU has no such kernel. */
 const efp_kernel *efp_find_kernel(const char *name);
+/* Whether this CPU reads memory fastest in order, and not at several places at once. */
+bool efp_one_stream_is_fastest(void);
 
 #endif
