@@ -1,15 +1,11 @@
-/* The calls of efp.h that add arrays. One pass of add_section does what models mostly hold, at
- * almost no fixed cost. All else, and whatever that pass refuses, goes to efp_reduce. */
+/* The calls of efp.h that add arrays: by sections if they can, and otherwise by efp_reduce. */
 #include "api.h"
 
 #include <stdlib.h>
 
-#include "walk.h"
+#include "sections.h"
 
-enum {
-    FIRST_TOP = 20,    /* suits terms from 2**-24 to 2**20 */
-    LONG_SUM = 1 << 15 /* from here on, efp_reduce is faster for a plain sum */
-};
+enum { LONG_SUM = 1 << 15 }; /* from here on, efp_reduce is faster for a plain sum */
 
 /* Gives an array's strides to the last axes of the input. */
 static efp_status attach(efp_input *input, int operand, const efp_array *array, size_t elements) {
@@ -58,79 +54,23 @@ efp_status efp_input_of_arrays(efp_input *input, const efp_array *values, const 
 typedef struct {
     efp_input input;
     size_t elements; /* in one sum */
-    bool tries_sections;
     efp_engine engine;
-    efp_offsets start; /* of the walk, from the input's origin */
-    efp_section section;
-    efp_walk walk;
+    efp_sections sections;
 } job;
 
-static bool is_in_place(const job *work, int operand) {
-    const efp_operand *array = &work->input.operands[operand];
-    const efp_axis *row = work->walk.axes;
-    return !array->data ||
-           (is_float_or_double(array->type) &&
-            (row->length == 1 || row->stride.of[operand] == efp_types[array->type].size));
-}
-
 static efp_status plan(job *work) {
-    const efp_input *input = &work->input;
     efp_status status = efp_engine_start(&work->engine, EFP_API_KERNEL);
-    work->start = (efp_offsets){0};
-    efp_walk_arrange(&work->walk, input, input->reduced, &work->start);
-    efp_walk_cut_whole(&work->walk, SECTION_ELEMENTS, true);
-    const efp_axis *row = work->walk.axes;
-    ptrdiff_t spacing = input->mask_count && row->length > 1 ? row->stride.of[FIRST_MASK] : 1;
-    work->tries_sections = work->engine.flags_work && is_in_place(work, VALUES) &&
-                           is_in_place(work, WEIGHTS) && (spacing == 1 || spacing == WIDE_MASK);
-    work->section.mask_is_wide = spacing == WIDE_MASK;
-    work->section.top = FIRST_TOP;
+    efp_sections_plan(&work->sections, &work->engine, &work->input);
     return status;
-}
-
-static efp_stream stream_of(const job *work, const efp_cell *cell, int operand) {
-    const efp_input *input = &work->input;
-    bool is_mask = operand == FIRST_MASK;
-    const char *data = is_mask ? input->masks[0].data : input->operands[operand].data;
-    if (!data) return (efp_stream){0};
-    return (efp_stream){.data = data + (input->origin.of[operand] + cell->at.of[operand]),
-                        .pitch = cell->pitch->of[operand],
-                        .single = !is_mask && input->operands[operand].type == EFP_FLOAT32};
-}
-
-enum { NO_FACTOR = -1 };
-
-static bool add_sections(job *work, int x, int y, efp_number *sum) {
-    efp_section *section = &work->section;
-    section->kept = 0;
-    for (size_t number = 0; number < work->walk.cells; number++) {
-        efp_cell cell;
-        efp_walk_locate(&work->walk, number, &work->start, &cell);
-        section->x = stream_of(work, &cell, x);
-        section->y = y == NO_FACTOR ? (efp_stream){0} : stream_of(work, &cell, y);
-        section->mask = stream_of(work, &cell, FIRST_MASK);
-        section->extent = cell.extent;
-        if (!work->engine.kernel->add_section(sum, section)) return false;
-    }
-    return true;
-}
-
-static bool sum_by_sections(job *work, efp_form form, efp_exact *exact) {
-    bool is_weighted = work->input.operands[WEIGHTS].data;
-    if (form == NORM)
-        return !is_weighted && add_sections(work, VALUES, VALUES, &exact->finite[SQUARES]);
-    if (!is_weighted && !work->input.mask_count && work->elements >= LONG_SUM) return false;
-    if (!add_sections(work, VALUES, WEIGHTS, &exact->finite[SUM_REAL])) return false;
-    if (form == TOTAL) return true;
-    if (is_weighted) return add_sections(work, WEIGHTS, NO_FACTOR, &exact->finite[WEIGHT_REAL]);
-    efp_number_add_scaled(&exact->finite[WEIGHT_REAL], work->section.kept, 0);
-    return true;
 }
 
 /* Sums what `form` needs. The caller has entered the floating-point mode. */
 static efp_status sum_exactly(job *work, efp_form form, efp_exact *exact) {
     efp_exact_clear(exact);
-    if (work->elements == 0 || (work->tries_sections && sum_by_sections(work, form, exact)))
+    bool is_long = form != NORM && !work->input.operands[WEIGHTS].data && !work->input.mask_count &&
+                   work->elements >= LONG_SUM;
+    if (work->elements == 0 ||
+        (!is_long && efp_sections_sum(&work->sections, efp_quantities_of(form), exact)))
         return EFP_OK;
     efp_totals *sums = NULL;
     efp_status status = efp_create(1, &sums);

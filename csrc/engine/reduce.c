@@ -4,11 +4,13 @@
 
 #include "pairs.h"
 #include "reduction.h"
+#include "sections.h"
 
 enum {
     STREAM_AHEAD = 1536, /* bytes in each stream: less starves Zen 5, 2 KiB slows Zen 2 */
     DEEP_COST = 32,      /* of an element of one lane in digits, beside one of an output block */
     DEEP_START = 2048,   /* and of starting on that lane */
+    SMALL_INPUT = 1024,  /* elements that sections sum faster than a reduction is set up */
     PATIENCE = 16 /* output blocks that go straight to the accuracy that the last one needed */
 };
 
@@ -273,10 +275,43 @@ void efp_reduction_destroy(efp_reduction *work) {
     free(work);
 }
 
+static bool is_small_and_whole(const efp_engine *engine, const efp_input *input) {
+    size_t elements = 1;
+    for (int axis = 0; axis < input->dimensions; axis++) {
+        if (!(input->reduced >> axis & 1)) return false;
+        elements *= input->axes[axis].length;
+    }
+    return elements > 0 && elements <= efp_piece_size(engine, SMALL_INPUT, 0);
+}
+
+/* Returns false if sections do not take the input. */
+static bool reduce_by_sections(const efp_engine *engine, const efp_input *input,
+                               unsigned quantities, efp_totals *totals, const efp_formula *formula,
+                               efp_target target, efp_status *status) {
+    efp_sections plan;
+    efp_sections_plan(&plan, engine, input);
+    efp_exact *exact = plan.kernel ? malloc(sizeof *exact) : NULL; /* too large for a small stack */
+    if (!exact) return false;
+    efp_exact_clear(exact);
+    size_t output = (size_t)input->origin.of[OUTPUT];
+    fpu_state saved = fpu_enter();
+    bool is_summed = efp_sections_sum(&plan, quantities, exact);
+    if (is_summed)
+        *status = totals ? efp_exact_store(exact, totals, output)
+                         : efp_exact_round(exact, formula, target, output);
+    fpu_leave(saved);
+    free(exact);
+    return is_summed;
+}
+
 efp_status efp_reduce(const efp_engine *engine, const efp_input *input, unsigned quantities,
                       efp_totals *totals, const efp_formula *formula, efp_target target) {
+    efp_status status = EFP_OK;
+    if (is_small_and_whole(engine, input) &&
+        reduce_by_sections(engine, input, quantities, totals, formula, target, &status))
+        return status;
     efp_reduction *work = NULL;
-    efp_status status = efp_reduction_create(engine, input, quantities, totals, formula, &work);
+    status = efp_reduction_create(engine, input, quantities, totals, formula, &work);
     if (!status) status = efp_reduction_run(work, target);
     efp_reduction_destroy(work);
     return status;
