@@ -13,8 +13,7 @@ enum {
     FURTHER_GRIDS = STREAM_GRIDS - 2,
     FEW_MISFITS = 8,
     MOVING_COST = 64, /* in misfits, beside two for each slot */
-    MOST_DOUBLINGS = 12,
-    PATIENCE = 32 /* panels that go straight to the care that the last one needed */
+    MOST_DOUBLINGS = 12
 };
 
 /* A panel has n misfits. */
@@ -118,15 +117,15 @@ static double usual_size(const efp_group_table *table, const efp_scatter *reques
     double ceiling = INFINITY;
     size_t most = 0;
     for (int attempt = 0; attempt <= FURTHER_GRIDS; attempt++) {
-        size_t left = 0;
-        size_t near = 0;
-        double largest = table->kernel->largest_below(request, ceiling, 0, &left);
-        if (left <= most) break;
-        table->kernel->largest_below(request, ceiling, largest * span, &near);
-        if (near > most) best = largest;
+        efp_magnitudes left = table->kernel->measure(request, 0, ceiling);
+        if (left.count <= most) break;
+        double floor = left.largest * span;
+        size_t near =
+            left.least > floor ? left.count : table->kernel->measure(request, floor, ceiling).count;
+        if (near > most) best = left.largest;
         most = GREATEST(most, near);
-        if (left - near <= most) break;
-        ceiling = largest * span;
+        if (left.count - near <= most) break;
+        ceiling = floor;
     }
     return best;
 }
@@ -138,7 +137,8 @@ static efp_status move_grid(efp_group_table *table, grid *to, const efp_scatter 
     int top = ilogb(size) + 1 + HEADROOM;
     if (to->has_top && top > to->top + HEADROOM) top += GROWTH;
     top = GREATEST(LEAST(top, HIGHEST_TOP),
-                   (request->factors ? LOWEST_PRODUCT : LEAST_EXPONENT) + 2 * table->bits);
+                   (request->factors || request->squares ? LOWEST_PRODUCT : LEAST_EXPONENT) +
+                       2 * table->bits);
     efp_status status = EFP_OK;
     if (to->has_top) {
         if (top <= to->top + HEADROOM && top > to->top - 2 * HEADROOM) return EFP_OK;
@@ -160,10 +160,8 @@ static efp_status scatter(efp_group_table *table, const efp_term *term, grid *to
     efp_status status = reserve_bins(table, to, term, request->twin, n);
     if (!status && !to->has_top) status = move_grid(table, to, request);
     if (status) return status;
-    if (to->patience-- <= 0) to->care = UPPER_ONLY;
     size_t price = (MOVING_COST + 2 * table->map.count) << to->futile_moves;
     request->is_sparse = table->plan->slots * width_of(to) > FEW_SLOTS;
-    request->care = to->care;
     request->scale = (efp_grid_scale){to->top, table->bits};
     request->bins = (efp_bin *)to->words;
     request->copy_pitch = to->copy_pitch / 2;
@@ -185,9 +183,6 @@ static efp_status scatter(efp_group_table *table, const efp_term *term, grid *to
     } else {
         to->misfits += request->misfit_count;
     }
-    if (request->care > to->care) to->patience = PATIENCE;
-    /* Misfits are mostly rare, or else in every panel. */
-    to->care = request->misfit_count ? LISTS_MISFITS : LEAST(request->care, BOTH_LEVELS);
     to->has_run_sums = may_repeat(term) && request->places->run_count && !request->misfit_count;
     return EFP_OK;
 }
@@ -228,6 +223,7 @@ static efp_status add_misfits(efp_group_table *table, const efp_term *term, efp_
         places = (efp_places){
             .slots = table->left_slots, .n = left, .nowhere = request->places->nowhere};
         *request = (efp_scatter){.values = (const char *)table->left_values,
+                                 .precision = request->precision,
                                  .places = &places,
                                  .misfits = request->misfits};
         status = scatter(table, term, grids, request);
@@ -255,16 +251,21 @@ static efp_status add_unusual(efp_group_table *table, efp_panel *panel, const ef
 /* The products that do not fit the first grid are written as two doubles, which go on apart. */
 static efp_status add_products(efp_group_table *table, efp_panel *panel, const efp_term *term,
                                efp_scatter request, grid *grids) {
-    const double *factors[3] = {efp_panel_doubles(panel, term->factors[0]),
-                                efp_panel_doubles(panel, term->factors[1])};
-    request.values = (const char *)factors[0];
-    request.factors = factors[1];
-    request.ahead = panel->streams[term->factors[0]].ahead;
+    request.squares = term->factors[0] == term->factors[1];
+    if (!request.squares) {
+        request.values = (const char *)efp_panel_doubles(panel, term->factors[0]);
+        request.single = false;
+        request.factors = efp_panel_doubles(panel, term->factors[1]);
+    }
+    request.precision =
+        LEAST(request.precision + efp_stream_precision(panel, term->factors[1]), DBL_MANT_DIG);
     request.twin = efp_product_has_low(panel, term) ? RESIDUALS : NO_TWIN;
     efp_status status = scatter(table, term, grids, &request);
     size_t n = request.misfit_count;
     if (!status) status = reserve_lists(table, n);
     if (status || n == 0) return status;
+    const double *factors[3] = {efp_panel_doubles(panel, term->factors[0]),
+                                efp_panel_doubles(panel, term->factors[1])};
     double *x = efp_panel_output(panel, PAIR_HIGH), *y = efp_panel_output(panel, PAIR_LOW);
     double *halves[3] = {efp_panel_output(panel, PRODUCT_HIGH),
                          efp_panel_output(panel, PRODUCT_LOW)};
@@ -282,8 +283,10 @@ static efp_status add_products(efp_group_table *table, efp_panel *panel, const e
     efp_places places = {
         .slots = table->product_slots, .n = request.places->n, .nowhere = request.places->nowhere};
     for (size_t half = 0; half < width_of(grids) && !status; half++) {
-        efp_scatter rest = {
-            .values = (const char *)halves[half], .places = &places, .misfits = request.misfits};
+        efp_scatter rest = {.values = (const char *)halves[half],
+                            .precision = request.precision,
+                            .places = &places,
+                            .misfits = request.misfits};
         for (size_t i = 0; i < n; i++) {
             rest.misfits[rest.misfit_count] = (uint32_t)i;
             rest.misfit_count += halves[half][i] != 0;
@@ -318,15 +321,16 @@ static efp_status add_term(efp_group_table *table, efp_panel *panel, const efp_p
         return status;
     }
     if (!efp_term_is_present(panel, term)) return EFP_OK;
-    efp_scatter request = {
-        .skips_nan = panel->filter == DROP_NAN, .places = places, .misfits = panel->list};
-    if (term->count == 2) return add_products(table, panel, term, request, grids);
-    if (term->count == 1) {
+    efp_scatter request = {.precision = DBL_MANT_DIG, .places = places, .misfits = panel->list};
+    if (term->count < 3) {
         const efp_stream *own = &panel->streams[term->factors[0]];
         if (!is_dense(own, panel->extent)) efp_panel_doubles(panel, term->factors[0]);
         request.values = own->data;
         request.ahead = own->ahead;
         request.single = own->single;
+        request.skips_nan = panel->filter == DROP_NAN;
+        request.precision = efp_stream_precision(panel, term->factors[0]);
+        if (term->count == 2) return add_products(table, panel, term, request, grids);
         request.twin = plan->counted && term == plan->terms.list ? COUNTS : NO_TWIN;
         return add_stream(table, term, request, grids);
     }

@@ -20,8 +20,6 @@ typedef struct {
     size_t misfits;    /* since `top` was last chosen */
     int futile_moves;  /* in a row */
     efp_bin *run_sums; /* of the last panel, if `has_run_sums` */
-    efp_care care;
-    int patience;
 } grid;
 
 typedef struct __attribute__((packed, aligned(4))) {

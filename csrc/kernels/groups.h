@@ -10,100 +10,77 @@ typedef uint64_t bin_twins __attribute__((vector_size(2 * sizeof(efp_bin)), alig
 
 enum { UPPER, LOWER, TWIN_UPPER, TWIN_LOWER, WORDS };
 
+typedef enum { VALUES_ALONE, THEIR_SQUARES, THEIR_PRODUCTS } summands;
+
 /* A request, and what one loop makes of it. */
 typedef struct {
     vec constants[WORDS]; /* of each level's fold */
-    const char *values, *factors;
+    vec least, limit;     /* the magnitudes between these fit */
+    const char *values;
+    const double *factors;
     const int64_t *slots;
     size_t n;
-    int64_t nowhere;
-    uint64_t limit; /* of the units of the upper level */
     bool skips_nan;
-    bool single, is_product; /* from here on, constants once inlined */
+    bool single; /* from here on, constants once inlined */
+    summands kind;
     efp_twin twin;
-    efp_care care;
 } cutter;
 
 typedef struct {
     uvec words[WORDS];
 } units;
 
-EFP_INLINE int words_of(cutter how) {
-    return how.twin == RESIDUALS ? 4 : how.twin == COUNTS ? 3 : how.care == UPPER_ONLY ? 1 : 2;
-}
-
-/* What does not fit leaves bits here: in `excess` from twice the limit up, and in `rest` any but
- * the sign. */
-typedef struct {
-    uvec excess, rest;
-} doubts;
-
-EFP_INLINE ivec doubted_lanes(cutter how, doubts found) {
-    return ((found.excess & -(2 * how.limit)) | found.rest << 1) != 0;
-}
-
 EFP_INLINE vec load_values(const char *values, bool single, size_t i, size_t n) {
     const char *from = values + i * (single ? sizeof(float) : sizeof(double));
     return opaque(single ? load_floats(from, n) : load_first(from, n));
 }
 
-static double largest_below(const efp_scatter *request, double ceiling, double floor,
-                            size_t *above_floor) {
+static efp_magnitudes measure_summands(const efp_scatter *request, double floor, double ceiling) {
     size_t n = request->places->n;
+    vec least = splat(INFINITY);
     vec largest = {0};
     ivec count = {0};
     for (size_t i = 0; i < n; i += WIDTH) {
-        size_t length = LEAST(n - i, WIDTH);
-        vec size = length == WIDTH ? load_values(request->values, request->single, i, WIDTH)
-                                   : load_values(request->values, request->single, i, length);
+        vec size = __builtin_expect(n - i >= WIDTH, 1)
+                       ? load_values(request->values, request->single, i, WIDTH)
+                       : load_values(request->values, request->single, i, n - i);
+        if (request->squares) size *= size;
         if (request->factors) size *= load_rest(request->factors, i, n);
-        size = zero_unless(magnitude(size) < ceiling, magnitude(size));
+        size = magnitude(size);
+        ivec outside = ~((size > floor) & (size < ceiling));
+        size = (vec)((ivec)size | outside);
+        least = lesser(least, size);
         largest = greater(largest, size);
-        count -= size > floor;
+        count += outside + 1;
     }
-    *above_floor = sum_of_lanes((uvec)count);
-    return largest_lane(largest);
+    return (efp_magnitudes){-largest_lane(-least), largest_lane(largest),
+                            sum_of_lanes((uvec)count)};
 }
 
-/* Writes the units of one or two levels, and returns bits that are set if anything is left. */
-EFP_INLINE uvec cut_levels(vec value, const vec *constants, int levels, uvec *words) {
-    vec taken = {0};
-    UNROLLED for (int level = 0; level < levels; level++) {
-        if (level) value = value - taken;
-        vec shifted = value + constants[level];
-        words[level] = (uvec)shifted - (uvec)constants[level];
-        taken = minus(shifted, constants[level]);
-    }
-    return (uvec)taken ^ (uvec)value;
+EFP_INLINE void cut_in_two(vec value, const vec *constants, uvec *words) {
+    vec shifted = value + constants[0];
+    words[0] = (uvec)shifted - (uvec)constants[0];
+    words[1] = (uvec)((value - minus(shifted, constants[0])) + constants[1]) - (uvec)constants[1];
 }
 
-/* Cuts n <= WIDTH values. With care, it gives zeros for misfits, and sets their bits in `marks`. */
-EFP_INLINE units cut(cutter how, size_t i, size_t n, doubts *found, uint64_t *marks) {
+/* Cuts n <= WIDTH summands. It gives zeros for misfits, and sets their bits in `marks`. */
+EFP_INLINE units cut(cutter how, size_t i, size_t n, uint64_t *marks) {
     vec value = load_values(how.values, how.single, i, n);
-    vec factor = how.is_product ? load_values(how.factors, false, i, n) : value;
-    units x = {.words[TWIN_UPPER] = (uvec){0} + 1};
-    uvec rest = {0};
-    if (how.skips_nan) {
-        ivec kept = is_number(value);
-        value = zero_unless(kept, value);
-        factor = zero_unless(kept, factor);
-        x.words[TWIN_UPPER] &= (uvec)kept;
-    }
-    vec term = how.is_product ? product_of(value, factor) : value;
-    /* A product that fits is too large for its residual to underflow, unless it is zero. */
+    vec factor = how.kind == THEIR_PRODUCTS ? opaque(load_first(how.factors + i, n)) : value;
+    vec term = how.kind == VALUES_ALONE ? value : product_of(value, factor);
+    vec size = how.kind == THEIR_SQUARES ? term : magnitude(term);
+    ivec fits = (size >= how.least) & (size < how.limit);
+    ivec matters = value != 0;
+    ivec kept = (ivec){0} - 1;
+    if (how.kind == THEIR_PRODUCTS) matters = (matters & (factor != 0)) | (term != 0);
+    if (how.skips_nan) matters &= kept = is_number(value);
+    *marks |= (uint64_t)lane_bits(matters & ~fits) << i % CHUNK;
+    units x = {0};
+    cut_in_two(zero_unless(fits, term), how.constants, x.words);
     if (how.twin == RESIDUALS)
-        rest = cut_levels(fused(value, factor, -term), how.constants + TWIN_UPPER, 2,
-                          x.words + TWIN_UPPER) |
-               (uvec)zero_unless(term == 0, lesser(magnitude(value), magnitude(factor)));
-    rest |= cut_levels(term, how.constants, how.care == UPPER_ONLY ? 1 : 2, x.words);
-    doubts own = {x.words[UPPER] + how.limit, rest};
-    *found = (doubts){found->excess | own.excess, found->rest | own.rest};
-    if (how.care != LISTS_MISFITS) return x;
-    ivec misfits = doubted_lanes(how, own);
-    ivec counts = (ivec)load_first(how.slots + i, n) != how.nowhere;
-    *marks |= (uint64_t)lane_bits(misfits & counts) << i % CHUNK;
-    int cleared = how.twin == RESIDUALS ? WORDS : 2; /* a misfit still counts */
-    UNROLLED for (int k = 0; k < cleared; k++) x.words[k] &= ~(uvec)misfits;
+        cut_in_two(zero_unless(fits, fused(value, factor, -term)), how.constants + TWIN_UPPER,
+                   x.words + TWIN_UPPER);
+    if (how.twin == COUNTS) x.words[TWIN_UPPER] = (uvec)kept >> 63;
     return x;
 }
 
@@ -112,123 +89,95 @@ EFP_INLINE units cut(cutter how, size_t i, size_t n, doubts *found, uint64_t *ma
 /* Likewise for their even or odd pairs. */
 #define PAIRS_BESIDE(i, odd) ((i) / 4 * 4 + (i) % 2 + (i) / 2 % 2 * WIDTH + 2 * (odd))
 
-/* Where the units of a chunk go: side by side as in bins, or as running sums, an array for each
- * word. Each entry of those is its element plus the entry WIDTH before. So the WIDTH entries before
- * any place add up to all elements before it, and a run is a difference of two such sums. They may
- * wrap around. */
-typedef struct {
-    units sum;
-    uint64_t *words;
-    size_t pitch; /* between the arrays of running sums */
-    bool runs;    /* a constant */
-} store_of_units;
-
-EFP_INLINE void keep_units(cutter how, store_of_units *to, size_t i, units x) {
-    if (to->runs || words_of(how) == 1) {
-        UNROLLED for (int k = 0; k < words_of(how); k++) {
-            to->sum.words[k] += x.words[k];
-            store(to->words + (size_t)k * to->pitch + i, (vec)(to->runs ? to->sum : x).words[k]);
-        }
-        return;
-    }
-#define KEEP_PAIRS(odd)                                                                       \
-    do {                                                                                      \
-        vec own = SHUFFLE((vec)x.words[UPPER], (vec)x.words[LOWER], BESIDE, odd);             \
-        vec twin = SHUFFLE((vec)x.words[TWIN_UPPER], (vec)x.words[TWIN_LOWER], BESIDE, odd);  \
-        size_t at = 2 * i + (size_t)(odd) * WIDTH;                                            \
-        if (!how.twin) store(to->words + at, own);                                            \
-        if (how.twin) store(to->words + 2 * at, SHUFFLE(own, twin, PAIRS_BESIDE, 0));         \
-        if (how.twin) store(to->words + 2 * at + WIDTH, SHUFFLE(own, twin, PAIRS_BESIDE, 1)); \
-    } while (0)
-    KEEP_PAIRS(0);
-    KEEP_PAIRS(1);
-#undef KEEP_PAIRS
-}
-
-EFP_INLINE void cut_chunk(cutter how, size_t first, store_of_units *to, doubts *found,
-                          efp_scatter *request) {
-    size_t base = to->runs ? first : 0;
-    size_t size = how.single ? sizeof(float) : sizeof(double);
-    size_t n = LEAST(how.n - first, CHUNK);
-    size_t i = 0;
-    uint64_t marks = 0;
-    if (request->ahead)
-        prefetch_chunk(beyond(how.values + first * size, request->ahead), (ptrdiff_t)size);
-    if (how.is_product && how.factors != how.values)
-        prefetch_chunk(beyond(how.factors + first * size, LOOK_AHEAD), (ptrdiff_t)size);
-#pragma GCC unroll 1
-    for (; i + (size_t)2 * WIDTH <= n; i += (size_t)2 * WIDTH) {
-        keep_units(how, to, base + i, cut(how, first + i, WIDTH, found, &marks));
-        keep_units(how, to, base + i + WIDTH, cut(how, first + i + WIDTH, WIDTH, found, &marks));
-    }
-    for (; i < n; i += WIDTH)
-        keep_units(how, to, base + i, cut(how, first + i, LEAST(n - i, WIDTH), found, &marks));
-    size_t length = request->misfit_count;
-    for (; marks; marks &= marks - 1)
-        request->misfits[length++] = (uint32_t)(first + (size_t)__builtin_ctzll(marks));
-    request->misfit_count = length;
-}
-
-/* The shuffles leave element i elsewhere in its vector's place. */
-EFP_INLINE void add_to_bin(cutter how, efp_bin *bin, const uint64_t *terms, size_t i) {
-    size_t lane = i % WIDTH;
-    size_t at = i - lane + lane % 2 * WIDTH / 2;
-    if (how.twin) {
-        *(bin_twins *)bin += ((const bin_twins *)terms)[at + lane / 2 % 2 * WIDTH / 4 + lane / 4];
-    } else if (how.care == UPPER_ONLY) {
-        *(uint64_t *)&bin->upper += terms[i];
-    } else {
-        *(bin_pair *)bin += ((const bin_pair *)terms)[at + lane / 2];
-    }
-}
-
-EFP_INLINE void add_chunk(cutter how, efp_bin *bins, size_t copy_pitch, const int64_t *slots,
-                          const uint64_t *terms, bool prefetches) {
-    size_t width = how.twin ? 2 : 1;
-    for (size_t first = 0; first < CHUNK; first += 8, slots += 8) {
-        UNROLLED for (size_t i = 0; i < 8; i++) {
-            efp_bin *copy = bins + i % BIN_COPIES * copy_pitch;
-            if (prefetches) __builtin_prefetch(copy + (size_t)slots[i + CHUNK] * width, 1);
-            add_to_bin(how, copy + (size_t)slots[i] * width,
-                       terms + first * (size_t)(how.twin ? WORDS : words_of(how)), i);
-        }
-    }
-}
-
-EFP_INLINE bool must_stop(cutter how, doubts found, efp_scatter *request, size_t listed) {
-    if (how.care != LISTS_MISFITS) return any(doubted_lanes(how, found));
-    if (request->misfit_count <= request->tolerated) return false;
-    request->misfit_count = listed;
-    return true;
-}
-
-/* The loops return false where they meet a misfit without care, or too many, with `done` as far as
- * they came. */
-EFP_INLINE bool scatter_each(cutter how, efp_scatter *request) {
-    _Alignas(CACHE_LINE) uint64_t terms[WORDS * CHUNK];
-    store_of_units to = {.words = terms};
-    efp_bin *restrict bins = request->bins;
-    size_t width = how.twin ? 2 : 1;
-    for (size_t i = 0; request->is_sparse && i < LEAST(how.n, CHUNK); i++)
-        __builtin_prefetch(bins + (size_t)how.slots[i] * width, 1);
-    for (size_t first = request->done; first < how.n; first += CHUNK) {
-        const int64_t *restrict slots = how.slots + first;
-        size_t count = LEAST(how.n - first, CHUNK);
-        size_t listed = request->misfit_count;
-        doubts found = {{0}, {0}};
-        request->done = first;
-        cut_chunk(how, first, &to, &found, request);
-        if (must_stop(how, found, request, listed)) return false;
-        if (count < CHUNK) {
-            for (size_t i = 0; i < count; i++)
-                add_to_bin(how, bins + (size_t)slots[i] * width, terms, i);
-        } else if (request->is_sparse && first + (size_t)2 * CHUNK <= how.n) {
-            add_chunk(how, bins, 0, slots, terms, true);
+/* Adds the even or the odd lanes, whose words are in pairs. */
+EFP_INLINE void add_lanes(cutter how, efp_bin *const *copies, const int64_t *slots, size_t odd,
+                          vec own, vec twin) {
+    enum { TWINS = GREATEST(WIDTH / 4, 1) }; /* in a vector */
+    union {
+        vec whole[2];
+        bin_pair pairs[WIDTH];
+        bin_twins twins[WIDTH / 2];
+    } all = {{how.twin ? SHUFFLE(own, twin, PAIRS_BESIDE, 0) : own,
+              SHUFFLE(own, twin, PAIRS_BESIDE, 1)}};
+    UNROLLED for (size_t k = 0; k < WIDTH / 2; k++) {
+        size_t lane = odd + 2 * (how.twin ? k / TWINS + k % TWINS * 2 : k);
+        if (how.twin) {
+            ((bin_twins *)copies[lane % BIN_COPIES])[slots[lane]] += all.twins[k];
         } else {
-            add_chunk(how, bins, request->copy_pitch, slots, terms, false);
+            ((bin_pair *)copies[lane % BIN_COPIES])[slots[lane]] += all.pairs[k];
         }
     }
-    return true;
+}
+
+EFP_INLINE void add_units(cutter how, efp_bin *const *copies, const int64_t *slots, units x) {
+#define PAIRS(first, odd) SHUFFLE((vec)x.words[first], (vec)x.words[(first) + 1], BESIDE, odd)
+    add_lanes(how, copies, slots, 0, PAIRS(UPPER, 0), PAIRS(TWIN_UPPER, 0));
+    add_lanes(how, copies, slots, 1, PAIRS(UPPER, 1), PAIRS(TWIN_UPPER, 1));
+#undef PAIRS
+}
+
+EFP_INLINE void prefetch_summands(cutter how, size_t first, ptrdiff_t ahead) {
+    size_t size = how.single ? sizeof(float) : sizeof(double);
+    if (ahead) prefetch_chunk(beyond(how.values + first * size, ahead), (ptrdiff_t)size);
+    if (how.kind == THEIR_PRODUCTS)
+        prefetch_chunk(beyond((const char *)(how.factors + first), LOOK_AHEAD), sizeof(double));
+}
+
+/* Returns whether the list is still short enough. */
+EFP_INLINE bool list_misfits(efp_scatter *request, size_t first, uint64_t marks) {
+    const efp_places places = *request->places;
+    size_t length = request->misfit_count;
+    for (; marks; marks &= marks - 1) {
+        size_t place = first + (size_t)__builtin_ctzll(marks);
+        request->misfits[length] = (uint32_t)place;
+        length += places.slots[place] != places.nowhere;
+    }
+    request->misfit_count = length;
+    return length <= request->tolerated;
+}
+
+/* Each vector waits for the next to be cut, so that its additions do not wait for it. */
+EFP_INLINE bool scatter_each(cutter how, efp_scatter *request) {
+    size_t width = how.twin ? 2 : 1;
+    efp_bin *copies[BIN_COPIES];
+    UNROLLED for (size_t k = 0; k < BIN_COPIES; k++) copies[k] =
+        request->bins + k * request->copy_pitch;
+    size_t prefetched = request->is_sparse && how.n > CHUNK ? how.n - CHUNK : 0;
+    for (size_t i = 0; request->is_sparse && i < LEAST(how.n, CHUNK); i++)
+        __builtin_prefetch(copies[0] + (size_t)how.slots[i] * width, 1);
+    int64_t spare_slots[WIDTH];
+    const vec nowhere = (vec)((ivec){0} + request->places->nowhere);
+    store(spare_slots, nowhere);
+    const int64_t *slots = spare_slots;
+    units waiting = {0};
+    bool goes_on = true;
+    for (size_t i = request->done; i < how.n && goes_on;) {
+        size_t first = i;
+        size_t end = LEAST(first + CHUNK, how.n);
+        uint64_t marks = 0;
+        prefetch_summands(how, first, request->ahead);
+        for (; i + WIDTH <= end; i += WIDTH) {
+            if (__builtin_expect(i + WIDTH <= prefetched, 0)) {
+                UNROLLED for (size_t k = 0; k < WIDTH; k++)
+                    __builtin_prefetch(copies[0] + (size_t)how.slots[i + CHUNK + k] * width, 1);
+            }
+            units next = cut(how, i, WIDTH, &marks);
+            add_units(how, copies, slots, waiting);
+            waiting = next;
+            slots = how.slots + i;
+        }
+        if (i < end) {
+            add_units(how, copies, slots, waiting);
+            waiting = cut(how, i, end - i, &marks);
+            store(spare_slots,
+                  pick(lanes_below(end - i), load_first(how.slots + i, end - i), nowhere));
+            slots = spare_slots;
+        }
+        request->done = i = end;
+        goes_on = !marks || list_misfits(request, first, marks);
+    }
+    add_units(how, copies, slots, waiting);
+    return goes_on;
 }
 
 /* The sums of the lanes of each. */
@@ -242,88 +191,87 @@ EFP_INLINE bin_pair pair_of_sums(vec upper, vec lower) {
     return sum;
 }
 
-/* No branch depends on the length of a run. */
+/* Each word has an array of running sums, in which an entry is its element plus the entry WIDTH
+ * before. So the WIDTH entries before any place add up to all elements before it, and a run is a
+ * difference of two such sums. They may wrap around. No branch depends on the length of a run. */
 EFP_INLINE bool scatter_runs(cutter how, efp_scatter *request) {
     typedef int32_t quarters __attribute__((vector_size(sizeof(bin_pair))));
-    store_of_units to = {.words = (uint64_t *)request->scratch + LANE_PADDING,
-                         .pitch = padded(how.n) + LANE_PADDING,
-                         .runs = true};
-    doubts found = {{0}, {0}};
-    for (int k = 0; k < words_of(how); k++)
-        store(to.words + (size_t)k * to.pitch - WIDTH, splat(0));
+    size_t words = how.twin == RESIDUALS ? 4 : how.twin == COUNTS ? 3 : 2;
+    size_t width = how.twin ? 2 : 1;
+    size_t pitch = padded(how.n) + LANE_PADDING;
+    int64_t *sums = request->scratch + LANE_PADDING;
+    units sum = {0};
+    for (size_t k = 0; k < words; k++) store(sums + k * pitch - WIDTH, splat(0));
     for (size_t first = 0; first < how.n; first += CHUNK) {
-        cut_chunk(how, first, &to, &found, request);
-        if (must_stop(how, found, request, 0)) return false;
+        uint64_t marks = 0;
+        prefetch_summands(how, first, request->ahead);
+        for (size_t i = first; i < LEAST(first + CHUNK, how.n); i += WIDTH) {
+            units x = __builtin_expect(how.n - i >= WIDTH, 1) ? cut(how, i, WIDTH, &marks)
+                                                              : cut(how, i, how.n - i, &marks);
+            UNROLLED for (size_t k = 0; k < words; k++)
+                store(sums + k * pitch + i, (vec)(sum.words[k] += x.words[k]));
+        }
+        if (marks && !list_misfits(request, first, marks)) {
+            request->misfit_count = 0;
+            return false;
+        }
     }
     const efp_places places = *request->places;
-    int width = how.twin ? 2 : 1;
-    bin_pair *restrict bins = (bin_pair *)request->bins + places.base * width;
+    bin_pair *restrict bins = (bin_pair *)request->bins + (size_t)places.base * width;
     bin_pair *restrict run_sums = (bin_pair *)request->run_sums;
     bin_pair before[2] = {{0}};
     for (const efp_run *run = places.runs; run < places.runs + places.run_count; run++) {
-        UNROLLED for (int k = 0; k < width; k++) {
-            const uint64_t *end = to.words + (size_t)k * 2 * to.pitch + run->end - WIDTH;
-            bin_pair sum = pair_of_sums(load(end), 2 * k + 1 < words_of(how) ? load(end + to.pitch)
-                                                                             : splat(0));
-            bin_pair own = (bin_pair)((quarters)(sum - before[k]) & run->counts);
-            bins[run->slot * width + k] += own;
+        UNROLLED for (size_t k = 0; k < width; k++) {
+            const int64_t *end = sums + 2 * k * pitch + run->end - WIDTH;
+            bin_pair so_far =
+                pair_of_sums(load(end), 2 * k + 1 < words ? load(end + pitch) : splat(0));
+            bin_pair own = (bin_pair)((quarters)(so_far - before[k]) & run->counts);
+            bins[(size_t)run->slot * width + k] += own;
             if (!how.twin) *run_sums++ = own;
-            before[k] = sum;
+            before[k] = so_far;
         }
     }
     return true;
 }
 
-EFP_INLINE bool scatter_with(efp_scatter *request, bool single, bool is_product, efp_twin twin,
-                             efp_care care) {
+/* A summand of p bits that is at least 2**(p - 1) units is a whole number of them. If it is a
+ * rounded product, the exact one has at most 106 bits, so the residual fits its own grid too. */
+EFP_INLINE bool scatter_as(efp_scatter *request, bool single, summands kind, efp_twin twin) {
     efp_grid_scale scale = request->scale;
-    cutter how = {.values = request->values,
-                  .factors = (const char *)request->factors,
+    int unit = scale.top - 2 * scale.bits;
+    cutter how = {.least =
+                      splat(unit > LEAST_EXPONENT ? ldexp(1, unit + request->precision - 1) : 0),
+                  .limit = splat(ldexp(1, scale.top)),
+                  .values = request->values,
+                  .factors = request->factors,
                   .slots = request->places->slots,
                   .n = request->places->n,
-                  .nowhere = request->places->nowhere,
-                  .limit = UINT64_C(1) << scale.bits,
                   .skips_nan = request->skips_nan,
                   .single = single,
-                  .is_product = is_product,
-                  .twin = twin,
-                  .care = care};
+                  .kind = kind,
+                  .twin = twin};
     UNROLLED for (int k = 0; k < WORDS; k++) how.constants[k] =
         fold_below(scale.top - k / 2 * DBL_MANT_DIG - k % 2 * scale.bits, scale.bits).constant;
     return request->places->run_count ? scatter_runs(how, request) : scatter_each(how, request);
 }
 
-EFP_INLINE bool scatter_as(efp_scatter *request, bool single, bool is_product, efp_twin twin) {
-    if (request->care == UPPER_ONLY) {
-        if (!is_product && !twin && scatter_with(request, single, false, NO_TWIN, UPPER_ONLY))
-            return true;
-        request->care++;
-    }
-    if (request->care == BOTH_LEVELS) {
-        if (scatter_with(request, single, is_product, twin, BOTH_LEVELS)) return true;
-        request->care++;
-    }
-    return scatter_with(request, single, is_product, twin, LISTS_MISFITS);
-}
-
-#define SCATTER(name, single, is_product, twin)                        \
-    __attribute__((noinline)) static bool name(efp_scatter *request) { \
-        return scatter_as(request, single, is_product, twin);          \
-    }
-SCATTER(scatter_floats, true, false, NO_TWIN)
-SCATTER(scatter_doubles, false, false, NO_TWIN)
-SCATTER(scatter_counted_floats, true, false, COUNTS)
-SCATTER(scatter_counted_doubles, false, false, COUNTS)
-SCATTER(scatter_short_products, false, true, NO_TWIN)
-SCATTER(scatter_products, false, true, RESIDUALS)
-#undef SCATTER
-
 static bool scatter(efp_scatter *request) {
-    if (request->factors)
-        return (request->twin ? scatter_products : scatter_short_products)(request);
-    if (request->twin)
-        return (request->single ? scatter_counted_floats : scatter_counted_doubles)(request);
-    return (request->single ? scatter_floats : scatter_doubles)(request);
+    summands kind = request->factors   ? THEIR_PRODUCTS
+                    : request->squares ? THEIR_SQUARES
+                                       : VALUES_ALONE;
+#define CASE(its_single, its_kind, its_twin)                                                  \
+    if (request->single == (its_single) && kind == (its_kind) && request->twin == (its_twin)) \
+    return scatter_as(request, its_single, its_kind, its_twin)
+    CASE(true, VALUES_ALONE, NO_TWIN);
+    CASE(false, VALUES_ALONE, NO_TWIN);
+    CASE(true, VALUES_ALONE, COUNTS);
+    CASE(false, VALUES_ALONE, COUNTS);
+    CASE(true, THEIR_SQUARES, NO_TWIN);
+    CASE(false, THEIR_SQUARES, NO_TWIN);
+    CASE(false, THEIR_SQUARES, RESIDUALS);
+    CASE(false, THEIR_PRODUCTS, NO_TWIN);
+#undef CASE
+    return scatter_as(request, false, THEIR_PRODUCTS, RESIDUALS);
 }
 
 EFP_INLINE void tally_each(const uint8_t *keep, efp_places to, int64_t *restrict counts,

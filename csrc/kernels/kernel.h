@@ -159,18 +159,21 @@ EFP_INLINE int64_t efp_slot_at(const efp_places *places, size_t i) {
     return slot + (places->base & -(int64_t)(slot != places->nowhere));
 }
 
-/* The first two are faster, and give way to the next at the first value that they cannot take. */
-typedef enum { UPPER_ONLY, BOTH_LEVELS, LISTS_MISFITS } efp_care;
+typedef struct {
+    double least, largest;
+    size_t count;
+} efp_magnitudes;
 
-/* A request to add each value that fits a grid to its bin, and to list the places of the rest. */
+/* A request to add each summand that fits a grid to its bin, and to list the places of the rest.
+ * Summands are the values, which alone can be counted, or their squares, or their products. */
 typedef struct {
     const char *values;    /* dense doubles, or floats if `single` */
-    const double *factors; /* of values that are doubles, and not counted; or NULL */
+    const double *factors; /* of values that are doubles; or NULL */
     ptrdiff_t ahead;
-    bool single, skips_nan;
+    bool single, squares, skips_nan;
     bool is_sparse; /* the bins are too many for the cache */
     efp_twin twin;
-    efp_care care; /* becomes what was needed */
+    int precision; /* the most bits of a summand, once rounded to a double */
     const efp_places *places;
     efp_grid_scale scale;
     efp_bin *bins;
@@ -270,10 +273,8 @@ typedef struct {
     /* Goes on from `done`. Returns false if it stops, since it would list more than is tolerated.
      */
     bool (*scatter)(efp_scatter *request);
-    /* The largest magnitude below `ceiling` that a scatter would add, or zero. It also counts those
-     * between `floor` and `ceiling`. */
-    double (*largest_below)(const efp_scatter *request, double ceiling, double floor,
-                            size_t *count);
+    /* Of the summands whose magnitudes lie strictly between `floor` and `ceiling`. */
+    efp_magnitudes (*measure)(const efp_scatter *request, double floor, double ceiling);
     /* Counts the kept elements of each slot. `keep` may be NULL. */
     void (*tally)(const uint8_t *keep, const efp_places *places, int64_t *counts, size_t copy_pitch,
                   efp_bin *run_sums, int64_t *scratch);

@@ -45,7 +45,7 @@
      .classify = classify,             \
      .place = place_ids,               \
      .find_runs = find_runs,           \
-     .largest_below = largest_below,   \
+     .measure = measure_summands,      \
      .tally = tally,                   \
      .read_bins = read_bins,           \
      .read_counts = read_counts,       \
