@@ -225,3 +225,34 @@ def test_errors_name_the_cause(data):
     ]:
         with pytest.raises(error, match=text):
             call()
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        np.array([-128, 127, 5, 5] * 10, "i1"),
+        np.array([2**63 - 1, 2**63 - 4] * 20),
+        np.array([-(2**63), 2**63 - 1] * 20),
+        np.arange(40, dtype=">i4").reshape(8, 5) % 7 * 3 - 4,
+    ],
+)
+def test_integer_labels_are_grouped_as_xarray_does(labels):
+    dims = ("y", "x")[: labels.ndim]
+    data = xr.DataArray(np.arange(40.0).reshape(labels.shape), {"level": 3}, dims)
+    native = labels.astype(labels.dtype.newbyteorder("="))
+    own, wanted = (xr.DataArray(x, dims=dims, name="k", attrs={"a": 1}) for x in (labels, native))
+    result, expected = data.efp.groupby(own).sum(), data.groupby(wanted).sum()
+    xr.testing.assert_identical(result, expected)
+    assert result.k.dtype == expected.k.dtype
+
+
+@pytest.mark.parametrize("frequency", ["36h", "5D", "W", "MS", "QE"])
+@pytest.mark.parametrize("options", [{}, {"closed": "right", "label": "right"}])
+def test_periods_with_gaps_are_those_of_xarray(frequency, options):
+    days = np.array([0, 0, 1, 4, 5, 30, 31, 59, 250, 251])
+    time = xr.Variable("time", np.datetime64("2000-01-31", "s") + days * 86400, {"axis": "T"})
+    data = xr.DataArray(np.arange(20.0).reshape(10, 2), {"time": time, "x": [3, 4]})
+    result = data.efp.resample(time=frequency, **options).sum()
+    expected = data.resample(time=frequency, **options).sum()
+    xr.testing.assert_identical(result, expected)
+    assert result.indexes["time"].freq == expected.indexes["time"].freq

@@ -70,8 +70,12 @@ def _holds_objects(value: Any) -> bool:
     return hasattr(value, "__len__") and hasattr(value, "__getitem__")
 
 
-def check_aligned(*objects: object) -> None:
+def check_aligned(*objects: Any) -> None:
     """Raise unless xarray's objects have the same lengths and labels on shared dimensions."""
+    if len(objects) == 2 and not getattr(objects[1], "xindexes", None):  # align is slow
+        sizes = objects[0].sizes
+        if all(sizes.get(dim, size) == size for dim, size in objects[1].sizes.items()):
+            return
     xr = sys.modules["xarray"]
     arrays = (xr.DataArray(x) if isinstance(x, xr.Variable) else x for x in objects)
     xr.align(*arrays, join="exact", copy=False)

@@ -20,6 +20,8 @@ Variables: TypeAlias = dict[Hashable, xr.Variable]
 def without_dims(labels: xr.Dataset, dims: Iterable[Hashable]) -> xr.Dataset:
     """As in xarray's reductions, an index goes as soon as one of its coordinates does."""
     gone = {name for name, x in labels.variables.items() if not set(dims).isdisjoint(x.dims)}
+    if not gone:
+        return labels
     for _, coords in labels.xindexes.group_by_index():
         if not gone.isdisjoint(coords) and not gone.issuperset(coords):
             labels = labels.drop_indexes(list(coords))
@@ -129,7 +131,10 @@ class Call:
         labels = self.data.coords.to_dataset()
         for x in self.added:
             points = [d for d in x.dims if d in labels.coords and d not in labels.dims]
-            labels = labels.drop_vars(points)  # which would mislabel the operand's own dimension
+            if points:  # which would mislabel the operand's own dimension
+                labels = labels.drop_vars(points)
+            if not x.coords:
+                continue
             taken = {*labels.coords, *getattr(self.data, "data_vars", ())}
             own = x.coords.to_dataset().drop_vars(taken, errors="ignore")
             labels = labels.assign_coords(own.coords) if own.coords else labels

@@ -8,8 +8,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 import xarray as xr
-from xarray.groupers import BinGrouper, Grouper, Resampler, UniqueGrouper
+from xarray.groupers import BinGrouper, Grouper, Resampler, TimeResampler, UniqueGrouper
 
+from .._operands.ids import renumbered
+from .._operands.indexes import in_native_order
 from .._ranks import ALONE, AnyRanks
 from .._typing import Array
 from .call import Data
@@ -71,15 +73,20 @@ def _joined(parts: list[pd.Index]) -> pd.Index:
 
 
 def _bins_across(labels: xr.DataArray, grouper: BinGrouper, ranks: AnyRanks) -> GroupAxis:
-    """All ranks get the same bins from the extremes of each, and one value that is in a bin."""
+    """A number of bins follows from each rank's extremes. Given bins need one label inside."""
     flat = _flat_index(labels)
-    telling = known = flat.dropna()
-    if len(known):
+    own, places, telling = flat, np.arange(len(flat)), flat.dropna()
+    if len(telling) and np.ndim(grouper.bins) == 0:
+        telling = telling[[telling.argmin(), telling.argmax()]]
+    elif len(telling):
         options = {x: getattr(grouper, x) for x in ("right", "include_lowest", "duplicates")}
-        is_binned = pd.notna(pd.cut(known, grouper.bins, labels=False, **options))
-        telling = known[[known.argmin(), known.argmax(), is_binned.argmax()]]
-    samples = _joined([flat, *ranks.allgather(f"the bins of {labels.name!r}", telling)])
-    return _through_samples(labels, grouper, samples, np.arange(len(flat)))
+        places, met = pd.factorize(pd.cut(flat, grouper.bins, labels=False, **options))
+        members = np.zeros(len(met) + 1, np.intp)  # one label stands for each bin
+        members[places] = np.arange(len(flat))
+        own = flat[members[:-1]]
+        telling = (own if len(own) else telling)[:1]
+    samples = _joined([own, *ranks.allgather(f"the bins of {labels.name!r}", telling)])
+    return _through_samples(labels, grouper, samples, places)
 
 
 def _labels_across(labels: xr.DataArray, grouper: Grouper, ranks: AnyRanks) -> GroupAxis:
@@ -100,12 +107,55 @@ def _labels_of(data: Data, key: object, ranks: AnyRanks) -> xr.DataArray:
     labels = key if isinstance(key, xr.DataArray) else xr.DataArray(key)
     if labels.name in data.xindexes and labels.variable.equals(data[labels.name].variable):
         return data[labels.name]  # with its index, which matching would drop
-    return matched([data], labels, "group").rename(labels.name or "group")
+    found = matched([data], labels, "group")
+    return found if labels.name else found.rename("group")
+
+
+def _axis_of(
+    labels: xr.DataArray, groups: Array | pd.Index, ids: Array, is_occupied: Array | None
+) -> GroupAxis:
+    coords = xr.Coordinates({labels.name: xr.Variable([labels.name], groups, labels.attrs)})
+    ids_by_dim = xr.Variable(labels.dims, ids)
+    return GroupAxis(labels.name, len(groups), ids_by_dim, coords.to_dataset(), is_occupied)
+
+
+def _of_close_integers(labels: xr.DataArray) -> GroupAxis | None:
+    """Such labels, as months are, need no hashing."""
+    values = labels.data
+    if (
+        type(values) is not np.ndarray
+        or values.dtype.kind != "i"
+        or not (values.ndim and values.size)
+    ):
+        return None
+    least = int(values.min())
+    if (span := int(values.max()) - least) > 8 * values.size:
+        return None
+    met, ids = renumbered(np.subtract(values, least, dtype=np.intp), span)
+    return _axis_of(labels, (met + least).astype(values.dtype), ids, None)
+
+
+def _of_periods(labels: xr.DataArray, grouper: TimeResampler) -> GroupAxis | None:
+    """xarray asks pandas for more than the size of each period."""
+    is_usual = labels.ndim == 1 and labels.size and isinstance(grouper.freq, str)
+    if not (is_usual and isinstance(labels.dtype, np.dtype) and labels.dtype.kind == "M"):
+        return None
+    times = labels.to_index()
+    if not times.is_monotonic_increasing:
+        return None
+    options = {x: getattr(grouper, x) for x in ("freq", "closed", "label", "origin", "offset")}
+    sizes = pd.Series(np.zeros(len(times), bool), times).groupby(pd.Grouper(**options)).count()
+    counts = sizes.to_numpy()
+    return _axis_of(labels, sizes.index, np.repeat(np.arange(len(counts)), counts), counts > 0)
 
 
 def _axis_alone(labels: xr.DataArray, grouper: Grouper) -> GroupAxis:
-    # The grouper loops over its labels in Python, so it gets only the distinct ones.
+    if type(grouper) is TimeResampler and (axis := _of_periods(labels, grouper)):
+        return axis
     if type(grouper) is UniqueGrouper and labels.dims != (labels.name,) and labels.chunks is None:
+        if grouper.labels is None and (axis := _of_close_integers(labels)):
+            return axis
+        # The grouper loops over its labels in Python, so it gets only the distinct ones.
         places, samples = _flat_index(labels).factorize()
         if len(samples):
             return _through_samples(labels, grouper, samples, places)
@@ -116,9 +166,7 @@ def group_axis(data: Data, key: object, grouper: Grouper, ranks: AnyRanks) -> Gr
     """``key`` is the labels, or their name."""
     if not isinstance(grouper, Grouper):
         raise TypeError(f"the grouper of {key!r} must be one of xarray.groupers, not {grouper!r}")
-    labels = _labels_of(data, key, ranks)
-    if isinstance(labels.dtype, np.dtype) and not labels.dtype.isnative:
-        labels = labels.astype(labels.dtype.newbyteorder())
+    labels = in_native_order(_labels_of(data, key, ranks))
     if ranks is ALONE:
         axis = _axis_alone(labels, grouper)
     elif labels.chunks is not None:

@@ -34,7 +34,6 @@ class _GroupedCall(Call):
         ids: xr.Variable,
     ) -> None:
         self.axes: list[GroupAxis] = axes
-        self.ids: xr.Variable = ids
         self.group_sizes = {axis.name: axis.size for axis in axes}
         self.groups = math.prod(self.group_sizes.values())
         if isinstance(data, xr.Dataset):  # labels that are a variable become the coordinate
@@ -43,6 +42,11 @@ class _GroupedCall(Call):
         for name in self.group_sizes:
             if name not in self.reduced and any(name in x.dims for x in (data, *self.added)):
                 raise ValueError(f"the groups' name {name!r} is that of a kept dimension")
+
+    @property
+    def ids(self) -> xr.Variable:
+        assert self.partner is not None
+        return self.partner.variable
 
     def partner_for(self, variable: xr.Variable) -> xr.DataArray | None:
         return None if set(self.ids.dims).isdisjoint(variable.dims) else self.partner
@@ -60,10 +64,15 @@ class _GroupedCall(Call):
             if name in labels.xindexes
             for x in labels.xindexes.get_all_coords(name)
         ]
-        labels = labels.drop_vars({*replaced, *levels})
-        for axis in self.axes:
-            labels = labels.assign_coords(axis.coords.coords)
-        return labels
+        parts = [labels.drop_vars({*replaced, *levels}) if replaced else labels]
+        parts += [axis.coords for axis in self.axes]
+        parts = [part for part in parts if part.variables] or parts[:1]
+        if len(parts) == 1:
+            return parts[0]
+        # Their names differ, and assign_coords would spend most of a small call aligning them.
+        variables = {name: x for part in parts for name, x in part.variables.items()}
+        indexes = {name: x for part in parts for name, x in part.xindexes.items()}
+        return xr.Coordinates(variables, indexes).to_dataset()
 
     @functools.cached_property
     def _is_occupied(self) -> xr.Variable | None:

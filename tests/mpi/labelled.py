@@ -58,6 +58,7 @@ def check_groups_are_matched_by_label(comm):
         lambda of: of.groupby(time=xr.groupers.SeasonGrouper(["DJFM", "MAMJ"])),
         lambda of: of.groupby_bins("size", 4),
         lambda of: of.groupby_bins("size", [-9, -1, 100, 120]),
+        lambda of: of.groupby_bins("size", [1, 9, 400, 4000], right=False, labels=list("cab")),
         lambda of: of.resample(time="23D"),
     ):
         for name, weights in [("sum", None), ("std", days)]:

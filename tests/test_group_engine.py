@@ -1,0 +1,143 @@
+"""The grids, tiles and short cuts of sums by group, on data that sits at their limits."""
+
+import contextlib
+import math
+import threading
+
+import numpy as np
+import oracle
+import pytest
+from differential.arguments import Subclass
+from generate import relaid
+from oracle import assert_same_bits
+
+import efp
+
+
+def assert_groups(name, a, ids, weights=None):
+    result = getattr(efp, name)(a, dtype=np.float64, by=ids, weights=weights)
+    for group, found in enumerate(result):
+        own = ids == group
+        chosen = None if weights is None else weights[own]
+        assert_same_bits(found, oracle.reduction(name, a[own], weights=chosen))
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+@pytest.mark.parametrize("order", [np.asarray, np.sort])
+def test_the_last_bit_counts_at_every_distance_from_the_top(dtype, order, kernel):
+    """All but that bit cancels, so no rounding can hide its loss."""
+    rng = np.random.default_rng(0)
+    odd = np.nextafter(np.ones(1, dtype), 2) * np.exp2(-np.arange(100), dtype=dtype)
+    large = np.repeat([1, -1], 60).astype(dtype)
+    a = np.concatenate([large, odd, -np.exp2(-np.arange(100), dtype=dtype)])
+    ids = np.concatenate([np.zeros(120, int), np.arange(200) % 100])
+    a, ids = np.repeat(a, 3), np.repeat(ids, 3)
+    places = rng.permutation(a.size) if order is np.asarray else np.argsort(ids)
+    a, ids = a[places], ids[places]
+    assert_groups("sum", a, ids)
+    assert_groups("sum", a, ids, np.full(a.size, np.nextafter(np.ones((), dtype), 0)))
+    assert_groups("sum", a, ids, abs(a))
+    assert_groups("var", abs(a), ids)
+
+
+@pytest.mark.parametrize(
+    "scale", [2.0**-1074, 2.0**-1000, 2.0**-540, 2.0**-410, 2.0**478, 2.0**958]
+)
+def test_grids_at_the_ends_of_the_range(scale, kernel):
+    rng = np.random.default_rng(0)
+    a, ids = rng.standard_normal(150) * 8 * scale, rng.integers(3, size=150)
+    a[::7] = 0
+    assert_groups("sum", a, ids)
+    assert_groups("std", a, ids)
+    assert_groups("mean", a, ids, abs(a[::-1]))
+
+
+@pytest.mark.parametrize("decades", [16, -16])
+@pytest.mark.parametrize("run", [1, 50])
+def test_a_grid_moves_in_the_middle_of_a_panel(decades, run, kernel):
+    rng = np.random.default_rng(0)
+    a = rng.standard_normal(5000) * np.geomspace(1, 10.0**decades, 5000)
+    a = rng.permuted(np.stack([a, -a]), axis=0).T.ravel()  # pairs that cancel
+    a[::997] = np.nan
+    ids = np.repeat(rng.integers(-1, 2, 5000 // run), 2 * run)
+    assert_groups("nanmean", a, ids)
+    assert_groups("nanvar", a[:4000], ids[:4000])
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_shared_ids_in_any_layout_give_a_reduction_for_each_group(seed):
+    rng = np.random.default_rng(seed)
+    shape = rng.permutation([rng.choice(n) for n in ([2, 3, 9], [5, 20, 70], [40, 300])])
+    axes = tuple(sorted(rng.choice(3, rng.choice([1, 1, 2]), replace=False).tolist()))
+    lengths = [n if i in axes else 1 for i, n in enumerate(shape)]
+    ids = rng.integers(-1, 4, math.prod(lengths))
+    ids = [ids, np.sort(ids), np.arange(ids.size) % 4][seed % 3].reshape(lengths)
+    a = relaid(rng, (100 * rng.standard_normal(shape)).astype(rng.choice(["f4", "f8", "i2"])))
+    where = rng.random([rng.choice([1, n]) for n in shape]) < rng.choice([0.8, 1])
+    weights = rng.random([rng.choice([1, n]) for n in shape]) if seed % 2 else None
+    function = rng.choice([efp.sum, efp.mean, efp.std])
+    options = {"weights": weights, "keepdims": True}
+    each = [function(a, axes, where=where & (ids == i), **options) for i in range(4)]
+    result = function(a, axes, where=where, by=ids, groups=4, **options)
+    assert_same_bits(result, np.concatenate(each, axes[0]))
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8", ">f4", "i2", "i8"])
+@pytest.mark.parametrize("seed", range(6))
+def test_the_short_cut_has_numpy_s_edges_and_bins(dtype, seed, kernel):
+    rng = np.random.default_rng(seed)
+    bins = int(rng.choice([1, 7, 30, 1000]))
+    ends = [None, (-3, 300), (-0.7, 123.4)][seed % 3]
+    x = (rng.standard_normal(200) * 90).astype(dtype)
+    edges = np.histogram_bin_edges(x, bins, ends)
+    near = np.concatenate([edges, np.nextafter(edges, np.inf), np.nextafter(edges, -np.inf)])
+    x = np.concatenate([x, near.clip(x.min(), x.max())]).astype(dtype)
+    table = np.stack([x, x[::-1], np.roll(x, 1)], 1).astype(dtype)
+    for own, wanted in [
+        (efp.histogram(x, bins, ends), np.histogram(x, bins, ends)),
+        (efp.histogram(x, edges**3.0), np.histogram(x, edges**3.0)),
+        (
+            efp.histogram2d(x, x[::-1], (bins, 3), [ends] * 2),
+            np.histogram2d(x, x[::-1], (bins, 3), [ends] * 2),
+        ),
+        (efp.histogramdd(table, 5, [ends] * 3)[:1], np.histogramdd(table, 5, [ends] * 3)[:1]),
+    ]:
+        for found, expected in zip(own, wanted, strict=True):
+            assert_same_bits(found, expected)
+
+
+def test_integers_meet_float_edges_as_float64():
+    x, edges = (
+        np.array([2**53 + 3, 2**53 + 1, 2**62 - 1]),
+        np.array([0, 2.0**53 + 4, 2.0**62, 1e19]),
+    )
+    for given in (x, x.view(Subclass)):
+        assert (
+            efp.histogram(given, edges)[0].tolist()
+            == np.histogram(x, edges)[0].tolist()
+            == [1, 1, 1]
+        )
+
+
+@pytest.mark.parametrize("shape", [(100_000,), (3000, 64)])
+@pytest.mark.parametrize("dtype", ["i8", "i4"])
+def test_ids_that_change_during_a_call_stay_within_bounds(shape, dtype):
+    """Each element lands in some group or in none, unless the call is refused."""
+    a, ids, is_done = np.ones(shape), np.zeros(shape[0], dtype), threading.Event()
+    states = [np.full_like(ids, value) for value in (np.iinfo(dtype).max // 4, 0, -1, 3, 0)]
+
+    def change():
+        while not is_done.is_set():
+            for state in states:
+                ids[:] = state
+
+    thread = threading.Thread(target=change)
+    thread.start()
+    try:
+        for _ in range(150):
+            with contextlib.suppress(ValueError):
+                sums = efp.sum(a, 0, by=ids, groups=4)
+                assert ((sums >= 0) & (sums.sum(0) <= shape[0])).all()
+    finally:
+        is_done.set()
+        thread.join()
