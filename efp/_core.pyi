@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from types import ModuleType
-from typing import Any, Final, Self, TypeAlias, TypeVar, final
+from typing import Any, Final, Protocol, Self, TypeAlias, TypeVar, final, type_check_only
 
 import numpy as np
 from _typeshed import structseq
@@ -146,24 +146,31 @@ def reduce(
     out: _Array | None,
     /,
 ) -> _Rounded: ...
-def run_plain(
+
+@type_check_only
+class _ShortCut(Protocol):
+    def __call__(
+        self,
+        operation: int,
+        a: object,
+        axis: object,
+        keepdims: object,
+        where: object,
+        weights: object,
+        comm: object,
+        window_or_by: object = ...,
+        groups: object = ...,
+        /,
+    ) -> Any:
+        """The result or None. For UNROUNDED: totals, their shape, and whether they are complex."""
+
+def bind_short_cut(
     ranks_class: type[Ranks],
     alone: object,
     describe: Callable[[int], str],
     deliver: Callable[[_Rounded], object],
-    operation: int,
-    a: object,
-    axis: object,
-    keepdims: object,
-    where: object,
-    weights: object,
-    comm: object,
-    window_or_by: object = ...,
-    groups: object = ...,
     /,
-) -> Any:
-    """The result, or for UNROUNDED totals, their shape and whether they are complex; or None."""
-
+) -> _ShortCut: ...
 def accumulate(
     operation: int,
     values: _Variables,

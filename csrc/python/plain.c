@@ -1,12 +1,11 @@
 /* The short cut: a call on plain arrays with default options skips Python's plans and checks. */
 #include "binding.h"
 
-/* The first four are efp._run's, and the rest the call's. */
+/* What efp._run binds the short cut to. */
+enum { RANKS_CLASS, ALONE, DESCRIBE, DELIVER, HOOKS };
+
+/* The arguments of a call. */
 enum {
-    RANKS_CLASS,
-    ALONE,
-    DESCRIBE,
-    DELIVER,
     OPERATION,
     DATA,
     AXIS,
@@ -83,10 +82,10 @@ static PyObject *slide_alone(int operation, PyObject *const *args, PyObject *sel
 }
 
 /* What the general route does with one output, step for step, so that ranks may take either. */
-static PyObject *exchange_and_round(PyObject *ranks, int operation, PyObject *const *args,
-                                    PyObject *selection) {
+static PyObject *exchange_and_round(PyObject *const *hooks, PyObject *ranks, int operation,
+                                    PyObject *const *args, PyObject *selection) {
     PyObject *number = PyLong_FromLong(operation);
-    PyObject *call = number ? PyObject_CallOneArg(args[DESCRIBE], number) : NULL;
+    PyObject *call = number ? PyObject_CallOneArg(hooks[DESCRIBE], number) : NULL;
     PyArray_Descr *dtype =
         call ? result_dtype(operation, dtype_of(args[DATA]), dtype_of(args[FACTORS])) : NULL;
     operation |= COUNTED;
@@ -102,7 +101,7 @@ static PyObject *exchange_and_round(PyObject *ranks, int operation, PyObject *co
                          .is_last = true};
     if (totals && ranks_exchange(ranks, &round))
         result = round_scalar(operation | (round.flag ? MASKED : 0), totals, round.dtype);
-    if (result && round.flag) Py_SETREF(result, PyObject_CallOneArg(args[DELIVER], result));
+    if (result && round.flag) Py_SETREF(result, PyObject_CallOneArg(hooks[DELIVER], result));
     Py_XDECREF(number);
     Py_XDECREF(call);
     Py_XDECREF(dtype);
@@ -110,13 +109,14 @@ static PyObject *exchange_and_round(PyObject *ranks, int operation, PyObject *co
     return result;
 }
 
-static PyObject *run_across(int operation, PyObject *const *args, PyObject *selection) {
+static PyObject *run_across(PyObject *const *hooks, int operation, PyObject *const *args,
+                            PyObject *selection) {
     PyObject *ranks = PyObject_TypeCheck(args[COMM], &RanksType)
                           ? Py_NewRef(args[COMM])
-                          : PyObject_CallOneArg(args[RANKS_CLASS], args[COMM]);
+                          : PyObject_CallOneArg(hooks[RANKS_CLASS], args[COMM]);
     if (!ranks) return NULL;
     ranks_enter(ranks);
-    PyObject *result = exchange_and_round(ranks, operation, args, selection);
+    PyObject *result = exchange_and_round(hooks, ranks, operation, args, selection);
     PyObject *type = NULL, *error = NULL, *traceback = NULL;
     PyErr_Fetch(&type, &error, &traceback);
     if (!ranks_leave(ranks, !result)) Py_CLEAR(result);
@@ -132,11 +132,12 @@ static PyObject *selection_of(PyObject *where, PyObject *grouping) {
     return Py_BuildValue(grouping ? "((OO))ON" : "((OO))O", where, Py_False, Py_None, grouping);
 }
 
-static PyObject *run_plain(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count) {
+static PyObject *run_plain(PyObject *bound, PyObject *const *args, Py_ssize_t count) {
+    PyObject *const *hooks = &PyTuple_GET_ITEM(bound, 0);
     bool slides = count == WINDOW + 1;
     if (count < WINDOW || count > ARGUMENTS) return raise_status(EFP_BAD_ARGUMENT);
     int operation = (int)PyLong_AsLong(args[OPERATION]);
-    bool is_alone = args[COMM] == Py_None || args[COMM] == args[ALONE];
+    bool is_alone = args[COMM] == Py_None || args[COMM] == hooks[ALONE];
     if (!is_plain(operation, args)) Py_RETURN_NONE;
     bool is_grouped = count == ARGUMENTS && (args[BY] != Py_None || args[GROUPS] != Py_None);
     if (!is_alone && (slides || is_grouped || args[AXIS] != Py_None || args[KEEPDIMS] != Py_False ||
@@ -151,11 +152,18 @@ static PyObject *run_plain(PyObject *Py_UNUSED(module), PyObject *const *args, P
     PyObject *selection = selection_of(args[WHERE], grouping);
     if (!selection) return NULL;
     if (args[FACTORS] != Py_None) operation |= WEIGHTED;
-    PyObject *result = (slides     ? slide_alone
-                        : is_alone ? run_alone
-                                   : run_across)(operation, args, selection);
+    PyObject *result = is_alone ? (slides ? slide_alone : run_alone)(operation, args, selection)
+                                : run_across(hooks, operation, args, selection);
     Py_DECREF(selection);
     return result;
+}
+
+/* functools.partial would add a tenth to a small call. */
+static PyObject *bind_short_cut(PyObject *Py_UNUSED(module), PyObject *hooks) {
+    static PyMethodDef method = {"run_plain", (PyCFunction)(void (*)(void))run_plain, METH_FASTCALL,
+                                 NULL};
+    return PyTuple_GET_SIZE(hooks) == HOOKS ? PyCFunction_New(&method, hooks)
+                                            : raise_status(EFP_BAD_ARGUMENT);
 }
 
 static PyObject *plain_extreme(PyObject *Py_UNUSED(module), PyObject *const *args,
@@ -167,6 +175,6 @@ static PyObject *plain_extreme(PyObject *Py_UNUSED(module), PyObject *const *arg
 
 PyMethodDef plain_functions[] = {
     {"plain_extreme", (PyCFunction)(void (*)(void))plain_extreme, METH_FASTCALL, NULL},
-    {"run_plain", (PyCFunction)(void (*)(void))run_plain, METH_FASTCALL, NULL},
+    {"bind_short_cut", bind_short_cut, METH_VARARGS, NULL},
     {0},
 };

@@ -4,7 +4,6 @@ A public function tries ``run_plain``. Failing that, it reads its inputs and bui
 ``with ranks_of(comm) as ranks:``, so that the other ranks hear of any error, and calls ``run``.
 """
 
-import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -17,7 +16,7 @@ from .._typing import Array, DType
 from . import halos, local, mpi
 
 #: The one gate for short cuts. It takes plain arrays straight to the engine, or returns None.
-run_plain = functools.partial(_core.run_plain, Ranks, ALONE, mpi.whole_call, deliver)
+run_plain = _core.bind_short_cut(Ranks, ALONE, mpi.whole_call, deliver)
 
 
 def _check_lazy(inputs: Inputs, ranks: AnyRanks, out: Array | None) -> None:
