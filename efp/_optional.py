@@ -7,8 +7,11 @@ from types import ModuleType
 
 def is_instance(value: object, module: str, *names: str) -> bool:
     """``isinstance`` for a class of a module that efp does not import."""
-    loaded = sys.modules.get(module)
-    return loaded is not None and any(isinstance(value, getattr(loaded, n, ())) for n in names)
+    if loaded := sys.modules.get(module):
+        for name in names:  # any() would take twice as long
+            if isinstance(value, getattr(loaded, name, ())):
+                return True
+    return False
 
 
 def is_lazy(value: object) -> bool:

@@ -106,13 +106,13 @@ class Inputs(NamedTuple):
     def selection(self) -> Selection:
         """The elements that count, as the engine takes them."""
         where = self.where
-        if where is None and self.by is None and not self.is_masked:
-            return None
         masks = [
             (x.mask, True)
             for x in _in_roles(self)
             if type(x) is Operand and type(x.mask) is np.ndarray
         ]
+        if where is None and self.by is None and len(masks) <= _MOST_MASKS:
+            return (tuple(masks), None) if masks else None
         while len(masks) + (type(where) is Operand) > _MOST_MASKS:
             masks.sort(key=lambda mask: mask[0].size)
             masks[:2] = [(np.asarray(masks[0][0] | masks[1][0]), True)]
