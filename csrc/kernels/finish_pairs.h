@@ -1,6 +1,8 @@
-/* The estimates for two variables. This is a part of finish.h, whose batches it works on. */
+/* The estimates for two variables. */
 #ifndef EFP_FINISH_PAIRS_H
 #define EFP_FINISH_PAIRS_H
+
+#include "finish_moments.h"
 
 /* One vector of a quantity, renormalized. */
 typedef struct {
