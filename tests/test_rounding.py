@@ -259,3 +259,58 @@ def test_long_rows_that_share_their_weights(kernel, name, stray):
         expected = oracle.reduction(name, a, 1, weights=weights, where=where)
         with tuned(kernel, size=1000):
             assert_same_bits(getattr(efp, name)(a, 1, weights=weights, where=where), expected)
+
+
+@pytest.mark.parametrize("dtype", ["f8", "f4"])
+def test_deviations_of_two_values(dtype):
+    rng, info = np.random.default_rng(8), np.finfo(dtype)
+    scales = np.resize([1, info.max / 2, info.tiny, 4 * info.smallest_subnormal], 200)
+    a = (rng.uniform(-2, 2, (2, 200)) * scales).astype(dtype)
+    a[0, ::9], a[1, ::31] = np.nan, np.inf
+    where = rng.random(a.shape) < 0.9
+    for name, ddof in itertools.product(["std", "nanstd"], [0, 1]):
+        expected = oracle.reduction(name, a, 0, dtype, where=where, ddof=ddof)
+        assert_same_bits(getattr(efp, name)(a, 0, where=where, ddof=ddof), expected)
+        assert_same_bits(getattr(efp, name)(a[::-1].T, 1, where=where[::-1].T, ddof=ddof), expected)
+
+
+@pytest.mark.parametrize("count", [3, 7, 255])
+def test_float_means_one_double_away_from_a_midpoint(count):
+    midpoints = 1 + (2 * np.arange(40) + 1) * 2.0**-24
+    a = np.zeros((count, 3, 40))
+    a[0] = np.nextafter(midpoints * count, [[-np.inf], [0], [np.inf]])
+    a[0, 1] = midpoints * count
+    totals = a[0].astype("f4"), (a[0] - a[0].astype("f4")).astype("f4")
+    a[:3] = *totals, a[0] - totals[0] - totals[1]
+    a = a.astype("f4")
+    assert_same_bits(efp.mean(a, 0), oracle.reduction("mean", a, 0, "f4"))
+
+
+@pytest.mark.parametrize("poison", [[np.nan], [np.inf], [np.inf, np.nan], [np.inf, -np.inf]])
+def test_poison_among_long_products(poison):
+    x, y = np.random.default_rng(9).uniform(1, 2, (2, 6000))
+    x[1000 : 1000 + len(poison)] = poison
+    assert_same_bits(efp.dot(x, y), oracle.reduction("sum", x, weights=y))
+    assert_same_bits(efp.norm(x), oracle.reduction("norm", x))
+
+
+@pytest.mark.parametrize("dtype", ["f8", "f4"])
+@pytest.mark.parametrize("axis", [None, 0, 1])
+def test_totals_count_each_nan_and_keep_the_rest(dtype, axis):
+    rng = np.random.default_rng(10)
+    a = rng.uniform(1, 2, (37, 70)).astype(dtype)
+    a[rng.random(a.shape) < 0.1] = np.nan
+    finite = efp.accumulate(np.nan_to_num(a), axis)
+    poison = efp.accumulate(np.where(np.isnan(a), a, 0), axis)
+    assert np.all(efp.accumulate(a, axis) == finite + poison)
+    assert np.array_equal(efp.accumulate(a, axis).poison[0], np.isnan(a).sum(axis))
+
+
+@pytest.mark.parametrize("name", ["sum", "mean", "var", "std"])
+def test_small_arrays_whose_products_underflow_or_span_many_binades(name):
+    rng = np.random.default_rng(11)
+    for scale, gap in itertools.product([1, 2.0**-520, 2.0**-545, 2.0**505], [0, 21, 43, 45]):
+        x, w = rng.uniform(1, 2, (2, 19)) * scale
+        x[::3] *= -(2.0**-gap)
+        assert_same_bits(getattr(efp, name)(x), oracle.reduction(name, x))
+        assert_same_bits(getattr(efp, name)(x, weights=w), oracle.reduction(name, x, weights=w))
