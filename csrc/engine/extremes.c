@@ -125,17 +125,17 @@ EFP_INLINE void scatter_results(const char *from, const efp_cell *cell, size_t s
     }
 }
 
-static void store_results(const job *work, const char *from, const efp_cell *cell) {
+static void store_results(const job *work, efp_extreme_block *block, const efp_cell *cell) {
     efp_extent extent = cell->extent;
-    if (cell->stride->of[OUTPUT] == 1 &&
-        (extent.rows == 1 || cell->pitch->of[OUTPUT] == (ptrdiff_t)extent.columns)) {
-        memcpy(work->target + (size_t)cell->at.of[OUTPUT] * work->size, from,
-               extent.rows * extent.columns * work->size);
-    } else if (work->kind.single) {
-        scatter_results(from, cell, sizeof(float), work->target);
-    } else {
-        scatter_results(from, cell, sizeof(double), work->target);
-    }
+    bool is_dense = cell->stride->of[OUTPUT] == 1 &&
+                    (extent.rows == 1 || cell->pitch->of[OUTPUT] == (ptrdiff_t)extent.columns);
+    block->rows = work->kind.folds ? extent.columns : extent.rows;
+    block->lanes = extent.columns;
+    work->kernel->extremes->finish(
+        block, is_dense ? work->target + (size_t)cell->at.of[OUTPUT] * work->size : block->found);
+    if (is_dense) return;
+    work->kind.single ? scatter_results(block->found, cell, sizeof(float), work->target)
+                      : scatter_results(block->found, cell, sizeof(double), work->target);
 }
 
 static efp_status reduce_output_block(void *context, void *member, size_t number) {
@@ -157,12 +157,8 @@ static efp_status reduce_output_block(void *context, void *member, size_t number
         for (size_t cell = 0; cell < work->whole.cells && !status; cell++)
             status = take_cell(&visit, member, cell);
     }
-    if (status) return status;
-    block->rows = work->kind.folds ? output_block.extent.columns : output_block.extent.rows;
-    block->lanes = output_block.extent.columns;
-    work->kernel->extremes->finish(block);
-    store_results(work, block->found, &output_block);
-    return EFP_OK;
+    if (!status) store_results(work, block, &output_block);
+    return status;
 }
 
 /* How many of `length` things of `size` fit in `room`, but at least one. */

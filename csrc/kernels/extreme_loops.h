@@ -28,8 +28,8 @@ struct efp_extreme_loops {
     void (*take)(efp_extreme_block *block, const efp_extreme_steps *values);
     /* Takes what another thread has found for the same outputs. */
     void (*merge)(efp_extreme_block *block, const efp_extreme_block *other);
-    /* Leaves the results dense in `found`, with one zero and one NaN. */
-    void (*finish)(const efp_extreme_block *block);
+    /* Writes the results densely, with one zero and one NaN. `out` may be `found`. */
+    void (*finish)(const efp_extreme_block *block, char *out);
 };
 
 #endif

@@ -86,6 +86,26 @@ EFP_INLINE contest enter_row(ordering by, contest so_far, const char *from, size
                        VECTOR_WORDS, ahead);
 }
 
+/* Takes EXTREME_CHAINS adjacent vectors down all the steps. */
+EFP_INLINE void take_columns(ordering by, efp_extreme_steps values, size_t offset, bool is_started,
+                             vec *found) {
+    contest chains[EXTREME_CHAINS];
+    UNROLLED for (size_t u = 0; u < EXTREME_CHAINS; u++) chains[u] = no_entries(by);
+    if (is_started) {
+        UNROLLED for (size_t u = 0; u < EXTREME_CHAINS; u++) chains[u] =
+            entered(by, chains[u], found[u]);
+    }
+    const char *from = values.data + offset;
+    for (size_t s = 0; s < values.steps; s++, from += values.step) {
+        UNROLLED for (size_t u = 0; u < EXTREME_CHAINS; u++) {
+            if (u * sizeof(vec) % CACHE_LINE == 0)
+                __builtin_prefetch((const void *)beyond(from + u * sizeof(vec), values.ahead));
+            chains[u] = entered(by, chains[u], entry_at(by, from + u * sizeof(vec), VECTOR_WORDS));
+        }
+    }
+    UNROLLED for (size_t u = 0; u < EXTREME_CHAINS; u++) found[u] = winner(chains[u]);
+}
+
 EFP_INLINE void take_in_order(ordering by, efp_extreme_block block, efp_extreme_steps values) {
     const size_t bytes = block.lanes * (by.single ? sizeof(float) : sizeof(double));
     const size_t whole = bytes - bytes % sizeof(vec);
@@ -113,7 +133,12 @@ EFP_INLINE void take_in_order(ordering by, efp_extreme_block block, efp_extreme_
         }
     } else {
         EACH_ROW {
-            for (size_t i = 0; i < whole; i += sizeof(vec), found++) *found = DOWN(i, VECTOR_WORDS);
+            size_t i = 0;
+            for (; i + EXTREME_CHAINS * sizeof(vec) <= whole; i += EXTREME_CHAINS * sizeof(vec)) {
+                take_columns(by, values, i, block.is_started, found);
+                found += EXTREME_CHAINS;
+            }
+            for (; i < whole; i += sizeof(vec), found++) *found = DOWN(i, VECTOR_WORDS);
             if (rest == 0) continue;
             *found = DOWN(whole, rest);
             found++;
@@ -149,21 +174,26 @@ EFP_INLINE void fold_rows(ordering by, vec *found, size_t count) {
 #undef EVEN
 #undef ODD
 
-EFP_INLINE void finish_in_order(ordering by, efp_extreme_block block) {
-    if (block.folds) {
-        fold_rows(by, (vec *)block.found, block.rows);
-        block = (efp_extreme_block){
-            .single = by.single, .rows = 1, .lanes = block.rows, .found = block.found};
-    }
-    const size_t bytes = block.lanes * (by.single ? sizeof(float) : sizeof(double));
-    const char *from = block.found;
-    for (size_t row = 0; row < block.rows; row++) {
-        for (size_t i = 0; i < bytes; i += sizeof(vec), from += sizeof(vec)) {
-            vec x = entry_at(by, from, VECTOR_WORDS);
-            x = by.single ? (vec)((fvec)x + 0) : x + 0;
-            store(block.found + row * bytes + i,
-                  pick(nan_lanes(by.single, x), (vec)in_each_lane(by.single, NAN), x));
-        }
+EFP_INLINE vec result_at(ordering by, const vec *found) {
+    vec x = (vec)((ivec)*found ^ by.flip);
+    x = by.single ? (vec)((fvec)x + 0) : x + 0;
+    return pick(nan_lanes(by.single, x), (vec)in_each_lane(by.single, NAN), x);
+}
+
+/* A row's last vector spills into the next row, which overwrites that. */
+EFP_INLINE void finish_in_order(ordering by, efp_extreme_block block, char *out) {
+    const vec *found = (vec *)block.found;
+    if (block.folds) fold_rows(by, (vec *)block.found, block.rows);
+    const size_t bytes =
+        (block.folds ? block.rows : block.lanes) * (by.single ? sizeof(float) : sizeof(double));
+    for (size_t left = block.folds ? bytes : block.rows * bytes; left > 0;
+         left -= bytes, out += bytes) {
+        size_t i = 0;
+        for (; i < bytes && i + sizeof(vec) <= left; i += sizeof(vec))
+            store(out + i, result_at(by, found++));
+        if (i >= bytes) continue;
+        vec last = result_at(by, found++);
+        memcpy(out + i, &last, bytes - i);
     }
 }
 
@@ -182,9 +212,9 @@ static void take_extremes(efp_extreme_block *block, const efp_extreme_steps *val
     block->is_started = true;
 }
 
-static void finish_extremes(const efp_extreme_block *block) {
+static void finish_extremes(const efp_extreme_block *block, char *out) {
     bool negates = block->is_minimum;
-    IN_ORDER(finish_in_order, *block);
+    IN_ORDER(finish_in_order, *block, out);
 }
 
 #undef IN_ORDER
