@@ -162,7 +162,10 @@ class _ShortCut(Protocol):
         groups: object = ...,
         /,
     ) -> Any:
-        """The result or None. For UNROUNDED: totals, their shape, and whether they are complex."""
+        """The result or None. For UNROUNDED: totals, their shape, and whether they are complex.
+
+        A REGRESSION gives the slopes and the intercepts.
+        """
 
 def bind_short_cut(
     ranks_class: type[Ranks],

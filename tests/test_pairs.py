@@ -1,5 +1,6 @@
 """Covariance, correlation and regression. The differential test has the small random calls."""
 
+import itertools
 import math
 import pickle
 from fractions import Fraction
@@ -195,35 +196,38 @@ def test_maps_at_the_usual_sizes(first):
         check_map(seed)
 
 
-def _beside_a_tie(rng, field, x, y, dtype):
-    """``y`` with a tiny first value that brings the result within a hair of a midpoint."""
+def _beside_a_tie(rng, field, x, y):
+    """Makes the last two of ``y`` tiny, so that the result is within a hair of a midpoint."""
 
-    def result(first):
-        return pair_oracle.exact(field, x.tolist(), [first, *y[1:].tolist()], [1] * len(x))
+    def result(nudge=0.0, place=-1):
+        values = y.tolist()
+        values[place] += nudge
+        return pair_oracle.exact(field, x.tolist(), values, [1] * len(x))
 
-    near = np.array(float(start := result(0.0)), dtype)
+    y[-2:] = 0
+    near = np.array(float(result()), y.dtype)
     midpoint = (Fraction(float(near)) + Fraction(float(np.nextafter(near, np.inf)))) / 2
-    rate = (result(2.0**-70) - start) * 2**70
-    hair = rng.choice([-1, 1]) * 2.0 ** -rng.integers(10, 55)
-    return np.append(float((midpoint - start) / rate) * (1 + hair), y[1:])
+    for place in (-2, -1):
+        rate = (result(2.0**-70, place) - result()) * 2**70
+        hair = rng.choice([-1, 1]) * 2.0 ** -rng.integers(1, np.finfo(y.dtype).nmant)
+        y[place] = float((midpoint - result()) / rate) * (1 + hair)
+    return y
 
 
 @pytest.mark.parametrize("dtype", ["f4", "f8"])
 @pytest.mark.parametrize("steps", [3, 12, 256])
 def test_few_steps_beside_a_tie(dtype, steps):
+    """All lanes are alike, since one that failed would have the others redone too."""
     rng = np.random.default_rng(steps)
-    for name in NAMES:
+    for name, _ in itertools.product(NAMES, range(15 + 600 // steps)):
         for part, field in enumerate(pair_oracle.fields_of(name)):
-            x = rng.standard_normal((steps, 1)) + rng.choice([0, 3, 1000])
-            lanes = 3 + rng.standard_normal((15 + 600 // steps, steps))
-            y = np.stack([_beside_a_tie(rng, field, x[:, 0], own, dtype) for own in lanes], 1)
-            expected = pair_oracle.reduction(field, x, y, 0, dtype)
+            x = rng.standard_normal(steps) + rng.choice([0, 3, 1000])
+            y = _beside_a_tie(rng, field, x, (3 + rng.standard_normal(steps)).astype(dtype))
+            expected = np.full(16, pair_oracle.reduction(field, x, y, 0, dtype))
             for kernel in KERNELS:
-                with tuned(
-                    kernel
-                ):  # lane by lane, or the others' failures would hide a wrong proof
-                    found = [getattr(efp, name)(x[:, 0], own, dtype=dtype) for own in y.T]
-                assert_same_bits(np.array([arrays_of(own)[part] for own in found]), expected)
+                with tuned(kernel):
+                    found = getattr(efp, name)(x[:, None], np.tile(y[:, None], 16), 0, dtype=dtype)
+                assert_same_bits(arrays_of(found)[part], expected)
 
 
 def check_few_steps(seed):

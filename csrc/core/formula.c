@@ -343,8 +343,8 @@ efp_status efp_exact_round(efp_exact *exact, const efp_formula *formula, efp_tar
         double special = too_few ? not_a_number : evaluate(exact, formula, signs, part, &result);
         if (masked && is_integer(formula->type)) special = 0; /* hidden by the mask */
         char *destination = target.values + index * efp_result_size(formula);
-        status = store_result(destination + (ptrdiff_t)part * efp_types[formula->type].size,
-                              formula->type, special, &result);
+        status =
+            store_result(efp_part_of(formula, destination, part), formula->type, special, &result);
     }
     return status;
 }

@@ -49,8 +49,9 @@ efp_quantity efp_count_quantity(efp_form form, bool is_weighted);
 typedef struct {
     efp_form form;
     efp_type type;
-    bool is_complex;      /* a result has two parts, as that of a REGRESSION always does */
-    double initial[2][2]; /* the real and the imaginary part, each a sum of two doubles */
+    bool is_complex;       /* a result has two parts, as that of a REGRESSION always does */
+    uintptr_t parts_apart; /* if not zero, second parts have an array of their own, so far on */
+    double initial[2][2];  /* the real and the imaginary part, each a sum of two doubles */
     double ddof;
     bool ddof_of_count;     /* with n the count, a COVARIANCE is Cxy / W**2 times n / (n - ddof) */
     double slope_unit;      /* a REGRESSION's slope is the change over this much of x */
@@ -68,7 +69,13 @@ typedef struct {
 } efp_target;
 
 EFP_INLINE size_t efp_result_size(const efp_formula *formula) {
-    return (size_t)efp_types[formula->type].size << formula->is_complex;
+    return (size_t)efp_types[formula->type].size << (formula->is_complex && !formula->parts_apart);
+}
+
+EFP_INLINE char *efp_part_of(const efp_formula *formula, const char *result, int part) {
+    uintptr_t apart =
+        formula->parts_apart ? formula->parts_apart : (uintptr_t)efp_types[formula->type].size;
+    return (char *)((uintptr_t)result + (part ? apart : 0));
 }
 
 /* An output with fewer contributions is empty. */

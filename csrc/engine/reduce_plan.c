@@ -78,6 +78,9 @@ static void plan_loops(job *work) {
     size_t wanted = output_blocks->axes[0].length * work->whole.elements >= SMALL_OUTPUT_BLOCK ? 0
                     : work->totals ? LANE_PADDING
                                    : FEW_LANES;
+    /* Pairs are read at any stride, and cost the same however few lanes a vector has. */
+    if (efp_sweeps_pairs(work->input) && !work->totals)
+        wanted = GREATEST(LANE_PADDING, SMALL_OUTPUT_BLOCK / (work->whole.elements + 2));
     int lane_axis = efp_walk_long_axis(output_blocks, wanted);
     const efp_axis *lane = &output_blocks->axes[lane_axis];
     int step_axis = efp_walk_long_axis(&work->whole, lane->length < FEW_LANES ? FEW_LANES : 2);

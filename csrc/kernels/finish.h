@@ -169,7 +169,7 @@ static void finish_part(const efp_formula *formula, const efp_summary summaries[
     efp_type type = formula->type;
     /* An exact total of two doubles needs no proof: the hardware rounds it. */
     bool is_plain = values.bound == no_lanes && !given;
-    to += (ptrdiff_t)part * efp_types[type].size;
+    to = efp_part_of(formula, to, part);
     if (is_plain && (type == EFP_FLOAT64 || (type == EFP_FLOAT32 && values.low == no_lanes))) {
         if (step == size_of(type)) {
             type == EFP_FLOAT64 ? store_sums(EFP_FLOAT64, to, values, lanes.n)

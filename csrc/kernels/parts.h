@@ -60,11 +60,12 @@ EFP_INLINE vec top_of(vec largest) { return 2 * (vec)((uvec)largest & INFINITY_B
 /* Adding and subtracting this rounds a value of up to `top` to a multiple of top * PART_UNIT. */
 EFP_INLINE vec grid_shift(vec top) { return top * (0x1.8p52 * PART_UNIT); }
 
-/* Clears the lanes that hold poison, or values whose grids would leave the range of doubles. */
+/* Clears the lanes that hold poison, or values whose grids would overflow. Tiny values get a grid
+ * that cannot underflow, and so do not fit it. */
 static void clear_unusual_lanes(variable *v, size_t steps) {
-    vec largest = v->all.largest;
-    ivec usual = (magnitude(v->all.sum) < INFINITY) & (largest < 0x1p480) &
-                 ((largest > 0x1p-400) | (largest == 0));
+    vec largest = v->all.largest =
+        greater(v->all.largest, zero_unless(v->all.largest != 0, splat(0x1p-400)));
+    ivec usual = (magnitude(v->all.sum) < INFINITY) & (largest < 0x1p480);
     v->poisoned = v->out_of_range = (ivec){0};
     if (!any(~usual)) return;
     for (size_t s = 0; s < steps; s++) {

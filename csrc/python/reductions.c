@@ -10,6 +10,8 @@ typedef struct {
     PyArray_Descr *dtype;
     PyArrayObject *values, *empty;
     double scalar[2];
+    bool splits_lines; /* gives slopes and intercepts as a tuple, not as fields */
+    PyArrayObject *intercepts;
 } result;
 
 static efp_quantity count_quantity(int operation) {
@@ -46,7 +48,7 @@ static bool read_formula(int operation, PyObject *rounding, result *made) {
     if (!made->dtype || !read_dtype(made->dtype, &format)) return false;
     formula->type = format.type;
     formula->is_complex = format.is_complex || formula->form == REGRESSION;
-    if (formula->form != REGRESSION || format.is_complex) return true;
+    if (formula->form != REGRESSION || made->splits_lines) return true;
     PyObject *fields = Py_BuildValue("[(sO)(sN)]", "slope", made->dtype, "intercept", made->dtype);
     made->dtype = NULL;
     bool converted = fields && PyArray_DescrConverter(fields, &made->dtype);
@@ -74,6 +76,13 @@ static bool make_room(result *made, int operation, int dimensions, const npy_int
     made->values = (PyArrayObject *)values;
     if (!values) return false;
     made->target.values = PyArray_BYTES(made->values);
+    if (made->splits_lines) {
+        made->intercepts =
+            (PyArrayObject *)PyArray_NewLikeArray(made->values, NPY_KEEPORDER, NULL, 0);
+        if (!made->intercepts) return false;
+        made->formula.parts_apart =
+            (uintptr_t)PyArray_DATA(made->intercepts) - (uintptr_t)made->target.values;
+    }
     if (!(operation & MASKED)) return true;
     if (!made->empty)
         made->empty = (PyArrayObject *)PyArray_NewLikeArray(made->values, NPY_KEEPORDER,
@@ -87,8 +96,12 @@ static PyObject *deliver(result *made, efp_status status) {
     PyObject *answer = NULL;
     if (status) {
         raise_status(status);
-    } else if (made->empty) {
-        answer = PyTuple_Pack(2, made->values, made->empty);
+    } else if (made->empty || made->intercepts) {
+        answer = PyTuple_Pack(2, made->values, made->empty ? made->empty : made->intercepts);
+    } else if (made->splits_lines) {
+        answer = Py_BuildValue(
+            "NN", PyArray_Scalar(made->scalar, made->dtype, NULL),
+            PyArray_Scalar(efp_part_of(&made->formula, made->target.values, 1), made->dtype, NULL));
     } else {
         answer = made->values ? Py_NewRef(made->values)
                               : PyArray_Scalar(made->scalar, made->dtype, NULL);
@@ -96,6 +109,7 @@ static PyObject *deliver(result *made, efp_status status) {
     Py_XDECREF(made->dtype);
     Py_XDECREF(made->values);
     Py_XDECREF(made->empty);
+    Py_XDECREF(made->intercepts);
     return answer;
 }
 
@@ -178,7 +192,7 @@ static PyObject *reduce_into(result *made, int operation, efp_input *input, PyOb
     return deliver(made, status);
 }
 
-/* The wider of the two variances' dtypes, and at least float32. A line is a complex number. */
+/* The wider of the two variances' dtypes, and at least float32. */
 static PyArray_Descr *pair_dtype(int operation, PyObject *pair) {
     bool is_double = false;
     for (int i = 0; i < 2; i++) {
@@ -187,8 +201,6 @@ static PyArray_Descr *pair_dtype(int operation, PyObject *pair) {
         is_double |= own->type_num == NPY_DOUBLE;
         Py_DECREF(own);
     }
-    if (form_of(operation) == REGRESSION)
-        return PyArray_DescrFromType(is_double ? NPY_CDOUBLE : NPY_CFLOAT);
     return PyArray_DescrFromType(is_double ? NPY_DOUBLE : NPY_FLOAT);
 }
 
@@ -203,6 +215,7 @@ PyObject *reduce_array(int operation, PyObject *values, PyObject *weights, PyObj
                          ? pair_dtype(operation, values)
                          : result_dtype(operation, dtype_of(values), dtype_of(weights));
         if (!made.dtype) return NULL;
+        made.splits_lines = form_of(operation) == REGRESSION;
     }
     return reduce_into(&made, operation, &input, axis, keepdims,
                        is_grouped(&input) ? ZEROED : layout_of(values), rounding, out);

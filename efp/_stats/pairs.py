@@ -287,12 +287,8 @@ def linear_regression(
     """
     if dtype is by is groups is None:
         operation = _SKIPPING_NAN[_REGRESSION] if skipna else _REGRESSION
-        plain: Result | None = run_plain(operation, (y, x), axis, keepdims, where, weights, comm)
-        if plain is not None:
-            slope, intercept = plain.real, plain.imag  # the short cut's lines are complex numbers
-            if plain.ndim:
-                slope, intercept = slope.copy("K"), intercept.copy("K")
-            return LinearRegression(slope, intercept)
+        if plain := run_plain(operation, (y, x), axis, keepdims, where, weights, comm):
+            return LinearRegression._make(plain)
     options = skipna, where, weights, by, groups, keepdims, dtype, comm
     both = cast(Array, reduce_pair(_REGRESSION, x, y, axis, 0, *options))
     return LinearRegression(*(both[i] if both.ndim == 1 else both[..., i] for i in (0, 1)))
