@@ -140,7 +140,7 @@ efp_status efp_grid_scan_run(efp_grid_scan *self, efp_scan_plan *plan, const voi
 /* strip_scan.c: the quick method, for floats and doubles. */
 
 typedef struct {
-    double carried[4][RUNNING_BLOCK]; /* as in efp_carried */
+    double carried[sizeof(efp_carried) / sizeof(double *)][RUNNING_BLOCK]; /* as in efp_carried */
     efp_doubt doubts[RUNNING_BLOCK];
     bool is_doubtful[RUNNING_BLOCK];
     _Alignas(CACHE_LINE) double room[];

@@ -1,5 +1,6 @@
 /* Running sums and windows of floats and doubles, by strips: see kernels/strips.h. */
 #include <math.h>
+#include <stdlib.h>
 
 #include "scan.h"
 
@@ -11,7 +12,8 @@ enum {
     ROOM_ALONG = 2048, /* elements: within the first cache */
     ROOM_ACROSS = 8192,
     LEAST_ACROSS = 32, /* lanes, so that whole cache lines are read */
-    STRIP_COST = 16    /* in steps, of starting one */
+    ROWS_AHEAD = 4,
+    STRIP_COST = 16 /* in steps, of starting one */
 };
 
 static bool is_float_operand(const efp_operand *operand) {
@@ -20,7 +22,7 @@ static bool is_float_operand(const efp_operand *operand) {
 
 bool efp_strip_scan_serves(const efp_scan_plan *plan) {
     const efp_operand *operands = plan->input->operands;
-    return is_float_operand(&operands[VALUES]) && !plan->input->mask_count && !plan->target.empty &&
+    return is_float_operand(&operands[VALUES]) && plan->input->mask_count <= 1 &&
            (!operands[WEIGHTS].data || (!plan->window && is_float_operand(&operands[WEIGHTS]))) &&
            (plan->window ? plan->window <= MOST_STRIP_WINDOW : plan->formula->min_count <= 0) &&
            efp_scan_rounds_simply(plan);
@@ -60,9 +62,10 @@ void efp_strip_scan_plan(efp_scan_plan *plan, size_t lines) {
 }
 
 static size_t room_bytes(const efp_scan_plan *plan) {
-    size_t strips = plan->strip.lanes / width_of(plan);
-    return padded(width_of(plan) * efp_strip_room(strips, plan->strip.steps, plan->window,
-                                                  plan->input->operands[WEIGHTS].data)) *
+    const efp_input *input = plan->input;
+    size_t layers = 1 + !!input->operands[WEIGHTS].data + (input->mask_count || plan->target.empty);
+    size_t strips = layers * plan->strip.lanes / width_of(plan);
+    return padded(width_of(plan) * efp_strip_room(strips, plan->strip.steps, plan->window)) *
            sizeof(double);
 }
 
@@ -79,31 +82,42 @@ typedef struct {
     efp_strips request;
 } strip_call;
 
-static efp_strided strided(const efp_operand *operand) {
-    return (efp_strided){.single = operand->type == EFP_FLOAT32, .swapped = operand->swapped};
+/* Where a request's first elements and first result are, and the strides from there. */
+typedef struct {
+    const efp_offsets *at, *lane;
+    size_t spacing; /* lanes are so many times `lane` apart, and their rows once */
+} placement;
+
+EFP_INLINE void point_array(const strip_call *call, efp_strided *array, placement where,
+                            int operand, const char *data, efp_type type, bool swapped) {
+    const efp_scan_plan *plan = call->plan;
+    array->data = NULL;
+    if (!data) return;
+    ptrdiff_t unit = operand == OUTPUT ? efp_types[type].size : 1;
+    ptrdiff_t row = where.lane->of[operand] * unit;
+    ptrdiff_t lane = row * (ptrdiff_t)where.spacing;
+    ptrdiff_t step = plan->line.axes[0].stride.of[operand] * unit;
+    ptrdiff_t ahead = (ptrdiff_t)call->request.lanes * lane;
+    if (labs(lane) < labs(step)) {
+        ahead = ROWS_AHEAD * step;
+    } else if (call->tile->lines > 1 && plan->strip.results < plan->end - plan->first) {
+        ahead = (ptrdiff_t)plan->strip.results * step;
+    }
+    *array = (efp_strided){
+        (char *)data + where.at->of[operand] * unit, lane, step, row, ahead, type, swapped};
 }
 
-/* The first elements and the first result are at `at`. Lanes are `spacing` times `lane` apart. */
-static void point(strip_call *call, const efp_offsets *at, const efp_offsets *lane,
-                  size_t spacing) {
+static void point(strip_call *call, placement where) {
     const efp_scan_plan *plan = call->plan;
-    efp_strips *request = &call->request;
-    efp_strided *const arrays[] = {&request->values, &request->results, &request->weights};
-    const char *const starts[] = {plan->input->operands[VALUES].data, plan->target.values,
-                                  plan->input->operands[WEIGHTS].data};
-    const int operands[] = {VALUES, OUTPUT, WEIGHTS};
-    for (int i = 0; i < 3 && starts[i]; i++) {
-        efp_strided *array = arrays[i];
-        ptrdiff_t unit = operands[i] != OUTPUT ? 1 : array->single ? 4 : 8;
-        array->data = (char *)starts[i] + at->of[operands[i]] * unit;
-        array->lane = lane->of[operands[i]] * (ptrdiff_t)spacing * unit;
-        array->step = plan->line.axes[0].stride.of[operands[i]] * unit;
-        bool is_across = __builtin_labs(array->lane) < __builtin_labs(array->step);
-        array->ahead = is_across ? 4 * array->step : (ptrdiff_t)request->lanes * array->lane;
-        if (!is_across && !request->is_chained && spacing == 1 &&
-            plan->strip.results < plan->end - plan->first)
-            array->ahead = (ptrdiff_t)plan->strip.results * array->step;
-    }
+    const efp_input *input = plan->input;
+    const efp_operand *values = &input->operands[VALUES], *weights = &input->operands[WEIGHTS];
+    efp_strips *to = &call->request;
+    point_array(call, &to->values, where, VALUES, values->data, values->type, values->swapped);
+    point_array(call, &to->weights, where, WEIGHTS, weights->data, weights->type, weights->swapped);
+    point_array(call, &to->mask, where, FIRST_MASK, input->mask_count ? input->masks[0].data : NULL,
+                EFP_BOOL, false);
+    point_array(call, &to->results, where, OUTPUT, plan->target.values, plan->formula->type, false);
+    point_array(call, &to->empty, where, OUTPUT, (char *)plan->target.empty, EFP_BOOL, false);
 }
 
 static size_t run_request(const strip_call *call) {
@@ -127,9 +141,9 @@ static efp_status slide(strip_call *call, const efp_tile *lines, efp_steps wante
     request->absent[0] = lead_of(plan) - LEAST(wanted.first, lead_of(plan));
     request->absent[1] = request->steps - request->absent[0] - (LEAST(wanted.end, length) - start);
     efp_offsets at = lines->at;
-    at.of[VALUES] += (ptrdiff_t)start * stride->of[VALUES];
-    at.of[OUTPUT] += (ptrdiff_t)(wanted.first - plan->first) * stride->of[OUTPUT];
-    point(call, &at, spacing ? stride : lines->stride, GREATEST(spacing, 1));
+    efp_advance(&at, stride, (ptrdiff_t)start);
+    at.of[OUTPUT] += (ptrdiff_t)(wanted.first - plan->first - start) * stride->of[OUTPUT];
+    point(call, (placement){&at, spacing ? stride : lines->stride, GREATEST(spacing, 1)});
     size_t count = run_request(call);
     if (!spacing && are_many(count, lines->lines))
         return efp_scan_generally(plan, call->worker, lines, wanted);
@@ -187,14 +201,21 @@ static efp_status slide_segments(strip_call *call, efp_steps wanted) {
 
 static efp_carried carried_from(efp_strip_scan *self, size_t line) {
     return (efp_carried){self->carried[0] + line, self->carried[1] + line, self->carried[2] + line,
-                         self->carried[3] + line};
+                         self->carried[3] + line, self->carried[4] + line};
+}
+
+static bool counts_any(const efp_rows *counts, size_t line) {
+    for (int k = counts->low; k < counts->high; k++) {
+        if (efp_row(counts, k)[line] != 0) return true;
+    }
+    return false;
 }
 
 /* Sets `fits` unless a start is too large for doubles. */
 static efp_status start_sums(strip_call *call, bool *fits) {
     const efp_scan_plan *plan = call->plan;
     size_t lines = call->tile->lines;
-    for (int part = 0; part < 4; part++) {
+    for (size_t part = 0; part < sizeof(efp_carried) / sizeof(double *); part++) {
         for (size_t line = 0; line < lines; line += LANE_PADDING)
             memset(call->self->carried[part] + line, 0, LANE_PADDING * sizeof(double));
     }
@@ -209,12 +230,10 @@ static efp_status start_sums(strip_call *call, bool *fits) {
         &planes[plane_of(SUM_REAL, FINITE)], lines);
     for (size_t line = 0; line < lines; line++) {
         *fits &= fabs(sums.high[line]) < 0x1p800;
-        double poison = 0;
-        for (int kind = NANS; kind < PLANES_PER_QUANTITY; kind++) {
-            const efp_rows *rows = &planes[plane_of(SUM_REAL, kind)];
-            double own = kind == NANS ? NAN : kind == POSITIVE_INFINITIES ? INFINITY : -INFINITY;
-            for (int k = rows->low; k < rows->high; k++) poison += efp_row(rows, k)[line] ? own : 0;
-        }
+        sums.count[line] = counts_any(&planes[plane_of(plan->formula->count, FINITE)], line);
+        double poison = counts_any(&planes[plane_of(SUM_REAL, NANS)], line) ? NAN : 0;
+        if (counts_any(&planes[plane_of(SUM_REAL, POSITIVE_INFINITIES)], line)) poison += INFINITY;
+        if (counts_any(&planes[plane_of(SUM_REAL, NEGATIVE_INFINITIES)], line)) poison -= INFINITY;
         if (poison == 0) continue;
         sums.high[line] = isnan(poison) ? NAN : poison;
         sums.low[line] = sums.rest[line] = sums.error[line] = 0;
@@ -227,21 +246,31 @@ static efp_status cumulate_chain(strip_call *call, bool *is_proved) {
     efp_scan_plan *plan = call->plan;
     efp_strips *request = &call->request;
     size_t width = width_of(plan), row = plan->line.axes[0].length;
-    size_t most =
-        row <= plan->strip.results && row < plan->end
-            ? LEAST(plan->strip.lanes * plan->strip.results / row, plan->strip.lanes) * row
-            : LEAST(width * plan->strip.results, row);
+    size_t most = LEAST(width * plan->strip.results, row);
+    size_t together = 1; /* rows in a lane */
+    if (row <= plan->strip.results && row < plan->end) {
+        together = row < STRIP_COST ? plan->strip.results / row : 1;
+        most = plan->strip.lanes * together * row;
+    }
     request->is_chained = true;
     request->carried = carried_from(call->self, 0);
     efp_status status = EFP_OK;
     for (size_t step = 0, steps = 0; step < plan->end && *is_proved && !status; step += steps) {
         efp_cell cell;
         steps = efp_scan_cell(plan, call->tile, step, LEAST(most, plan->end - step), &cell);
-        bool has_rows = cell.extent.rows > 1;
-        request->lanes = has_rows ? cell.extent.rows : width;
-        request->spacing = has_rows ? cell.extent.columns : steps / width;
+        placement where = {&cell.at, cell.stride, steps / width};
+        request->lanes = width;
+        request->rows = 1;
+        request->spacing = where.spacing;
+        if (cell.extent.rows > 1) {
+            request->rows = LEAST(together, GREATEST(cell.extent.rows / width, 1));
+            request->lanes = cell.extent.rows / request->rows;
+            request->spacing = request->rows * row;
+            where = (placement){&cell.at, cell.pitch, request->rows};
+            steps = request->lanes * request->spacing;
+        }
         request->steps = steps - (request->lanes - 1) * request->spacing;
-        point(call, &cell.at, has_rows ? cell.pitch : cell.stride, has_rows ? 1 : request->spacing);
+        point(call, where);
         *is_proved = run_request(call) == 0;
         status = efp_team_progress(&plan->team, call->worker, steps);
     }
@@ -266,7 +295,7 @@ static efp_status cumulate_lines(strip_call *call, bool *is_proved) {
             efp_advance(&lines.at, &plan->line.axes[0].stride, (ptrdiff_t)piece.first);
             request->lanes = lines.lines;
             request->carried = carried_from(call->self, line);
-            point(call, &lines.at, tile->stride, 1);
+            point(call, (placement){&lines.at, tile->stride, 1});
             for (size_t count = run_request(call); count-- > 0;) {
                 if (doubtful == 0) memset(is_doubtful, false, tile->lines);
                 doubtful += !is_doubtful[line + request->doubts[count].lane];
@@ -287,19 +316,21 @@ static efp_status cumulate_lines(strip_call *call, bool *is_proved) {
 
 efp_status efp_strip_scan_run(efp_strip_scan *self, efp_scan_plan *plan, void *worker,
                               const efp_tile *tile, efp_steps wanted) {
-    const efp_operand *operands = plan->input->operands;
-    strip_call call = {self,
-                       plan,
-                       worker,
-                       tile,
-                       {.formula = plan->formula,
-                        .values = strided(&operands[VALUES]),
-                        .weights = strided(&operands[WEIGHTS]),
-                        .results = strided(&(efp_operand){.type = plan->formula->type}),
-                        .window = plan->window,
-                        .skips_nan = plan->input->skip_nan,
-                        .room = self->room,
-                        .doubts = self->doubts}};
+    strip_call call; /* not cleared, which would slow a small call */
+    call.self = self;
+    call.plan = plan;
+    call.worker = worker;
+    call.tile = tile;
+    efp_strips *request = &call.request;
+    request->formula = plan->formula;
+    request->window = plan->window;
+    request->absent[0] = request->absent[1] = 0;
+    request->skips_nan = plan->input->skip_nan;
+    request->mask_drops = plan->input->masks[0].drops;
+    request->is_chained = false;
+    request->rows = 1;
+    request->room = self->room;
+    request->doubts = self->doubts;
     if (plan->window) return (tile->lines > 1 ? slide_lines : slide_segments)(&call, wanted);
     bool is_proved = false;
     efp_status status = start_sums(&call, &is_proved);

@@ -12,15 +12,17 @@
 
 typedef struct {
     vec size;  /* the sum of the finite magnitudes */
-    vec least; /* just below the least of them that is not zero */
+    vec least; /* at most the least of them that is not zero */
     vec slack; /* what products lost to underflow */
+    vec floor; /* if it is scaled, the least result that will be a normal double */
     const efp_strips *request;
     vec *values;
     vec *residuals; /* of products, or NULL */
     vec *counts;    /* of each window, or NULL if all are full */
+    ivec *mask;     /* or NULL; it comes to tell which results are empty */
     vec *suffixes;
     size_t lanes, results;
-    bool has_floats, has_poison;
+    bool has_floats, has_poison, is_scaled;
     unsigned doubtful; /* a bit for each lane */
     size_t first_doubt, end_of_doubts;
 } scan_strip;
@@ -36,22 +38,24 @@ EFP_INLINE void give_up(scan_strip *strip, ivec lanes) {
     note_doubts(strip, lanes, 0, strip->results);
 }
 
-/* The double before a magnitude. Before zero comes a NaN, which `lesser` passes over. */
-EFP_INLINE vec just_below(vec size) { return (vec)((uvec)size - 1); }
+/* Less one, the bits of a zero are the greatest of all. */
+EFP_INLINE uvec lesser_unless_zero(uvec least, vec size) {
+    return lesser_halves(least, (uvec)size - 1);
+}
 
 /* Poison stays in the size. */
 EFP_INLINE void measure_strip(scan_strip *strip, const vec *values, size_t n) {
     vec size[2] = {{0}};
-    vec least[2] = {splat(INFINITY), splat(INFINITY)};
+    uvec least = (uvec)splat(INFINITY);
     for (size_t i = 0; i + 1 < n; i += 2) {
         UNROLLED for (size_t k = 0; k < 2; k++) {
             size[k] = product_plus(magnitude(values[i + k]), splat(1), size[k]);
-            least[k] = lesser(least[k], just_below(magnitude(values[i + k])));
+            least = lesser_unless_zero(least, magnitude(values[i + k]));
         }
     }
     vec last = n % 2 ? magnitude(values[n - 1]) : splat(0);
     strip->size = size[0] + size[1] + last;
-    strip->least = lesser(lesser(least[0], least[1]), just_below(last));
+    strip->least = (vec)lesser_unless_zero(least, last);
 }
 
 /* Takes poison out of the size. A NaN is no poison if `skips`, and becomes zero if `clears`. */
@@ -75,19 +79,38 @@ EFP_INLINE vec as_poison(vec sum) { return pick(is_number(sum), sum, splat(NAN))
 /* The lanes in which the numbers round to different floats. */
 EFP_INLINE ivec differ_as_floats(vec a, vec b) {
     typedef int32_t words __attribute__((vector_size(4 * WIDTH)));
-    return __builtin_convertvector((words) __builtin_convertvector(a, narrow_vec) !=
-                                       (words) __builtin_convertvector(b, narrow_vec),
-                                   ivec);
+    words differences = (words) __builtin_convertvector(a, narrow_vec) ^
+                        (words) __builtin_convertvector(b, narrow_vec);
+    return load_words(&differences) != 0;
 }
 
-/* A double that rounds to the result's type as the ball does, or `plain` if that is poison.
- */
+/* The sum, rounded below the floor to the last place of the floor, as a subnormal one would be. */
+EFP_INLINE vec sum_above(vec floor, vec high, vec low) {
+    uvec sign = (uvec)(high + low) & SIGN_BIT;
+    vec bias = zero_unless(magnitude(high + low) < floor, (vec)((uvec)floor | sign));
+    vec coarse = high + bias;
+    return (vec)((uvec)((coarse + (low + (high - (coarse - bias)))) - bias) | sign);
+}
+
+/* Returns the lanes in which the ends of the ball differ, once they are rounded so. */
+EFP_INLINE ivec rounds_above(vec floor, ball value, vec *result) {
+    vec moved = lesser(magnitude(value.high), floor * 0x1p-52); /* from `high` to `low` */
+    vec margin =
+        zero_unless(value.bound != 0, 2 * value.bound + (magnitude(value.low) + moved) * 0x1p-51);
+    *result = sum_above(floor, value.high, value.low + margin);
+    return ((ivec)*result != (ivec)sum_above(floor, value.high, value.low - margin)) |
+           ~is_finite(*result);
+}
+
+/* A double that rounds to the result's type as the ball does, or `plain` if that is poison. */
 EFP_INLINE vec settled(scan_strip *strip, ball value, vec plain, bool single, size_t i) {
     vec result = value.high + value.low;
     ivec doubts;
     if (single) {
         vec margin = product_plus(magnitude(result), splat(0x1p-51), 2 * value.bound);
         doubts = differ_as_floats(result + margin, result - margin) | ~is_finite(margin);
+    } else if (strip->is_scaled) {
+        doubts = rounds_above(strip->floor, value, &result);
     } else { /* the margin outlasts its own addition to `low` */
         vec margin = zero_unless(
             value.bound != 0, product_plus(magnitude(value.low), splat(0x1p-52), 2 * value.bound));

@@ -8,32 +8,50 @@
 #define FROM_FIRST(i, bit) ((i) & (bit) ? WIDTH + (i) - (bit) : (i))
 #define FROM_SECOND(i, bit) ((i) & (bit) ? WIDTH + (i) : (i) + (bit) % WIDTH)
 #define MIRRORED(i, unused) (WIDTH - 1 - (i))
-#define TRADE_LANES(rows, bit)                                                       \
-    UNROLLED for (int row = 0; row + (bit) < WIDTH; row++) {                         \
-        if (row & (bit)) continue;                                                   \
-        vec first = (rows)[row];                                                     \
-        (rows)[row] = SHUFFLE(first, (rows)[row + (bit)], FROM_FIRST, bit);          \
-        (rows)[row + (bit)] = SHUFFLE(first, (rows)[row + (bit)], FROM_SECOND, bit); \
-    }
+#define TRADE_LANES(rows, bit)                                              \
+    do {                                                                    \
+        UNROLLED for (int row = 0; row + (bit) < WIDTH; row++) {            \
+            if (row & (bit)) continue;                                      \
+            vec first = (rows)[row], second = (rows)[row + (bit)];          \
+            (rows)[row] = SHUFFLE(first, second, FROM_FIRST, bit);          \
+            (rows)[row + (bit)] = SHUFFLE(first, second, FROM_SECOND, bit); \
+        }                                                                   \
+    } while (0)
 
-EFP_INLINE void transpose(vec rows[WIDTH]){TRADE_LANES(rows, 1) TRADE_LANES(rows, 2)
-                                               TRADE_LANES(rows, 4)}
-
-EFP_INLINE vec mirrored(vec value) {
-    return SHUFFLE(value, value, MIRRORED, 0);
+EFP_INLINE void transpose(vec rows[WIDTH]) {
+    TRADE_LANES(rows, 1);
+    TRADE_LANES(rows, 2);
+    TRADE_LANES(rows, 4);
 }
 
+EFP_INLINE vec mirrored(vec value) { return SHUFFLE(value, value, MIRRORED, 0); }
+
+/* In a strip, a bool is a lane of equal bits. */
 EFP_INLINE vec read_adjacent(const char *from, efp_strided array, size_t n) {
-    if (array.single) return widen_floats(from, n, array.swapped);
+    if (array.type == EFP_BOOL) return (vec)set_bytes(from, n);
+    if (array.type == EFP_FLOAT32) return widen_floats(from, n, array.swapped);
     return array.swapped ? swap_bytes(load_first(from, n)) : load_first(from, n);
 }
 
-EFP_INLINE void write_adjacent(char *to, vec values, bool single) {
-    narrow_vec floats = __builtin_convertvector(values, narrow_vec);
-    single ? (void)memcpy(to, &floats, sizeof floats) : store(to, values);
+EFP_INLINE double read_element(const char *from, efp_strided array) {
+    if (array.type == EFP_BOOL) return double_of(*from ? UINT64_MAX : 0);
+    return convert(read_bits(from, size_of(array.type), array.swapped), array.type);
 }
 
-EFP_INLINE ptrdiff_t bytes_each(efp_strided array) { return array.single ? 4 : 8; }
+EFP_INLINE void write_adjacent(char *to, vec values, efp_type type) {
+    if (type == EFP_BOOL) { /* bit i is copied to every byte, kept in byte i, and moved down */
+        const uint64_t ones = UINT64_MAX / 255;
+        uint64_t bits = lane_bits((ivec)values) * ones & UINT64_C(0x8040201008040201);
+        store_integer(to, WIDTH, (bits + 127 * ones) >> 7 & ones);
+        return;
+    }
+    narrow_vec floats = __builtin_convertvector(values, narrow_vec);
+    type == EFP_FLOAT32 ? (void)memcpy(to, &floats, sizeof floats) : store(to, values);
+}
+
+EFP_INLINE void write_element(char *to, double value, efp_type type) {
+    type == EFP_BOOL ? store_integer(to, 1, bits_of(value) & 1) : store_float(to, type, value);
+}
 
 EFP_INLINE void prefetch_later(efp_strided array, const char *place) {
     __builtin_prefetch((const void *)beyond(place, array.ahead), 0, 2);
@@ -51,7 +69,7 @@ EFP_INLINE void copy_across(efp_strided array, bool reads, vec *strips, size_t c
             prefetch_later(array, place);
             vec values = reads ? read_adjacent(place, array, WIDTH) : *own;
             if (is_reversed) values = mirrored(values);
-            reads ? (void)(*own = values) : write_adjacent(place, values, array.single);
+            reads ? (void)(*own = values) : write_adjacent(place, values, array.type);
         }
     }
 }
@@ -74,38 +92,35 @@ EFP_INLINE void copy_along(efp_strided array, bool reads, vec *strip, size_t lan
         UNROLLED for (ptrdiff_t i = 0; i < WIDTH; i++) {
             if (reads) strip[step + i * direction] = rows[i];
             if (!reads && i < (ptrdiff_t)lanes)
-                write_adjacent(place + i * array.lane, rows[i], array.single);
+                write_adjacent(place + i * array.lane, rows[i], array.type);
         }
     }
 }
 
 EFP_INLINE void copy_singly(efp_strided array, bool reads, vec *strip, size_t lanes, size_t steps) {
-    efp_type type = array.single ? EFP_FLOAT32 : EFP_FLOAT64;
     char *place = array.data;
     for (size_t step = 0; step < steps; step++, place += array.step) {
-#define ELEMENT(i, unused)                                                                  \
-    ((i) < lanes                                                                            \
-         ? convert(read_bits(place + (i) * array.lane, size_of(type), array.swapped), type) \
-         : 0)
+#define ELEMENT(i, unused) ((i) < lanes ? read_element(place + (i) * array.lane, array) : 0)
         if (reads) {
-            strip[step] = lanes < WIDTH && array.lane == bytes_each(array)
+            strip[step] = lanes < WIDTH && array.lane == size_of(array.type)
                               ? read_adjacent(place, array, lanes)
                               : (vec){EACH_LANE(ELEMENT, 0)};
             continue;
         }
 #undef ELEMENT
         UNROLLED for (ptrdiff_t i = 0; i < WIDTH; i++) {
-            if (i < (ptrdiff_t)lanes) store_float(place + i * array.lane, type, strip[step][i]);
+            if (i < (ptrdiff_t)lanes)
+                write_element(place + i * array.lane, strip[step][i], array.type);
         }
     }
 }
 
-EFP_INLINE void copy_strips(efp_strided array, bool single, bool swapped, bool reads, vec *strips,
+EFP_INLINE void copy_strips(efp_strided array, efp_type type, bool swapped, bool reads, vec *strips,
                             size_t pitch, size_t lanes, size_t steps) {
-    array.single = single;
+    array.type = type;
     array.swapped = swapped;
-    bool is_along = __builtin_labs(array.step) == bytes_each(array) && steps >= WIDTH;
-    size_t done = __builtin_labs(array.lane) == bytes_each(array) ? lanes / WIDTH : 0;
+    bool is_along = __builtin_labs(array.step) == size_of(array.type) && steps >= WIDTH;
+    size_t done = __builtin_labs(array.lane) == size_of(array.type) ? lanes / WIDTH : 0;
     if (done) copy_across(array, reads, strips, done, pitch, steps);
     char *first = array.data;
     for (; done * WIDTH < lanes; done++) {
@@ -125,19 +140,26 @@ EFP_INLINE void copy_strips(efp_strided array, bool single, bool swapped, bool r
 /* Lanes that the last strip has over get zeros. */
 static void read_strips(const efp_strided *from, vec *strips, size_t pitch, size_t lanes,
                         size_t steps) {
-#define READ(single, swapped) copy_strips(*from, single, swapped, true, strips, pitch, lanes, steps)
-    if (from->swapped) {
-        from->single ? READ(true, true) : READ(false, true);
+#define READ(type, swapped) copy_strips(*from, type, swapped, true, strips, pitch, lanes, steps)
+    if (from->type == EFP_BOOL) {
+        READ(EFP_BOOL, false);
+    } else if (from->type == EFP_FLOAT32) {
+        from->swapped ? READ(EFP_FLOAT32, true) : READ(EFP_FLOAT32, false);
     } else {
-        from->single ? READ(true, false) : READ(false, false);
+        from->swapped ? READ(EFP_FLOAT64, true) : READ(EFP_FLOAT64, false);
     }
 #undef READ
 }
 
 static void write_strips(const efp_strided *to, vec *strips, size_t pitch, size_t lanes,
                          size_t steps) {
-    to->single ? copy_strips(*to, true, false, false, strips, pitch, lanes, steps)
-               : copy_strips(*to, false, false, false, strips, pitch, lanes, steps);
+#define WRITE(type) copy_strips(*to, type, false, false, strips, pitch, lanes, steps)
+    if (to->type == EFP_BOOL) {
+        WRITE(EFP_BOOL);
+    } else {
+        to->type == EFP_FLOAT32 ? WRITE(EFP_FLOAT32) : WRITE(EFP_FLOAT64);
+    }
+#undef WRITE
 }
 
 #endif

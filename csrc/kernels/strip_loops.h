@@ -8,17 +8,19 @@
 /* The roundings are proved up to these. */
 enum { MOST_STRIP_WINDOW = 2048, MOST_PREFIX_STEPS = 256 };
 
-/* Floats or doubles, with the bytes from one lane to the next and from one step to the next. */
+/* Floats, doubles or bools, with the bytes from one lane, step and row to the next. */
 typedef struct {
     char *data;
-    ptrdiff_t lane, step;
+    ptrdiff_t lane, step, row;
     ptrdiff_t ahead; /* to what a later request has in the same place */
-    bool single, swapped;
+    efp_type type;
+    bool swapped;
 } efp_strided;
 
-/* For each lane, a sum within `error` of the other three. Poison is in `high`, beside zeros. */
+/* For each lane, a sum within `error` of the other three. Poison is in `high`, beside zeros.
+ * `count` only tells whether any value was kept. */
 typedef struct {
-    double *high, *low, *rest, *error;
+    double *high, *low, *rest, *error, *count;
 } efp_carried;
 
 /* The results of a lane from `first` to `end` include all that were not proved. */
@@ -28,15 +30,17 @@ typedef struct {
 
 typedef struct {
     const efp_formula *formula;
-    efp_strided values, weights, results; /* only prefixes may have weights */
+    efp_strided values, results;
+    efp_strided weights, mask, empty; /* these may lack data; only prefixes have weights */
     size_t lanes, steps;
     size_t window;    /* or zero for prefixes; result i is that of the steps from i on */
     size_t absent[2]; /* steps before the first value and after the last */
-    bool skips_nan;
+    bool skips_nan, mask_drops;
     /* The prefixes of each lane go on from the first `spacing` steps of the lane before. The first
      * carried sum goes in, and becomes the last lane's. */
     bool is_chained;
     size_t spacing;
+    size_t rows; /* into which a lane's steps are cut, in the inputs */
     efp_carried carried;
     double *room;
     efp_doubt *doubts; /* room for one in each lane */
@@ -45,10 +49,10 @@ typedef struct {
 /* An odd distance keeps strips from falling on the same cache sets. */
 EFP_INLINE size_t efp_strip_pitch(size_t steps) { return steps | 1; }
 
-/* The vectors that `room` needs: the strips, their weights or one strip's counts, and the sums of
- * one window's suffixes. */
-EFP_INLINE size_t efp_strip_room(size_t strips, size_t steps, size_t window, bool is_weighted) {
-    return (strips + (is_weighted ? strips : 1)) * efp_strip_pitch(steps) + 4 * window;
+/* The vectors that `room` needs: `strips` of values, weights and masks, one of counts, and the
+ * sums of one window's suffixes. */
+EFP_INLINE size_t efp_strip_room(size_t strips, size_t steps, size_t window) {
+    return (strips + 1) * efp_strip_pitch(steps) + 4 * window;
 }
 
 typedef struct efp_strip_loops {

@@ -13,6 +13,16 @@ typedef struct {
     vec sum, squares, low_sum, low_squares;
 } deviations;
 
+/* Once joined: n Q - S**2 and n Q, and what divide_spread makes of the first. */
+typedef struct {
+    vec high, low, whole, divided;
+} joined_spread;
+
+typedef union {
+    deviations suffix;
+    joined_spread spread;
+} spread_place;
+
 typedef struct {
     bool single, has_gaps;
 } spread_kind;
@@ -38,19 +48,19 @@ EFP_INLINE void add_deviation(deviations *to, vec value, vec *pivot, spread_kind
                        to->low_squares + product_plus(own.high + own.high, own.low, lost)};
 }
 
-/* Leaves the spread in `sum` and `low_sum`, and n Q in `squares`. */
-EFP_INLINE void join_deviations(deviations *a, const deviations *b, vec count, bool single) {
-    ball sum = two_sum(a->sum, b->sum);
-    ball squares = two_sum(a->squares, b->squares);
+EFP_INLINE joined_spread join_deviations(deviations a, deviations b, vec count, bool single) {
+    ball sum = two_sum(a.sum, b.sum);
+    ball squares = two_sum(a.squares, b.squares);
     vec whole = product_of(count, squares.high);
     vec part = product_of(sum.high, sum.high);
-    a->squares = whole;
-    a->sum = whole - part;
-    if (single) return;
-    vec low = minus(minus(whole, a->sum), part) +
+    vec high = whole - part;
+    if (single) return (joined_spread){.high = magnitude(high), .whole = whole};
+    vec low = minus(minus(whole, high), part) +
               (fused(count, squares.high, -whole) - fused(sum.high, sum.high, -part));
-    low = product_plus(count, squares.low + (a->low_squares + b->low_squares), low);
-    a->low_sum = product_plus(-2 * sum.high, sum.low + (a->low_sum + b->low_sum), low);
+    low += product_plus(-2 * sum.high, sum.low + (a.low_sum + b.low_sum),
+                        product_of(count, squares.low + (a.low_squares + b.low_squares)));
+    ball spread = quick_two_sum(high, low);
+    return (joined_spread){.high = spread.high, .low = spread.low, .whole = whole};
 }
 
 /* At least 1 / value, and at most twice that. */
@@ -58,19 +68,17 @@ EFP_INLINE vec rough_inverse(vec value) {
     return (vec)(bits_of(0x1p1023) - ((uvec)value & INFINITY_BITS));
 }
 
-/* Returns the lanes that it could not prove. Where n Q is below `exact_below`, so is the spread. */
-EFP_INLINE ivec float_spread(ball spread, vec whole, vec exact_below, vec divisor, vec inverse,
-                             bool is_root, vec *result) {
-    vec variance = product_of(magnitude(spread.high), inverse);
+/* Returns the lanes that it could not prove. Where `is_exact`, the spread is. */
+EFP_INLINE ivec float_spread(ball spread, ivec is_exact, vec divisor, vec inverse, bool is_root,
+                             vec *result) {
     vec margin = product_of(spread.bound, inverse);
-    *result = is_root ? square_root(variance) : variance;
     if (is_root) margin = product_of(margin, rough_inverse(*result));
     ivec doubts = differ_as_floats(*result + margin, *result - margin);
     if (__builtin_expect(!any(doubts), 1)) return doubts;
     /* A tie is a double, so the division and the root leave nothing over. */
-    variance = spread.high / divisor;
+    vec variance = spread.high / divisor;
     vec exact = is_root ? square_root(variance) : variance;
-    ivec is_exact = (whole < exact_below) & (fused(variance, divisor, -spread.high) == 0);
+    is_exact &= fused(variance, divisor, -spread.high) == 0;
     if (is_root) is_exact &= fused(exact, exact, -variance) == 0;
     *result = pick(is_exact, exact, *result);
     return doubts & ~is_exact;
@@ -79,8 +87,8 @@ EFP_INLINE ivec float_spread(ball spread, vec whole, vec exact_below, vec diviso
 /* With A the sum of the deviations' magnitudes, A**2 <= n Q. In plain doubles, S is off by
  * (n + 1) 2**-53 A and Q by (n + 3) 2**-53 Q. In two, the lower parts stay below those, twice over,
  * and are rounded up to three times in a step. The bounds leave room for the quotient and root. */
-EFP_INLINE void finish_spreads(scan_strip *strip, const deviations *spreads, size_t first, size_t n,
-                               spread_kind kind, bool is_root) {
+EFP_INLINE void finish_spreads(scan_strip *strip, const spread_place *places, size_t first,
+                               size_t n, spread_kind kind, bool is_root) {
     const efp_formula *formula = strip->request->formula;
     const double window = (double)strip->request->window, ddof = formula->ddof;
     const vec relative = splat((window + 4) * (kind.single ? 0x1p-51 : (window + 4) * 0x1p-100));
@@ -88,24 +96,28 @@ EFP_INLINE void finish_spreads(scan_strip *strip, const deviations *spreads, siz
     /* Each deviation is a multiple of a power of two that is at least this. */
     const vec unit = strip->least * (strip->has_floats ? 0x1p-24 : 0x1p-53);
     const vec exact_below = zero_unless(underflow == 0, unit * unit * 0x1p52);
+    const bool is_scaled = strip->is_scaled;
     vec divisor = splat(window * (window - ddof));
     vec inverse = 1 / divisor;
     for (size_t k = 0, i = first; k < n; k++, i++) {
-        vec whole = spreads[k].squares;
+        vec whole = places[k].spread.whole, divided = places[k].spread.divided;
         vec count = kind.has_gaps ? strip->counts[i] : splat(window);
         if (kind.has_gaps) divisor = product_of(count, count - ddof);
         if (kind.has_gaps) inverse = 1 / divisor;
-        ball spread = kind.single ? (ball){.high = spreads[k].sum}
-                                  : quick_two_sum(spreads[k].sum, spreads[k].low_sum);
-        spread.bound = product_plus(whole, relative, underflow);
-        vec result;
-        ivec doubts =
-            kind.single
-                ? float_spread(spread, whole, exact_below, divisor, inverse, is_root, &result)
-                : ~rounded_spread(spread, divisor,
-                                  is_root ? divide_spread(spread.high, divisor, true, false)
-                                          : inverse,
-                                  is_root, false, &result);
+        ball spread = {places[k].spread.high, places[k].spread.low,
+                       product_plus(whole, relative, underflow)};
+        vec result = divided;
+        ivec doubts;
+        if (kind.single) {
+            doubts = float_spread(spread, whole < exact_below, divisor, inverse, is_root, &result);
+        } else if (is_scaled) {
+            ball own = refined_spread(spread, divisor, divided, is_root);
+            own = (ball){own.high, own.low * divided, own.bound * divided};
+            doubts = rounds_above(strip->floor, own, &result);
+            doubts &= (ivec)result != 0; /* none is negative */
+        } else {
+            doubts = ~rounded_spread(spread, divisor, divided, is_root, false, &result);
+        }
         ivec is_zero = spread.bound == 0;
         ivec is_nan = ~is_finite(whole);
         if (kind.has_gaps) {
@@ -121,7 +133,9 @@ EFP_INLINE void finish_spreads(scan_strip *strip, const deviations *spreads, siz
 
 EFP_INLINE void slide_spreads_as(scan_strip *strip, spread_kind kind) {
     const vec *values = strip->values;
-    deviations *suffixes = (deviations *)strip->suffixes;
+    spread_place *places = (spread_place *)strip->suffixes;
+    const bool is_root = strip->request->formula->form == STD;
+    const double ddof = strip->request->formula->ddof;
     const size_t window = strip->request->window, results = strip->results;
     for (size_t first = 0; first < results; first += window) {
         size_t n = LEAST(window, results - first);
@@ -129,19 +143,29 @@ EFP_INLINE void slide_spreads_as(scan_strip *strip, spread_kind kind) {
         deviations part = {0};
         for (size_t k = window; k-- > 0;) {
             add_deviation(&part, values[first + k], &pivot, kind);
-            kind.single ? (void)(suffixes[k].sum = part.sum, suffixes[k].squares = part.squares)
-                        : (void)(suffixes[k] = part);
+            deviations *own = &places[k].suffix;
+            kind.single ? (void)(own->sum = part.sum, own->squares = part.squares)
+                        : (void)(*own = part);
         }
         part = (deviations){0};
+        vec count = splat((double)window);
+        vec divisor = product_of(count, count - ddof);
+        vec inverse = 1 / divisor;
         for (size_t k = 0; k < n; k++) {
             if (k > 0) add_deviation(&part, values[first + window - 1 + k], &pivot, kind);
-            join_deviations(&suffixes[k], &part,
-                            kind.has_gaps ? strip->counts[first + k] : splat((double)window),
-                            kind.single);
+            if (kind.has_gaps) count = strip->counts[first + k];
+            if (kind.has_gaps) divisor = product_of(count, count - ddof);
+            if (kind.has_gaps) inverse = 1 / divisor;
+            joined_spread own = join_deviations(places[k].suffix, part, count, kind.single);
+            /* The divider works here, where nothing waits for it. */
+            own.divided = kind.single ? product_of(own.high, inverse) : inverse;
+            if (is_root)
+                own.divided = kind.single ? square_root(own.divided)
+                                          : divide_spread(own.high, divisor, true, false);
+            places[k].spread = own;
         }
-        strip->request->formula->form == STD
-            ? finish_spreads(strip, suffixes, first, n, kind, true)
-            : finish_spreads(strip, suffixes, first, n, kind, false);
+        is_root ? finish_spreads(strip, places, first, n, kind, true)
+                : finish_spreads(strip, places, first, n, kind, false);
     }
 }
 

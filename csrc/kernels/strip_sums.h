@@ -128,7 +128,10 @@ static void slide_sums(scan_strip *strip) {
 #define SLIDE(has_low, single)                                                             \
     (formula->form == MEAN ? slide_on_grid(strip, grid, (sum_kind){has_low, single, true}) \
                            : slide_on_grid(strip, grid, (sum_kind){has_low, single, false}))
-    if (strip->has_poison || !fits_grid(strip, grid, true)) {
+    /* A mean is zero, or at least the last place of a value over the window. */
+    bool may_underflow =
+        strip->is_scaled && formula->form == MEAN && any(strip->least < strip->floor * 0x1p64);
+    if (strip->has_poison || may_underflow || !fits_grid(strip, grid, true)) {
         slide_checked(strip);
     } else if (formula->type == EFP_FLOAT64) {
         SLIDE(true, false);
@@ -255,7 +258,12 @@ static void cumulate_checked(scan_strip *strip, carried_sum *carried) {
                              zero_unless(is_clean, sum.error)};
 }
 
-/* `lane` is the strip's first. */
+/* `lane` is the strip's first. A chain hands on only its last lane. */
+EFP_INLINE void hand_on(const scan_strip *strip, double *carried, size_t lane, vec values) {
+    strip->request->is_chained ? (void)(*carried = values[strip->lanes - 1])
+                               : store(carried + lane, values);
+}
+
 EFP_INLINE void cumulate(scan_strip *strip, size_t lane) {
     const efp_carried *kept = &strip->request->carried;
     bool is_chained = strip->request->is_chained;
@@ -263,10 +271,10 @@ EFP_INLINE void cumulate(scan_strip *strip, size_t lane) {
         line_values(kept->high, lane, is_chained), line_values(kept->low, lane, is_chained),
         line_values(kept->rest, lane, is_chained), line_values(kept->error, lane, is_chained)};
     if (!cumulates_on_grid(strip, &sum)) cumulate_checked(strip, &sum);
-    double *const to[] = {kept->high, kept->low, kept->rest, kept->error};
-    const vec parts[] = {sum.high, sum.low, sum.rest, sum.error};
-    UNROLLED for (int k = 0; k < 4; k++) is_chained ? (void)(*to[k] = parts[k][strip->lanes - 1])
-                                                    : store(to[k] + lane, parts[k]);
+    hand_on(strip, kept->high, lane, sum.high);
+    hand_on(strip, kept->low, lane, sum.low);
+    hand_on(strip, kept->rest, lane, sum.rest);
+    hand_on(strip, kept->error, lane, sum.error);
 }
 
 #endif

@@ -1,4 +1,5 @@
-/* Scans by strips: reads them, sees to gaps, weights and tiny values, and writes the results. */
+/* Scans by strips: reads them, sees to masks, gaps, weights and tiny values, and writes the
+ * results. */
 #ifndef EFP_STRIPS_H
 #define EFP_STRIPS_H
 
@@ -8,7 +9,8 @@
 /* Values become products, and weights their residuals. */
 static void weigh_strip(scan_strip *strip, vec *weights) {
     const efp_strips *request = strip->request;
-    const bool is_exact = request->values.single && request->weights.single;
+    const bool is_exact =
+        request->values.type == EFP_FLOAT32 && request->weights.type == EFP_FLOAT32;
     vec *values = strip->values;
     ivec underflows = {0}, inexact = {0};
     for (size_t i = 0, n = strip->results; i < n; i++) {
@@ -30,7 +32,40 @@ static void weigh_strip(scan_strip *strip, vec *weights) {
     strip->has_floats = false;
 }
 
+/* Makes the mask tell what is kept, from `first` to `end`. */
+EFP_INLINE void mark_kept(const scan_strip *strip, size_t first, size_t end) {
+    ivec *mask = strip->mask;
+    if (!strip->request->mask.data) {
+        for (size_t i = first; i < end; i++) mask[i] = ~(ivec){0};
+    } else if (strip->request->mask_drops) {
+        for (size_t i = first; i < end; i++) mask[i] = ~mask[i];
+    }
+}
+
+/* What is left out becomes zero. A prefix is empty until it has a value. */
+static void mask_prefixes(scan_strip *strip, vec *weights, size_t lane) {
+    const efp_strips *request = strip->request;
+    const size_t n = request->steps;
+    const bool skips = request->skips_nan;
+    vec *values = strip->values;
+    ivec *mask = strip->mask, seen = {0};
+    mark_kept(strip, 0, n);
+    for (size_t i = 0; i < n; i++) {
+        ivec kept = mask[i];
+        mask[i] = seen |= skips ? kept & is_number(values[i]) : kept;
+        values[i] = zero_unless(kept, values[i]);
+        if (weights) weights[i] = zero_unless(kept, weights[i]);
+    }
+    if (!request->empty.data) return;
+    vec count = line_values(request->carried.count, lane, request->is_chained);
+    if (request->is_chained && request->spacing > 0)
+        count += prefixes(LANES_UP(ones_where(mask[request->spacing - 1]), 1), &(vec){0});
+    for (size_t i = 0; i < n; i++) mask[i] = ~mask[i] & (count == 0);
+    hand_on(strip, request->carried.count, lane, ones_where(seen | (count != 0)));
+}
+
 EFP_INLINE void run_prefix_strip(scan_strip *strip, vec *weights, size_t lane) {
+    if (strip->mask) mask_prefixes(strip, weights, lane);
     if (weights) weigh_strip(strip, weights);
     measure_strip(strip, strip->values, strip->results);
     bool skips = strip->request->skips_nan && !weights;
@@ -39,6 +74,23 @@ EFP_INLINE void run_prefix_strip(scan_strip *strip, vec *weights, size_t lane) {
         give_up(strip, strip->size >= HUGE_SIZE);
     }
     cumulate(strip, lane);
+}
+
+/* What is left out becomes NaN. Returns whether there is any, and sets the lanes that keep a NaN.
+ */
+static bool mask_windows(scan_strip *strip, size_t first, size_t end, ivec *has_nan) {
+    vec *values = strip->values;
+    const ivec *mask = strip->mask;
+    mark_kept(strip, first, end);
+    ivec all_kept = ~(ivec){0}, nans = {0};
+    for (size_t i = first; i < end; i++) {
+        ivec kept = mask[i];
+        all_kept &= kept;
+        nans |= kept & ~is_number(values[i]);
+        values[i] = (vec)((ivec)values[i] | ~kept);
+    }
+    *has_nan = nans;
+    return any(~all_kept);
 }
 
 static void count_windows(scan_strip *strip) {
@@ -52,27 +104,17 @@ static void count_windows(scan_strip *strip) {
     }
 }
 
-/* Multiplies each lane by a power of two, which it returns, so that tiny values do not underflow.
- */
-static vec scale_up(scan_strip *strip) {
+/* Each lane is multiplied by a power of two, so that tiny values do not underflow. */
+static void slide_scaled(scan_strip *strip, bool is_spread) {
     vec scale = greater(splat(1), lesser(splat(0x1p1000), rough_inverse(strip->size) * 0x1p440));
+    vec again = strip->request->formula->form == VARIANCE ? scale : splat(1);
     for (size_t i = 0; i < strip->request->steps; i++) strip->values[i] *= scale;
     strip->size *= scale;
-    strip->least = just_below((vec)((uvec)strip->least + 1) * scale);
-    return scale;
-}
-
-/* A subnormal result is rounded a second time, which can go wrong only from a midpoint. */
-static void scale_down(scan_strip *strip, vec scale) {
-    vec again = strip->request->formula->form == VARIANCE ? scale : splat(1);
-    vec down[2] = {1 / scale, 1 / again};
-    vec least_step = scale * DBL_TRUE_MIN * again;
-    for (size_t i = 0; i < strip->results; i++) {
-        vec result = strip->values[i] * down[0] * down[1];
-        vec moved = magnitude(strip->values[i] - product_of(result * scale, again));
-        note_doubts(strip, moved + moved == least_step, i, i + 1);
-        strip->values[i] = result;
-    }
+    strip->least = greater(strip->least, splat(DBL_TRUE_MIN)) * scale;
+    strip->floor = DBL_MIN * scale * again;
+    is_spread ? slide_spreads(strip) : slide_sums(strip);
+    for (size_t i = 0; i < strip->results; i++)
+        strip->values[i] = strip->values[i] * (1 / scale) * (1 / again);
 }
 
 EFP_INLINE void run_window_strip(scan_strip *strip, vec *counts) {
@@ -80,12 +122,14 @@ EFP_INLINE void run_window_strip(scan_strip *strip, vec *counts) {
     const efp_formula *formula = request->formula;
     const size_t before = request->absent[0], after = request->absent[1], steps = request->steps;
     const bool is_spread = formula->form == VARIANCE || formula->form == STD;
+    ivec has_nan = {0};
+    bool has_gaps = request->mask.data && mask_windows(strip, before, steps - after, &has_nan);
     measure_strip(strip, strip->values + before, steps - before - after);
-    bool has_gaps = before || after || (double)request->window < formula->min_count ||
-                    (double)request->window <= formula->ddof;
+    if (!has_gaps) has_nan = ~is_number(strip->size);
+    has_gaps |= before || after || (double)request->window < formula->min_count ||
+                (double)request->window <= formula->ddof;
     if (has_gaps || any(~(strip->size < HUGE_SIZE))) {
         /* A NaN stands for a gap, so it cannot be poison too. */
-        ivec has_nan = ~is_number(strip->size);
         if (has_gaps && !request->skips_nan) give_up(strip, has_nan);
         has_gaps |= request->skips_nan && any(has_nan);
         for (size_t i = 0; i < before; i++) strip->values[i] = splat(NAN);
@@ -95,45 +139,66 @@ EFP_INLINE void run_window_strip(scan_strip *strip, vec *counts) {
         measure_finite(strip, steps, has_gaps, has_gaps && !is_spread);
         give_up(strip, strip->size >= HUGE_SIZE);
     }
-    bool is_scaled = formula->type == EFP_FLOAT64 && any(strip->least < TINY_SIZE);
-    vec scale = is_scaled ? scale_up(strip) : splat(1);
-    is_spread ? slide_spreads(strip) : slide_sums(strip);
-    if (is_scaled) scale_down(strip, scale);
+    strip->is_scaled = formula->type == EFP_FLOAT64 && any(strip->least < TINY_SIZE);
+    if (strip->is_scaled) {
+        slide_scaled(strip, is_spread);
+    } else {
+        is_spread ? slide_spreads(strip) : slide_sums(strip);
+    }
+    for (size_t i = 0; request->empty.data && i < strip->results; i++)
+        strip->mask[i] = has_gaps ? counts[i] < efp_least_count(formula) : (ivec){0};
+}
+
+EFP_INLINE void read_rows(const efp_strips *request, const efp_strided *from, vec *strips) {
+    size_t pitch = efp_strip_pitch(request->steps);
+    size_t steps = request->steps - request->absent[0] - request->absent[1];
+    if (!from->data) return;
+    if (request->rows > 1) steps /= request->rows;
+    efp_strided row = *from;
+    for (size_t i = 0; i < request->rows; i++, row.data += row.row)
+        read_strips(&row, strips + request->absent[0] + i * steps, pitch, request->lanes, steps);
 }
 
 static size_t run_strips(const efp_strips *request) {
     const size_t lanes = request->lanes, pitch = efp_strip_pitch(request->steps);
     const size_t results = request->steps - (request->window ? request->window - 1 : 0);
+    const size_t layer = (lanes + WIDTH - 1) / WIDTH * pitch;
+    const bool has_mask = request->mask.data || request->empty.data;
     vec *values = (vec *)request->room;
-    vec *spare = values + (lanes + WIDTH - 1) / WIDTH * pitch;
-    read_strips(&request->values, values + request->absent[0], pitch, lanes,
-                request->steps - request->absent[0] - request->absent[1]);
-    if (request->weights.data) read_strips(&request->weights, spare, pitch, lanes, results);
+    vec *weights = values + layer;
+    vec *mask = weights + (request->weights.data ? layer : 0);
+    vec *counts = mask + (has_mask ? layer : 0);
+    read_rows(request, &request->values, values);
+    read_rows(request, &request->weights, weights);
+    read_rows(request, &request->mask, mask);
     scan_strip strip;
     strip.request = request;
-    strip.suffixes = spare + pitch;
+    strip.suffixes = counts + pitch;
     strip.results = results;
     strip.slack = splat(0);
     strip.residuals = NULL;
+    strip.is_scaled = false;
     size_t count = 0;
     for (size_t lane = 0, place = 0; lane < lanes; lane += WIDTH, place += pitch) {
         strip.values = values + place;
+        strip.mask = has_mask ? (ivec *)mask + place : NULL;
         strip.counts = NULL;
         strip.lanes = LEAST(lanes - lane, WIDTH);
-        strip.has_floats = request->values.single;
+        strip.has_floats = request->values.type == EFP_FLOAT32;
         strip.has_poison = false;
         strip.doubtful = 0;
         strip.first_doubt = results;
         strip.end_of_doubts = 0;
         request->window
-            ? run_window_strip(&strip, spare)
-            : run_prefix_strip(&strip, request->weights.data ? spare + place : NULL, lane);
+            ? run_window_strip(&strip, counts)
+            : run_prefix_strip(&strip, request->weights.data ? weights + place : NULL, lane);
         for (unsigned bits = strip.doubtful & ((1U << strip.lanes) - 1); bits; bits &= bits - 1)
             request->doubts[count++] =
                 (efp_doubt){(uint32_t)lane + (uint32_t)__builtin_ctz(bits),
                             (uint32_t)strip.first_doubt, (uint32_t)strip.end_of_doubts};
     }
     write_strips(&request->results, values, pitch, lanes, results);
+    if (request->empty.data) write_strips(&request->empty, mask, pitch, lanes, results);
     return count;
 }
 
