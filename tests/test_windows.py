@@ -1,8 +1,12 @@
 """Moving windows and running sums: known cases, and long lines that meet every method."""
 
+import itertools
+from functools import partial
+
 import numpy as np
 import oracle
 import pytest
+from differential.expected import assert_result, round_all
 from differential.tuning import KERNELS, tuned
 from numpy.lib.stride_tricks import sliding_window_view
 from oracle import assert_same_bits
@@ -167,3 +171,68 @@ def test_integer_totals_beyond_the_doubles(shape):
     assert_same_bits(efp.moving_sum(a, 600, 0), sliding_window_view(a, 600, 0).sum(-1))
     with pytest.raises(OverflowError):
         efp.cumsum(np.abs(a) * 1024, 0)
+
+
+def in_layouts(a):
+    """The same elements, as users may hold them."""
+    yield a
+    yield a.copy("F")
+    yield a.astype(a.dtype.newbyteorder())
+    yield a[::-1, ::-1].copy()[::-1, ::-1]
+    yield a.repeat(2, 1)[:, ::2]
+
+
+def with_land(rng, a):
+    return np.where(rng.random((len(a), 1)) < 0.4, -np.nan, a)
+
+
+def decaying(rng, a):
+    return a * np.geomspace(1e-130, 5e-324, a.size).reshape(a.shape)
+
+
+def cancelling_subnormals(rng, a):
+    """A sum's two doubles cancel, and leave nothing or a few last places."""
+    return rng.choice([0.3, -0.3, 2.0**-60, -(2.0**-60), 5e-324, 1.5e-323], a.shape)
+
+
+LINE_DATA = DATA | {
+    "whole lines of NaN": with_land,
+    "decaying": decaying,
+    "cancelling subnormals": cancelling_subnormals,
+    "ties": lambda rng, a: 1 + rng.integers(4, size=a.shape) * rng.choice([2.0**-23, 2.0**-52]),
+    "near overflow": lambda rng, a: a * rng.choice([1e307, 1e154, 1e130], (len(a), 1)),
+}
+
+
+def assert_everywhere(call, a, exact, counts):
+    expected = round_all(exact, a.dtype, counts == 0 if np.ma.isMA(a) else None)
+    for kernel, size in itertools.product(KERNELS, [None, 3]):
+        with tuned(kernel, size=size):
+            for held in in_layouts(a):
+                assert_result(call(held), expected)
+
+
+@pytest.mark.parametrize("kind", LINE_DATA)
+@pytest.mark.parametrize("shape", [(1, 300), (2, 70), (19, 11), (41, 3)])
+def test_lines_in_every_layout(shape, kind):
+    """Lines are cut into segments, or get a lane each, and are read along or across memory."""
+    rng = np.random.default_rng([*kind.encode(), *shape])
+    data = LINE_DATA[kind](rng, rng.standard_normal(shape))
+    for name in [*NAMES, "cumsum"]:
+        is_double = kind not in DATA and kind != "ties"
+        a = data.astype("f8" if is_double else rng.choice(["f4", "f8"]))
+        skipna = bool(rng.integers(2))
+        mask = rng.random((len(a), rng.choice([1, shape[1]]))) < rng.choice([0, 0, 0.5])
+        kept = ~mask & ((a == a) | (not skipna))
+        held = np.ma.array(a, mask=np.broadcast_to(mask, shape).copy()) if mask.any() else a
+        if name == "cumsum":
+            function = efp.nancumsum if skipna else efp.cumsum
+            assert_everywhere(partial(function, axis=1), held, *oracle.exact_running(a, kept, 1))
+            flat = oracle.exact_running(a.reshape(-1), kept.reshape(-1), 0)
+            assert_everywhere(function, held, *flat)
+            continue
+        window = int(rng.choice([1, 2, 2, 3, 4, 7][: 4 if shape[1] < 7 else None]))
+        found = oracle.exact_windows("nan" * skipna + name, a, None, kept, 1, window - 1, 0)
+        align = rng.choice([None, "right"])
+        call = partial(moving(name), window=window, align=align, skipna=skipna, min_count=0)
+        assert_everywhere(call, held, *(x[:, 0 if align else window - 1 :] for x in found))

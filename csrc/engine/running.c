@@ -91,7 +91,7 @@ static efp_status run_span(void *context, void *member, size_t number) {
     efp_scan_plan *plan = &work->plan;
     efp_cell lines;
     /* The order follows memory. */
-    bool is_across = work->lines.size.columns > 1;
+    bool is_across = plan->is_across || work->lines.size.columns > 1;
     efp_walk_locate(&work->lines, is_across ? number % work->lines.cells : number / work->spans,
                     &work->origin, &lines);
     efp_tile tile = {lines.at, lines.stride, lines.extent.columns};
@@ -109,7 +109,7 @@ static bool follows_memory(const efp_lines *work, int axis) {
     return efp_axis_spacing(&work->lines.axes[axis]) < efp_axis_spacing(&work->plan.line.axes[0]);
 }
 
-static void cut_tiles(efp_lines *work, const efp_engine *engine) {
+static void cut_tiles(efp_lines *work, const efp_engine *engine, size_t threads) {
     efp_scan_plan *plan = &work->plan;
     size_t block = efp_piece_size(engine, RUNNING_BLOCK, 16);
     size_t outputs = plan->end - plan->first;
@@ -120,8 +120,11 @@ static void cut_tiles(efp_lines *work, const efp_engine *engine) {
         lane_axis = 0;
     size_t lines = work->lines.axes[lane_axis].length;
     plan->is_across = follows_memory(work, lane_axis);
-    bool has_lanes = has_strips ? plan->is_across || !efp_strip_scan_prefers_segments(plan, lines)
-                                : suits_lanes(plan, lines);
+    /* Whole lines are all that threads can share of running sums. */
+    size_t share =
+        plan->is_across ? lines : LEAST(lines, (work->lines.elements + threads - 1) / threads);
+    bool has_lanes =
+        has_strips ? !efp_strip_scan_prefers_segments(plan, share) : suits_lanes(plan, lines);
     size_t most = has_lanes ? block : 1;
     if (has_strips && !plan->is_across) most = LEAST(most, padded(SPAN_ALONG / outputs + 1));
     efp_walk_cut(&work->lines, lane_axis, (efp_extent){1, most});
@@ -170,10 +173,11 @@ efp_status efp_lines_create(efp_lines *work, const efp_engine *engine, const efp
     plan->window = windows ? windows->length : 0;
     plan->first = windows ? windows->first : 0;
     plan->end = windows ? windows->first + windows->count : plan->line.elements;
-    cut_tiles(work, engine);
-    plan->planes = planes_reached(plan);
     double work_size = (double)plan->end * (double)work->lines.elements * EFP_DIGITS;
-    int threads = work->lines.cells * work->spans > 1 ? efp_threads_for(engine, work_size) : 1;
+    int threads = efp_threads_for(engine, work_size);
+    cut_tiles(work, engine, (size_t)threads);
+    if (work->lines.cells * work->spans < 2) threads = 1;
+    plan->planes = planes_reached(plan);
     efp_worker_kind kind = {.size = sizeof(worker),
                             .extra = efp_strip_scan_bytes(plan) + efp_digit_scan_bytes(plan) +
                                      efp_grid_scan_bytes(plan),

@@ -5,14 +5,15 @@
 #include "scan.h"
 
 enum {
-    WINDOWS_IN_STRIP = 4, /* since each strip starts its windows afresh */
+    WINDOWS_IN_STRIP = 6, /* since each strip starts its windows afresh */
     STEPS_ALONG = 360,    /* not a power of two, so that segments fall on different cache sets */
-    STEPS_ACROSS = 24,
+    STEPS_ACROSS = 32,
     SEGMENT = 120,
-    ROOM_ALONG = 2048, /* elements: within the first cache */
-    ROOM_ACROSS = 8192,
-    LEAST_ACROSS = 32, /* lanes, so that whole cache lines are read */
-    ROWS_AHEAD = 4,
+    SMALL_ROOM = 2048,  /* elements: within the first cache */
+    LARGE_ROOM = 65536, /* and within the second */
+    FEW_ACROSS = 16,    /* lanes: whole cache lines */
+    MANY_ACROSS = 128,  /* and runs that memory reads at full speed */
+    SHORT_PREFIX = 8,
     STRIP_COST = 16 /* in steps, of starting one */
 };
 
@@ -41,6 +42,8 @@ static size_t pieces_of(size_t length, size_t most) {
 
 bool efp_strip_scan_prefers_segments(const efp_scan_plan *plan, size_t lines) {
     size_t width = width_of(plan), results = plan->end - plan->first;
+    /* Segments of interleaved lines are read an element at a time. */
+    if (plan->is_across && (!plan->window || 2 * lines > width)) return false;
     size_t whole = lead_of(plan) + results + STRIP_COST;
     /* A prefix's segments are summed twice. */
     size_t cut = lead_of(plan) + results * (plan->window ? 2 : 3) / 2 / width + 4 * STRIP_COST;
@@ -51,12 +54,13 @@ void efp_strip_scan_plan(efp_scan_plan *plan, size_t lines) {
     const bool is_across = plan->is_across;
     const efp_engine *engine = plan->team.engine;
     size_t width = width_of(plan);
-    size_t usual = is_across ? GREATEST(STEPS_ACROSS, ROOM_ALONG / padded(lines)) : STEPS_ALONG;
+    size_t usual = is_across ? GREATEST(STEPS_ACROSS, SMALL_ROOM / padded(lines)) : STEPS_ALONG;
     usual = plan->window ? GREATEST(usual, WINDOWS_IN_STRIP * plan->window) : LEAST(usual, SEGMENT);
     plan->strip.results = LEAST(efp_piece_size(engine, usual, 5), plan->end - plan->first);
-    plan->strip.steps = GREATEST(lead_of(plan) + plan->strip.results + width, STRIP_COST);
-    size_t lanes = (is_across ? ROOM_ACROSS : ROOM_ALONG) / (plan->strip.steps - width);
-    lanes = GREATEST(lanes, is_across ? LEAST_ACROSS : width) / width * width;
+    size_t steps = lead_of(plan) + plan->strip.results;
+    plan->strip.steps = steps + width; /* since segments overlap */
+    size_t least = is_across ? GREATEST(LEAST(LARGE_ROOM / steps, MANY_ACROSS), FEW_ACROSS) : width;
+    size_t lanes = LEAST(GREATEST(SMALL_ROOM / steps, least), RUNNING_BLOCK) & -width;
     if (plan->line.axes[0].length < plan->line.elements) lines = RUNNING_BLOCK; /* its rows */
     plan->strip.lanes = LEAST(efp_piece_size(engine, lanes, 2 * width), padded(lines));
 }
@@ -86,6 +90,7 @@ typedef struct {
 typedef struct {
     const efp_offsets *at, *lane;
     size_t spacing; /* lanes are so many times `lane` apart, and their rows once */
+    ptrdiff_t lanes_ahead, steps_ahead; /* of the next request */
 } placement;
 
 EFP_INLINE void point_array(const strip_call *call, efp_strided *array, placement where,
@@ -97,12 +102,7 @@ EFP_INLINE void point_array(const strip_call *call, efp_strided *array, placemen
     ptrdiff_t row = where.lane->of[operand] * unit;
     ptrdiff_t lane = row * (ptrdiff_t)where.spacing;
     ptrdiff_t step = plan->line.axes[0].stride.of[operand] * unit;
-    ptrdiff_t ahead = (ptrdiff_t)call->request.lanes * lane;
-    if (labs(lane) < labs(step)) {
-        ahead = ROWS_AHEAD * step;
-    } else if (call->tile->lines > 1 && plan->strip.results < plan->end - plan->first) {
-        ahead = (ptrdiff_t)plan->strip.results * step;
-    }
+    ptrdiff_t ahead = operand == OUTPUT ? 0 : where.lanes_ahead * lane + where.steps_ahead * step;
     *array = (efp_strided){
         (char *)data + where.at->of[operand] * unit, lane, step, row, ahead, type, swapped};
 }
@@ -120,6 +120,15 @@ static void point(strip_call *call, placement where) {
     point_array(call, &to->empty, where, OUTPUT, (char *)plan->target.empty, EFP_BOOL, false);
 }
 
+/* The lines from `first` on, which are followed by the tile's others, and then its next steps. */
+static placement place_lines(const strip_call *call, const efp_offsets *at, size_t first,
+                             efp_steps piece, size_t end) {
+    size_t lanes = LEAST(call->plan->strip.lanes, call->tile->lines - first);
+    bool turns = first + lanes == call->tile->lines && piece.end < end;
+    return (placement){at, call->tile->stride, 1, turns ? -(ptrdiff_t)first : (ptrdiff_t)lanes,
+                       turns ? (ptrdiff_t)(piece.end - piece.first) : 0};
+}
+
 static size_t run_request(const strip_call *call) {
     return call->plan->team.engine->kernel->strips->run(&call->request);
 }
@@ -128,9 +137,11 @@ static bool are_many(size_t doubts, size_t lines) { return doubts > lines / LANE
 
 /* Windows */
 
-/* The first lane has the results of `wanted`. With `spacing`, the others have later ones of the
- * same line. */
-static efp_status slide(strip_call *call, const efp_tile *lines, efp_steps wanted, size_t spacing) {
+/* The first lane has the results of `wanted`. The others have other lines, or later results
+ * of the same line. */
+static efp_status slide(strip_call *call, const efp_tile *lines, efp_steps wanted,
+                        placement where) {
+    size_t spacing = where.lane == lines->stride ? 0 : where.spacing;
     efp_scan_plan *plan = call->plan;
     efp_strips *request = &call->request;
     const efp_offsets *stride = &plan->line.axes[0].stride;
@@ -143,7 +154,8 @@ static efp_status slide(strip_call *call, const efp_tile *lines, efp_steps wante
     efp_offsets at = lines->at;
     efp_advance(&at, stride, (ptrdiff_t)start);
     at.of[OUTPUT] += (ptrdiff_t)(wanted.first - plan->first - start) * stride->of[OUTPUT];
-    point(call, (placement){&at, spacing ? stride : lines->stride, GREATEST(spacing, 1)});
+    where.at = &at;
+    point(call, where);
     size_t count = run_request(call);
     if (!spacing && are_many(count, lines->lines))
         return efp_scan_generally(plan, call->worker, lines, wanted);
@@ -174,7 +186,7 @@ static efp_status slide_lines(strip_call *call, efp_steps wanted) {
         for (size_t line = 0; line < tile->lines && !status; line += plan->strip.lanes) {
             efp_tile lines =
                 efp_tile_part(tile, line, LEAST(plan->strip.lanes, tile->lines - line));
-            status = slide(call, &lines, piece, 0);
+            status = slide(call, &lines, piece, place_lines(call, NULL, line, piece, wanted.end));
         }
     }
     return status;
@@ -191,8 +203,9 @@ static efp_status slide_segments(strip_call *call, efp_steps wanted) {
     for (efp_steps piece; full.first < full.end && !status; full.first = piece.end) {
         piece = next_piece(full, width * plan->strip.results);
         size_t spacing = (piece.end - piece.first) / width;
-        status = slide(call, call->tile,
-                       (efp_steps){piece.first, piece.end - (width - 1) * spacing}, spacing);
+        status =
+            slide(call, call->tile, (efp_steps){piece.first, piece.end - (width - 1) * spacing},
+                  (placement){NULL, &plan->line.axes[0].stride, spacing, (ptrdiff_t)width, 0});
     }
     return status ? status : slide_lines(call, (efp_steps){full.end, wanted.end});
 }
@@ -211,7 +224,7 @@ static bool counts_any(const efp_rows *counts, size_t line) {
     return false;
 }
 
-/* Sets `fits` unless a start is too large for doubles. */
+/* Clears `fits` if a start is too large for doubles. */
 static efp_status start_sums(strip_call *call, bool *fits) {
     const efp_scan_plan *plan = call->plan;
     size_t lines = call->tile->lines;
@@ -219,7 +232,6 @@ static efp_status start_sums(strip_call *call, bool *fits) {
         for (size_t line = 0; line < lines; line += LANE_PADDING)
             memset(call->self->carried[part] + line, 0, LANE_PADDING * sizeof(double));
     }
-    *fits = true;
     if (!plan->start) return EFP_OK;
     efp_digit_scan *digits = efp_scan_digits(plan, call->worker);
     efp_status status = efp_digit_scan_start(digits, plan, call->tile);
@@ -258,7 +270,7 @@ static efp_status cumulate_chain(strip_call *call, bool *is_proved) {
     for (size_t step = 0, steps = 0; step < plan->end && *is_proved && !status; step += steps) {
         efp_cell cell;
         steps = efp_scan_cell(plan, call->tile, step, LEAST(most, plan->end - step), &cell);
-        placement where = {&cell.at, cell.stride, steps / width};
+        placement where = {&cell.at, cell.stride, steps / width, (ptrdiff_t)width, 0};
         request->lanes = width;
         request->rows = 1;
         request->spacing = where.spacing;
@@ -266,7 +278,7 @@ static efp_status cumulate_chain(strip_call *call, bool *is_proved) {
             request->rows = LEAST(together, GREATEST(cell.extent.rows / width, 1));
             request->lanes = cell.extent.rows / request->rows;
             request->spacing = request->rows * row;
-            where = (placement){&cell.at, cell.pitch, request->rows};
+            where = (placement){&cell.at, cell.pitch, request->rows, (ptrdiff_t)request->lanes, 0};
             steps = request->lanes * request->spacing;
         }
         request->steps = steps - (request->lanes - 1) * request->spacing;
@@ -278,7 +290,7 @@ static efp_status cumulate_chain(strip_call *call, bool *is_proved) {
 }
 
 /* Lines with a doubt are done again from their start. */
-static efp_status cumulate_lines(strip_call *call, bool *is_proved) {
+static efp_status cumulate_lines(strip_call *call, bool carries, bool *is_proved) {
     efp_scan_plan *plan = call->plan;
     const efp_tile *tile = call->tile;
     efp_strips *request = &call->request;
@@ -294,8 +306,8 @@ static efp_status cumulate_lines(strip_call *call, bool *is_proved) {
                 efp_tile_part(tile, line, LEAST(plan->strip.lanes, tile->lines - line));
             efp_advance(&lines.at, &plan->line.axes[0].stride, (ptrdiff_t)piece.first);
             request->lanes = lines.lines;
-            request->carried = carried_from(call->self, line);
-            point(call, (placement){&lines.at, tile->stride, 1});
+            request->carried = carries ? carried_from(call->self, line) : (efp_carried){0};
+            point(call, place_lines(call, &lines.at, line, piece, plan->end));
             for (size_t count = run_request(call); count-- > 0;) {
                 if (doubtful == 0) memset(is_doubtful, false, tile->lines);
                 doubtful += !is_doubtful[line + request->doubts[count].lane];
@@ -332,9 +344,12 @@ efp_status efp_strip_scan_run(efp_strip_scan *self, efp_scan_plan *plan, void *w
     request->room = self->room;
     request->doubts = self->doubts;
     if (plan->window) return (tile->lines > 1 ? slide_lines : slide_segments)(&call, wanted);
-    bool is_proved = false;
-    efp_status status = start_sums(&call, &is_proved);
+    bool carries = plan->end > LEAST(SHORT_PREFIX, plan->strip.results) || plan->start ||
+                   plan->target.empty || plan->line.axes[0].length < plan->end;
+    bool is_proved = true;
+    efp_status status = carries ? start_sums(&call, &is_proved) : EFP_OK;
     if (!status && is_proved)
-        status = (tile->lines > 1 ? cumulate_lines : cumulate_chain)(&call, &is_proved);
+        status = carries && tile->lines == 1 ? cumulate_chain(&call, &is_proved)
+                                             : cumulate_lines(&call, carries, &is_proved);
     return status || is_proved ? status : efp_scan_generally(plan, worker, tile, wanted);
 }

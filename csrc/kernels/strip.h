@@ -4,11 +4,14 @@
 #define EFP_STRIP_H
 
 #include "ball.h"
-#include "strip_loops.h"
+#include "strip_prefetch.h"
 
 /* Between these, squares and their residuals are normal doubles. */
 #define HUGE_SIZE 0x1p450
 #define TINY_SIZE 0x1p-400
+
+/* It is read and written as doubles. */
+typedef ivec __attribute__((may_alias)) mask_vec;
 
 typedef struct {
     vec size;  /* the sum of the finite magnitudes */
@@ -19,10 +22,12 @@ typedef struct {
     vec *values;
     vec *residuals; /* of products, or NULL */
     vec *counts;    /* of each window, or NULL if all are full */
-    ivec *mask;     /* or NULL; it comes to tell which results are empty */
-    vec *suffixes;
+    mask_vec *mask; /* or NULL; it comes to tell which results are empty */
+    vec *suffixes, *spare;
     size_t lanes, results;
     bool has_floats, has_poison, is_scaled;
+    prefetchers ahead;
+    prefetcher next_weights;
     unsigned doubtful; /* a bit for each lane */
     size_t first_doubt, end_of_doubts;
 } scan_strip;
@@ -94,6 +99,7 @@ EFP_INLINE vec sum_above(vec floor, vec high, vec low) {
 
 /* Returns the lanes in which the ends of the ball differ, once they are rounded so. */
 EFP_INLINE ivec rounds_above(vec floor, ball value, vec *result) {
+    value = renormalize(value);
     vec moved = lesser(magnitude(value.high), floor * 0x1p-52); /* from `high` to `low` */
     vec margin =
         zero_unless(value.bound != 0, 2 * value.bound + (magnitude(value.low) + moved) * 0x1p-51);
@@ -106,6 +112,7 @@ EFP_INLINE ivec rounds_above(vec floor, ball value, vec *result) {
 EFP_INLINE vec settled(scan_strip *strip, ball value, vec plain, bool single, size_t i) {
     vec result = value.high + value.low;
     ivec doubts;
+    if (single && !any(magnitude(value.low) + value.bound != 0)) return result;
     if (single) {
         vec margin = product_plus(magnitude(result), splat(0x1p-51), 2 * value.bound);
         doubts = differ_as_floats(result + margin, result - margin) | ~is_finite(margin);
@@ -114,7 +121,7 @@ EFP_INLINE vec settled(scan_strip *strip, ball value, vec plain, bool single, si
     } else { /* the margin outlasts its own addition to `low` */
         vec margin = zero_unless(
             value.bound != 0, product_plus(magnitude(value.low), splat(0x1p-52), 2 * value.bound));
-        doubts = value.high + (value.low + margin) != value.high + minus(value.low, margin);
+        doubts = value.high + (value.low + margin) != value.high + (value.low - margin);
     }
     if (!any(doubts)) return result;
     note_doubts(strip, doubts & (value.bound != 0) & is_finite(plain), i, i + 1);

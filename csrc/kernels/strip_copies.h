@@ -53,10 +53,6 @@ EFP_INLINE void write_element(char *to, double value, efp_type type) {
     type == EFP_BOOL ? store_integer(to, 1, bits_of(value) & 1) : store_float(to, type, value);
 }
 
-EFP_INLINE void prefetch_later(efp_strided array, const char *place) {
-    __builtin_prefetch((const void *)beyond(place, array.ahead), 0, 2);
-}
-
 /* Whole strips of lanes that are adjacent in memory, a row at a time. */
 EFP_INLINE void copy_across(efp_strided array, bool reads, vec *strips, size_t count, size_t pitch,
                             size_t steps) {
@@ -66,7 +62,6 @@ EFP_INLINE void copy_across(efp_strided array, bool reads, vec *strips, size_t c
         char *place = row;
         for (vec *own = strips + step, *end = own + count * pitch; own < end;
              own += pitch, place += WIDTH * array.lane) {
-            prefetch_later(array, place);
             vec values = reads ? read_adjacent(place, array, WIDTH) : *own;
             if (is_reversed) values = mirrored(values);
             reads ? (void)(*own = values) : write_adjacent(place, values, array.type);
@@ -83,7 +78,6 @@ EFP_INLINE void copy_along(efp_strided array, bool reads, vec *strip, size_t lan
         vec rows[WIDTH];
         UNROLLED for (ptrdiff_t i = 0; i < WIDTH; i++) {
             char *own = place + i * array.lane;
-            if (i < (ptrdiff_t)lanes) prefetch_later(array, own);
             rows[i] = !reads                 ? strip[step + i * direction]
                       : i < (ptrdiff_t)lanes ? read_adjacent(own, array, WIDTH)
                                              : splat(0);

@@ -7,12 +7,13 @@
 
 /* The roundings are proved up to these. */
 enum { MOST_STRIP_WINDOW = 2048, MOST_PREFIX_STEPS = 256 };
+enum { SPREADS_TOGETHER = 32 }; /* short windows are rounded so many at once */
 
 /* Floats, doubles or bools, with the bytes from one lane, step and row to the next. */
 typedef struct {
     char *data;
     ptrdiff_t lane, step, row;
-    ptrdiff_t ahead; /* to what a later request has in the same place */
+    ptrdiff_t ahead; /* to the part that is worth prefetching */
     efp_type type;
     bool swapped;
 } efp_strided;
@@ -40,8 +41,8 @@ typedef struct {
      * carried sum goes in, and becomes the last lane's. */
     bool is_chained;
     size_t spacing;
-    size_t rows; /* into which a lane's steps are cut, in the inputs */
-    efp_carried carried;
+    size_t rows;         /* into which a lane's steps are cut, in the inputs */
+    efp_carried carried; /* none for lines so short that a grid would not repay laying it */
     double *room;
     efp_doubt *doubts; /* room for one in each lane */
 } efp_strips;
@@ -52,7 +53,7 @@ EFP_INLINE size_t efp_strip_pitch(size_t steps) { return steps | 1; }
 /* The vectors that `room` needs: `strips` of values, weights and masks, one of counts, and the
  * sums of one window's suffixes. */
 EFP_INLINE size_t efp_strip_room(size_t strips, size_t steps, size_t window) {
-    return (strips + 1) * efp_strip_pitch(steps) + 4 * window;
+    return (strips + 1) * efp_strip_pitch(steps) + 4 * (window + SPREADS_TOGETHER);
 }
 
 typedef struct efp_strip_loops {

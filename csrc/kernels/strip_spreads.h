@@ -133,12 +133,16 @@ EFP_INLINE void finish_spreads(scan_strip *strip, const spread_place *places, si
 
 EFP_INLINE void slide_spreads_as(scan_strip *strip, spread_kind kind) {
     const vec *values = strip->values;
-    spread_place *places = (spread_place *)strip->suffixes;
+    spread_place *waiting = (spread_place *)strip->suffixes;
     const bool is_root = strip->request->formula->form == STD;
     const double ddof = strip->request->formula->ddof;
     const size_t window = strip->request->window, results = strip->results;
-    for (size_t first = 0; first < results; first += window) {
+    vec count = splat((double)window);
+    vec divisor = product_of(count, count - ddof);
+    vec inverse = 1 / divisor;
+    for (size_t first = 0, done = 0; first < results; first += window) {
         size_t n = LEAST(window, results - first);
+        spread_place *places = waiting + (first - done);
         vec pivot = values[first + window - 1];
         deviations part = {0};
         for (size_t k = window; k-- > 0;) {
@@ -148,10 +152,8 @@ EFP_INLINE void slide_spreads_as(scan_strip *strip, spread_kind kind) {
                         : (void)(*own = part);
         }
         part = (deviations){0};
-        vec count = splat((double)window);
-        vec divisor = product_of(count, count - ddof);
-        vec inverse = 1 / divisor;
         for (size_t k = 0; k < n; k++) {
+            prefetch_step(&strip->ahead);
             if (k > 0) add_deviation(&part, values[first + window - 1 + k], &pivot, kind);
             if (kind.has_gaps) count = strip->counts[first + k];
             if (kind.has_gaps) divisor = product_of(count, count - ddof);
@@ -164,8 +166,11 @@ EFP_INLINE void slide_spreads_as(scan_strip *strip, spread_kind kind) {
                                           : divide_spread(own.high, divisor, true, false);
             places[k].spread = own;
         }
-        is_root ? finish_spreads(strip, places, first, n, kind, true)
-                : finish_spreads(strip, places, first, n, kind, false);
+        size_t end = first + n;
+        if (end - done < SPREADS_TOGETHER && end < results) continue;
+        is_root ? finish_spreads(strip, waiting, done, end - done, kind, true)
+                : finish_spreads(strip, waiting, done, end - done, kind, false);
+        done = end;
     }
 }
 
@@ -174,7 +179,7 @@ EFP_INLINE void slide_spreads_as(scan_strip *strip, spread_kind kind) {
 static void slide_half_distances(scan_strip *strip) {
     vec *values = strip->values;
     for (size_t i = 0; i < strip->results; i++) {
-        vec half = magnitude(values[i + 1] - values[i]) * 0.5;
+        vec half = magnitude(values[i + strip->request->window - 1] - values[i]) * 0.5;
         values[i] = pick(is_finite(half), half, splat(NAN));
         if (strip->counts)
             values[i] = unless_too_few(zero_unless(strip->counts[i] != 1, values[i]),
@@ -185,10 +190,12 @@ static void slide_half_distances(scan_strip *strip) {
 static void slide_spreads(scan_strip *strip) {
     const efp_formula *formula = strip->request->formula;
     bool single = formula->type == EFP_FLOAT32;
+    size_t window = strip->request->window;
+    bool is_half_distance =
+        window == 1 || (window == 2 && formula->form == STD && (strip->has_floats || !single));
     if (strip->counts && strip->has_poison) { /* a pivot may then be outside its window */
         give_up(strip, ~(ivec){0});
-    } else if (strip->request->window == 2 && formula->form == STD && formula->ddof == 0 &&
-               (strip->has_floats || !single)) {
+    } else if (is_half_distance && formula->ddof == 0) {
         slide_half_distances(strip);
     } else if (strip->counts) {
         single ? slide_spreads_as(strip, (spread_kind){true, true})

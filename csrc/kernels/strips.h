@@ -4,6 +4,7 @@
 #define EFP_STRIPS_H
 
 #include "strip_copies.h"
+#include "strip_prefixes.h"
 #include "strip_spreads.h"
 
 /* Values become products, and weights their residuals. */
@@ -14,6 +15,7 @@ static void weigh_strip(scan_strip *strip, vec *weights) {
     vec *values = strip->values;
     ivec underflows = {0}, inexact = {0};
     for (size_t i = 0, n = strip->results; i < n; i++) {
+        prefetch_next(&strip->next_weights);
         vec value = values[i], weight = weights[i];
         ball product = two_product(value, weight);
         if (any(~is_finite(product.high))) {
@@ -34,7 +36,7 @@ static void weigh_strip(scan_strip *strip, vec *weights) {
 
 /* Makes the mask tell what is kept, from `first` to `end`. */
 EFP_INLINE void mark_kept(const scan_strip *strip, size_t first, size_t end) {
-    ivec *mask = strip->mask;
+    mask_vec *mask = strip->mask;
     if (!strip->request->mask.data) {
         for (size_t i = first; i < end; i++) mask[i] = ~(ivec){0};
     } else if (strip->request->mask_drops) {
@@ -48,7 +50,8 @@ static void mask_prefixes(scan_strip *strip, vec *weights, size_t lane) {
     const size_t n = request->steps;
     const bool skips = request->skips_nan;
     vec *values = strip->values;
-    ivec *mask = strip->mask, seen = {0};
+    mask_vec *mask = strip->mask;
+    ivec seen = {0};
     mark_kept(strip, 0, n);
     for (size_t i = 0; i < n; i++) {
         ivec kept = mask[i];
@@ -59,7 +62,7 @@ static void mask_prefixes(scan_strip *strip, vec *weights, size_t lane) {
     if (!request->empty.data) return;
     vec count = line_values(request->carried.count, lane, request->is_chained);
     if (request->is_chained && request->spacing > 0)
-        count += prefixes(LANES_UP(ones_where(mask[request->spacing - 1]), 1), &(vec){0});
+        count += earlier_lanes(ones_where(mask[request->spacing - 1]));
     for (size_t i = 0; i < n; i++) mask[i] = ~mask[i] & (count == 0);
     hand_on(strip, request->carried.count, lane, ones_where(seen | (count != 0)));
 }
@@ -76,21 +79,25 @@ EFP_INLINE void run_prefix_strip(scan_strip *strip, vec *weights, size_t lane) {
     cumulate(strip, lane);
 }
 
-/* What is left out becomes NaN. Returns whether there is any, and sets the lanes that keep a NaN.
- */
-static bool mask_windows(scan_strip *strip, size_t first, size_t end, ivec *has_nan) {
+/* What is left out becomes NaN. Returns the lanes that keep a NaN of their own. */
+static ivec mask_windows(scan_strip *strip, size_t first, size_t end) {
     vec *values = strip->values;
-    const ivec *mask = strip->mask;
+    const mask_vec *mask = strip->mask;
+    ivec nans = {0};
     mark_kept(strip, first, end);
-    ivec all_kept = ~(ivec){0}, nans = {0};
     for (size_t i = first; i < end; i++) {
-        ivec kept = mask[i];
-        all_kept &= kept;
-        nans |= kept & ~is_number(values[i]);
-        values[i] = (vec)((ivec)values[i] | ~kept);
+        nans |= mask[i] & ~is_number(values[i]);
+        values[i] = (vec)((ivec)values[i] | ~mask[i]);
     }
-    *has_nan = nans;
-    return any(~all_kept);
+    return nans;
+}
+
+/* Whether those lanes hold nothing but NaN, as land does in a field of the sea. */
+EFP_INLINE bool are_void(const scan_strip *strip, ivec lanes) {
+    ivec numbers = {0};
+    for (size_t i = 0, n = strip->request->steps; i < n; i++)
+        numbers |= is_number(strip->values[i]);
+    return !any(numbers & lanes);
 }
 
 static void count_windows(scan_strip *strip) {
@@ -117,36 +124,59 @@ static void slide_scaled(scan_strip *strip, bool is_spread) {
         strip->values[i] = strip->values[i] * (1 / scale) * (1 / again);
 }
 
-EFP_INLINE void run_window_strip(scan_strip *strip, vec *counts) {
+/* Measures the strip, and counts its windows if they have gaps, for which a NaN then stands.
+ * Returns the void lanes, which need no counts. */
+EFP_INLINE ivec find_gaps(scan_strip *strip, bool is_spread) {
     const efp_strips *request = strip->request;
     const efp_formula *formula = request->formula;
     const size_t before = request->absent[0], after = request->absent[1], steps = request->steps;
-    const bool is_spread = formula->form == VARIANCE || formula->form == STD;
-    ivec has_nan = {0};
-    bool has_gaps = request->mask.data && mask_windows(strip, before, steps - after, &has_nan);
+    ivec poisoned = request->mask.data ? mask_windows(strip, before, steps - after) : ~(ivec){0};
     measure_strip(strip, strip->values + before, steps - before - after);
-    if (!has_gaps) has_nan = ~is_number(strip->size);
-    has_gaps |= before || after || (double)request->window < formula->min_count ||
-                (double)request->window <= formula->ddof;
-    if (has_gaps || any(~(strip->size < HUGE_SIZE))) {
-        /* A NaN stands for a gap, so it cannot be poison too. */
-        if (has_gaps && !request->skips_nan) give_up(strip, has_nan);
-        has_gaps |= request->skips_nan && any(has_nan);
-        for (size_t i = 0; i < before; i++) strip->values[i] = splat(NAN);
-        for (size_t i = steps - after; i < steps; i++) strip->values[i] = splat(NAN);
-        strip->counts = has_gaps ? counts : NULL;
-        if (has_gaps) count_windows(strip);
-        measure_finite(strip, steps, has_gaps, has_gaps && !is_spread);
-        give_up(strip, strip->size >= HUGE_SIZE);
+    bool has_gaps = before || after || (double)request->window < formula->min_count ||
+                    (double)request->window <= formula->ddof;
+    if (!has_gaps && !any(~(strip->size < HUGE_SIZE))) return (ivec){0};
+    ivec has_nan = ~is_number(strip->size);
+    poisoned &= request->skips_nan ? (ivec){0} : has_nan;
+    bool may_be_void = !has_gaps && !any(strip->size >= HUGE_SIZE) &&
+                       (!any(poisoned) || (least_count_of(formula) > 0 && !request->empty.data));
+    if (may_be_void && are_void(strip, has_nan)) {
+        strip->size = zero_unless(~has_nan, strip->size);
+        return has_nan;
     }
+    has_gaps |= any(has_nan) && (request->skips_nan || request->mask.data);
+    for (size_t i = 0; i < before; i++) strip->values[i] = splat(NAN);
+    for (size_t i = steps - after; i < steps; i++) strip->values[i] = splat(NAN);
+    if (has_gaps) {
+        give_up(strip, poisoned);
+        strip->counts = strip->spare;
+        count_windows(strip);
+    }
+    measure_finite(strip, steps, has_gaps, has_gaps && !is_spread);
+    give_up(strip, strip->size >= HUGE_SIZE);
+    return (ivec){0};
+}
+
+EFP_INLINE void run_window_strip(scan_strip *strip) {
+    const efp_formula *formula = strip->request->formula;
+    const bool is_spread = formula->form == VARIANCE || formula->form == STD;
+    const size_t n = strip->results;
+    const ivec is_void = find_gaps(strip, is_spread);
     strip->is_scaled = formula->type == EFP_FLOAT64 && any(strip->least < TINY_SIZE);
     if (strip->is_scaled) {
         slide_scaled(strip, is_spread);
-    } else {
+    } else if (any(~is_void)) {
         is_spread ? slide_spreads(strip) : slide_sums(strip);
     }
-    for (size_t i = 0; request->empty.data && i < strip->results; i++)
-        strip->mask[i] = has_gaps ? counts[i] < efp_least_count(formula) : (ivec){0};
+    vec *values = strip->values;
+    const vec *counts = strip->counts;
+    if (any(is_void)) {
+        vec nothing = splat(least_count_of(formula) > 0 ? NAN : 0);
+        for (size_t i = 0; i < n; i++) values[i] = pick(is_void, nothing, values[i]);
+    }
+    if (!strip->request->empty.data) return;
+    mask_vec *empty = strip->mask;
+    const double least = efp_least_count(formula);
+    for (size_t i = 0; i < n; i++) empty[i] = counts ? counts[i] < least : is_void;
 }
 
 EFP_INLINE void read_rows(const efp_strips *request, const efp_strided *from, vec *strips) {
@@ -172,8 +202,13 @@ static size_t run_strips(const efp_strips *request) {
     read_rows(request, &request->weights, weights);
     read_rows(request, &request->mask, mask);
     scan_strip strip;
+    strip.ahead.values = prefetcher_for(&request->values, lanes, request->steps);
+    strip.ahead.results = prefetcher_for(&request->results, lanes, results);
+    if (request->weights.data)
+        strip.next_weights = prefetcher_for(&request->weights, lanes, results);
     strip.request = request;
     strip.suffixes = counts + pitch;
+    strip.spare = counts;
     strip.results = results;
     strip.slack = splat(0);
     strip.residuals = NULL;
@@ -181,7 +216,7 @@ static size_t run_strips(const efp_strips *request) {
     size_t count = 0;
     for (size_t lane = 0, place = 0; lane < lanes; lane += WIDTH, place += pitch) {
         strip.values = values + place;
-        strip.mask = has_mask ? (ivec *)mask + place : NULL;
+        strip.mask = has_mask ? (mask_vec *)mask + place : NULL;
         strip.counts = NULL;
         strip.lanes = LEAST(lanes - lane, WIDTH);
         strip.has_floats = request->values.type == EFP_FLOAT32;
@@ -190,7 +225,7 @@ static size_t run_strips(const efp_strips *request) {
         strip.first_doubt = results;
         strip.end_of_doubts = 0;
         request->window
-            ? run_window_strip(&strip, counts)
+            ? run_window_strip(&strip)
             : run_prefix_strip(&strip, request->weights.data ? weights + place : NULL, lane);
         for (unsigned bits = strip.doubtful & ((1U << strip.lanes) - 1); bits; bits &= bits - 1)
             request->doubts[count++] =
