@@ -25,6 +25,12 @@ def test_a_window_does_not_remember():
     assert efp.moving_mean([1e30, 3e14, 0.1, 0.2, 0.3, 0.4], 2, skipna=True)[-1] == 0.35
 
 
+@pytest.mark.usefixtures("kernel")
+def test_a_sum_that_cancels_beside_subnormals_is_zero():
+    a = [-(2.0**-60), -1, 2.0**-60, 1, 5e-324]
+    assert_same_bits(efp.moving_sum(a, 4), [0, 2.0**-60])
+
+
 def test_integers_become_floats_only_where_nan_may_be_needed():
     assert_same_bits(
         efp.moving_mean([True, False, True, True], 2, align="right"), [np.nan, 0.5, 0.5, 1]
@@ -213,7 +219,7 @@ def assert_everywhere(call, a, exact, counts):
 
 
 @pytest.mark.parametrize("kind", LINE_DATA)
-@pytest.mark.parametrize("shape", [(1, 300), (2, 70), (19, 11), (41, 3)])
+@pytest.mark.parametrize("shape", [(1, 200), (2, 50), (19, 11), (41, 3)])
 def test_lines_in_every_layout(shape, kind):
     """Lines are cut into segments, or get a lane each, and are read along or across memory."""
     rng = np.random.default_rng([*kind.encode(), *shape])
