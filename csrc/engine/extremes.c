@@ -14,6 +14,7 @@ enum {
     LEAST_STEPS = 12,       /* rows that are read side by side, however long */
     STREAM_AHEAD = 1024,
     LONG_AXIS = 16,
+    ROW_COST = 8,         /* of starting on some lanes, in elements */
     GATHERING_COST = 3,   /* of an element, beside one that is read in place */
     BLOCKS_PER_THREAD = 8 /* with fewer, the threads share each output block */
 };
@@ -225,7 +226,9 @@ efp_status efp_extremes(const efp_engine *engine, const efp_input *input, bool i
     efp_walk_arrange(&work.output_blocks, input, ~input->reduced, &work.origin);
     plan_cells(&work, engine);
     double elements = (double)work.whole.elements * (double)work.output_blocks.elements;
-    int threads = efp_threads_for(engine, elements * (work.is_direct ? 1 : GATHERING_COST));
+    size_t lanes = (work.kind.folds ? &work.whole : &work.output_blocks)->size.columns;
+    double cost = (work.is_direct ? 1 : GATHERING_COST) + ROW_COST / (double)lanes;
+    int threads = efp_threads_for(engine, elements * cost);
     work.shares_output_blocks = threads > 1 && work.output_blocks.cells < work.whole.cells &&
                                 work.output_blocks.cells < (size_t)threads * BLOCKS_PER_THREAD;
     efp_worker_kind kind = {.size = sizeof(worker),

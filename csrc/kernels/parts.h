@@ -147,8 +147,11 @@ static void make_one_part(variable *v, size_t steps, vec count) {
     clear_unusual_lanes(v, steps);
     vec top = top_of(v->all.largest);
     set_exact_part(&v->part[0], v->values, top, v->all.sum);
-    bool fits = fits_one_part(v, steps, top);
-    v->has_pivot = !fits && take_pivot(v, steps, top, count);
+    /* As a pivot, a constant multiplies the other variable exactly, however wide that is. */
+    bool is_level = any(top != 0) && !any(count * v->all.largest != magnitude(v->all.sum));
+    v->has_pivot = is_level && take_pivot(v, steps, top, count);
+    bool fits = !v->has_pivot && fits_one_part(v, steps, top);
+    if (!is_level) v->has_pivot = !fits && take_pivot(v, steps, top, count);
     v->parts = fits || v->has_pivot;
 }
 

@@ -20,7 +20,7 @@ typedef struct {
 /* Returns false if the request is not of this kind. */
 static bool study_series(const efp_pair_sweep *request, const efp_formula *formula,
                          const short_room *room, series_facts *facts) {
-    const scaled_sums *x = &room->series_sums;
+    const scaled_sums *x = &room->shared_x.sums;
     double m = (double)request->steps;
     if (formula->type != EFP_FLOAT32 || !request->of[1].source.single || request->mask.data ||
         !room->has_series || m <= formula->ddof || m < formula->min_count ||
@@ -28,16 +28,20 @@ static bool study_series(const efp_pair_sweep *request, const efp_formula *formu
         return false;
     for (size_t s = 0; s < request->steps; s++)
         room->factors[s] = fused(splat(m), room->scaled_series[s], -x->sum.high)[0] - x->sum.low[0];
-    /* The scaled series spans at least 1/4, so this is good to its last bit. */
-    double spread = short_spread(splat(m), x->squares, x->sum, x->sum, (vec){0}).high[0];
-    double mean = (x->sum.high[0] + x->sum.low[0]) / m + x->pivot[0] * x->scale[0];
     double error = m * (m + 13) * 0x1p-52; /* which also covers the roundings of the rise */
-    facts->to_result = formula->form == COVARIANCE    ? x->unit[0] / (m * (m - formula->ddof))
-                       : formula->form == CORRELATION ? 1 / sqrt(spread)
-                                                      : x->scale[0] * formula->slope_unit / spread;
-    facts->to_rise = mean / spread;
+    *facts = (series_facts){.to_result = x->unit[0] / (m * (m - formula->ddof))};
+    if (formula->form != COVARIANCE) {
+        /* The scaled series spans at least 1/4, so this is good to its last bit. */
+        double spread = room->shared_x.spread.high[0];
+        facts->to_result = 1 / sqrt(spread);
+        if (formula->form == REGRESSION) {
+            double mean = room->shared_x.mean.high[0] + room->shared_x.mean.low[0];
+            facts->to_result = x->scale[0] * formula->slope_unit / spread;
+            facts->to_rise = mean / spread;
+            facts->bounds[1] = error * (fabs(mean) + 1) / spread + 0x1p-50;
+        }
+    }
     facts->bounds[0] = error * fabs(facts->to_result);
-    facts->bounds[1] = error * (fabs(mean) + 1) / spread + 0x1p-50;
     return true;
 }
 
@@ -142,7 +146,7 @@ static size_t round_pairs(const efp_pair_sweep *request, const efp_formula *form
                           efp_lanes outputs, efp_target target, uint32_t *unproved) {
     short_room room;
     series_facts facts;
-    prepare_short_room(request, &room);
+    prepare_short_room(request, formula, &room);
     bool is_plain = study_series(request, formula, &room, &facts);
     _Alignas(CACHE_LINE) double found[3 * SHORT_BATCH];
     size_t size = efp_result_size(formula);

@@ -134,9 +134,17 @@ EFP_INLINE void sum_scaled(bool squares, const vec *other, const ivec *kept, vec
 #undef SUM
 }
 
+/* What depends on x alone. The spread and the mean are those of x / unit. */
 typedef struct {
-    scaled_sums y, own_x;
-    const scaled_sums *x;
+    scaled_sums sums;
+    ball spread, inverse; /* the latter of the divisor of a covariance or a slope */
+    ball mean, share;     /* the latter is 1 / count */
+} covariate;
+
+typedef struct {
+    scaled_sums y;
+    covariate own_x;
+    const covariate *x;
     vec count;
 } short_sums;
 
@@ -146,7 +154,7 @@ typedef struct {
     ivec *kept;
     double *factors; /* for round_pairs.h */
     bool has_series;
-    scaled_sums series_sums;
+    covariate shared_x;
 } short_room;
 
 /* Marks the pairs that count, and finds their limits. Returns their number. */
@@ -194,15 +202,17 @@ EFP_INLINE void sum_short_strip(const efp_pair_sweep *request, const short_room 
             shares = false;
         }
     }
-    to->x = shares ? &room->series_sums : &to->own_x;
+    to->x = shares ? &room->shared_x : &to->own_x;
     if (!shares)
-        sum_scaled(request->of[0].needs_squares, NULL, kept, room->xs, steps, x, &to->own_x);
+        sum_scaled(request->of[0].needs_squares, NULL, kept, room->xs, steps, x, &to->own_x.sums);
     const vec *other = shares ? room->scaled_series : room->xs;
     if (!other) __builtin_unreachable();
     sum_scaled(request->of[1].needs_squares, other, kept, room->ys, steps, y, &to->y);
 }
 
-/* These take and give balls whose low part is below 2**-50 of the high one. */
+/* A low part here is below 2**-50 of its high part plus 2**46 of its bound, and in a second factor
+ * or a divisor below the former alone. The latter costs each operation a few hundredths of the
+ * bound, which round_short covers by doubling it. */
 
 EFP_INLINE vec rounding_of(vec size) { return magnitude(size) * 0x1p-96; }
 
@@ -210,7 +220,7 @@ EFP_INLINE ball short_product(ball a, ball b) {
     vec high = product_of(a.high, b.high);
     vec low = fused(a.high, b.low, fused(a.low, b.high, fused(a.high, b.high, -high)));
     vec bound = fused(a.bound, magnitude(b.high) + b.bound, rounding_of(high));
-    return (ball){high, low, fused(b.bound, magnitude(a.high), bound)};
+    return (ball){high, low, fused(b.bound, magnitude(a.high + a.low), bound)};
 }
 
 /* A bound of NaN proves nothing. */
@@ -223,13 +233,13 @@ EFP_INLINE ball short_quotient(ball n, ball d) {
     vec inverse = 1 / d.high;
     vec high = product_of(n.high, inverse);
     vec low = product_of(fused(-high, d.low, fused(-high, d.high, n.high) + n.low), inverse);
-    vec moved = fused(magnitude(high), d.bound, n.bound);
-    return invalidate_where(~(d.high > 4 * d.bound),
-                            (ball){high, low, fused(moved, 2 * inverse, rounding_of(high))});
+    vec moved = fused(magnitude(high + low), d.bound, n.bound);
+    return doubted(~(d.high > 4 * d.bound),
+                   (ball){high, low, fused(moved, 2 * inverse, rounding_of(high))});
 }
 
-/* One Newton step is good to a relative 2**-100, and a change b in the square moves the root by
- * less than b / root. */
+/* Of a product of renormalized values. One Newton step is good to a relative 2**-100, and a change
+ * b in the square moves the root by less than b / root. */
 EFP_INLINE ball short_root(ball square) {
     vec high = square_root(square.high);
     vec inverse = 1 / high;
@@ -237,11 +247,10 @@ EFP_INLINE ball short_root(ball square) {
     return (ball){high, low, fused(square.bound, inverse, rounding_of(high))};
 }
 
-/* The low parts of this one's arguments may be of any size, if their bounds cover two roundings. */
-EFP_INLINE ball short_difference(ball a, ball b) {
-    vec bound = a.bound + b.bound + rounding_of(magnitude(a.high) + magnitude(b.high));
-    ball high = two_sum(a.high, -b.high);
-    return renormalize((ball){high.high, high.low + (a.low - b.low), bound});
+EFP_INLINE ball short_sum(ball a, ball b) {
+    ball high = two_sum(a.high, b.high);
+    return (ball){high.high, high.low + (a.low + b.low),
+                  a.bound + b.bound + rounding_of(magnitude(a.high) + magnitude(b.high))};
 }
 
 /* With m steps, a spread loses 3 m**3 2**-95 with its sums, m**2 2**-86 with the product of their
@@ -255,14 +264,27 @@ EFP_INLINE ball short_spread(vec count, wide_sum products, wide_sum a, wide_sum 
     ball high = two_sum(plus, -less);
     vec low = fused(count, products.low, fused(count, products.high, -plus)) -
               fused(a.high, b.low, fused(a.low, b.high, fused(a.high, b.high, -less)));
-    return renormalize((ball){high.high, high.low + low, bound});
+    return (ball){high.high, high.low + low, bound};
 }
 
-/* The sum of the values themselves, in their unit. */
-EFP_INLINE ball short_total(const scaled_sums *of, vec count, vec bound) {
-    ball pivots =
-        short_product((ball){.high = -count}, (ball){.high = product_of(of->pivot, of->scale)});
-    return short_difference((ball){of->sum.high, of->sum.low, bound}, pivots);
+/* Of the values themselves, in their unit. `bound` is that of a spread. */
+EFP_INLINE ball short_mean(const scaled_sums *of, ball share, vec bound) {
+    return short_sum((ball){.high = product_of(of->pivot, of->scale)},
+                     short_product((ball){of->sum.high, of->sum.low, bound * 0x1p-4}, share));
+}
+
+static void study_covariate(const efp_formula *formula, vec count, vec bound, covariate *x) {
+    const scaled_sums *sums = &x->sums;
+    const ball one = {.high = splat(1)};
+    if (formula->form == COVARIANCE) {
+        x->inverse = short_quotient(one, (ball){.high = count * (count - formula->ddof)});
+        return;
+    }
+    x->spread = renormalize(short_spread(count, sums->squares, sums->sum, sums->sum, bound));
+    if (formula->form == CORRELATION) return;
+    x->inverse = short_quotient(one, x->spread);
+    x->share = short_quotient(one, (ball){.high = count});
+    x->mean = renormalize(short_mean(sums, x->share, bound));
 }
 
 /* A result is its value times `factor`, a power of two, except in the lanes that are `known`. */
@@ -272,59 +294,54 @@ typedef struct {
     ivec known;
 } short_result;
 
-/* Leaves the first result as `value` over `below`. */
-EFP_INLINE void short_fraction(efp_form form, const efp_formula *formula, vec bound,
-                               const short_sums *sums, short_result *result, ball *below) {
-    const scaled_sums *x = sums->x;
+/* Leaves Cxy as the first result's value. */
+EFP_INLINE void start_result(efp_form form, const efp_formula *formula, vec bound,
+                             const short_sums *sums, short_result *result) {
+    const scaled_sums *x = &sums->x->sums;
     const scaled_sums *y = &sums->y;
-    const vec count = sums->count;
-    ivec is_nan = ~is_finite(x->sum.high + y->sum.high) | (count < GREATEST(formula->min_count, 1));
-    ivec is_flat = y->scale == 0;
-    ivec too_wide = greater(x->unit, y->unit) == TOO_WIDE;
-    result->value = doubted(too_wide, short_spread(count, y->products, x->sum, y->sum, bound));
-    if (form == COVARIANCE) {
-        *below = (ball){.high = count * (count - formula->ddof)};
-        result->factor = x->unit * y->unit;
-        is_nan |= below->high <= 0;
-        is_flat |= x->scale == 0;
-    } else {
-        *below = short_spread(count, x->squares, x->sum, x->sum, bound);
-        result->factor = form == REGRESSION ? y->unit * x->scale : splat(1);
-        is_nan |= x->scale == 0;
-    }
-    if (form == CORRELATION) {
-        *below = short_product(*below, short_spread(count, y->squares, y->sum, y->sum, bound));
-        is_nan |= is_flat;
-    }
+    double least =
+        GREATEST(formula->min_count, form == COVARIANCE ? GREATEST(formula->ddof + 1, 1) : 1);
+    ivec is_nan = ~is_finite(x->sum.high + y->sum.high) | (sums->count < least);
+    ivec is_flat = (x->scale == 0) | (y->scale == 0);
+    if (form != COVARIANCE) is_nan |= form == CORRELATION ? is_flat : x->scale == 0;
+    result->value = doubted(greater(x->unit, y->unit) == TOO_WIDE,
+                            short_spread(sums->count, y->products, x->sum, y->sum, bound));
+    result->factor =
+        form == CORRELATION ? splat(1) : y->unit * (form == COVARIANCE ? x->unit : x->scale);
     result->known = is_nan | is_flat;
     result->exact = zero_unless(is_nan, splat(NAN));
 }
 
-/* `bound` is that of a spread. */
+EFP_INLINE ball correlation_divisor(const short_sums *sums, vec bound) {
+    const scaled_sums *y = &sums->y;
+    return short_product(sums->x->spread,
+                         renormalize(short_spread(sums->count, y->squares, y->sum, y->sum, bound)));
+}
+
 EFP_INLINE short_result short_intercept(const short_sums *sums, const short_result *slope,
                                         vec bound) {
-    vec count = sums->count;
-    bound *= 0x1p-8;
-    ball rise = short_product(slope->value, short_total(sums->x, count, bound));
-    ball height = short_difference(short_total(&sums->y, count, bound), rise);
-    return (short_result){height, sums->y.unit,
-                          pick(is_number(slope->exact), sums->y.pivot, slope->exact), slope->known};
+    ball rise = short_product(slope->value, sums->x->mean);
+    return (short_result){short_sum(short_mean(&sums->y, sums->x->share, bound),
+                                    (ball){-rise.high, -rise.low, rise.bound}),
+                          sums->y.unit, pick(is_number(slope->exact), sums->y.pivot, slope->exact),
+                          slope->known};
 }
 
 /* Returns a bit for each lane that is not proved. */
 EFP_INLINE unsigned round_short(bool single, const short_result *result, double *to) {
     vec high = product_of(result->value.high, result->factor);
     vec bound = product_of(result->value.bound, result->factor);
+    vec low = product_of(result->value.low, result->factor);
     ivec proved = magnitude(high) > 0x1p-900;
     vec ends[2];
     if (single) {
+        high += low;
         vec margin = fused(magnitude(high), splat(0x1p-49), bound + bound);
         narrow_vec floats[] = {__builtin_convertvector(high - margin, narrow_vec),
                                __builtin_convertvector(high + margin, narrow_vec)};
         UNROLLED for (int i = 0; i < 2; i++) ends[i] = load_floats(&floats[i], WIDTH);
         proved &= margin < magnitude(high); /* for the sign of a zero */
     } else {
-        vec low = product_of(result->value.low, result->factor);
         ends[0] = high + fused(bound, splat(-2), low); /* the bound covers the inner rounding */
         ends[1] = high + fused(bound, splat(2), low);
         proved &= is_finite(high);
@@ -340,29 +357,31 @@ static uint64_t round_short_batch(const efp_pair_sweep *request, const efp_formu
     enum { STRIPS = SHORT_BATCH / WIDTH };
     short_sums sums[STRIPS];
     short_result results[2][STRIPS];
-    ball below[STRIPS];
     const efp_formula own = *formula; /* which no store can change */
     const vec bound = spread_bound((double)request->steps);
     const size_t strips = (lanes.n + WIDTH - 1) / WIDTH;
 #define EACH_STRIP for (size_t i = 0; i < strips; i++)
-#define FRACTIONS(form) \
-    EACH_STRIP short_fraction(form, &own, bound, &sums[i], &results[0][i], &below[i])
+#define START(form) EACH_STRIP start_result(form, &own, bound, &sums[i], &results[0][i])
     EACH_STRIP sum_short_strip(request, room, lanes.first + i * WIDTH, &sums[i]);
-    EACH_STRIP store(found + (size_t)2 * SHORT_BATCH + i * WIDTH, sums[i].count);
-    if (own.form == COVARIANCE) {
-        FRACTIONS(COVARIANCE);
-    } else if (own.form == REGRESSION) {
-        FRACTIONS(REGRESSION);
-    } else {
-        FRACTIONS(CORRELATION);
-        EACH_STRIP below[i] = short_root(below[i]);
+    EACH_STRIP {
+        store(found + (size_t)2 * SHORT_BATCH + i * WIDTH, sums[i].count);
+        if (sums[i].x == &sums[i].own_x)
+            study_covariate(&own, sums[i].count, bound, &sums[i].own_x);
     }
-    EACH_STRIP results[0][i].value = short_quotient(results[0][i].value, below[i]);
+    if (own.form == CORRELATION) {
+        ball below[STRIPS];
+        START(CORRELATION);
+        EACH_STRIP below[i] = correlation_divisor(&sums[i], bound);
+        EACH_STRIP below[i] = short_root(below[i]);
+        EACH_STRIP results[0][i].value = short_quotient(results[0][i].value, below[i]);
+    } else {
+        if (own.form == COVARIANCE) START(COVARIANCE);
+        if (own.form == REGRESSION) START(REGRESSION);
+        EACH_STRIP results[0][i].value = short_product(results[0][i].value, sums[i].x->inverse);
+    }
     if (own.form == REGRESSION) {
         const ball unit = {.high = splat(own.slope_unit)};
         EACH_STRIP results[1][i] = short_intercept(&sums[i], &results[0][i], bound);
-        EACH_STRIP results[1][i].value =
-            short_quotient(results[1][i].value, (ball){.high = sums[i].count});
         if (own.slope_unit != 1)
             EACH_STRIP results[0][i].value = short_product(results[0][i].value, unit);
     }
@@ -372,12 +391,13 @@ static uint64_t round_short_batch(const efp_pair_sweep *request, const efp_formu
         EACH_STRIP unproved |= (uint64_t)round_short(single, &results[part][i], found + i * WIDTH)
                                << i * WIDTH;
     }
-#undef FRACTIONS
+#undef START
 #undef EACH_STRIP
     return unproved & UINT64_MAX >> (SHORT_BATCH - lanes.n);
 }
 
-static void prepare_short_room(const efp_pair_sweep *request, short_room *room) {
+static void prepare_short_room(const efp_pair_sweep *request, const efp_formula *formula,
+                               short_room *room) {
     size_t steps = request->steps;
     room->xs = request->scratch;
     room->ys = room->xs + steps;
@@ -389,7 +409,8 @@ static void prepare_short_room(const efp_pair_sweep *request, short_room *room) 
     if (!room->has_series) return;
     limits all = read_any_steps(&request->of[0].source, 0, steps, WIDTH, room->series);
     memcpy(room->scaled_series, room->series, steps * sizeof(vec));
-    sum_scaled(true, NULL, NULL, room->scaled_series, steps, all, &room->series_sums);
+    sum_scaled(true, NULL, NULL, room->scaled_series, steps, all, &room->shared_x.sums);
+    study_covariate(formula, splat((double)steps), spread_bound((double)steps), &room->shared_x);
 }
 
 #endif
