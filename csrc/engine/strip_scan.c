@@ -8,7 +8,7 @@ enum {
     WINDOWS_IN_STRIP = 6, /* since each strip starts its windows afresh */
     STEPS_ALONG = 360,    /* not a power of two, so that segments fall on different cache sets */
     STEPS_ACROSS = 32,
-    SEGMENT = 120,
+    SEGMENT = 248,
     SMALL_ROOM = 2048,  /* elements: within the first cache */
     LARGE_ROOM = 65536, /* and within the second */
     FEW_ACROSS = 16,    /* lanes: whole cache lines */
@@ -16,6 +16,8 @@ enum {
     SHORT_PREFIX = 8,
     STRIP_COST = 16 /* in steps, of starting one */
 };
+
+_Static_assert(SEGMENT + LANE_PADDING <= MOST_PREFIX_STEPS, "the last segment is a little longer");
 
 static bool is_float_operand(const efp_operand *operand) {
     return is_float_or_double(operand->type) && !operand->is_complex;
@@ -43,7 +45,7 @@ static size_t pieces_of(size_t length, size_t most) {
 bool efp_strip_scan_prefers_segments(const efp_scan_plan *plan, size_t lines) {
     size_t width = width_of(plan), results = plan->end - plan->first;
     /* Segments of interleaved lines are read an element at a time. */
-    if (plan->is_across && (!plan->window || 2 * lines > width)) return false;
+    if (plan->is_across && lines > LEAST(width / 2, plan->window ? width : 2)) return false;
     size_t whole = lead_of(plan) + results + STRIP_COST;
     /* A prefix's segments are summed twice. */
     size_t cut = lead_of(plan) + results * (plan->window ? 2 : 3) / 2 / width + 4 * STRIP_COST;
@@ -68,8 +70,8 @@ void efp_strip_scan_plan(efp_scan_plan *plan, size_t lines) {
 static size_t room_bytes(const efp_scan_plan *plan) {
     const efp_input *input = plan->input;
     size_t layers = 1 + !!input->operands[WEIGHTS].data + (input->mask_count || plan->target.empty);
-    size_t strips = layers * plan->strip.lanes / width_of(plan);
-    return padded(width_of(plan) * efp_strip_room(strips, plan->strip.steps, plan->window)) *
+    size_t lanes = layers * plan->strip.lanes;
+    return padded(efp_strip_room(width_of(plan), lanes, plan->strip.steps, plan->window)) *
            sizeof(double);
 }
 

@@ -17,7 +17,7 @@ typedef struct {
     vec size;  /* the sum of the finite magnitudes */
     vec least; /* at most the least of them that is not zero */
     vec slack; /* what products lost to underflow */
-    vec floor; /* if it is scaled, the least result that will be a normal double */
+    vec floor; /* the least result that is a normal double once it is scaled back */
     const efp_strips *request;
     vec *values;
     vec *residuals; /* of products, or NULL */
@@ -25,7 +25,8 @@ typedef struct {
     mask_vec *mask; /* or NULL; it comes to tell which results are empty */
     vec *suffixes, *spare;
     size_t lanes, results;
-    bool has_floats, has_poison, is_scaled;
+    bool has_floats, has_poison;
+    bool may_underflow; /* it is scaled, and results may lie below the floor */
     prefetchers ahead;
     prefetcher next_weights;
     unsigned doubtful; /* a bit for each lane */
@@ -116,7 +117,7 @@ EFP_INLINE vec settled(scan_strip *strip, ball value, vec plain, bool single, si
     if (single) {
         vec margin = product_plus(magnitude(result), splat(0x1p-51), 2 * value.bound);
         doubts = differ_as_floats(result + margin, result - margin) | ~is_finite(margin);
-    } else if (strip->is_scaled) {
+    } else if (strip->may_underflow) {
         doubts = rounds_above(strip->floor, value, &result);
     } else { /* the margin outlasts its own addition to `low` */
         vec margin = zero_unless(

@@ -50,10 +50,10 @@ typedef struct {
 /* An odd distance keeps strips from falling on the same cache sets. */
 EFP_INLINE size_t efp_strip_pitch(size_t steps) { return steps | 1; }
 
-/* The vectors that `room` needs: `strips` of values, weights and masks, one of counts, and the
- * sums of one window's suffixes. */
-EFP_INLINE size_t efp_strip_room(size_t strips, size_t steps, size_t window) {
-    return (strips + 1) * efp_strip_pitch(steps) + 4 * (window + SPREADS_TOGETHER);
+/* The doubles that `room` needs: `lanes` of values, weights and masks, a spare strip, and the sums
+ * of one window's suffixes. */
+EFP_INLINE size_t efp_strip_room(size_t width, size_t lanes, size_t steps, size_t window) {
+    return (lanes + width) * efp_strip_pitch(steps) + 4 * width * (window + SPREADS_TOGETHER);
 }
 
 typedef struct efp_strip_loops {

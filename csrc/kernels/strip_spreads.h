@@ -96,7 +96,7 @@ EFP_INLINE void finish_spreads(scan_strip *strip, const spread_place *places, si
     /* Each deviation is a multiple of a power of two that is at least this. */
     const vec unit = strip->least * (strip->has_floats ? 0x1p-24 : 0x1p-53);
     const vec exact_below = zero_unless(underflow == 0, unit * unit * 0x1p52);
-    const bool is_scaled = strip->is_scaled;
+    const bool may_underflow = strip->may_underflow;
     vec divisor = splat(window * (window - ddof));
     vec inverse = 1 / divisor;
     for (size_t k = 0, i = first; k < n; k++, i++) {
@@ -110,7 +110,7 @@ EFP_INLINE void finish_spreads(scan_strip *strip, const spread_place *places, si
         ivec doubts;
         if (kind.single) {
             doubts = float_spread(spread, whole < exact_below, divisor, inverse, is_root, &result);
-        } else if (is_scaled) {
+        } else if (may_underflow) {
             ball own = refined_spread(spread, divisor, divided, is_root);
             own = (ball){own.high, own.low * divided, own.bound * divided};
             doubts = rounds_above(strip->floor, own, &result);

@@ -78,17 +78,18 @@ EFP_INLINE double least_count_of(const efp_formula *formula) {
     return GREATEST(formula->min_count, formula->form != TOTAL);
 }
 
-EFP_INLINE void slide_on_grid(scan_strip *strip, vec grid, sum_kind kind) {
+EFP_INLINE void slide_on_grid(scan_strip *strip, size_t first, size_t end, vec grid,
+                              sum_kind kind) {
     vec *values = strip->values;
     const vec *counts = strip->counts;
-    const size_t window = strip->request->window, results = strip->results;
+    const size_t window = strip->request->window;
     const double least = least_count_of(strip->request->formula);
     reciprocal by = reciprocal_of(splat((double)window));
-    two_parts sum = sum_of_parts(values, window - 1, grid, kind.has_low);
+    two_parts sum = sum_of_parts(values + first, window - 1, grid, kind.has_low);
     two_parts left = {{0}, {0}};
     prefetchers ahead = strip->ahead;
     for (size_t i = 1; i < window; i++) prefetch_next(&ahead.values);
-    for (size_t i = 0; i < results; i++) {
+    for (size_t i = first; i < end; i++) {
         prefetch_step(&ahead);
         two_parts next = parts_of(values[i + window - 1], grid, kind.has_low);
         sum = plus_parts(sum, (two_parts){next.high - left.high, minus(next.low, left.low)},
@@ -101,48 +102,80 @@ EFP_INLINE void slide_on_grid(scan_strip *strip, vec grid, sum_kind kind) {
     strip->ahead = ahead;
 }
 
+/* The residuals are exact, so a mean that is a midpoint gets no bound. */
+EFP_INLINE ball mean_of(ball sum, reciprocal by) {
+    vec first = product_of(sum.high, by.high);
+    ball rest = two_sum(fused(-first, by.count, sum.high), sum.low);
+    vec second = divided_by(rest.high, by);
+    return (ball){first, second,
+                  sum.bound + magnitude(rest.low) + magnitude(fused(-second, by.count, rest.high))};
+}
+
 /* The steps are cut into blocks as long as a window, which is then the end of one block and the
  * start of the next (van Herk; Gil and Werman). So its error comes from its own values alone. */
-static void slide_checked(scan_strip *strip) {
+static void slide_checked(scan_strip *strip, size_t first, size_t end) {
     vec *values = strip->values;
-    ball *suffixes = (ball *)strip->suffixes;
+    const vec *counts = strip->counts;
+    ball *sums = (ball *)strip->suffixes;
     const efp_formula *formula = strip->request->formula;
     const size_t window = strip->request->window;
     const bool single = formula->type == EFP_FLOAT32, is_mean = formula->form == MEAN;
-    for (size_t first = 0; first < strip->results; first += window) {
+    const double least = least_count_of(formula);
+    reciprocal by = reciprocal_of(splat((double)window));
+    for (; first < end; first += window) {
+        size_t n = LEAST(window, end - first);
         ball part = {0};
-        for (size_t k = window; k-- > 0;) suffixes[k] = part = add_checked(part, values[first + k]);
+        for (size_t k = window; k-- > 0;) sums[k] = part = add_checked(part, values[first + k]);
         part = (ball){0};
-        for (size_t i = first; i < LEAST(first + window, strip->results); i++) {
+        for (size_t k = 1; k < n; k++) {
+            part = add_checked(part, values[first + window - 1 + k]);
+            sums[k] = add_checked(add_low(sums[k], part.low), part.high);
+            sums[k].bound += part.bound;
+        }
+        for (size_t i = first; i < first + n; i++) {
             prefetch_step(&strip->ahead);
-            if (i > first) part = add_checked(part, values[i + window - 1]);
-            ball sum = add_low(add_checked(suffixes[i - first], part.high), part.low);
-            sum.bound += part.bound;
-            vec count = strip->counts ? strip->counts[i] : splat((double)window);
-            vec plain = unless_too_few(sum.high, count, least_count_of(formula));
-            if (is_mean) sum = divide(renormalize(sum), (ball){.high = count});
-            values[i] = pick(is_number(plain), settled(strip, sum, plain, single, i), splat(NAN));
+            ball sum = sums[i - first];
+            if (counts && is_mean) by = reciprocal_of(counts[i]);
+            vec plain = counts ? unless_too_few(sum.high, counts[i], least) : sum.high;
+            vec result =
+                settled(strip, is_mean ? mean_of(renormalize(sum), by) : sum, plain, single, i);
+            values[i] = counts ? unless_too_few(result, counts[i], least) : result;
         }
     }
 }
 
-static void slide_sums(scan_strip *strip) {
+/* Returns false, having done nothing, unless the values that were last measured fit a grid. */
+static bool slides_on_grid(scan_strip *strip, size_t first, size_t end) {
     const efp_formula *formula = strip->request->formula;
     vec grid = grid_for(strip->size);
-#define SLIDE(has_low, single)                                                             \
-    (formula->form == MEAN ? slide_on_grid(strip, grid, (sum_kind){has_low, single, true}) \
-                           : slide_on_grid(strip, grid, (sum_kind){has_low, single, false}))
-    /* A mean is zero, or at least the last place of a value over the window. */
-    bool may_underflow =
-        strip->is_scaled && formula->form == MEAN && any(strip->least < strip->floor * 0x1p64);
-    if (strip->has_poison || may_underflow || !fits_grid(strip, grid, true)) {
-        slide_checked(strip);
-    } else if (formula->type == EFP_FLOAT64) {
+    if (strip->may_underflow || !fits_grid(strip, grid, true)) return false;
+#define SLIDE(has_low, single)                                                       \
+    (formula->form == MEAN                                                           \
+         ? slide_on_grid(strip, first, end, grid, (sum_kind){has_low, single, true}) \
+         : slide_on_grid(strip, first, end, grid, (sum_kind){has_low, single, false}))
+    if (formula->type == EFP_FLOAT64) {
         SLIDE(true, false);
     } else {
         fits_grid(strip, grid, false) ? SLIDE(false, true) : SLIDE(true, true);
     }
 #undef SLIDE
+    return true;
+}
+
+/* If the whole strip does not fit a grid, most of its parts may. */
+static void slide_sums(scan_strip *strip) {
+    enum { LEAST_PART = 32 };
+    const size_t window = strip->request->window, results = strip->results;
+    if (!strip->has_poison && slides_on_grid(strip, 0, results)) return;
+    size_t part = window < LEAST_PART ? LEAST_PART / window * window : window;
+    for (size_t first = 0, end = 0; first < results; first = end) {
+        end = results - first < part + part / 2 ? results : first + part;
+        bool is_part = end - first < results;
+        if (is_part) measure_strip(strip, strip->values + first, end - first + window - 1);
+        bool may_fit = is_part && !(strip->has_poison && any(~is_finite(strip->size)));
+        strip->size = zero_unless(is_number(strip->size), strip->size); /* of void lanes */
+        if (!may_fit || !slides_on_grid(strip, first, end)) slide_checked(strip, first, end);
+    }
 }
 
 #endif

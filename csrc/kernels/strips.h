@@ -119,6 +119,9 @@ static void slide_scaled(scan_strip *strip, bool is_spread) {
     strip->size *= scale;
     strip->least = greater(strip->least, splat(DBL_TRUE_MIN)) * scale;
     strip->floor = DBL_MIN * scale * again;
+    /* A subnormal sum is exact, and a mean is zero or at least a last place over the window. */
+    strip->may_underflow = is_spread || (strip->request->formula->form == MEAN &&
+                                         any(strip->least < strip->floor * 0x1p64));
     is_spread ? slide_spreads(strip) : slide_sums(strip);
     for (size_t i = 0; i < strip->results; i++)
         strip->values[i] = strip->values[i] * (1 / scale) * (1 / again);
@@ -161,8 +164,7 @@ EFP_INLINE void run_window_strip(scan_strip *strip) {
     const bool is_spread = formula->form == VARIANCE || formula->form == STD;
     const size_t n = strip->results;
     const ivec is_void = find_gaps(strip, is_spread);
-    strip->is_scaled = formula->type == EFP_FLOAT64 && any(strip->least < TINY_SIZE);
-    if (strip->is_scaled) {
+    if (formula->type == EFP_FLOAT64 && any(strip->least < TINY_SIZE)) {
         slide_scaled(strip, is_spread);
     } else if (any(~is_void)) {
         is_spread ? slide_spreads(strip) : slide_sums(strip);
@@ -212,7 +214,6 @@ static size_t run_strips(const efp_strips *request) {
     strip.results = results;
     strip.slack = splat(0);
     strip.residuals = NULL;
-    strip.is_scaled = false;
     size_t count = 0;
     for (size_t lane = 0, place = 0; lane < lanes; lane += WIDTH, place += pitch) {
         strip.values = values + place;
@@ -220,7 +221,7 @@ static size_t run_strips(const efp_strips *request) {
         strip.counts = NULL;
         strip.lanes = LEAST(lanes - lane, WIDTH);
         strip.has_floats = request->values.type == EFP_FLOAT32;
-        strip.has_poison = false;
+        strip.has_poison = strip.may_underflow = false;
         strip.doubtful = 0;
         strip.first_doubt = results;
         strip.end_of_doubts = 0;

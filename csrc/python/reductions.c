@@ -329,7 +329,8 @@ PyObject *scan_array(int operation, PyObject *values, PyObject *weights, PyObjec
         !read_axes(axis, input.dimensions, operation, &input.reduced)) {
         return NULL;
     }
-    npy_intp shape[MAX_AXES] = {PyArray_SIZE((PyArrayObject *)values)};
+    npy_intp shape[MAX_AXES];
+    shape[0] = PyArray_SIZE((PyArrayObject *)values);
     bool flattens = axis == Py_None || input.dimensions == 0;
     for (int i = 0; i < input.dimensions && !flattens; i++) {
         shape[i] =
