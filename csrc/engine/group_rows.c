@@ -101,7 +101,11 @@ static bool plan_tiles(job *work) {
     cut_tiles(work, axis, lanes);
     bool splits_lines =
         efp_axis_spacing(lane) < CACHE_LINE && lanes < LEAST(lane->length, LONG_ROW);
-    return !splits_lines && pays(call, work->tiles.elements, rows, work->tiles.cells);
+    /* Along long lines the other methods mix no outputs, and share the sums of weights. */
+    bool loses = rows >= LONG_SUM &&
+                 efp_axis_spacing(lane) > efp_axis_spacing(&work->steps.axes[0]) &&
+                 (lanes < LONG_ROW || input->operands[WEIGHTS].data);
+    return !splits_lines && !loses && pays(call, work->tiles.elements, rows, work->tiles.cells);
 }
 
 static bool varies_by_row(const job *work, int array) {

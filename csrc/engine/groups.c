@@ -8,7 +8,6 @@
 
 enum {
     PANEL = 1024,
-    LONG_SUM = 256,         /* elements of one output that are worth panels of their own */
     CACHED_SLOTS = 1 << 14, /* of a block, unless one output has more groups */
     SHARING_LANES = 32,     /* outputs that repay reading their ids once */
     MOST_COPIED_GROUPS = 128,

@@ -5,6 +5,8 @@
 #include "team.h"
 #include "walk.h"
 
+enum { LONG_SUM = 256 }; /* elements of one output that are worth panels of their own */
+
 /* The arguments of efp_group. */
 typedef struct {
     const efp_engine *engine;
