@@ -135,6 +135,7 @@ static efp_status move_grid(efp_group_table *table, grid *to, const efp_scatter 
     double size = usual_size(table, request);
     if (size == 0) return EFP_OK; /* zeros and poison say nothing */
     int top = ilogb(size) + 1 + HEADROOM;
+    if (request->squares) top += top & 1; /* their roots are what is compared */
     if (to->has_top && top > to->top + HEADROOM) top += GROWTH;
     top = GREATEST(LEAST(top, HIGHEST_TOP),
                    (request->factors || request->squares ? LOWEST_PRODUCT : LEAST_EXPONENT) +

@@ -12,10 +12,6 @@ EFP_INLINE vec whole_doubles(uvec integers) {
     return (vec)(integers + bits_of(WHOLE_SHIFT)) - WHOLE_SHIFT;
 }
 
-EFP_INLINE void store_ids(int64_t *ids, vec whole) {
-    store(ids, (vec)((uvec)(whole + WHOLE_SHIFT) - bits_of(WHOLE_SHIFT)));
-}
-
 static void widen_range(const double *values, const uint8_t *keep, size_t n, double range[2]) {
     vec least = splat(range[0]);
     vec greatest = splat(range[1]);
@@ -102,7 +98,8 @@ static void find_even_bins(const double *values, size_t n, efp_groups bins, int6
 static void ids_of_doubles(const double *values, size_t n, double count, int64_t *ids) {
     for (size_t i = 0; i < n; i += WIDTH) {
         vec value = load_rest(values, i, n);
-        store_ids(ids + i, pick((value >= 0) & (value <= count), value, splat(count)));
+        vec id = pick((value >= 0) & (value <= count), value, splat(count));
+        store(ids + i, (vec)((uvec)(id + WHOLE_SHIFT) - bits_of(WHOLE_SHIFT)));
     }
 }
 
@@ -165,13 +162,15 @@ static void classify(efp_source keys, efp_extent extent, const efp_groups *group
 
 static void refine_ids(int64_t *ids, size_t count, const int64_t *parts, size_t part_count,
                        size_t n) {
-    const vec factor = splat((double)part_count);
-    const vec none = splat((double)(count * part_count));
+    const ivec none = (ivec){0} + (int64_t)(count * part_count);
     for (size_t i = 0; i < n; i += WIDTH) {
-        vec part = whole_doubles((uvec)load_rest((const double *)parts, i, n));
-        vec id =
-            product_plus(whole_doubles((uvec)load_rest((const double *)ids, i, n)), factor, part);
-        store_ids(ids + i, pick(part < factor, lesser(id, none), none));
+        ivec id = (ivec)load(ids + i);
+        ivec part = (ivec)load(parts + i);
+        /* The shift that `part` has as a double makes the sum's bits an integer too. */
+        vec both = product_plus(whole_doubles((uvec)id), splat((double)part_count),
+                                (vec)((uvec)part + bits_of(WHOLE_SHIFT)));
+        store(ids + i, pick((id == (int64_t)count) | (part == (int64_t)part_count), (vec)none,
+                            (vec)((uvec)both - bits_of(WHOLE_SHIFT))));
     }
 }
 

@@ -15,7 +15,7 @@ typedef enum { VALUES_ALONE, THEIR_SQUARES, THEIR_PRODUCTS } summands;
 /* A request, and what one loop makes of it. */
 typedef struct {
     vec constants[WORDS]; /* of each level's fold */
-    vec least, limit;     /* the magnitudes between these fit */
+    vec least, limit;     /* what sizes_at gives between these fits */
     const char *values;
     const double *factors;
     const int64_t *slots;
@@ -63,24 +63,104 @@ EFP_INLINE void cut_in_two(vec value, const vec *constants, uvec *words) {
     words[1] = (uvec)((value - minus(shifted, constants[0])) + constants[1]) - (uvec)constants[1];
 }
 
-/* Cuts n <= WIDTH summands. It gives zeros for misfits, and sets their bits in `marks`. */
-EFP_INLINE units cut(cutter how, size_t i, size_t n, uint64_t *marks) {
-    vec value = load_values(how.values, how.single, i, n);
-    vec factor = how.kind == THEIR_PRODUCTS ? opaque(load_first(how.factors + i, n)) : value;
+/* Up to CHUNK summands. */
+typedef struct {
+    const char *values;
+    const double *factors;
+    size_t n;
+} chunk;
+
+/* Evaluates `statement` for each vector of a chunk, which starts at `i` and has `length` lanes. */
+#define EACH_IN_CHUNK(from, statement)                                         \
+    do {                                                                       \
+        size_t i = 0;                                                          \
+        for (const size_t length = WIDTH; i + WIDTH <= (from).n; i += WIDTH) { \
+            statement;                                                         \
+        }                                                                      \
+        const size_t length = (from).n - i;                                    \
+        if (length) {                                                          \
+            statement;                                                         \
+        }                                                                      \
+    } while (0)
+
+/* The magnitudes of n <= WIDTH summands, or for squares of their values. A product that underflows
+ * is not given as zero. */
+EFP_INLINE vec sizes_at(cutter how, chunk from, size_t i, size_t n) {
+    vec value = load_values(from.values, how.single, i, n);
+    if (how.kind != THEIR_PRODUCTS) return magnitude(value);
+    vec factor = opaque(load_first(from.factors + i, n));
+    ivec is_nonzero = (ivec)lesser(magnitude(value), magnitude(factor)) > 0;
+    vec size = magnitude(value * factor);
+    return how.twin == RESIDUALS ? greater(size, zero_unless(is_nonzero, splat(DBL_MIN))) : size;
+}
+
+/* One less in the last place, which makes a zero NaN. */
+EFP_INLINE vec just_below(vec size) { return (vec)((uvec)size - 1); }
+
+EFP_INLINE bool all_fit(cutter how, chunk from) {
+    vec least = splat(INFINITY);
+    vec largest = {0};
+    vec sum = {0};
+    EACH_IN_CHUNK(from, vec size = sizes_at(how, from, i, length);
+                  least = lesser(least, just_below(size)); largest = greater(largest, size);
+                  sum += size);
+    return !any((least < just_below(how.least)) | (largest >= how.limit)) &&
+           (how.skips_nan || !any(~is_number(sum)));
+}
+
+EFP_INLINE uint64_t misfit_lanes(cutter how, vec size) {
+    ivec is_large = how.skips_nan ? size >= how.limit : ~(size < how.limit);
+    return lane_bits(is_large | ((size < how.least) & (size != 0)));
+}
+
+typedef struct {
+    _Alignas(CACHE_LINE) double values[CHUNK], factors[CHUNK];
+} chunk_room;
+
+/* The chunk at `first`. If it has misfits, they are listed, and it is a copy with zeros for them.
+ */
+EFP_INLINE chunk fitting_chunk(cutter how, efp_scatter *request, size_t first, chunk_room *room) {
+    size_t size = how.single ? sizeof(float) : sizeof(double);
+    bool has_factors = how.kind == THEIR_PRODUCTS;
+    chunk from = {how.values + first * size, has_factors ? how.factors + first : NULL,
+                  LEAST(how.n - first, CHUNK)};
+    if (request->ahead) prefetch_chunk(beyond(from.values, request->ahead), (ptrdiff_t)size);
+    if (has_factors) prefetch_chunk(beyond((const char *)from.factors, LOOK_AHEAD), sizeof(double));
+    if (__builtin_expect(from.n == CHUNK && all_fit(how, (chunk){from.values, from.factors, CHUNK}),
+                         1))
+        return from;
+    uint64_t marks = 0;
+    EACH_IN_CHUNK(from, marks |= misfit_lanes(how, sizes_at(how, from, i, length)) << i);
+    if (!marks) return from;
+    memcpy(room->values, from.values, from.n * size);
+    if (has_factors) memcpy(room->factors, from.factors, from.n * size);
+    int64_t nowhere = request->places->nowhere;
+    size_t listed = request->misfit_count;
+    for (; marks; marks &= marks - 1) {
+        size_t i = (size_t)__builtin_ctzll(marks);
+        memset((char *)room->values + i * size, 0, size);
+        if (has_factors) room->factors[i] = 0;
+        request->misfits[listed] = (uint32_t)(first + i);
+        listed += how.slots[first + i] != nowhere;
+    }
+    request->misfit_count = listed;
+    return (chunk){(const char *)room->values, room->factors, from.n};
+}
+
+/* Cuts n <= WIDTH summands that fit. */
+EFP_INLINE units cut(cutter how, chunk from, size_t i, size_t n) {
+    vec value = load_values(from.values, how.single, i, n);
+    units x = {.words[TWIN_UPPER] = (uvec){0} + 1};
+    if (how.kind != THEIR_PRODUCTS) {
+        ivec kept = is_number(value);
+        value = zero_unless(kept, value);
+        x.words[TWIN_UPPER] &= (uvec)kept;
+    }
+    vec factor = how.kind == THEIR_PRODUCTS ? opaque(load_first(from.factors + i, n)) : value;
     vec term = how.kind == VALUES_ALONE ? value : product_of(value, factor);
-    vec size = how.kind == THEIR_SQUARES ? term : magnitude(term);
-    ivec fits = (size >= how.least) & (size < how.limit);
-    ivec matters = value != 0;
-    ivec kept = (ivec){0} - 1;
-    if (how.kind == THEIR_PRODUCTS) matters = (matters & (factor != 0)) | (term != 0);
-    if (how.skips_nan) matters &= kept = is_number(value);
-    *marks |= (uint64_t)lane_bits(matters & ~fits) << i % CHUNK;
-    units x = {0};
-    cut_in_two(zero_unless(fits, term), how.constants, x.words);
+    cut_in_two(term, how.constants, x.words);
     if (how.twin == RESIDUALS)
-        cut_in_two(zero_unless(fits, fused(value, factor, -term)), how.constants + TWIN_UPPER,
-                   x.words + TWIN_UPPER);
-    if (how.twin == COUNTS) x.words[TWIN_UPPER] = (uvec)kept >> 63;
+        cut_in_two(fused(value, factor, -term), how.constants + TWIN_UPPER, x.words + TWIN_UPPER);
     return x;
 }
 
@@ -116,26 +196,6 @@ EFP_INLINE void add_units(cutter how, efp_bin *const *copies, const int64_t *slo
 #undef PAIRS
 }
 
-EFP_INLINE void prefetch_summands(cutter how, size_t first, ptrdiff_t ahead) {
-    size_t size = how.single ? sizeof(float) : sizeof(double);
-    if (ahead) prefetch_chunk(beyond(how.values + first * size, ahead), (ptrdiff_t)size);
-    if (how.kind == THEIR_PRODUCTS)
-        prefetch_chunk(beyond((const char *)(how.factors + first), LOOK_AHEAD), sizeof(double));
-}
-
-/* Returns whether the list is still short enough. */
-EFP_INLINE bool list_misfits(efp_scatter *request, size_t first, uint64_t marks) {
-    const efp_places places = *request->places;
-    size_t length = request->misfit_count;
-    for (; marks; marks &= marks - 1) {
-        size_t place = first + (size_t)__builtin_ctzll(marks);
-        request->misfits[length] = (uint32_t)place;
-        length += places.slots[place] != places.nowhere;
-    }
-    request->misfit_count = length;
-    return length <= request->tolerated;
-}
-
 /* Each vector waits for the next to be cut, so that its additions do not wait for it. */
 EFP_INLINE bool scatter_each(cutter how, efp_scatter *request) {
     size_t width = how.twin ? 2 : 1;
@@ -150,34 +210,32 @@ EFP_INLINE bool scatter_each(cutter how, efp_scatter *request) {
     store(spare_slots, nowhere);
     const int64_t *slots = spare_slots;
     units waiting = {0};
-    bool goes_on = true;
-    for (size_t i = request->done; i < how.n && goes_on;) {
-        size_t first = i;
-        size_t end = LEAST(first + CHUNK, how.n);
-        uint64_t marks = 0;
-        prefetch_summands(how, first, request->ahead);
-        for (; i + WIDTH <= end; i += WIDTH) {
-            if (__builtin_expect(i + WIDTH <= prefetched, 0)) {
-                UNROLLED for (size_t k = 0; k < WIDTH; k++)
-                    __builtin_prefetch(copies[0] + (size_t)how.slots[i + CHUNK + k] * width, 1);
+    chunk_room room;
+    for (size_t first = request->done; first < how.n && request->misfit_count <= request->tolerated;
+         first += CHUNK) {
+        chunk from = fitting_chunk(how, request, first, &room);
+        size_t i = 0;
+        for (; i + WIDTH <= from.n; i += WIDTH) {
+            if (__builtin_expect(first + i + WIDTH <= prefetched, 0)) {
+                UNROLLED for (size_t k = 0; k < WIDTH; k++) __builtin_prefetch(
+                    copies[0] + (size_t)how.slots[first + i + CHUNK + k] * width, 1);
             }
-            units next = cut(how, i, WIDTH, &marks);
+            units next = cut(how, from, i, WIDTH);
             add_units(how, copies, slots, waiting);
             waiting = next;
-            slots = how.slots + i;
+            slots = how.slots + first + i;
         }
-        if (i < end) {
+        if (i < from.n) {
             add_units(how, copies, slots, waiting);
-            waiting = cut(how, i, end - i, &marks);
-            store(spare_slots,
-                  pick(lanes_below(end - i), load_first(how.slots + i, end - i), nowhere));
+            waiting = cut(how, from, i, from.n - i);
+            store(spare_slots, pick(lanes_below(from.n - i),
+                                    load_first(how.slots + first + i, from.n - i), nowhere));
             slots = spare_slots;
         }
-        request->done = i = end;
-        goes_on = !marks || list_misfits(request, first, marks);
+        request->done = first + from.n;
     }
     add_units(how, copies, slots, waiting);
-    return goes_on;
+    return request->misfit_count <= request->tolerated;
 }
 
 /* The sums of the lanes of each. */
@@ -191,6 +249,11 @@ EFP_INLINE bin_pair pair_of_sums(vec upper, vec lower) {
     return sum;
 }
 
+EFP_INLINE void keep_sums(units *sum, units x, size_t words, int64_t *to, size_t pitch) {
+    UNROLLED for (size_t k = 0; k < words; k++)
+        store(to + k * pitch, (vec)(sum->words[k] += x.words[k]));
+}
+
 /* Each word has an array of running sums, in which an entry is its element plus the entry WIDTH
  * before. So the WIDTH entries before any place add up to all elements before it, and a run is a
  * difference of two such sums. They may wrap around. No branch depends on the length of a run. */
@@ -201,20 +264,16 @@ EFP_INLINE bool scatter_runs(cutter how, efp_scatter *request) {
     size_t pitch = padded(how.n) + LANE_PADDING;
     int64_t *sums = request->scratch + LANE_PADDING;
     units sum = {0};
+    chunk_room room;
     for (size_t k = 0; k < words; k++) store(sums + k * pitch - WIDTH, splat(0));
     for (size_t first = 0; first < how.n; first += CHUNK) {
-        uint64_t marks = 0;
-        prefetch_summands(how, first, request->ahead);
-        for (size_t i = first; i < LEAST(first + CHUNK, how.n); i += WIDTH) {
-            units x = __builtin_expect(how.n - i >= WIDTH, 1) ? cut(how, i, WIDTH, &marks)
-                                                              : cut(how, i, how.n - i, &marks);
-            UNROLLED for (size_t k = 0; k < words; k++)
-                store(sums + k * pitch + i, (vec)(sum.words[k] += x.words[k]));
-        }
-        if (marks && !list_misfits(request, first, marks)) {
+        chunk from = fitting_chunk(how, request, first, &room);
+        if (request->misfit_count > request->tolerated) {
             request->misfit_count = 0;
             return false;
         }
+        EACH_IN_CHUNK(from,
+                      keep_sums(&sum, cut(how, from, i, length), words, sums + first + i, pitch));
     }
     const efp_places places = *request->places;
     bin_pair *restrict bins = (bin_pair *)request->bins + (size_t)places.base * width;
@@ -239,9 +298,10 @@ EFP_INLINE bool scatter_runs(cutter how, efp_scatter *request) {
 EFP_INLINE bool scatter_as(efp_scatter *request, bool single, summands kind, efp_twin twin) {
     efp_grid_scale scale = request->scale;
     int unit = scale.top - 2 * scale.bits;
-    cutter how = {.least =
-                      splat(unit > LEAST_EXPONENT ? ldexp(1, unit + request->precision - 1) : 0),
-                  .limit = splat(ldexp(1, scale.top)),
+    int least = unit + request->precision - 1;
+    if (kind == THEIR_SQUARES) least = (least + 1) >> 1;
+    cutter how = {.least = splat(unit > LEAST_EXPONENT ? ldexp(1, least) : 0),
+                  .limit = splat(ldexp(1, kind == THEIR_SQUARES ? scale.top >> 1 : scale.top)),
                   .values = request->values,
                   .factors = request->factors,
                   .slots = request->places->slots,
