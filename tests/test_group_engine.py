@@ -141,3 +141,24 @@ def test_ids_that_change_during_a_call_stay_within_bounds(shape, dtype):
     finally:
         is_done.set()
         thread.join()
+
+
+@pytest.mark.parametrize("name", ["sum", "nansum", "mean", "nanmean", "var", "nanstd"])
+@pytest.mark.parametrize("dtypes", [("f4", "f4"), (">f4", "f8"), ("f8", "f4"), ("f8", "f8")])
+def test_groups_of_one_value(name, dtypes, kernel):
+    values = [0.0, -0.0, 0.1, -1e-45, -1e-300, 5e-324, 3e38, 1e300, np.inf, -np.inf, -np.nan]
+    with np.errstate(over="ignore"):
+        line = np.array(values).astype(dtypes[0])
+    expected = [oracle.reduction(name, x[None], dtype=dtypes[1]) for x in line]
+    function, field = getattr(efp, name), np.tile(line, (3, 100)).astype(dtypes[0])
+    assert_same_bits(function(line, dtype=dtypes[1], by=np.arange(line.size)), expected)
+    for a, axis in [(field, 0), (field.T.copy(), 1)]:
+        result = function(a, axis, dtypes[1], by=[2, 0, 1])
+        assert_same_bits(np.moveaxis(result, axis, 0), np.tile(expected, (3, 100)))
+
+
+def test_a_weight_of_one_is_not_a_single_value():
+    a, options = np.tile([[1.0], [3.0]], 20), {"weights": np.full((2, 1), 0.5)}
+    assert (efp.var(a, 0, **options) == 1).all()
+    assert (efp.var(a, 0, by=[0, 0], **options) == 1).all()
+    assert (efp.moments(a, 0, **options).var() == 1).all()

@@ -58,6 +58,7 @@ typedef struct {
     double min_count;       /* fewer contributions give NaN */
     efp_quantity count;     /* the quantity that counts contributions */
     bool skips_nan;         /* too few values for ddof give NaN, never inf, as in numpy.nanvar */
+    bool weight_is_count;   /* is known, so that a weight of one means a single value */
     bool masks_too_few;     /* an output with fewer than `min_count` is empty too */
     bool zero_weight_fails; /* a zero weight is EFP_ZERO_WEIGHT, not NaN */
 } efp_formula;

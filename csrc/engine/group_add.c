@@ -6,11 +6,10 @@
 
 enum {
     HEADROOM = 2,      /* bits above the largest value seen */
-    GROWTH = 12,       /* and more, once values have outgrown a grid */
+    USUAL_SPREAD = 26, /* bits to keep below it. A grid that values outgrow puts the rest above */
     HIGHEST_TOP = 960, /* so that a bin, as a double, stays finite */
     LOWEST_PRODUCT =
         -900, /* from here up, a product's residual is exact, and has room for a grid */
-    FURTHER_GRIDS = STREAM_GRIDS - 2,
     FEW_MISFITS = 8,
     MOVING_COST = 64, /* in misfits, beside two for each slot */
     MOST_DOUBLINGS = 12
@@ -58,54 +57,62 @@ static void repeat_runs(const grid *to, const efp_places *places) {
     }
 }
 
-/* A grid with its twin, if it has one. */
-static size_t width_of(const grid *to) { return to->twin ? 2 : 1; }
+static void set_added(grid *to, size_t n) {
+    for (grid *own = to; own < to + to->width; own++) own->added = own->words ? n : 0;
+}
 
 static efp_status empty_grid(efp_group_table *table, grid *from) {
     efp_status status = EFP_OK;
     for (size_t number = 0; from->added && number < pages_for(table->map.count) && !status;
          number++)
-        status = efp_empty_page(table, number, from, width_of(from));
-    from->added = from[width_of(from) - 1].added = 0;
+        status = efp_empty_page(table, number, from, from->width);
+    set_added(from, 0);
     return status;
 }
 
-static bool start_grid(efp_group_table *table, grid *to, const efp_term *term, efp_twin twin) {
+/* Makes to[place] the grid of a term, with its bins beside those of `to`. */
+static void join_grid(grid *to, size_t place, const efp_term *term) {
+    if (!term) return;
+    to[place].words = to->words + 2 * place;
+    to[place].pitch = to->pitch;
+    to[place].copy_pitch = to->copy_pitch;
+    to[place].is_count = term->factors[0] == KEPT;
+    to[place].plane = plane_of(term->quantity, FINITE);
+    to[place].sign = term->sign;
+}
+
+static bool start_grid(efp_group_table *table, grid *to, const efp_term *term,
+                       const efp_scatter *request) {
     const efp_table_plan *plan = table->plan;
-    bool is_count = term->factors[0] == KEPT;
-    size_t pitch = is_count ? 1 : twin ? 4 : 2;
-    size_t words = (plan->slots + 1) * pitch;
+    size_t width = request->squares ? JOINED_GRIDS : request->twin ? 2 : 1;
+    to->pitch = term->factors[0] == KEPT ? 1 : 2 * width;
+    size_t words = (plan->slots + 1) * to->pitch;
     size_t bytes = words * (plan->has_copies ? BIN_COPIES : 1) * sizeof(int64_t) + CACHE_LINE;
     size_t list = may_repeat(term) ? (size_t)(term - plan->terms.list) + 1 : 0;
-    char *memory = efp_with_large_pages(table, calloc(bytes, 1), bytes);
+    char *memory = to->memory = efp_with_large_pages(table, calloc(bytes, 1), bytes);
     if (!memory) return false;
+    to->width = width;
     to->words = (int64_t *)(memory + -(uintptr_t)memory % CACHE_LINE);
-    to->pitch = pitch;
     to->copy_pitch = plan->has_copies ? words : 0;
-    to->is_count = is_count;
     to->run_sums = table->run_sums + list * plan->capacity;
-    to->plane = plane_of(term->quantity, FINITE);
-    to->sign = term->sign;
-    if (twin) {
-        to[1] = *to;
-        to[1].words += 2;
-        to[1].is_count = twin == COUNTS;
-        if (twin == COUNTS) to[1].plane = plane_of(plan->counted->quantity, FINITE);
+    join_grid(to, 0, term);
+    if (request->twin) join_grid(to, 1, request->twin == COUNTS ? plan->counted : term);
+    if (request->squares) {
+        join_grid(to, 2, plan->terms.list);
+        join_grid(to, 3, plan->counted);
     }
-    to->twin = twin;
-    to->memory = memory;
     return true;
 }
 
-/* Makes room in a grid for n elements more, and counts them. */
+/* Makes room in a grid for a request's elements, and counts them. */
 static efp_status reserve_bins(efp_group_table *table, grid *to, const efp_term *term,
-                               efp_twin twin, size_t n) {
-    if (!to->memory && !start_grid(table, to, term, twin)) return EFP_NO_MEMORY;
+                               const efp_scatter *request) {
+    if (!to->memory && !start_grid(table, to, term, request)) return EFP_NO_MEMORY;
+    size_t n = request->places->n;
     size_t most = (size_t)1 << (to->is_count ? 50 : 62 - table->bits);
     efp_status status =
         LEAST(to->added + n, table->plan->depth) > most ? empty_grid(table, to) : EFP_OK;
-    to[width_of(to) - 1].added = to->added + n;
-    to->added = to[width_of(to) - 1].added;
+    set_added(to, to->added + n);
     return status;
 }
 
@@ -135,8 +142,9 @@ static efp_status move_grid(efp_group_table *table, grid *to, const efp_scatter 
     double size = usual_size(table, request);
     if (size == 0) return EFP_OK; /* zeros and poison say nothing */
     int top = ilogb(size) + 1 + HEADROOM;
-    if (request->squares) top += top & 1; /* their roots are what is compared */
-    if (to->has_top && top > to->top + HEADROOM) top += GROWTH;
+    if (to->has_top && top > to->top + HEADROOM)
+        top += GREATEST(2 * table->bits - request->precision - USUAL_SPREAD, 0);
+    if (request->squares) top += top & 1; /* the values have half of it */
     top = GREATEST(LEAST(top, HIGHEST_TOP),
                    (request->factors || request->squares ? LOWEST_PRODUCT : LEAST_EXPONENT) +
                        2 * table->bits);
@@ -144,11 +152,12 @@ static efp_status move_grid(efp_group_table *table, grid *to, const efp_scatter 
     if (to->has_top) {
         if (top <= to->top + HEADROOM && top > to->top - 2 * HEADROOM) return EFP_OK;
         status = empty_grid(table, to);
-        to->added = to[width_of(to) - 1].added = request->places->n;
+        set_added(to, request->places->n);
     }
     to->has_top = true;
     to->top = top;
-    if (to->twin == RESIDUALS) to[1].top = top - DBL_MANT_DIG;
+    if (request->twin == RESIDUALS) to[1].top = top - DBL_MANT_DIG;
+    if (request->squares) to[2].top = top / 2;
     return status;
 }
 
@@ -158,11 +167,11 @@ static efp_status move_grid(efp_group_table *table, grid *to, const efp_scatter 
 static efp_status scatter(efp_group_table *table, const efp_term *term, grid *to,
                           efp_scatter *request) {
     size_t n = request->places->n;
-    efp_status status = reserve_bins(table, to, term, request->twin, n);
+    efp_status status = reserve_bins(table, to, term, request);
     if (!status && !to->has_top) status = move_grid(table, to, request);
     if (status) return status;
     size_t price = (MOVING_COST + 2 * table->map.count) << to->futile_moves;
-    request->is_sparse = table->plan->slots * width_of(to) > FEW_SLOTS;
+    request->is_sparse = table->plan->slots * to->width > FEW_SLOTS;
     request->scale = (efp_grid_scale){to->top, table->bits};
     request->bins = (efp_bin *)to->words;
     request->copy_pitch = to->copy_pitch / 2;
@@ -236,7 +245,8 @@ static efp_status add_misfits(efp_group_table *table, const efp_term *term, efp_
 static efp_status add_stream(efp_group_table *table, const efp_term *term, efp_scatter request,
                              grid *grids) {
     efp_status status = scatter(table, term, grids, &request);
-    return status ? status : add_misfits(table, term, &request, grids + 2, FURTHER_GRIDS);
+    return status ? status
+                  : add_misfits(table, term, &request, grids + JOINED_GRIDS, FURTHER_GRIDS);
 }
 
 static efp_status add_unusual(efp_group_table *table, efp_panel *panel, const efp_places *places,
@@ -252,7 +262,8 @@ static efp_status add_unusual(efp_group_table *table, efp_panel *panel, const ef
 /* The products that do not fit the first grid are written as two doubles, which go on apart. */
 static efp_status add_products(efp_group_table *table, efp_panel *panel, const efp_term *term,
                                efp_scatter request, grid *grids) {
-    request.squares = term->factors[0] == term->factors[1];
+    efp_scatter values = request;
+    request.squares = term == table->plan->squares;
     if (!request.squares) {
         request.values = (const char *)efp_panel_doubles(panel, term->factors[0]);
         request.single = false;
@@ -265,6 +276,12 @@ static efp_status add_products(efp_group_table *table, efp_panel *panel, const e
     size_t n = request.misfit_count;
     if (!status) status = reserve_lists(table, n);
     if (status || n == 0) return status;
+    if (request.squares) {
+        values.misfits = memcpy(panel->scratch, request.misfits, n * sizeof *request.misfits);
+        values.misfit_count = n;
+        status = add_misfits(table, table->plan->terms.list, &values, table->grids + JOINED_GRIDS,
+                             FURTHER_GRIDS);
+    }
     const double *factors[3] = {efp_panel_doubles(panel, term->factors[0]),
                                 efp_panel_doubles(panel, term->factors[1])};
     double *x = efp_panel_output(panel, PAIR_HIGH), *y = efp_panel_output(panel, PAIR_LOW);
@@ -283,7 +300,7 @@ static efp_status add_products(efp_group_table *table, efp_panel *panel, const e
     int further = goes_on(table, &request) ? FURTHER_GRIDS : 0;
     efp_places places = {
         .slots = table->product_slots, .n = request.places->n, .nowhere = request.places->nowhere};
-    for (size_t half = 0; half < width_of(grids) && !status; half++) {
+    for (size_t half = 0; half <= (request.twin == RESIDUALS) && !status; half++) {
         efp_scatter rest = {.values = (const char *)halves[half],
                             .precision = request.precision,
                             .places = &places,
@@ -292,7 +309,8 @@ static efp_status add_products(efp_group_table *table, efp_panel *panel, const e
             rest.misfits[rest.misfit_count] = (uint32_t)i;
             rest.misfit_count += halves[half][i] != 0;
         }
-        status = add_misfits(table, term, &rest, grids + half * STREAM_GRIDS + 2, further);
+        status =
+            add_misfits(table, term, &rest, grids + half * STREAM_GRIDS + JOINED_GRIDS, further);
     }
     return status;
 }
@@ -308,9 +326,10 @@ static efp_status add_term(efp_group_table *table, efp_panel *panel, const efp_p
     efp_status status = EFP_OK;
     bool repeats = places->repeats && grids->has_run_sums;
     grids->has_run_sums = false;
-    if (term == plan->counted) return EFP_OK;
+    if (term == plan->counted || (plan->squares && term == plan->terms.list)) return EFP_OK;
+    efp_scatter request = {.precision = DBL_MANT_DIG, .places = places, .misfits = panel->list};
     if (repeats || term->factors[0] == KEPT) {
-        status = reserve_bins(table, grids, term, NO_TWIN, places->n);
+        status = reserve_bins(table, grids, term, &request);
         if (status) return status;
         if (repeats) {
             repeat_runs(grids, places);
@@ -322,7 +341,6 @@ static efp_status add_term(efp_group_table *table, efp_panel *panel, const efp_p
         return status;
     }
     if (!efp_term_is_present(panel, term)) return EFP_OK;
-    efp_scatter request = {.precision = DBL_MANT_DIG, .places = places, .misfits = panel->list};
     if (term->count < 3) {
         const efp_stream *own = &panel->streams[term->factors[0]];
         if (!is_dense(own, panel->extent)) efp_panel_doubles(panel, term->factors[0]);

@@ -25,8 +25,9 @@ typedef struct {
     efp_engine alone;
     efp_team team;
     efp_offsets origin;
-    efp_walk tiles, steps;   /* the kept axes, and the reduced ones */
-    bool rows_are_long;      /* in memory; otherwise all groups share a tile's cache lines */
+    efp_walk tiles, steps; /* the kept axes, and the reduced ones */
+    bool rows_are_long;    /* in memory; otherwise all groups share a tile's cache lines */
+    bool rounds_singles;
     ptrdiff_t *rows[ARRAYS]; /* their offsets, sorted by group; NULL if they do not vary */
     size_t *starts;          /* of each group's, and their end */
     uint8_t *uneven;         /* for each group, a bit for each array that must be gathered */
@@ -278,8 +279,14 @@ static efp_status reduce_tile(void *context, void *member, size_t number) {
             tile->axes[ROWS].stride.of[array] = rows[count > 1] - rows[0];
         }
     }
-    efp_status status =
-        efp_reduce(&work->alone, tile, call->quantities, call->totals, call->formula, call->target);
+    efp_status status = EFP_OK;
+    if (count == 1 && work->rounds_singles) {
+        cell.at = tile->origin;
+        efp_round_singles(call, &cell);
+    } else {
+        status = efp_reduce(&work->alone, tile, call->quantities, call->totals, call->formula,
+                            call->target);
+    }
     size_t elements = (count + 1) * cell.extent.rows * cell.extent.columns;
     return status ? status : efp_team_progress(&work->team, self, elements);
 }
@@ -328,6 +335,7 @@ efp_status efp_group_rows(const efp_group_call *call, bool *is_done) {
     work->call = call;
     work->alone = *call->engine;
     work->alone.poll = NULL;
+    work->rounds_singles = efp_can_round_singles(call);
     efp_status status = EFP_OK;
     if (plan_tiles(work)) {
         void *lists = sort_rows(work);

@@ -5,16 +5,18 @@
 #include "group_table.h"
 
 enum {
-    STREAM_GRIDS = 4,    /* the first, its twin, and two more, each for what the last one left */
+    JOINED_GRIDS = 4,  /* a stream's first, and those whose bins may lie beside its own */
+    FURTHER_GRIDS = 2, /* each for what the last one left */
+    STREAM_GRIDS = JOINED_GRIDS + FURTHER_GRIDS,
     FEW_SLOTS = 1 << 16, /* up to here, further grids cost little memory */
 };
 
 typedef struct {
-    void *memory;             /* NULL for a twin, and until needed */
+    void *memory;             /* NULL until needed, or if an earlier grid has it */
     int64_t *words;           /* the first slot's efp_bin, or its count */
     size_t pitch, copy_pitch; /* in words; the second is zero if there is one copy */
     bool is_count, has_top, has_run_sums;
-    efp_twin twin; /* which is the next grid */
+    size_t width; /* the grids, from this one on, that share its memory */
     int top, plane, sign;
     size_t added;      /* elements since the bins were emptied */
     size_t misfits;    /* since `top` was last chosen */

@@ -55,7 +55,7 @@ efp_group_table *efp_group_table_create(const efp_table_plan *plan, const void *
     /* A bin takes 2**(62 - bits) values: all that it can get, or enough to repay emptying it. */
     size_t values = LEAST(
         plan->depth, GREATEST(plan->slots * (plan->slots > FEW_SLOTS ? 64 : 256), (size_t)1 << 15));
-    table->bits = LEAST(62 - (64 - __builtin_clzll(values | 1)), 50);
+    table->bits = GREATEST(LEAST(62 - (64 - __builtin_clzll(values | 1)), 50), FEWEST_GRID_BITS);
     table->pages = pages;
     table->lists = NULL;
     /* If it can, a list takes all of its page's elements, since digits cost more than they do. */

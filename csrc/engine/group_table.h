@@ -24,6 +24,7 @@ typedef struct {
     size_t capacity; /* of a panel */
     bool is_used_once, has_copies;
     const efp_term *counted; /* a count that is added with the first term; or NULL */
+    const efp_term *squares; /* those of the first term, which is added with them; or NULL */
     efp_totals *totals;      /* that get the sums; or NULL, and they are rounded into `target` */
     const efp_formula *formula;
     efp_target target; /* holds zeros */

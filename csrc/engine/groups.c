@@ -29,6 +29,7 @@ typedef struct {
 typedef struct {
     efp_input input;
     efp_groups groups;
+    efp_formula formula;
     efp_table_plan tables;
     efp_team team;
     efp_offsets origin;
@@ -237,6 +238,10 @@ static void plan_terms(job *work, unsigned quantities) {
                     !input->mask_count && !input->block_edges && terms->count > 0 &&
                     terms->list->quantity == SUM_REAL;
     work->reads_nan = is_plain && (terms->count == 1 || last[-1].factors[0] != KEPT);
+    const efp_term *second = terms->list + 1;
+    bool has_squares = terms->count > 1 && second->quantity == SQUARES && second->count == 2 &&
+                       second->factors[0] == VALUE_FIRST && second->factors[1] == VALUE_FIRST;
+    work->tables.squares = has_squares ? second : NULL;
     work->tables.counted = work->reads_nan && last->factors[0] == KEPT ? last : NULL;
 }
 
@@ -257,7 +262,9 @@ static efp_status run_job(job *work, const efp_group_call *call) {
     size_t panel = tables->terms.count == 1 ? 2 * PANEL : PANEL; /* one term has few buffers */
     tables->capacity = GREATEST(LEAST(efp_piece_size(engine, panel, 16), lanes * depth), 1);
     tables->totals = call->totals;
-    tables->formula = call->formula;
+    if (call->formula) work->formula = *call->formula;
+    work->formula.weight_is_count = !work->input.operands[WEIGHTS].data;
+    tables->formula = &work->formula;
     tables->target = call->target;
 
     /* Threads that share a block each have all its slots, and merge them as digits. */

@@ -26,4 +26,8 @@ void efp_read_ids(const efp_kernel *kernel, const efp_input *input, const efp_gr
  * and leaves `is_done` false, where that would not pay. */
 efp_status efp_group_rows(const efp_group_call *call, bool *is_done);
 
+/* The results for a cell of outputs that each have one value, which needs no summing. */
+bool efp_can_round_singles(const efp_group_call *call);
+void efp_round_singles(const efp_group_call *call, const efp_cell *cell);
+
 #endif

@@ -242,6 +242,7 @@ efp_status efp_reduction_create(const efp_engine *engine, const efp_input *input
     work->input = input;
     work->totals = totals;
     if (formula) work->formula = *formula;
+    work->formula.weight_is_count = !input->operands[WEIGHTS].data;
     /* Too few values then means a single one, whose spread is zero: it need not be proved. */
     if (formula && is_spread(work) && !input->operands[WEIGHTS].data && formula->ddof < 2)
         work->formula.skips_nan = true;

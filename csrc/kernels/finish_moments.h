@@ -91,10 +91,10 @@ static view variance_divisor(const efp_formula *formula, view weight, view sprea
 }
 
 /* The usual variance in one step, with a bound that is known beforehand. It proves no tie, and no
- * zero but that of zeros. With M = |W Q| + S**2, the roundings cost less than 2**-48 M over the
- * divisor in single doubles, and 2**-96 M in pairs. That needs an exact weight, a freedom above
- * W / 16, and sizes at which nothing that counts can underflow. */
-EFP_INLINE ball quick_variance(ball w, ball s, ball q, double ddof, bool in_pairs) {
+ * zero but that of zeros or a single value. With M = |W Q| + S**2, the roundings cost less than
+ * 2**-48 M over the divisor in single doubles, and 2**-96 M in pairs. That needs an exact weight, a
+ * freedom above W / 16, and sizes at which nothing that counts can underflow. */
+EFP_INLINE ball quick_variance(ball w, ball s, ball q, double ddof, bool is_count, bool in_pairs) {
     s = renormalize(s);
     q = renormalize(q);
     ball freedom = two_sum(w.high, splat(-ddof));
@@ -121,7 +121,11 @@ EFP_INLINE ball quick_variance(ball w, ball s, ball q, double ddof, bool in_pair
     ivec valid = (w.bound == 0) & (w.high > 0x1p-200) & (16 * freedom.high > w.high) &
                  (divisor < 0x1p400) &
                  ((magnitude(plus) > 0x1p-500) | (magnitude(q.high) + q.bound + size == 0));
-    return invalidate_where(~valid, result);
+    result = invalidate_where(~valid, result);
+    if (!is_count) return result;
+    ivec has_spread = ~((w.high == 1) & (w.bound == 0) & (size < INFINITY));
+    return (ball){zero_unless(has_spread, result.high), zero_unless(has_spread, result.low),
+                  zero_unless(has_spread, result.bound)};
 }
 
 static void quick_variances(const efp_formula *formula, const efp_summary summaries[QUANTITIES],
@@ -130,10 +134,12 @@ static void quick_variances(const efp_formula *formula, const efp_summary summar
     view sum = collapse(&summaries[SUM_REAL], lanes, room);
     view squares = collapse(&summaries[SQUARES], lanes, other);
     double ddof = formula->ddof;
-#define EACH_VARIANCE(in_pairs) \
-    EACH_VECTOR(i, lanes)       \
-    put(room, i,                \
-        quick_variance(ball_at(weight, i), ball_at(sum, i), ball_at(squares, i), ddof, in_pairs))
+    bool is_count = formula->weight_is_count && ddof < 1;
+#define EACH_VARIANCE(in_pairs)                                                                  \
+    EACH_VECTOR(i, lanes)                                                                        \
+    put(room, i,                                                                                 \
+        quick_variance(ball_at(weight, i), ball_at(sum, i), ball_at(squares, i), ddof, is_count, \
+                       in_pairs))
     if (formula->type == EFP_FLOAT64) {
         EACH_VARIANCE(true);
     } else {

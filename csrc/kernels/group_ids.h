@@ -12,6 +12,12 @@ EFP_INLINE vec whole_doubles(uvec integers) {
     return (vec)(integers + bits_of(WHOLE_SHIFT)) - WHOLE_SHIFT;
 }
 
+/* a * b + c, for results of up to 51 bits. AVX2 cannot multiply such integers. */
+EFP_INLINE uvec times_plus(uvec a, double b, uvec c) {
+    vec shifted = product_plus(whole_doubles(a), splat(b), (vec)(c + bits_of(WHOLE_SHIFT)));
+    return (uvec)shifted - bits_of(WHOLE_SHIFT);
+}
+
 static void widen_range(const double *values, const uint8_t *keep, size_t n, double range[2]) {
     vec least = splat(range[0]);
     vec greatest = splat(range[1]);
@@ -166,18 +172,25 @@ static void refine_ids(int64_t *ids, size_t count, const int64_t *parts, size_t 
     for (size_t i = 0; i < n; i += WIDTH) {
         ivec id = (ivec)load(ids + i);
         ivec part = (ivec)load(parts + i);
-        /* The shift that `part` has as a double makes the sum's bits an integer too. */
-        vec both = product_plus(whole_doubles((uvec)id), splat((double)part_count),
-                                (vec)((uvec)part + bits_of(WHOLE_SHIFT)));
-        store(ids + i, pick((id == (int64_t)count) | (part == (int64_t)part_count), (vec)none,
-                            (vec)((uvec)both - bits_of(WHOLE_SHIFT))));
+        uvec both = times_plus((uvec)id, (double)part_count, (uvec)part);
+        store(ids + i,
+              pick((id == (int64_t)count) | (part == (int64_t)part_count), (vec)none, (vec)both));
     }
 }
 
+/* `slots` may be `ids`. */
 static void place_ids(const int64_t *ids, efp_extent extent, efp_slot_steps steps, int64_t *slots) {
+    const vec nowhere = (vec)((ivec){0} + steps.nowhere);
+    const uvec columns = (uvec){EACH_LANE(PLUS, 0)} * (uint64_t)steps.column;
     for (size_t row = 0, i = 0; row < extent.rows; row++) {
         int64_t first = steps.first + (int64_t)row * steps.row;
-        for (size_t end = i + extent.columns; i < end; i++, first += steps.column)
+        size_t end = i + extent.columns;
+        for (; i + WIDTH <= end; i += WIDTH, first += WIDTH * steps.column) {
+            ivec id = (ivec)load(ids + i);
+            uvec own = times_plus((uvec)id, (double)steps.group, columns + (uint64_t)first);
+            store(slots + i, pick(id == steps.none, nowhere, (vec)own));
+        }
+        for (; i < end; i++, first += steps.column)
             slots[i] = ids[i] == steps.none ? steps.nowhere : first + ids[i] * steps.group;
     }
 }

@@ -24,6 +24,7 @@ typedef struct {
     bool single; /* from here on, constants once inlined */
     summands kind;
     efp_twin twin;
+    size_t pitch, place; /* in bins: from one slot to the next, and to its own in a slot */
 } cutter;
 
 typedef struct {
@@ -93,9 +94,6 @@ EFP_INLINE vec sizes_at(cutter how, chunk from, size_t i, size_t n) {
     vec size = magnitude(value * factor);
     return how.twin == RESIDUALS ? greater(size, zero_unless(is_nonzero, splat(DBL_MIN))) : size;
 }
-
-/* One less in the last place, which makes a zero NaN. */
-EFP_INLINE vec just_below(vec size) { return (vec)((uvec)size - 1); }
 
 EFP_INLINE bool all_fit(cutter how, chunk from) {
     vec least = splat(INFINITY);
@@ -181,10 +179,11 @@ EFP_INLINE void add_lanes(cutter how, efp_bin *const *copies, const int64_t *slo
               SHUFFLE(own, twin, PAIRS_BESIDE, 1)}};
     UNROLLED for (size_t k = 0; k < WIDTH / 2; k++) {
         size_t lane = odd + 2 * (how.twin ? k / TWINS + k % TWINS * 2 : k);
+        efp_bin *bin = copies[lane % BIN_COPIES] + (size_t)slots[lane] * how.pitch + how.place;
         if (how.twin) {
-            ((bin_twins *)copies[lane % BIN_COPIES])[slots[lane]] += all.twins[k];
+            *(bin_twins *)bin += all.twins[k];
         } else {
-            ((bin_pair *)copies[lane % BIN_COPIES])[slots[lane]] += all.pairs[k];
+            *(bin_pair *)bin += all.pairs[k];
         }
     }
 }
@@ -196,45 +195,54 @@ EFP_INLINE void add_units(cutter how, efp_bin *const *copies, const int64_t *slo
 #undef PAIRS
 }
 
-/* Each vector waits for the next to be cut, so that its additions do not wait for it. */
-EFP_INLINE bool scatter_each(cutter how, efp_scatter *request) {
-    size_t width = how.twin ? 2 : 1;
+/* What has been cut waits for the next to be, so that its additions do not wait for it. */
+typedef struct {
     efp_bin *copies[BIN_COPIES];
-    UNROLLED for (size_t k = 0; k < BIN_COPIES; k++) copies[k] =
+    const int64_t *slots;
+    units x;
+} waiting_units;
+
+/* `last` is `how`, or cuts the values that squares take along. */
+EFP_INLINE void add_vector(cutter how, cutter last, chunk from, size_t i, size_t n,
+                           const int64_t *slots, waiting_units *waiting) {
+    units x = cut(how, from, i, n);
+    add_units(last, waiting->copies, waiting->slots, waiting->x);
+    waiting->x = last.place ? cut(last, from, i, n) : x;
+    waiting->slots = slots;
+    if (last.place) add_units(how, waiting->copies, slots, x);
+}
+
+EFP_INLINE bool scatter_each(cutter how, cutter last, efp_scatter *request) {
+    const vec nowhere = (vec)((ivec){0} + request->places->nowhere);
+    int64_t no_slots[WIDTH], last_slots[WIDTH];
+    store(no_slots, nowhere);
+    waiting_units waiting = {.slots = no_slots};
+    UNROLLED for (size_t k = 0; k < BIN_COPIES; k++) waiting.copies[k] =
         request->bins + k * request->copy_pitch;
     size_t prefetched = request->is_sparse && how.n > CHUNK ? how.n - CHUNK : 0;
     for (size_t i = 0; request->is_sparse && i < LEAST(how.n, CHUNK); i++)
-        __builtin_prefetch(copies[0] + (size_t)how.slots[i] * width, 1);
-    int64_t spare_slots[WIDTH];
-    const vec nowhere = (vec)((ivec){0} + request->places->nowhere);
-    store(spare_slots, nowhere);
-    const int64_t *slots = spare_slots;
-    units waiting = {0};
+        __builtin_prefetch(request->bins + (size_t)how.slots[i] * how.pitch, 1);
     chunk_room room;
     for (size_t first = request->done; first < how.n && request->misfit_count <= request->tolerated;
          first += CHUNK) {
         chunk from = fitting_chunk(how, request, first, &room);
+        const int64_t *slots = how.slots + first;
         size_t i = 0;
         for (; i + WIDTH <= from.n; i += WIDTH) {
             if (__builtin_expect(first + i + WIDTH <= prefetched, 0)) {
                 UNROLLED for (size_t k = 0; k < WIDTH; k++) __builtin_prefetch(
-                    copies[0] + (size_t)how.slots[first + i + CHUNK + k] * width, 1);
+                    waiting.copies[0] + (size_t)slots[i + CHUNK + k] * how.pitch, 1);
             }
-            units next = cut(how, from, i, WIDTH);
-            add_units(how, copies, slots, waiting);
-            waiting = next;
-            slots = how.slots + first + i;
+            add_vector(how, last, from, i, WIDTH, slots + i, &waiting);
         }
         if (i < from.n) {
-            add_units(how, copies, slots, waiting);
-            waiting = cut(how, from, i, from.n - i);
-            store(spare_slots, pick(lanes_below(from.n - i),
-                                    load_first(how.slots + first + i, from.n - i), nowhere));
-            slots = spare_slots;
+            store(last_slots,
+                  pick(lanes_below(from.n - i), load_first(slots + i, from.n - i), nowhere));
+            add_vector(how, last, from, i, from.n - i, last_slots, &waiting);
         }
         request->done = first + from.n;
     }
-    add_units(how, copies, slots, waiting);
+    add_units(last, waiting.copies, waiting.slots, waiting.x);
     return request->misfit_count <= request->tolerated;
 }
 
@@ -265,6 +273,7 @@ EFP_INLINE bool scatter_runs(cutter how, efp_scatter *request) {
     int64_t *sums = request->scratch + LANE_PADDING;
     units sum = {0};
     chunk_room room;
+    request->misfit_count = 0;
     for (size_t k = 0; k < words; k++) store(sums + k * pitch - WIDTH, splat(0));
     for (size_t first = 0; first < how.n; first += CHUNK) {
         chunk from = fitting_chunk(how, request, first, &room);
@@ -276,7 +285,8 @@ EFP_INLINE bool scatter_runs(cutter how, efp_scatter *request) {
                       keep_sums(&sum, cut(how, from, i, length), words, sums + first + i, pitch));
     }
     const efp_places places = *request->places;
-    bin_pair *restrict bins = (bin_pair *)request->bins + (size_t)places.base * width;
+    bin_pair *restrict bins =
+        (bin_pair *)request->bins + (size_t)places.base * how.pitch + how.place;
     bin_pair *restrict run_sums = (bin_pair *)request->run_sums;
     bin_pair before[2] = {{0}};
     for (const efp_run *run = places.runs; run < places.runs + places.run_count; run++) {
@@ -285,7 +295,7 @@ EFP_INLINE bool scatter_runs(cutter how, efp_scatter *request) {
             bin_pair so_far =
                 pair_of_sums(load(end), 2 * k + 1 < words ? load(end + pitch) : splat(0));
             bin_pair own = (bin_pair)((quarters)(so_far - before[k]) & run->counts);
-            bins[(size_t)run->slot * width + k] += own;
+            bins[(size_t)run->slot * how.pitch + k] += own;
             if (!how.twin) *run_sums++ = own;
             before[k] = so_far;
         }
@@ -293,15 +303,21 @@ EFP_INLINE bool scatter_runs(cutter how, efp_scatter *request) {
     return true;
 }
 
+EFP_INLINE void set_levels(vec *constants, int top, int bits) {
+    constants[0] = fold_below(top, bits).constant;
+    constants[1] = fold_below(top - bits, bits).constant;
+}
+
 /* A summand of p bits that is at least 2**(p - 1) units is a whole number of them. If it is a
  * rounded product, the exact one has at most 106 bits, so the residual fits its own grid too. */
 EFP_INLINE bool scatter_as(efp_scatter *request, bool single, summands kind, efp_twin twin) {
+    bool takes_values = kind == THEIR_SQUARES;
     efp_grid_scale scale = request->scale;
     int unit = scale.top - 2 * scale.bits;
     int least = unit + request->precision - 1;
-    if (kind == THEIR_SQUARES) least = (least + 1) >> 1;
+    if (takes_values) least = (least + 1) >> 1;
     cutter how = {.least = splat(unit > LEAST_EXPONENT ? ldexp(1, least) : 0),
-                  .limit = splat(ldexp(1, kind == THEIR_SQUARES ? scale.top >> 1 : scale.top)),
+                  .limit = splat(ldexp(1, takes_values ? scale.top / 2 : scale.top)),
                   .values = request->values,
                   .factors = request->factors,
                   .slots = request->places->slots,
@@ -309,10 +325,21 @@ EFP_INLINE bool scatter_as(efp_scatter *request, bool single, summands kind, efp
                   .skips_nan = request->skips_nan,
                   .single = single,
                   .kind = kind,
-                  .twin = twin};
-    UNROLLED for (int k = 0; k < WORDS; k++) how.constants[k] =
-        fold_below(scale.top - k / 2 * DBL_MANT_DIG - k % 2 * scale.bits, scale.bits).constant;
-    return request->places->run_count ? scatter_runs(how, request) : scatter_each(how, request);
+                  .twin = twin,
+                  .pitch = takes_values ? 4
+                           : twin       ? 2
+                                        : 1};
+    set_levels(how.constants, scale.top, scale.bits);
+    set_levels(how.constants + TWIN_UPPER, scale.top - DBL_MANT_DIG, scale.bits);
+    cutter last = how;
+    if (takes_values) {
+        last.kind = VALUES_ALONE;
+        last.twin = COUNTS;
+        last.place = 2;
+        set_levels(last.constants, scale.top / 2, scale.bits);
+    }
+    if (!request->places->run_count) return scatter_each(how, last, request);
+    return scatter_runs(how, request) && (!takes_values || scatter_runs(last, request));
 }
 
 static bool scatter(efp_scatter *request) {

@@ -116,7 +116,9 @@ typedef struct {
     uint64_t sums[TABLE_ENTRIES];
 } efp_table;
 
-/* A fixed-point grid for groups: two integers of `bits` bits hold a value up to 2**top. */
+/* A fixed-point grid for groups: two integers of `bits` bits hold a value up to 2**top. With at
+ * least FEWEST_GRID_BITS, a value fits the grid of half the top if its square fits the whole. */
+enum { FEWEST_GRID_BITS = 26 };
 typedef struct {
     int top, bits;
 } efp_grid_scale;
@@ -165,7 +167,8 @@ typedef struct {
 } efp_magnitudes;
 
 /* A request to add each summand that fits a grid to its bin, and to list the places of the rest.
- * Summands are the values, which alone can be counted, or their squares, or their products. */
+ * Summands are the values, which alone can be counted, or their products, or their squares. Squares
+ * take the values and their count along, in a third and a fourth bin, on a grid of half the top. */
 typedef struct {
     const char *values;    /* dense doubles, or floats if `single` */
     const double *factors; /* of values that are doubles; or NULL */

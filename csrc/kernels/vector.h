@@ -229,6 +229,9 @@ EFP_INLINE vec load_first_words(const char *from, size_t n) {
 #endif
 }
 
+/* The double before a magnitude. Before zero comes a NaN, which `lesser` passes over. */
+EFP_INLINE vec just_below(vec size) { return (vec)((uvec)size - 1); }
+
 EFP_INLINE bool any(ivec where) { return lane_bits(where) != 0; }
 
 /* The lanes of the first n <= WIDTH bytes that are not zero. */
