@@ -29,11 +29,17 @@ void efp_rows_cover(efp_rows *scratch, int low, int high) {
 
 void efp_rows_add(efp_rows *scratch, size_t to, const efp_rows *term, size_t from, size_t n,
                   int sign) {
+    bool copies = efp_rows_empty(scratch) && n == scratch->stride && sign == 1;
+    if (copies) {
+        scratch->low = term->low;
+        scratch->high = term->high;
+    }
     efp_rows_cover(scratch, term->low, term->high);
     for (int k = term->low; k < term->high; k++) {
         double *restrict sums = efp_row(scratch, k) + to;
         const double *restrict terms = efp_row(term, k) + from;
-        for (size_t i = 0; i < n; i++) sums[i] += sign * terms[i];
+        if (copies) memcpy(sums, terms, n * sizeof(double));
+        for (size_t i = 0; !copies && i < n; i++) sums[i] += sign * terms[i];
     }
 }
 
