@@ -4,6 +4,7 @@
 enum {
     MANY_LINES = 16, /* enough to fill the vectors */
     SHORT_LINE = 64,
+    NARROW_TILE = 64, /* lines; threads do not share fewer */
     SMALL_TILE = 256, /* elements, which do not repay a tile's start */
     /* Each span starts its windows afresh, so it is several windows long, and has at least these
        steps. */
@@ -109,35 +110,45 @@ static bool follows_memory(const efp_lines *work, int axis) {
     return efp_axis_spacing(&work->lines.axes[axis]) < efp_axis_spacing(&work->plan.line.axes[0]);
 }
 
+/* The most lines in a tile of strips. Threads can share running sums only by whole lines. */
+static size_t lines_for_strips(const efp_lines *work, size_t lines, size_t threads) {
+    const efp_scan_plan *plan = &work->plan;
+    size_t share = threads > 1 ? work->lines.elements / threads + 1 : lines;
+    if (efp_strip_scan_prefers_segments(plan, plan->is_across ? lines : LEAST(lines, share)))
+        return 1;
+    size_t most = GREATEST(padded(share), NARROW_TILE);
+    return plan->is_across ? most : LEAST(most, padded(SPAN_ALONG / (plan->end - plan->first) + 1));
+}
+
 static void cut_tiles(efp_lines *work, const efp_engine *engine, size_t threads) {
     efp_scan_plan *plan = &work->plan;
     size_t block = efp_piece_size(engine, RUNNING_BLOCK, 16);
-    size_t outputs = plan->end - plan->first;
-    bool has_strips = outputs > 0 && efp_strip_scan_serves(plan) && efp_grid_scan_serves(plan);
+    bool has_strips =
+        plan->end > plan->first && efp_strip_scan_serves(plan) && efp_grid_scan_serves(plan);
     int lane_axis = efp_walk_long_axis(&work->lines, efp_piece_size(engine, MANY_LINES, 4));
     if (has_strips && follows_memory(work, 0) &&
         work->lines.axes[0].length * plan->end >= SMALL_TILE)
         lane_axis = 0;
-    size_t lines = work->lines.axes[lane_axis].length;
     plan->is_across = follows_memory(work, lane_axis);
-    /* Whole lines are all that threads can share of running sums. */
-    size_t share =
-        plan->is_across ? lines : LEAST(lines, (work->lines.elements + threads - 1) / threads);
-    bool has_lanes =
-        has_strips ? !efp_strip_scan_prefers_segments(plan, share) : suits_lanes(plan, lines);
-    size_t most = has_lanes ? block : 1;
-    if (has_strips && !plan->is_across) most = LEAST(most, padded(SPAN_ALONG / outputs + 1));
-    efp_walk_cut(&work->lines, lane_axis, (efp_extent){1, most});
+    size_t lines = work->lines.axes[lane_axis].length;
+    size_t most = suits_lanes(plan, lines) ? block : 1;
+    if (has_strips) most = lines_for_strips(work, lines, threads);
+    efp_walk_cut(&work->lines, lane_axis, (efp_extent){1, LEAST(most, block)});
     lines = work->lines.size.columns;
     plan->strip.lanes = 0;
     if (has_strips) efp_strip_scan_plan(plan, lines);
     size_t steps = GREATEST(LEAST(plan->end, block), 1);
-    plan->capacity = LEAST(block, has_lanes ? steps * padded(lines) : padded(steps));
+    plan->capacity = LEAST(block, lines > 1 ? steps * padded(lines) : padded(steps));
+}
+
+static void cut_spans(efp_lines *work, const efp_engine *engine) {
+    const efp_scan_plan *plan = &work->plan;
+    size_t lines = work->lines.size.columns, outputs = plan->end - plan->first;
     size_t least = efp_piece_size(engine, GREATEST(SPAN_ACROSS, SPAN_ALONG / lines), 4);
     size_t span = GREATEST(least, efp_piece_size(engine, WINDOWS_IN_SPAN, 2) * plan->window);
     work->spans = plan->window ? GREATEST(outputs / span, 1) : 1;
     work->span = (outputs + work->spans - 1) / work->spans;
-    if (!has_lanes) work->span = padded(work->span);
+    if (lines == 1) work->span = padded(work->span);
     /* There may be very many lines of nothing. */
     work->spans = outputs ? (outputs + work->span - 1) / work->span : 0;
 }
@@ -176,6 +187,7 @@ efp_status efp_lines_create(efp_lines *work, const efp_engine *engine, const efp
     double work_size = (double)plan->end * (double)work->lines.elements * EFP_DIGITS;
     int threads = efp_threads_for(engine, work_size);
     cut_tiles(work, engine, (size_t)threads);
+    cut_spans(work, engine);
     if (work->lines.cells * work->spans < 2) threads = 1;
     plan->planes = planes_reached(plan);
     efp_worker_kind kind = {.size = sizeof(worker),

@@ -173,10 +173,10 @@ efp_status efp_lines_create(efp_lines *work, const efp_engine *engine, const efp
 efp_status efp_lines_run(efp_lines *work);
 void efp_lines_destroy(efp_lines *work);
 
-/* The worker's digits. They and its grids are set up when first needed. */
-efp_digit_scan *efp_scan_digits(const efp_scan_plan *plan, void *worker);
+/* The digits of a `member` of the team. They and its grids are set up when first needed. */
+efp_digit_scan *efp_scan_digits(const efp_scan_plan *plan, void *member);
 /* Stores the outputs of `wanted` by grids and digits. */
-efp_status efp_scan_generally(efp_scan_plan *plan, void *worker, const efp_tile *tile,
+efp_status efp_scan_generally(efp_scan_plan *plan, void *member, const efp_tile *tile,
                               efp_steps wanted);
 
 #endif

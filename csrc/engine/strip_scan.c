@@ -8,13 +8,13 @@ enum {
     WINDOWS_IN_STRIP = 6, /* since each strip starts its windows afresh */
     STEPS_ALONG = 360,    /* not a power of two, so that segments fall on different cache sets */
     STEPS_ACROSS = 32,
-    SEGMENT = 248,
+    SEGMENT = 248,      /* the most steps of running sums */
     SMALL_ROOM = 2048,  /* elements: within the first cache */
     LARGE_ROOM = 65536, /* and within the second */
     FEW_ACROSS = 16,    /* lanes: whole cache lines */
     MANY_ACROSS = 128,  /* and runs that memory reads at full speed */
-    SHORT_PREFIX = 8,
-    STRIP_COST = 16 /* in steps, of starting one */
+    SHORT_PREFIX = 8,   /* steps that are done sooner than a grid is laid */
+    STRIP_COST = 16     /* in steps, of starting one */
 };
 
 _Static_assert(SEGMENT + LANE_PADDING <= MOST_PREFIX_STEPS, "the last segment is a little longer");
@@ -48,7 +48,8 @@ bool efp_strip_scan_prefers_segments(const efp_scan_plan *plan, size_t lines) {
     if (plan->is_across && lines > LEAST(width / 2, plan->window ? width : 2)) return false;
     size_t whole = lead_of(plan) + results + STRIP_COST;
     /* A prefix's segments are summed twice. */
-    size_t cut = lead_of(plan) + results * (plan->window ? 2 : 3) / 2 / width + 4 * STRIP_COST;
+    size_t cut =
+        lead_of(plan) + results * (plan->window ? 2 : 3) / 2 / width + 4 * (size_t)STRIP_COST;
     return lines * cut < pieces_of(lines, width) * whole;
 }
 

@@ -47,4 +47,43 @@ EFP_INLINE ball quick_two_sum(vec high, vec low) {
     return (ball){.high = sum, .low = minus(low, minus(sum, high))};
 }
 
+/* A count, and its reciprocal to 105 bits. */
+typedef struct {
+    vec count, high, low;
+} reciprocal;
+
+EFP_INLINE reciprocal reciprocal_of(vec count) {
+    vec high = 1 / count;
+    return (reciprocal){count, high, product_of(fused(-count, high, splat(1)), high)};
+}
+
+/* Exact if the quotient is a double. */
+EFP_INLINE vec divided_by(vec value, reciprocal by) {
+    return fused(value, by.high, product_of(value, by.low));
+}
+
+typedef struct {
+    bool has_low, single, is_mean;
+} sum_kind;
+
+/* The sum is s + e exactly, since `high` is a multiple of the last place of `low`.
+ *
+ * For a float, s is made odd if e is not zero. With a count n below 2**27, n times any midpoint of
+ * floats is an even double, so s / n is on the same side of it as the exact mean, and stays off it.
+ *
+ * For a double, the mean is q + t / n, with q near s / n and t = (s - q n) + e, whose first part is
+ * exact. If the mean is a midpoint, t and t / n are exact. If not, it is at least a unit of `low`,
+ * or a quarter of a last place of q, over n from one. A sum has at most 95 bits, so either is far
+ * more than the roundings of t and t / n, which are below 2**-102 of q. */
+EFP_INLINE vec rounded_parts(vec high, vec low, reciprocal by, sum_kind kind) {
+    ball sum = kind.has_low ? quick_two_sum(high, low) : (ball){.high = high};
+    /* A midpoint of floats ends in 28 zeros. */
+    if (kind.single && kind.has_low && (kind.is_mean || any((uvec)sum.high << 36 == 0)))
+        sum.high = made_odd(sum.high, sum.low);
+    if (!kind.is_mean) return sum.high;
+    if (kind.single) return divided_by(sum.high, by);
+    vec first = product_of(sum.high, by.high);
+    return first + divided_by(fused(-first, by.count, sum.high) + sum.low, by);
+}
+
 #endif

@@ -6,24 +6,6 @@
 #include "running_loops.h"
 #include "spreads.h"
 
-/* The sum is s + e exactly, since `high` is a multiple of the last place of `low`.
- *
- * For a float, s is made odd if e is not zero. With a count n below 2**27, n times any midpoint of
- * floats is an even double, so s / n is on the same side of it as the exact mean, and stays off it.
- *
- * For a double, the mean is q + t / n, with q = s / n and t = (s - q n) + e, whose first part is
- * exact. If the mean is a midpoint, t and t / n are exact. If not, it is at least a unit of `low`,
- * or a quarter of a last place of q, over n from one. A sum has at most 95 bits, so either is far
- * more than the roundings of t and t / n, which are below 2**-103 of q. */
-EFP_INLINE vec rounded_pair(vec high, vec low, vec count, bool is_mean, bool single) {
-    vec sum = high + low;
-    vec lost = minus(low, minus(sum, high));
-    if (single && any(lost != 0)) sum = add_to_odd(high, low);
-    if (!is_mean) return sum;
-    vec first = sum / count;
-    return single ? first : first + (fused(-first, count, sum) + lost) / count;
-}
-
 /* The first n lanes. */
 EFP_INLINE void store_rounded(char *to, vec values, bool single, size_t n) {
     narrow_vec floats = __builtin_convertvector(values, narrow_vec);
@@ -39,7 +21,8 @@ EFP_INLINE void store_rounded(char *to, vec values, bool single, size_t n) {
 EFP_INLINE vec rounded_sum(const efp_exact_sums *sums, bool is_mean, bool single, size_t i) {
     bool has_counts = is_mean || sums->tallies[KEPT_TALLY];
     vec count = has_counts ? load(sums->tallies[KEPT_TALLY] + i) : splat(0);
-    vec result = rounded_pair(load(sums->high + i), load(sums->low + i), count, is_mean, single);
+    vec result = rounded_parts(load(sums->high + i), load(sums->low + i), reciprocal_of(count),
+                               (sum_kind){true, single, is_mean});
     if (sums->tallies[PLUS_TALLY]) {
         ivec plus = load(sums->tallies[PLUS_TALLY] + i) != 0;
         ivec negative = load(sums->tallies[MINUS_TALLY] + i) != 0;

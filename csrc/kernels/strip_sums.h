@@ -6,37 +6,6 @@
 #include "grid.h"
 #include "strip.h"
 
-/* A count, and its reciprocal to 105 bits. */
-typedef struct {
-    vec count, high, low;
-} reciprocal;
-
-EFP_INLINE reciprocal reciprocal_of(vec count) {
-    vec high = 1 / count;
-    return (reciprocal){count, high, product_of(fused(-count, high, splat(1)), high)};
-}
-
-/* Exact if the quotient is a double. */
-EFP_INLINE vec divided_by(vec value, reciprocal by) {
-    return fused(value, by.high, product_of(value, by.low));
-}
-
-typedef struct {
-    bool has_low, single, is_mean;
-} sum_kind;
-
-/* As rounded_pair, with no division. */
-EFP_INLINE vec rounded_parts(vec high, vec low, reciprocal by, sum_kind kind) {
-    ball sum = kind.has_low ? quick_two_sum(high, low) : (ball){.high = high};
-    /* A midpoint of floats ends in 28 zeros. */
-    if (kind.single && kind.has_low && (kind.is_mean || any((uvec)sum.high << 36 == 0)))
-        sum.high = made_odd(sum.high, sum.low);
-    if (!kind.is_mean) return sum.high;
-    if (kind.single) return divided_by(sum.high, by);
-    vec first = product_of(sum.high, by.high);
-    return first + divided_by(fused(-first, by.count, sum.high) + sum.low, by);
-}
-
 /* Whether each value is a multiple of the grid's unit, or with `has_low` of the finer one. The
  * grid is 1.5 * 2**52 units, and a value is less than 2**53 or 2**24 of its own last place. */
 EFP_INLINE bool fits_grid(const scan_strip *strip, vec grid, bool has_low) {
