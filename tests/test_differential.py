@@ -15,6 +15,13 @@ def test_random_calls(first):
         assert counts[routes.CHECKED] == 1000
 
 
+@pytest.mark.parametrize(("route", "seeds", "least"), [("xarray", 1500, 120), ("numba", 500, 8)])
+def test_random_calls_through_an_interface(route, seeds, least):
+    pytest.importorskip(route)
+    pytest.importorskip("dask.array")
+    assert routes.run(range(20_000, 20_000 + seeds), [route])[route][routes.CHECKED] >= least
+
+
 @pytest.mark.parametrize("seed", range(12))
 @pytest.mark.usefixtures("kernel")
 def test_large_reductions_in_sampled_outputs(seed):

@@ -13,6 +13,7 @@ from .arguments import Subclass, add_out
 from .cases import draw_case
 from .collectives import SCANS, draw_collective
 from .expected import verify
+from .interfaces import through_accessor, through_numba
 from .tuning import KERNELS, tuned
 
 SIZES = [1, 2, 3, 7, 20]
@@ -154,6 +155,26 @@ def dask(case, rng):
     return CHECKED
 
 
+def _through(call, case, rng, lay):
+    if call is None:
+        return None
+    verify(call, _arguments(case, rng, lay), case.expected)
+    return CHECKED
+
+
+def xarray(case, rng):
+    return _through(through_accessor(case, rng), case, rng, functools.partial(relaid, rng))
+
+
+def numba(case, rng):
+    return _through(through_numba(case), case, rng, pick(rng, [np.array, _backwards]))
+
+
+def _backwards(array):
+    """The same values with negative strides, since Numba takes no other byte order."""
+    return np.flip(np.flip(array).copy()) if array.ndim else array.copy()
+
+
 def _pieces(rng, case, count):
     """Slices of the data for each rank: uneven, often empty, and in order along each axis."""
     pieces = [tuple(slice(0, length) for length in case.shape)]
@@ -212,7 +233,7 @@ LOCAL = {
     "threads": threads,
 }
 ACROSS_RANKS = {"ranks": ranks, "collectives": collectives}
-ROUTES = LOCAL | {"dask": dask} | ACROSS_RANKS
+ROUTES = LOCAL | {"dask": dask, "xarray": xarray, "numba": numba} | ACROSS_RANKS
 
 
 def run(seeds, names):
