@@ -243,13 +243,11 @@ size_t efp_round_pairs(efp_panel *panel, const efp_cell *output_block, const efp
     efp_cell cell = {
         output_block->at, {step->length, lanes.n}, &step->stride, output_block->stride};
     if (by_row) cell = (efp_cell){cell.at, {lanes.n, step->length}, cell.stride, cell.pitch};
-    efp_pair_sweep request;
-    request.weights = (efp_pair_source){0};
-    request.of[0].needs_squares = formula->form != COVARIANCE;
-    request.of[1].needs_squares = formula->form == CORRELATION;
-    request.steps = step->length;
-    request.lanes = lanes.n;
-    request.scratch = room;
+    efp_pair_sweep request = {.of = {{.needs_squares = formula->form != COVARIANCE},
+                                     {.needs_squares = formula->form == CORRELATION}},
+                              .steps = step->length,
+                              .lanes = lanes.n,
+                              .scratch = room};
     if (!fetch_in_place(panel, &cell, &(efp_offsets){0}) || !find_sources(panel, &cell, &request)) {
         for (size_t i = 0; i < lanes.n; i++) unproved[i] = (uint32_t)i;
         return lanes.n;

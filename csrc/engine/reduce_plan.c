@@ -1,4 +1,5 @@
 /* Planning a reduction: its loop, the sizes of its pieces, its first accuracy and its threads. */
+#include "../kernels/pair_sweep.h"
 #include "pairs.h"
 #include "reduction.h"
 
@@ -59,9 +60,8 @@ static size_t plan_steps(job *work, const efp_axis *lane, int step_axis) {
             (work->terms.count == 1 || (work->terms.can_filter && !work->terms.has_products));
         room *= is_read_once ? 16 : efp_sweeps_pairs(work->input) ? 2 : 4;
         depth = is_direct(work, lane) ? room / widest : FEW_STEPS;
-        if (efp_sweeps_pairs(work->input))
-            depth = LEAST(room / LANE_PADDING,
-                          step->length > 2 * PAIR_DEPTH ? PAIR_DEPTH : 2 * PAIR_DEPTH);
+        if (efp_sweeps_pairs(work->input)) /* few steps are rounded from one panel */
+            depth = LEAST(room / LANE_PADDING, step->length > PAIR_STEPS ? PAIR_DEPTH : PAIR_STEPS);
     }
     depth = GREATEST(LEAST(step->length, depth), 1);
     size_t lanes =
