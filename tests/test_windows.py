@@ -206,6 +206,8 @@ LINE_DATA = DATA | {
     "decaying": decaying,
     "cancelling subnormals": cancelling_subnormals,
     "ties": lambda rng, a: 1 + rng.integers(4, size=a.shape) * rng.choice([2.0**-23, 2.0**-52]),
+    "whole numbers": lambda rng, a: np.round(3000 * a),
+    "two values": lambda rng, a: rng.choice([1.9, -0.3, np.nan], a.shape, p=[0.47, 0.47, 0.06]),
     "near overflow": lambda rng, a: a * rng.choice([1e307, 1e154, 1e130], (len(a), 1)),
 }
 
@@ -225,7 +227,7 @@ def test_lines_in_every_layout(shape, kind):
     rng = np.random.default_rng([*kind.encode(), *shape])
     data = LINE_DATA[kind](rng, rng.standard_normal(shape))
     for name in [*NAMES, "cumsum"]:
-        is_double = kind not in DATA and kind != "ties"
+        is_double = kind in ("decaying", "cancelling subnormals", "near overflow")
         a = data.astype("f8" if is_double else rng.choice(["f4", "f8"]))
         skipna = bool(rng.integers(2))
         mask = rng.random((len(a), rng.choice([1, shape[1]]))) < rng.choice([0, 0, 0.5])

@@ -79,6 +79,14 @@ EFP_INLINE void measure_finite(scan_strip *strip, size_t n, bool skips, bool cle
     strip->has_poison = any(poison);
 }
 
+EFP_INLINE vec unless_too_few(vec result, vec count, double least) {
+    return pick(count < least, splat(NAN), result);
+}
+
+EFP_INLINE double least_count_of(const efp_formula *formula) {
+    return GREATEST(formula->min_count, formula->form != TOTAL);
+}
+
 /* For what follows from a plain sum that is not finite. */
 EFP_INLINE vec as_poison(vec sum) { return pick(is_number(sum), sum, splat(NAN)); }
 
@@ -113,8 +121,10 @@ EFP_INLINE ivec rounds_above(vec floor, ball value, vec *result) {
 EFP_INLINE vec settled(scan_strip *strip, ball value, vec plain, bool single, size_t i) {
     vec result = value.high + value.low;
     ivec doubts;
-    if (single && !any(magnitude(value.low) + value.bound != 0)) return result;
-    if (single) {
+    ivec is_clean = is_finite(plain);
+    if (single && !any(is_clean & (magnitude(value.low) + value.bound != 0))) {
+        doubts = (ivec){0};
+    } else if (single) {
         vec margin = product_plus(magnitude(result), splat(0x1p-51), 2 * value.bound);
         doubts = differ_as_floats(result + margin, result - margin) | ~is_finite(margin);
     } else if (strip->may_underflow) {
@@ -124,10 +134,11 @@ EFP_INLINE vec settled(scan_strip *strip, ball value, vec plain, bool single, si
             value.bound != 0, product_plus(magnitude(value.low), splat(0x1p-52), 2 * value.bound));
         doubts = value.high + (value.low + margin) != value.high + (value.low - margin);
     }
-    if (!any(doubts)) return result;
-    note_doubts(strip, doubts & (value.bound != 0) & is_finite(plain), i, i + 1);
-    if (single) result = pick(doubts, add_to_odd(value.high, value.low), result);
-    return pick(is_finite(plain), result, as_poison(plain));
+    if (any(doubts & is_clean)) {
+        note_doubts(strip, doubts & is_clean & (value.bound != 0), i, i + 1);
+        if (single) result = pick(doubts, add_to_odd(value.high, value.low), result);
+    }
+    return pick(is_clean, result, as_poison(plain));
 }
 
 #endif

@@ -6,7 +6,7 @@
 #define EFP_STRIP_SPREADS_H
 
 #include "spreads.h"
-#include "strip_sums.h"
+#include "strip_ties.h"
 
 /* A float result needs only the higher parts. */
 typedef struct {
@@ -68,22 +68,6 @@ EFP_INLINE vec rough_inverse(vec value) {
     return (vec)(bits_of(0x1p1023) - ((uvec)value & INFINITY_BITS));
 }
 
-/* Returns the lanes that it could not prove. Where `is_exact`, the spread is. */
-EFP_INLINE ivec float_spread(ball spread, ivec is_exact, vec divisor, vec inverse, bool is_root,
-                             vec *result) {
-    vec margin = product_of(spread.bound, inverse);
-    if (is_root) margin = product_of(margin, rough_inverse(*result));
-    ivec doubts = differ_as_floats(*result + margin, *result - margin);
-    if (__builtin_expect(!any(doubts), 1)) return doubts;
-    /* A tie is a double, so the division and the root leave nothing over. */
-    vec variance = spread.high / divisor;
-    vec exact = is_root ? square_root(variance) : variance;
-    is_exact &= fused(variance, divisor, -spread.high) == 0;
-    if (is_root) is_exact &= fused(exact, exact, -variance) == 0;
-    *result = pick(is_exact, exact, *result);
-    return doubts & ~is_exact;
-}
-
 /* With A the sum of the deviations' magnitudes, A**2 <= n Q. In plain doubles, S is off by
  * (n + 1) 2**-53 A and Q by (n + 3) 2**-53 Q. In two, the lower parts stay below those, twice over,
  * and are rounded up to three times in a step. The bounds leave room for the quotient and root. */
@@ -93,9 +77,6 @@ EFP_INLINE void finish_spreads(scan_strip *strip, const spread_place *places, si
     const double window = (double)strip->request->window, ddof = formula->ddof;
     const vec relative = splat((window + 4) * (kind.single ? 0x1p-51 : (window + 4) * 0x1p-100));
     const vec underflow = zero_unless(strip->least < TINY_SIZE, splat(0x1p-900));
-    /* Each deviation is a multiple of a power of two that is at least this. */
-    const vec unit = strip->least * (strip->has_floats ? 0x1p-24 : 0x1p-53);
-    const vec exact_below = zero_unless(underflow == 0, unit * unit * 0x1p52);
     const bool may_underflow = strip->may_underflow;
     vec divisor = splat(window * (window - ddof));
     vec inverse = 1 / divisor;
@@ -109,7 +90,9 @@ EFP_INLINE void finish_spreads(scan_strip *strip, const spread_place *places, si
         vec result = divided;
         ivec doubts;
         if (kind.single) {
-            doubts = float_spread(spread, whole < exact_below, divisor, inverse, is_root, &result);
+            vec margin = product_of(spread.bound, inverse);
+            if (is_root) margin = product_of(margin, rough_inverse(result));
+            doubts = differ_as_floats(result + margin, result - margin);
         } else if (may_underflow) {
             ball own = refined_spread(spread, divisor, divided, is_root);
             own = (ball){own.high, own.low * divided, own.bound * divided};
@@ -126,7 +109,12 @@ EFP_INLINE void finish_spreads(scan_strip *strip, const spread_place *places, si
             is_nan |= formula->skips_nan ? count <= ddof : (count <= ddof) & is_zero;
             doubts |= count <= ddof;
         }
-        note_doubts(strip, doubts & ~(is_zero | is_nan), i, i + 1);
+        doubts &= ~(is_zero | is_nan);
+        if (__builtin_expect(any(doubts), 0)) {
+            vec tie = result;
+            note_doubts(strip, doubts & ~settle_ties(strip, i, &tie), i, i + 1);
+            result = tie;
+        }
         strip->values[i] = pick(is_nan, splat(NAN), zero_unless(~is_zero, result));
     }
 }
@@ -174,28 +162,13 @@ EFP_INLINE void slide_spreads_as(scan_strip *strip, spread_kind kind) {
     }
 }
 
-/* Half the distance of two values is often a tie, which no bound can prove. A rounded difference is
- * halved exactly, and that of two floats rounds to a float as the exact one does. */
-static void slide_half_distances(scan_strip *strip) {
-    vec *values = strip->values;
-    for (size_t i = 0; i < strip->results; i++) {
-        vec half = magnitude(values[i + strip->request->window - 1] - values[i]) * 0.5;
-        values[i] = pick(is_finite(half), half, splat(NAN));
-        if (strip->counts)
-            values[i] = unless_too_few(zero_unless(strip->counts[i] != 1, values[i]),
-                                       strip->counts[i], least_count_of(strip->request->formula));
-    }
-}
-
 static void slide_spreads(scan_strip *strip) {
     const efp_formula *formula = strip->request->formula;
     bool single = formula->type == EFP_FLOAT32;
     size_t window = strip->request->window;
-    bool is_half_distance =
-        window == 1 || (window == 2 && formula->form == STD && (strip->has_floats || !single));
     if (strip->counts && strip->has_poison) { /* a pivot may then be outside its window */
         give_up(strip, ~(ivec){0});
-    } else if (is_half_distance && formula->ddof == 0) {
+    } else if ((window == 1 && formula->ddof == 0) || (window == 2 && halves_distances(strip))) {
         slide_half_distances(strip);
     } else if (strip->counts) {
         single ? slide_spreads_as(strip, (spread_kind){true, true})

@@ -39,14 +39,6 @@ EFP_INLINE two_parts sum_of_parts(const vec *values, size_t n, vec grid, bool ha
     return plus_parts(sums[0], sums[1], has_low);
 }
 
-EFP_INLINE vec unless_too_few(vec result, vec count, double least) {
-    return pick(count < least, splat(NAN), result);
-}
-
-EFP_INLINE double least_count_of(const efp_formula *formula) {
-    return GREATEST(formula->min_count, formula->form != TOTAL);
-}
-
 EFP_INLINE void slide_on_grid(scan_strip *strip, size_t first, size_t end, vec grid,
                               sum_kind kind) {
     vec *values = strip->values;
