@@ -1,7 +1,6 @@
 /* Minima and maxima. The kernel takes three axes at once: the *lanes* run along the fastest axis,
  * whether that is kept or reduced, the *rows* along a kept one, and the *steps* along a reduced
- * one.
- */
+ * one. */
 #include "../kernels/extreme_loops.h"
 #include "team.h"
 #include "walk.h"
@@ -16,7 +15,7 @@ enum {
     LONG_AXIS = 16,
     ROW_COST = 8,         /* of starting on some lanes, in elements */
     GATHERING_COST = 3,   /* of an element, beside one that is read in place */
-    BLOCKS_PER_THREAD = 8 /* with fewer, the threads share each output block */
+    BLOCKS_PER_THREAD = 8 /* with fewer, the threads may share each output block */
 };
 
 typedef struct {
@@ -229,8 +228,10 @@ efp_status efp_extremes(const efp_engine *engine, const efp_input *input, bool i
     size_t lanes = (work.kind.folds ? &work.whole : &work.output_blocks)->size.columns;
     double cost = (work.is_direct ? 1 : GATHERING_COST) + ROW_COST / (double)lanes;
     int threads = efp_threads_for(engine, elements * cost);
-    work.shares_output_blocks = threads > 1 && work.output_blocks.cells < work.whole.cells &&
-                                work.output_blocks.cells < (size_t)threads * BLOCKS_PER_THREAD;
+    size_t blocks = work.output_blocks.cells;
+    bool each_repays = efp_threads_for(engine, elements * cost / (double)blocks) == threads;
+    work.shares_output_blocks = threads > 1 && blocks < work.whole.cells &&
+                                blocks < (size_t)threads * (each_repays ? BLOCKS_PER_THREAD : 1);
     efp_worker_kind kind = {.size = sizeof(worker),
                             .extra = work.found_bytes + work.gathered_elements * (work.size + 1),
                             .start = start_worker};
