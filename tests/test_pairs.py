@@ -248,6 +248,7 @@ def check_few_steps(seed):
         for poison in (np.nan, np.nan, np.inf, -np.inf):
             v[rng.random(v.shape) < rng.choice([0] * 40 + [0.02, 0.5, 1], v.shape[1])] = poison
     x, y = (v.copy(generate.pick(rng, ["C", "F"])) for v in ((y, x) if seed % 7 == 0 else (x, y)))
+    y = y.astype(y.dtype.newbyteorder("S" if seed % 5 == 0 else "="))
     if seed % 4 == 0:
         y = np.ma.MaskedArray(y, rng.random(y.shape) < rng.choice([0, 0, 0.3, 1], y.shape[1]))
     name = generate.pick(rng, NAMES)

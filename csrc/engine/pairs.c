@@ -245,6 +245,7 @@ size_t efp_round_pairs(efp_panel *panel, const efp_cell *output_block, const efp
     if (by_row) cell = (efp_cell){cell.at, {lanes.n, step->length}, cell.stride, cell.pitch};
     efp_pair_sweep request = {.of = {{.needs_squares = formula->form != COVARIANCE},
                                      {.needs_squares = formula->form == CORRELATION}},
+                              .y_has_floats = panel->input->operands[VALUES].type == EFP_FLOAT32,
                               .steps = step->length,
                               .lanes = lanes.n,
                               .scratch = room};

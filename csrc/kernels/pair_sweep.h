@@ -25,9 +25,10 @@ struct efp_pair_sweep {
     efp_pair_variable of[2];
     efp_pair_source weights, mask; /* each may have no data */
     bool mask_drops, skips_nan;
-    bool needs_count; /* beside the sum of the weights */
-    bool estimates;   /* products of doubles may come with a bound, of about 2**-90 of their size */
-    bool folds;       /* all lanes belong to one output, so lane i is added to i % LANE_PADDING */
+    bool y_has_floats; /* however they are now stored */
+    bool needs_count;  /* beside the sum of the weights */
+    bool estimates; /* products of doubles may come with a bound, of about 2**-90 of their size */
+    bool folds;     /* all lanes belong to one output, so lane i is added to i % LANE_PADDING */
     size_t steps, lanes; /* up to PAIR_STEPS steps */
     void *scratch;       /* of efp_pair_scratch_bytes, on a cache line */
 

@@ -22,7 +22,7 @@ static bool study_series(const efp_pair_sweep *request, const efp_formula *formu
                          const short_room *room, series_facts *facts) {
     const scaled_sums *x = &room->shared_x.sums;
     double m = (double)request->steps;
-    if (formula->type != EFP_FLOAT32 || !request->of[1].source.single || request->mask.data ||
+    if (formula->type != EFP_FLOAT32 || !request->y_has_floats || request->mask.data ||
         !room->has_series || m <= formula->ddof || m < formula->min_count ||
         !(x->scale[0] > 0x1p-400 && x->scale[0] < 0x1p400 && isfinite(x->sum.high[0])))
         return false;
@@ -99,7 +99,8 @@ EFP_INLINE uint64_t round_floats_as(efp_form form, const efp_pair_sweep *request
     const efp_pair_source given = request->of[1].source;
     const size_t steps = request->steps;
     const ivec skips_nan = (ivec){0} - (int64_t)request->skips_nan;
-    const size_t in_place = given.lane == sizeof(float) ? lanes.n - lanes.n % WIDTH : 0;
+    const size_t in_place =
+        given.single && given.lane == sizeof(float) ? lanes.n - lanes.n % WIDTH : 0;
     plain_sums sums[SHORT_BATCH / WIDTH];
     for (size_t i = 0; i < in_place; i += WIDTH) {
         efp_pair_source y = {.data = given.data + (lanes.first + i) * sizeof(float),
@@ -109,7 +110,7 @@ EFP_INLINE uint64_t round_floats_as(efp_form form, const efp_pair_sweep *request
         sums[i / WIDTH] = sum_plainly(form, y, room->factors, steps);
     }
     for (size_t i = in_place; i < lanes.n; i += WIDTH) {
-        read_any_steps(&given, lanes.first + i, steps, LEAST(lanes.n - i, WIDTH), room->ys);
+        read_strip(&given, lanes.first + i, steps, LEAST(lanes.n - i, WIDTH), room->ys);
         efp_pair_source copy = {.data = (const char *)room->ys, .step = sizeof(vec)};
         sums[i / WIDTH] = sum_plainly(form, copy, room->factors, steps);
     }
