@@ -13,8 +13,8 @@ enum {
     LEAST_STEPS = 12,       /* rows that are read side by side, however long */
     STREAM_AHEAD = 1024,
     LONG_AXIS = 16,
-    ROW_COST = 8,         /* of starting on some lanes, in elements */
-    GATHERING_COST = 3,   /* of an element, beside one that is read in place */
+    ROW_COST = 8,         /* of a row that is folded, in doubles */
+    GATHERING_COST = 2,   /* of an element, beside one that is read in place */
     BLOCKS_PER_THREAD = 8 /* with fewer, the threads may share each output block */
 };
 
@@ -225,8 +225,8 @@ efp_status efp_extremes(const efp_engine *engine, const efp_input *input, bool i
     efp_walk_arrange(&work.output_blocks, input, ~input->reduced, &work.origin);
     plan_cells(&work, engine);
     double elements = (double)work.whole.elements * (double)work.output_blocks.elements;
-    size_t lanes = (work.kind.folds ? &work.whole : &work.output_blocks)->size.columns;
-    double cost = (work.is_direct ? 1 : GATHERING_COST) + ROW_COST / (double)lanes;
+    double cost = (work.kind.single ? 0.5 : 1) * (work.is_direct ? 1 : GATHERING_COST);
+    if (work.kind.folds) cost += ROW_COST / (double)work.whole.size.columns;
     int threads = efp_threads_for(engine, elements * cost);
     size_t blocks = work.output_blocks.cells;
     bool each_repays = efp_threads_for(engine, elements * cost / (double)blocks) == threads;
