@@ -127,6 +127,7 @@ static void cut_tiles(efp_lines *work, const efp_engine *engine, size_t threads)
         plan->end > plan->first && efp_strip_scan_serves(plan) && efp_grid_scan_serves(plan);
     int lane_axis = efp_walk_long_axis(&work->lines, efp_piece_size(engine, MANY_LINES, 4));
     if (has_strips && follows_memory(work, 0) &&
+        !efp_strip_scan_wastes_lanes(plan, work->lines.axes[0].length) &&
         work->lines.axes[0].length * plan->end >= SMALL_TILE)
         lane_axis = 0;
     plan->is_across = follows_memory(work, lane_axis);

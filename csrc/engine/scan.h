@@ -147,6 +147,8 @@ typedef struct {
 } efp_strip_scan;
 
 bool efp_strip_scan_serves(const efp_scan_plan *plan);
+/* Whether so few interleaved lines are better read an element at a time than given lanes. */
+bool efp_strip_scan_wastes_lanes(const efp_scan_plan *plan, size_t lines);
 /* Whether so many lines are done sooner one by one than with a lane for each. */
 bool efp_strip_scan_prefers_segments(const efp_scan_plan *plan, size_t lines);
 /* Sets plan->strip, for tiles of up to so many lines. */

@@ -14,6 +14,8 @@ enum {
     FEW_ACROSS = 16,    /* lanes: whole cache lines */
     MANY_ACROSS = 128,  /* and runs that memory reads at full speed */
     SHORT_PREFIX = 8,   /* steps that are done sooner than a grid is laid */
+    FEW_LINES = 6,
+    LINES_IN_STRIP = 3, /* on average; more repay a strip */
     STRIP_COST = 16     /* in steps, of starting one */
 };
 
@@ -42,10 +44,14 @@ static size_t pieces_of(size_t length, size_t most) {
     return length <= most ? 1 : (length + most - 1) / most;
 }
 
+bool efp_strip_scan_wastes_lanes(const efp_scan_plan *plan, size_t lines) {
+    return lines < FEW_LINES && lines <= LINES_IN_STRIP * pieces_of(lines, width_of(plan));
+}
+
 bool efp_strip_scan_prefers_segments(const efp_scan_plan *plan, size_t lines) {
     size_t width = width_of(plan), results = plan->end - plan->first;
-    /* Segments of interleaved lines are read an element at a time. */
-    if (plan->is_across && lines > LEAST(width / 2, plan->window ? width : 2)) return false;
+    if (plan->is_across && !(plan->window ? efp_strip_scan_wastes_lanes(plan, lines) : lines <= 2))
+        return false;
     size_t whole = lead_of(plan) + results + STRIP_COST;
     /* A prefix's segments are summed twice. */
     size_t cut =

@@ -117,8 +117,9 @@ EFP_INLINE ivec rounds_above(vec floor, ball value, vec *result) {
            ~is_finite(*result);
 }
 
-/* A double that rounds to the result's type as the ball does, or `plain` if that is poison. */
-EFP_INLINE vec settled(scan_strip *strip, ball value, vec plain, bool single, size_t i) {
+/* Sets a double that rounds to the result's type as the ball does, or `plain` if that is poison.
+ * Returns the lanes in which that is not proved. */
+EFP_INLINE ivec settle(const scan_strip *strip, ball value, vec plain, bool single, vec *settled) {
     vec result = value.high + value.low;
     ivec doubts;
     ivec is_clean = is_finite(plain);
@@ -134,11 +135,10 @@ EFP_INLINE vec settled(scan_strip *strip, ball value, vec plain, bool single, si
             value.bound != 0, product_plus(magnitude(value.low), splat(0x1p-52), 2 * value.bound));
         doubts = value.high + (value.low + margin) != value.high + (value.low - margin);
     }
-    if (any(doubts & is_clean)) {
-        note_doubts(strip, doubts & is_clean & (value.bound != 0), i, i + 1);
-        if (single) result = pick(doubts, add_to_odd(value.high, value.low), result);
-    }
-    return pick(is_clean, result, as_poison(plain));
+    doubts &= is_clean;
+    if (single && any(doubts)) result = pick(doubts, add_to_odd(value.high, value.low), result);
+    *settled = pick(is_clean, result, as_poison(plain));
+    return doubts & (value.bound != 0);
 }
 
 #endif

@@ -140,12 +140,24 @@ EFP_INLINE void add_below(ball *sum, vec *rest, vec term) {
     *rest = product_plus(low.low, splat(1), *rest);
 }
 
-/* `rest` stays within the bound, and is rounded up to twice in each step. */
+/* With as little as possible left in `rest`. */
+EFP_INLINE carried_sum tidied(carried_sum sum) {
+    ivec is_clean = is_finite(sum.high);
+    ball high = two_sum(sum.high, sum.low);
+    ball low = two_sum(high.low, sum.rest);
+    return (carried_sum){pick(is_clean, high.high, as_poison(sum.high)),
+                         zero_unless(is_clean, low.high), zero_unless(is_clean, low.low),
+                         zero_unless(is_clean, sum.error)};
+}
+
+/* `rest` stays within the bound, and is rounded up to twice in each step. It goes into a result
+ * only if that is in doubt, as where the terms cancel. */
 EFP_INLINE carried_sum add_checked_steps(scan_strip *strip, carried_sum from, size_t n,
                                          bool stores) {
     vec *values = strip->values;
     const vec *residuals = strip->residuals;
     const bool single = strip->request->formula->type == EFP_FLOAT32;
+    const vec drift = splat(MOST_PREFIX_STEPS * 0x1p-51);
     vec error = from.error + strip->slack;
     vec rest = from.rest;
     ball sum = {from.high, from.low, magnitude(rest) + error};
@@ -154,11 +166,15 @@ EFP_INLINE carried_sum add_checked_steps(scan_strip *strip, carried_sum from, si
         sum.high = high.high;
         add_below(&sum, &rest, high.low);
         if (residuals) add_below(&sum, &rest, residuals[i]);
-        if (stores) prefetch_step(&strip->ahead);
-        if (stores) values[i] = settled(strip, sum, sum.high, single, i);
+        if (!stores) continue;
+        prefetch_step(&strip->ahead);
+        if (!any(settle(strip, sum, sum.high, single, &values[i]))) continue;
+        carried_sum now =
+            tidied((carried_sum){sum.high, sum.low, rest, error + product_of(sum.bound, drift)});
+        ball close = {now.high, now.low, magnitude(now.rest) + now.error};
+        note_doubts(strip, settle(strip, close, now.high, single, &values[i]), i, i + 1);
     }
-    return (carried_sum){sum.high, sum.low, rest,
-                         error + product_of(sum.bound, splat(MOST_PREFIX_STEPS * 0x1p-51))};
+    return (carried_sum){sum.high, sum.low, rest, error + product_of(sum.bound, drift)};
 }
 
 EFP_INLINE carried_sum plus_carried(carried_sum a, carried_sum b) {
@@ -187,13 +203,7 @@ static void cumulate_checked(scan_strip *strip, carried_sum *carried) {
         if (WIDTH > 4) own = plus_carried(own, SUMS_UP(own, 4));
         sum = plus_carried(sum, own);
     }
-    sum = add_checked_steps(strip, sum, strip->results, true);
-    ivec is_clean = is_finite(sum.high);
-    ball high = two_sum(sum.high, sum.low);
-    ball low = two_sum(high.low, sum.rest);
-    *carried = (carried_sum){pick(is_clean, high.high, as_poison(sum.high)),
-                             zero_unless(is_clean, low.high), zero_unless(is_clean, low.low),
-                             zero_unless(is_clean, sum.error)};
+    *carried = tidied(add_checked_steps(strip, sum, strip->results, true));
 }
 
 /* `lane` is the strip's first. A chain hands on only its last lane. */

@@ -98,8 +98,9 @@ static void slide_checked(scan_strip *strip, size_t first, size_t end) {
             ball sum = sums[i - first];
             if (counts && is_mean) by = reciprocal_of(counts[i]);
             vec plain = counts ? unless_too_few(sum.high, counts[i], least) : sum.high;
-            vec result =
-                settled(strip, is_mean ? mean_of(renormalize(sum), by) : sum, plain, single, i);
+            if (is_mean) sum = mean_of(renormalize(sum), by);
+            vec result;
+            note_doubts(strip, settle(strip, sum, plain, single, &result), i, i + 1);
             values[i] = counts ? unless_too_few(result, counts[i], least) : result;
         }
     }
