@@ -4,8 +4,9 @@
 enum {
     MANY_LINES = 16, /* enough to fill the vectors */
     SHORT_LINE = 64,
-    NARROW_TILE = 64, /* lines; threads do not share fewer */
-    SMALL_TILE = 256, /* elements, which do not repay a tile's start */
+    SHARED_BYTES = 16384, /* that stay in the first cache from one tile to the next */
+    NARROW_TILE = 64,     /* lines; threads do not share fewer */
+    SMALL_TILE = 96,      /* elements, which do not repay a tile's start */
     /* Each span starts its windows afresh, so it is several windows long, and has at least these
        steps. */
     WINDOWS_IN_SPAN = 8,
@@ -134,6 +135,10 @@ static void cut_tiles(efp_lines *work, const efp_engine *engine, size_t threads)
     size_t lines = work->lines.axes[lane_axis].length;
     size_t most = suits_lanes(plan, lines) ? block : 1;
     if (has_strips) most = lines_for_strips(work, lines, threads);
+    /* The next tiles read the same cache lines. */
+    if (has_strips && lane_axis > 0 && follows_memory(work, 0))
+        most =
+            LEAST(most, padded(SHARED_BYTES / efp_axis_spacing(&work->lines.axes[lane_axis]) + 1));
     efp_walk_cut(&work->lines, lane_axis, (efp_extent){1, LEAST(most, block)});
     lines = work->lines.size.columns;
     plan->strip.lanes = 0;
