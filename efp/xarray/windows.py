@@ -67,7 +67,7 @@ def _rearranged(arrays: Arrays, change: Callable[[Array, object], Array], pads: 
 
 
 def _padded(array: Array, widths: _Widths, fill: Any) -> Array:
-    return np.pad(array, widths, constant_values=fill) if np.any(widths) else array
+    return np.pad(array, widths, constant_values=fill) if any(map(any, widths)) else array
 
 
 class _WindowedCall(Call):
@@ -116,6 +116,8 @@ class _CoarseCall(_WindowedCall):
         return xr.Variable(field.dims, method(arrays, ranks))
 
     def coords(self, keep_attrs: bool) -> Variables:
+        if not any(x.coords for x in (self.data, *self.added)):
+            return {}
         coarsen, labels = self.coarsen, self.labels()
         bounds, functions, coords = bounds_in(labels), coarsen._coord_func, {}
         if not isinstance(functions, Mapping):
