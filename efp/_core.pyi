@@ -239,7 +239,13 @@ def plain_extreme(
     """The short cut: ``extreme`` if ``where`` and ``comm`` are the defaults, and otherwise None."""
 
 def plain_bincount(
-    ids: object, weights: object, minlength: object, where: object, comm: object, /
+    ids: object,
+    weights: object,
+    minlength: object,
+    where: object,
+    comm: object,
+    selection: _Selection,
+    /,
 ) -> _Array | None:
     """The short cut, or None for a call that needs the general route."""
 
@@ -252,9 +258,13 @@ def plain_histogram(
     is_joint: bool,
     where: object,
     comm: object,
+    selection: _Selection,
     /,
 ) -> tuple[_Array, list[_Array]] | None:
-    """Likewise. ``bins`` and ``ranges`` are as ``histogramdd`` takes them."""
+    """Likewise. ``bins`` and ``ranges`` are as ``histogramdd`` takes them.
+
+    Only a single coordinate may have a selection.
+    """
 
 def value_range(values: _Array, selection: _Selection, /) -> tuple[float, float]: ...
 def refine_ids(ids: NDArray[np.int64], selection: _Selection, /) -> None:

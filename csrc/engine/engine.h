@@ -113,7 +113,7 @@ efp_status efp_range(const efp_engine *engine, const efp_input *input, double ra
 efp_status efp_extremes(const efp_engine *engine, const efp_input *input, bool is_minimum,
                         char *target);
 
-/* The largest of the values, which are ids: -1 if there is none, and infinity if any is below
+/* The largest of the kept values, which are ids: -1 if there is none, and infinity if any is below
  * `least`, which is 0 or -1. One of 2**52 or more may also give that. */
 efp_status efp_largest_id(const efp_engine *engine, const efp_input *input, int64_t least,
                           double *largest);

@@ -130,7 +130,8 @@ efp_status efp_largest_id(const efp_engine *engine, const efp_input *input, int6
                           double *largest) {
     const efp_operand *ids = &input->operands[VALUES];
     size_t n = 1;
-    bool is_dense = ids->type == EFP_INT64 && !ids->swapped;
+    bool is_dense =
+        ids->type == EFP_INT64 && !ids->swapped && !input->mask_count && !input->block_edges;
     for (int axis = input->dimensions - 1; axis >= 0; n *= input->axes[axis--].length) {
         const efp_axis *own = &input->axes[axis];
         is_dense &= own->length == 1 || own->stride.of[VALUES] == (ptrdiff_t)(n * sizeof(int64_t));

@@ -23,9 +23,9 @@ static bool weights_fit(PyObject *weights, PyArrayObject *keys) {
            (is_real_array(weights) && PyArray_SAMESHAPE((PyArrayObject *)weights, keys));
 }
 
-/* Of the last two arguments, which are `where` and `comm`. */
-static bool is_whole_and_alone(PyObject *const *args, Py_ssize_t count) {
-    return args[count - 2] == Py_True && args[count - 1] == Py_None;
+/* The last three arguments are the user's `where` and `comm`, and a selection. */
+static bool has_default_options(PyObject *const *args, Py_ssize_t count) {
+    return args[count - 3] == Py_True && args[count - 2] == Py_None;
 }
 
 /* A Python int that a double holds, or else infinity. Comparing a NaN could trap. */
@@ -37,10 +37,11 @@ static double integer_of(PyObject *object) {
 }
 
 /* Reads an array without the copies that broadcasting made. */
-static bool begin_looking(PyArrayObject *array, efp_input *input, engine_call *call) {
-    if (!read_input(1 << TOTAL, (PyObject *)array, Py_None, Py_None, input)) return false;
+static bool begin_looking(PyArrayObject *array, PyObject *selection, efp_input *input,
+                          engine_call *call) {
+    if (!read_input(1 << TOTAL, (PyObject *)array, Py_None, selection, input)) return false;
     for (efp_axis *axis = input->axes; axis < input->axes + input->dimensions; axis++) {
-        if (!axis->stride.of[VALUES]) axis->length = LEAST(axis->length, 1);
+        if (selection == Py_None && !axis->stride.of[VALUES]) axis->length = LEAST(axis->length, 1);
     }
     return begin_call(call, (double)PyArray_SIZE(array));
 }
@@ -51,10 +52,11 @@ static bool end_looking(engine_call *call, efp_status status) {
     return !status;
 }
 
-static bool find_largest_id(PyArrayObject *ids, int64_t least, double *largest) {
+static bool find_largest_id(PyArrayObject *ids, PyObject *selection, int64_t least,
+                            double *largest) {
     efp_input input;
     engine_call call;
-    return begin_looking(ids, &input, &call) &&
+    return begin_looking(ids, selection, &input, &call) &&
            end_looking(&call, efp_largest_id(&call.engine, &input, least, largest));
 }
 
@@ -77,7 +79,7 @@ PyObject *plain_grouping(int operation, PyArrayObject *values, PyObject *axis, P
         if (!is_reduced) others *= (double)GREATEST(PyArray_DIM(values, i), 1);
     }
     double largest = INFINITY;
-    if (fits && !find_largest_id(ids, -1, &largest)) return NULL;
+    if (fits && !find_largest_id(ids, Py_None, -1, &largest)) return NULL;
     double count = groups == Py_None ? largest + 1 : integer_of(groups);
     if (largest >= count || count * others >= MOST_OUTPUTS) Py_RETURN_NONE;
     PyObject *keys = has_all_axes
@@ -87,28 +89,38 @@ PyObject *plain_grouping(int operation, PyArrayObject *values, PyObject *axis, P
 }
 
 /* The weights, or ones, as values to be summed by `keys`. */
-static bool read_tally(PyArrayObject *keys, PyObject *weights, efp_input *input) {
+static bool read_tally(PyArrayObject *keys, PyObject *weights, PyObject *selection,
+                       efp_input *input) {
     PyObject *values = weights == Py_None ? (PyObject *)keys : weights;
-    if (!read_input(1 << TOTAL, values, Py_None, Py_None, input)) return false;
+    if (!read_input(1 << TOTAL, values, Py_None, selection, input)) return false;
     if (weights == Py_None) input->operands[VALUES] = (efp_operand){.type = EFP_BOOL};
     return read_keys(keys, keys, input);
 }
 
 static PyObject *plain_bincount(PyObject *Py_UNUSED(module), PyObject *const *args,
                                 Py_ssize_t count) {
-    if (count != 5) return raise_status(EFP_BAD_ARGUMENT);
-    if (!is_whole_and_alone(args, count)) Py_RETURN_NONE;
+    if (count != 6) return raise_status(EFP_BAD_ARGUMENT);
+    if (!has_default_options(args, count)) Py_RETURN_NONE;
     PyArrayObject *ids = (PyArrayObject *)args[0];
     PyObject *weights = args[1];
     double least_length = integer_of(args[2]);
     double largest = INFINITY;
     efp_input input;
     if (!are_ids(args[0]) || !weights_fit(weights, ids) || least_length < 0) Py_RETURN_NONE;
-    if (!find_largest_id(ids, 0, &largest) || !read_tally(ids, weights, &input)) return NULL;
+    if (!find_largest_id(ids, args[5], 0, &largest) || !read_tally(ids, weights, args[5], &input))
+        return NULL;
     if (GREATEST(largest, least_length) >= MOST_OUTPUTS) Py_RETURN_NONE;
     input.groups.count = (size_t)GREATEST(largest + 1, least_length);
     return tally_input(&input, weights == Py_None ? NPY_INTP : NPY_DOUBLE);
 }
+
+/* The arguments of a histogram. */
+typedef struct {
+    PyObject *columns;       /* a tuple */
+    PyObject *bins, *ranges; /* tuples like it; or one number, and None */
+    PyObject *weights, *selection;
+    bool is_joint;
+} histogram;
 
 /* A list or tuple of `count` items as a tuple, which no other thread can change; or else None. */
 static PyObject *items_of(PyObject *object, Py_ssize_t count) {
@@ -120,11 +132,11 @@ static PyObject *items_of(PyObject *object, Py_ssize_t count) {
 }
 
 /* Leaves `ends` not finite if the short cut cannot tell them. */
-static bool read_range(PyArrayObject *keys, PyObject *range, double ends[2]) {
+static bool read_range(PyArrayObject *keys, PyObject *selection, PyObject *range, double ends[2]) {
     if (range == Py_None) {
         efp_input input;
         engine_call call;
-        if (!begin_looking(keys, &input, &call) ||
+        if (!begin_looking(keys, selection, &input, &call) ||
             !end_looking(&call, efp_range(&call.engine, &input, ends)))
             return false;
         ends[0] += 0.0; /* so that a zero is positive */
@@ -141,8 +153,11 @@ static bool read_range(PyArrayObject *keys, PyObject *range, double ends[2]) {
 }
 
 /* Returns the edges that the caller gets. `*doubles` becomes the engine's, to be freed. */
-static PyObject *make_edges(PyArrayObject *keys, PyObject *bins, PyObject *range, bool is_joint,
-                            double **doubles, size_t *count) {
+static PyObject *make_edges(const histogram *call, Py_ssize_t column, double **doubles,
+                            size_t *count) {
+    PyArrayObject *keys = (PyArrayObject *)PyTuple_GET_ITEM(call->columns, column);
+    PyObject *bins = PyTuple_Check(call->bins) ? PyTuple_GET_ITEM(call->bins, column) : call->bins;
+    PyObject *range = call->ranges == Py_None ? Py_None : PyTuple_GET_ITEM(call->ranges, column);
     PyArrayObject *given = (PyArrayObject *)bins;
     bool is_given = is_real_array(bins) && PyArray_NDIM(given) == 1 && PyArray_ISCARRAY_RO(given) &&
                     PyArray_TYPE(given) == NPY_DOUBLE && range == Py_None;
@@ -155,12 +170,12 @@ static PyObject *make_edges(PyArrayObject *keys, PyObject *bins, PyObject *range
     /* NumPy works in the type of the range, and only its histogram rounds to that of the data. */
     efp_type own = PyArray_TYPE(keys) == NPY_FLOAT ? EFP_FLOAT32 : EFP_FLOAT64;
     efp_type working = range == Py_None ? own : EFP_FLOAT64;
-    efp_type type = is_joint ? working : own;
+    efp_type type = call->is_joint ? working : own;
     if (is_given) {
         memcpy(edges, PyArray_DATA(given), (size_t)length * sizeof(double));
     } else {
         double ends[2];
-        if (!read_range(keys, range, ends)) return NULL;
+        if (!read_range(keys, call->selection, range, ends)) return NULL;
         if (!isfinite(ends[0]) || !isfinite(ends[1])) Py_RETURN_NONE;
         efp_even_edges(ends, *count, working, type, edges);
     }
@@ -191,22 +206,21 @@ static bool coordinates_fit(PyObject *columns, PyObject *weights, bool is_joint)
 }
 
 /* `edges` is a list to fill, and `doubles` gets what is to be freed. */
-static PyObject *tally_bins(PyObject *const *options, PyObject *weights, bool is_joint,
-                            PyObject *edges, double **doubles) {
-    PyObject *columns = options[0], *bins = options[1], *ranges = options[2];
+static PyObject *tally_bins(const histogram *call, PyObject *edges, double **doubles) {
+    PyObject *columns = call->columns, *weights = call->weights;
     Py_ssize_t count = PyTuple_GET_SIZE(columns);
     efp_coordinate coordinates[MOST_COORDINATES];
     npy_intp shape[MOST_COORDINATES];
     efp_input input;
     double outputs = 1;
-    if (!read_tally((PyArrayObject *)PyTuple_GET_ITEM(columns, 0), weights, &input)) return NULL;
+    if (!read_tally((PyArrayObject *)PyTuple_GET_ITEM(columns, 0), weights, call->selection,
+                    &input))
+        return NULL;
     for (Py_ssize_t i = 0; i < count; i++) {
         PyArrayObject *keys = (PyArrayObject *)PyTuple_GET_ITEM(columns, i);
         efp_coordinate *own = &coordinates[i];
         size_t length = 0;
-        PyObject *made = make_edges(keys, PyTuple_Check(bins) ? PyTuple_GET_ITEM(bins, i) : bins,
-                                    ranges == Py_None ? ranges : PyTuple_GET_ITEM(ranges, i),
-                                    is_joint, &doubles[i], &length);
+        PyObject *made = make_edges(call, i, &doubles[i], &length);
         if (!made || made == Py_None) return made;
         PyList_SET_ITEM(edges, i, made);
         if (!read_dtype(PyArray_DESCR(keys), &own->operand)) return NULL;
@@ -218,7 +232,9 @@ static PyObject *tally_bins(PyObject *const *options, PyObject *weights, bool is
     }
     if (outputs >= MOST_OUTPUTS) Py_RETURN_NONE;
     input.groups.count = (size_t)outputs;
-    int dtype = is_joint ? NPY_DOUBLE : weights == Py_None ? NPY_INTP : dtype_of(weights)->type_num;
+    int dtype = call->is_joint       ? NPY_DOUBLE
+                : weights == Py_None ? NPY_INTP
+                                     : dtype_of(weights)->type_num;
     if (count == 1) {
         input.groups.edges = doubles[0];
         return tally_input(&input, dtype);
@@ -235,9 +251,9 @@ static PyObject *tally_bins(PyObject *const *options, PyObject *weights, bool is
 
 static PyObject *plain_histogram(PyObject *Py_UNUSED(module), PyObject *const *args,
                                  Py_ssize_t count) {
-    if (count != 8) return raise_status(EFP_BAD_ARGUMENT);
+    if (count != 9) return raise_status(EFP_BAD_ARGUMENT);
     bool is_joint = args[5] == Py_True;
-    if (!is_whole_and_alone(args, count) || (args[4] != Py_None && args[4] != Py_False))
+    if (!has_default_options(args, count) || (args[4] != Py_None && args[4] != Py_False))
         Py_RETURN_NONE;
     PyObject *columns = items_of(args[0], -1);
     if (!columns) return NULL;
@@ -254,8 +270,8 @@ static PyObject *plain_histogram(PyObject *Py_UNUSED(module), PyObject *const *a
     if (edges)
         answer = ranges == Py_None && args[2] != Py_None
                      ? Py_NewRef(Py_None)
-                     : tally_bins((PyObject *[]){columns, bins, ranges}, args[3], is_joint, edges,
-                                  doubles);
+                     : tally_bins(&(histogram){columns, bins, ranges, args[3], args[8], is_joint},
+                                  edges, doubles);
     if (answer && answer != Py_None) Py_SETREF(answer, PyTuple_Pack(2, answer, edges));
     for (Py_ssize_t i = 0; i < count; i++) PyMem_Free(doubles[i]);
     Py_DECREF(columns);

@@ -177,11 +177,17 @@ def bincount(
     >>> efp.bincount([0, 1, 1, 1], weights=[2.0, 1e16, 1.0, -1e16])
     array([2., 1.])
     """
-    if (plain := _core.plain_bincount(ids, weights, minlength, where, comm)) is not None:
+    if (plain := _core.plain_bincount(ids, weights, minlength, where, comm, None)) is not None:
         return plain
     with ranks_of(comm) as ranks:
         inputs, minlength = read(ids, weights, where), integer(minlength, "minlength")
         values = inputs.values.data
+        if not inputs.is_lazy and (selection := inputs.selection()):
+            plain = _core.plain_bincount(
+                values, inputs.weight_data, minlength, True, comm, selection
+            )
+            if plain is not None:
+                return plain
         if values.dtype.kind not in "biu" and values.size != 0:
             raise TypeError(f"ids must be integers, not {values.dtype}")
         if inputs.is_complex:

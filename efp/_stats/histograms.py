@@ -220,12 +220,17 @@ def histogram(
     >>> efp.histogram([0.5, 1.5, 1.5], [0, 1, 2], weights=[1e20, 1.0, 2.0])[0].tolist()
     [1e+20, 3.0]
     """
-    if plain := _core.plain_histogram(
-        (a,), (bins,), (range,), weights, density, False, where, comm
-    ):
+    each = (bins,), (range,)
+    if plain := _core.plain_histogram((a,), *each, weights, density, False, where, comm, None):
         return plain[0], plain[1][0]
     with ranks_of(comm) as ranks:
         inputs = read(a, weights, where)
+        if not inputs.is_lazy and (selection := inputs.selection()):
+            data, factors = (inputs.values.data,), inputs.weight_data
+            if plain := _core.plain_histogram(
+                data, *each, factors, density, False, True, comm, selection
+            ):
+                return plain[0], plain[1][0]
         dtype = _totals_dtype(inputs)
         if inputs.is_lazy and ranks is ALONE:
             refuse_unknown_bins(bins, range)

@@ -174,7 +174,9 @@ def histogramdd(
     array([[1., 1.]])
     """
     columns = tuple(sample.T) if type(sample) is np.ndarray and sample.ndim == 2 else sample
-    if plain := _core.plain_histogram(columns, bins, range, weights, density, True, where, comm):
+    if plain := _core.plain_histogram(
+        columns, bins, range, weights, density, True, where, comm, None
+    ):
         return plain
     with ranks_of(comm) as ranks:
         return _histogram(_columns(sample), bins, range, density, weights, where, ranks)
@@ -196,7 +198,9 @@ def histogram2d(
     >>> efp.histogram2d(0.5, [0.5, 0.5, 0.5], [0, 0.6, 1], weights=[1e16, 1, -1e16])[0].tolist()
     [[1.0, 0.0], [0.0, 0.0]]
     """
-    if plain := _core.plain_histogram((x, y), bins, range, weights, density, True, where, comm):
+    if plain := _core.plain_histogram(
+        (x, y), bins, range, weights, density, True, where, comm, None
+    ):
         return plain[0], plain[1][0], plain[1][1]
     with ranks_of(comm) as ranks:
         both = bins if _count(bins) in (None, 1, 2) else [bins, bins]
