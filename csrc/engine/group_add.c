@@ -6,12 +6,12 @@
 
 enum {
     HEADROOM = 2,      /* bits above the largest value seen */
-    USUAL_SPREAD = 26, /* bits to keep below it. A grid that values outgrow puts the rest above */
+    USUAL_SPREAD = 16, /* bits to keep below it. A grid that values outgrow puts the rest above */
     HIGHEST_TOP = 960, /* so that a bin, as a double, stays finite */
     LOWEST_PRODUCT =
         -900, /* from here up, a product's residual is exact, and has room for a grid */
     FEW_MISFITS = 8,
-    MOVING_COST = 64, /* in misfits, beside two for each slot */
+    MOVING_COST = 64, /* in misfits, beside what each slot costs */
     MOST_DOUBLINGS = 12
 };
 
@@ -137,8 +137,32 @@ static double usual_size(const efp_group_table *table, const efp_scatter *reques
     return best;
 }
 
-/* Gives a grid the top that suits a panel, unless it has nearly that. The grid stays reserved. */
-static efp_status move_grid(efp_group_table *table, grid *to, const efp_scatter *request) {
+/* A further grid that is not in use, and could take over the bins of a stream's first. Or NULL. */
+static grid *spare_for(const efp_group_table *table, grid *first) {
+    bool can_trade = first->width == 1 && (first - table->grids) % STREAM_GRIDS == 0 &&
+                     table->plan->slots <= FEW_SLOTS;
+    for (int i = JOINED_GRIDS; can_trade && i < STREAM_GRIDS; i++) {
+        if (first[i].added == 0) return &first[i];
+    }
+    return NULL;
+}
+
+/* Leaves a grid empty, and reserved for a request. */
+static efp_status renew_grid(efp_group_table *table, const efp_term *term, grid *to,
+                             const efp_scatter *request) {
+    grid *spare = spare_for(table, to);
+    if (spare) {
+        grid old = *to;
+        *to = *spare;
+        *spare = old;
+    }
+    efp_status status = empty_grid(table, to);
+    return status ? status : reserve_bins(table, to, term, request);
+}
+
+/* Gives a grid the top that suits a panel, unless it has nearly that. */
+static efp_status move_grid(efp_group_table *table, const efp_term *term, grid *to,
+                            const efp_scatter *request) {
     double size = usual_size(table, request);
     if (size == 0) return EFP_OK; /* zeros and poison say nothing */
     int top = ilogb(size) + 1 + HEADROOM;
@@ -151,8 +175,7 @@ static efp_status move_grid(efp_group_table *table, grid *to, const efp_scatter 
     efp_status status = EFP_OK;
     if (to->has_top) {
         if (top <= to->top + HEADROOM && top > to->top - 2 * HEADROOM) return EFP_OK;
-        status = empty_grid(table, to);
-        set_added(to, request->places->n);
+        status = renew_grid(table, term, to, request);
     }
     to->has_top = true;
     to->top = top;
@@ -168,9 +191,11 @@ static efp_status scatter(efp_group_table *table, const efp_term *term, grid *to
                           efp_scatter *request) {
     size_t n = request->places->n;
     efp_status status = reserve_bins(table, to, term, request);
-    if (!status && !to->has_top) status = move_grid(table, to, request);
+    if (!status && !to->has_top) status = move_grid(table, term, to, request);
     if (status) return status;
-    size_t price = (MOVING_COST + 2 * table->map.count) << to->futile_moves;
+    size_t price =
+        (MOVING_COST + (spare_for(table, to) ? table->map.count / 8 : 2 * table->map.count))
+        << to->futile_moves;
     request->is_sparse = table->plan->slots * to->width > FEW_SLOTS;
     request->scale = (efp_grid_scale){to->top, table->bits};
     request->bins = (efp_bin *)to->words;
@@ -180,15 +205,17 @@ static efp_status scatter(efp_group_table *table, const efp_term *term, grid *to
     request->tolerated = price - LEAST(to->misfits, price);
     if (!table->kernel->scatter(request)) {
         size_t listed = request->misfit_count;
+        int futile_moves = to->futile_moves;
         size_t left = n - request->done;
-        status = move_grid(table, to, request);
+        status = move_grid(table, term, to, request);
         if (status) return status;
         bool has_moved = request->scale.top != to->top;
         request->scale.top = to->top;
+        request->bins = (efp_bin *)to->words;
         request->tolerated = SIZE_MAX;
         table->kernel->scatter(request);
         bool has_helped = has_moved && request->misfit_count - listed <= left / 4;
-        to->futile_moves = has_helped ? 0 : LEAST(to->futile_moves + 1, MOST_DOUBLINGS);
+        to->futile_moves = has_helped ? 0 : LEAST(futile_moves + 1, MOST_DOUBLINGS);
         to->misfits = 0;
     } else {
         to->misfits += request->misfit_count;
@@ -204,11 +231,13 @@ static double value_at(const efp_scatter *request, size_t i) {
     return single;
 }
 
-/* A further grid is for data of a few sizes, and would take little of the rest. */
+/* A further grid is for data of a few sizes. It would take little of the rest, or of a few strays.
+ */
 static bool goes_on(const efp_group_table *table, const efp_scatter *request) {
     size_t n = request->places->n;
-    return request->misfit_count > FEW_MISFITS && request->misfit_count <= n - n / 4 &&
-           n >= 2 * table->map.count / MOVING_COST + MOVING_COST && table->plan->slots <= FEW_SLOTS;
+    size_t few = GREATEST(FEW_MISFITS + n / 8, table->map.count / 32);
+    return request->misfit_count > few && request->misfit_count <= n - n / 4 &&
+           table->plan->slots <= FEW_SLOTS;
 }
 
 /* Adds a request's misfits to up to `count` further grids, and lists what they leave. */

@@ -31,23 +31,35 @@ void *efp_with_large_pages(const efp_group_table *table, char *memory, size_t by
     return memory;
 }
 
-efp_group_table *efp_group_table_create(const efp_table_plan *plan, const void *worker) {
-    size_t grids = 0;
-    for (int i = 0; i < plan->terms.count; i++) grids += grids_of(&plan->terms.list[i]);
-    size_t lanes = LEAST(plan->slots, PAGE_TOTALS);
-    size_t list = padded(plan->capacity) + LANE_PADDING;
-    size_t arena = (grids * BIN_PIECES + (size_t)3 * PLANES) * padded(lanes);
-    size_t own = sizeof(efp_group_table) + grids * sizeof(grid);
-    efp_group_table *table = malloc(
-        own + CACHE_LINE + ((9 + 2 * (size_t)plan->terms.count) * list + arena) * sizeof(double) +
-        efp_rows_bytes(lanes));
+/* How large the parts of a table are. */
+typedef struct {
+    size_t grids, lanes;
+    size_t list, lists, arena; /* in doubles: one list, all of them, and a page's arrays */
+} parts;
+
+static parts parts_of(const efp_table_plan *plan) {
+    parts sizes = {.lanes = LEAST(plan->slots, PAGE_TOTALS),
+                   .list = padded(plan->capacity) + LANE_PADDING};
+    for (int i = 0; i < plan->terms.count; i++) sizes.grids += grids_of(&plan->terms.list[i]);
+    sizes.lists = (9 + 2 * (size_t)plan->terms.count) * sizes.list;
+    sizes.arena = (sizes.grids * BIN_PIECES + (size_t)3 * PLANES) * padded(sizes.lanes);
+    return sizes;
+}
+
+size_t efp_group_table_bytes(const efp_table_plan *plan) {
+    parts sizes = parts_of(plan);
+    return sizeof(efp_group_table) + sizes.grids * sizeof(grid) + CACHE_LINE +
+           (sizes.lists + sizes.arena) * sizeof(double) + efp_rows_bytes(sizes.lanes);
+}
+
+efp_group_table *efp_group_table_create(const efp_table_plan *plan, const void *worker,
+                                        void *room) {
     page *pages = calloc(pages_for(plan->slots), sizeof(page));
-    if (!table || !pages) {
-        free(table);
-        free(pages);
-        return NULL;
-    }
-    char *end = (char *)table + own;
+    if (!pages) return NULL;
+    efp_group_table *table = room;
+    parts sizes = parts_of(plan);
+    size_t list = sizes.list;
+    char *end = (char *)(table->grids + sizes.grids);
     double *memory = (double *)(end + -(uintptr_t)end % CACHE_LINE);
     table->plan = plan;
     table->kernel = table->rounder.kernel = plan->team->engine->kernel;
@@ -59,7 +71,8 @@ efp_group_table *efp_group_table_create(const efp_table_plan *plan, const void *
     table->pages = pages;
     table->lists = NULL;
     /* If it can, a list takes all of its page's elements, since digits cost more than they do. */
-    size_t share = GREATEST(plan->depth + plan->depth / 4, FEW_SLOTS) / pages_for(plan->slots);
+    size_t share =
+        GREATEST(plan->depth + plan->depth / 4, 32 * plan->capacity) / pages_for(plan->slots);
     size_t length = LEAST(GREATEST(share, SHORTEST_LIST), LONGEST_LIST);
     table->list_length = efp_piece_size(plan->team->engine, length / 16 * 16 + STAGGER, 20);
     table->digits = NULL;
@@ -68,10 +81,10 @@ efp_group_table *efp_group_table_create(const efp_table_plan *plan, const void *
     table->product_slots = (int64_t *)(memory + 2 * list);
     table->scratch = (int64_t *)(memory + 3 * list);
     table->run_sums = (efp_bin *)(memory + 7 * list);
-    table->arena = memory + (9 + 2 * (size_t)plan->terms.count) * list;
-    table->rows = efp_rows_at(table->arena + arena, lanes);
-    table->grid_count = grids;
-    memset(table->grids, 0, grids * sizeof(grid));
+    table->arena = memory + sizes.lists;
+    table->rows = efp_rows_at(table->arena + sizes.arena, sizes.lanes);
+    table->grid_count = sizes.grids;
+    memset(table->grids, 0, sizes.grids * sizeof(grid));
     return table;
 }
 
@@ -81,7 +94,6 @@ void efp_group_table_destroy(efp_group_table *table) {
     free(table->pages);
     free(table->lists);
     efp_destroy(table->digits);
-    free(table);
 }
 
 void efp_group_table_open(efp_group_table *table, efp_slot_map map) { table->map = map; }

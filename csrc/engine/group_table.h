@@ -32,8 +32,10 @@ typedef struct {
 
 typedef struct efp_group_table efp_group_table;
 
-/* `worker` is the team's. Returns NULL if there is no memory. */
-efp_group_table *efp_group_table_create(const efp_table_plan *plan, const void *worker);
+/* The table lives in `room`, which is part of a worker of the team: if malloc gave several large
+ * blocks, glibc would return them to the system after each call. NULL if there is no memory. */
+size_t efp_group_table_bytes(const efp_table_plan *plan);
+efp_group_table *efp_group_table_create(const efp_table_plan *plan, const void *worker, void *room);
 void efp_group_table_destroy(efp_group_table *table); /* accepts NULL */
 
 /* Gives the slots of an empty table their outputs. */

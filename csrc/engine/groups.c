@@ -20,6 +20,7 @@ enum {
 typedef struct {
     efp_panel panel;
     efp_group_table *table; /* NULL until needed */
+    void *table_room;
     int64_t *slots, *moved;
     double *scratch;
     efp_run *runs;
@@ -77,7 +78,8 @@ static efp_places find_places(const block *outputs, worker *self, const efp_cell
 }
 
 static efp_status open_table(worker *self, const block *outputs) {
-    if (!self->table) self->table = efp_group_table_create(&outputs->work->tables, self);
+    if (!self->table)
+        self->table = efp_group_table_create(&outputs->work->tables, self, self->table_room);
     if (!self->table) return EFP_NO_MEMORY;
     efp_group_table_open(self->table, outputs->map);
     return EFP_OK;
@@ -186,6 +188,7 @@ static void start_worker(void *context, void *member, char *memory) {
     worker *self = member;
     size_t list = list_bytes(work);
     self->table = NULL;
+    self->table_room = memory + 8 * list + efp_panel_bytes(work->tables.capacity);
     self->slots = (int64_t *)memory;
     self->moved = (int64_t *)(memory + list);
     self->runs = (efp_run *)(memory + 2 * list);
@@ -278,8 +281,9 @@ static efp_status run_job(job *work, const efp_group_call *call) {
         tables->totals = merged;
     }
     efp_worker_kind kind = {sizeof(worker),
-                            8 * list_bytes(work) + efp_panel_bytes(tables->capacity), start_worker,
-                            release_worker};
+                            8 * list_bytes(work) + efp_panel_bytes(tables->capacity) +
+                                efp_group_table_bytes(tables),
+                            start_worker, release_worker};
     efp_status status = efp_team_create(&work->team, engine, threads, kind, work);
     if (!status)
         status = (work->shares_blocks ? efp_team_run_alone : efp_team_run)(
