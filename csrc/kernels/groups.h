@@ -95,13 +95,19 @@ EFP_INLINE vec sizes_at(cutter how, chunk from, size_t i, size_t n) {
     return how.twin == RESIDUALS ? greater(size, zero_unless(is_nonzero, splat(DBL_MIN))) : size;
 }
 
+/* For a whole chunk. */
 EFP_INLINE bool all_fit(cutter how, chunk from) {
     vec least = splat(INFINITY);
     vec largest = {0};
     vec sum = {0};
-    EACH_IN_CHUNK(from, vec size = sizes_at(how, from, i, length);
-                  least = lesser(least, just_below(size)); largest = greater(largest, size);
-                  sum += size);
+#pragma GCC unroll 2
+    for (size_t i = 0; i < CHUNK; i += (size_t)2 * WIDTH) {
+        vec first = sizes_at(how, from, i, WIDTH);
+        vec second = sizes_at(how, from, i + WIDTH, WIDTH);
+        least = lesser(lesser(least, just_below(first)), just_below(second));
+        largest = greater(greater(largest, first), second);
+        sum += first + second;
+    }
     return !any((least < just_below(how.least)) | (largest >= how.limit)) &&
            (how.skips_nan || !any(~is_number(sum)));
 }
@@ -124,9 +130,7 @@ EFP_INLINE chunk fitting_chunk(cutter how, efp_scatter *request, size_t first, c
                   LEAST(how.n - first, CHUNK)};
     if (request->ahead) prefetch_chunk(beyond(from.values, request->ahead), (ptrdiff_t)size);
     if (has_factors) prefetch_chunk(beyond((const char *)from.factors, LOOK_AHEAD), sizeof(double));
-    if (__builtin_expect(from.n == CHUNK && all_fit(how, (chunk){from.values, from.factors, CHUNK}),
-                         1))
-        return from;
+    if (__builtin_expect(from.n == CHUNK && all_fit(how, from), 1)) return from;
     uint64_t marks = 0;
     EACH_IN_CHUNK(from, marks |= misfit_lanes(how, sizes_at(how, from, i, length)) << i);
     if (!marks) return from;
