@@ -120,8 +120,9 @@ efp_status efp_largest_id(const efp_engine *engine, const efp_input *input, int6
 
 /* `edges` may be NULL, for keys that are ids. */
 efp_groups efp_measure_groups(size_t count, const double *edges);
-/* The count + 1 edges that numpy.linspace works out in the float `type`, and rounds to `result`. */
-void efp_even_edges(const double range[2], size_t count, efp_type type, efp_type result,
+/* The count + 1 edges that numpy.linspace works out in the float `working`, and rounds to `type`.
+ */
+void efp_even_edges(const double range[2], size_t count, efp_type working, efp_type type,
                     double *edges);
 
 /* As efp_reduce, with an output for each group. An element's group is the bin of its GROUP operand

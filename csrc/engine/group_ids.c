@@ -25,12 +25,12 @@ static double rounded_to(efp_type type, double value) {
     return type == EFP_FLOAT32 ? (float)value : value;
 }
 
-void efp_even_edges(const double range[2], size_t count, efp_type type, efp_type result,
+void efp_even_edges(const double range[2], size_t count, efp_type working, efp_type type,
                     double *edges) {
-    double step = rounded_to(type, rounded_to(type, range[1] - range[0]) / (double)count);
+    double step = rounded_to(working, rounded_to(working, range[1] - range[0]) / (double)count);
     for (int i = 0; i < (int)count; i++)
-        edges[i] = rounded_to(result, rounded_to(type, i * step) + range[0]);
-    edges[count] = rounded_to(result, range[1]);
+        edges[i] = rounded_to(type, rounded_to(working, i * step) + range[0]);
+    edges[count] = rounded_to(type, range[1]);
 }
 
 void efp_read_ids(const efp_kernel *kernel, const efp_input *input, const efp_groups *groups,

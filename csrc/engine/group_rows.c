@@ -78,6 +78,11 @@ static bool may_pay(const efp_group_call *call) {
            input->operands[VALUES].data && pays(call, lanes, rows, 1);
 }
 
+static size_t lanes_that_fit(const efp_input *input, size_t rows) {
+    size_t bytes = rows * element_size(input, VALUES);
+    return TILE_BYTES / GREATEST(bytes, 1);
+}
+
 static void cut_tiles(job *work, int axis, size_t lanes) {
     lanes = GREATEST(efp_piece_size(work->call->engine, lanes, 20), 1);
     size_t across = axis == 0 ? 1 : work->tiles.axes[0].length;
@@ -97,7 +102,7 @@ static bool plan_tiles(job *work) {
     work->rows_are_long = efp_axis_spacing(lane) < efp_axis_spacing(&work->steps.axes[0]) &&
                           lane->length >= efp_piece_size(call->engine, LONG_ROW, 3);
     if (work->rows_are_long) return true;
-    size_t lanes = TILE_BYTES / (GREATEST(rows, 1) * element_size(input, VALUES));
+    size_t lanes = lanes_that_fit(input, rows);
     int axis = efp_walk_long_axis(&work->tiles, LONG_ROW);
     cut_tiles(work, axis, lanes);
     bool splits_lines =
@@ -213,7 +218,7 @@ static void gather(scattered from, size_t size, bool by_row, char *to) {
         return;
     }
     size_t bytes = from.extent.columns * size;
-    size_t lead = PREFETCHED_BYTES / bytes + 1;
+    size_t lead = PREFETCHED_BYTES / (bytes + 1) + 1;
     for (size_t row = 0; row < from.extent.rows; row++, to += bytes) {
         const char *next = from.data + from.rows[LEAST(row + lead, from.extent.rows - 1)];
         for (size_t i = 0; i < LEAST(bytes, PREFETCHED_BYTES / 2); i += CACHE_LINE)
@@ -270,7 +275,7 @@ static efp_status reduce_tile(void *context, void *member, size_t number) {
     tile->axes[LANES] = (efp_axis){cell.extent.columns, *cell.stride};
     char *room = self->memory;
     for (int array = 0; array < ARRAYS && count > 0; room += work->room[array++]) {
-        if (!work->rows[array]) continue;
+        if (!work->rows[array] || !*data_of(tile, array)) continue;
         const ptrdiff_t *rows = work->rows[array] + work->starts[group];
         if (work->uneven[group] >> array & 1) {
             gather_array(work, tile, array, rows, room);
@@ -303,7 +308,7 @@ static efp_status reduce_tiles(job *work) {
     unsigned uneven = 0;
     for (size_t group = 0; group < input->groups.count; group++) uneven |= work->uneven[group];
     if (work->rows_are_long) {
-        size_t lanes = TILE_BYTES / (rows * element_size(input, VALUES)) / CACHE_LINE * CACHE_LINE;
+        size_t lanes = lanes_that_fit(input, rows) / CACHE_LINE * CACHE_LINE;
         size_t least = uneven >> VALUES & 1 ? LEAST(work->tiles.axes[0].length, NARROWEST_TILE)
                                             : LEAST((1 << 23) / rows, 1 << 14);
         cut_tiles(work, 0, GREATEST(lanes, least));

@@ -61,7 +61,7 @@ struct efp_group_table {
 
 /* Each factor after the first doubles the streams of a term. */
 EFP_INLINE size_t grids_of(const efp_term *term) {
-    return (size_t)STREAM_GRIDS << (term->count - 1);
+    return ((size_t)STREAM_GRIDS << term->count) / 2;
 }
 EFP_INLINE size_t pages_for(size_t slots) { return (slots + PAGE_TOTALS - 1) / PAGE_TOTALS; }
 
