@@ -69,6 +69,12 @@ EFP_INLINE efp_lanes slots_of(const efp_group_table *table, size_t number) {
     return efp_page_lanes(number * PAGE_TOTALS, table->map.count);
 }
 
+/* The weight or the count is often the same at each time step, since land stays where it is. */
+EFP_INLINE bool may_repeat(const efp_term *term) {
+    efp_stream_name name = term->factors[0];
+    return term->count == 1 && (name == KEPT || name == WEIGHT_FIRST || name == WEIGHT_SECOND);
+}
+
 /* group_table.c */
 
 /* Returns `memory`, which may be NULL. */
@@ -77,6 +83,15 @@ efp_lanes efp_outputs_of(efp_group_table *table, efp_lanes slots);
 /* Writes a page's bins as BIN_PIECES arrays. Returns a bit for each that is not all zeros. */
 unsigned efp_read_bins(efp_group_table *table, const grid *from, efp_lanes slots, double *pieces);
 void efp_clear_bins(const grid *from, efp_lanes slots);
+
+/* group_grids.c */
+
+/* Makes room in a grid for a request's elements, and counts them. */
+efp_status efp_reserve_bins(efp_group_table *table, grid *to, const efp_term *term,
+                            const efp_scatter *request);
+/* Completes a request that has its summands, places and list, and carries it out. */
+efp_status efp_scatter_to_grid(efp_group_table *table, const efp_term *term, grid *to,
+                               efp_scatter *request);
 
 /* group_digits.c */
 
