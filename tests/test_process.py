@@ -128,6 +128,7 @@ def results():
     found += [f(a, axis, weights=a) for f in (efp.sum, efp.mean, efp.std) for axis in (None, 0, 1)]
     found += [efp.bincount(ids, a), efp.histogram(a, weights=a, density=True)[0], efp.std(long)]
     found += [efp.Moments.from_bytes(efp.moments(a, 0).to_bytes()).std(), efp.std(ids + 1j, 0)]
+    found += [efp.std(a, by=ids), efp.std(a, 0, by=ids[:, 1]), efp.histogram2d(a, a, weights=a)[0]]
     found += [efp.from_transport(efp.to_transport([1.5])).value(divisor=1j)]
     for axis, weights in [(None, None), (0, a), (1, None)]:
         found += [efp.correlation(a, ids, axis, weights=weights)]
