@@ -10,6 +10,7 @@ enum {
     SORTING_COST = 5,     /* of a row */
     REDUCING_COST = 1000, /* of a call to efp_reduce */
     SLOT_COST = 4,        /* of an output, by the other methods */
+    TIE_COST = 40,        /* likewise, for the spread of two values or so, which is often a tie */
     LONG_ROW = 8,
     TILE_BYTES = 384 << 10, /* of the values, so that a tile stays in the second-level cache */
     NARROWEST_TILE = 256,   /* memory is slow to serve shorter pieces */
@@ -58,7 +59,9 @@ static size_t element_size(const efp_input *input, int array) {
 static bool pays(const efp_group_call *call, size_t lanes, size_t rows, size_t tiles) {
     double groups = (double)call->input->groups.count;
     bool has_products = call->quantities >> SQUARES & 1 || call->input->operands[WEIGHTS].data;
-    double saved = (double)lanes * ((double)rows * (1 + has_products) + SLOT_COST * groups);
+    bool has_ties = call->quantities >> SQUARES & 1 && (double)rows < 3 * groups;
+    double saved = (double)lanes *
+                   ((double)rows * (1 + has_products) + (has_ties ? TIE_COST : SLOT_COST) * groups);
     if (call->engine->small_pieces) return lanes > 2 && lanes * rows >= call->input->groups.count;
     return rows >= call->input->groups.count / 8 &&
            saved > SORTING_COST * (double)rows + REDUCING_COST * groups * (double)tiles;

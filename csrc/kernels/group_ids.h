@@ -109,16 +109,20 @@ static void ids_of_doubles(const double *values, size_t n, double count, int64_t
     }
 }
 
-/* `size` is a constant. Returns how many it did, which are whole vectors. */
-EFP_INLINE size_t copy_dense_ids(const char *keys, size_t size, size_t n, uint64_t count,
+#define BACKWARD(i, last) ((last) - (i))
+
+/* `stride` is a constant: the size of an id, or minus that. Returns how many it did, which are
+ * whole vectors. */
+EFP_INLINE size_t copy_dense_ids(const char *keys, ptrdiff_t stride, size_t n, uint64_t count,
                                  int64_t *ids) {
     const uint64_t sign = UINT64_C(1) << 31;
     uvec signs = {0};
     n -= n % WIDTH;
     UNROLLED for (size_t i = 0; i < n; i += WIDTH) {
-        const char *from = keys + i * size;
-        uvec id = (uvec)opaque(size == 8 ? load(from) : (vec)((load_words(from) ^ sign) - sign));
-        prefetch_ahead((const double *)from);
+        const char *from = keys + (ptrdiff_t)(stride > 0 ? i : i + WIDTH - 1) * stride;
+        vec bits = opaque(stride % 8 == 0 ? load(from) : (vec)((load_words(from) ^ sign) - sign));
+        uvec id = (uvec)(stride > 0 ? bits : SHUFFLE(bits, bits, BACKWARD, WIDTH - 1));
+        __builtin_prefetch((const void *)beyond(from, stride > 0 ? LOOK_AHEAD : -LOOK_AHEAD));
         signs |= id | (count - id);
         store(ids + i, (vec)id);
     }
@@ -131,9 +135,9 @@ EFP_INLINE void copy_ids(efp_source keys, efp_extent extent, int size, uint64_t 
                          int64_t *ids) {
     for (size_t row = 0; row < extent.rows; row++, ids += extent.columns) {
         const char *from = keys.data + (ptrdiff_t)row * keys.pitch;
-        size_t done = keys.stride == size
-                          ? copy_dense_ids(from, (size_t)size, extent.columns, count, ids)
-                          : 0;
+        size_t done = 0;
+        if (keys.stride == size) done = copy_dense_ids(from, size, extent.columns, count, ids);
+        if (keys.stride == -size) done = copy_dense_ids(from, -size, extent.columns, count, ids);
         UNROLLED for (size_t i = done; i < extent.columns; i++) {
             uint64_t id = read_bits(from + (ptrdiff_t)i * keys.stride, size, false);
             if (size == 4) id = (uint64_t)(int32_t)id;
