@@ -262,13 +262,16 @@ def test_long_rows_that_share_their_weights(kernel, name, stray):
 
 
 @pytest.mark.parametrize("dtype", ["f8", "f4"])
-def test_deviations_of_two_values(dtype):
+def test_spreads_of_two_values(dtype):
     rng, info = np.random.default_rng(8), np.finfo(dtype)
-    scales = np.resize([1, info.max / 2, info.tiny, 4 * info.smallest_subnormal], 200)
-    a = (rng.uniform(-2, 2, (2, 200)) * scales).astype(dtype)
+    scales = np.resize(
+        [1, info.max / 2, info.tiny, 4 * info.smallest_subnormal, info.tiny**0.5], 400
+    )
+    a = (rng.uniform(-2, 2, (2, 400)) * scales).astype(dtype)
+    a[1, ::3] = a[0, ::3] * (1 - info.eps**0.5 * rng.random(134))  # whose squared distances tie
     a[0, ::9], a[1, ::31] = np.nan, np.inf
     where = rng.random(a.shape) < 0.9
-    for name, ddof in itertools.product(["std", "nanstd"], [0, 1]):
+    for name, ddof in itertools.product(["std", "nanstd", "var"], [0, 1]):
         expected = oracle.reduction(name, a, 0, dtype, where=where, ddof=ddof)
         assert_same_bits(getattr(efp, name)(a, 0, where=where, ddof=ddof), expected)
         assert_same_bits(getattr(efp, name)(a[::-1].T, 1, where=where[::-1].T, ddof=ddof), expected)
@@ -314,3 +317,15 @@ def test_small_arrays_whose_products_underflow_or_span_many_binades(name):
         x[::3] *= -(2.0**-gap)
         assert_same_bits(getattr(efp, name)(x), oracle.reduction(name, x))
         assert_same_bits(getattr(efp, name)(x, weights=w), oracle.reduction(name, x, weights=w))
+
+
+@pytest.mark.parametrize("dtype", ["f8", "f4", ">f8"])
+def test_constant_fields_that_stop_being_so(kernel, dtype):
+    rng = np.random.default_rng(12)
+    a = np.tile(rng.uniform(1, 2, 400), (5, 1))
+    a[:, 120:200] += 1e-6 * rng.standard_normal((5, 80))
+    a[0, 150], a[2, 170], a[:, 300:] = np.nan, np.inf, rng.standard_normal((5, 100))
+    a, where = a.astype(dtype), rng.random(a.shape) < 0.9
+    expected = oracle.reduction("nanstd", a, 0, dtype[-2:], where=where)
+    with tuned(kernel, size=64):
+        assert_same_bits(efp.nanstd(a, 0, where=where), expected)

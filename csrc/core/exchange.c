@@ -123,12 +123,15 @@ void efp_exchange_pack(const efp_exchange *exchange, double *message, size_t wor
         !pack_totals(exchange->totals, used, layout_of(exchange, words), message + HEADER_WORDS);
 }
 
-/* Most of a wide window is zeros, which are passed over four at a time. */
+static bool starts_with_four_zeros(const double *digits) {
+    return (bits_of(digits[0]) | bits_of(digits[1]) | bits_of(digits[2]) | bits_of(digits[3])) == 0;
+}
+
+/* Most of a wide window is zeros. */
 static void read_number(const double *digits, int low, int high, efp_number *number) {
-    static const char zeros[4 * sizeof(double)];
     const double *end = digits + (high - low);
-    for (; high - low > 4 && !memcmp(digits, zeros, sizeof zeros); digits += 4) low += 4;
-    for (; high - low > 4 && !memcmp(end - 4, zeros, sizeof zeros); end -= 4) high -= 4;
+    for (; high - low > 4 && starts_with_four_zeros(digits); digits += 4) low += 4;
+    for (; high - low > 4 && starts_with_four_zeros(end - 4); end -= 4) high -= 4;
     number->low = low;
     number->high = high;
     for (int k = low; k < high; k++) DIGIT(number, k) = (int64_t)digits[k - low];

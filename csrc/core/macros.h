@@ -14,7 +14,7 @@
 
 /* A loop over the numbers of the set bits of an unsigned, in rising order. */
 #define EACH_BIT(number, set)                                     \
-    for (int number = 0, rest_ = (int)(set);                      \
+    for (int rest_ = (int)(set), (number) = 0;                    \
          rest_ && ((number) = __builtin_ctz((unsigned)rest_), 1); \
          rest_ = (int)((unsigned)rest_ & ((unsigned)rest_ - 1)))
 

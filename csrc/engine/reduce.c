@@ -10,8 +10,7 @@ enum {
     STREAM_AHEAD = 1536, /* bytes in each stream: less starves Zen 5, 2 KiB slows Zen 2 */
     DEEP_COST = 32,      /* of an element of one lane in digits, beside one of an output block */
     DEEP_START = 2048,   /* and of starting on that lane */
-    SMALL_INPUT = 1024,  /* elements that sections sum faster than a reduction is set up */
-    PATIENCE = 16 /* output blocks that go straight to the accuracy that the last one needed */
+    SMALL_INPUT = 1024   /* elements that sections sum faster than a reduction is set up */
 };
 
 /* One visit to every element of an output block. */
@@ -160,8 +159,14 @@ static efp_status attempt_output_block(job *work, worker *self, const efp_cell *
                                 work->target, self->pair_room, self->rounder.unproved);
         return efp_team_progress(&work->team, self, lanes.n * work->whole.elements);
     }
-    efp_status status =
-        efp_sum_output_block(work, self, output_block, self->accuracy, (efp_change){0});
+    efp_status status = EFP_OK;
+    if (self->pivoted_blocks > 0 &&
+        efp_reduce_about_firsts(work, self, output_block, lanes, left, &status)) {
+        self->pivoted_blocks = are_many(work, *left, lanes) ? 0 : self->pivoted_blocks - 1;
+        return status;
+    }
+    self->pivoted_blocks = 0;
+    status = efp_sum_output_block(work, self, output_block, self->accuracy, (efp_change){0});
     return status ? status : efp_deliver_output_block(work, self, lanes, left);
 }
 
@@ -187,7 +192,7 @@ static efp_status reduce_output_block(void *context, void *member, size_t number
             return reduce_in_digits(work, self, &output_block, 0);
         size_t left = 0;
         efp_status status = attempt_output_block(work, self, &output_block, lanes, &left);
-        if (left > 0) efp_halve_distances(work, self, &output_block, lanes, &left);
+        if (left > 0) efp_settle_two_values(work, self, &output_block, lanes, &left);
         size_t tiny = status || left == 0 ? 0 : efp_choose_scales(work, self, lanes, left);
         bool retries = are_many(work, left - tiny, lanes); /* more accuracy is no help to those */
         if (!status && retries && efp_can_shift(work, self)) {
@@ -215,6 +220,7 @@ static void start_worker(void *context, void *member, char *memory) {
     worker *self = member;
     const efp_kernel *kernel = work->engine->kernel;
     self->patience = 0;
+    self->pivoted_blocks = 0;
     self->rounder.kernel = kernel;
     self->rows = efp_rows_at(memory, work->output_blocks.size.columns);
     memory += rows_bytes(work);

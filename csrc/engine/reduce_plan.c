@@ -76,8 +76,9 @@ static void plan_loops(job *work) {
     efp_walk *output_blocks = &work->output_blocks;
     /* Stored totals are written fastest in their own order. */
     size_t wanted = output_blocks->axes[0].length * work->whole.elements >= SMALL_OUTPUT_BLOCK ? 0
-                    : work->totals ? LANE_PADDING
-                                   : FEW_LANES;
+                    : work->totals    ? LANE_PADDING
+                    : is_spread(work) ? 2 * FEW_LANES
+                                      : FEW_LANES;
     /* Pairs are read at any stride, and cost the same however few lanes a vector has. */
     if (efp_sweeps_pairs(work->input) && !work->totals)
         wanted = GREATEST(LANE_PADDING, SMALL_OUTPUT_BLOCK / (work->whole.elements + 2));

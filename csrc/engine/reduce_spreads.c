@@ -7,24 +7,50 @@
 #define TINY_SQUARES 0x1p-900
 #define SCALE 0x1p850
 
-static double value_at(const char *place, efp_type type) {
+/* A lane's float or double that is `step` along the first reduced axis. */
+static double value_at(const job *work, const efp_cell *output_block, size_t lane, ptrdiff_t step) {
+    const efp_operand *values = &work->input->operands[VALUES];
+    const char *place = values->data + output_block->at.of[VALUES] +
+                        (ptrdiff_t)lane * output_block->stride->of[VALUES] +
+                        step * work->whole.axes[0].stride.of[VALUES];
+    uint64_t wide = 0;
+    uint32_t narrow = 0;
     float single = 0;
-    if (type == EFP_FLOAT64) return element_of((const double *)place, 0);
-    memcpy(&single, place, sizeof single);
+    if (values->type == EFP_FLOAT64) {
+        memcpy(&wide, place, sizeof wide);
+        return double_of(values->swapped ? __builtin_bswap64(wide) : wide);
+    }
+    memcpy(&narrow, place, sizeof narrow);
+    if (values->swapped) narrow = __builtin_bswap32(narrow);
+    memcpy(&single, &narrow, sizeof single);
     return single;
 }
 
-/* The deviation of two values is half their distance, which is often a tie. The hardware rounds a
- * difference correctly, for floats even by way of a double, and halving is exact above the
- * subnormals. */
-void efp_halve_distances(const job *work, worker *self, const efp_cell *output_block,
-                         efp_lanes lanes, size_t *left) {
+/* The deviation of two values is half their distance, and its square their variance. The hardware
+ * rounds a difference correctly, for floats even by way of a double, and likewise an exact
+ * difference's square if a double holds that or is the result. Halving is exact above the
+ * subnormals. Returns NaN where that is not enough. */
+static double spread_of_two(double a, double b, const efp_formula *formula) {
+    bool is_double = formula->type == EFP_FLOAT64;
+    double distance = fabs(a - b);
+    double spread = distance / 2;
+    if (formula->form == VARIANCE) {
+        bool is_exact = a - (a - b) == b && b + (a - b) == a;
+        bool is_short = bits_of(distance) % (1 << 27) == 0;
+        spread = is_exact && (is_double || is_short) ? distance * distance / 4 : NAN;
+    }
+    bool is_normal = spread > (is_double ? DBL_MIN : FLT_MIN) && spread < INFINITY;
+    return is_normal || distance == 0 ? spread : NAN;
+}
+
+/* Both are often ties, which no estimate proves. */
+void efp_settle_two_values(const job *work, worker *self, const efp_cell *output_block,
+                           efp_lanes lanes, size_t *left) {
     const efp_operand *values = &work->input->operands[VALUES];
     const efp_formula *formula = &work->formula;
-    efp_type type = values->type;
-    if (work->totals || work->whole.elements != 2 || formula->form != STD || formula->ddof != 0 ||
-        formula->min_count > 2 || formula->type != type || formula->is_complex ||
-        !is_float_or_double(type) || values->swapped || values->is_complex ||
+    if (work->totals || work->whole.elements != 2 || !is_spread(work) || formula->ddof != 0 ||
+        formula->min_count > 2 || formula->type != values->type || formula->is_complex ||
+        !is_float_or_double(values->type) || values->is_complex ||
         work->input->operands[WEIGHTS].data)
         return;
     uint32_t *unproved = self->rounder.unproved;
@@ -32,15 +58,11 @@ void efp_halve_distances(const job *work, worker *self, const efp_cell *output_b
     *left = 0;
     for (size_t i = 0; i < count; i++) {
         size_t lane = unproved[i];
-        const char *first = values->data + output_block->at.of[VALUES] +
-                            (ptrdiff_t)lane * output_block->stride->of[VALUES];
-        double distance = fabs(value_at(first, type) -
-                               value_at(first + work->whole.axes[0].stride.of[VALUES], type));
-        bool is_normal = distance >= 2 * (type == EFP_FLOAT64 ? DBL_MIN : FLT_MIN);
-        if (efp_lane_sums_count(&self->sums.lane_sums, WEIGHT_REAL, lane) == 2 &&
-            isfinite(distance) && (is_normal || distance == 0)) {
+        double spread = spread_of_two(value_at(work, output_block, lane, 0),
+                                      value_at(work, output_block, lane, 1), formula);
+        if (efp_lane_sums_count(&self->sums.lane_sums, WEIGHT_REAL, lane) == 2 && !isnan(spread)) {
             store_float(work->target.values + efp_lane(lanes, lane) * efp_result_size(formula),
-                        type, distance / 2);
+                        formula->type, spread);
         } else {
             unproved[(*left)++] = (uint32_t)lane;
         }
@@ -58,6 +80,7 @@ bool efp_can_shift(const job *work, const worker *self) {
  * variance, so the means need not be proved. If this fails, `left` becomes all the lanes. */
 efp_status efp_reduce_about_means(job *work, worker *self, const efp_cell *output_block,
                                   efp_lanes lanes, size_t *left) {
+    if (8 * *left > 7 * lanes.n && work->whole.elements > 0) self->pivoted_blocks = PATIENCE;
     memset(self->pivots, 0, lanes.n * sizeof(double));
     for (size_t i = 0; i < *left; i++) self->pivots[self->rounder.unproved[i]] = 1;
     memset(self->results, 0, lanes.n * sizeof(double));
@@ -72,6 +95,22 @@ efp_status efp_reduce_about_means(job *work, worker *self, const efp_cell *outpu
     *left = lanes.n;
     return status || self->sums.is_spoiled ? status
                                            : efp_deliver_output_block(work, self, lanes, left);
+}
+
+/* Where nearly all lanes of an earlier block needed a pivot, as in a constant field, each lane's
+ * first value serves without a first sum. Returns false, with nothing proved, if that was not
+ * exact. */
+bool efp_reduce_about_firsts(job *work, worker *self, const efp_cell *output_block, efp_lanes lanes,
+                             size_t *left, efp_status *status) {
+    for (size_t lane = 0; lane < lanes.n; lane++) {
+        double first = value_at(work, output_block, lane, 0);
+        self->pivots[lane] = isfinite(first) ? first : 0;
+    }
+    *status = efp_sum_output_block(work, self, output_block, CLOSE_ESTIMATE,
+                                   (efp_change){.pivots = self->pivots});
+    if (*status || self->sums.is_spoiled) return *status;
+    *status = efp_deliver_output_block(work, self, lanes, left);
+    return true;
 }
 
 /* Gives a scale to the `left` lanes whose squares may have underflowed, and counts them. */

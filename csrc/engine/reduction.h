@@ -5,9 +5,12 @@
 #include "adders.h"
 #include "team.h"
 
+enum { PATIENCE = 16 }; /* output blocks that go straight to the method that the last one needed */
+
 typedef struct {
     efp_accuracy accuracy;
     int patience;
+    int pivoted_blocks;  /* that are still to start from their first values */
     efp_cell next_block; /* to prefetch, down columns */
     size_t next_number;
     efp_rows rows;
@@ -56,11 +59,13 @@ efp_status efp_deliver_output_block(job *work, worker *self, efp_lanes lanes, si
 
 /* reduce_spreads.c. The `left` lanes are those that the rounder lists as unproved. */
 
-void efp_halve_distances(const job *work, worker *self, const efp_cell *output_block,
-                         efp_lanes lanes, size_t *left);
+void efp_settle_two_values(const job *work, worker *self, const efp_cell *output_block,
+                           efp_lanes lanes, size_t *left);
 bool efp_can_shift(const job *work, const worker *self);
 efp_status efp_reduce_about_means(job *work, worker *self, const efp_cell *output_block,
                                   efp_lanes lanes, size_t *left);
+bool efp_reduce_about_firsts(job *work, worker *self, const efp_cell *output_block, efp_lanes lanes,
+                             size_t *left, efp_status *status);
 size_t efp_choose_scales(const job *work, worker *self, efp_lanes lanes, size_t left);
 efp_status efp_reduce_scaled(job *work, worker *self, const efp_cell *output_block, efp_lanes lanes,
                              size_t *left);
