@@ -1,5 +1,6 @@
-"""Summing and pickling an Accumulator, beside the same on an array of as many doubles."""
+"""Adding to, summing and pickling an Accumulator, beside the same on an array of as many doubles."""
 
+import operator
 import pickle
 import sys
 from functools import partial
@@ -22,6 +23,7 @@ def main():
     cases = {
         f"sum({axis=})": [partial(x.sum, axis) for x in (exact, plain)] for axis in (None, 0, 1)
     }
+    cases["+= an array"] = [partial(operator.iadd, x.copy(), plain) for x in (exact, plain)]
     cases["pickle.dumps"] = [partial(pickle.dumps, x) for x in (exact, plain)]
     cases["pickle.loads"] = [partial(pickle.loads, x) for x in pickles]
     for name, calls in cases.items():
