@@ -29,6 +29,8 @@ def calls(size):
         "sum of columns": partial(efp.sum, rows, 0),
         "weighted mean": partial(efp.mean, rows, weights=rows[0] ** 2),
         "var": partial(efp.var, x),
+        "dot": partial(efp.dot, x, x[::-1].copy()),
+        "nanmax, float32": partial(efp.nanmax, gappy),
         "nanstd, float32": partial(efp.nanstd, gappy),
         "std of rows": partial(efp.std, rows, 1),
         "std of columns": partial(efp.std, rows, 0),

@@ -1,20 +1,25 @@
 #include "team.h"
 
+#include <math.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <time.h>
 
 enum {
-    ELEMENTS_PER_THREAD = 1 << 20,
+    THREAD_COST = 360000, /* of starting and joining one, in elements of a plain sum */
+    YIELDS = 200,         /* before a sleep, since waking takes as long as most waits */
+    POLL_WORK = 1 << 20,
     BATCHES_PER_THREAD = 16,
     LARGEST_BATCH = 64,
     SECOND = 1000000000, /* in nanoseconds */
     NAP = SECOND / 100
 };
 
+/* Threads start one after another, so n of them take elements / n + n THREAD_COST. */
 int efp_threads_for(const efp_engine *engine, double elements) {
-    double most = LEAST(engine->threads, MAX_THREADS);
-    double share = (double)efp_piece_size(engine, ELEMENTS_PER_THREAD, 16);
-    return elements < 2 * share ? 1 : (int)LEAST(most, elements / share);
+    if (engine->threads < 2) return 1;
+    double best = sqrt(elements / (double)efp_piece_size(engine, THREAD_COST, 8));
+    return (int)GREATEST(LEAST(best, LEAST(engine->threads, MAX_THREADS)), 1);
 }
 
 efp_status efp_team_create(efp_team *team, const efp_engine *engine, int threads,
@@ -23,20 +28,21 @@ efp_status efp_team_create(efp_team *team, const efp_engine *engine, int threads
     team->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     team->release = kind.release;
     atomic_init(&team->status, EFP_OK);
-    for (team->threads = 0; team->threads < threads; team->threads++) {
-        char *worker = team->workers[team->threads] = malloc(kind.size + CACHE_LINE + kind.extra);
-        if (!worker) break;
-        char *end = worker + kind.size;
-        kind.start(context, worker, end + -(uintptr_t)end % CACHE_LINE);
+    /* One block, since glibc would give several back to the system after every call. */
+    size_t each = (kind.size + kind.extra) / CACHE_LINE * CACHE_LINE + (size_t)2 * CACHE_LINE;
+    char *memory = team->workers[0] = malloc((size_t)threads * each);
+    for (team->threads = 0; memory && team->threads < threads; team->threads++, memory += each) {
+        char *end = memory + kind.size;
+        team->workers[team->threads] = memory;
+        kind.start(context, memory, end + -(uintptr_t)end % CACHE_LINE);
     }
-    return team->threads > 0 ? EFP_OK : EFP_NO_MEMORY;
+    return memory ? EFP_OK : EFP_NO_MEMORY;
 }
 
 void efp_team_destroy(efp_team *team) {
-    for (int thread = 0; thread < team->threads; thread++) {
-        if (team->release) team->release(team->workers[thread]);
-        free(team->workers[thread]);
-    }
+    for (int thread = 0; team->release && thread < team->threads; thread++)
+        team->release(team->workers[thread]);
+    if (team->threads > 0) free(team->workers[0]);
 }
 
 static efp_status keep_first_failure(efp_team *team, efp_status status) {
@@ -56,7 +62,7 @@ typedef struct {
     size_t count, batch;
     atomic_size_t next;
     atomic_int joined;
-    int finished; /* under the team's lock */
+    atomic_int finished; /* changed under the team's lock */
     pthread_cond_t has_finished;
 } queue;
 
@@ -84,7 +90,8 @@ static void *thread_main(void *shared) {
 /* Another thread's last item may be long, and only the calling thread can poll. */
 static void poll_until_finished(queue *work, int started) {
     efp_team *team = work->team;
-    for (bool waits = true; waits;) {
+    for (int i = 0; i < YIELDS && work->finished < started; i++) sched_yield();
+    for (bool waits = work->finished < started; waits;) {
         struct timespec until;
         (void)timespec_get(&until, TIME_UTC);
         until = (struct timespec){until.tv_sec + (until.tv_nsec + NAP) / SECOND,
@@ -95,7 +102,7 @@ static void poll_until_finished(queue *work, int started) {
             pthread_cond_timedwait(&work->has_finished, &team->lock, &until);
         waits = work->finished < started;
         efp_team_unlock(team);
-        if (waits) efp_team_progress(team, team->workers[0], ELEMENTS_PER_THREAD);
+        if (waits) efp_team_progress(team, team->workers[0], POLL_WORK);
     }
 }
 

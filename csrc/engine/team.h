@@ -29,8 +29,7 @@ typedef struct {
 /* How many threads are repaid by work that takes as long as a plain sum of `elements`. */
 int efp_threads_for(const efp_engine *engine, double elements);
 
-/* Makes up to `threads` workers, and fails only if it can make none. Destroy the team either way.
- */
+/* Destroy the team even if this fails. */
 efp_status efp_team_create(efp_team *team, const efp_engine *engine, int threads,
                            efp_worker_kind kind, void *context);
 void efp_team_destroy(efp_team *team);
