@@ -1,4 +1,4 @@
-"""Adding to, summing and pickling an Accumulator, beside the same on an array of as many doubles."""
+"""Adding to, summing and pickling an Accumulator, beside the same on a float64 array."""
 
 import operator
 import pickle

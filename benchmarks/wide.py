@@ -1,7 +1,8 @@
 """Every public function on seeded random sizes, shapes, layouts and kinds of data.
 
 Prints each row's speed as a ratio to NumPy (or to the interface's own method) and to the fastest
-peer in the same run, worst first. Collectives and ``comm=`` are in collectives.py.
+peer in the same run, worst first. Collectives and ``comm=`` are in collectives.py, and
+arithmetic on totals in accumulators.py.
 
 python benchmarks/wide.py [--seed N] [--largest 1e8] [--field FILE.npy] [--plot FILE.png] [PATTERN]
 python benchmarks/wide.py --seconds 60 --largest 3e6     # a quick run
@@ -9,6 +10,7 @@ python benchmarks/wide.py --seed N --rows 1              # row N again, given th
 """
 
 import argparse
+import functools
 import itertools
 import math
 import re
@@ -24,11 +26,13 @@ from timing import exact_peer, plain_read, race
 import bottleneck
 import dask.array
 import flox
+import numba
 import numbagg
 import numpy as np
 import xarray
 
 import efp
+import efp.numba
 import efp.xarray
 from efp import _core
 
@@ -230,6 +234,8 @@ def labelled(name, x, axis, rng):
         "rolling": lambda of: of.rolling({dim: min(13, length)}).mean(),
         "weighted": lambda of: of.weighted(weights).mean(dims),
         "cumsum": lambda of: of.cumsum(dim),
+        "corr": lambda of: (xarray.corr if of is field else type(of).corr)(of, weights, dim),
+        "trend": lambda of: of.polyfit(dim, 1) if of is field else of.linear_regression(dim, dim),
     }.get(name, lambda of: getattr(of, name)(dims))
 
     def by_xarray(is_on):
@@ -238,6 +244,19 @@ def labelled(name, x, axis, rng):
 
     calls = {"efp": partial(method, field.efp), "numpy": partial(by_xarray, False)}
     return calls | ({"back ends": partial(by_xarray, True)} if x.dtype.isnative else {})
+
+
+@functools.cache
+def _compiled(module, name):
+    function = getattr(module, name)
+    return numba.njit((lambda x, y: function(x, y)) if name == "dot" else lambda x, y: function(x))
+
+
+def compiled(name, x, axis, rng):
+    """Whole arrays under ``@njit``, where NumPy's names stand for Numba's own loops."""
+    name, x = name.split()[1], np.ascontiguousarray(np.ma.filled(x, 0), x.dtype.name).ravel()
+    y = rng.random(x.size, x.dtype)
+    return {m.__name__: partial(_compiled(m, name), x, y) for m in (efp, np)}
 
 
 def chunked(name, x, axis, rng):
@@ -268,6 +287,8 @@ FUNCTIONS = [
     *[(moving, name) for name in ("moving_sum", "moving_mean", "moving_var", "moving_std")],
     *[(labelled, f"xarray {name}") for name in ("mean", "std", "cumsum", "weighted")],
     *[(labelled, f"xarray {name}") for name in ("groupby", "resample", "coarsen", "rolling")],
+    *[(labelled, f"xarray {name}") for name in ("corr", "trend")],
+    *[(compiled, f"numba {name}") for name in ("sum", "dot")],
     *[(chunked, f"dask {name}") for name in ("sum", "nanmean", "cumsum")],
 ]
 
@@ -324,11 +345,13 @@ def summarize(rows):
 
 
 def judge(rows):
+    plain = [row for row in rows if not row.function.startswith(("xarray", "dask", "numba"))]
     large = [row for row in rows if row.size >= LARGE]
     print(f"\n{'geometric mean':46}{'rows':>5}{'ratio':>7}{'target':>7}")
     for label, ratios, target in [
         ("to NumPy", [row.to_numpy for row in rows], 3 if _core.kernel() == "avx512" else 2),
         ("to NumPy, from 1e4 elements", [row.to_numpy for row in large], ""),
+        ("to NumPy, without xarray, Dask and Numba", [row.to_numpy for row in plain], ""),
         ("to the fastest peer", [row.to_fastest for row in rows], ""),
         ("to the fastest peer, from 1e4 elements", [row.to_fastest for row in large], 2),
     ]:
@@ -368,6 +391,7 @@ def plot(rows, path):
         joint: "joint histograms",
         labelled: "xarray",
         chunked: "Dask",
+        compiled: "Numba",
     }
     for (family, label), marker in zip(labels.items(), itertools.cycle("os^")):
         chosen = [row for row in rows if (family, row.function) in FUNCTIONS]

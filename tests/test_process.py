@@ -130,6 +130,8 @@ def results():
     found += [efp.Moments.from_bytes(efp.moments(a, 0).to_bytes()).std(), efp.std(ids + 1j, 0)]
     found += [efp.std(a, by=ids), efp.std(a, 0, by=ids[:, 1]), efp.histogram2d(a, a, weights=a)[0]]
     found += [efp.from_transport(efp.to_transport([1.5])).value(divisor=1j)]
+    for x in (a, a[:, 30:40], long):
+        found += [efp.moving_std(x, 3, 0), efp.nanmin(x, 0), efp.std(x[:9])]
     for axis, weights in [(None, None), (0, a), (1, None)]:
         found += [efp.correlation(a, ids, axis, weights=weights)]
         found += efp.linear_regression(ids, a, axis)

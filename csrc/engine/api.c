@@ -138,6 +138,11 @@ efp_status efp_compute(efp_statistic statistic, const efp_array *values, const e
         status = EFP_BAD_SHAPE;
     if (!status && !efp_type_is_known(type)) status = EFP_BAD_TYPE;
     if (!status) status = plan(&work);
+    /* With no ranks to tell, an estimate will do. Sections are as quick only under a mask. */
+    if (!status && !ranks && !mask && work.elements > SMALL_INPUT)
+        return efp_reduce(&work.engine, &work.input, efp_quantities_of(form), NULL,
+                          &(efp_formula){.form = form, .type = type, .count = COUNT},
+                          (efp_target){.values = result});
     fpu_state saved = fpu_enter();
     if (!status) status = sum_exactly(&work, form, &exact);
     if (ranks)

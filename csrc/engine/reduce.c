@@ -9,8 +9,7 @@
 enum {
     STREAM_AHEAD = 1536, /* bytes in each stream: less starves Zen 5, 2 KiB slows Zen 2 */
     DEEP_COST = 32,      /* of an element of one lane in digits, beside one of an output block */
-    DEEP_START = 2048,   /* and of starting on that lane */
-    SMALL_INPUT = 1024   /* elements that sections sum faster than a reduction is set up */
+    DEEP_START = 2048    /* and of starting on that lane */
 };
 
 /* One visit to every element of an output block. */

@@ -142,11 +142,11 @@ static double output_cost(const job *work) {
     /* The last term is mostly a count or a plain sum, which costs little. */
     int sweeps =
         GREATEST(work->terms.count - 1, 1) + (work->terms.has_products && work->input->skip_nan);
-    bool is_narrow = work->input->operands[VALUES].type == EFP_FLOAT32 && !work->input->skip_nan;
+    const efp_operand *operands = work->input->operands;
+    bool is_narrow = operands[VALUES].type == EFP_FLOAT32 && !work->input->skip_nan;
+    double reading = (is_narrow ? 0.7 : 1) * (operands[WEIGHTS].data ? 1.5 : 1);
     return ((double)work->whole.elements + ROUNDING_COST) * sweeps *
-           (!is_direct(work, inner) ? LOADING_COST
-            : is_narrow             ? 0.7
-                                    : 1);
+           (is_direct(work, inner) ? reading : LOADING_COST);
 }
 
 int efp_plan_reduction(job *work) {

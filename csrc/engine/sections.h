@@ -5,6 +5,8 @@
 
 #include "walk.h"
 
+enum { SMALL_INPUT = 1024 }; /* elements that sections sum faster than a reduction is set up */
+
 typedef struct {
     const efp_kernel *kernel; /* NULL if the input's layout or types rule sections out */
     const efp_input *input;

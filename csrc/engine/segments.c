@@ -19,9 +19,12 @@ static efp_status add_up(efp_totals *totals, const efp_totals *start) {
     return status;
 }
 
-/* Total i becomes `start` plus the segments before number i. */
-static efp_status sum_segments(const efp_engine *engine, const efp_input *segments,
-                               const efp_totals *start, unsigned quantities, efp_totals **starts) {
+/* Total i becomes `start` plus the segments before number i. Inlined, its large variables
+ * would be on the stack of every scan. */
+__attribute__((noinline)) static efp_status sum_segments(const efp_engine *engine,
+                                                         const efp_input *segments,
+                                                         const efp_totals *start,
+                                                         unsigned quantities, efp_totals **starts) {
     size_t count = segments->axes[0].length;
     efp_input numbered = *segments;
     numbered.origin.of[OUTPUT] = 1;
@@ -84,9 +87,10 @@ efp_status efp_scan(const efp_engine *engine, const efp_input *input, const efp_
         return EFP_BAD_ARGUMENT;
     bool may_cut =
         engine->threads > 1 && !windows && !efp_integer_scan_serves(input, start, formula, target);
-    segments *cut = may_cut ? malloc(sizeof *cut) : NULL;
+    segments *cut = malloc(sizeof *cut);
+    if (!cut) return EFP_NO_MEMORY;
     efp_status status = EFP_OK;
-    if (cut && cut_line(engine, input, cut)) {
+    if (may_cut && cut_line(engine, input, cut)) {
         efp_totals *starts = NULL;
         unsigned quantities = efp_quantities_for(formula, target.empty);
         status = sum_segments(engine, cut->parts, start, quantities, &starts);
@@ -94,8 +98,7 @@ efp_status efp_scan(const efp_engine *engine, const efp_input *input, const efp_
             status = run_parts(engine, cut->parts, 2, NULL, starts, formula, target, cut->scans);
         efp_destroy(starts);
     } else {
-        efp_lines whole;
-        status = run_parts(engine, input, 1, windows, start, formula, target, &whole);
+        status = run_parts(engine, input, 1, windows, start, formula, target, cut->scans);
     }
     free(cut);
     return status;
