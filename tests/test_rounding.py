@@ -329,3 +329,15 @@ def test_constant_fields_that_stop_being_so(kernel, dtype):
     expected = oracle.reduction("nanstd", a, 0, dtype[-2:], where=where)
     with tuned(kernel, size=64):
         assert_same_bits(efp.nanstd(a, 0, where=where), expected)
+
+
+@pytest.mark.parametrize("dtype", ["f8", "f4"])
+@pytest.mark.parametrize("hair", [0, 2.0**-30, -(2.0**-30), 2.0**-70, -(2.0**-70)])
+def test_means_of_two_doubles_beside_a_midpoint(dtype, hair):
+    eps = float(np.finfo(dtype).eps)
+    for count, scale in itertools.product([3, 6, 7], [1.0, -(2.0**60), 2.0**-1000]):
+        a = np.zeros((count, 24))
+        a[0], a[1] = count, count * eps * (np.arange(-7, 17) + 0.5) / np.repeat([2, 1], [7, 17])
+        a[2] = hair * eps
+        expected = oracle.reduction("mean", a * scale, 0, dtype)
+        assert_same_bits(efp.mean(a * scale, 0, dtype), expected)

@@ -91,6 +91,8 @@ static void plan_loops(job *work) {
     size_t size = panel_size(work, &work->whole.axes[0]);
     if (size == DIRECT_PANEL) size = work->terms.has_products ? PRODUCT_PANEL : PLAIN_PANEL;
     efp_walk_cut_whole(&work->whole, size, false);
+    if (work->whole.size.rows == MEMORY_STREAMS) /* which would pass for a folded row */
+        efp_walk_cut_whole(&work->whole, work->whole.size.columns * (MEMORY_STREAMS - 1), false);
     double bytes = (double)output_blocks->elements * (double)work->whole.elements *
                    efp_types[work->input->operands[VALUES].type].size;
     work->folds_rows = bytes >= (double)efp_piece_size(work->engine, BEYOND_CACHE, 1024) &&
@@ -153,7 +155,8 @@ int efp_plan_reduction(job *work) {
     const efp_engine *engine = work->engine;
     const efp_input *input = work->input;
     efp_walk_arrange(&work->whole, input, input->reduced, &work->origin);
-    bool follows_totals = work->totals && work->whole.elements <= STORING_COST;
+    bool follows_totals =
+        work->totals && work->whole.elements <= STORING_COST * (size_t)work->terms.count;
     efp_walk_arrange(&work->output_blocks, input, ~input->reduced,
                      follows_totals ? NULL : &work->origin);
     plan_loops(work);

@@ -122,30 +122,58 @@ static void store_results(efp_type type, char *to, ptrdiff_t step, const double 
 #undef CASE
 }
 
-static bool is_one_double(const efp_summary *summary) {
-    int parts = 0;
-    for (efp_role role = VALUE; role < ROLES; role++) parts += summary->count[role];
-    return parts == 1 && summary->count[VALUE] == 1 && summary->parts[VALUE][0].scale == 1;
+/* How many doubles a quantity is the exact sum of, or zero if it has any other part. */
+static int plain_doubles(const efp_summary *summary) {
+    for (efp_role role = BOUND; role < ROLES; role++) {
+        if (summary->count[role] > 0) return 0;
+    }
+    for (int number = 0; number < summary->count[VALUE]; number++) {
+        if (summary->parts[VALUE][number].scale != 1) return 0;
+    }
+    return summary->count[VALUE];
 }
 
-/* A float's mean, from an exact sum that is one double. A midpoint of floats times a count below
- * 2**28 is a double too, so a quotient that is not that midpoint is too far from it to round to it.
- * Returns false if any count is larger. */
-static bool divide_plainly(const efp_formula *formula, const efp_summary summaries[QUANTITIES],
-                           batch lanes, double *results) {
-    if (formula->form != MEAN || formula->type != EFP_FLOAT32 || formula->is_complex ||
-        formula->min_count > 0 || formula->count != WEIGHT_REAL || formula->zero_weight_fails ||
-        !is_one_double(&summaries[SUM_REAL]) || !is_one_double(&summaries[WEIGHT_REAL]))
-        return false;
-    const double *sums = summaries[SUM_REAL].parts[VALUE][0].lanes + lanes.first;
-    const double *counts = summaries[WEIGHT_REAL].parts[VALUE][0].lanes + lanes.first;
+/* A number of at most 25 bits times a count below 2**27 is an even double. So a double that differs
+ * from that product, once divided by the count, is too far from the number to round to it. For
+ * floats the numbers are their midpoints. For doubles they are those of a first quotient's
+ * correction, whose dividend must be exact. */
+EFP_INLINE bool divide_by_counts(bool single, bool has_low, view sums, const double *counts,
+                                 batch lanes, double *results) {
     uvec largest = {0};
+    ivec unusual = {0};
     EACH_VECTOR(i, lanes) {
         vec count = load(counts + i);
+        ball sum = {.high = load(sums.high + i) + 0};
+        if (has_low) sum = two_sum(sum.high, load(sums.low + i));
+        vec mean = (single && has_low ? made_odd(sum.high, sum.low) : sum.high) / count;
+        if (!single) {
+            ball rest = two_sum(fused(-mean, count, sum.high), sum.low);
+            unusual |= ((rest.low != 0) | (magnitude(sum.high) < 0x1p-800)) & (sum.high != 0);
+            mean += rest.high / count;
+        } else if (has_low) {
+            unusual |= ~is_number(sum.low);
+        }
         largest = greater_halves(largest, (uvec)count);
-        store(results + i, pick(count == 0, splat(NAN), (load(sums + i) + 0) / count));
+        store(results + i, pick(count == 0, splat(NAN), mean));
     }
-    return !any(largest >= bits_of(0x1p28));
+    return !any(unusual | (largest >= bits_of(0x1p27)));
+}
+
+/* The mean of an exact sum of one or two doubles. Returns false if any lane is unusual. */
+static bool divide_plainly(const efp_formula *formula, const efp_summary summaries[QUANTITIES],
+                           batch lanes, double *results) {
+    if (formula->form != MEAN || !is_float_or_double(formula->type) || formula->is_complex ||
+        formula->min_count > 0 || formula->count != WEIGHT_REAL || formula->zero_weight_fails)
+        return false;
+    int doubles = plain_doubles(&summaries[SUM_REAL]);
+    if (doubles < 1 || doubles > 2 || plain_doubles(&summaries[WEIGHT_REAL]) != 1) return false;
+    view sums = {lanes_of(&summaries[SUM_REAL], VALUE, 0, lanes, NULL),
+                 lanes_of(&summaries[SUM_REAL], VALUE, 1, lanes, NULL), no_lanes};
+    const double *counts = lanes_of(&summaries[WEIGHT_REAL], VALUE, 0, lanes, NULL);
+    if (formula->type == EFP_FLOAT64)
+        return divide_by_counts(false, true, sums, counts, lanes, results);
+    return doubles == 1 ? divide_by_counts(true, false, sums, counts, lanes, results)
+                        : divide_by_counts(true, true, sums, counts, lanes, results);
 }
 
 EFP_INLINE void store_sums(efp_type type, char *restrict to, view sums, size_t n) {

@@ -324,6 +324,7 @@ static PyObject *round_totals(PyObject *Py_UNUSED(module), PyObject *args) {
 PyObject *scan_array(int operation, PyObject *values, PyObject *weights, PyObject *axis,
                      const efp_windows *windows, PyObject *selection, PyObject *rounding,
                      PyObject *out, const efp_totals *start) {
+    if (weights != Py_None) operation |= WEIGHTED;
     efp_input input;
     if (!read_input(operation, values, weights, selection, &input) ||
         !read_axes(axis, input.dimensions, operation, &input.reduced)) {
