@@ -244,3 +244,19 @@ def test_lines_in_every_layout(shape, kind):
         align = rng.choice([None, "right"])
         call = partial(moving(name), window=window, align=align, skipna=skipna, min_count=0)
         assert_everywhere(call, held, *(x[:, 0 if align else window - 1 :] for x in found))
+
+
+@pytest.mark.parametrize("dtype", ["f8", "f4"])
+@pytest.mark.parametrize("late", [1.5, 2.0**-14, 2.0**-45, 300.0, 1e30, np.inf])
+def test_wide_rows_with_a_late_value_of_another_size(dtype, late):
+    rng = np.random.default_rng(31)
+    a = rng.uniform(1, 2, (11, 67)).astype(dtype) * rng.choice([-1, 1], 67).astype(dtype)
+    a[:, 3], a[4, 10], a[:6, 20], a[8, 66] = np.nan, np.nan, -0.0, late * 1.1
+    for name, skipna in itertools.product(["sum", "mean"], [True, False]):
+        kept = (a == a) | (not skipna)
+        exact, counts = oracle.exact_windows("nan" * skipna + name, a, None, kept, 0, 2, 2)
+        expected = np.where(counts < 4, np.nan, round_all(exact, np.dtype(dtype))[0])
+        call = partial(moving(name), a, 5, 0, skipna=skipna, align="center", min_count=4)
+        for kernel, size in itertools.product(KERNELS, [None, 64]):
+            with tuned(kernel, size=size):
+                assert_same_bits(call(), expected)

@@ -13,6 +13,7 @@ enum {
     LARGE_ROOM = 65536, /* and within the second */
     FEW_ACROSS = 16,    /* lanes: whole cache lines */
     MANY_ACROSS = 128,  /* and runs that memory reads at full speed */
+    LONG_ROW = 64,      /* lanes that repay a visit to each row */
     SHORT_PREFIX = 8,   /* steps that are done sooner than a grid is laid */
     FEW_LINES = 6,
     LINES_IN_STRIP = 3, /* on average; more repay a strip */
@@ -148,15 +149,14 @@ static bool are_many(size_t doubts, size_t lines) { return doubts > lines / LANE
 
 /* The first lane has the results of `wanted`. The others have other lines, or later results
  * of the same line. */
-static efp_status slide(strip_call *call, const efp_tile *lines, efp_steps wanted,
-                        placement where) {
-    size_t spacing = where.lane == lines->stride ? 0 : where.spacing;
-    efp_scan_plan *plan = call->plan;
+static void request_windows(strip_call *call, const efp_tile *lines, efp_steps wanted,
+                            placement where) {
+    const efp_scan_plan *plan = call->plan;
     efp_strips *request = &call->request;
     const efp_offsets *stride = &plan->line.axes[0].stride;
     size_t length = plan->line.elements;
     size_t start = LEAST(efp_window_start(plan, wanted.first), length);
-    request->lanes = spacing ? width_of(plan) : lines->lines;
+    request->lanes = where.lane == lines->stride ? lines->lines : width_of(plan);
     request->steps = lead_of(plan) + wanted.end - wanted.first;
     request->absent[0] = lead_of(plan) - LEAST(wanted.first, lead_of(plan));
     request->absent[1] = request->steps - request->absent[0] - (LEAST(wanted.end, length) - start);
@@ -165,6 +165,14 @@ static efp_status slide(strip_call *call, const efp_tile *lines, efp_steps wante
     at.of[OUTPUT] += (ptrdiff_t)(wanted.first - plan->first - start) * stride->of[OUTPUT];
     where.at = &at;
     point(call, where);
+}
+
+static efp_status slide(strip_call *call, const efp_tile *lines, efp_steps wanted,
+                        placement where) {
+    size_t spacing = where.lane == lines->stride ? 0 : where.spacing;
+    efp_scan_plan *plan = call->plan;
+    const efp_strips *request = &call->request;
+    request_windows(call, lines, wanted, where);
     size_t count = run_request(call);
     if (!spacing && are_many(count, lines->lines))
         return efp_scan_generally(plan, call->worker, lines, wanted);
@@ -187,8 +195,14 @@ static efp_steps next_piece(efp_steps wanted, size_t most) {
 }
 
 static efp_status slide_lines(strip_call *call, efp_steps wanted) {
-    const efp_scan_plan *plan = call->plan;
+    efp_scan_plan *plan = call->plan;
     const efp_tile *tile = call->tile;
+    if (plan->is_across &&
+        tile->lines >= efp_piece_size(plan->team.engine, LONG_ROW, LANE_PADDING)) {
+        request_windows(call, tile, wanted, (placement){.lane = tile->stride, .spacing = 1});
+        if (plan->team.engine->kernel->strips->slide_rows(&call->request))
+            return efp_team_progress(&plan->team, call->worker, tile->lines * call->request.steps);
+    }
     efp_status status = EFP_OK;
     for (efp_steps piece; wanted.first < wanted.end && !status; wanted.first = piece.end) {
         piece = next_piece(wanted, plan->strip.results);

@@ -60,6 +60,9 @@ typedef struct efp_strip_loops {
     size_t width;
     /* Stores every result, and returns how many lanes it lists as doubtful. */
     size_t (*run)(const efp_strips *request);
+    /* Windows of a vector of lanes or more, which need no room. Returns false, with any results of
+     * no use, unless it has stored and proved them all. */
+    bool (*slide_rows)(const efp_strips *request);
 } efp_strip_loops;
 
 #endif

@@ -6,11 +6,14 @@
 #include "grid.h"
 #include "strip.h"
 
-/* Whether each value is a multiple of the grid's unit, or with `has_low` of the finer one. The
- * grid is 1.5 * 2**52 units, and a value is less than 2**53 or 2**24 of its own last place. */
+/* From this size up, a value is a multiple of the grid's unit, or with `has_low` of the finer one.
+ * The grid is 1.5 * 2**52 units, and a value is less than 2**53 or 2**24 of its own last place. */
+EFP_INLINE vec finest_for(vec grid, bool has_low, bool has_floats) {
+    return grid * ((has_low ? FINER : 1) * (has_floats ? 0x1p-29 : 1));
+}
+
 EFP_INLINE bool fits_grid(const scan_strip *strip, vec grid, bool has_low) {
-    double scale = (has_low ? FINER : 1) * (strip->has_floats ? 0x1p-29 : 1);
-    return !any(~(strip->least >= grid * scale));
+    return !any(~(strip->least >= finest_for(grid, has_low, strip->has_floats)));
 }
 
 _Static_assert(MOST_STRIP_WINDOW < 4000 && 8 * MOST_PREFIX_STEPS < 4000,

@@ -3,6 +3,7 @@
 #ifndef EFP_STRIPS_H
 #define EFP_STRIPS_H
 
+#include "sliding_rows.h"
 #include "strip_copies.h"
 #include "strip_prefixes.h"
 #include "strip_spreads.h"
@@ -238,6 +239,7 @@ static size_t run_strips(const efp_strips *request) {
     return count;
 }
 
-static const efp_strip_loops strip_loops = {.width = WIDTH, .run = run_strips};
+static const efp_strip_loops strip_loops = {
+    .width = WIDTH, .run = run_strips, .slide_rows = slide_rows};
 
 #endif
