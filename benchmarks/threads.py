@@ -76,8 +76,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("parts", nargs="*", default=["threads", "growth"])
     parser.add_argument("--budget", type=float, default=0.1, help="seconds for each call")
+    parser.add_argument("--size", type=int, default=5 * 10**6, help="from which growth is timed")
     options = parser.parse_args()
     if "threads" in options.parts:
         compare_threads([10**4, 6 * 10**5, 10**6, 3 * 10**6, 3 * 10**7], options.budget)
     if "growth" in options.parts:
-        compare_sizes(5 * 10**6, options.budget)
+        compare_sizes(options.size, options.budget)

@@ -7,7 +7,7 @@
 #include "strip_copies.h"
 #include "strip_sums.h"
 
-enum { ROWS_AHEAD = 4, ROW_HEADROOM = 16 };
+enum { ROW_HEADROOM = 16 };
 
 typedef struct {
     two_parts sum;

@@ -5,6 +5,8 @@
 #include "load.h"
 #include "strip_loops.h"
 
+enum { ROWS_AHEAD = 4 }; /* to prefetch, across lines */
+
 #define FROM_FIRST(i, bit) ((i) & (bit) ? WIDTH + (i) - (bit) : (i))
 #define FROM_SECOND(i, bit) ((i) & (bit) ? WIDTH + (i) : (i) + (bit) % WIDTH)
 #define MIRRORED(i, unused) (WIDTH - 1 - (i))
@@ -62,6 +64,7 @@ EFP_INLINE void copy_across(efp_strided array, bool reads, vec *strips, size_t c
         char *place = row;
         for (vec *own = strips + step, *end = own + count * pitch; own < end;
              own += pitch, place += WIDTH * array.lane) {
+            __builtin_prefetch((const void *)beyond(place, ROWS_AHEAD * array.step));
             vec values = reads ? read_adjacent(place, array, WIDTH) : *own;
             if (is_reversed) values = mirrored(values);
             reads ? (void)(*own = values) : write_adjacent(place, values, array.type);
