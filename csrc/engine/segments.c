@@ -46,7 +46,8 @@ static bool cut_line(const efp_engine *engine, const efp_input *input, segments 
     efp_walk_arrange(&cut->line, input, input->reduced, NULL);
     efp_walk_arrange(&cut->lines, input, ~input->reduced, NULL);
     efp_axis axis = cut->line.axes[0];
-    size_t count = (size_t)efp_threads_for(engine, (double)axis.length * EFP_DIGITS);
+    /* Segments are read twice, so threads save less than a scan's whole cost. */
+    size_t count = (size_t)efp_threads_for(engine, 2 * (double)axis.length);
     if (count == 1 || cut->lines.elements != 1 || cut->line.elements != axis.length) return false;
     size_t length = (axis.length - 1) / count; /* at least one element is left over */
     efp_input *equal = &cut->parts[0];

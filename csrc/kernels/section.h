@@ -90,8 +90,7 @@ EFP_INLINE void section_step(section_sums *sums, section_kind kind, section_row 
     sums->counts[1] += (uvec)second;
 }
 
-EFP_INLINE void section_rows(section_sums *result, const efp_section *request, section_kind kind) {
-    section_sums sums = *result;
+EFP_INLINE void section_rows(section_sums *sums, const efp_section *request, section_kind kind) {
     size_t columns = request->extent.columns;
     size_t last = (columns - 1) / WIDTH * WIDTH;
     /* A row of a vector or more ends with a whole one that overlaps the one before. */
@@ -101,18 +100,17 @@ EFP_INLINE void section_rows(section_sums *result, const efp_section *request, s
                            kind.multiplies ? request->y.data + r * request->y.pitch : NULL,
                            kind.masks ? request->mask.data + r * request->mask.pitch : NULL};
         if (columns < WIDTH) {
-            section_step(&sums, kind, row, 0, columns, true, fresh);
+            section_step(sums, kind, row, 0, columns, true, fresh);
             continue;
         }
-        for (size_t i = 0; i < last; i += WIDTH)
-            section_step(&sums, kind, row, i, WIDTH, false, fresh);
-        section_step(&sums, kind, row, columns - WIDTH, WIDTH, true, fresh);
+        _Pragma("GCC unroll 2") for (size_t i = 0; i < last; i += WIDTH)
+            section_step(sums, kind, row, i, WIDTH, false, fresh);
+        section_step(sums, kind, row, columns - WIDTH, WIDTH, true, fresh);
     }
-    *result = sums;
 }
 
 /* Doubles get a loop for each kind of mask. With floats, the widths are branches in the loop. */
-static void fold_section(section_sums *sums, const efp_section *request) {
+EFP_INLINE void fold_section(section_sums *sums, const efp_section *request) {
     section_kind given = {request->y.data != NULL, request->mask.data != NULL, request->x.single,
                           request->y.single, request->mask.data && request->mask_is_wide};
     if (given.x_single || given.y_single) {
@@ -132,10 +130,11 @@ EFP_INLINE int section_top(int exponent) {
     return GREATEST(LEAST(exponent, FOLD_LIMIT), SECTION_LEAST_TOP);
 }
 
-static void keep_section(efp_number *sum, efp_section *request, const section_sums *sums) {
+EFP_INLINE void keep_section(efp_number *sum, efp_section *request, const section_sums *sums) {
     efp_extent extent = request->extent;
     size_t lanes = extent.rows * ((extent.columns + WIDTH - 1) / WIDTH * WIDTH);
-    for (int level = 0; level < SECTION_FOLDS - !request->y.data; level++) {
+    UNROLLED for (int level = 0; level < SECTION_FOLDS; level++) {
+        if (level == 2 && !request->y.data) break;
         uint64_t bias = lanes * bits_of(sums->levels[level].constant[0]);
         efp_number_add_scaled(sum, (int64_t)(sum_of_lanes(sums->counts[level]) - bias),
                               sums->levels[level].unit);
