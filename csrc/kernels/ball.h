@@ -120,7 +120,7 @@ EFP_INLINE ball divide(ball n, ball d) {
         valid &= d.bound < size * 0x1p-20;
     }
     /* A power of two of at least 2 / |d|, which covers what d's own errors add. */
-    vec inverse = (vec)(INFINITY_BITS - ((uvec)size & INFINITY_BITS));
+    vec inverse = (vec)(INFINITY_BITS - (uvec)binade_of(size));
     return invalidate_where(~valid, (ball){first, second, scale_bound(slack, inverse)});
 }
 

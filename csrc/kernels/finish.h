@@ -52,8 +52,8 @@ EFP_INLINE ivec round_narrow(ball value, efp_format format, vec *result) {
     vec near = value.high + 0;
     vec margin = zero_unless((value.bound != 0) | (value.low != 0),
                              2 * value.bound + magnitude(near) * 0x1p-50);
-    vec binade = larger(splat(power_of_two(format.least_exponent + format.precision - 1)),
-                        (vec)((uvec)near & INFINITY_BITS));
+    vec binade =
+        larger(splat(power_of_two(format.least_exponent + format.precision - 1)), binade_of(near));
     vec shift = product_of(binade, splat(1.5 * power_of_two(DBL_MANT_DIG - format.precision)));
     vec above = (near + margin) + shift;
     *result = (vec)((uvec)minus(above, shift) | ((uvec)near & SIGN_BIT));

@@ -23,9 +23,7 @@ typedef struct {
 
 EFP_INLINE vec on_grid(vec value, vec grid) { return minus(value + grid, grid); }
 
-EFP_INLINE vec unit_of_low(vec grid) {
-    return (vec)((uvec)grid & INFINITY_BITS) * (FINER * 0x1p-52);
-}
+EFP_INLINE vec unit_of_low(vec grid) { return binade_of(grid) * (FINER * 0x1p-52); }
 
 EFP_INLINE grid_parts cut_value(vec value, vec grid) {
     vec high = on_grid(value, grid);
@@ -37,7 +35,7 @@ EFP_INLINE grid_parts cut_value(vec value, vec grid) {
 /* Far from both ends of the doubles, so that a quotient's residual is exact too. Sums that are too
  * large get NaN, which then fills their bounds. */
 EFP_INLINE vec grid_for(vec size) {
-    vec binade = (vec)((uvec)larger(splat(0x1p-700), size * (1 + 0x1p-40)) & INFINITY_BITS);
+    vec binade = binade_of(larger(splat(0x1p-700), size * (1 + 0x1p-40)));
     return pick(size < 0x1p900, binade * 6, splat(NAN));
 }
 

@@ -109,8 +109,6 @@ static void ids_of_doubles(const double *values, size_t n, double count, int64_t
     }
 }
 
-#define BACKWARD(i, last) ((last) - (i))
-
 /* `stride` is a constant: the size of an id, or minus that. Returns how many it did, which are
  * whole vectors. */
 EFP_INLINE size_t copy_dense_ids(const char *keys, ptrdiff_t stride, size_t n, uint64_t count,
@@ -121,7 +119,7 @@ EFP_INLINE size_t copy_dense_ids(const char *keys, ptrdiff_t stride, size_t n, u
     UNROLLED for (size_t i = 0; i < n; i += WIDTH) {
         const char *from = keys + (ptrdiff_t)(stride > 0 ? i : i + WIDTH - 1) * stride;
         vec bits = opaque(stride % 8 == 0 ? load(from) : (vec)((load_words(from) ^ sign) - sign));
-        uvec id = (uvec)(stride > 0 ? bits : SHUFFLE(bits, bits, BACKWARD, WIDTH - 1));
+        uvec id = (uvec)(stride > 0 ? bits : mirrored(bits));
         __builtin_prefetch((const void *)beyond(from, stride > 0 ? LOOK_AHEAD : -LOOK_AHEAD));
         signs |= id | (count - id);
         store(ids + i, (vec)id);

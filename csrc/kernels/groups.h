@@ -33,7 +33,7 @@ typedef struct {
 
 EFP_INLINE vec load_values(const char *values, bool single, size_t i, size_t n) {
     const char *from = values + i * (single ? sizeof(float) : sizeof(double));
-    return opaque(single ? load_floats(from, n) : load_first(from, n));
+    return opaque(load_reals(from, single, n));
 }
 
 static efp_magnitudes measure_summands(const efp_scatter *request, double floor, double ceiling) {

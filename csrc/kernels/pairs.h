@@ -5,7 +5,6 @@
 
 #include "load.h"
 #include "parts.h"
-#include "strip_copies.h"
 
 EFP_INLINE double element_at(const char *from, bool single) {
     return convert(read_bits(from, single ? sizeof(float) : sizeof(double), false),
@@ -14,7 +13,7 @@ EFP_INLINE double element_at(const char *from, bool single) {
 
 EFP_INLINE vec load_lanes(const char *from, ptrdiff_t stride, size_t n, bool single,
                           bool adjacent) {
-    if (adjacent) return opaque(single ? load_floats(from, n) : load_first(from, n));
+    if (adjacent) return opaque(load_reals(from, single, n));
     if (stride == 0 && n == WIDTH) return splat(element_at(from, single));
 #define LANE(i, unused) ((i) < n ? element_at(from + (i) * stride, single) : 0)
     return (vec){EACH_LANE(LANE, 0)};
@@ -107,7 +106,7 @@ EFP_INLINE vec drop_pairs(const efp_pair_sweep *request, bool has_mask, size_t f
         of_x = surveyed(of_x, xs[s] = zero_unless(kept, a));
         of_y = surveyed(of_y, ys[s] = zero_unless(kept, b));
         marks[s] = (vec)kept;
-        count += zero_unless(kept, splat(1));
+        count += ones_where(kept);
     }
     for (; s % STEP_CHAINS; s++) xs[s] = (vec){0};
     x->all = of_x;
@@ -366,7 +365,7 @@ static void sweep_strip(efp_pair_sweep *request, const series *shared, size_t fi
     ivec poisoned = present & (x->x.plain.poisoned | y->plain.poisoned);
     if (any(poisoned)) {
         if (!request->nans) request->nans = request->find_nans(request->context);
-        add_counts(request->nans + lane, zero_unless(poisoned, splat(1)));
+        add_counts(request->nans + lane, ones_where(poisoned));
     }
 }
 

@@ -55,7 +55,7 @@ EFP_INLINE void set_exact_part(strip_part *part, const vec *values, vec top, vec
     part->sum.low = part->sum.bound = (vec){0};
 }
 
-EFP_INLINE vec top_of(vec largest) { return 2 * (vec)((uvec)largest & INFINITY_BITS); }
+EFP_INLINE vec top_of(vec largest) { return 2 * binade_of(largest); }
 
 /* Adding and subtracting this rounds a value of up to `top` to a multiple of top * PART_UNIT. */
 EFP_INLINE vec grid_shift(vec top) { return top * (0x1.8p52 * PART_UNIT); }

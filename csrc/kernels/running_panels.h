@@ -17,7 +17,7 @@ EFP_INLINE vec read_stream(efp_stream stream, bool single, size_t row, size_t co
                            bool prefetches) {
     const char *from = stream.data + (ptrdiff_t)row * stream.pitch + column * (single ? 4 : 8);
     if (prefetches) __builtin_prefetch((const void *)beyond(from, stream.ahead));
-    return opaque(single ? load_floats(from, n) : load_first(from, n));
+    return opaque(load_reals(from, single, n));
 }
 
 EFP_INLINE element_vector read_elements(const efp_elements *from, panel_kind kind, size_t row,

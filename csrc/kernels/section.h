@@ -74,7 +74,7 @@ EFP_INLINE void section_step(section_sums *sums, section_kind kind, section_row 
     }
     vec high = kind.multiplies ? product_of(x, y) : x;
     sums->largest = greater_halves(sums->largest, (uvec)magnitude(high));
-    sums->least = lesser_halves(sums->least, (uvec)magnitude(high) - 1);
+    sums->least = lesser_unless_zero(sums->least, magnitude(high));
     const fold *levels = sums->levels;
     vec first = high + levels[0].constant;
     /* The second fold's constant, less what the first took. It and its sum with `high` are exact.

@@ -173,7 +173,7 @@ static vec mark_pairs(const efp_pair_sweep *request, const short_room *room, con
         if (mask.data) kept &= unmasked_lanes(mask, first, s, n) ^ flip;
         of_x = widened(of_x, (vec)((ivec)xs[s] | ~kept));
         of_y = widened(of_y, (vec)((ivec)ys[s] | ~kept));
-        count += zero_unless(marks[s] = kept, splat(1));
+        count += ones_where(marks[s] = kept);
     }
     *x = of_x;
     *y = of_y;

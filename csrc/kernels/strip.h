@@ -44,11 +44,6 @@ EFP_INLINE void give_up(scan_strip *strip, ivec lanes) {
     note_doubts(strip, lanes, 0, strip->results);
 }
 
-/* Less one, the bits of a zero are the greatest of all. */
-EFP_INLINE uvec lesser_unless_zero(uvec least, vec size) {
-    return lesser_halves(least, (uvec)size - 1);
-}
-
 /* Poison stays in the size. */
 EFP_INLINE void measure_strip(scan_strip *strip, const vec *values, size_t n) {
     vec size[2] = {{0}};

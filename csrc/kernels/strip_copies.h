@@ -7,27 +7,6 @@
 
 enum { ROWS_AHEAD = 4 }; /* to prefetch, across lines */
 
-#define FROM_FIRST(i, bit) ((i) & (bit) ? WIDTH + (i) - (bit) : (i))
-#define FROM_SECOND(i, bit) ((i) & (bit) ? WIDTH + (i) : (i) + (bit) % WIDTH)
-#define MIRRORED(i, unused) (WIDTH - 1 - (i))
-#define TRADE_LANES(rows, bit)                                              \
-    do {                                                                    \
-        UNROLLED for (int row = 0; row + (bit) < WIDTH; row++) {            \
-            if (row & (bit)) continue;                                      \
-            vec first = (rows)[row], second = (rows)[row + (bit)];          \
-            (rows)[row] = SHUFFLE(first, second, FROM_FIRST, bit);          \
-            (rows)[row + (bit)] = SHUFFLE(first, second, FROM_SECOND, bit); \
-        }                                                                   \
-    } while (0)
-
-EFP_INLINE void transpose(vec rows[WIDTH]) {
-    TRADE_LANES(rows, 1);
-    TRADE_LANES(rows, 2);
-    TRADE_LANES(rows, 4);
-}
-
-EFP_INLINE vec mirrored(vec value) { return SHUFFLE(value, value, MIRRORED, 0); }
-
 /* In a strip, a bool is a lane of equal bits. */
 EFP_INLINE vec read_adjacent(const char *from, efp_strided array, size_t n) {
     if (array.type == EFP_BOOL) return (vec)set_bytes(from, n);

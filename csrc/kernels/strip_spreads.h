@@ -65,7 +65,7 @@ EFP_INLINE joined_spread join_deviations(deviations a, deviations b, vec count, 
 
 /* At least 1 / value, and at most twice that. */
 EFP_INLINE vec rough_inverse(vec value) {
-    return (vec)(bits_of(0x1p1023) - ((uvec)value & INFINITY_BITS));
+    return (vec)(bits_of(0x1p1023) - (uvec)binade_of(value));
 }
 
 /* With A the sum of the deviations' magnitudes, A**2 <= n Q. In plain doubles, S is off by

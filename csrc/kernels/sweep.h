@@ -131,8 +131,7 @@ static void take_poison(efp_balls balls, size_t n, int sign,
                           [NEGATIVE_INFINITIES] = high == -INFINITY};
         UNROLLED for (int kind = NANS; kind < PLANES_PER_QUANTITY; kind++) {
             if (counts[kind])
-                store(counts[kind] + i,
-                      load(counts[kind] + i) + zero_unless(is_kind[kind], splat(1)));
+                store(counts[kind] + i, load(counts[kind] + i) + ones_where(is_kind[kind]));
         }
         ivec finite = magnitude(high) < INFINITY;
         store_ball(balls, i,

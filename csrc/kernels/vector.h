@@ -69,6 +69,8 @@ EFP_INLINE vec pinned(vec value) {
 
 EFP_INLINE vec product_of(vec a, vec b) { return opaque(a * b); }
 EFP_INLINE vec magnitude(vec value) { return (vec)((ivec)value & INT64_MAX); }
+/* The power of two at or below a normal magnitude. */
+EFP_INLINE vec binade_of(vec value) { return (vec)((uvec)value & INFINITY_BITS); }
 EFP_INLINE ivec is_number(vec value) { return value == value; } /* NOLINT: NaN differs */
 EFP_INLINE vec zero_unless(ivec where, vec value) { return (vec)(where & (ivec)value); }
 EFP_INLINE ivec is_finite(vec value) { return magnitude(value) < INFINITY; }
@@ -167,6 +169,10 @@ EFP_INLINE vec swap_bytes(vec a) {
 
 EFP_INLINE vec load_floats(const void *from, size_t n) { return widen_floats(from, n, false); }
 
+EFP_INLINE vec load_reals(const void *from, bool single, size_t n) {
+    return single ? load_floats(from, n) : load_first(from, n);
+}
+
 /* The vector at `i` of n doubles, filled up with zeros. */
 EFP_INLINE vec load_rest(const double *values, size_t i, size_t n) {
     return opaque(__builtin_expect(n - i >= WIDTH, 1) ? load(values + i)
@@ -232,6 +238,27 @@ EFP_INLINE vec load_first_words(const char *from, size_t n) {
 /* The double before a magnitude. Before zero comes a NaN, which `lesser` passes over. */
 EFP_INLINE vec just_below(vec size) { return (vec)((uvec)size - 1); }
 
+#define FROM_FIRST(i, bit) ((i) & (bit) ? WIDTH + (i) - (bit) : (i))
+#define FROM_SECOND(i, bit) ((i) & (bit) ? WIDTH + (i) : (i) + (bit) % WIDTH)
+#define MIRRORED(i, unused) (WIDTH - 1 - (i))
+#define TRADE_LANES(rows, bit)                                              \
+    do {                                                                    \
+        UNROLLED for (int row = 0; row + (bit) < WIDTH; row++) {            \
+            if (row & (bit)) continue;                                      \
+            vec first = (rows)[row], second = (rows)[row + (bit)];          \
+            (rows)[row] = SHUFFLE(first, second, FROM_FIRST, bit);          \
+            (rows)[row + (bit)] = SHUFFLE(first, second, FROM_SECOND, bit); \
+        }                                                                   \
+    } while (0)
+
+EFP_INLINE void transpose(vec rows[WIDTH]) {
+    TRADE_LANES(rows, 1);
+    TRADE_LANES(rows, 2);
+    TRADE_LANES(rows, 4);
+}
+
+EFP_INLINE vec mirrored(vec value) { return SHUFFLE(value, value, MIRRORED, 0); }
+
 EFP_INLINE bool any(ivec where) { return lane_bits(where) != 0; }
 
 /* The lanes of the first n <= WIDTH bytes that are not zero. */
@@ -292,6 +319,11 @@ EFP_INLINE uvec lesser_halves(uvec a, uvec b) {
 EFP_INLINE uvec greater_halves(uvec a, uvec b) { return (uvec)pick(b > a, (vec)b, (vec)a); }
 EFP_INLINE uvec lesser_halves(uvec a, uvec b) { return (uvec)pick(b < a, (vec)b, (vec)a); }
 #endif
+
+/* Less one, the bits of a zero are the greatest of all. */
+EFP_INLINE uvec lesser_unless_zero(uvec least, vec size) {
+    return lesser_halves(least, (uvec)just_below(size));
+}
 
 /* At least larger(a, b), and with its exponent. AVX2 can do this beside its adders. */
 EFP_INLINE vec at_least_larger(vec a, vec b) {
