@@ -2,6 +2,7 @@
 #ifndef EFP_BITS_H
 #define EFP_BITS_H
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -28,6 +29,21 @@ EFP_INLINE double double_of(uint64_t bits) {
 EFP_INLINE double element_of(const double *doubles, size_t i) {
     double value = 0;
     memcpy(&value, (const char *)doubles + i * sizeof value, sizeof value);
+    return value;
+}
+
+/* A float or a double, which may be unaligned. */
+EFP_INLINE double read_real(const char *from, bool single, bool swapped) {
+    uint64_t wide = 0;
+    uint32_t narrow = 0;
+    float value = 0;
+    if (!single) {
+        memcpy(&wide, from, sizeof wide);
+        return double_of(swapped ? __builtin_bswap64(wide) : wide);
+    }
+    memcpy(&narrow, from, sizeof narrow);
+    if (swapped) narrow = __builtin_bswap32(narrow);
+    memcpy(&value, &narrow, sizeof value);
     return value;
 }
 

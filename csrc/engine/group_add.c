@@ -43,10 +43,8 @@ static void repeat_runs(const grid *to, const efp_places *places) {
 }
 
 static double value_at(const efp_scatter *request, size_t i) {
-    float single = 0;
-    if (!request->single) return element_of((const double *)request->values, i);
-    memcpy(&single, request->values + i * sizeof single, sizeof single);
-    return single;
+    size_t size = request->single ? sizeof(float) : sizeof(double);
+    return read_real(request->values + i * size, request->single, false);
 }
 
 /* A further grid is for data of a few sizes. It would take little of the rest, or of a few strays.

@@ -13,17 +13,7 @@ static double value_at(const job *work, const efp_cell *output_block, size_t lan
     const char *place = values->data + output_block->at.of[VALUES] +
                         (ptrdiff_t)lane * output_block->stride->of[VALUES] +
                         step * work->whole.axes[0].stride.of[VALUES];
-    uint64_t wide = 0;
-    uint32_t narrow = 0;
-    float single = 0;
-    if (values->type == EFP_FLOAT64) {
-        memcpy(&wide, place, sizeof wide);
-        return double_of(values->swapped ? __builtin_bswap64(wide) : wide);
-    }
-    memcpy(&narrow, place, sizeof narrow);
-    if (values->swapped) narrow = __builtin_bswap32(narrow);
-    memcpy(&single, &narrow, sizeof single);
-    return single;
+    return read_real(place, values->type == EFP_FLOAT32, values->swapped);
 }
 
 /* The deviation of two values is half their distance, and its square their variance. The hardware

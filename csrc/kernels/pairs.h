@@ -6,16 +6,11 @@
 #include "load.h"
 #include "parts.h"
 
-EFP_INLINE double element_at(const char *from, bool single) {
-    return convert(read_bits(from, single ? sizeof(float) : sizeof(double), false),
-                   single ? EFP_FLOAT32 : EFP_FLOAT64);
-}
-
 EFP_INLINE vec load_lanes(const char *from, ptrdiff_t stride, size_t n, bool single,
                           bool adjacent) {
     if (adjacent) return opaque(load_reals(from, single, n));
-    if (stride == 0 && n == WIDTH) return splat(element_at(from, single));
-#define LANE(i, unused) ((i) < n ? element_at(from + (i) * stride, single) : 0)
+    if (stride == 0 && n == WIDTH) return splat(read_real(from, single, false));
+#define LANE(i, unused) ((i) < n ? read_real(from + (i) * stride, single, false) : 0)
     return (vec){EACH_LANE(LANE, 0)};
 #undef LANE
 }
