@@ -233,7 +233,6 @@ def plain_extreme(
     keepdims: bool,
     where: object,
     comm: object,
-    window: object = ...,
     /,
 ) -> _Array | np.floating[Any] | None:
     """The short cut: ``extreme`` if ``where`` and ``comm`` are the defaults, and otherwise None."""

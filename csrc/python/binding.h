@@ -108,11 +108,11 @@ typedef struct {
 } ranks_round;
 
 bool ranks_exchange(PyObject *ranks, ranks_round *round);
-/* The start and the end of a `with` block. */
 /* efp_compute for efp.numba, with a Ranks or NULL. It needs no GIL. */
 efp_status compute_for_compiled(efp_statistic statistic, const efp_array *values,
                                 const efp_array *weights, const efp_array *mask, PyObject *ranks,
                                 efp_type type, void *result);
+/* The start and the end of a `with` block. */
 void ranks_enter(PyObject *ranks);
 bool ranks_leave(PyObject *ranks, bool failed);
 bool add_ranks_types(PyObject *module);
