@@ -73,7 +73,8 @@ EFP_INLINE bool slide_rows_as(const efp_strips *request, sum_kind kind, double l
             step + 1 < window ? NULL : results.data + (ptrdiff_t)(step + 1 - window) * results.step;
         present += (double)enters - (double)leaves;
         double needed = request->skips_nan ? least : GREATEST(least, present);
-        if (next && last && to) { /* the same call, compiled without its tests */
+        /* The first call is compiled without its tests. NOLINTNEXTLINE(bugprone-branch-clone) */
+        if (next && last && to) {
             slide_row(request, kind, sums, next, last, to, grid, needed, seen);
         } else {
             slide_row(request, kind, sums, next, last, to, grid, needed, seen);
