@@ -191,8 +191,8 @@ static efp_status reduce_output_block(void *context, void *member, size_t number
             return reduce_in_digits(work, self, &output_block, 0);
         size_t left = 0;
         efp_status status = attempt_output_block(work, self, &output_block, lanes, &left);
-        bool needs_pivots =
-            8 * left > 7 * lanes.n && allows_estimates(self->accuracy) && self->pivoted_blocks == 0;
+        bool needs_pivots = are_nearly_all(left, lanes) && allows_estimates(self->accuracy) &&
+                            self->pivoted_blocks == 0;
         if (left > 0 && !needs_pivots)
             efp_settle_two_values(work, self, &output_block, lanes, &left);
         size_t tiny = status || left == 0 ? 0 : efp_choose_scales(work, self, lanes, left);

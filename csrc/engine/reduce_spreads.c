@@ -70,7 +70,7 @@ bool efp_can_shift(const job *work, const worker *self) {
  * variance, so the means need not be proved. If this fails, `left` becomes all the lanes. */
 efp_status efp_reduce_about_means(job *work, worker *self, const efp_cell *output_block,
                                   efp_lanes lanes, size_t *left) {
-    if (8 * *left > 7 * lanes.n && work->whole.elements > 0) self->pivoted_blocks = PATIENCE;
+    if (are_nearly_all(*left, lanes) && work->whole.elements > 0) self->pivoted_blocks = PATIENCE;
     memset(self->pivots, 0, lanes.n * sizeof(double));
     for (size_t i = 0; i < *left; i++) self->pivots[self->rounder.unproved[i]] = 1;
     memset(self->results, 0, lanes.n * sizeof(double));

@@ -46,6 +46,8 @@ EFP_INLINE bool is_spread(const job *work) {
     return work->formula.form == VARIANCE || work->formula.form == STD;
 }
 
+EFP_INLINE bool are_nearly_all(size_t left, efp_lanes lanes) { return 8 * left > 7 * lanes.n; }
+
 /* reduce_plan.c */
 
 /* Fills in the walks and the choices that follow from the terms. Returns the threads to use. */
