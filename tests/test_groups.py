@@ -297,3 +297,20 @@ def test_groups_that_each_lie_in_one_chunk_are_finished_there(monkeypatch):
     lazy = efp.std(da.from_array(a, (12, -1)), 0, by=years)
     assert lazy.chunks[0] == (2,) * 5
     assert_same_bits(lazy.compute(), efp.std(a, 0, by=years))
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize("dtype", ["f8", "f4", "f2"])
+def test_edges_that_overflow_are_refused(dtype):
+    x = np.array([-0.9, 0, 0.9], dtype) * np.finfo(dtype).max
+    with pytest.raises(ValueError, match="too wide"):
+        efp.histogram(x, 1)
+    with pytest.raises(ValueError, match="too wide"):
+        efp.histogram2d(x, x, 10, [(x[0], x[2])] * 2)
+    assert efp.histogram(x, x)[0].tolist() == [1, 2]
+
+
+def test_edges_that_round_out_of_order_are_refused():
+    x = np.float16([-1.61e-6, 1.073e-6, 3.934e-6])
+    with pytest.raises(ValueError, match="too narrow"):
+        efp.histogram2d(x, x, 100)

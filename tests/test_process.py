@@ -144,6 +144,13 @@ thread.join()"""
     assert output_of(script, EFP_NUM_THREADS="2").strip() == "True"
 
 
+def results_with_options(tiny):
+    found = [efp.sum(tiny[:0], initial=tiny[1]), *efp.histogram(tiny, tiny)]
+    for x in ([0.3, 0.7], np.array([0.3, 0.7])):
+        found += [*efp.histogram(x, 10, (0, 1)), *efp.histogram2d(x, x, 7, density=True)]
+    return [x.tobytes() for x in found]
+
+
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="the C tests cover other CPUs")
 @pytest.mark.usefixtures("kernel")
 @pytest.mark.parametrize(
@@ -153,7 +160,8 @@ def test_the_floating_point_mode_is_ignored_and_kept(mode):
     rng = np.random.default_rng(mode)
     arrays = [generate.values(rng, (20, 130), dtype) for dtype in ["f8", "f4"] * 8]
     arrays.append(np.full((9, 9), 5e-324))
-    expected = [many_results(a) for a in arrays]
+    tiny = np.float32([-1, 1e-40])
+    expected = [many_results(a) for a in arrays], results_with_options(tiny)
     saved, changed, after = ((ctypes.c_uint32 * 8)() for _ in range(3))  # glibc's fenv_t
     libm.fegetenv(saved)
     changed[:] = [*saved[:7], 0x1F80 | mode]
@@ -161,7 +169,7 @@ def test_the_floating_point_mode_is_ignored_and_kept(mode):
     try:
         efp.std(arrays[0], 0)
         libm.fegetenv(after)
-        results = [many_results(a) for a in arrays]
+        results = [many_results(a) for a in arrays], results_with_options(tiny)
     finally:
         libm.fesetenv(saved)
     assert after[7] == changed[7]

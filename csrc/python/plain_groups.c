@@ -267,11 +267,13 @@ static PyObject *plain_histogram(PyObject *Py_UNUSED(module), PyObject *const *a
     PyObject *ranges = bins ? items_of(args[2], count) : NULL;
     PyObject *edges = ranges ? PyList_New(count) : NULL;
     PyObject *answer = NULL;
+    fpu_state saved = fpu_enter(); /* for the edges */
     if (edges)
         answer = ranges == Py_None && args[2] != Py_None
                      ? Py_NewRef(Py_None)
                      : tally_bins(&(histogram){columns, bins, ranges, args[3], args[8], is_joint},
                                   edges, doubles);
+    fpu_leave(saved);
     if (answer && answer != Py_None) Py_SETREF(answer, PyTuple_Pack(2, answer, edges));
     for (Py_ssize_t i = 0; i < count; i++) PyMem_Free(doubles[i]);
     Py_DECREF(columns);

@@ -13,6 +13,7 @@ from .._optional import is_instance
 from .._typing import Array, DType, DTypeLike, Shape
 from .convert import integer, number
 from .inputs import Inputs
+from .mode import in_default_mode
 
 _LARGE_BYTES = 1 << 20
 _MOST_ELEMENTS_PER_OUTPUT = 64
@@ -55,6 +56,7 @@ class Freedom(NamedTuple):
         return self.correction
 
 
+@in_default_mode
 def _initial_terms(initial: Any) -> tuple[float, ...]:
     initial = number(initial, "initial")
     if isinstance(initial, numbers.Integral | np.bool_):

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import functools
 import math
-from collections.abc import Callable
-from typing import Literal, NamedTuple, ParamSpec, Self, TypeVar
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +12,7 @@ from .. import _core
 from .._core import plain_extreme
 from .._operands.convert import Operand
 from .._operands.inputs import Inputs, read
+from .._operands.mode import in_default_mode
 from .._operation import Operation
 from .._plan import Layout, reduced_layout
 from .._ranks import Ranks, ranks_of
@@ -31,19 +30,7 @@ from .._typing import (
     lazy_on_dask,
 )
 
-_P = ParamSpec("_P")
-_T = TypeVar("_T")
 _LOWEST_KEY, _HIGHEST_KEY = -(2**63), 2**63 - 1
-
-
-def _keeps_subnormals(method: Callable[_P, _T]) -> Callable[_P, _T]:
-    """Under flush-to-zero, NumPy takes them for zeros."""
-
-    @functools.wraps(method)
-    def call(*arguments: _P.args, **options: _P.kwargs) -> _T:
-        return _core.call_in_default_mode(lambda: method(*arguments, **options))
-
-    return call
 
 
 class _Kind(NamedTuple):
@@ -98,7 +85,7 @@ class _Extremes(NamedTuple):
     is_masked: bool
     votes_on_dtype: bool = True
 
-    @_keeps_subnormals
+    @in_default_mode
     def merged(self, other: Self) -> Self:
         return self._replace(
             values=_canonical(np.asarray(self.kind.combine(self.values, other.values))),
@@ -106,7 +93,7 @@ class _Extremes(NamedTuple):
             is_masked=self.is_masked or other.is_masked,
         )
 
-    @_keeps_subnormals
+    @in_default_mode
     def across(self, ranks: Ranks, call: str, is_last: bool) -> Self:
         dtype, is_masked = ranks.exchange(
             call, dtype=self.values.dtype, votes_on_dtype=self.votes_on_dtype, flag=self.is_masked
@@ -150,7 +137,7 @@ class _Extreme(NamedTuple):
     def signature(self) -> str:
         return self.kind.name
 
-    @_keeps_subnormals
+    @in_default_mode
     def partial(self, inputs: Inputs) -> _Extremes:
         kind, data = self.kind, inputs.values.data
         if inputs.placement():

@@ -12,6 +12,7 @@ import numpy as np
 from .. import _core
 from .._operands.convert import Operand, number, unmasked
 from .._operands.inputs import Inputs, read
+from .._operands.mode import in_default_mode
 from .._operands.output import Rounding
 from .._operation import Operation
 from .._optional import is_lazy
@@ -83,13 +84,23 @@ def stand_in(inputs: Inputs, dtype: DType, bins: _Bins, range: _Range, ranks: An
     return np.array(() if ends[0] > ends[1] else ends, dtype)
 
 
+def checked_edges(edges: Array) -> Array:
+    """Those that NumPy computes can overflow, or fall out of order by rounding."""
+    _core.default_dtype(Operation.TOTAL, edges.dtype)
+    if not (edges[:-1] <= edges[1:]).all():
+        raise ValueError(
+            f"the range is too wide or too narrow for {len(edges) - 1} bins of dtype "
+            f"{edges.dtype}; give the edges"
+        )
+    return edges
+
+
+@in_default_mode
 def _edges(inputs: Inputs, bins: _Bins, range: _Range, ranks: AnyRanks) -> Array:
     if isinstance(bins, str):
-        return _edges_by_rule(inputs, bins, range, ranks)
+        return checked_edges(_edges_by_rule(inputs, bins, range, ranks))
     sample = stand_in(inputs, inputs.values.data.dtype, bins, range, ranks)
-    edges = np.histogram_bin_edges(sample, bins, range)  # type: ignore[arg-type]
-    _core.default_dtype(Operation.TOTAL, edges.dtype)
-    return edges
+    return checked_edges(np.histogram_bin_edges(sample, bins, range))  # type: ignore[arg-type]
 
 
 def _is_long(number: object) -> bool:
@@ -104,6 +115,7 @@ def _ids_of_integers(values: Array, edges: list[int]) -> Array:
     return np.where(values == edges[-1], len(edges) - 2, ids)
 
 
+@in_default_mode
 def engine_keys(values: Array, edges: Array, range: _Range) -> tuple[Array, int, Array | None]:
     """Keys, the number of bins, and their edges unless the keys are ids."""
     bins = max(len(edges) - 1, 0)
@@ -116,6 +128,7 @@ def engine_keys(values: Array, edges: Array, range: _Range) -> tuple[Array, int,
     return values, bins, np.array(edges if bins else [0], FLOAT)
 
 
+@in_default_mode
 def _density(sums: Accumulator, edges: tuple[Array, ...]) -> Rounded:
     """Each sum over the whole, and over the widths of its bin."""
     whole = sums.sum()
@@ -136,6 +149,7 @@ def _density(sums: Accumulator, edges: tuple[Array, ...]) -> Rounded:
     return sums.value(divisor=areas)
 
 
+@in_default_mode
 def _describe_edges(edges: Array) -> str:
     edges = edges + 0  # native, and with one zero
     return (

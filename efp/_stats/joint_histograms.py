@@ -13,6 +13,7 @@ import numpy as np
 from .. import _core
 from .._operands.convert import Operand, operand
 from .._operands.inputs import Inputs, matched, read
+from .._operands.mode import in_default_mode
 from .._operation import Operation
 from .._optional import is_indexed, is_labelled, is_lazy
 from .._ranks import ALONE, AnyRanks, ranks_of
@@ -21,7 +22,14 @@ from .._shapes import broadcast_shapes
 from .._typing import Array, ArrayLike, Comm, DType, Shape, Where
 from .grouped_plan import check_room
 from .groups import FLOAT
-from .histograms import Histogram, engine_keys, read_bins, refuse_unknown_bins, stand_in
+from .histograms import (
+    Histogram,
+    checked_edges,
+    engine_keys,
+    read_bins,
+    refuse_unknown_bins,
+    stand_in,
+)
 
 _Bins: TypeAlias = int | ArrayLike | Sequence[int | ArrayLike]
 _Ranges: TypeAlias = Sequence[Sequence[float] | None] | None
@@ -87,6 +95,7 @@ def _zero_ids(arrays: list[Array]) -> Operand:
     return _spread(Operand(np.zeros((), np.int64)), broadcast_shapes(*(x.shape for x in arrays)))
 
 
+@in_default_mode
 def _edges(inputs: Inputs, dtype: DType, bins: object, range: object, ranks: AnyRanks) -> Array:
     """NumPy's, for the coordinate that ``inputs`` hold."""
     if isinstance(bins, str):
@@ -98,8 +107,7 @@ def _edges(inputs: Inputs, dtype: DType, bins: object, range: object, ranks: Any
         edges = np.histogram_bin_edges(sample, options[0])
     else:  # unlike numpy.histogram, this takes bins that are too narrow to differ
         edges = np.histogramdd(sample[:, None], options[:1], options[1:])[1][0]
-    _core.default_dtype(Operation.TOTAL, edges.dtype)
-    return edges
+    return checked_edges(edges)
 
 
 def _histogram(
