@@ -138,16 +138,18 @@ efp_status efp_compute(efp_statistic statistic, const efp_array *values, const e
         status = EFP_BAD_SHAPE;
     if (!status && !efp_type_is_known(type)) status = EFP_BAD_TYPE;
     if (!status) status = plan(&work);
-    /* With no ranks to tell, an estimate will do. Sections are as quick only under a mask. */
-    if (!status && !ranks && !mask && work.elements > SMALL_INPUT)
-        return efp_reduce(&work.engine, &work.input, efp_quantities_of(form), NULL,
-                          &(efp_formula){.form = form, .type = type, .count = COUNT},
-                          (efp_target){.values = result});
     fpu_state saved = fpu_enter();
-    if (!status) status = sum_exactly(&work, form, &exact);
-    if (ranks)
-        status = efp_exact_allreduce(&exact, efp_quantities_of(form), statistic, ranks, status);
-    if (!status) status = efp_exact_value(&exact, form, type, result);
+    /* With no ranks to tell, an estimate will do. Sections are as quick only under a mask. */
+    if (!status && !ranks && !mask && work.elements > SMALL_INPUT) {
+        status = efp_reduce(&work.engine, &work.input, efp_quantities_of(form), NULL,
+                            &(efp_formula){.form = form, .type = type, .count = COUNT},
+                            (efp_target){.values = result});
+    } else {
+        if (!status) status = sum_exactly(&work, form, &exact);
+        if (ranks)
+            status = efp_exact_allreduce(&exact, efp_quantities_of(form), statistic, ranks, status);
+        if (!status) status = efp_exact_value(&exact, form, type, result);
+    }
     fpu_leave(saved);
     return status;
 }
