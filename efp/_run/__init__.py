@@ -15,7 +15,7 @@ from .._ranks import ALONE, AnyRanks, Ranks
 from .._typing import Array, DType
 from . import halos, local, mpi
 
-#: The one gate for short cuts. It takes plain arrays straight to the engine, or returns None.
+#: The short cut of all but extremes and tallies: plain arrays go to the engine, others give None.
 run_plain = _core.bind_short_cut(Ranks, ALONE, mpi.whole_call, deliver)
 
 
