@@ -5,6 +5,7 @@ import numpy as np
 import oracle
 import pytest
 from differential import routes
+from differential.tuning import tuned
 
 import efp
 
@@ -20,6 +21,25 @@ def test_random_calls_through_an_interface(route, seeds, least):
     pytest.importorskip(route)
     pytest.importorskip("dask.array")
     assert routes.run(range(20_000, 20_000 + seeds), [route])[route][routes.CHECKED] >= least
+
+
+@pytest.mark.parametrize("name", ["std", "nanstd", "var"])
+@pytest.mark.parametrize("dtype", ["f8", "f4"])
+@pytest.mark.parametrize("has_mask", [False, True])
+def test_ties_of_two_values_on_threads_and_dask(kernel, name, dtype, has_mask):
+    """Random calls seldom draw these, and they have a way of their own."""
+    da = pytest.importorskip("dask.array")
+    rng = np.random.default_rng(2)
+    a = rng.standard_normal((2, 300)).astype(dtype)
+    a[1, ::3] = a[0, ::3] * (1 - np.finfo(dtype).eps ** 0.5 * rng.random(100))
+    a[0, ::17], a[1, ::29] = np.nan, np.inf
+    where = rng.random(a.shape) < 0.9 if has_mask else True
+    function, expected = getattr(efp, name), oracle.reduction(name, a, 0, dtype, where=where)
+    with tuned(kernel, threads=3, size=64):
+        oracle.assert_same_bits(function(a, 0, where=where), expected)
+    for chunks in [(2, 70), (1, 70)]:
+        lazy = function(da.from_array(a, chunks), 0, where=where)
+        oracle.assert_same_bits(lazy.compute(scheduler="synchronous"), expected)
 
 
 @pytest.mark.parametrize("seed", range(12))

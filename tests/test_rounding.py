@@ -267,11 +267,14 @@ def test_spreads_of_two_values(dtype):
     scales = np.resize(
         [1, info.max / 2, info.tiny, 4 * info.smallest_subnormal, info.tiny**0.5], 400
     )
-    a = (rng.uniform(-2, 2, (2, 400)) * scales).astype(dtype)
+    a = (np.cbrt(rng.uniform(-8, 8, (2, 400))) * scales).astype(dtype)
     a[1, ::3] = a[0, ::3] * (1 - info.eps**0.5 * rng.random(134))  # whose squared distances tie
     a[0, ::9], a[1, ::31] = np.nan, np.inf
     where = rng.random(a.shape) < 0.9
     for name, ddof in itertools.product(["std", "nanstd", "var"], [0, 1]):
+        expected = oracle.reduction(name, a, 0, dtype, ddof=ddof)
+        assert_same_bits(getattr(efp, name)(a, 0, ddof=ddof), expected)
+        assert_same_bits(getattr(efp, name)(a[::-1].T, 1, ddof=ddof), expected)
         expected = oracle.reduction(name, a, 0, dtype, where=where, ddof=ddof)
         assert_same_bits(getattr(efp, name)(a, 0, where=where, ddof=ddof), expected)
         assert_same_bits(getattr(efp, name)(a[::-1].T, 1, where=where[::-1].T, ddof=ddof), expected)
