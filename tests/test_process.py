@@ -5,7 +5,6 @@ import ctypes
 import gc
 import mmap
 import os
-import platform
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -13,12 +12,12 @@ from concurrent.futures import ThreadPoolExecutor
 import generate
 import numpy as np
 import pytest
+from modes import MODES, in_mode
 
 import efp
 from efp import _config, _core
 
 libc = ctypes.CDLL("libc.so.6")
-libm = ctypes.CDLL("libm.so.6")
 
 
 def run(script, **variables):
@@ -151,28 +150,16 @@ def results_with_options(tiny):
     return [x.tobytes() for x in found]
 
 
-@pytest.mark.skipif(platform.machine() != "x86_64", reason="the C tests cover other CPUs")
 @pytest.mark.usefixtures("kernel")
-@pytest.mark.parametrize(
-    "mode", [0x2000, 0x4000, 0x6000, 0x8040], ids=["down", "up", "zero", "flush"]
-)
+@pytest.mark.parametrize("mode", ["down", "up", "toward zero", "fast math"] if MODES else [])
 def test_the_floating_point_mode_is_ignored_and_kept(mode):
-    rng = np.random.default_rng(mode)
+    rng = np.random.default_rng(MODES[mode])
     arrays = [generate.values(rng, (20, 130), dtype) for dtype in ["f8", "f4"] * 8]
     arrays.append(np.full((9, 9), 5e-324))
     tiny = np.float32([-1, 1e-40])
     expected = [many_results(a) for a in arrays], results_with_options(tiny)
-    saved, changed, after = ((ctypes.c_uint32 * 8)() for _ in range(3))  # glibc's fenv_t
-    libm.fegetenv(saved)
-    changed[:] = [*saved[:7], 0x1F80 | mode]
-    libm.fesetenv(changed)
-    try:
-        efp.std(arrays[0], 0)
-        libm.fegetenv(after)
+    with in_mode(mode):
         results = [many_results(a) for a in arrays], results_with_options(tiny)
-    finally:
-        libm.fesetenv(saved)
-    assert after[7] == changed[7]
     assert results == expected
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from .._display import html_table, text_table
+from .._operands.mode import in_default_mode
 from .._stats.accumulators import Poison, describe_poison
 
 _FORMAT = 1
@@ -62,6 +63,7 @@ class BudgetReport(Mapping[str, BudgetEntry]):
     def __len__(self) -> int:
         return len(self._entries)
 
+    @in_default_mode
     def _rows(self) -> list[list[str]]:
         """The heading first. The last column is empty unless something is poisoned."""
         rows = [

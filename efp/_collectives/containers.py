@@ -10,6 +10,7 @@ import numpy as np
 from .. import _core
 from .._operands.convert import operand
 from .._operands.indexes import describe_labels
+from .._operands.mode import in_default_mode
 from .._operands.output import check_out, choose_dtype, deliver
 from .._operation import Operation
 from .._stats.accumulators import Accumulator
@@ -76,6 +77,7 @@ def _describe_key(key: Any) -> str:
 
 
 @functools.lru_cache(maxsize=64)
+@in_default_mode
 def order_keys(keys: tuple[Any, ...]) -> tuple[tuple[Any, ...], str]:
     """The keys in an order that all ranks share, and their description."""
     named = {_describe_key(key): key for key in keys}

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from .. import _core
 from .._core import MAX_RANKS, TransportError
 from .._operands.convert import operand
+from .._operands.mode import in_default_mode
 from .._stats.accumulators import Accumulator
 from .._totals.array import Summand
 from .._typing import ArrayLike, Result
@@ -39,6 +40,7 @@ def to_transport(
     return np.concatenate(buffers)
 
 
+@in_default_mode
 def from_transport(buf: ArrayLike) -> Accumulator:
     """The totals in a buffer, or in a sum of buffers, with shape ``(len(buf) // 7,)``.
 
@@ -55,6 +57,7 @@ def from_transport(buf: ArrayLike) -> Accumulator:
     return Accumulator._wrap(totals, (len(totals),), False)
 
 
+@in_default_mode
 def truncate(a: ArrayLike) -> Result:
     """A copy of ``a`` with each element cut toward zero at ``2**-108``.
 

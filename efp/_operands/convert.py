@@ -12,6 +12,7 @@ import numpy as np
 from .._optional import is_indexed, is_instance, is_labelled, is_lazy
 from .._typing import Array
 from .columns import Table, unpack
+from .mode import in_default_mode
 from .refusals import NO_LAZY_FORM, check_convertible, refusal
 
 PYTHON_NUMBERS = (bool, int, float, complex)
@@ -146,6 +147,12 @@ def operand(value: Any, lazy: bool = False) -> Operand:
         return Operand(
             operand(value.data).data, False if mask is np.ma.nomask else np.asarray(mask)
         )
+    return _converted(value, lazy)
+
+
+@in_default_mode
+def _converted(value: Any, lazy: bool) -> Operand:
+    kind = type(value)
     if isinstance(value, list | tuple):
         return _from_items(value)
     if is_labelled(value):

@@ -15,6 +15,6 @@ def in_default_mode(function: Callable[_P, _T]) -> Callable[_P, _T]:
 
     @functools.wraps(function)
     def call(*arguments: _P.args, **options: _P.kwargs) -> _T:
-        return _core.call_in_default_mode(lambda: function(*arguments, **options))
+        return _core.call_in_default_mode(functools.partial(function, *arguments, **options))
 
     return call

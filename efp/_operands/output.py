@@ -30,6 +30,7 @@ class Rounding(NamedTuple):
     ddof_of_count: bool = False  # as in xarray's covariance; it needs a min_count
     slope_unit: float = 1.0
 
+    @in_default_mode
     def describe_options(self) -> str:
         """Empty for the defaults."""
         defaults = self._field_defaults
@@ -56,7 +57,6 @@ class Freedom(NamedTuple):
         return self.correction
 
 
-@in_default_mode
 def _initial_terms(initial: Any) -> tuple[float, ...]:
     initial = number(initial, "initial")
     if isinstance(initial, numbers.Integral | np.bool_):
@@ -105,6 +105,11 @@ def make_rounding(
 ) -> Rounding:
     if type(ddof) is type(min_count) is type(initial) is int and not (ddof or min_count or initial):
         return Rounding(dtype)
+    return _rounding_with_options(dtype, ddof, min_count, initial)
+
+
+@in_default_mode
+def _rounding_with_options(dtype: DType, ddof: Any, min_count: Any, initial: Any) -> Rounding:
     ddof = number(ddof.chosen() if isinstance(ddof, Freedom) else ddof, "ddof")
     min_count = 0 if min_count is None else integer(min_count, "min_count")
     if isinstance(ddof, np.longdouble | np.complexfloating) or (
@@ -156,8 +161,14 @@ def uninterrupted(write: Callable[[], _T]) -> _T:
         raise
 
 
-def _write_masked(out: Any, values: Any, empty: Any) -> None:
+@in_default_mode
+def _write(out: Array, values: Array) -> None:
+    """``out`` may be wider than the values."""
     np.copyto(out.view(np.ndarray), values)
+
+
+def _write_masked(out: Any, values: Any, empty: Any) -> None:
+    _write(out, values)
     out.mask = False if empty is None else empty
 
 
@@ -173,5 +184,5 @@ def deliver(result: Any, out: Array | None = None) -> Any:
     if is_instance(out, "numpy.ma", "MaskedArray"):
         uninterrupted(lambda: _write_masked(out, values, empty))
     elif values is not out:
-        np.copyto(out.view(np.ndarray), values)
+        _write(out, values)
     return out

@@ -7,6 +7,7 @@ import numpy as np
 
 from .._operands.convert import Operand
 from .._operands.inputs import Inputs
+from .._operands.mode import in_default_mode
 from .._plan import WindowPlan
 from .._typing import Array, Rounded
 
@@ -31,6 +32,7 @@ def halo(inputs: Inputs, axis: int, start: int, stop: int) -> Inputs | None:
     return _joined([_part(inputs, axis, start, stop)], axis)
 
 
+@in_default_mode
 def _concatenated(arrays: list[Array], axis: int) -> Array:
     """Ranks may hold different dtypes."""
     whole: Array = np.concatenate(arrays, axis)

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from .. import _core
 from .._display import html_table
 from .._locks import lock_of
+from .._operands.mode import in_default_mode
 from .._operands.output import choose_dtype, make_rounding
 from .._operation import Operation
 from .._shapes import as_shape, broadcast_shapes, reduced_shape
@@ -284,6 +285,7 @@ class TotalsArray:
     def _title(self) -> str:
         return f"efp.{type(self).__name__}" + (f" of shape {self._shape}" if self._shape else "")
 
+    @in_default_mode
     def _printed(self, rounded: Callable[[Self], Result]) -> str:
         """``str(rounded(self))``, without rounding the totals that NumPy would leave out."""
         options = np.get_printoptions()
@@ -295,6 +297,7 @@ class TotalsArray:
         shown = np.asarray(rounded(self._gather(positions_of(self._shape, np.ix_(*ends)))))
         return np.array2string(shown, threshold=0)
 
+    @in_default_mode
     def _html(self, header: list[str], cells: Callable[[Self], list[str]]) -> str:
         """A table with a row of ``cells`` for each of the first and last totals."""
         if not self._shape:

@@ -1,0 +1,96 @@
+"""No result depends on the caller's floating-point mode. The differential test draws modes too."""
+
+import array
+import collections
+from fractions import Fraction
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+from modes import MODES, in_mode
+from oracle import assert_same_bits
+
+import efp
+
+TINY, ZEROS = np.float32([1e-40, 2e-40]), np.zeros(2)
+FIRST, SECOND = TINY.tolist()
+TOTAL = 2.999997843319071e-40
+MASKED = np.ma.MaskedArray(TINY, [0, 0])
+COLUMNS = {"a": TINY, "b": ZEROS}
+BIG = 2**53 + 2
+
+pytestmark = pytest.mark.parametrize("mode", MODES)
+
+
+def drift(stock):
+    budget = efp.Budget(["mass"])
+    budget.measure("mass", 0.0)
+    budget.report()
+    budget.measure("mass", stock)
+    return budget.report()
+
+
+def updated(value):
+    sums = efp.Accumulator(2)
+    sums[:] = value
+    sums += value
+    sums -= value
+    return sums
+
+
+CASES = {
+    "list": (lambda: efp.sum([TINY, ZEROS]), TOTAL),
+    "scalars": (lambda: efp.sum([*TINY, 0.0]), TOTAL),
+    "complex": (lambda: efp.sum([TINY, [0j, 0j]]), complex(TOTAL)),
+    "masked item": (lambda: efp.sum((MASKED, [np.ma.masked, 0.0])), TOTAL),
+    "other sequence": (lambda: efp.sum(collections.deque([TINY, array.array("d", ZEROS)])), TOTAL),
+    "long integer": (lambda: efp.sum([BIG, -2.0]), 2.0**53),
+    "pandas": (lambda: efp.sum(pd.DataFrame(COLUMNS)), TOTAL),
+    "polars": (lambda: efp.sum(pl.DataFrame(COLUMNS)), TOTAL),
+    "arrow": (lambda: efp.sum(pa.table(COLUMNS)), TOTAL),
+    "weights": (lambda: efp.sum(np.ones((2, 2)), weights=[TINY, ZEROS]), TOTAL),
+    "out": (lambda: efp.sum(TINY, dtype="f4", out=np.zeros(())), TOTAL),
+    "masked out": (lambda: efp.sum(TINY, dtype="f4", out=np.ma.zeros(())).data, TOTAL),
+    "running out": (lambda: efp.cumsum(TINY, dtype="f4", out=np.zeros(2)), [FIRST, TOTAL]),
+    "initial": (lambda: efp.sum(ZEROS, initial=TINY[0]), FIRST),
+    "ddof": (lambda: efp.var([0, 1], weights=TINY[0], ddof=TINY[0]), 0.5),
+    "edges": (lambda: efp.histogram(TINY, [0.0, TINY[1], 1.0])[0], [1, 1]),
+    "operators": (lambda: (updated([TINY[0], 0.0]) - [0.0, TINY[1]]).value(), [FIRST, -SECOND]),
+    "equality": (lambda: efp.Accumulator(2) == [TINY[0], 0.0], [False, True]),
+    "divisor": (lambda: efp.accumulate(TINY, ()).value(divisor=[TINY[0], 1.0])[0], 1.0),
+    "moments": (lambda: efp.Moments().add([TINY, ZEROS]).mean(), TOTAL / 4),
+    "budget": (lambda: drift([TINY, ZEROS])["mass"].drift, TOTAL),
+    "transport": (lambda: efp.to_transport([1.0, -1.0])[[0, 2, 6, 7, 9]], [0.0, 1, 0, 0, -1]),
+    "truncate": (lambda: efp.truncate(np.float16([6e-8])), np.float16([6e-8])),
+}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_values(mode, name):
+    call, expected = CASES[name]
+    with in_mode(mode):
+        result = call()
+    assert_same_bits(result, expected)
+
+
+def test_refusals(mode):
+    third, slots, imaginary = Fraction(1, 3), [5e-324] + [0] * 6, complex(0, 5e-324)
+    for error, words, call in [
+        (TypeError, "cannot hold the integer", lambda: efp.sum([BIG + 1, 0.5])),
+        (TypeError, "holds exactly", lambda: efp.var(ZEROS, ddof=third)),
+        (TypeError, "complex initial", lambda: efp.sum(ZEROS, initial=imaginary)),
+        (efp.TransportError, "integers", lambda: efp.from_transport(slots)),
+        (efp.TransportError, "bits below", lambda: efp.to_transport([[TINY[0], 0.0]])),
+    ]:
+        with in_mode(mode), pytest.raises(error, match=words):
+            call()
+
+
+def test_printing(mode):
+    values = [5e-324, 0.1, 1e-310, 1e22 / 3]
+    things = [efp.accumulate(values, ()), efp.moments(values, ()), *map(drift, values)]
+    with in_mode(mode):
+        texts = [(repr(x), x._repr_html_()) for x in things]
+    assert texts == [(repr(x), x._repr_html_()) for x in things]
