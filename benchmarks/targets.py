@@ -5,6 +5,7 @@ python benchmarks/targets.py [--budget SECONDS] [PATTERN ...]   # the rows that 
 A target is a ratio to the fastest inexact peer. Coming within 10% of a plain read also meets it.
 """
 
+import itertools
 import math
 import statistics
 from functools import cache, partial
@@ -13,6 +14,7 @@ from rows import parser_for, report
 from timing import exact_peer, plain_read, race
 
 # isort: split
+import kinds
 import numpy as np
 
 import efp
@@ -21,7 +23,6 @@ rng = np.random.default_rng(0)
 ROWS = []
 MEMORY = 4e7  # elements, which no cache holds
 CLIFF, WIDE_CLIFF = 0.25, 0.1  # the second is for data over hundreds of decades
-FILL = 9.969209968386869e36  # netCDF's default
 
 
 @cache
@@ -52,6 +53,10 @@ def alike(name, x, *arguments, reads=(), **options):
 def along(name, shape, axis, dtype):
     x = normal(shape, dtype)
     return alike(name, x, axis, reads=[x] * (name in ("sum", "mean") and x.size > 1e7))
+
+
+def of_rain(name, shape, axis, dtype):
+    return alike(name, kinds.draw("rain", rng, shape, dtype), axis)
 
 
 def swapped(shape, axis, dtype):
@@ -123,7 +128,7 @@ def awkward(kind, shape, dtype):
         "decaying": lambda: np.exp(-((27 * u) ** 2)),
         "decaying along rows": lambda: u * np.exp(-(np.linspace(0, 27, shape[-1]) ** 2)),
         "infinities": lambda: np.where(u < 0.3, -np.inf, normal(shape, dtype)),
-        "a fill value": lambda: np.where(u < 0.01, FILL, normal(shape, dtype)),
+        "a fill value": lambda: np.where(u < 0.01, kinds.FILL, normal(shape, dtype)),
         "totals above 2**53": lambda: u * 2.0**58,
         "normal": lambda: normal(shape, dtype),
     }
@@ -155,6 +160,15 @@ for where, target, shapes in [
     for shape in shapes:
         for axis in range(3):
             row(f"axis {axis} of {shape} {where}", target, partial(along, "sum", shape, axis))
+for where, target, shapes in [
+    ("in cache", 0.7, [(30, 4000), (120, 6480), (368, 2000)]),
+    ("from memory", 0.9, [(30, 1300000)]),
+    ("from memory", 1.15, [(300, 130000), (368, 115680), (4000, 10000)]),
+]:
+    for name, shape in itertools.product(["sum", "mean"], shapes):
+        row(f"{name} down {shape} {where}", target, partial(along, name, shape, 0))
+for rows in (200, 365, 1024):
+    row(f"rain: nanmean down ({rows}, 1500)", 5, partial(of_rain, "nanmean", (rows, 1500), 0))
 row("axis 1 of (2e6, 20) from memory", 1.5, partial(along, "sum", (2e6, 20), 1))
 for shape, axis in [(3e5, None), (MEMORY, None), ((365, 241, 480), 0)]:
     row(f"byte-swapped, axis {axis} of {shape}", 1.5, partial(swapped, shape, axis))

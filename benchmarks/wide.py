@@ -7,6 +7,8 @@ arithmetic on totals in accumulators.py.
 python benchmarks/wide.py [--seed N] [--largest 1e8] [--field FILE.npy] [--plot FILE.png] [PATTERN]
 python benchmarks/wide.py --seconds 60 --largest 3e6     # a quick run
 python benchmarks/wide.py --seed N --rows 1              # row N again, given the same limits
+python benchmarks/wide.py --record FILE --largest 3e6    # time efp alone, and keep its times
+python benchmarks/wide.py --against FILE [PATTERN]       # time those rows again, and compare
 """
 
 import argparse
@@ -26,9 +28,11 @@ from timing import exact_peer, plain_read, race
 import bottleneck
 import dask.array
 import flox
+import kinds
 import numba
 import numbagg
 import numpy as np
+import record
 import xarray
 
 import efp
@@ -36,39 +40,9 @@ import efp.numba
 import efp.xarray
 from efp import _core
 
-
-def _replace(x, places, value):
-    x[places] = value
-    return x
-
-
-def _cancelling(rng, x):
-    half = x.size // 2
-    x[half : 2 * half] = -x[:half]
-    return _replace(x, -1, 1e-12)
-
-
-DATA = {
-    "normal": lambda rng, x: x,
-    "positive": lambda rng, x: 288 + 10 * x,
-    "mostly zeros": lambda rng, x: _replace(x, x < 1.6, 0),
-    "constant": lambda rng, x: np.full_like(x, 1.9),
-    "sorted": lambda rng, x: np.sort(x),
-    "growing": lambda rng, x: x * np.geomspace(1e-8, 1e8, x.size, dtype=x.dtype),
-    "fill under a mask": lambda rng, x: np.ma.masked_equal(
-        _replace(x, np.arange(x.size) % 97 < 30, 1e20), x.dtype.type(1e20)
-    ),
-    "outlier": lambda rng, x: _replace(x, x.size // 3, 1e15),
-    "decaying": lambda rng, x: (
-        x * np.geomspace(1, np.finfo(x.dtype).smallest_subnormal, x.size).astype(x.dtype)
-    ),
-    "rare NaN": lambda rng, x: _replace(
-        x, rng.integers(x.size, size=1 + x.size // 100_000), np.nan
-    ),
-    "cancelling": _cancelling,
-}
-EXTREME_DATA = ("decaying",)  # over hundreds of decades; the other kinds are ordinary
 LARGE = 10**4  # elements from which a call's overhead no longer decides
+# The functions whose results for large integers do not overflow.
+TAKES_INTEGERS = re.compile("mean|average|var|std|norm|min|max|corr|regression|moments")
 LAYOUTS = {
     "C": lambda x: x,
     "Fortran": lambda x: x.T.copy().T,
@@ -88,10 +62,9 @@ def reduction(name, x, axis, rng):
         ddof = {"ddof": 0} if name[3:] in ("var", "std") else {}
         calls["bottleneck"] = partial(getattr(bottleneck, name), x, axis=axis)
         calls["numbagg"] = partial(getattr(numbagg, name), x, axis=axis, **ddof)
-    if name == "sum" and type(x) is np.ndarray:
-        calls["read"] = plain_read(x)
-        if x.dtype == np.float64 and x.flags.c_contiguous and (axis is None or x.ndim == 1):
-            calls["xsum"] = exact_peer(x.reshape(-1))
+    is_line = type(x) is np.ndarray and x.flags.c_contiguous and axis is None
+    if name == "sum" and is_line and x.dtype == np.float64:
+        calls["xsum"] = exact_peer(x.reshape(-1))
     return calls
 
 
@@ -105,7 +78,7 @@ def kept(name, x, axis, rng):
 
 
 def product(name, x, axis, rng):
-    w = np.empty_like(np.ma.getdata(x))
+    w = np.empty_like(np.ma.getdata(x), None if x.dtype.kind == "f" else float)
     w[...] = rng.random(x.shape, np.float32)
     w += 0.1
     if name == "dot":
@@ -308,25 +281,39 @@ def draw_shape(rng, size):
     return tuple(max(2, round(n)) for n in lengths)
 
 
-def measure(seed, options):
+def function_of(seed):
+    return FUNCTIONS[seed % len(FUNCTIONS)][1]
+
+
+def draw_row(seed, options):
+    """The row's description, its kind of data, the data and the calls."""
     rng = np.random.default_rng(seed)
     family, name = FUNCTIONS[seed % len(FUNCTIONS)]
     shape = draw_shape(rng, 10 ** rng.uniform(*np.log10([options.smallest, options.largest])))
-    dtype, kind = rng.choice(["float32", "float64"]), rng.choice(list(DATA))
+    choices = [k for k in kinds.KINDS if k != kinds.INTEGERS or TAKES_INTEGERS.search(name)]
+    dtype, kind = rng.choice(["float32", "float64"]), rng.choice(choices)
     layout = rng.choice(["C"] * 4 + list(LAYOUTS))
     axis = None if len(shape) == 1 or rng.random() < 0.25 else int(rng.integers(len(shape)))
-    x = LAYOUTS[layout](
-        DATA[kind](rng, rng.standard_normal(math.prod(shape), dtype)).reshape(shape)
-    )
-    seconds = race(
-        family(name, x, axis, rng), 0.005 if options.seconds else 0.04, time.process_time
-    )
+    x = LAYOUTS[layout](kinds.draw(kind, rng, shape, dtype))
+    text = f"{seed:7} {name:18}{x.dtype.name:8}{shape!s:20}axis {axis!s:5}{layout:12}{kind:18}"
+    return text, kind, x, family(name, x, axis, rng)
+
+
+def time_alone(options, seed):
+    text, _, _, calls = draw_row(seed, options)
+    return text, race({"efp": calls["efp"]}, 0.02, time.process_time)["efp"]
+
+
+def measure(seed, options):
+    name, (text, kind, x, calls) = function_of(seed), draw_row(seed, options)
+    if name == "sum" and type(x) is np.ndarray:
+        calls["read"] = plain_read(x)
+    seconds = race(calls, 0.005 if options.seconds else 0.04, time.process_time)
     own = seconds.pop("efp")
     ratios = {peer: theirs / own for peer, theirs in seconds.items()}
     fastest = min(ratio for peer, ratio in ratios.items() if peer not in ("read", "xsum"))
-    text = f"{seed:7} {name:18}{dtype:8}{shape!s:20}axis {axis!s:5}{layout:12}{kind:18}"
     text += f"{own / x.size * 1e9:9.2f} ns"
-    return Row(fastest, ratios["numpy"], name, x.size, kind not in EXTREME_DATA, text, ratios)
+    return Row(fastest, ratios["numpy"], name, x.size, kind not in kinds.EXTREME, text, ratios)
 
 
 def summarize(rows):
@@ -410,6 +397,21 @@ def plot(rows, path):
     figure.savefig(path, dpi=100)
 
 
+def beside_peers(seeds, options):
+    print(f"first seed {options.seed}", flush=True)
+    rows, end = [], time.monotonic() + (options.seconds or math.inf)
+    for seed in seeds:
+        rows.append(measure(seed, options))
+        if time.monotonic() > end:
+            break
+    rows.sort()
+    show(rows)
+    summarize(rows)
+    judge(rows)
+    if options.plot:
+        plot(rows, options.plot)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("pattern", nargs="?", default="", help="of the functions to time")
@@ -422,23 +424,29 @@ def main():
     parser.add_argument("--largest", type=float, default=1e8)
     parser.add_argument("--field", help="a .npy file of real data, which is tiled to size")
     parser.add_argument("--plot")
+    files = parser.add_mutually_exclusive_group()
+    files.add_argument("--record", metavar="FILE", help="time efp alone, and keep its times")
+    files.add_argument("--against", metavar="FILE", help="time a record's rows, and compare")
     options = parser.parse_args()
+    seeds = range(options.seed, options.seed + options.rows)
+    if options.against:
+        limits, recorded = record.read(options.against)
+        vars(options).update(limits)
+        seeds = recorded
+    seeds = [seed for seed in seeds if re.search(options.pattern, function_of(seed))]
+    if not seeds:
+        parser.error(f"no row's function matches {options.pattern!r}")
     if options.field:
         field = np.load(options.field).ravel()
-        DATA["real field"] = lambda rng, x: np.resize(field.astype(x.dtype), x.size)
-    print(f"first seed {options.seed}", flush=True)
-    rows, end = [], time.monotonic() + (options.seconds or math.inf)
-    for seed in range(options.seed, options.seed + options.rows):
-        if re.search(options.pattern, FUNCTIONS[seed % len(FUNCTIONS)][1]):
-            rows.append(measure(seed, options))
-        if time.monotonic() > end:
-            break
-    rows.sort()
-    show(rows)
-    summarize(rows)
-    judge(rows)
-    if options.plot:
-        plot(rows, options.plot)
+        kinds.KINDS["real field"] = lambda rng, x: np.resize(field.astype(x.dtype), x.shape)
+    if options.against:
+        rows = {seed: recorded[seed] for seed in seeds}
+        record.compare(rows, partial(time_alone, options), function_of)
+    elif options.record:
+        limits = {name: getattr(options, name) for name in ("smallest", "largest", "field")}
+        record.write(options.record, limits, seeds, partial(time_alone, options))
+    else:
+        beside_peers(seeds, options)
 
 
 if __name__ == "__main__":
