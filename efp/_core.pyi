@@ -1,6 +1,6 @@
 """The C extension. It trusts the Python layer to pass arrays of the kinds named here."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from types import ModuleType
 from typing import Any, Final, Protocol, Self, TypeAlias, TypeVar, final, type_check_only
 
@@ -121,6 +121,12 @@ def error_for(status: int, /) -> Exception: ...
 def configure(kernel: str | None, count_threads: Callable[[], int], /) -> None: ...
 def use_small_pieces(wanted: bool, /) -> None:
     """For tests: share small inputs among threads, tiles and messages, as large ones are."""
+
+def set_switches(off: Container[str], is_counting: bool, /) -> None:
+    """For tests and benchmarks: switch the named optional loops off, and clear all counters."""
+
+def counted_loops() -> list[tuple[str, bool, int]]:
+    """Each loop's name, whether it is optional, and how often it was taken."""
 
 def call_in_default_mode(function: Callable[[], _T], /) -> _T:
     """With rounding to nearest, and subnormals that are not flushed to zero."""
@@ -312,7 +318,7 @@ class Ranks:
         receipt: bytearray,
         /,
     ) -> None:
-        """Each array has values, a mask, a result and edges: see csrc/engine/array_exchange.h.
+        """Each array has values, a mask, a result and edges: see engine/api/array_exchange.h.
 
         This is a call's last round. The receipt's first byte is set if the results are complete.
         """

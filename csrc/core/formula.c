@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "switches.h"
+
 const efp_type_facts efp_types[EFP_TYPES] = {
     [EFP_BOOL] = {1, .greatest = 1},
     [EFP_INT8] = {1, .least = INT8_MIN, .greatest = INT8_MAX},
@@ -321,6 +323,7 @@ static efp_status store_result(char *destination, efp_type type, double special,
 efp_status efp_exact_round(efp_exact *exact, const efp_formula *formula, efp_target target,
                            size_t index) {
     if (!efp_form_is_known(formula->form)) return EFP_BAD_ARGUMENT;
+    efp_count_loop(LOOP_ROUND_IN_DIGITS);
     int signs[QUANTITIES];
     for (int q = 0; q < QUANTITIES; q++) {
         efp_number *number = &exact->finite[q];

@@ -2,7 +2,9 @@
 #ifndef EFP_ENGINE_H
 #define EFP_ENGINE_H
 
-#include "../kernels/kernel.h"
+#include "../kernels/ball/interface.h"
+#include "../kernels/digits/interface.h"
+#include "../kernels/simd/interface.h"
 
 typedef struct {
     const efp_kernel *kernel;

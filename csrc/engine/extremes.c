@@ -1,13 +1,13 @@
 /* Minima and maxima. The kernel takes three axes at once: the *lanes* run along the fastest axis,
  * whether that is kept or reduced, the *rows* along a kept one, and the *steps* along a reduced
  * one. */
-#include "../kernels/extreme_loops.h"
-#include "team.h"
-#include "walk.h"
+#include "../kernels/extremes/interface.h"
+#include "iterate/team.h"
+#include "iterate/walk.h"
 
 enum {
     FOUND_BYTES = 1 << 14,    /* of an output block, which stays in the first-level cache */
-    GATHERED_BYTES = 1 << 14, /* as does a cell that cannot be read in place */
+    GATHERED_BYTES = 1 << 14, /* as does a view that cannot be read in place */
     DIRECT_BYTES = 1 << 16,
     PASSED_BYTES = 1 << 13, /* of the steps that are passed down again for each vector of lanes */
     LEAST_STEPS = 12,       /* rows that are read side by side, however long */
@@ -38,23 +38,25 @@ typedef struct {
 
 typedef struct {
     job *work;
-    const efp_cell *output_block;
+    const efp_block_view *output_block;
 } pass;
 
-/* One of a cell's three axes. */
+/* One of a view's three axes. */
 typedef struct {
     size_t length;
     const efp_offsets *stride;
 } side;
 
-static side columns_of(const efp_cell *cell) { return (side){cell->extent.columns, cell->stride}; }
-static side rows_of(const efp_cell *cell) { return (side){cell->extent.rows, cell->pitch}; }
+static side columns_of(const efp_block_view *view) {
+    return (side){view->extent.columns, view->stride};
+}
+static side rows_of(const efp_block_view *view) { return (side){view->extent.rows, view->pitch}; }
 
 static bool is_nearer(side a, side b) {
     return b.length == 1 || (a.length > 1 && a.stride->of[VALUES] < b.stride->of[VALUES]);
 }
 
-/* Copies the cell in the order of memory, with the identity for what is left out. */
+/* Copies the view in the order of memory, with the identity for what is left out. */
 static void gather(const job *work, worker *self, const efp_offsets *at, side lanes, side fast,
                    side slow, ptrdiff_t ahead) {
     const efp_input *input = work->input;
@@ -67,8 +69,9 @@ static void gather(const job *work, worker *self, const efp_offsets *at, side la
     .data = (start) + at->of[operand] + (ptrdiff_t)i * slow.stride->of[operand], \
     .pitch = fast.stride->of[operand], .stride = lanes.stride->of[operand]
         for (int m = 0; m < input->mask_count; m++)
-            work->kernel->load_mask((efp_source){SOURCE(input->masks[m].data, FIRST_MASK + m)},
-                                    extent, input->masks[m].drops, m > 0, self->keep);
+            work->kernel->load->load_mask(
+                (efp_source){SOURCE(input->masks[m].data, FIRST_MASK + m)}, extent,
+                input->masks[m].drops, m > 0, self->keep);
         efp_source source = {SOURCE(input->operands[VALUES].data, VALUES), .ahead = ahead,
                              .swapped = input->operands[VALUES].swapped};
 #undef SOURCE
@@ -78,7 +81,7 @@ static void gather(const job *work, worker *self, const efp_offsets *at, side la
     }
 }
 
-/* Long rows of lanes are each a stream. Shorter ones are asked for a cell ahead. */
+/* Long rows of lanes are each a stream. Shorter ones are asked for a view ahead. */
 static ptrdiff_t distance_ahead(const job *work, side lanes, side steps) {
     size_t line = lanes.length * work->size;
     if (work->kind.folds || line <= CACHE_LINE) return LOOK_AHEAD / 2;
@@ -86,22 +89,22 @@ static ptrdiff_t distance_ahead(const job *work, side lanes, side steps) {
     return GREATEST((ptrdiff_t)steps.length * steps.stride->of[VALUES], LOOK_AHEAD / 2);
 }
 
-static efp_status take_cell(void *context, void *member, size_t number) {
+static efp_status take_view(void *context, void *member, size_t number) {
     const pass *visit = context;
     job *work = visit->work;
     worker *self = member;
-    efp_cell cell;
-    efp_walk_locate(&work->whole, number, &visit->output_block->at, &cell);
+    efp_block_view view;
+    efp_walk_locate(&work->whole, number, &visit->output_block->at, &view);
     bool folds = work->kind.folds;
-    side lanes = columns_of(folds ? &cell : visit->output_block);
+    side lanes = columns_of(folds ? &view : visit->output_block);
     side rows = folds ? columns_of(visit->output_block) : rows_of(visit->output_block);
-    side steps = folds ? rows_of(&cell) : columns_of(&cell);
-    efp_extreme_steps values = {work->input->operands[VALUES].data + cell.at.of[VALUES],
+    side steps = folds ? rows_of(&view) : columns_of(&view);
+    efp_extreme_steps values = {work->input->operands[VALUES].data + view.at.of[VALUES],
                                 rows.stride->of[VALUES], steps.stride->of[VALUES],
                                 distance_ahead(work, lanes, steps), steps.length};
     if (!work->is_direct) {
         bool steps_first = is_nearer(steps, rows);
-        gather(work, self, &cell.at, lanes, steps_first ? steps : rows, steps_first ? rows : steps,
+        gather(work, self, &view.at, lanes, steps_first ? steps : rows, steps_first ? rows : steps,
                values.ahead);
         size_t line = lanes.length * work->size;
         values = (efp_extreme_steps){
@@ -114,48 +117,49 @@ static efp_status take_cell(void *context, void *member, size_t number) {
     return efp_team_progress(&work->team, self, lanes.length * rows.length * steps.length);
 }
 
-EFP_INLINE void scatter_results(const char *from, const efp_cell *cell, size_t size, char *target) {
-    size_t columns = cell->extent.columns;
-    ptrdiff_t stride = cell->stride->of[OUTPUT] * (ptrdiff_t)size;
-    for (size_t row = 0; row < cell->extent.rows; row++) {
-        char *to = target + (cell->at.of[OUTPUT] + (ptrdiff_t)row * cell->pitch->of[OUTPUT]) *
+EFP_INLINE void scatter_results(const char *from, const efp_block_view *view, size_t size,
+                                char *target) {
+    size_t columns = view->extent.columns;
+    ptrdiff_t stride = view->stride->of[OUTPUT] * (ptrdiff_t)size;
+    for (size_t row = 0; row < view->extent.rows; row++) {
+        char *to = target + (view->at.of[OUTPUT] + (ptrdiff_t)row * view->pitch->of[OUTPUT]) *
                                 (ptrdiff_t)size;
         for (size_t i = 0; i < columns; i++, from += size)
             memcpy(to + (ptrdiff_t)i * stride, from, size);
     }
 }
 
-static void store_results(const job *work, efp_extreme_block *block, const efp_cell *cell) {
-    efp_extent extent = cell->extent;
-    bool is_dense = cell->stride->of[OUTPUT] == 1 &&
-                    (extent.rows == 1 || cell->pitch->of[OUTPUT] == (ptrdiff_t)extent.columns);
+static void store_results(const job *work, efp_extreme_block *block, const efp_block_view *view) {
+    efp_extent extent = view->extent;
+    bool is_dense = view->stride->of[OUTPUT] == 1 &&
+                    (extent.rows == 1 || view->pitch->of[OUTPUT] == (ptrdiff_t)extent.columns);
     block->rows = work->kind.folds ? extent.columns : extent.rows;
     block->lanes = extent.columns;
     work->kernel->extremes->finish(
-        block, is_dense ? work->target + (size_t)cell->at.of[OUTPUT] * work->size : block->found);
+        block, is_dense ? work->target + (size_t)view->at.of[OUTPUT] * work->size : block->found);
     if (is_dense) return;
-    work->kind.single ? scatter_results(block->found, cell, sizeof(float), work->target)
-                      : scatter_results(block->found, cell, sizeof(double), work->target);
+    work->kind.single ? scatter_results(block->found, view, sizeof(float), work->target)
+                      : scatter_results(block->found, view, sizeof(double), work->target);
 }
 
 static efp_status reduce_output_block(void *context, void *member, size_t number) {
     job *work = context;
     efp_extreme_block *block = &((worker *)member)->block;
-    efp_cell output_block;
+    efp_block_view output_block;
     efp_walk_locate(&work->output_blocks, number, &work->origin, &output_block);
     pass visit = {work, &output_block};
     efp_status status = EFP_OK;
     block->is_started = false;
     if (work->shares_output_blocks) {
-        status = efp_team_run(&work->team, work->whole.cells, take_cell, &visit);
+        status = efp_team_run(&work->team, work->whole.views, take_view, &visit);
         for (int t = 1; t < work->team.threads; t++) {
             efp_extreme_block *other = &((worker *)work->team.workers[t])->block;
             if (other->is_started) work->kernel->extremes->merge(block, other);
             other->is_started = false;
         }
     } else {
-        for (size_t cell = 0; cell < work->whole.cells && !status; cell++)
-            status = take_cell(&visit, member, cell);
+        for (size_t view = 0; view < work->whole.views && !status; view++)
+            status = take_view(&visit, member, view);
     }
     if (!status) store_results(work, block, &output_block);
     return status;
@@ -166,7 +170,7 @@ static size_t fitting(size_t length, size_t size, size_t room) {
     return length * size <= room ? length : GREATEST(room / size, 1);
 }
 
-static void plan_cells(job *work, const efp_engine *engine) {
+static void plan_views(job *work, const efp_engine *engine) {
     efp_walk *kept = &work->output_blocks;
     efp_walk *whole = &work->whole;
     bool folds = work->kind.folds = efp_axis_spacing(whole->axes) <= efp_axis_spacing(kept->axes);
@@ -223,14 +227,14 @@ efp_status efp_extremes(const efp_engine *engine, const efp_input *input, bool i
     work.origin = input->origin;
     efp_walk_arrange(&work.whole, input, input->reduced, &work.origin);
     efp_walk_arrange(&work.output_blocks, input, ~input->reduced, &work.origin);
-    plan_cells(&work, engine);
+    plan_views(&work, engine);
     double elements = (double)work.whole.elements * (double)work.output_blocks.elements;
     double cost = (work.kind.single ? 0.5 : 1) * (work.is_direct ? 1 : GATHERING_COST);
     if (work.kind.folds) cost += ROW_COST / (double)work.whole.size.columns;
     int threads = efp_threads_for(engine, elements * cost);
-    size_t blocks = work.output_blocks.cells;
+    size_t blocks = work.output_blocks.views;
     bool each_repays = efp_threads_for(engine, elements * cost / (double)blocks) == threads;
-    work.shares_output_blocks = threads > 1 && blocks < work.whole.cells &&
+    work.shares_output_blocks = threads > 1 && blocks < work.whole.views &&
                                 blocks < (size_t)threads * (each_repays ? BLOCKS_PER_THREAD : 1);
     efp_worker_kind kind = {.size = sizeof(worker),
                             .extra = work.found_bytes + work.gathered_elements * (work.size + 1),
@@ -238,7 +242,7 @@ efp_status efp_extremes(const efp_engine *engine, const efp_input *input, bool i
     efp_status status = efp_team_create(&work.team, engine, threads, kind, &work);
     if (!status)
         status = (work.shares_output_blocks ? efp_team_run_alone : efp_team_run)(
-            &work.team, work.output_blocks.cells, reduce_output_block, &work);
+            &work.team, work.output_blocks.views, reduce_output_block, &work);
     efp_team_destroy(&work.team);
     return status;
 }

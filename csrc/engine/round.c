@@ -1,5 +1,5 @@
 /* Rounding totals that are held as digits. */
-#include "team.h"
+#include "iterate/team.h"
 
 enum {
     FEW_LANES = 3,     /* fewer are rounded one by one */
@@ -35,8 +35,9 @@ efp_status efp_round_rows(efp_rounder *rounder, const efp_rows *const planes[PLA
                                          plane % PLANES_PER_QUANTITY);
     }
     uint32_t *unproved = rounder->unproved;
-    size_t count =
-        in_vectors ? rounder->kernel->finish(formula, summaries, lanes, target, unproved) : lanes.n;
+    size_t count = in_vectors
+                       ? rounder->kernel->ball->finish(formula, summaries, lanes, target, unproved)
+                       : lanes.n;
     efp_status status = EFP_OK;
     for (size_t i = 0; i < count && !status; i++) {
         size_t lane = in_vectors ? unproved[i] : i;

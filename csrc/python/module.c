@@ -107,6 +107,39 @@ static PyObject *use_small_pieces(PyObject *Py_UNUSED(module), PyObject *wanted)
     Py_RETURN_NONE;
 }
 
+#define OPTIONAL_LOOP(name) {#name, true},
+#define FALLBACK_LOOP(name) {#name, false},
+static const struct {
+    const char *name;
+    bool is_optional;
+} loops[] = {EACH_COUNTED_LOOP(OPTIONAL_LOOP, FALLBACK_LOOP)};
+
+static PyObject *set_switches(PyObject *Py_UNUSED(module), PyObject *args) {
+    PyObject *off = NULL;
+    int is_counting = 0;
+    if (!PyArg_ParseTuple(args, "Op", &off, &is_counting)) return NULL;
+    for (int i = 0; i < COUNTED_LOOPS; i++) {
+        PyObject *name = PyUnicode_FromString(loops[i].name);
+        int is_off = name ? PySequence_Contains(off, name) : -1;
+        Py_XDECREF(name);
+        if (is_off < 0) return NULL;
+        efp_switches.is_off[i] = is_off;
+        efp_switches.counts[i] = 0;
+    }
+    efp_switches.is_counting = is_counting;
+    Py_RETURN_NONE;
+}
+
+static PyObject *counted_loops(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(args)) {
+    PyObject *list = PyList_New(COUNTED_LOOPS);
+    for (int i = 0; list && i < COUNTED_LOOPS; i++) {
+        PyObject *row = Py_BuildValue("sNn", loops[i].name, PyBool_FromLong(loops[i].is_optional),
+                                      (Py_ssize_t)efp_switches.counts[i]);
+        if (!row || PyList_SetItem(list, i, row) < 0) Py_CLEAR(list);
+    }
+    return list;
+}
+
 static PyObject *kernel(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(args)) {
     return PyUnicode_FromString(default_engine.kernel->name);
 }
@@ -136,6 +169,8 @@ static PyMethodDef functions[] = {
     {"call_in_default_mode", call_in_default_mode, METH_O, NULL},
     {"configure", configure, METH_VARARGS, NULL},
     {"use_small_pieces", use_small_pieces, METH_O, NULL},
+    {"set_switches", set_switches, METH_VARARGS, NULL},
+    {"counted_loops", counted_loops, METH_NOARGS, NULL},
     {"kernel", kernel, METH_NOARGS, NULL},
     {"has_kernel", has_kernel, METH_VARARGS, NULL},
     {0},

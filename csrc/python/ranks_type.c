@@ -7,7 +7,7 @@
 
 #include <structmember.h>
 
-#include "../engine/array_exchange.h"
+#include "../engine/api/array_exchange.h"
 
 /* Looking a method up by a string that is not interned costs as much as a small message. */
 enum {

@@ -3,8 +3,7 @@
 BUILD ?= ../../build/c
 CFLAGS ?= -O3
 ROOT := ../..
-STRICT := -std=gnu11 -Wall -Wextra -Werror
-HEADERS := $(wildcard *.h $(ROOT)/csrc/*.h $(ROOT)/csrc/*/*.h)
+STRICT := -std=gnu11 -Wall -Wextra -Werror -MMD -MP
 SOURCES := $(wildcard $(ROOT)/csrc/kernels/*.c $(ROOT)/csrc/engine/*.c $(ROOT)/csrc/core/*.c)
 CORE := $(SOURCES:$(ROOT)/%.c=$(BUILD)/%.o)
 TESTS := $(patsubst %,$(BUILD)/%.o,main reference samples engine terms interface arrays allocations)
@@ -16,10 +15,12 @@ digest: $(BUILD)/test_core
 $(BUILD)/test_core: $(CORE) $(TESTS)
 	$(CC) $(CFLAGS) $^ -o $@ -pthread -lm -Wl,--wrap=malloc,--wrap=calloc,--wrap=aligned_alloc,--wrap=free
 
-$(BUILD)/csrc/%.o: $(ROOT)/csrc/%.c $(HEADERS)
+$(BUILD)/csrc/%.o: $(ROOT)/csrc/%.c
 	mkdir -p $(@D)
 	$(CC) $(STRICT) $(CFLAGS) -c $< -o $@
 
-$(BUILD)/%.o: %.c $(HEADERS)
+$(BUILD)/%.o: %.c
 	mkdir -p $(@D)
 	$(CC) $(STRICT) -O2 -ffp-contract=off -c $< -o $@
+
+-include $(CORE:.o=.d) $(TESTS:.o=.d)

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdatomic.h>
 
-#include "../../csrc/engine/array_exchange.h"
+#include "../../csrc/engine/api/array_exchange.h"
 #include "tests.h"
 
 /* Named by the linker. */

@@ -111,7 +111,7 @@ static bool takes_products(const efp_kernel *kernel, size_t n, int scale, int ga
     efp_exact exact;
     efp_total total = {0};
     efp_exact_clear(&exact);
-    bool taken = kernel->add_section(&exact.finite[SUM_REAL], &request);
+    bool taken = kernel->reduce->add_section(&exact.finite[SUM_REAL], &request);
     CHECK(efp_total_plus_exact(&total, &exact, &total) == EFP_OK);
     check_total(total, taken ? expected : (plain_sum){0});
     return taken;
@@ -128,7 +128,8 @@ static void check_kernel(const efp_kernel *kernel) {
     static const double tiny[] = {1, 0x1p-600}; /* whose square rounds to zero */
     efp_stream factor = {.data = (const char *)tiny};
     efp_number sum = {0};
-    CHECK(!kernel->add_section(&sum, &(efp_section){.x = factor, .y = factor, .extent = {1, 2}}));
+    CHECK(!kernel->reduce->add_section(&sum,
+                                       &(efp_section){.x = factor, .y = factor, .extent = {1, 2}}));
 }
 
 static void check_scalars(void) {

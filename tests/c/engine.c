@@ -201,7 +201,7 @@ void test_engine(void) {
         for (int single = 0; single < 2; single++) {
             check_sample(make_sample(kind, single, 3, 5), WINDOWS, MODES, 1);
             check_sample(make_sample(kind, single, 19, 37), WINDOWS, MODES, 1);
-            /* Several panels. */
+            /* Several blocks. */
             check_sample(make_sample(kind, single, 67, 281), BY_BIN, 1, 1);
         }
     }

@@ -126,11 +126,11 @@ static void check_refusals(const efp_engine *engine) {
     efp_destroy(totals);
 
     efp_sweep request = {.adder = CHECKED, .filter = DROP_NAN};
-    CHECK(engine->kernel->sweep(&request) == UNLISTED_VARIANT);
+    CHECK(engine->kernel->reduce->sweep(&request) == UNLISTED_VARIANT);
     static const efp_summary nothing[QUANTITIES];
     uint32_t unproved[LENGTH];
-    CHECK(engine->kernel->finish(&unknown, nothing, efp_page_lanes(0, LENGTH), target, unproved) ==
-          LENGTH);
+    CHECK(engine->kernel->ball->finish(&unknown, nothing, efp_page_lanes(0, LENGTH), target,
+                                       unproved) == LENGTH);
 }
 
 void test_terms(void) {

@@ -3,6 +3,7 @@
 #define EFP_TESTS_H
 
 #include "../../csrc/engine/engine.h"
+#include "../../csrc/kernels/reduce/interface.h"
 #include "check.h"
 
 /* main.c */

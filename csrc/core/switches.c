@@ -1,0 +1,3 @@
+#include "switches.h"
+
+efp_loop_switches efp_switches;

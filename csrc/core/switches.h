@@ -1,0 +1,45 @@
+/* A switch and a counter for each optional loop, and a counter for each fallback. Only tests and
+ * benchmarks touch them: a benchmark shows what a loop buys, and a test that it is still taken. */
+#ifndef EFP_SWITCHES_H
+#define EFP_SWITCHES_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "macros.h"
+
+/* An OPTIONAL loop only saves time, so results are the same with it off. A FALLBACK is needed. */
+/* clang-format off */
+#define EACH_COUNTED_LOOP(OPTIONAL, FALLBACK) \
+    /* reductions */ \
+    FALLBACK(REDUCE_IN_DIGITS) \
+    /* two variables */ \
+    OPTIONAL(SHORT_PAIRS) \
+    /* running sums and windows */ \
+    FALLBACK(SCAN_IN_DIGITS) \
+    /* groups */ \
+    OPTIONAL(GROUPS_BY_ROWS) \
+    /* rounding */ \
+    FALLBACK(ROUND_IN_DIGITS)
+/* clang-format on */
+
+#define LOOP_NUMBER(name) LOOP_##name,
+typedef enum { EACH_COUNTED_LOOP(LOOP_NUMBER, LOOP_NUMBER) COUNTED_LOOPS } efp_counted_loop;
+#undef LOOP_NUMBER
+
+/* The switches change only while no call is running. */
+typedef struct {
+    bool is_counting, is_off[COUNTED_LOOPS];
+    atomic_size_t counts[COUNTED_LOOPS];
+} efp_loop_switches;
+
+extern efp_loop_switches efp_switches;
+
+EFP_INLINE bool efp_loop_is_on(efp_counted_loop loop) { return !efp_switches.is_off[loop]; }
+
+EFP_INLINE void efp_count_loop(efp_counted_loop loop) {
+    if (__builtin_expect(efp_switches.is_counting, 0)) efp_switches.counts[loop]++;
+}
+
+#endif

@@ -1,0 +1,179 @@
+/* The calls of efp.h that add arrays: by sections if they can, and otherwise by efp_reduce. */
+#include "api.h"
+
+#include <stdlib.h>
+
+#include "../reduce/sections.h"
+
+enum { LONG_SUM = 1 << 15 }; /* from here on, efp_reduce is faster for a plain sum */
+
+/* Gives an array's strides to the last axes of the input. */
+static efp_status attach(efp_input *input, int operand, const efp_array *array, size_t elements) {
+    if (!efp_type_is_known(array->type)) return EFP_BAD_TYPE;
+    if (array->dimensions < 0 || (array->dimensions > 0 && !array->shape) ||
+        (elements > 0 && !array->data))
+        return EFP_BAD_ARGUMENT;
+    if (array->dimensions > input->dimensions) return EFP_BAD_SHAPE;
+    efp_axis *axes = input->axes + (input->dimensions - array->dimensions);
+    size_t packed = (size_t)efp_types[array->type].size;
+    for (int axis = array->dimensions - 1; axis >= 0; packed *= axes[axis--].length) {
+        if (array->shape[axis] != axes[axis].length) return EFP_BAD_SHAPE;
+        axes[axis].stride.of[operand] = array->strides ? array->strides[axis] : (ptrdiff_t)packed;
+    }
+    if (operand != FIRST_MASK) {
+        input->operands[operand] = (efp_operand){.data = array->data, .type = array->type};
+        return EFP_OK;
+    }
+    input->masks[input->mask_count++].data = array->data;
+    return array->type == EFP_BOOL ? EFP_OK : EFP_BAD_TYPE;
+}
+
+efp_status efp_input_of_arrays(efp_input *input, const efp_array *values, const efp_array *weights,
+                               const efp_array *mask, size_t *elements) {
+    if (!values || (unsigned)values->dimensions > MAX_AXES ||
+        (values->dimensions > 0 && !values->shape))
+        return EFP_BAD_ARGUMENT;
+    efp_input_clear(input);
+    input->dimensions = values->dimensions;
+    input->reduced = UINT64_MAX;
+    *elements = 1;
+    ptrdiff_t bytes = sizeof(double);
+    for (int axis = 0; axis < values->dimensions; axis++) {
+        size_t length = values->shape[axis];
+        if (__builtin_mul_overflow(bytes, GREATEST(length, 1), &bytes)) return EFP_BAD_ARGUMENT;
+        input->axes[axis] = (efp_axis){.length = length};
+        *elements *= length;
+    }
+    efp_status status = attach(input, VALUES, values, *elements);
+    if (!status && weights) status = attach(input, WEIGHTS, weights, *elements);
+    if (!status && mask) status = attach(input, FIRST_MASK, mask, *elements);
+    return status;
+}
+
+/* The sums of one input, or of each of its layers in turn. */
+typedef struct {
+    efp_input input;
+    size_t elements; /* in one sum */
+    efp_engine engine;
+    efp_sections sections;
+} job;
+
+static efp_status plan(job *work) {
+    efp_status status = efp_engine_start(&work->engine, EFP_API_KERNEL);
+    efp_sections_plan(&work->sections, &work->engine, &work->input);
+    return status;
+}
+
+/* Sums what `form` needs. The caller has entered the floating-point mode. */
+static efp_status sum_exactly(job *work, efp_form form, efp_exact *exact) {
+    efp_exact_clear(exact);
+    bool is_long = form != NORM && !work->input.operands[WEIGHTS].data && !work->input.mask_count &&
+                   work->elements >= LONG_SUM;
+    if (work->elements == 0 ||
+        (!is_long && efp_sections_sum(&work->sections, efp_quantities_of(form), exact)))
+        return EFP_OK;
+    efp_totals *sums = NULL;
+    efp_status status = efp_create(1, &sums);
+    if (!status)
+        status = efp_reduce(&work->engine, &work->input, efp_quantities_of(form), sums, NULL,
+                            (efp_target){0});
+    if (!status) efp_exact_from_totals(exact, sums, 0);
+    efp_destroy(sums);
+    return status;
+}
+
+/* Gives `results` the totals plus their layers, which lie `step` apart. */
+static efp_status add_layers(job *work, const efp_total *totals, size_t count, efp_offsets step,
+                             efp_total *results) {
+    efp_exact exact;
+    efp_status status = plan(work);
+    fpu_state saved = fpu_enter();
+    for (size_t i = 0; i < count && !status; i++) {
+        status = sum_exactly(work, TOTAL, &exact);
+        if (!status) status = efp_total_plus_exact(&totals[i], &exact, &results[i]);
+        efp_advance(&work->input.origin, &step, 1);
+    }
+    fpu_leave(saved);
+    return status;
+}
+
+efp_status efp_total_add_array(efp_total *total, const efp_array *values, const efp_array *weights,
+                               const efp_array *mask) {
+    if (!total) return EFP_BAD_ARGUMENT;
+    job work;
+    efp_status status = efp_input_of_arrays(&work.input, values, weights, mask, &work.elements);
+    return status ? status : add_layers(&work, total, 1, (efp_offsets){0}, total);
+}
+
+efp_status efp_total_add_layers(efp_total *totals, size_t count, const efp_array *values,
+                                const efp_array *weights, const efp_array *mask) {
+    if (count > 0 && !totals) return EFP_BAD_ARGUMENT;
+    job work;
+    efp_status status = efp_input_of_arrays(&work.input, values, weights, mask, &work.elements);
+    if (status) return status;
+    if (values->dimensions == 0 || values->shape[0] != count) return EFP_BAD_COUNT;
+    if (count == 0 || work.elements == 0) return EFP_OK;
+    /* A later layer may fail, so none is stored until all are summed. */
+    efp_total *results =
+        count <= PTRDIFF_MAX / sizeof *totals ? malloc(count * sizeof *totals) : NULL;
+    if (!results) return EFP_NO_MEMORY;
+    efp_offsets step = work.input.axes[0].stride;
+    work.input.axes[0] = (efp_axis){.length = 1};
+    work.elements /= count;
+    status = add_layers(&work, totals, count, step, results);
+    if (!status) memcpy(totals, results, count * sizeof *totals);
+    free(results);
+    return status;
+}
+
+efp_status efp_compute(efp_statistic statistic, const efp_array *values, const efp_array *weights,
+                       const efp_array *mask, const efp_ranks *ranks, efp_type type, void *result) {
+    efp_form form = statistic == EFP_MEAN ? MEAN : statistic == EFP_NORM ? NORM : TOTAL;
+    job work;
+    efp_exact exact;
+    efp_status status = efp_input_of_arrays(&work.input, values, weights, mask, &work.elements);
+    if ((unsigned)statistic > EFP_NORM || !result || (statistic == EFP_DOT && !weights))
+        status = EFP_BAD_ARGUMENT;
+    if (!status && statistic == EFP_DOT && weights->dimensions != values->dimensions)
+        status = EFP_BAD_SHAPE;
+    if (!status && !efp_type_is_known(type)) status = EFP_BAD_TYPE;
+    if (!status) status = plan(&work);
+    fpu_state saved = fpu_enter();
+    /* With no ranks to tell, an estimate will do. Sections are as quick only under a mask. */
+    if (!status && !ranks && !mask && work.elements > SMALL_INPUT) {
+        status = efp_reduce(&work.engine, &work.input, efp_quantities_of(form), NULL,
+                            &(efp_formula){.form = form, .type = type, .count = COUNT},
+                            (efp_target){.values = result});
+    } else {
+        if (!status) status = sum_exactly(&work, form, &exact);
+        if (ranks)
+            status = efp_exact_allreduce(&exact, efp_quantities_of(form), statistic, ranks, status);
+        if (!status) status = efp_exact_value(&exact, form, type, result);
+    }
+    fpu_leave(saved);
+    return status;
+}
+
+static efp_status add_to_list(efp_totals *list, size_t index, efp_type type, const void *values,
+                              const void *weights, size_t n) {
+    if (index >= efp_count(list)) return EFP_BAD_ARGUMENT;
+    efp_total sum = {0};
+    efp_array first = {.data = values, .type = type, .dimensions = 1, .shape = &n};
+    efp_array second = {.data = weights, .type = type, .dimensions = 1, .shape = &n};
+    efp_status status = efp_total_add_array(&sum, &first, weights ? &second : NULL, NULL);
+    return status ? status : efp_list_add(list, index, &sum);
+}
+
+efp_status efp_add(efp_totals *totals, size_t index, const double *values, size_t n) {
+    return add_to_list(totals, index, EFP_FLOAT64, values, NULL, n);
+}
+
+efp_status efp_add_floats(efp_totals *totals, size_t index, const float *values, size_t n) {
+    return add_to_list(totals, index, EFP_FLOAT32, values, NULL, n);
+}
+
+efp_status efp_add_products(efp_totals *totals, size_t index, const double *values,
+                            const double *weights, size_t n) {
+    return n > 0 && !weights ? EFP_BAD_ARGUMENT
+                             : add_to_list(totals, index, EFP_FLOAT64, values, weights, n);
+}

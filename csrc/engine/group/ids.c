@@ -1,0 +1,186 @@
+/* Looking at the keys of groups: their range, and the id of each. */
+#include <math.h>
+
+#include "../iterate/loaded.h"
+#include "groups.h"
+
+enum { KEY_BLOCK = 1024, POLLED_IDS = 1 << 20 };
+
+efp_groups efp_measure_groups(size_t count, const double *edges) {
+    efp_groups groups = {.count = count, .edges = count ? edges : NULL};
+    if (!groups.edges) return groups;
+    fpu_state saved = fpu_enter();
+    groups.scale = (double)count / (edges[count] - edges[0]);
+    for (size_t i = 0; i <= count; i++) {
+        double error = fabs((edges[i] - edges[0]) * groups.scale - (double)i);
+        groups.tolerance = error < 1 ? GREATEST(groups.tolerance, error) : 1; /* also for NaN */
+    }
+    groups.tolerance += (double)count * 0x1p-50; /* for the rounding of positions */
+    fpu_leave(saved);
+    return groups;
+}
+
+/* An operation on floats, done on doubles and rounded again, gives the float's own result. */
+static double rounded_to(efp_type type, double value) {
+    return type == EFP_FLOAT32 ? (float)value : value;
+}
+
+void efp_even_edges(const double range[2], size_t count, efp_type working, efp_type type,
+                    double *edges) {
+    double step = rounded_to(working, rounded_to(working, range[1] - range[0]) / (double)count);
+    for (int i = 0; i < (int)count; i++)
+        edges[i] = rounded_to(type, rounded_to(working, i * step) + range[0]);
+    edges[count] = rounded_to(type, range[1]);
+}
+
+void efp_read_ids(const efp_kernel *kernel, const efp_input *input, const efp_groups *groups,
+                  const efp_block_view *view, int64_t *ids, double *scratch) {
+    size_t n = view->extent.rows * view->extent.columns;
+    size_t count = 1;
+    int64_t *parts = (int64_t *)scratch + 2 * padded(n);
+    /* A lone key has strides of its own, which count bytes. */
+    efp_coordinate lone = {input->operands[GROUP], 1, *groups};
+    const efp_coordinate *key = input->groups.coordinates ? input->groups.coordinates : &lone;
+    int along = input->groups.coordinates ? INDEX : GROUP;
+    for (size_t i = 0; i < GREATEST(input->groups.coordinate_count, 1); i++, key++) {
+        efp_source source = {key->operand.data + view->at.of[along] * key->stride,
+                             view->pitch->of[along] * key->stride,
+                             view->stride->of[along] * key->stride,
+                             LOOK_AHEAD,
+                             key->operand.type,
+                             key->operand.swapped};
+        kernel->group->classify(source, view->extent, &key->bins, i ? parts : ids, scratch);
+        if (i) kernel->group->refine(ids, count, parts, key->bins.count, n);
+        count *= key->bins.count;
+    }
+}
+
+typedef struct {
+    efp_loaded_block loaded;
+    double range[2];
+} key_worker;
+
+typedef struct {
+    const efp_input *input;
+    efp_groups groups;
+    int64_t *ids;
+    efp_offsets origin;
+    efp_team team;
+    efp_walk walk;
+} key_job;
+
+static size_t capacity_of(const key_job *work) {
+    return work->walk.size.rows * work->walk.size.columns;
+}
+
+static void start_key_worker(void *context, void *member, char *memory) {
+    const key_job *work = context;
+    key_worker *self = member;
+    self->range[0] = INFINITY;
+    self->range[1] = -INFINITY;
+    efp_loaded_start(&self->loaded, work->team.engine->kernel, work->input, capacity_of(work),
+                     memory);
+}
+
+/* Leaves the team to be destroyed. */
+static efp_status for_each_view(key_job *work, const efp_engine *engine, const efp_input *input,
+                                efp_task *task) {
+    work->input = input;
+    work->origin = input->origin;
+    efp_walk_arrange(&work->walk, input, UINT64_MAX, &work->origin);
+    efp_walk_cut_whole(&work->walk, efp_piece_size(engine, KEY_BLOCK, 16), false);
+    efp_worker_kind kind = {sizeof(key_worker), efp_loaded_bytes(capacity_of(work)),
+                            start_key_worker, NULL};
+    efp_status status = efp_team_create(
+        &work->team, engine, efp_threads_for(engine, (double)work->walk.elements), kind, work);
+    return status ? status : efp_team_run(&work->team, work->walk.views, task, work);
+}
+
+static efp_status measure_view(void *context, void *member, size_t number) {
+    key_job *work = context;
+    key_worker *self = member;
+    efp_loaded_block *loaded = &self->loaded;
+    efp_block_view view;
+    efp_walk_locate(&work->walk, number, &work->origin, &view);
+    efp_offsets ahead = efp_view_ahead(&view);
+    if (efp_loaded_fetch(loaded, &view, &ahead)) {
+        efp_loaded_select(loaded);
+        loaded->kernel->load->widen_range(efp_loaded_whole(loaded, VALUES), loaded->keep,
+                                          loaded->size, self->range);
+    }
+    return efp_team_progress(&work->team, self, loaded->size);
+}
+
+efp_status efp_range(const efp_engine *engine, const efp_input *input, double range[2]) {
+    key_job work;
+    range[0] = INFINITY;
+    range[1] = -INFINITY;
+    fpu_state saved = fpu_enter();
+    efp_status status = for_each_view(&work, engine, input, measure_view);
+    for (int thread = 0; thread < work.team.threads; thread++) {
+        const key_worker *self = work.team.workers[thread];
+        if (!(self->range[0] > self->range[1]))
+            engine->kernel->load->widen_range(self->range, NULL, 2, range);
+    }
+    efp_team_destroy(&work.team);
+    fpu_leave(saved);
+    return status;
+}
+
+efp_status efp_largest_id(const efp_engine *engine, const efp_input *input, int64_t least,
+                          double *largest) {
+    const efp_operand *ids = &input->operands[VALUES];
+    size_t n = 1;
+    bool is_dense =
+        ids->type == EFP_INT64 && !ids->swapped && !input->mask_count && !input->block_edges;
+    for (int axis = input->dimensions - 1; axis >= 0; n *= input->axes[axis--].length) {
+        const efp_axis *own = &input->axes[axis];
+        is_dense &= own->length == 1 || own->stride.of[VALUES] == (ptrdiff_t)(n * sizeof(int64_t));
+    }
+    if (is_dense && efp_threads_for(engine, (double)n) == 1) {
+        efp_status status = EFP_OK;
+        double found = 0;
+        fpu_state saved = fpu_enter();
+        *largest = -1;
+        for (size_t i = 0; i < n && !status && !isinf(*largest); i += POLLED_IDS) {
+            size_t count = LEAST(n - i, POLLED_IDS);
+            bool fits = engine->kernel->group->largest_id(ids->data + i * sizeof(int64_t), count,
+                                                          least, &found);
+            *largest = fits ? GREATEST(*largest, found) : INFINITY;
+            status = efp_progress(engine->poll, count);
+        }
+        fpu_leave(saved);
+        return status;
+    }
+    double range[2];
+    efp_status status = efp_range(engine, input, range);
+    *largest = range[0] >= (double)least ? GREATEST(range[1], -1) : INFINITY;
+    return status;
+}
+
+static efp_status refine_view(void *context, void *member, size_t number) {
+    key_job *work = context;
+    const efp_loaded_block *loaded = &((key_worker *)member)->loaded;
+    int64_t count = (int64_t)work->groups.count;
+    efp_block_view view;
+    efp_walk_locate(&work->walk, number, &work->origin, &view);
+    int64_t *found = (int64_t *)loaded->list;
+    efp_read_ids(loaded->kernel, work->input, &work->groups, &view, found, loaded->buffers);
+    for (size_t row = 0; row < view.extent.rows; row++) {
+        int64_t *id = work->ids + view.at.of[OUTPUT] + (ptrdiff_t)row * view.pitch->of[OUTPUT];
+        ptrdiff_t step = view.stride->of[OUTPUT];
+        for (ptrdiff_t i = 0; i < (ptrdiff_t)view.extent.columns; i++, found++)
+            id[i * step] = (id[i * step] * count + *found) |
+                           -(int64_t)((id[i * step] < 0) | (*found == count));
+    }
+    return efp_team_progress(&work->team, member, view.extent.rows * view.extent.columns);
+}
+
+efp_status efp_refine_ids(const efp_engine *engine, const efp_input *input, int64_t *ids) {
+    key_job work;
+    work.groups = efp_measure_groups(input->groups.count, input->groups.edges);
+    work.ids = ids;
+    efp_status status = for_each_view(&work, engine, input, refine_view);
+    efp_team_destroy(&work.team);
+    return status;
+}

@@ -1,0 +1,184 @@
+#include "terms.h"
+
+#include <math.h>
+
+/* Of a stream of the values, the weights or the covariate. */
+static int operand_of(efp_stream_name name) { return (int)name / 2; }
+
+static bool is_first(efp_stream_name name) { return name < KEPT && name % 2 == 0; }
+static bool is_second(efp_stream_name name) { return name < KEPT && name % 2 == 1; }
+
+static efp_stream_name last_stream(const efp_input *input, int operand) {
+    const efp_operand *given = &input->operands[operand];
+    return given->data && has_two_streams(given) ? second_stream(operand) : first_stream(operand);
+}
+
+static bool is_imaginary(const efp_input *input, efp_stream_name name) {
+    return is_second(name) && input->operands[operand_of(name)].is_complex;
+}
+
+static bool is_upper_half(const efp_input *input, efp_stream_name name) {
+    return is_second(name) && !is_imaginary(input, name);
+}
+
+static void plan_term(efp_terms *terms, const efp_input *input, efp_term term,
+                      efp_stream_name weight) {
+    if (input->operands[GROUP].data && !input->operands[VALUES].data) term.count = 0; /* ones */
+    if (input->operands[WEIGHTS].data && term.quantity != COUNT)
+        term.factors[term.count++] = weight;
+    if (term.count == 0) term.factors[term.count++] = KEPT;
+    term.counts_poison = true;
+    for (int i = 0; i < term.count; i++)
+        term.counts_poison &= !is_upper_half(input, term.factors[i]);
+    terms->has_products |= term.count > 1;
+    terms->has_triples |= term.count > 2;
+    terms->list[terms->count++] = term;
+}
+
+static void plan_value_terms(efp_terms *terms, const efp_input *input, unsigned quantities,
+                             efp_stream_name weight) {
+    efp_stream_name last = last_stream(input, VALUES);
+    bool w_imaginary = is_imaginary(input, weight);
+    for (efp_stream_name x = VALUE_FIRST; x <= last; x++) {
+        bool x_imaginary = is_imaginary(input, x);
+        int sign = x_imaginary && w_imaginary != input->conjugate ? -1 : 1;
+        efp_term sum = {.quantity = x_imaginary != w_imaginary ? SUM_IMAG : SUM_REAL,
+                        .sign = sign,
+                        .count = 1,
+                        .factors = {x}};
+        if (quantities >> SUM_REAL & 1) plan_term(terms, input, sum, weight);
+        for (efp_stream_name y = VALUE_FIRST; (quantities >> SQUARES & 1) && y <= last; y++) {
+            efp_term square = {.quantity = SQUARES, .sign = 1, .count = 2, .factors = {x, y}};
+            if (x_imaginary == is_imaginary(input, y)) plan_term(terms, input, square, weight);
+        }
+    }
+}
+
+static void plan_covariate_terms(efp_terms *terms, const efp_input *input, unsigned quantities,
+                                 efp_stream_name weight) {
+    efp_stream_name last = last_stream(input, COVARIATE);
+    for (efp_stream_name x = COVARIATE_FIRST; x <= last; x++) {
+        plan_term(terms, input, (efp_term){COVARIATE_SUM, 1, 1, {x}, false}, weight);
+        for (efp_stream_name y = VALUE_FIRST; y <= last_stream(input, VALUES); y++)
+            plan_term(terms, input, (efp_term){PRODUCTS, 1, 2, {x, y}, false}, weight);
+        for (efp_stream_name y = COVARIATE_FIRST;
+             (quantities >> COVARIATE_SQUARES & 1) && y <= last; y++)
+            plan_term(terms, input, (efp_term){COVARIATE_SQUARES, 1, 2, {x, y}, false}, weight);
+    }
+}
+
+void efp_terms_plan(efp_terms *terms, const efp_input *input, unsigned quantities) {
+    efp_stream_name last = last_stream(input, WEIGHTS);
+    terms->count = 0;
+    terms->has_products = terms->has_triples = false;
+    for (efp_stream_name w = WEIGHT_FIRST; w <= last; w++) {
+        plan_value_terms(terms, input, quantities, w);
+        if (quantities >> PRODUCTS & 1) plan_covariate_terms(terms, input, quantities, w);
+        efp_term weight = {.quantity = is_imaginary(input, w) ? WEIGHT_IMAG : WEIGHT_REAL,
+                           .sign = 1};
+        if (quantities >> WEIGHT_REAL & 1) plan_term(terms, input, weight, w);
+    }
+    if (quantities >> COUNT & 1)
+        plan_term(terms, input, (efp_term){.quantity = COUNT, .sign = 1}, KEPT);
+    const efp_operand *values = &input->operands[VALUES];
+    bool filters_squares = input->skip_nan && input->mask_count == 0 &&
+                           !input->operands[WEIGHTS].data && !input->operands[COVARIATE].data;
+    terms->can_filter = (!terms->has_products || filters_squares) && (quantities >> SUM_REAL & 1) &&
+                        is_float_or_double(values->type) && !values->is_complex;
+}
+
+int efp_stream_precision(const efp_loaded_block *loaded, efp_stream_name name) {
+    if (!is_first(name) && !is_second(name)) return name == KEPT ? 1 : DBL_MANT_DIG;
+    const efp_type_facts *facts = &efp_types[loaded->input->operands[operand_of(name)].type];
+    return facts->format.precision ? facts->format.precision : LEAST(8 * facts->size, 33);
+}
+
+bool efp_term_is_present(const efp_loaded_block *loaded, const efp_term *term) {
+    for (int i = 0; i < term->count; i++) {
+        if (!loaded->streams[term->factors[i]].data) return false;
+    }
+    return true;
+}
+
+efp_unusual efp_term_unusual(efp_loaded_block *loaded, const efp_term *term,
+                             const double *const doubles[3], size_t place) {
+    efp_unusual element = {0};
+    double poison = term->sign;
+    for (int i = 0; i < term->count; i++) {
+        efp_stream_name name = term->factors[i];
+        efp_stream_name second = second_stream(operand_of(name));
+        double whole = element.factors[i] = element_of(doubles[i], place);
+        if (is_first(name) && loaded->streams[second].data && is_upper_half(loaded->input, second))
+            whole += element_of(efp_loaded_doubles(loaded, second), place);
+        poison *= isfinite(whole) ? (whole > 0) - (whole < 0) : whole;
+    }
+    element.factors[0] *= term->sign;
+    return isfinite(poison) ? element : (efp_unusual){.poison = term->counts_poison ? poison : 0};
+}
+
+/* Writes x * y, or x alone, to two streams. Returns the number of unusual elements. */
+static size_t multiply(efp_loaded_block *loaded, const double *x, const double *y,
+                       efp_stream_name high, efp_stream_name low, bool flags_work) {
+    double *out[3] = {efp_loaded_output(loaded, high), efp_loaded_output(loaded, low)};
+    return loaded->kernel->digits->multiply((const double *[3]){x, y}, loaded->size, out,
+                                            flags_work, loaded->list);
+}
+
+static void mark_listed(const efp_loaded_block *loaded, size_t count, bool *marks) {
+    for (size_t i = 0; i < count; i++) marks[loaded->list[i]] = true;
+}
+
+/* Each half of the first product is multiplied by the third factor. An element that is unusual in
+ * any of these steps is taken out of them all. */
+static void expand_triple(efp_loaded_block *loaded, bool has_low, bool flags_work,
+                          efp_term_streams *out) {
+    /* The high half is used up by the time that its stream is written again. */
+    static const efp_stream_name names[MAX_TERM_STREAMS] = {PRODUCT_HIGH, PRODUCT_LOW, PAIR_HIGH,
+                                                            THIRD_FACTOR};
+    const double *const *factors = out->factors;
+    bool *marks = memset(loaded->scratch, false, loaded->size);
+    size_t listed = multiply(loaded, factors[0], factors[1], PAIR_HIGH, PAIR_LOW, flags_work);
+    bool has_unusual = listed > 0;
+    mark_listed(loaded, listed, marks);
+    for (int half = 0; half <= has_low; half++, out->count += 2) {
+        listed = multiply(loaded, efp_loaded_doubles(loaded, half ? PAIR_LOW : PAIR_HIGH),
+                          factors[2], names[out->count], names[out->count + 1], flags_work);
+        has_unusual |= listed > 0;
+        mark_listed(loaded, listed, marks);
+    }
+    for (size_t place = 0; has_unusual && place < loaded->size; place++) {
+        if (marks[place]) loaded->list[out->unusual++] = (uint32_t)place;
+    }
+    for (int number = 0; number < out->count; number++) {
+        double *doubles = efp_loaded_output(loaded, names[number]);
+        for (size_t i = 0; i < out->unusual; i++) doubles[loaded->list[i]] = 0;
+        out->doubles[number] = doubles;
+    }
+}
+
+bool efp_product_has_low(const efp_loaded_block *loaded, const efp_term *term) {
+    return term->count > 1 && efp_stream_precision(loaded, term->factors[0]) +
+                                      efp_stream_precision(loaded, term->factors[1]) >
+                                  DBL_MANT_DIG;
+}
+
+efp_term_streams efp_term_expand(efp_loaded_block *loaded, const efp_term *term, bool flags_work,
+                                 bool lists_poison) {
+    efp_term_streams out = {0};
+
+    if (!efp_term_is_present(loaded, term)) return out;
+    for (int i = 0; i < term->count; i++)
+        out.factors[i] = efp_loaded_doubles(loaded, term->factors[i]);
+    bool has_low = efp_product_has_low(loaded, term);
+    if (term->count == 1 && !lists_poison) {
+        out.doubles[out.count++] = out.factors[0];
+    } else if (term->count == 3) {
+        expand_triple(loaded, has_low, flags_work, &out);
+    } else {
+        out.unusual =
+            multiply(loaded, out.factors[0], out.factors[1], PRODUCT_HIGH, PRODUCT_LOW, flags_work);
+        out.doubles[out.count++] = efp_loaded_doubles(loaded, PRODUCT_HIGH);
+        if (has_low) out.doubles[out.count++] = efp_loaded_doubles(loaded, PRODUCT_LOW);
+    }
+    return out;
+}

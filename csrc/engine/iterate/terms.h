@@ -1,0 +1,70 @@
+/* The term plan: what is added for each element, by reductions, groups and scans alike. */
+#ifndef EFP_ENGINE_ITERATE_TERMS_H
+#define EFP_ENGINE_ITERATE_TERMS_H
+
+#include "loaded.h"
+
+/* A quantity is a sum of terms, each the product of one to three streams. */
+typedef struct {
+    efp_quantity quantity;
+    int sign, count;
+    efp_stream_name factors[3];
+    bool counts_poison; /* the halves of an integer must not count it again */
+} efp_term;
+
+enum { MAX_TERMS = 35 }; /* a correlation whose three operands are all 64-bit integers */
+
+typedef struct {
+    int count;
+    bool has_products, has_triples;
+    /* One plain sum of floats, and at most its count and, without NaN, its squares: a sweep can do
+     * the selecting. */
+    bool can_filter;
+    efp_term list[MAX_TERMS];
+} efp_terms;
+
+void efp_terms_plan(efp_terms *terms, const efp_input *input, unsigned quantities);
+
+/* The most significant bits that a stream's elements can have. */
+int efp_stream_precision(const efp_loaded_block *loaded, efp_stream_name name);
+
+/* Whether the product of the first two factors may need a second double. */
+bool efp_product_has_low(const efp_loaded_block *loaded, const efp_term *term);
+
+/* False if a factor has no data in this block, which makes the term zero. */
+bool efp_term_is_present(const efp_loaded_block *loaded, const efp_term *term);
+
+/* Whether the term is one for every element of the block. If it is a count of fewer, this fills in
+ * the KEPT stream. */
+EFP_INLINE bool efp_term_is_all_ones(efp_loaded_block *loaded, const efp_term *term) {
+    return term->factors[0] == KEPT && !efp_loaded_count(loaded);
+}
+
+/* An element is unusual if it is poison, or if doubles cannot hold its product exactly. */
+typedef struct {
+    double poison;     /* NaN or an infinity to count; otherwise zero */
+    double factors[3]; /* without poison, their product is to be added; it has the term's sign */
+} efp_unusual;
+
+/* `doubles` are the term's factors, from efp_loaded_doubles. */
+efp_unusual efp_term_unusual(efp_loaded_block *loaded, const efp_term *term,
+                             const double *const doubles[3], size_t place);
+
+enum { MAX_TERM_STREAMS = 4 };
+
+/* A term, but for its sign, as the exact sum of `count` arrays of doubles and its unusual elements.
+ * Those are zero in the arrays, and the block's `list` has their places. */
+typedef struct {
+    int count;
+    const double *doubles[MAX_TERM_STREAMS];
+    size_t unusual;
+    const double *factors[3]; /* for efp_term_unusual */
+} efp_term_streams;
+
+/* For a selected block, once efp_term_is_all_ones has said no. The result lasts until the next
+ * term's. A term of one factor is given in place, poison included, unless `lists_poison`: most
+ * loops notice poison at no cost. */
+efp_term_streams efp_term_expand(efp_loaded_block *loaded, const efp_term *term, bool flags_work,
+                                 bool lists_poison);
+
+#endif

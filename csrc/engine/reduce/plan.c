@@ -1,0 +1,180 @@
+/* Planning a reduction: its loop, the sizes of its pieces, its first accuracy and its threads. */
+#include "../../kernels/pairs/interface.h"
+#include "pairs.h"
+#include "reduction.h"
+
+enum {
+    BUFFERED_BLOCK = 2048, /* elements; its streams stay in the first-level cache */
+    DIRECT_BLOCK = 16384,  /* can be read again from the second-level cache */
+    PLAIN_BLOCK = 32640,   /* of one plain sum, whose chains then stay just below a power of two */
+    PRODUCT_BLOCK = 16256, /* whose folded streams then fall on different cache sets */
+    LONG_ROW = 2048,       /* from here on, a row is summed on its own */
+    FEW_STEPS = 16,
+    MOST_STEPS = 512, /* more would use up the bits that a split has to spare */
+    FEW_LANES = 32,
+    SHORT_SUM = 128,
+    SMALL_OUTPUT_BLOCK = 512,      /* elements that barely repay setting an output block up */
+    SHARED_OUTPUT_BLOCK = 1 << 22, /* elements from which the threads share each output block */
+    BEYOND_CACHE = 1 << 24,        /* bytes from which an input is taken to come from memory */
+    LOADING_COST = 3,              /* of an element that is not read in place, beside one that is */
+    ROUNDING_COST = 8,             /* and of an output */
+    STORING_COST = 32              /* of a total out of order, beside reading a value so */
+};
+
+static bool is_direct(const job *work, const efp_axis *inner) {
+    if (efp_sweeps_pairs(work->input)) return true;
+    const efp_operand *operands = work->input->operands;
+    bool has_doubles = operands[VALUES].type == EFP_FLOAT64 ||
+                       (operands[WEIGHTS].data && operands[WEIGHTS].type == EFP_FLOAT64);
+    bool writes_products =
+        work->totals && (work->terms.has_triples ||
+                         (work->terms.has_products && (has_doubles || work->input->skip_nan)));
+    return !writes_products &&
+           efp_loaded_is_direct(work->input, &inner->stride, work->terms.can_filter);
+}
+
+static size_t block_size(const job *work, const efp_axis *inner) {
+    return efp_piece_size(work->engine, is_direct(work, inner) ? DIRECT_BLOCK : BUFFERED_BLOCK, 64);
+}
+
+/* The loop that follows memory, unless rows are too short or too few for it. */
+static efp_loop choose_loop(const job *work, const efp_axis *lane, const efp_axis *step) {
+    if (work->output_blocks.elements == 1) return ALONG;
+    if (efp_axis_spacing(step) >= efp_axis_spacing(lane)) return BY_COLUMN;
+    if (step->length >= efp_piece_size(work->engine, LONG_ROW, 100) ||
+        (lane->length < LANE_PADDING && work->whole.elements >= SMALL_OUTPUT_BLOCK))
+        return ALONG;
+    bool has_gaps = lane->stride.of[VALUES] != step->stride.of[VALUES] * (ptrdiff_t)step->length;
+    return step->length < LANE_PADDING && has_gaps && !is_direct(work, step) ? BY_COLUMN : BY_ROW;
+}
+
+/* Returns the lanes of an output block, and cuts the reduced axes into its blocks. */
+static size_t plan_steps(job *work, const efp_axis *lane, int step_axis) {
+    const efp_axis *step = &work->whole.axes[step_axis];
+    size_t room = block_size(work, work->loop == BY_ROW ? step : lane);
+    size_t depth = room / LANE_PADDING;
+    size_t widest = efp_piece_size(work->engine, MAX_LANES, 40);
+    if (work->loop == BY_COLUMN) { /* each block ends with a visit to every lane, so it is deep */
+        bool is_read_once =
+            is_direct(work, lane) &&
+            (work->terms.count == 1 || (work->terms.can_filter && !work->terms.has_products));
+        room *= is_read_once ? 16 : efp_sweeps_pairs(work->input) ? 2 : 4;
+        depth = is_direct(work, lane) ? room / widest : FEW_STEPS;
+        if (efp_sweeps_pairs(work->input)) /* few steps are rounded from one block */
+            depth = LEAST(room / LANE_PADDING, step->length > PAIR_STEPS ? PAIR_DEPTH : PAIR_STEPS);
+    }
+    depth = GREATEST(LEAST(step->length, depth), 1);
+    size_t lanes =
+        LEAST(LEAST(room / depth / LANE_PADDING * LANE_PADDING, widest), GREATEST(lane->length, 1));
+    efp_walk_copy(&work->steps, &work->whole);
+    efp_walk_cut(&work->steps, step_axis,
+                 (efp_extent){1, LEAST(room / lanes, work->loop == BY_ROW ? room : MOST_STEPS)});
+    return lanes;
+}
+
+static void plan_loops(job *work) {
+    efp_walk *output_blocks = &work->output_blocks;
+    /* Stored totals are written fastest in their own order. */
+    size_t wanted = output_blocks->axes[0].length * work->whole.elements >= SMALL_OUTPUT_BLOCK ? 0
+                    : work->totals    ? LANE_PADDING
+                    : is_spread(work) ? 2 * FEW_LANES
+                                      : FEW_LANES;
+    /* Pairs are read at any stride, and cost the same however few lanes a vector has. */
+    if (efp_sweeps_pairs(work->input) && !work->totals)
+        wanted = GREATEST(LANE_PADDING, SMALL_OUTPUT_BLOCK / (work->whole.elements + 2));
+    int lane_axis = efp_walk_long_axis(output_blocks, wanted);
+    const efp_axis *lane = &output_blocks->axes[lane_axis];
+    int step_axis = efp_walk_long_axis(&work->whole, lane->length < FEW_LANES ? FEW_LANES : 2);
+    work->loop = choose_loop(work, lane, &work->whole.axes[step_axis]);
+    size_t lanes = work->loop == ALONG ? 1 : plan_steps(work, lane, step_axis);
+    efp_walk_cut(output_blocks, lane_axis, (efp_extent){1, lanes});
+    size_t size = block_size(work, &work->whole.axes[0]);
+    if (size == DIRECT_BLOCK) size = work->terms.has_products ? PRODUCT_BLOCK : PLAIN_BLOCK;
+    efp_walk_cut_whole(&work->whole, size, false);
+    if (work->whole.size.rows == MEMORY_STREAMS) /* which would pass for a folded row */
+        efp_walk_cut_whole(&work->whole, work->whole.size.columns * (MEMORY_STREAMS - 1), false);
+    double bytes = (double)output_blocks->elements * (double)work->whole.elements *
+                   efp_types[work->input->operands[VALUES].type].size;
+    work->folds_rows = bytes >= (double)efp_piece_size(work->engine, BEYOND_CACHE, 1024) &&
+                       (work->engine->small_pieces || !efp_one_stream_is_fastest()) &&
+                       is_direct(work, work->whole.axes);
+    work->capacity = work->whole.size.rows * work->whole.size.columns;
+    if (work->loop != ALONG)
+        work->capacity = GREATEST(work->capacity, lanes * work->steps.size.columns);
+}
+
+/* Whether outputs that are summed one at a time all have the same weights, as the last term. */
+static bool shares_weight(const job *work) {
+    const efp_input *input = work->input;
+    const efp_operand *weights = &input->operands[WEIGHTS];
+    bool shares = weights->data && work->loop == ALONG && work->output_blocks.elements > 1 &&
+                  !has_two_streams(weights) && !input->operands[COVARIATE].data &&
+                  !input->skip_nan && !input->block_edges &&
+                  work->terms.list[work->terms.count - 1].quantity == WEIGHT_REAL;
+    for (int axis = 0; shares && axis < work->output_blocks.dimensions; axis++) {
+        const efp_offsets *stride = &work->output_blocks.axes[axis].stride;
+        shares = stride->of[WEIGHTS] == 0;
+        for (int m = 0; m < input->mask_count; m++) shares &= stride->of[FIRST_MASK + m] == 0;
+    }
+    return shares;
+}
+
+static bool rounds_pairs(const job *work) {
+    size_t steps = work->whole.elements;
+    return !work->totals && efp_loop_is_on(LOOP_SHORT_PAIRS) &&
+           efp_can_round_pairs(work->engine->kernel, work->input, &work->formula, steps) &&
+           steps == work->whole.axes[0].length &&
+           steps * work->output_blocks.size.columns <= work->capacity;
+}
+
+static efp_accuracy first_accuracy(const job *work) {
+    if (work->rounds_pairs) return ROUGH_ESTIMATE;
+    if (work->totals || is_integer(work->formula.type)) return NO_ESTIMATE;
+    /* Short sums are often ties, which no estimate proves. */
+    bool is_short = work->whole.elements < SHORT_SUM;
+    if (!work->terms.has_products && is_short) return NO_ESTIMATE;
+    /* A variance may cancel the bits that a long rough sum has to spare. */
+    bool cancels = (is_spread(work) && !is_short) || efp_form_has_covariate(work->formula.form);
+    return work->formula.type == EFP_FLOAT64 || cancels ? CLOSE_ESTIMATE : ROUGH_ESTIMATE;
+}
+
+static double output_cost(const job *work) {
+    const efp_axis *inner =
+        &(work->loop == BY_COLUMN ? &work->output_blocks : &work->whole)->axes[0];
+    /* The last term is mostly a count or a plain sum, which costs little. */
+    int sweeps =
+        GREATEST(work->terms.count - 1, 1) + (work->terms.has_products && work->input->skip_nan);
+    const efp_operand *operands = work->input->operands;
+    bool is_narrow = operands[VALUES].type == EFP_FLOAT32 && !work->input->skip_nan;
+    double reading = (is_narrow ? 0.7 : 1) * (operands[WEIGHTS].data ? 1.5 : 1);
+    return ((double)work->whole.elements + ROUNDING_COST) * sweeps *
+           (is_direct(work, inner) ? reading : LOADING_COST);
+}
+
+int efp_plan_reduction(job *work) {
+    const efp_engine *engine = work->engine;
+    const efp_input *input = work->input;
+    efp_walk_arrange(&work->whole, input, input->reduced, &work->origin);
+    bool follows_totals =
+        work->totals && work->whole.elements <= STORING_COST * (size_t)work->terms.count;
+    efp_walk_arrange(&work->output_blocks, input, ~input->reduced,
+                     follows_totals ? NULL : &work->origin);
+    plan_loops(work);
+    work->rounds_pairs = rounds_pairs(work);
+    work->first_accuracy = first_accuracy(work);
+    work->shares_weight = shares_weight(work);
+    if (work->shares_weight) {
+        work->terms_but_weight = work->terms;
+        work->terms_but_weight.count--;
+    }
+
+    size_t lanes = work->output_blocks.size.columns;
+    double output_block_elements = (double)lanes * (double)work->whole.elements;
+    work->output_cost = output_cost(work);
+    int threads = efp_threads_for(engine, work->output_cost * (double)work->output_blocks.elements);
+    work->shares_output_blocks =
+        threads > 1 &&
+        (output_block_elements >= (double)efp_piece_size(engine, SHARED_OUTPUT_BLOCK, 256) ||
+         work->output_blocks.views < (size_t)threads);
+    return threads;
+}

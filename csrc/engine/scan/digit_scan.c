@@ -1,0 +1,164 @@
+/* Running sums in rows of digits. They are exact, so a value that leaves a window is subtracted
+ * without a trace. */
+#include "scan.h"
+
+enum {
+    CARRY_INTERVAL = 64
+}; /* steps of several lines; carrying also drops rows that fell out of use */
+
+static efp_rows *rows_of(efp_digit_scan *self, int plane) {
+    self->in_use[plane] = &self->rows[plane];
+    return &self->rows[plane];
+}
+
+static void add_to_count(efp_digit_scan *self, int plane, size_t first, size_t end, int sign) {
+    efp_rows *rows = rows_of(self, plane);
+    efp_rows_cover(rows, 0, 1);
+    double *counts = efp_row(rows, 0);
+    for (size_t lane = first; lane < end; lane++) counts[lane] += sign;
+}
+
+static void add_unusual(efp_digit_scan *self, const efp_term *term, efp_unusual element,
+                        size_t lane, int sign) {
+    if (element.poison != 0) {
+        add_to_count(self, plane_of(term->quantity, poison_kind(element.poison)), lane, lane + 1,
+                     sign);
+        return;
+    }
+    efp_number product;
+    efp_number_clear(&product);
+    efp_number_add_product(&product, element.factors, term->count);
+    if (efp_number_normalize(&product) == 0) return;
+    efp_rows *rows = rows_of(self, plane_of(term->quantity, FINITE));
+    efp_rows_cover(rows, product.low, product.high);
+    for (int k = product.low; k < product.high; k++)
+        efp_row(rows, k)[lane] += (double)(sign * DIGIT(&product, k));
+}
+
+/* Returns false, having added nothing, if a term of one factor has poison that is not listed. */
+static bool deposit_term(const efp_scan_plan *plan, efp_digit_scan *self, const efp_term *term,
+                         int sign, bool lists_poison) {
+    efp_loaded_block *loaded = &self->loaded[sign < 0];
+    efp_term_streams streams =
+        efp_term_expand(loaded, term, plan->team.engine->flags_work, lists_poison);
+    for (int number = 0; number < streams.count; number++) {
+        if (!loaded->kernel->digits->deposit(rows_of(self, plane_of(term->quantity, FINITE)),
+                                             streams.doubles[number], loaded->size,
+                                             sign * term->sign, loaded->scratch))
+            return false;
+    }
+    for (size_t i = 0; i < streams.unusual; i++) {
+        size_t lane = loaded->list[i];
+        add_unusual(self, term, efp_term_unusual(loaded, term, streams.factors, lane), lane, sign);
+    }
+    return true;
+}
+
+/* Adds what enters, with a sign of 1, or what leaves. */
+static void add_block(const efp_scan_plan *plan, efp_digit_scan *self, int sign) {
+    efp_loaded_block *loaded = &self->loaded[sign < 0];
+    for (int number = 0; number < self->terms.count; number++) {
+        const efp_term *term = &self->terms.list[number];
+        if (efp_term_is_all_ones(loaded, term)) {
+            add_to_count(self, plane_of(term->quantity, FINITE), 0, loaded->size, sign);
+        } else if (!deposit_term(plan, self, term, sign, false)) {
+            deposit_term(plan, self, term, sign, true);
+        }
+    }
+}
+
+/* Turns a block of a line into its prefix sums, and keeps the last for the next block. */
+static efp_status sum_block(efp_digit_scan *self, int plane, size_t n) {
+    efp_rows *rows = &self->rows[plane];
+    efp_rows *carried = &self->carried[plane];
+    efp_rows_add(rows, 0, carried, 0, 1, 1);
+    for (int k = rows->low; k < rows->high; k++)
+        self->rounder.kernel->digits->prefix_sums(efp_row(rows, k), n);
+    efp_rows_clear(carried);
+    efp_rows_add(carried, 0, rows, n - 1, 1, 1);
+    return efp_rows_carry(carried, 1);
+}
+
+static efp_status take_stretch(efp_digit_scan *self, const efp_scan_plan *plan,
+                               const efp_tile *tile, const efp_stretch *stretch) {
+    bool is_alone = tile->lines == 1;
+    size_t n = stretch->outputs.n;
+    efp_offsets ahead = {0};
+    efp_advance(&ahead, &plan->line.axes[0].stride, (ptrdiff_t)stretch->steps);
+    for (int plane = 0; plane < PLANES && is_alone; plane++) efp_rows_clear(&self->rows[plane]);
+    for (int side = 0; side < SIDES; side++) {
+        if (!stretch->has[side]) continue;
+        efp_loaded_fetch(&self->loaded[side], &stretch->views[side], &ahead);
+        efp_loaded_select(&self->loaded[side]);
+        efp_loaded_prefetch(&self->loaded[side]);
+        add_block(plan, self, side == ENTERING ? 1 : -1);
+    }
+    efp_status status = EFP_OK;
+    for (int plane = 0; plane < PLANES && !status; plane++) {
+        if (!self->in_use[plane]) continue;
+        if (is_alone) {
+            status = sum_block(self, plane, n);
+        } else if (self->step % CARRY_INTERVAL == CARRY_INTERVAL - 1) {
+            status = efp_rows_carry(&self->rows[plane], n);
+        }
+    }
+    if (status || !stretch->stores) return status;
+    return efp_round_rows(&self->rounder, self->in_use, plan->formula, stretch->outputs,
+                          plan->target);
+}
+
+efp_status efp_digit_scan_start(efp_digit_scan *self, const efp_scan_plan *plan,
+                                const efp_tile *tile) {
+    efp_lanes numbers = {(size_t)tile->at.of[INDEX], tile->lines, tile->stride->of[INDEX], NULL};
+    efp_status status = EFP_OK;
+    self->step = 0;
+    for (int plane = 0; plane < PLANES && !status; plane++) {
+        efp_rows *sums = &efp_digit_scan_sums(self, tile)[plane];
+        efp_rows_clear(sums);
+        if (!plan->start || !plan->start->pages[plane]) continue;
+        rows_of(self, plane);
+        efp_totals_read(plan->start, plane, numbers, 1, sums);
+        /* The window is that of a whole page. Carrying narrows it to these lines' own digits. */
+        status = efp_rows_carry(sums, numbers.n);
+    }
+    return status;
+}
+
+efp_status efp_digit_scan_run(efp_digit_scan *self, efp_scan_plan *plan, const void *worker,
+                              const efp_tile *tile, efp_steps wanted) {
+    efp_status status = EFP_OK;
+    efp_count_loop(LOOP_SCAN_IN_DIGITS);
+    if (plan->window) self->step = efp_window_start(plan, wanted.first);
+    while (self->step < wanted.end && !status) {
+        efp_stretch stretch;
+        efp_scan_stretch(plan, tile, wanted, self->step, tile->lines > 1 ? 1 : plan->capacity,
+                         &stretch);
+        status = take_stretch(self, plan, tile, &stretch);
+        self->step += stretch.steps;
+        if (!status)
+            status = efp_team_progress(&plan->team, worker, stretch.outputs.n * EFP_DIGITS);
+    }
+    return status;
+}
+
+size_t efp_digit_scan_bytes(const efp_scan_plan *plan) {
+    return SIDES * efp_loaded_bytes(plan->capacity) +
+           (size_t)__builtin_popcount(plan->planes) *
+               (efp_rows_bytes(1) + efp_rows_bytes(plan->capacity));
+}
+
+void efp_digit_scan_create(efp_digit_scan *self, const efp_scan_plan *plan, char *memory) {
+    memset(self, 0, offsetof(efp_digit_scan, loaded));
+    self->rounder.kernel = plan->team.engine->kernel;
+    efp_terms_plan(&self->terms, plan->input,
+                   efp_quantities_for(plan->formula, plan->target.empty));
+    for (int side = 0; side < SIDES; side++, memory += efp_loaded_bytes(plan->capacity))
+        efp_loaded_start(&self->loaded[side], self->rounder.kernel, plan->input, plan->capacity,
+                         memory);
+    for (int plane = 0; plane < PLANES; plane++) {
+        if (!(plan->planes >> plane & 1)) continue;
+        self->carried[plane] = efp_rows_at(memory, 1);
+        self->rows[plane] = efp_rows_at(memory + efp_rows_bytes(1), plan->capacity);
+        memory += efp_rows_bytes(1) + efp_rows_bytes(plan->capacity);
+    }
+}

@@ -1,0 +1,3 @@
+#define WIDTH 4
+#define UNIT "../ball/unit.h"
+#include "simd/target.h"

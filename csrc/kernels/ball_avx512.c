@@ -1,0 +1,3 @@
+#define WIDTH 8
+#define UNIT "../ball/unit.h"
+#include "simd/target.h"

@@ -1,0 +1,32 @@
+/* What the engine asks of a kernel to add exactly, in digits. */
+#ifndef EFP_KERNELS_DIGITS_INTERFACE_H
+#define EFP_KERNELS_DIGITS_INTERFACE_H
+
+#include "../kernel.h"
+
+enum {
+    DEEP_BLOCK = 2048,   /* values that one call to add_deep takes */
+    TABLE_ENTRIES = 4096 /* one for each sign and exponent */
+};
+
+/* Sums of mantissas by sign and exponent, for values of very different sizes. */
+typedef struct {
+    bool in_use;
+    uint64_t sums[TABLE_ENTRIES];
+} efp_table;
+
+typedef struct efp_digit_loops {
+    /* Writes x * y as out[0] + out[1], or x alone, and copies z to out[2]. Where that is not
+     * exact and finite, it writes zeros and lists the place. Returns the length of the list. */
+    size_t (*multiply)(const double *const factors[3], size_t n, double *const out[3],
+                       bool flags_work, uint32_t *unsafe);
+    /* Adds sign * values, or returns false if any is not finite. `wide` is kept between calls. */
+    bool (*add_deep)(efp_number *sum, efp_table *table, const double *values, size_t n, int sign,
+                     int *wide, double *scratch);
+    void (*flush_table)(efp_number *sum, efp_table *table);
+    /* Adds sign * values to the first lanes of `rows`, or returns false if any is not finite. */
+    bool (*deposit)(efp_rows *rows, const double *values, size_t n, int sign, double *scratch);
+    void (*prefix_sums)(double *row, size_t n);
+} efp_digit_loops;
+
+#endif

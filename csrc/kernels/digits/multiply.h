@@ -1,0 +1,45 @@
+/* Writing products as pairs of doubles, and picking out the elements for which that fails. */
+#ifndef EFP_KERNELS_DIGITS_MULTIPLY_H
+#define EFP_KERNELS_DIGITS_MULTIPLY_H
+
+#include "../ball/arithmetic.h"
+#include "../simd/load.h"
+
+/* A residual is exact unless it raises the underflow flag, or is not finite. */
+static bool multiply_all(const double *x, const double *y, size_t n, double *high, double *low) {
+    ivec poison = {0};
+    fpu_clear_flags();
+    for (size_t i = 0; i < n; i += WIDTH) {
+        ball product = two_product(load_rest(x, i, n), load_rest(y, i, n));
+        prefetch_ahead(x + i);
+        prefetch_ahead(y + i);
+        store(high + i, product.high);
+        store(low + i, product.low);
+        poison |= (ivec)minus(product.low, product.low);
+    }
+    return !any((vec)poison != 0) && !(fpu_flags() & FPU_UNDERFLOW);
+}
+
+static size_t multiply(const double *const factors[3], size_t n, double *const out[3],
+                       bool flags_work, uint32_t *unsafe) {
+    const double *x = factors[0];
+    const double *y = factors[1];
+    const double *z = factors[2];
+    if (y && flags_work && multiply_all(x, y, n, out[0], out[1])) {
+        if (z) memcpy(out[2], z, n * sizeof(double));
+        return 0;
+    }
+    size_t length = 0;
+    for (size_t i = 0; i < n; i += WIDTH) {
+        ball product = {.high = load_rest(x, i, n)};
+        if (y) product = two_product(product.high, load_rest(y, i, n));
+        ivec safe = (magnitude(product.high) < INFINITY) & (product.bound == 0);
+        store(out[0] + i, zero_unless(safe, product.high));
+        if (y) store(out[1] + i, zero_unless(safe, product.low));
+        if (z) store(out[2] + i, zero_unless(safe, load_rest(z, i, n)));
+        length = list_lanes(lane_bits(~safe), i, n, unsafe, length);
+    }
+    return length;
+}
+
+#endif

@@ -1,0 +1,134 @@
+/* Adding a block of doubles of any sizes to one exact number. Needs no status flags. */
+#ifndef EFP_KERNELS_DIGITS_ONE_TOTAL_H
+#define EFP_KERNELS_DIGITS_ONE_TOTAL_H
+
+#include "../simd/load.h"
+#include "fold.h"
+#include "interface.h"
+
+enum {
+    FOLD_PASSES = 3,    /* past this many the table is faster */
+    WIDE_BLOCKS = 16,   /* blocks that then go straight to the table */
+    TABLE_MINIMUM = 640 /* fewer values do not repay clearing it */
+};
+_Static_assert((int64_t)DEEP_BLOCK << FOLD_BITS <= INT64_C(1) << 62,
+               "the counts must not overflow");
+
+/* The largest magnitude among n values, or infinity if any is not finite. */
+static double largest_magnitude(const double *values, size_t n) {
+    vec largest[2] = {{0}};
+    vec poison[2] = {{0}};
+    size_t i = 0;
+    for (; i + (size_t)2 * WIDTH <= n; i += (size_t)2 * WIDTH) {
+        UNROLLED for (size_t u = 0; u < 2; u++) {
+            vec x = opaque(load(values + i + u * WIDTH));
+            largest[u] = larger(largest[u], x);
+            poison[u] = (vec)((ivec)poison[u] | (ivec)minus(x, x));
+        }
+    }
+    for (; i < n; i += WIDTH) {
+        vec x = load_rest(values, i, n);
+        largest[0] = larger(largest[0], x);
+        poison[0] = (vec)((ivec)poison[0] | (ivec)minus(x, x));
+    }
+    return any(poison[0] + poison[1] != 0) ? INFINITY
+                                           : largest_lane(larger(largest[0], largest[1]));
+}
+
+EFP_INLINE uvec take_units(fold level, vec *rest) {
+    vec shifted = *rest + level.constant;
+    *rest = minus(*rest, minus(shifted, level.constant));
+    return (uvec)shifted;
+}
+
+/* Adds the top 100 bits of each value, and leaves the rest. Returns the largest of those. */
+static double fold_twice(efp_number *sum, const double *values, size_t n, int sign, int top,
+                         double *rests) {
+    fold levels[2] = {fold_below(top, FOLD_BITS), fold_below(top - FOLD_BITS, FOLD_BITS)};
+    uvec counts[2] = {{0}};
+    vec largest = {0};
+    size_t i = 0;
+    for (; i < n; i += WIDTH) {
+        vec rest = load_rest(values, i, n);
+        prefetch_ahead(values + i);
+        counts[0] += take_units(levels[0], &rest);
+        counts[1] += take_units(levels[1], &rest);
+        store(rests + i, rest);
+        largest = larger(largest, rest);
+    }
+    for (int level = 0; level < 2; level++) {
+        uint64_t count = sum_of_lanes(counts[level]) - i * bits_of(levels[level].constant[0]);
+        efp_number_add_scaled(sum, (efp_int128)sign * (int64_t)count, levels[level].unit);
+    }
+    return largest_lane(largest);
+}
+
+EFP_INLINE int exponent_of_entry(size_t entry) {
+    return GREATEST((int)(entry & EXPONENT_ONES), 1) - 1 + LEAST_EXPONENT;
+}
+
+static void add_to_table(efp_number *sum, efp_table *table, const double *values, size_t n,
+                         int sign, uint64_t *mantissas) {
+    if (!table->in_use) memset(table->sums, 0, sizeof table->sums);
+    table->in_use = true;
+    uint16_t entries[DEEP_BLOCK];
+    uint64_t flip = sign < 0 ? SIGN_BIT : 0;
+    for (size_t i = 0; i < n; i++) {
+        uint64_t bits = bits_of(element_of(values, i)) ^ flip;
+        entries[i] = (uint16_t)(bits >> FRACTION_BITS);
+        mantissas[i] = (bits & FRACTION_MASK) | (bits & INFINITY_BITS ? FRACTION_MASK + 1 : 0);
+    }
+    _Pragma("GCC unroll 4") for (size_t i = 0; i < n; i++) {
+        uint64_t *entry = &table->sums[entries[i]];
+        if (i % 4 == 0) prefetch_ahead(values + i);
+        if (__builtin_expect(__builtin_add_overflow(*entry, mantissas[i], entry), 0)) {
+            efp_number_add_scaled(sum, entries[i] > EXPONENT_ONES ? -1 : 1,
+                                  exponent_of_entry(entries[i]) + 64);
+        }
+    }
+}
+
+static void flush_table(efp_number *sum, efp_table *table) {
+    enum { RUN = 32, PIECE = 22 }; /* a run of pieces, each shifted into place, fits 63 bits */
+    uint64_t *positive = table->sums;
+    uint64_t *negative = table->sums + TABLE_ENTRIES / 2;
+    efp_number_add_scaled(sum, (efp_int128)positive[0] - negative[0], LEAST_EXPONENT);
+    positive[0] = negative[0] = 0;
+    for (size_t first = 0; first < TABLE_ENTRIES / 2; first += RUN) {
+        efp_int128 run = 0;
+        UNROLLED for (int shift = 0; shift < 64; shift += PIECE) {
+            uvec pieces = {0};
+            for (size_t i = 0; i < RUN; i += WIDTH) {
+                uvec plus = (uvec)load(positive + first + i) >> shift & ((1 << PIECE) - 1);
+                uvec less = (uvec)load(negative + first + i) >> shift & ((1 << PIECE) - 1);
+                pieces += (plus - less) << (uvec){EACH_LANE(PLUS, i)};
+            }
+            run += (efp_int128)(int64_t)sum_of_lanes(pieces) * (INT64_C(1) << shift);
+        }
+        efp_number_add_scaled(sum, run, (int)first - 1 + LEAST_EXPONENT);
+    }
+    table->in_use = false;
+}
+
+static bool add_deep(efp_number *sum, efp_table *table, const double *values, size_t n, int sign,
+                     int *wide, double *scratch) {
+    double largest = largest_magnitude(values, n);
+    if (largest == INFINITY) return false;
+    int passes = *wide > 0 ? 0 : FOLD_PASSES;
+    *wide -= *wide > 0;
+    for (int pass = 0; pass < passes && largest != 0 && exponent_above(largest) <= FOLD_LIMIT;
+         pass++) {
+        largest = fold_twice(sum, values, n, sign, exponent_above(largest), scratch);
+        values = scratch;
+    }
+    if (largest == 0) return true;
+    if (n >= TABLE_MINIMUM || table->in_use) {
+        if (passes > 0) *wide = WIDE_BLOCKS;
+        add_to_table(sum, table, values, n, sign, (uint64_t *)scratch + DEEP_BLOCK);
+        return true;
+    }
+    efp_number_add_doubles(sum, values, n, sign);
+    return true;
+}
+
+#endif

@@ -1,0 +1,14 @@
+/* The loops that add exactly. */
+#ifndef EFP_KERNELS_DIGITS_UNIT_H
+#define EFP_KERNELS_DIGITS_UNIT_H
+
+#include "multiply.h"
+#include "rows.h"
+
+const efp_digit_loops FOR_THIS_TARGET(efp_digit_loops) = {.multiply = multiply,
+                                                          .add_deep = add_deep,
+                                                          .flush_table = flush_table,
+                                                          .deposit = deposit,
+                                                          .prefix_sums = prefix_sums};
+
+#endif

@@ -1,0 +1,3 @@
+#define WIDTH 8
+#define UNIT "../extremes/unit.h"
+#include "simd/target.h"

@@ -1,0 +1,3 @@
+#define WIDTH 2
+#define UNIT "../extremes/unit.h"
+#include "simd/target.h"

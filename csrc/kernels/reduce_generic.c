@@ -1,0 +1,3 @@
+#define WIDTH 2
+#define UNIT "../reduce/unit.h"
+#include "simd/target.h"

@@ -1,0 +1,3 @@
+#define WIDTH 8
+#define UNIT "../simd/unit.h"
+#include "simd/target.h"
