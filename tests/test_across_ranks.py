@@ -12,6 +12,10 @@ def test_mpi_reductions(ranks):
     run_checks(ranks, "reductions.py")
 
 
+def test_mpi_tables():
+    run_checks(2, "tables.py")
+
+
 def test_mpi_install_check():
     lines = mpiexec(3, "-m", "efp").stdout.splitlines()
     table = [line.split() for line in lines if line.endswith(" us")]

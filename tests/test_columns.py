@@ -116,6 +116,10 @@ LISTS = {
     "polars list": pl.Series(ROWS),
     "polars array": pl.Series(ROWS, dtype=pl.Array(pl.Int64, 2)),
     "polars struct": pl.Series([row and dict(zip("ab", row, strict=True)) for row in ROWS]),
+    "pandas struct": pd.Series(
+        [row and dict(zip("ab", row, strict=True)) for row in ROWS],
+        dtype=pd.ArrowDtype(pa.struct({"a": pa.int64(), "b": pa.int64()})),
+    ),
     "pandas list": pd.Series(ROWS, dtype=pd.ArrowDtype(pa.list_(pa.int64()))),
 }
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from .. import _core
 from .._operands.convert import operand
-from .._operands.indexes import describe_labels
+from .._operands.matching import describe_kept_labels
 from .._operands.mode import in_default_mode
 from .._operands.output import check_out, choose_dtype, deliver
 from .._operation import Operation
@@ -114,7 +114,8 @@ def _plain_leaf(x: Any, out: Any) -> tuple[str, Leaf]:
     data, mask = operand(0 if is_long else x)
     dtype, _ = choose_dtype(Operation.TOTAL, (data.dtype,), None, out)
     check_out(out, data.shape)
-    text = describe_array(data.dtype, data.shape, dtype) + (describe_labels(x) if data.ndim else "")
+    text = describe_array(data.dtype, data.shape, dtype)
+    text += describe_kept_labels(x) if data.ndim else ""
     return text, Leaf(Accumulator._coerce(x) if is_long else data, dtype, mask, out)
 
 

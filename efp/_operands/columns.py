@@ -28,6 +28,7 @@ _RAGGED = "its lists differ in length; flatten them, or pad them with nulls"
 class Table(NamedTuple):
     """Columns that are still to be given one dtype."""
 
+    source: object
     columns: list[Column]
     rows: int
 
@@ -141,27 +142,39 @@ def is_pandas_array(value: object) -> bool:
     return is_instance(value, "pandas.api.extensions", "ExtensionArray")
 
 
+def as_table(value: Column) -> Table | None:
+    """The columns of a table, or the fields of a column of structs. None for anything else."""
+    if is_instance(value, "pandas", "DataFrame"):
+        return Table(value, [column for _, column in value.items()], len(value))
+    if is_instance(value, "polars", "DataFrame"):
+        return Table(value, value.get_columns(), len(value))
+    if is_instance(value, "pyarrow", "Table", "RecordBatch"):
+        return Table(value, value.columns, len(value))
+    if is_instance(value, "polars", "Series") and value.dtype == sys.modules["polars"].Struct:
+        return Table(value, value.struct.unnest().get_columns(), len(value))
+    column: Column = value
+    if is_instance(getattr(value, "dtype", None), "pandas", "ArrowDtype"):
+        column = (column if is_pandas_array(column) else column.array).__arrow_array__()
+    is_arrow = is_instance(column, "pyarrow", "Array", "ChunkedArray")
+    if is_arrow and is_instance(column.type, "pyarrow", "StructType"):
+        return Table(value, column.flatten(), len(value))
+    return None
+
+
 def unpack(value: Column) -> Values | Table | None:
     """The values of a column, the columns of a table or a struct, or None for anything else."""
-    if is_instance(value, "pandas", "Series", "Index") or is_pandas_array(value):
-        return _from_pandas(value, value)
     if is_instance(value, "pandas", "DataFrame"):
         dtypes = set(value.dtypes)
         if len(dtypes) == 1 and isinstance(dtypes.pop(), np.dtype):
             return np.asarray(value)  # often a view
-        return Table([column for _, column in value.items()], len(value))
+    if table := as_table(value):
+        return table
+    if is_instance(value, "pandas", "Series", "Index") or is_pandas_array(value):
+        return _from_pandas(value, value)
     if is_instance(value, "polars", "Series"):
-        if value.dtype != sys.modules["polars"].Struct:
-            return _from_polars(value, value)
-        return unpack(value.struct.unnest())
-    if is_instance(value, "polars", "DataFrame"):
-        return Table(value.get_columns(), len(value))
+        return _from_polars(value, value)
     if is_instance(value, "pyarrow", "Array", "ChunkedArray"):
-        if sys.modules["pyarrow"].types.is_struct(value.type):
-            return Table(value.flatten(), len(value))
         return _from_arrow(value, value)
-    if is_instance(value, "pyarrow", "Table", "RecordBatch"):
-        return Table(value.columns, len(value))
     if is_instance(value, "pyarrow", "Scalar"):
         return _from_arrow(value, sys.modules["pyarrow"].repeat(value, 1))[0, ...]
     return None

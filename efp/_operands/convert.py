@@ -13,7 +13,8 @@ from .._optional import is_indexed, is_instance, is_labelled, is_lazy
 from .._typing import Array
 from .columns import Table, unpack
 from .mode import in_default_mode
-from .refusals import NO_LAZY_FORM, check_convertible, refusal
+from .names import column_names, in_order
+from .refusals import LOSES_MEANING, NO_LAZY_FORM, check_convertible, check_no_unit, refusal
 
 PYTHON_NUMBERS = (bool, int, float, complex)
 _PROTOCOLS = ("__array__", "__array_interface__", "__array_struct__")
@@ -83,23 +84,32 @@ def check_aligned(*objects: Any) -> None:
 
 
 def _check_same_labels(items: Sequence[Any]) -> None:
-    """Items are stacked by position."""
+    """Items are stacked by position, but for the columns of tables."""
     if labelled := [item for item in items if is_labelled(item)]:
         if len({item.dims for item in labelled}) > 1:
             raise ValueError(
                 "the labelled items differ in dimensions; join them with xarray.concat"
             )
         check_aligned(*labelled)
-    indexes = [item.axes for item in items if is_indexed(item)]
-    for axes in indexes[1:]:
-        if not all(own.equals(first) for own, first in zip(axes, indexes[0], strict=False)):
-            raise ValueError("the items differ in their labels; join them with pandas.concat")
+    indexes = [item.index for item in items if is_indexed(item)]
+    if not all(index.equals(indexes[0]) for index in indexes[1:]):
+        raise ValueError("the items differ in their labels; join them with pandas.concat")
+
+
+def _with_same_columns(items: Sequence[object]) -> Sequence[object]:
+    names = column_names(items)
+    return [in_order(item, names) for item in items] if names else items
+
+
+@in_default_mode
+def _in_common_dtype(items: Sequence[Any]) -> Array:
+    array = np.asarray(items)
+    _check_integers_survived(items, array)
+    return array
 
 
 def _stack(parts: list[Operand]) -> Operand:
-    items = [part.data[()] for part in parts]
-    array = np.asarray(items)
-    _check_integers_survived(items, array)
+    array = _in_common_dtype([part.data[()] for part in parts])
     if all(part.mask is None for part in parts):
         return Operand(array)
     masks = [np.broadcast_to(False if mask is None else mask, data.shape) for data, mask in parts]
@@ -108,22 +118,22 @@ def _stack(parts: list[Operand]) -> Operand:
 
 def _from_items(items: Sequence[Any]) -> Operand:
     """A sequence, whose items may be masked arrays or have units themselves."""
-    if _SCALARS.issuperset(map(type, items)):
-        array = np.asarray(items)
-        _check_integers_survived(items, array)
-        return Operand(array)
+    kinds = set(map(type, items))
+    if kinds <= _SCALARS:
+        return Operand(np.asarray(items) if kinds == {float} else _in_common_dtype(items))
     _check_same_labels(items)
+    items = _with_same_columns(items)
     # A missing item is a bool, which has no say in the dtype.
     return _stack(
         [Operand(np.array(False), np.array(True)) if _is_missing(x) else operand(x) for x in items]
     )
 
 
-def _from_table(source: object, table: Table) -> Operand:
+def _from_table(table: Table) -> Operand:
     if not table.columns:
         return Operand(np.empty((table.rows, 0)))
     try:
-        parts = [operand(column) for column in table.columns]
+        parts = [operand(column) for column in _with_same_columns(table.columns)]
         for i, (data, _) in enumerate(parts):
             if data.dtype.kind not in "biufc" or data.shape != parts[0].data.shape:
                 raise TypeError(
@@ -132,7 +142,7 @@ def _from_table(source: object, table: Table) -> Operand:
                 )
         return _stack(parts).rearranged(lambda array: array.swapaxes(0, 1))
     except TypeError as error:
-        raise refusal(source, str(error).removeprefix("efp cannot take ")) from None
+        raise refusal(table.source, str(error).removeprefix("efp cannot take ")) from None
 
 
 def operand(value: Any, lazy: bool = False) -> Operand:
@@ -143,16 +153,13 @@ def operand(value: Any, lazy: bool = False) -> Operand:
     if kind in _SCALARS:
         return Operand(np.asarray(value))
     if is_instance(value, "numpy.ma", "MaskedArray"):
+        check_no_unit(value)
         mask = value.mask
         return Operand(
             operand(value.data).data, False if mask is np.ma.nomask else np.asarray(mask)
         )
-    return _converted(value, lazy)
-
-
-@in_default_mode
-def _converted(value: Any, lazy: bool) -> Operand:
-    kind = type(value)
+    if isinstance(value, Table):
+        return _from_table(value)
     if isinstance(value, list | tuple):
         return _from_items(value)
     if is_labelled(value):
@@ -164,19 +171,20 @@ def _converted(value: Any, lazy: bool) -> Operand:
         return Operand(value)
     unpacked = unpack(value)
     if unpacked is not None:
-        return _from_table(value, unpacked) if isinstance(unpacked, Table) else operand(unpacked)
+        return operand(unpacked)
     check_convertible(value)
     plain = np.ndarray.__array_function__
     is_array = isinstance(value, np.ndarray)
-    if getattr(kind, "__array_function__", plain) is not plain or (
-        is_array and any(hasattr(value, name) for name in ("unit", "units", "mask"))
+    if getattr(type(value), "__array_function__", plain) is not plain or (
+        is_array and hasattr(value, "mask")
     ):
-        raise refusal(value, "its units or other meaning would be lost; pass its plain values")
+        raise refusal(value, LOSES_MEANING)
+    check_no_unit(value)
     if is_array:
         return Operand(value.view(np.ndarray))
     if _holds_objects(value):
         return _from_items(list(value))
-    array = np.asanyarray(value)  # a netCDF4 variable gives a masked array
+    array = in_default_mode(np.asanyarray)(value)  # netCDF4 may scale it, and mask it
     if array.dtype == object and array.ndim == 0:
         raise refusal(value, "it is not an array of numbers (its dtype would be object)")
     return operand(array)

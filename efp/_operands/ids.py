@@ -8,7 +8,8 @@ from .._optional import is_lazy
 from .._shapes import same_shape
 from .._typing import Array, Shape
 from .convert import Operand, operand
-from .inputs import Inputs, matched
+from .inputs import Inputs
+from .matching import matched
 
 
 def _unrepeated(ids: Array) -> Array:

@@ -5,11 +5,12 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from .._optional import is_indexed, is_labelled, is_lazy
+from .._optional import is_indexed, is_lazy
 from .._typing import Array, DType, Shape
 from .blocks import Blocks, Placement
 from .convert import PYTHON_NUMBERS, Operand, operand
-from .indexes import describe_labels, indexed_like
+from .matching import describe_kept_labels, labelled_axes, matched
+from .names import column_names
 from .refusals import NO_LAZY_FORM, refusal
 
 _Masks: TypeAlias = tuple[tuple[Array, bool], ...]  # each with whether True leaves an element out
@@ -33,7 +34,7 @@ class Inputs(NamedTuple):
     covariate: Operand | None = None  # the second of two variables
     dtypes: tuple[DType, ...] = ()  # those that take part in promotion
     values_broadcast: bool = False  # against a second operand of as many axes, chunk by chunk
-    source: object = None  # the data as it was given
+    source: object = None  # what has the labels that operands are matched to: as a rule, the data
     by: Operand | None = None  # each element's id, or with edges a key that lies between them
     groups: int = 0
     edges: Array | None = None
@@ -89,7 +90,7 @@ class Inputs(NamedTuple):
         )
 
     def kept_labels(self, axes: Shape) -> str:
-        return describe_labels(self.source, axes)
+        return describe_kept_labels(self.source, axes)
 
     def placement(self) -> Placement | None:
         if isinstance(self.where, Blocks):
@@ -138,28 +139,7 @@ class Inputs(NamedTuple):
         return kept
 
 
-def matched(a: Any, x: Any, axis: object) -> Operand:
-    """``x``, arranged by its labels, if it has any, so that it broadcasts to ``a``."""
-    if type(x) is np.ndarray:
-        return Operand(x)
-    if is_labelled(x):
-        from .labels import align_by_name
-
-        return align_by_name(a, x)
-    if is_indexed(x):
-        if is_indexed(a):
-            return indexed_like(a, x, axis)
-        if is_labelled(a):
-            raise TypeError(
-                f"a pandas {type(x).__name__} cannot be matched to the labels of xarray's data; "
-                "make a DataArray of it"
-            )
-    return operand(x, lazy=True)
-
-
-def _condition(a: Any, where: object, axis: object) -> Operand | Blocks | None:
-    if where is True:
-        return None
+def _condition(a: Any, where: object, axis: object) -> Operand | Blocks:
     if isinstance(where, Blocks):
         return where
     condition = matched(a, where, axis)
@@ -171,19 +151,27 @@ def _condition(a: Any, where: object, axis: object) -> Operand | Blocks | None:
     raise TypeError(f"where= must be boolean or Blocks, not of dtype {dtype}")
 
 
+def _source(a: object, shape: Shape, x: object, found: Operand | Blocks | None) -> object:
+    """If the data has no labels, a table ``x`` of its shape lends it the names of its columns."""
+    if isinstance(x, np.ndarray) or type(found) is not Operand or found.data.shape != shape:
+        return a
+    return x if not is_indexed(x) and column_names(x) and not labelled_axes(a) else a
+
+
 def read(a: object, weights: Any = None, where: object = True, axis: object = None) -> Inputs:
     """``axis`` only decides whether a Series runs along the rows or the columns of a table."""
     values = operand(a, True)
-    if weights is None:
-        return Inputs(
-            values, None, _condition(a, where, axis), dtypes=(values.data.dtype,), source=a
-        )
-    factors = matched(a, weights, axis)
-    labelled = a
-    if where is not True and is_indexed(weights) and not is_indexed(a):
-        labelled = weights if weights.shape == values.data.shape and is_indexed(where) else a
-    dtype = factors.data.dtype
-    if type(weights) in PYTHON_NUMBERS and values.data.dtype.kind in "biufc":
-        dtype = np.result_type(values.data.dtype, weights)  # as NumPy promotes a Python number
-    condition = _condition(labelled, where, axis)
-    return Inputs(values, factors, condition, dtypes=(values.data.dtype, dtype), source=a)
+    factors, dtypes = None, [values.data.dtype]
+    if weights is not None:
+        factors = matched(a, weights, axis)
+        is_weak = type(weights) in PYTHON_NUMBERS and dtypes[0].kind in "biufc"
+        # A Python number is promoted as NumPy does it.
+        dtypes.append(np.result_type(dtypes[0], weights) if is_weak else factors.data.dtype)
+        a = _source(a, values.data.shape, weights, factors)
+    if where is True:
+        return Inputs(values, factors, None, dtypes=tuple(dtypes), source=a)
+    is_whole = factors is not None and factors.data.shape == values.data.shape
+    follows_weights = is_whole and is_indexed(weights) and labelled_axes(where)
+    condition = _condition(weights if follows_weights and not labelled_axes(a) else a, where, axis)
+    a = _source(a, values.data.shape, where, condition)
+    return Inputs(values, factors, condition, dtypes=tuple(dtypes), source=a)

@@ -14,6 +14,7 @@ from .._typing import Array, DType, DTypeLike, Shape
 from .convert import integer, number
 from .inputs import Inputs
 from .mode import in_default_mode
+from .refusals import check_no_unit
 
 _LARGE_BYTES = 1 << 20
 _MOST_ELEMENTS_PER_OUTPUT = 64
@@ -78,6 +79,7 @@ def choose_dtype(
     if out is not None:
         if not isinstance(out, np.ndarray):
             raise TypeError(f"out must be a NumPy array, not {type(out)}")
+        check_no_unit(out)
         if not out.flags.writeable:
             raise ValueError("out is read-only")
         _core.default_dtype(operation, out.dtype)

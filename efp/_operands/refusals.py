@@ -1,10 +1,13 @@
 """What efp will not convert, each with a remedy."""
 
+import numpy as np
+
 from .._optional import is_instance
 
 NO_LAZY_FORM = (
     "there is no lazy form with comm=, in place, or for this argument; compute the Dask array first"
 )
+LOSES_MEANING = "its units or other meaning would be lost; pass its plain values"
 _STORED = "pass its stored values, or make it dense with .{}()"
 _LOAD = "it would be loaded whole; call .{}() first"
 _REFUSED = [
@@ -25,6 +28,16 @@ _REFUSED = [
 def refusal(value: object, reason: str) -> TypeError:
     kind = type(value)
     return TypeError(f"efp cannot take a {kind.__module__}.{kind.__qualname__}: {reason}")
+
+
+def check_no_unit(value: object) -> None:
+    """Text that only describes a variable in a file, as netCDF's attributes do, is no unit."""
+    for unit in (getattr(value, "unit", None), getattr(value, "units", None)):
+        if unit is not None and (
+            isinstance(value, np.ndarray)
+            or is_instance(unit, "astropy.units", "UnitBase", "FunctionUnitBase")
+        ):
+            raise refusal(value, LOSES_MEANING)
 
 
 def check_convertible(value: object) -> None:

@@ -168,6 +168,7 @@ class Histogram(NamedTuple):
     is_weighted: bool
     density: bool
     takes_ids: bool = False
+    labels: str = ""  # of the columns that the coordinates came from
 
     @property
     def shape(self) -> Shape:
@@ -187,7 +188,8 @@ class Histogram(NamedTuple):
 
     def signature(self) -> str:
         edges = "; ".join(map(_describe_edges, self.edges))
-        return f"histogram, weighted {self.is_weighted}, density {self.density}, {edges}"
+        options = f"weighted {self.is_weighted}, density {self.density}"
+        return f"histogram, {options}, {edges}{self.labels}"
 
     def _summands(self, inputs: Inputs) -> Inputs:
         keys, mask = inputs.values

@@ -12,8 +12,10 @@ import numpy as np
 
 from .. import _core
 from .._operands.convert import Operand, operand
-from .._operands.inputs import Inputs, matched, read
+from .._operands.inputs import Inputs, read
+from .._operands.matching import describe_kept_labels, labelled_axes, matched
 from .._operands.mode import in_default_mode
+from .._operands.names import column_names
 from .._operation import Operation
 from .._optional import is_indexed, is_labelled, is_lazy
 from .._ranks import ALONE, AnyRanks, ranks_of
@@ -43,6 +45,8 @@ def _columns(sample: Any) -> list[object]:
     """As NumPy reads it: the columns of a table, or the items of a sequence."""
     if not hasattr(sample, "shape") and isinstance(sample, Sequence):
         return list(sample) if any(not np.isscalar(x) for x in sample[:1]) else [sample]
+    if is_indexed(sample) and sample.ndim == 1 and column_names(sample):
+        sample = sample.struct.explode()
     if not (is_indexed(sample) or is_labelled(sample)):
         sample = _as_given(operand(sample, True))
     if sample.ndim > 2:
@@ -118,11 +122,11 @@ def _histogram(
     weights: ArrayLike | None,
     where: Where,
     ranks: AnyRanks,
+    labels: str = "",
 ) -> tuple[Array, list[Array]]:
     if not columns:
         raise ValueError("a histogram needs at least one coordinate")
-    labelled = [x for x in (*columns, weights) if is_labelled(x) or is_indexed(x)]
-    leader = max(labelled, key=lambda x: getattr(x, "ndim", 0), default=columns[0])
+    leader = max([*columns, weights], key=labelled_axes)
     inputs = read(leader, weights, where)
     coordinates = [inputs.values if x is leader else matched(leader, x, None) for x in columns]
     arrays = [x.data for x in (*coordinates, inputs.weights) if x is not None]
@@ -153,7 +157,7 @@ def _histogram(
     ]
     axes = tuple(builtins.range(len(shape)))
     copies = tuple(own.copy() for own in edges)  # the caller's may change before Dask computes
-    plan = Histogram(axes, copies, None, FLOAT, weights is not None, bool(density), True)
+    plan = Histogram(axes, copies, None, FLOAT, weights is not None, bool(density), True, labels)
     check_room(math.prod(plan.shape))
     for x, own in zip(coordinates, copies, strict=True):
         step = functools.partial(_refined, own)
@@ -187,7 +191,9 @@ def histogramdd(
     ):
         return plain
     with ranks_of(comm) as ranks:
-        return _histogram(_columns(sample), bins, range, density, weights, where, ranks)
+        is_table = ranks is not ALONE and not isinstance(sample, Sequence)
+        labels = describe_kept_labels(sample, (0,)) if is_table else ""
+        return _histogram(_columns(sample), bins, range, density, weights, where, ranks, labels)
 
 
 def histogram2d(

@@ -8,10 +8,10 @@ from typing import Generic, NamedTuple, TypeVar, cast
 import numpy as np
 
 from .. import _core
-from .._operands.inputs import Inputs, matched, read
+from .._operands.inputs import Inputs, read
+from .._operands.matching import labelled_axes, matched
 from .._operands.output import make_rounding
 from .._operation import Operation, flagged
-from .._optional import is_indexed, is_labelled
 from .._plan import Layout, NewAxis, Plan
 from .._ranks import AnyRanks, ranks_of
 from .._run import run, run_plain
@@ -97,16 +97,11 @@ def _stacked(rounded: object) -> Rounded:
     )  # each stays contiguous
 
 
-def _labelled_axes(variable: object) -> int:
-    has_labels = is_labelled(variable) or is_indexed(variable)
-    return getattr(variable, "ndim", 0) if has_labels else 0
-
-
 def _read_pair(
     x: ArrayLike, y: ArrayLike, weights: ArrayLike | None, where: Where, axis: Axis
 ) -> Inputs:
     """Labels are matched to those of the variable with more axes, or else to those of ``x``."""
-    y_leads = _labelled_axes(y) > _labelled_axes(x)
+    y_leads = labelled_axes(y) > labelled_axes(x)
     inputs = read(y if y_leads else x, weights, where, axis)
     other = matched(inputs.source, x if y_leads else y, axis)
     values, covariate = (inputs.values, other) if y_leads else (other, inputs.values)
