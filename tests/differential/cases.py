@@ -14,6 +14,7 @@ import efp
 from .draw import REAL, Draw, numpy_dtype
 from .expected import Expected, round_all
 from .joint_histograms import joint_histogram
+from .near_ties import near_tie
 from .pairs import extreme, pair
 from .scans import cumulative, moving
 
@@ -267,6 +268,7 @@ DRAWERS = [
     joint_histogram,
     *[average, cumulative, moving, histogram] * 2,
     *[dot, vecdot, norm, accumulate, moments, bincount],
+    *[near_tie] * 5,
 ]
 
 
