@@ -64,6 +64,23 @@ def test_indexing_follows_numpy(index):
     assert_same_bits(sums.value(), plain)
 
 
+@pytest.mark.parametrize("make", [accumulate, efp.moments])
+def test_an_update_of_a_part_is_never_lost(make):
+    totals, one = make(np.ones((2, 2, 2)), ()), make(1.0)
+    before = totals.to_bytes()
+    parts = [totals[0], totals[0][1], totals[..., 0, 0], next(iter(totals))]
+    for part in parts + ([totals.real, totals.imag[0]] if make is accumulate else []):
+        with pytest.raises(TypeError, match="single index"):
+            part[0] += one
+        with pytest.raises(TypeError, match="single index"):
+            part.add(np.ones(3))
+        part.copy().add(1.0)[0] += one
+    assert totals.to_bytes() == before
+    totals = totals[0, 0]  # nothing else could have been meant to change
+    totals.add(1.0)[0] += one
+    assert np.all(totals == make(np.ones(5), by=[0, 0, 0, 1, 1]))
+
+
 def test_drawn_indices_follow_numpy():
     rng = np.random.default_rng(5)
     plain = np.arange(3.0 * 4 * 3 * 5).reshape(3, 4, 3, 5)

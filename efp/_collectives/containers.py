@@ -104,6 +104,7 @@ def _exact_leaf(x: TotalsArray, out: Any) -> tuple[str, Leaf]:
         if not isinstance(out, TotalsArray) or out._KIND != x._KIND:
             raise TypeError(f"out must be an efp.{type(x).__name__}, as x is, not {type(out)}")
         check_out(out, x._shape)  # type: ignore[arg-type]
+        out._check_not_part()
     leaf = Leaf(x, None, None, out)
     return f"{'complex ' * leaf.data._is_complex}{name}{list(x._shape) if x._shape else ''}", leaf
 

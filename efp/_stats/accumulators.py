@@ -38,8 +38,9 @@ class Accumulator(TotalsArray):
 
     ``Accumulator(shape)`` is all zeros. ``+``, ``-`` and ``==`` work element by element with
     another accumulator, a number or an array, and broadcast. Indexing copies, and
-    ``acc[index] += x`` updates. Poison never cancels: ``acc - acc`` is poisoned if ``acc`` is.
-    Threads may update and read one accumulator at once.
+    ``acc[index] += x`` updates; ``acc[i][j] += x`` and ``acc[i].add(x)`` are a ``TypeError``.
+    Poison never cancels: ``acc - acc`` is poisoned if ``acc`` is. Threads may update and read one
+    accumulator at once.
 
     >>> drift = efp.accumulate([1e21, 1.0]) - efp.accumulate([1e21])
     >>> float(drift)
@@ -77,7 +78,7 @@ class Accumulator(TotalsArray):
         """
         operation = _NANSUM if skipna else _SUM
         options = keepdims, where, weights, comm, by, groups
-        sums = keep_unrounded(Accumulator, operation, a, axis, *options, into=self._shape)
+        sums = keep_unrounded(Accumulator, operation, a, axis, *options, into=self)
         return self._add_in_place(sums, 1)
 
     def __sub__(self, other: Summand | Self) -> Self:
@@ -96,15 +97,19 @@ class Accumulator(TotalsArray):
     def __pos__(self) -> Self:
         return self.copy()
 
+    def _part(self, quantity: Quantity) -> Self:
+        sums = planes.as_sums(self._totals, quantity)
+        return self._wrap(sums, self._shape, False)._as_part_of(self)
+
     @property
     def real(self) -> Self:
         """The real parts."""
-        return self._wrap(planes.as_sums(self._totals, Quantity.SUM_REAL), self._shape, False)
+        return self._part(Quantity.SUM_REAL)
 
     @property
     def imag(self) -> Self:
         """The imaginary parts."""
-        return self._wrap(planes.as_sums(self._totals, Quantity.SUM_IMAG), self._shape, False)
+        return self._part(Quantity.SUM_IMAG)
 
     def value(self, dtype: DTypeLike | None = None, *, divisor: Summand | Self = 1) -> Result:
         """Each sum over ``divisor``, rounded once: to float64 or complex128 unless told.

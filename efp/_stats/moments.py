@@ -48,7 +48,7 @@ class Moments(TotalsArray):
         """
         operation = _NANMOMENTS if skipna else _MOMENTS
         options = keepdims, where, weights, comm, by, groups
-        own = keep_unrounded(Moments, operation, a, axis, *options, into=self._shape)
+        own = keep_unrounded(Moments, operation, a, axis, *options, into=self)
         return self._add_in_place(own, 1)
 
     def mean(self, *, dtype: DTypeLike | None = None) -> Result:

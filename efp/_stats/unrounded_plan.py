@@ -64,12 +64,11 @@ def keep_unrounded(
     by: ArrayLike | None = None,
     groups: int | None = None,
     may_delay: bool = False,
-    into: Shape | None = None,
+    into: TotalsArray | None = None,
 ) -> _Totals:
-    """``into`` is the shape of the totals that these will be added to."""
-    if by is groups is None and (
-        plain := run_plain(operation, a, axis, keepdims, where, weights, comm)
-    ):
+    """``into`` is the totals that these will be added to."""
+    is_usual = by is groups is None and (into is None or not into._is_part)
+    if is_usual and (plain := run_plain(operation, a, axis, keepdims, where, weights, comm)):
         return kind._wrap(*plain)
     with ranks_of(comm) as ranks:
         inputs, _ = refuse_ambiguous_weights(read(a, weights, where, axis), axis)
@@ -80,13 +79,16 @@ def keep_unrounded(
             reduced_layout(ndim, axes, keepdims),
         )
         plan = Unrounded(kind, operation, axes, keepdims, layout)
-        room = _groups_of(into, plan) if into is not None and by is not None else None
+        room = _groups_of(into.shape, plan) if into is not None and by is not None else None
         grouped, inputs = with_groups(plan, inputs, ranks, by, room if groups is None else groups)
         if inputs.is_lazy and not may_delay:
             raise inputs.lazy_refusal()
         if into is not None:  # here, where the other ranks hear of it
+            into._check_not_part()
             if isinstance(grouped, Grouped) and grouped.groups != room:
-                raise ValueError(f"totals of shape {into} have no axis of {grouped.groups} groups")
-            check_broadcasts(result_shape(grouped.layout, inputs.shape), into)
+                raise ValueError(
+                    f"totals of shape {into.shape} have no axis of {grouped.groups} groups"
+                )
+            check_broadcasts(result_shape(grouped.layout, inputs.shape), into.shape)
         totals: _Totals = run(grouped, inputs, ranks)
         return totals

@@ -3,6 +3,7 @@
 import itertools
 import math
 import threading
+import weakref
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from typing import ClassVar, NamedTuple, NoReturn, Self, TypeAlias, cast
@@ -53,6 +54,7 @@ class TotalsArray:
     _version = 0
     _version_summed = -1
     _origin: _Origin | None = None
+    _whole: "weakref.ref[TotalsArray] | None" = None  # that this is a copy of a part of
 
     def __init__(self, shape: int | tuple[int, ...] = ()) -> None:
         self._shape = as_shape(shape)
@@ -81,8 +83,25 @@ class TotalsArray:
         return writes
 
     def _commit(self, totals: _core.Totals, is_complex: bool) -> None:
-        self._state, self._origin = (totals, is_complex), None
+        self._state, self._origin, self._whole = (totals, is_complex), None, None
         self._version = self._writes[threading.get_ident()] = self._version + 1
+
+    def _as_part_of(self, whole: "TotalsArray") -> Self:
+        self._whole = whole._whole or weakref.ref(whole)
+        return self
+
+    @property
+    def _is_part(self) -> bool:
+        return self._whole is not None and self._whole() is not None
+
+    def _check_not_part(self) -> None:
+        """An update that looks as if it reached the whole, as a view's would, must not be lost."""
+        if self._is_part:
+            raise TypeError(
+                f"this {type(self).__name__} is a copy of a part of another, which would not "
+                "change with it; update that one with a single index, as in totals[i, j] += x, "
+                "or call .copy() for a part of your own"
+            )
 
     def _snapshot(self) -> Self:
         """A copy that knows which version it is of."""
@@ -196,13 +215,13 @@ class TotalsArray:
         return self._shape[0]
 
     def __iter__(self) -> Iterator[Self]:
-        return map(self.copy().__getitem__, range(len(self)))
+        return map(self.copy()._as_part_of(self).__getitem__, range(len(self)))
 
     def __getitem__(self, index: object) -> Self:
         version, positions = self._version, positions_of(self._shape, index)
         part = self._gather(positions)
         part._origin = _Origin(self._writes, version, threading.get_ident(), positions)
-        return part
+        return part._as_part_of(self)
 
     def _with_other_threads_updates(self, part: Self, positions: NDArray[np.intp]) -> Self:
         """Python runs ``whole[index] += x`` as a read, an addition to the part, and a write.
@@ -222,6 +241,7 @@ class TotalsArray:
         return part
 
     def __setitem__(self, index: object, value: object) -> None:
+        self._check_not_part()
         other = self.copy() if value is self else self._coerce(value)
         positions = positions_of(self._shape, index)
         with lock_of(self):

@@ -106,6 +106,14 @@ def check_an_add_that_fits_only_some_ranks_changes_none(comm):
             assert totals.to_bytes() == kind(2 + comm.rank).to_bytes()
 
 
+def check_an_update_of_a_part_is_refused_on_all_ranks(comm):
+    totals = efp.Accumulator((2, 2))
+    own = totals[0].copy() if comm.rank else totals[0]
+    for call in (lambda: own.add(1.0, comm=comm), lambda: efp.allreduce(own, comm, out=own)):
+        with pytest.raises(efp.RankError if comm.rank else TypeError):
+            call()
+
+
 def check_cumsum_follows_rank_order(comm):
     ones = np.ones((2, 2))
     ones[0, 0] = np.nan if comm.rank == 0 else 1
