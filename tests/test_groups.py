@@ -314,3 +314,24 @@ def test_edges_that_round_out_of_order_are_refused():
     x = np.float16([-1.61e-6, 1.073e-6, 3.934e-6])
     with pytest.raises(ValueError, match="too narrow"):
         efp.histogram2d(x, x, 100)
+
+
+@pytest.mark.parametrize("dtype", ["i8", "u1", "f8"])
+def test_a_short_group_is_masked(dtype):
+    a, options = np.ma.array([7, 1, 2, 9], dtype, mask=[0, 0, 0, 1]), {"by": [0, 1, 1, 1]}
+    for values in [a, pd.array(a.tolist(), "Int64")] + [a.data * [1, 1, 1, 0]] * (dtype != "f8"):
+        assert efp.nansum(values, min_count=2, **options).tolist() == [None, 3]
+        assert efp.nansum(values, min_count=5) is np.ma.masked
+        out = np.ma.zeros(2, int)
+        assert efp.nansum(values, out=out, min_count=2, **options).tolist() == [None, 3]
+        assert_same_bits(efp.nansum(values, out=np.zeros(2), min_count=2, **options), [NAN, 3])
+        with pytest.raises(ValueError, match="min_count"):
+            efp.nansum(values, out=out.data, min_count=2, **options)
+    assert efp.nansum(a, by=[0, 0, 0, 1], min_count=1).tolist() == [10, None]
+    with pytest.raises(ValueError, match="min_count"):
+        efp.nansum(a, by=[0, 0, 0, 1], min_count=1, out=np.zeros(2, int))
+
+
+def test_a_short_group_cannot_overflow():
+    a, ids = [2**62, 2**62, 2**53, 1, 0], [0, 0, 1, 1, 1]
+    assert efp.nansum(a, by=ids, min_count=3).tolist() == [None, 2**53 + 1]

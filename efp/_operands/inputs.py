@@ -84,6 +84,10 @@ class Inputs(NamedTuple):
                 return True
         return False
 
+    def as_masked(self) -> "Inputs":
+        """The same, but giving a masked result."""
+        return self if self.is_masked else self._replace(values=Operand(self.values.data, False))
+
     def lazy_refusal(self) -> TypeError:
         return refusal(
             next(x.data for x in self.operands.values() if is_lazy(x.data)), NO_LAZY_FORM

@@ -62,12 +62,6 @@ def _joined(parts: list[Inputs], axis: int) -> Inputs:
     )
 
 
-def as_masked(inputs: Inputs) -> Inputs:
-    return (
-        inputs if inputs.is_masked else inputs._replace(values=Operand(inputs.values.data, False))
-    )
-
-
 def apply_between(
     plan: WindowPlan, before: Sequence[Inputs], own: Inputs, after: Sequence[Inputs]
 ) -> Rounded:
@@ -79,7 +73,7 @@ def apply_between(
     first = min(max(back - offset, 0), length) if plan.is_trimmed else 0
     is_masked = any(x.is_masked for x in pieces)
     if len(pieces) == 1 or first == length:
-        return plan.apply(as_masked(own) if is_masked else own, first, length - first, None)
+        return plan.apply(own.as_masked() if is_masked else own, first, length - first, None)
     starts = list(itertools.accumulate(lengths, initial=-offset))[:-1]
 
     def apply(start: int, stop: int, out: Rounded | None) -> Rounded:
@@ -88,7 +82,7 @@ def apply_between(
         parts = [x for x in parts if x.shape[axis]]
         inputs = parts[0] if len(parts) == 1 else _joined(parts, axis)
         return plan.apply(
-            as_masked(inputs) if is_masked else inputs, start - low, stop - start, out
+            inputs.as_masked() if is_masked else inputs, start - low, stop - start, out
         )
 
     if length < _JOINED_WINDOWS * (back + ahead + 1):

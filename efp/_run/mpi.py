@@ -11,7 +11,7 @@ from .._operation import Operation, describe
 from .._plan import Plan, ScanPlan, WindowPlan, result_shape
 from .._ranks import Ranks
 from .._typing import Array, Shape
-from .halos import apply_between, as_masked, halo
+from .halos import apply_between, halo
 from .slabs import cut_slabs, join_slabs
 
 _SLAB_OUTPUTS = 1 << 16
@@ -74,7 +74,7 @@ def slide(plan: WindowPlan, inputs: Inputs, ranks: Ranks) -> object:
     ]
     received = ranks.alltoall(call, sent)
     before, after = ([x for x in side if x] for side in (received[:rank], received[rank + 1 :]))
-    own = as_masked(inputs) if is_masked else inputs
+    own = inputs.as_masked() if is_masked else inputs
     result = apply_between(plan.to_dtype(dtype), before, own, after)
     ranks.exchange(call, is_last=True)  # an integer may overflow on some ranks only
     return deliver(result)

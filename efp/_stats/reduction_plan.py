@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
+import numpy as np
+
 from .. import _core
 from .._operands.inputs import Inputs, read
 from .._operands.output import Freedom, Rounding, choose_dtype, make_rounding
@@ -39,6 +41,7 @@ class Reduction(NamedTuple):
     keepdims: bool
     rounding: Rounding
     dtype_was_given: bool
+    can_be_masked: bool = True  # but not in a plain `out`
 
     @property
     def layout(self) -> Layout:
@@ -62,9 +65,24 @@ class Reduction(NamedTuple):
         )
 
     def finish(self, partial: PartialTotals) -> Rounded:
-        return partial.rounded(self.rounding)
+        if not (partial.is_masked and self._may_mask_short_outputs):
+            return partial.rounded(self.rounding)
+        rounded = partial.without_short(self.rounding.min_count).rounded(self.rounding)
+        if not self.can_be_masked and self.dtype.kind in "biu" and np.any(rounded[1]):
+            raise ValueError(
+                "an output has fewer values than min_count, which an out of integers cannot show; "
+                "give a masked or a floating one"
+            )
+        return rounded
+
+    @property
+    def _may_mask_short_outputs(self) -> bool:
+        """The engine's reductions mask only those that are empty."""
+        return self.rounding.min_count > (1 if self.can_be_masked else 0)
 
     def direct(self, inputs: Inputs, out: Array | None) -> Rounded:
+        if self.rounding.min_count and inputs.is_masked and self._may_mask_short_outputs:
+            return self.finish(self.partial(inputs))
         operation = flagged(self.operation, False, self.rounding.min_count > 0, inputs.is_masked)
         data = inputs.variables, inputs.weight_data
         return _core.reduce(
@@ -115,5 +133,10 @@ def reduce(
         ndim = inputs.values.data.ndim
         axes = _core.reduced_axes(operation, axis, ndim)
         plan = Reduction(operation, ndim, axes, bool(keepdims), rounding, dtype_was_given)
+        if rounding.min_count > 0:
+            plan = plan._replace(can_be_masked=out is None or np.ma.isMaskedArray(out))
+            takes_mask = plan.can_be_masked if out is not None else not dtype_was_given
+            if takes_mask and dtype.kind in "biu":  # since no integer is NaN
+                inputs = inputs.as_masked()
         computed: Result = run(*with_groups(plan, inputs, ranks, by, groups), ranks, out)
         return computed

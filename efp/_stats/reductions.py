@@ -74,7 +74,11 @@ def nansum(
 ) -> Result:
     """As :func:`sum`, skipping elements whose value is NaN.
 
-    An output with fewer than ``min_count`` elements left is NaN.
+    An output with fewer than ``min_count`` elements left is NaN, or masked for masked input.
+    Integers have no NaN, so with a ``min_count`` they count as masked input.
+
+    >>> efp.nansum([7, 1, 2], by=[0, 1, 1], min_count=2).tolist()
+    [None, 3]
     """
     return reduce(
         _NANSUM,

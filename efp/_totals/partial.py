@@ -11,6 +11,7 @@ from .._operands.output import Rounding
 from .._operation import Operation, flagged
 from .._ranks import Ranks
 from .._typing import Array, DType, Rounded, Shape
+from . import planes
 
 _State = tuple[bytes, Shape, int, DType, bool, bool]
 
@@ -66,6 +67,15 @@ class PartialTotals:
         totals = _core.Totals(math.prod(shape))
         totals.scatter(starts[..., None] + np.arange(after), self.totals)
         return type(self)(totals, shape, self.operation, self.dtype, True, self.is_masked)
+
+    def without_short(self, min_count: float) -> Self:
+        """The totals of a sum, with those of fewer elements emptied."""
+        totals = self.totals.copy()
+        counts = planes.as_sums(totals, planes.Quantity.COUNT)
+        rounded = _core.round(_core.TOTAL, counts, (len(totals),), Rounding(np.dtype(float)))
+        short = np.flatnonzero(np.asarray(rounded) < min_count)
+        totals.scatter(short, _core.Totals(len(short)))
+        return type(self)(totals, self.shape, self.operation, self.dtype, True, self.is_masked)
 
     def across(self, ranks: Ranks, call: str, is_last: bool, scope: int = _core.ALL_RANKS) -> Self:
         self.dtype, self.is_masked = ranks.exchange(

@@ -64,7 +64,8 @@ def statistic(draw):
         counts = (draw.kept & (a == a)).sum(draw.axes).reshape(-1).tolist() or [0]
         near = draw.pick(counts)
         choices = [None, 1, most, near, near, near + 1]
-        formula["min_count"] = draw.option("min_count", 0.5, choices) or 0
+        takes_any_out = draw.out is None or dtype.kind in "fc"  # or else it depends on its mask
+        formula["min_count"] = draw.option("min_count", 0.5 * takes_any_out, choices) or 0
     return draw.case(name, draw.reduced(name, a, dtype, weights, **formula))
 
 

@@ -166,8 +166,8 @@ class Draw:
         whole = np.moveaxis(np.stack(parts)[:-1], 0, axes[0] if axes else 0)
         return np.expand_dims(whole, axes[1:]) if keepdims else whole
 
-    def empty_outputs(self, counted):
-        return self.each_output(lambda kept: ~kept.any(self.axes), counted)
+    def empty_outputs(self, counted, min_count=0):
+        return self.each_output(lambda kept: kept.sum(self.axes) < max(min_count, 1), counted)
 
     def formats(self, natural, floating=False):
         """The dtypes that a result may be rounded to."""
@@ -196,9 +196,10 @@ class Draw:
     def reduced(self, name, a, dtype, weights=None, **options):
         """The expected result of a reduction, masked where nothing contributes."""
         exact, mask = self.exact(name, a, weights, **options), None
-        if self.is_masked:
+        min_count, is_named = options.get("min_count", 0), "dtype" in self.options
+        if self.is_masked or (min_count and dtype.kind in "biu" and not is_named):
             counted = self.kept & (a == a) if name.startswith("nan") else self.kept
-            mask = self.empty_outputs(counted)
+            mask = self.empty_outputs(counted, min_count)
         return round_all(exact, dtype, mask)
 
     def case(self, name, *expected, call=None, split_axes=None, part=None):
