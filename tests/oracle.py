@@ -1,5 +1,6 @@
 """The right answers, from ``fractions.Fraction`` and integers alone. Nothing here calls efp."""
 
+import bisect
 import collections
 import math
 from fractions import Fraction
@@ -295,3 +296,13 @@ def assert_same_bits(actual, expected, note=""):
         pairs = enumerate(zip(actual.reshape(-1), expected.reshape(-1), strict=True))
         place, (got, wanted) = next(p for p in pairs if p[1][0].tobytes() != p[1][1].tobytes())
         raise AssertionError(f"element {place} is {got!r}, expected {wanted!r} {note}")
+
+
+def bin_ids(values, edges, ends=None):
+    """Each value's bin, or -1. ``ends`` are those of the values that count, if not the edges'."""
+    edges = edges.tolist()  # Python compares integers with floats exactly
+    low, high = ends or (edges[0], edges[-1])
+    ids = [
+        bisect.bisect(edges[1:-1], x) if low <= x <= high else -1 for x in values.ravel().tolist()
+    ]
+    return np.array(ids, int).reshape(values.shape)

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import hashlib
 import math
 from collections.abc import Sequence
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,10 +21,17 @@ from .._run import run
 from .._totals.partial import PartialTotals
 from .._typing import Array, ArrayLike, Comm, DType, Rounded, Shape, Where, lazy_totals_on_dask
 from .accumulators import Accumulator, accumulate
+from .edges import (
+    Bins,
+    Range,
+    checked_edges,
+    copied,
+    counted_range,
+    describe_edges,
+    engine_keys,
+    numpy_edges,
+)
 from .groups import COUNT, FLOAT, Tally, as_grouped_sum, value_range
-
-_Bins: TypeAlias = int | str | Array
-_Range: TypeAlias = tuple[float, ...] | None
 
 _NO_VALUES = (1.0, 0.0)  # as the least and the greatest
 
@@ -51,7 +57,7 @@ def refuse_unknown_bins(bins: object, range: object) -> None:
         )
 
 
-def read_bins(bins: object, range: object) -> tuple[_Bins, _Range]:
+def read_bins(bins: object, range: object) -> tuple[Bins, Range]:
     """The two options as plain values. A number keeps its type, which has a say in the edges'."""
     limits = None
     if range is not None:
@@ -60,7 +66,7 @@ def read_bins(bins: object, range: object) -> tuple[_Bins, _Range]:
     return bins if isinstance(bins, str | int) else unmasked(bins, "bins")[()], limits
 
 
-def _edges_by_rule(inputs: Inputs, rule: str, range: _Range, ranks: AnyRanks) -> Array:
+def _edges_by_rule(inputs: Inputs, rule: str, range: Range, ranks: AnyRanks) -> Array:
     if ranks is not ALONE:
         raise ValueError(f"the bin rule {rule!r} needs all the data in one place; give a number")
     if inputs.weights is not None:
@@ -70,7 +76,7 @@ def _edges_by_rule(inputs: Inputs, rule: str, range: _Range, ranks: AnyRanks) ->
     return np.histogram_bin_edges(chosen, rule, range)  # type: ignore[arg-type]
 
 
-def stand_in(inputs: Inputs, dtype: DType, bins: _Bins, range: _Range, ranks: AnyRanks) -> Array:
+def stand_in(inputs: Inputs, dtype: DType, bins: Bins, range: Range, ranks: AnyRanks) -> Array:
     """A few values for which NumPy chooses the edges that it would for the data of all ranks."""
     values, needs_range = inputs.values.data, range is None and np.ndim(bins) == 0
     call = f"the edges of a histogram, own range {needs_range}"
@@ -84,48 +90,12 @@ def stand_in(inputs: Inputs, dtype: DType, bins: _Bins, range: _Range, ranks: An
     return np.array(() if ends[0] > ends[1] else ends, dtype)
 
 
-def checked_edges(edges: Array) -> Array:
-    """Those that NumPy computes can overflow, or fall out of order by rounding."""
-    _core.default_dtype(Operation.TOTAL, edges.dtype)
-    if not (edges[:-1] <= edges[1:]).all():
-        raise ValueError(
-            f"the range is too wide or too narrow for {len(edges) - 1} bins of dtype "
-            f"{edges.dtype}; give the edges"
-        )
-    return edges
-
-
 @in_default_mode
-def _edges(inputs: Inputs, bins: _Bins, range: _Range, ranks: AnyRanks) -> Array:
+def _edges(inputs: Inputs, bins: Bins, range: Range, ranks: AnyRanks) -> Array:
     if isinstance(bins, str):
         return checked_edges(_edges_by_rule(inputs, bins, range, ranks))
     sample = stand_in(inputs, inputs.values.data.dtype, bins, range, ranks)
-    return checked_edges(np.histogram_bin_edges(sample, bins, range))  # type: ignore[arg-type]
-
-
-def _is_long(number: object) -> bool:
-    return isinstance(number, int | np.integer) and abs(int(number)) >= 2**53
-
-
-def _ids_of_integers(values: Array, edges: list[int]) -> Array:
-    """Outside the edges, an id is one that no bin has."""
-    info = np.iinfo(values.dtype)
-    inside = np.array([edge for edge in edges if info.min <= edge <= info.max], info.dtype)
-    ids = np.searchsorted(inside, values, "right") + (sum(edge < info.min for edge in edges) - 1)
-    return np.where(values == edges[-1], len(edges) - 2, ids)
-
-
-@in_default_mode
-def engine_keys(values: Array, edges: Array, range: _Range) -> tuple[Array, int, Array | None]:
-    """Keys, the number of bins, and their edges unless the keys are ids."""
-    bins = max(len(edges) - 1, 0)
-    # The engine compares doubles, which cannot tell long integers apart.
-    if bins and values.dtype.kind in "iu" and values.itemsize == 8:
-        if _is_long(edges[0]) or _is_long(edges[-1]):
-            return _ids_of_integers(values, edges.tolist()), bins, None
-        if range is not None and any(map(_is_long, range)):
-            values = np.where((values >= range[0]) & (values <= range[1]), values, np.nan)
-    return values, bins, np.array(edges if bins else [0], FLOAT)
+    return numpy_edges(sample, bins, range, False)
 
 
 @in_default_mode
@@ -140,7 +110,9 @@ def _density(sums: Accumulator, edges: tuple[Array, ...]) -> Rounded:
         return np.where(is_flat, sums.value(divisor=0), sums.value(divisor=whole))
     products = whole._totals
     for own in edges:
-        ends = np.where(np.isinf(own), own.dtype.type(0), own)
+        ends = own
+        if np.isinf(own[:1]).any() or np.isinf(own[-1:]).any():
+            ends = np.where(np.isinf(own), own.dtype.type(0), own)
         widths = accumulate(ends[1:], ()) - accumulate(ends[:-1], ())
         products = products.outer(widths._totals)
     areas = Accumulator._wrap(products, sums.shape, sums._is_complex)
@@ -149,21 +121,12 @@ def _density(sums: Accumulator, edges: tuple[Array, ...]) -> Rounded:
     return sums.value(divisor=areas)
 
 
-@in_default_mode
-def _describe_edges(edges: Array) -> str:
-    edges = edges + 0  # native, and with one zero
-    return (
-        f"{edges.dtype.name} edges {edges[:1].tolist()} to {edges[-1:].tolist()}, "
-        f"digest {hashlib.blake2b(edges.tobytes(), digest_size=8).hexdigest()}"
-    )
-
-
 class Histogram(NamedTuple):
     """Its inputs hold the one coordinate, or for several the ids of the bins in C order."""
 
     axes: Shape
     edges: tuple[Array, ...]
-    range: _Range  # if the one coordinate's edges were made from it
+    range: Range  # of the one coordinate's values that count, if its edges were made for that
     totals_dtype: DType
     is_weighted: bool
     density: bool
@@ -187,7 +150,7 @@ class Histogram(NamedTuple):
         return False
 
     def signature(self) -> str:
-        edges = "; ".join(map(_describe_edges, self.edges))
+        edges = "; ".join(map(describe_edges, self.edges))
         options = f"weighted {self.is_weighted}, density {self.density}"
         return f"histogram, {options}, {edges}{self.labels}"
 
@@ -256,8 +219,8 @@ def histogram(
         edges = _edges(inputs, bins, limits, ranks)
         plan = Histogram(
             _core.reduced_axes(Operation.TOTAL, None, len(inputs.shape)),
-            (edges.copy(),),  # the caller may change theirs before a lazy result is computed
-            limits if np.ndim(bins) == 0 else None,
+            (copied(edges),),  # the caller may change theirs before a lazy result is computed
+            counted_range(bins, limits),
             dtype,
             weights is not None,
             bool(density),

@@ -22,12 +22,11 @@ from .._ranks import ALONE, AnyRanks, ranks_of
 from .._run import run, run_elementwise
 from .._shapes import broadcast_shapes
 from .._typing import Array, ArrayLike, Comm, DType, Shape, Where
+from .edges import Range, copied, counted_range, engine_keys, numpy_edges
 from .grouped_plan import check_room
 from .groups import FLOAT
 from .histograms import (
     Histogram,
-    checked_edges,
-    engine_keys,
     read_bins,
     refuse_unknown_bins,
     stand_in,
@@ -75,11 +74,11 @@ def _for_each(option: Any, name: str, count: int) -> list[Any]:
     return list(option)
 
 
-def _refined(edges: Array, inputs: Inputs) -> Array:
+def _refined(edges: Array, range: Range, inputs: Inputs) -> Array:
     """The ids that are the values, split by the bins of ``by``. -1 is for no bin."""
     keys, mask = inputs.operands["by"]
     ids = np.array(inputs.values.data, order="C")
-    _core.refine_ids(ids, ((), None, engine_keys(keys, edges, None)))
+    _core.refine_ids(ids, ((), None, engine_keys(keys, edges, range)))
     if isinstance(mask, np.ndarray):
         np.copyto(ids, -1, where=mask)
     return ids
@@ -100,18 +99,16 @@ def _zero_ids(arrays: list[Array]) -> Operand:
 
 
 @in_default_mode
-def _edges(inputs: Inputs, dtype: DType, bins: object, range: object, ranks: AnyRanks) -> Array:
-    """NumPy's, for the coordinate that ``inputs`` hold."""
+def _edges(
+    inputs: Inputs, dtype: DType, bins: object, range: object, ranks: AnyRanks
+) -> tuple[Array, Range]:
+    """NumPy's, for the coordinate that ``inputs`` hold, and the range of the values that count."""
     if isinstance(bins, str):
         raise TypeError(f"the bin rule {bins!r} is for one coordinate; give a number or edges")
     bins, limits = read_bins(bins, range)
+    assert not isinstance(bins, str)
     sample = stand_in(inputs, dtype, bins, limits, ranks)
-    options: Any = bins, limits
-    if np.ndim(bins):
-        edges = np.histogram_bin_edges(sample, options[0])
-    else:  # unlike numpy.histogram, this takes bins that are too narrow to differ
-        edges = np.histogramdd(sample[:, None], options[:1], options[1:])[1][0]
-    return checked_edges(edges)
+    return numpy_edges(sample, bins, limits, True), counted_range(bins, limits)
 
 
 def _histogram(
@@ -151,16 +148,17 @@ def _histogram(
     masks = [x.mask for x in coordinates if isinstance(x.mask, np.ndarray)]
     mask = functools.reduce(np.logical_or, masks) if masks else None
     dtype = np.result_type(*(x.data.dtype for x in coordinates))
-    edges = [
+    found = [
         _edges(inputs._replace(values=_spread(Operand(x.data, mask), shape)), dtype, *own, ranks)
         for x, own in zip(coordinates, each, strict=True)
     ]
+    edges = [own for own, _ in found]
     axes = tuple(builtins.range(len(shape)))
-    copies = tuple(own.copy() for own in edges)  # the caller's may change before Dask computes
+    copies = tuple(map(copied, edges))  # the caller's may change before Dask computes
     plan = Histogram(axes, copies, None, FLOAT, weights is not None, bool(density), True, labels)
     check_room(math.prod(plan.shape))
-    for x, own in zip(coordinates, copies, strict=True):
-        step = functools.partial(_refined, own)
+    for x, own, (_, counted) in zip(coordinates, copies, found, strict=True):
+        step = functools.partial(_refined, own, counted)
         ids = Operand(run_elementwise(step, Inputs(ids, None, None, by=x), ids.data.dtype))
     inputs = inputs._replace(values=ids, dtypes=(ids.data.dtype, *inputs.dtypes[1:]))
     return run(plan, inputs, ranks), edges

@@ -68,7 +68,8 @@ class Reduction(NamedTuple):
         if not (partial.is_masked and self._may_mask_short_outputs):
             return partial.rounded(self.rounding)
         rounded = partial.without_short(self.rounding.min_count).rounded(self.rounding)
-        if not self.can_be_masked and self.dtype.kind in "biu" and np.any(rounded[1]):
+        assert isinstance(rounded, tuple)
+        if not self.can_be_masked and self.dtype.kind in "biu" and rounded[1].any():
             raise ValueError(
                 "an output has fewer values than min_count, which an out of integers cannot show; "
                 "give a masked or a floating one"

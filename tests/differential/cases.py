@@ -13,7 +13,7 @@ import efp
 
 from .draw import REAL, Draw, numpy_dtype
 from .expected import Expected, round_all
-from .joint_histograms import joint_histogram
+from .joint_histograms import bin_ids, joint_histogram
 from .near_ties import near_tie
 from .pairs import extreme, pair
 from .scans import cumulative, moving
@@ -246,9 +246,8 @@ def histogram(draw):
     weights = draw.weights(a, probability=0.7)
     draw.where()
     edges = _draw_bins(draw, a[draw.kept])
-    ids = np.asarray(np.searchsorted(edges, a, "right") - 1)
-    ids[a == edges[-1]] = len(edges) - 2
-    inside = draw.kept & (a >= edges[0]) & (a <= edges[-1])
+    ids = bin_ids(a, edges, draw.options.get("bins"), draw.options.get("range"))
+    inside = draw.kept & (ids >= 0)
     exact = oracle.exact_groups(ids, len(edges) - 1, weights, inside)
     dtype = np.dtype(np.intp if weights is None or weights.dtype == bool else weights.dtype)
     is_finite = weights is None or np.isfinite(weights[inside]).all()

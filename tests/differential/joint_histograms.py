@@ -13,6 +13,12 @@ from .draw import REAL
 from .expected import Expected, round_all
 
 
+def bin_ids(values, edges, bins, ends):
+    """Integers in the range count, even if its ends were rounded to make the edges."""
+    has_range = values.dtype.kind in "iu" and np.ndim(bins) == 0
+    return oracle.bin_ids(values, edges, (ends or (-math.inf, math.inf)) if has_range else None)
+
+
 def _draw_bins(draw, data):
     """``bins`` and ``range`` for one coordinate, and NumPy's edges for the elements that count."""
     count = int(draw.rng.integers(1, 6))
@@ -48,9 +54,9 @@ def joint_histogram(draw):
     if any(ranges):
         draw.options["range"] = list(ranges)
     ids, inside = np.zeros(draw.shape, int), draw.kept
-    for x, own in zip(coordinates, edges, strict=True):
-        found = np.where(x == own[-1], len(own) - 2, np.searchsorted(own, x, "right") - 1)
-        ids, inside = ids * (len(own) - 1) + found, inside & (x >= own[0]) & (x <= own[-1])
+    for x, own, *options in zip(coordinates, edges, bins, ranges, strict=True):
+        found = bin_ids(x, own, *options)
+        ids, inside = ids * (len(own) - 1) + found, inside & (found >= 0)
     shape = [len(own) - 1 for own in edges]
     exact = oracle.exact_groups(np.asarray(ids), math.prod(shape), weights, inside).reshape(shape)
     # Four extreme factors are beyond the range of totals.
