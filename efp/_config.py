@@ -1,8 +1,12 @@
 """Which kernel and how many threads efp uses. Neither can change a result."""
 
+import functools
+import math
 import os
+import re
 import sys
 import threading
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -37,6 +41,43 @@ def _caller_is_parallel() -> bool:
     )
 
 
+def _lines(path: Path) -> list[str]:
+    """No lines for a file that is missing or hidden, as most of those about cgroups may be."""
+    try:
+        return os.fsdecode(path.read_bytes()).split("\n")[:-1]
+    except OSError:
+        return []
+
+
+def _cpu_cgroups(process: Path) -> Iterator[Path]:
+    """The folders of a process's cgroup, v1 or v2, and of each ancestor that is mounted."""
+    groups = {}
+    for line in _lines(process / "cgroup"):
+        _, controllers, group = line.split(":", 2)
+        groups.update(dict.fromkeys(controllers.split(","), Path(group)))  # v2 names none
+    for line in _lines(process / "mountinfo"):
+        fields = line.split(" ")
+        kind, options = fields[-3], fields[-1].split(",")
+        if kind != "cgroup2" and not (kind == "cgroup" and "cpu" in options):
+            continue
+        root, mount = (re.sub(r"\\([0-7]{3})", lambda x: chr(int(x[1], 8)), x) for x in fields[3:5])
+        own = groups.get("" if kind == "cgroup2" else "cpu")
+        if own and own.is_relative_to(root) and ".." not in (below := own.relative_to(root)).parts:
+            yield from (mount / x for x in (below, *below.parents))
+
+
+@functools.cache
+def _cpu_quota(process: Path = Path("/proc/self")) -> int | None:
+    """The least quota of those cgroups in CPUs, rounded up. Python's own counts ignore it."""
+    quotas = []
+    for folder in _cpu_cgroups(process):
+        names = ("cpu.max", "cpu.cfs_quota_us", "cpu.cfs_period_us")  # the first is v2's, with both
+        match [word for name in names for line in _lines(folder / name) for word in line.split()]:
+            case [quota, period] if quota.isdecimal():  # no limit is "max" or -1
+                quotas.append(math.ceil(int(quota) / int(period)))
+    return min(quotas, default=None)
+
+
 def count_threads() -> int:
     """How many threads a large call from this thread may use."""
     requested = _requested_threads()
@@ -46,6 +87,7 @@ def count_threads() -> int:
         return 1
     # macOS binds no process to cores, and Python 3.11 lacks os.process_cpu_count.
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    cores = min(cores, _cpu_quota() or cores)
     limit = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
     return min(int(limit), cores) if limit.isdecimal() and int(limit) > 0 else cores
 

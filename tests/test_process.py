@@ -49,6 +49,7 @@ def test_thread_count(monkeypatch):
     for name in ("EFP_NUM_THREADS", "OMP_NUM_THREADS"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1, 2, 5})
+    monkeypatch.setattr(_config, "_cpu_quota", lambda: None)
     assert _config.count_threads() == 4
     with ThreadPoolExecutor() as pool:
         assert pool.submit(_config.count_threads).result() == 1
