@@ -1,6 +1,8 @@
 """The methods against plain loops, and their errors against fractions."""
 
+import html
 import math
+import re
 from fractions import Fraction
 
 import generate
@@ -83,9 +85,11 @@ def test_errors_are_measured_from_the_unrounded_sum(seed, monkeypatch):
         exact, _ = oracle.exact("sum", a[row, keep].tolist(), factors)
         for result in table.values():
             value, error, ulps, digits = (field[row] for field in result)
-            if exact == 0 or not (np.isfinite(right[row]) and np.isfinite(value)):
-                agrees = np.array_equal(value, right[row], equal_nan=True)
-                assert (ulps, digits > 0) == ((0, True) if agrees else (np.inf, False))
+            if not np.isfinite(right[row]):
+                assert np.isnan([error, ulps, digits]).all()
+                continue
+            if exact == 0 or not np.isfinite(value):
+                assert (ulps, digits > 0) == ((0, True) if value == right[row] else (np.inf, False))
                 continue
             miss = Fraction(float(value)) - exact
             assert ulps == pytest.approx(as_float(abs(miss) / ulp(exact, dtype)), 1e-14, 1e-300)
@@ -155,9 +159,55 @@ def test_sums_with_no_last_place():
     assert (zero["exact"].ulps, zero.condition, zero.spread) == (0, np.inf, np.inf)
     overflow = compare([MAX, MAX, -MAX])
     assert (overflow["exact"].value, overflow["pairwise"].ulps) == (MAX, np.inf)
-    poisoned = compare([1, np.nan])
-    assert poisoned.spread == 0
-    assert all(np.isnan(r.value) and r.ulps == 0 for r in poisoned.values())
+
+
+@pytest.mark.parametrize(
+    ("a", "options", "remedy"),
+    [
+        ([1, np.nan], {}, "where=np.isfinite(a)."),
+        ([1, -np.inf], {}, "where=np.isfinite(a)."),
+        ([np.inf, -np.inf], {}, "where=np.isfinite(a)."),
+        ([1, complex(1, np.inf)], {}, "where=np.isfinite(a)."),
+        ([1, 0], {"weights": [1, np.inf]}, "where=np.isfinite(a) & np.isfinite(weights)."),
+        ([[1, np.nan], [np.inf, 1]], {"axis": 0}, "where=np.isfinite(a)."),
+        (np.float32([3e38, 3e38]), {}, "dtype=np.float64."),
+        (np.complex64([3e38, 3e38]), {}, "dtype=np.complex128."),
+        ([MAX, MAX], {}, "Scale the data down."),
+    ],
+)
+def test_a_sum_that_is_not_finite_has_no_error(a, options, remedy):
+    table = compare(a, **options)
+    assert np.isnan(table.spread).all()
+    assert all(np.isnan(result[1:]).all() for result in table.values())
+    for text in (str(table), html.unescape(table._repr_html_())):
+        assert "No sum is left to measure." in text
+        assert remedy in text
+        assert not re.search(r"Spread|condition|15\.9|7\.2", text)
+
+
+def test_the_table_is_that_of_the_sums_that_remain():
+    sea = np.random.default_rng(0).random((300, 6), np.float32)
+    land = np.broadcast_to(np.float32([np.nan, np.nan, np.inf, 3e38, 1]), (300, 5))
+    table = compare(np.hstack([sea, land]), 0, where=np.arange(11) < 10)
+    note = (
+        "Left out: 3 sums with NaN or infinite terms, 1 sum too large for float32, "
+        "1 sum with nothing to sum."
+    )
+    *rows, spread = str(compare(sea, 0)).splitlines()[1:]
+    assert str(table).splitlines()[1:] == [*rows, note, spread]
+    assert note in table._repr_html_()
+    assert np.isnan(table["pairwise"].digits).tolist() == [False] * 6 + [True] * 4 + [False]
+
+
+@pytest.mark.parametrize(
+    "holder", ["builtins:list", "numpy.ma:array", "pandas:Series", "xarray:DataArray"]
+)
+def test_the_remedy_for_nan_works(holder):
+    module, name = holder.split(":")
+    hold = getattr(pytest.importorskip(module), name)
+    a, weights = hold([1e16, np.nan, 1, -1e16, np.inf, 5]), hold([1, 1, 1, 1, 1, np.nan])
+    table = compare(a, weights=weights, where=np.isfinite(a) & np.isfinite(weights))
+    assert table["left to right"] == (0, -1, 2**52, 0)
 
 
 def test_integers_are_right_until_they_wrap():
@@ -185,7 +235,8 @@ def test_any_shape_makes_a_table(shape, axis, dtype):
     for result in table.values():
         assert_same_bits(result.value, a.sum(axis))
         assert not result.ulps.any()
-    assert table._repr_html_().count("<tr>") == len(str(table).splitlines()) - 2
+    rows = [line for line in str(table).splitlines() if "  " in line]
+    assert table._repr_html_().count("<tr>") == len(rows)
 
 
 def test_the_tables_show_the_results():

@@ -95,6 +95,40 @@ def test_error_map_of_one_axis(ax):
     assert "index along axis 0" in drawn(ax)
 
 
+def test_maps_leave_out_and_count_sums_that_are_not_finite(ax):
+    a = np.ones((3, 2, 2))
+    a[0, 0] = np.nan, np.inf
+    image = explore.plot_error_map(a, 0, ax=ax).images[0]
+    assert image.get_array().mask.tolist() == [[True, True], [False, False]]
+    assert {"left out", "Left out: 2 sums with NaN or infinite terms."} <= drawn(ax)
+    ax.clear()
+    explore.plot_error_map(a[..., 1], 0, ax=ax)
+    assert np.array_equal(lines(ax)["numpy.sum"], [np.nan, 0], equal_nan=True)
+    assert "Left out: 1 sum with NaN or infinite terms." in drawn(ax)
+
+
+def test_plot_size_leaves_out_empty_sums_and_nan(ax):
+    explore.plot_size([9, 1, 2, np.nan], [1, 2, 3, 4], where=[False, True, True, True], ax=ax)
+    assert all(np.isnan(y).tolist() == [True, False, False, True] for y in lines(ax).values())
+    assert len(ax.lines) == 4
+    assert ax.get_xlim()[0] < 1 < 4 < ax.get_xlim()[1]
+    assert "1 sum with NaN or infinite terms, 1 sum with" in ax.texts[0].get_text()
+
+
+@pytest.mark.parametrize("value", [np.nan, np.inf])
+@pytest.mark.parametrize(
+    ("plot", "arguments"),
+    [("plot_ranks", []), ("plot_size", []), ("plot_error_map", [0]), ("plot_error_map", [(0, 1)])],
+)
+def test_a_plot_with_no_sum_left_names_the_remedy(ax, plot, arguments, value):
+    a = np.ones((2, 2, 2))
+    a[0] = value
+    assert getattr(explore, plot)(a, *arguments, ax=ax) is ax
+    assert not ax.has_data()
+    remedy = "To sum the finite terms, pass where=np.isfinite(a)."
+    assert {"No sum is left to measure.", remedy} <= drawn(ax)
+
+
 @pytest.mark.parametrize("values", [[], [-np.pi], [1e300, -1e-300], [2.0**108, 2.0**-108]])
 def test_digits_add_up_and_the_window_is_the_transports(ax, values):
     acc = efp.accumulate(values)
@@ -129,6 +163,15 @@ def test_budget_names_stay_text(ax, budget):
 def test_budget_plot_of_some_reports(ax, budget):
     explore.plot_budget(budget.history[2:], NAMES[0], field="total", relative=True, ax=ax)
     assert [line.get_xydata().tolist() for line in ax.lines] == [[[2, 1], [3, 1.25]]]
+
+
+def test_nothing_is_relative_to_an_infinite_total(ax):
+    budget = efp.Budget(["heat"])
+    for stock in (np.inf, 1.0):
+        budget.measure("heat", stock)
+        budget.report()
+    explore.plot_budget(budget, field="total", relative=True, ax=ax)
+    assert np.isnan(ax.lines[0].get_ydata()).all()
 
 
 def test_bad_input_draws_nothing(ax, budget):

@@ -36,7 +36,10 @@ def _digits(digits: float) -> str:
 class Comparison(Mapping[str, Result]):
     """What :func:`compare` found: a :class:`Result` for each method's name. It prints as a table.
 
-    :ivar spread: The distance between the least and the greatest inexact sum, in ulps.
+    The table leaves out sums that are NaN, infinite or empty, and counts them.
+
+    :ivar spread: The distance between the least and the greatest inexact sum, in ulps. It is NaN
+        where the exact sum rounds to NaN or infinity.
     :ivar condition: The :func:`condition_number`, or None for complex data.
     :ivar dtype: The precision that the methods worked in and that errors are counted in.
     """
@@ -44,6 +47,7 @@ class Comparison(Mapping[str, Result]):
     def __init__(self, problem: Problem, sums: dict[str, Array], condition: Any) -> None:
         self._sums, self._yardstick = sums, problem.yardstick
         self._count = int(problem.counts().sum())
+        self._left_out = problem.left_out()
         self.spread = self._yardstick.spread([x for name, x in sums.items() if name != "exact"])
         self.condition, self.dtype = condition, problem.dtype
 
@@ -57,40 +61,45 @@ class Comparison(Mapping[str, Result]):
     def __len__(self) -> int:
         return len(self._sums)
 
-    def _scalar_rows(self) -> list[list[str]]:
-        return [["method", "sum", "error", "ulps", "digits"]] + [
+    def _scalar_rows(self, is_shown: bool) -> list[list[str]]:
+        rows = [["method", "sum", "error", "ulps", "digits"]] + [
             [name, str(r.value), f"{r.error:.2g}", _figure(r.ulps), _digits(r.digits)]
             for name, r in self.items()
         ]
+        return rows if is_shown else [row[:2] for row in rows]
 
-    def _array_rows(self) -> list[list[str]]:
+    def _array_rows(self, shown: Array) -> list[list[str]]:
         rows = [["method", "wrong sums", "mean ulps", "worst ulps", "fewest digits", "worst at"]]
-        right = self["exact"].value
-        for name, (value, _, ulps, digits) in self.items() if right.size else ():
+        right, count = self["exact"].value, np.count_nonzero(shown)
+        for name, (value, _, ulps, digits) in self.items() if count else ():
+            ulps = np.where(shown, ulps, 0)
             wrong = np.count_nonzero((value != right) & (ulps > 0))
             worst = tuple(map(int, np.unravel_index(np.argmax(ulps), ulps.shape)))
-            figures = _figure(np.sum(ulps / ulps.size)), _figure(ulps[worst])
+            figures = _figure(np.sum(ulps / count)), _figure(ulps[worst])
             place = str(list(worst)) if wrong else ""
-            rows.append([name, f"{wrong:,}", *figures, _digits(digits.min()), place])
+            rows.append([name, f"{wrong:,}", *figures, _digits(digits[shown].min()), place])
         return rows
 
-    def _table(self) -> tuple[str, list[list[str]], str]:
-        shape = np.shape(self.spread)
+    def _table(self) -> tuple[str, list[list[str]], list[str]]:
+        shown = self._left_out.shown
+        shape = shown.shape
         what, up_to = (f"Sums of shape {shape} from", "up to ") if shape else ("Sum of", "")
         caption = f"{what} {self._count:,} value{'s' * (self._count != 1)} in {self.dtype}"
-        if self.condition is not None and np.size(self.condition):
-            worst = np.fmax.reduce(self.condition, axis=None)
-            caption += f", condition number {up_to}{worst:.3g}"
-        spread = _figure(np.max(self.spread, initial=0))
-        note = f"Spread of the inexact sums: {up_to}{spread} ulps"
-        return caption, self._array_rows() if shape else self._scalar_rows(), note
+        notes = self._left_out.sentences()
+        if shown.any():
+            if self.condition is not None:
+                caption += f", condition number {up_to}{np.max(self.condition[shown]):.3g}"
+            spread = _figure(np.max(self.spread[shown]))
+            notes.append(f"Spread of the inexact sums: {up_to}{spread} ulps")
+        return caption, self._array_rows(shown) if shape else self._scalar_rows(bool(shown)), notes
 
     def __repr__(self) -> str:
-        caption, rows, note = self._table()
-        return f"{caption}\n{text_table(rows)}\n{note}"
+        caption, rows, notes = self._table()
+        return "\n".join([caption, text_table(rows), *notes])
 
     def _repr_html_(self) -> str:
-        return html_table(*self._table())
+        caption, rows, notes = self._table()
+        return html_table(caption, rows, " ".join(notes))
 
 
 @np.errstate(all="ignore")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +15,7 @@ from .._typing import Array, ArrayLike, Axis, Where
 from ._axes import BLUE, GREEN, ORANGE, PALE_GREEN, PURPLE, RED, add_legend, get_axes, mark_top
 from ._compare import positive_counts
 from ._condition import ill_conditioned
+from ._left_out import LeftOut
 from ._methods import compensated, left_to_right, over_ranks, pairwise
 from ._problem import Problem
 from ._progress import track
@@ -30,6 +32,7 @@ _STYLES: dict[str, dict[str, Any]] = {
 }
 _INEXACT = {"left to right": left_to_right, "pairwise": pairwise, "compensated": compensated}
 _RANKS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768, 1024)
+_NOTE_WIDTH = 64  # characters
 _LARGEST_ULPS = 1e200  # Matplotlib's logarithmic ticks overflow near the largest float
 
 
@@ -37,9 +40,26 @@ def _ulps_label(dtype: DTypeLike) -> str:
     return f"error ({np.dtype(dtype)} ulps)"
 
 
-def _draw(ax: Axes, x: Any, series: dict[str, Any], dtype: DTypeLike, **style: Any) -> Axes:
+def _note(ax: Axes, left_out: LeftOut) -> bool:
+    """Writes which sums are left out, and returns whether any remain to be drawn."""
+    text = "\n".join(textwrap.fill(line, _NOTE_WIDTH) for line in left_out.sentences())
+    if not left_out.shown.any():
+        ax.text(0.5, 0.5, text, ha="center", va="center", transform=ax.transAxes)
+        ax.tick_params(which="both", left=False, labelleft=False, bottom=False, labelbottom=False)
+        return False
+    if text:
+        ax.annotate(
+            text, (0, 0), (0, -6), (ax, ax.xaxis.label), "offset points", va="top", size="small"
+        )
+    return True
+
+
+def _draw(ax: Axes, x: Any, series: dict[str, Any], left_out: LeftOut, **style: Any) -> Axes:
     """Errors on a scale that is linear up to one ulp and logarithmic above, so that zero shows."""
-    errors = np.array(list(series.values()), float)
+    ax.set_ylabel(_ulps_label(left_out.dtype))
+    if not _note(ax, left_out):
+        return ax
+    errors = np.where(left_out.shown, np.array(list(series.values()), float), np.nan)
     beyond = errors > _LARGEST_ULPS
     largest = np.max(errors, initial=2, where=errors <= _LARGEST_ULPS)
     height = max(1, np.log10(largest) / 7)  # of the linear part, in decades
@@ -55,24 +75,24 @@ def _draw(ax: Axes, x: Any, series: dict[str, Any], dtype: DTypeLike, **style: A
     if beyond.any():
         mark_top(ax, [], "^", "0.5").set_label("off the scale")
     ax.axhspan(0, 0.5, color=PALE_GREEN, zorder=0, label="correctly rounded")
-    ax.set_ylabel(_ulps_label(dtype))
+    ax.update_datalim([(x[0], 0), (x[-1], 0)], updatey=False)  # so that gaps at the ends show
     ax.grid(alpha=0.25)
     add_legend(ax)
     return ax
 
 
-def _draw_problems(
-    ax: Axes | None, x: Any, label: str, problems: Iterable[Problem], dtype: DTypeLike
-) -> Axes:
+def _draw_problems(ax: Axes | None, x: Any, label: str, problems: Iterable[Problem]) -> Axes:
     if not len(x):
         raise ValueError(f"there is no {label} to plot the error at")
     series: dict[str, list[float]] = {name: [] for name in [*_INEXACT, "exact"]}
+    left_out = []
     for problem in problems:
+        left_out.append(problem.left_out())
         for name, ulps in series.items():
             ulps.append(problem.ulps(name))
     ax = get_axes(ax)
     ax.set(xscale="log", xlabel=label)
-    return _draw(ax, x, series, dtype)
+    return _draw(ax, x, series, LeftOut.stack(left_out))
 
 
 def _exact_over_ranks(values: Array, weights: Array | None, ranks: int) -> Accumulator:
@@ -114,7 +134,7 @@ def plot_ranks(
     ax.set_xscale("log", base=2)
     ax.xaxis.set_major_formatter("{x:g}")
     ax.set_xlabel("number of ranks")
-    return _draw(ax, counts, series, problem.dtype)
+    return _draw(ax, counts, series, problem.left_out())
 
 
 @np.errstate(all="ignore")
@@ -143,11 +163,12 @@ def plot_size(
     if counts and counts[-1] > values.size:
         raise ValueError(f"size {counts[-1]} is more than the array's {values.size} elements")
     working = whole.dtype if whole.dtype.kind in "fc" else None
+    kept = whole.lines(True)[0]
     problems = (
-        Problem(values[0, :n], None, True, None if factors is None else factors[0, :n], working)
+        Problem(values[0, :n], None, kept[:n], None if factors is None else factors[0, :n], working)
         for n in track(counts, "plot_size", progress)
     )
-    return _draw_problems(ax, counts, "number of elements", problems, whole.dtype)
+    return _draw_problems(ax, counts, "number of elements", problems)
 
 
 @np.errstate(all="ignore")
@@ -171,12 +192,15 @@ def plot_condition(
         Problem(ill_conditioned(size, condition, dtype=dtype, seed=seed), None, True, None, None)
         for condition in track(ordered, "plot_condition", progress)
     )
-    return _draw_problems(ax, ordered, "condition number", problems, dtype)
+    return _draw_problems(ax, ordered, "condition number", problems)
 
 
-def _draw_map(ax: Axes, ulps: Array, label: str) -> None:
+def _draw_map(ax: Axes, ulps: Array, left_out: LeftOut, label: str) -> None:
     from matplotlib import colormaps, colors, patches
 
+    if not _note(ax, left_out):
+        return
+    ulps = np.where(left_out.shown, ulps, np.nan)
     largest = np.max(ulps, initial=10, where=ulps <= _LARGEST_ULPS)
     reds = colors.ListedColormap(colormaps["inferno_r"](np.linspace(0.1, 0.85, 256)))
     image = ax.imshow(
@@ -188,9 +212,10 @@ def _draw_map(ax: Axes, ulps: Array, label: str) -> None:
         interpolation="nearest",
     )
     ax.figure.colorbar(image, ax=ax, label=label, extend="min")
+    grey = "left out" if left_out.not_finite.any() else "nothing to sum"
     keys = {
         "correctly rounded": (PALE_GREEN, True),
-        "nothing to sum": ("0.6", np.isnan(ulps).any()),
+        grey: ("0.6", not left_out.shown.all()),
         "off the scale": ("black", (ulps > largest).any()),
     }
     handles = [patches.Patch(fc=c, ec="0.3", label=key) for key, (c, used) in keys.items() if used]
@@ -218,12 +243,12 @@ def plot_error_map(
     problem = Problem(a, axis, where, weights, dtype)
     if len(problem.shape) not in (1, 2) or 0 in problem.shape:
         raise ValueError(f"a map needs sums along one or two axes, not of shape {problem.shape}")
-    ulps = np.where(problem.counts(), problem.ulps(method), np.nan)
+    ulps, left_out = problem.ulps(method), problem.left_out()
     ax = get_axes(ax)
     ax.set_xlabel(f"index along axis {problem.kept_axes[-1]}")
     ax.locator_params(integer=True, min_n_ticks=1)
     if ulps.ndim == 1:
-        return _draw(ax, np.arange(len(ulps)), {method: ulps}, problem.dtype, linestyle="")
+        return _draw(ax, np.arange(len(ulps)), {method: ulps}, left_out, linestyle="")
     ax.set_ylabel(f"index along axis {problem.kept_axes[0]}")
-    _draw_map(ax, ulps, f"{method}: {_ulps_label(problem.dtype)}")
+    _draw_map(ax, ulps, left_out, f"{method}: {_ulps_label(problem.dtype)}")
     return ax

@@ -1,5 +1,6 @@
 """The distance of a computed sum from the exact one."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ class Result(NamedTuple):
     """One method's sum, and its distance from the exact, unrounded value.
 
     Each field is a scalar, or with ``axis`` an array. Of a complex sum's parts, the worse counts.
+    Where the exact sum rounds to NaN or infinity, every field but ``value`` is NaN.
     """
 
     #: What the method returned.
@@ -21,8 +23,8 @@ class Result(NamedTuple):
     #: The value minus the exact sum.
     error: Any
     #: The size of the error in units in the last place of the exact sum. Rounding once gives 0.5
-    #: at most. It is infinite for any miss of a sum that is zero or does not round to a finite
-    #: number, and for a NaN or infinity in place of one that does.
+    #: at most. It is infinite for any miss of a sum that is zero, and for a NaN or infinity in
+    #: place of a finite sum.
     ulps: Any
     #: Correct decimal digits: ``-log10`` of the relative error, from 0 to the dtype's precision.
     digits: Any
@@ -62,11 +64,20 @@ class _Block:
         return ulps
 
     def _settle(self, ulps: Array, one: Array, other: Array) -> Array:
-        """Where there is no last place to count in, two values agree or are infinitely apart."""
-        odd = np.flatnonzero(self._is_zero | ~(np.isfinite(ulps) & np.isfinite(self._nearest)))
+        """Where there is no last place to count in, two values agree or are infinitely apart.
+
+        Where the exact sum is not finite, there is nothing to measure from.
+        """
+        odd = np.flatnonzero(self._is_zero | ~np.isfinite(ulps))
         one, other = one[odd], other[odd]
         ulps[odd] = np.where((one == other) | (np.isnan(one) & np.isnan(other)), 0, np.inf)
+        ulps[~self.is_finite] = np.nan
         return ulps
+
+    @property
+    def is_finite(self) -> Array:
+        finite: Array = np.isfinite(self._nearest)
+        return finite
 
     def measure(self, values: Array) -> tuple[Array, Array, Array]:
         """The error, its size in ulps, and the correct digits."""
@@ -78,6 +89,7 @@ class _Block:
         error[ulps == 0] = 0
         ratio = np.fmax(abs(self._nearest / self._ulp + self._rest) / ulps, 1)
         ratio[ulps == 0] = self._finest
+        error[~self.is_finite] = ratio[~self.is_finite] = np.nan
         return error, ulps, np.log10(np.minimum(ratio, self._finest))
 
     def spread(self, values: list[Array]) -> Array:
@@ -101,6 +113,13 @@ class Yardstick:
             for span in (slice(i, i + _BLOCK) for i in range(0, flat.size, _BLOCK))
             for part in ("real", "imag")[: 1 + self._is_complex]
         ]
+
+    def is_finite(self) -> Array:
+        """Which of the exact sums round to a finite number, and so have errors."""
+        finite = np.ones(math.prod(self._shape), bool)
+        for _, span, block in self._blocks:
+            finite[span] &= block.is_finite
+        return finite.reshape(self._shape)
 
     @np.errstate(all="ignore")
     def measure(self, values: Array) -> Result:

@@ -11,6 +11,7 @@ from .. import _core
 from .._operands.inputs import Inputs, read
 from .._stats.accumulators import Accumulator, accumulate_now
 from .._typing import Array, ArrayLike, Axis, Where
+from ._left_out import LeftOut
 from ._measure import Yardstick
 from ._methods import compensated, left_to_right, pairwise
 
@@ -81,6 +82,12 @@ class Problem:
             return np.full(self.shape, self.terms.shape[1])
         kept = np.broadcast_to(self._kept, self._inputs.values.data.shape)
         return np.asarray(np.count_nonzero(kept, self._axes))
+
+    def left_out(self) -> LeftOut:
+        poisoned = np.asarray(sum(self._exact.poison) > 0).reshape(self.shape)
+        overflowed = ~(self.yardstick.is_finite() | poisoned)
+        is_weighted = self._inputs.weights is not None
+        return LeftOut(poisoned, overflowed, self.counts() == 0, self.dtype, is_weighted)
 
     def round(self, totals: Accumulator) -> Array:
         try:

@@ -78,6 +78,8 @@ def _history(reports: list[BudgetReport], name: str, field: str, relative: bool)
     scale = abs(reports[0][name].total) if relative else 1
     if scale == 0:
         raise ValueError(f"the first total of {name!r} is zero, so nothing is relative to it")
+    if np.isinf(scale):  # every finite value would be drawn as zero
+        scale = np.nan
     return [getattr(report[name], field) / scale for report in reports]
 
 
