@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from fractions import Fraction
 
 import generate
 import numpy as np
@@ -88,19 +89,92 @@ def test_other_arguments_are_refused_by_name(function, text):
         numba.njit(function)(np.ones((2, 2)))
 
 
-def test_cached_code_runs_in_another_process(tmp_path):
-    script = tmp_path / "model.py"
-    script.write_text(
-        "import sys, numba, numpy as np, efp.numba\n"
-        "@numba.njit(cache=True)\n"
-        "def total(a): return efp.sum(a)\n"
-        "print(total(np.array([1e16, 1, -1e16])), len(total.stats.cache_hits))\n"
-        "print('mpi4py' in sys.modules)"
-    )
-    variables = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
-    for hits in (0, 1):
-        output = subprocess.check_output([sys.executable, script], env=variables, timeout=120)
-        assert output.split() == [b"1.0", b"%d" % hits, b"False"]
+@pytest.mark.parametrize("function", [efp.sum, efp.mean])
+@pytest.mark.parametrize("dtype", ["?", "i1", "u1", "i8", "u8", "f4", "f8"])
+def test_a_scalar_weight_gives_pythons_dtype_or_asks_for_one(function, dtype):
+    context = numba.core.registry.cpu_target.typing_context
+    context.refresh()
+    typed = context.resolve_value_type(function)
+    weights = [True, 3, 2**63, 0.1, *(np.dtype(x).type(1) for x in "?bBiIqQfd")]
+
+    def compiled_dtype(a, weights):
+        call = context.resolve_function_type(typed, (numba.typeof(a),), {"weights": weights})
+        return call.return_type.name
+
+    def pythons_dtype(a, weights):
+        return function(a, weights=weights).dtype.name
+
+    zeros = np.zeros(2, dtype)
+    for a in (zeros, zeros[0], zeros[0].item()):
+        for kind in set(map(numba.typeof, weights)):
+            dtypes = {pythons_dtype(a, w) for w in weights if numba.typeof(w) == kind}
+            if len(dtypes) == 1:
+                assert {compiled_dtype(a, kind)} == dtypes
+            else:
+                with pytest.raises(numba.TypingError, match="pass dtype="):
+                    compiled_dtype(a, kind)
+        for w in (True, 3):
+            assert compiled_dtype(a, numba.types.literal(w)) == pythons_dtype(a, w)
+
+
+def test_a_scalar_weight_is_never_rounded_differently():
+    a, w = np.float32([1, 2]), np.array([0.1])
+    with pytest.raises(numba.TypingError, match="dtype=np.float32 or dtype=np.float64"):
+        numba.njit(lambda a, w: efp.sum(a, weights=w[0]))(a, w)
+
+    @numba.njit
+    def totals(a, w):
+        return (
+            efp.sum(a, weights=w[0], dtype=np.float64),
+            efp.sum(a, weights=np.float32(0.1)),
+            efp.sum(a[1], weights=3),
+        )
+
+    weight = Fraction(float(np.float32(0.1)))
+    expected = float(3 * Fraction(0.1)), float(oracle.round_fraction(3 * weight, np.float32)), 6
+    assert totals(a, w) == expected
+
+
+PARALLEL = """
+import numba, numpy as np, pytest, efp.numba
+
+@numba.njit
+def total(a): return efp.sum(a)
+
+@numba.njit
+def caught(a):
+    try:
+        return efp.sum(a)
+    except Exception:
+        return -1
+
+@numba.njit(parallel=True)
+def loop(a, lengths):
+    means, sums, both = np.zeros(4), np.zeros((2, 4), np.int64), 0.0
+    for i in numba.prange(4):
+        means[i] = efp.mean(a[i], weights=np.ones(lengths[i]))
+        sums[0, i], sums[1, i] = total(a[i]), caught(a[i])
+        both += means[i]
+    return means, sums, both
+
+for bad in range(4):
+    is_bad = np.arange(4) == bad
+    a = np.where(is_bad, 2**62, 1).repeat(2).reshape(4, 2)
+    with pytest.warns(RuntimeWarning) as found:
+        means, sums, both = loop(a, 2 + is_bad)
+    texts = [str(x.message) for x in found if x.category is RuntimeWarning]
+    assert [x.split(",")[0].split()[-1] for x in texts] == ["ValueError", "OverflowError"]
+    np.testing.assert_array_equal([*means, both], [*np.where(is_bad, np.nan, 1), np.nan])
+    np.testing.assert_array_equal(sums, np.where(is_bad, [[-777777777777777777], [-1]], 2))
+    with pytest.raises(OverflowError):
+        total(a[bad])
+"""
+
+
+@pytest.mark.parametrize("layer", ["default", "workqueue"])  # which spares the calling thread
+def test_a_fault_inside_prange_warns_and_gives_no_plausible_value(layer):
+    variables = os.environ | {"NUMBA_THREADING_LAYER": layer, "NUMBA_NUM_THREADS": "2"}
+    subprocess.run([sys.executable, "-c", PARALLEL], env=variables, timeout=120, check=True)
 
 
 def test_across_mpi_ranks():

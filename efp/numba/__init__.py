@@ -1,3 +1,3 @@
 """Lets ``efp.sum``, ``mean``, ``dot`` and ``norm`` of whole arrays compile under ``@njit``."""
 
-from . import functions  # noqa: F401
+from . import overloads  # noqa: F401

@@ -1,6 +1,7 @@
 """The machine code that describes arrays to ``efp_compute`` of efp.h, and calls it."""
 
-from collections.abc import Callable, Sequence
+import ctypes
+from collections.abc import Callable, Mapping, Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -13,9 +14,13 @@ from numba.extending import intrinsic
 from numba.np.numpy_support import as_dtype
 
 from .. import _core
+from .cache import BUILD, Stamp
 from .communicators import COMM
+from .parallel import replace_error
 
 _Lowering: TypeAlias = Callable[[CPUContext, ir.IRBuilder, Signature, Sequence[ir.Value]], ir.Value]
+_Call: TypeAlias = Callable[[ir.IRBuilder, Sequence[ir.Value]], ir.Value]
+_Argument: TypeAlias = tuple[types.Type, ir.Value]
 
 # In the order of efp.h's enums.
 SUM, MEAN, DOT, NORM = range(4)
@@ -25,9 +30,27 @@ DTYPES = [
 ]
 
 _INT, _SIZE, _POINTER = cgutils.int32_t, cgutils.intp_t, cgutils.voidptr_t
-_COMPUTE = ir.FunctionType(_INT, [_INT, _POINTER, _POINTER, _POINTER, _POINTER, _INT, _POINTER])
-# By name, not by address, so that cached code works in another process.
-binding.add_symbol("efp_compute_compiled", _core.COMPUTE_ADDRESS)
+
+
+def _declare(name: str, address: int | None, kind: ir.FunctionType) -> _Call:
+    # By name, not by address, so that cached code works in another process.
+    symbol = f"efp_{name}_{BUILD}"
+    binding.add_symbol(symbol, address)
+    return lambda builder, arguments: builder.call(
+        cgutils.get_or_insert_function(builder.module, kind, symbol), arguments
+    )
+
+
+_call_compute = _declare(
+    "compute",
+    _core.COMPUTE_ADDRESS,
+    ir.FunctionType(_INT, [_INT, _POINTER, _POINTER, _POINTER, _POINTER, _INT, _POINTER]),
+)
+_call_replace_error = _declare(
+    "replace_error",
+    ctypes.cast(replace_error, ctypes.c_void_p).value,
+    ir.FunctionType(ir.VoidType(), [_INT.as_pointer(), _INT, _POINTER]),
+)
 
 
 def _type_code(kind: types.Type) -> ir.Constant:
@@ -65,42 +88,14 @@ def _described(
     return _on_stack(builder, cgutils.make_anonymous_struct(builder, fields)), shape
 
 
-def _compute(
-    _: object,
-    statistic: types.IntegerLiteral,
-    values: types.Type,
-    weights: types.Type,
-    mask: types.Type,
-    comm: types.Type,
-    result: types.DTypeSpec,
-) -> tuple[Signature, _Lowering]:
-    """The result as a number of the given class, and the status."""
-    operands = [types.unliteral(x) for x in (values, weights, mask)]
-    kind = result.dtype
-
-    def lower(
-        context: CPUContext, builder: ir.IRBuilder, call: Signature, args: Sequence[ir.Value]
-    ) -> ir.Value:
-        first, shape = _described(context, builder, operands[0], args[1])
-        shape = [] if statistic.literal_value == DOT else shape
-        others = [_described(context, builder, operands[i], args[i + 1], shape)[0] for i in (1, 2)]
-        ranks = builder.extract_value(args[4], 1) if comm == COMM else _POINTER(None)
-        slot = cgutils.alloca_once(builder, context.get_data_type(kind))
-        function = cgutils.get_or_insert_function(builder.module, _COMPUTE, "efp_compute_compiled")
-        arguments = [_INT(statistic.literal_value), first, *others, ranks, _type_code(kind)]
-        status = builder.call(function, [*arguments, builder.bitcast(slot, _POINTER)])
-        number = context.data_model_manager[kind].load_from_data_pointer(builder, slot)
-        return context.make_tuple(builder, call.return_type, [number, status])
-
-    return types.Tuple([kind, types.int32])(statistic, *operands, comm, result), lower
-
-
 def _fail(_: object, status: types.Integer) -> tuple[Signature, _Lowering]:
-    """Raises what Python's call would, with no need of the interpreter."""
+    """Unless the status is 0, raises what Python's call would, with no need of the interpreter."""
 
     def lower(
         context: CPUContext, builder: ir.IRBuilder, call: Signature, args: Sequence[ir.Value]
     ) -> ir.Value:
+        # Every function that calls efp links this one, and so is cached with its constants.
+        context.environment.consts.append(Stamp())  # type: ignore[attr-defined]
         for code in range(1, _core.LAST_STATUS + 1):
             error = _core.error_for(code)
             with builder.if_then(builder.icmp_signed("==", args[0], _INT(code))):
@@ -110,6 +105,45 @@ def _fail(_: object, status: types.Integer) -> tuple[Signature, _Lowering]:
     return types.none(types.int32), lower
 
 
-# Compiled code calls these with values, where the functions above take their types.
-compute: Callable[..., tuple[object, int]] = intrinsic(prefer_literal=True)(_compute)
-fail: Callable[..., None] = intrinsic(_fail)
+# Compiled code calls this with a value, where the function above takes its type.
+_fail_with: Callable[..., None] = intrinsic(_fail)
+
+
+def _raise(status: int) -> None:
+    _fail_with(status)
+
+
+def compute(
+    context: CPUContext,
+    builder: ir.IRBuilder,
+    statistic: int,
+    arguments: Mapping[str, _Argument],
+    kind: types.Type,
+) -> ir.Value:
+    """Emits the call inside the user's own function, and returns its result as a ``kind``.
+
+    A function of efp's would be linked by its name, which Numba makes unique with a counter that
+    starts anew in each process. So the only one is ``_raise``, which always means the same.
+    """
+    absent = (types.none, None)
+    values, shape = _described(context, builder, *arguments["a"])
+    shape = [] if statistic == DOT else shape
+    weights, mask = (
+        _described(context, builder, *arguments.get(name, absent), shape)[0]
+        for name in ("b" if statistic == DOT else "weights", "where")
+    )
+    comm_kind, comm = arguments.get("comm", absent)
+    ranks = builder.extract_value(comm, 1) if comm_kind == COMM else _POINTER(None)
+    slot = cgutils.alloca_once(builder, context.get_data_type(kind))
+    result = builder.bitcast(slot, _POINTER)
+    status = _call_compute(
+        builder, [_INT(statistic), values, weights, mask, ranks, _type_code(kind), result]
+    )
+    with cgutils.if_unlikely(builder, cgutils.is_not_null(builder, status)):
+        remaining = cgutils.alloca_once_value(builder, status)
+        with builder.if_then(builder.not_(context.call_conv.check_try_status(builder).in_try)):
+            _call_replace_error(builder, [remaining, _INT(ord(as_dtype(kind).char)), result])
+        context.compile_internal(
+            builder, _raise, types.none(types.int32), [builder.load(remaining)]
+        )
+    return context.data_model_manager[kind].load_from_data_pointer(builder, slot)
