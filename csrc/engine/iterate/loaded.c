@@ -11,7 +11,7 @@ static size_t buffer_length(size_t capacity) {
 }
 
 size_t efp_loaded_bytes(size_t capacity) {
-    return ((BUFFERS + BYTE_BUFFERS + 1) * buffer_length(capacity) + DEEP_BLOCK) * sizeof(double);
+    return ((BUFFERS + BYTE_BUFFERS + 1) * buffer_length(capacity) + EXACT_BLOCK) * sizeof(double);
 }
 
 static double *buffer(const efp_loaded_block *loaded, size_t number) {

@@ -42,7 +42,7 @@ typedef struct {
     const uint8_t *keep; /* once selected, NULL if all are kept */
     uint8_t *keep_buffer;
     uint32_t *list;  /* room for the place of every element */
-    double *scratch; /* room for what add_deep and deposit need */
+    double *scratch; /* room for what add_exact and deposit need */
 } efp_loaded_block;
 
 /* Bytes that a block for views of `capacity` elements needs; a multiple of a cache line. */

@@ -15,7 +15,7 @@ typedef struct {
     const efp_term *term;
     int slot;
     efp_history *history;
-    size_t done; /* elements that the deep method added before it met poison */
+    size_t done; /* elements that the exact method added before it met poison */
 } addend;
 
 static size_t lane_of(const efp_thread_sums *sums, size_t place) {
@@ -25,7 +25,7 @@ static size_t lane_of(const efp_thread_sums *sums, size_t place) {
 }
 
 static void count_poison(efp_thread_sums *sums, efp_quantity quantity, double poison, size_t lane) {
-    if (sums->accuracy == DEEP) {
+    if (sums->accuracy == EXACT) {
         sums->exact.poison[quantity][poison_kind(poison)]++;
     } else {
         efp_lane_sums_counts(&sums->lane_sums, quantity, poison_kind(poison))[lane]++;
@@ -37,7 +37,7 @@ static void add_unusual(efp_thread_sums *sums, const efp_term *term, const doubl
     efp_unusual element = efp_term_unusual(&sums->loaded, term, doubles, place);
     if (element.poison != 0) {
         count_poison(sums, term->quantity, element.poison, lane_of(sums, place));
-    } else if (sums->accuracy == DEEP) {
+    } else if (sums->accuracy == EXACT) {
 
         efp_number_add_product(&sums->exact.finite[term->quantity], element.factors, term->count);
     } else if (element.factors[0] != 0) {
@@ -103,7 +103,7 @@ static bool sweep_failed(const efp_thread_sums *sums, const efp_sweep *request, 
 static bool keep_sweep(efp_thread_sums *sums, const efp_term *term, int slot, int parts,
                        unsigned raised) {
     efp_balls sum = efp_lane_sums_spare(&sums->lane_sums);
-    if (sums->accuracy != DEEP) {
+    if (sums->accuracy != EXACT) {
         efp_lane_sums_add_spare(&sums->lane_sums, term->quantity, slot,
                                 sums->loop == ALONG ? 3 : parts, term->sign, raised);
     } else if (raised & MET_NAN) {
@@ -127,7 +127,7 @@ static double largest_of(const efp_thread_sums *sums, const double *lanes) {
 static void count_dropped(efp_thread_sums *sums, efp_quantity quantity, const double *kept) {
     size_t lanes = sums->lane_sums.lanes;
     size_t each = sums->loaded.size / lanes;
-    double *counts = sums->accuracy == DEEP
+    double *counts = sums->accuracy == EXACT
                          ? &sums->exact.poison[quantity][NANS]
                          : efp_lane_sums_counts(&sums->lane_sums, quantity, NANS);
     for (size_t lane = 0; lane < lanes; lane++) counts[lane] += (double)each - kept[lane];
@@ -248,7 +248,7 @@ static bool try_grid(efp_thread_sums *sums, addend *next) {
 
 /* Fails only on poison. */
 static bool try_checked(efp_thread_sums *sums, addend *next) {
-    if (next->term->count != 1 || sums->accuracy == DEEP) return false;
+    if (next->term->count != 1 || sums->accuracy == EXACT) return false;
     efp_stream_name name = next->term->factors[0];
     efp_sweep request = make_request(sums, CHECKED, name);
     /* A product stream is finite, so there a NaN is an overflow, and the bound shows that. */
@@ -260,23 +260,23 @@ static bool try_checked(efp_thread_sums *sums, addend *next) {
 }
 
 /* Fails only on poison. It alone may have added something by then, which `done` tells. */
-static bool try_deep(efp_thread_sums *sums, addend *next) {
+static bool try_exact(efp_thread_sums *sums, addend *next) {
     const efp_term *term = next->term;
     efp_loaded_block *loaded = &sums->loaded;
-    if (term->count != 1 || sums->accuracy != DEEP) return false;
+    if (term->count != 1 || sums->accuracy != EXACT) return false;
     const double *values = efp_loaded_doubles(loaded, term->factors[0]);
-    for (; next->done < loaded->size; next->done += DEEP_BLOCK) {
-        if (!loaded->kernel->digits->add_deep(&sums->exact.finite[term->quantity],
-                                              &sums->tables[term->quantity], values + next->done,
-                                              LEAST(loaded->size - next->done, DEEP_BLOCK),
-                                              term->sign, &next->history->wide, loaded->scratch)) {
+    for (; next->done < loaded->size; next->done += EXACT_BLOCK) {
+        if (!loaded->kernel->digits->add_exact(&sums->exact.finite[term->quantity],
+                                               &sums->tables[term->quantity], values + next->done,
+                                               LEAST(loaded->size - next->done, EXACT_BLOCK),
+                                               term->sign, &next->history->wide, loaded->scratch)) {
             return false;
         }
     }
     return true;
 }
 
-typedef enum { SPLIT_METHOD, GRID_METHOD, ESTIMATE_METHOD, CHECKED_METHOD, DEEP_METHOD } method;
+typedef enum { SPLIT_METHOD, GRID_METHOD, ESTIMATE_METHOD, CHECKED_METHOD, EXACT_METHOD } method;
 
 /* Tries the methods, fastest first, from `first` on. */
 static bool try_methods(efp_thread_sums *sums, addend *next, method first) {
@@ -284,7 +284,7 @@ static bool try_methods(efp_thread_sums *sums, addend *next, method first) {
                                                                    [GRID_METHOD] = try_grid,
                                                                    [ESTIMATE_METHOD] = try_estimate,
                                                                    [CHECKED_METHOD] = try_checked,
-                                                                   [DEEP_METHOD] = try_deep};
+                                                                   [EXACT_METHOD] = try_exact};
     for (size_t number = first; number < sizeof methods / sizeof *methods; number++) {
         if (methods[number](sums, next)) return true;
     }
@@ -339,7 +339,7 @@ void efp_thread_sums_reset(efp_thread_sums *sums, efp_accuracy accuracy, efp_loo
     sums->change = change;
     sums->is_spoiled = false;
     efp_lane_sums_reset(&sums->lane_sums, lanes);
-    if (accuracy != DEEP) return;
+    if (accuracy != EXACT) return;
     efp_exact_clear(&sums->exact);
     EACH_BIT(q, sums->lane_sums.quantities) sums->tables[q].in_use = false;
 }
@@ -399,7 +399,7 @@ efp_status efp_thread_sums_add(efp_thread_sums *sums, const efp_terms *terms) {
     return sums->status;
 }
 
-static void complete_deep(efp_thread_sums *sums) {
+static void complete_exact(efp_thread_sums *sums) {
     EACH_BIT(q, sums->lane_sums.quantities) {
         double count = efp_lane_sums_count(&sums->lane_sums, q, 0);
         if (sums->tables[q].in_use)
@@ -409,12 +409,12 @@ static void complete_deep(efp_thread_sums *sums) {
 }
 
 void efp_thread_sums_close(efp_thread_sums *sums, efp_thread_sums *other) {
-    if (sums->accuracy != DEEP) {
+    if (sums->accuracy != EXACT) {
         if (other) sums->is_spoiled |= other->is_spoiled;
         if (other) efp_lane_sums_merge(&sums->lane_sums, &other->lane_sums);
         return;
     }
-    complete_deep(other ? other : sums);
+    complete_exact(other ? other : sums);
     for (int q = 0; other && q < QUANTITIES; q++) {
         efp_number_normalize(&other->exact.finite[q]);
         efp_number_add(&sums->exact.finite[q], &other->exact.finite[q], 1);

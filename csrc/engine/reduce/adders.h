@@ -10,7 +10,7 @@ typedef enum {
     ROUGH_ESTIMATE,
     CLOSE_ESTIMATE,
     NO_ESTIMATE,
-    DEEP /* one output, in digits; always exact */
+    EXACT /* one output, in digits; always exact */
 } efp_accuracy;
 
 EFP_INLINE bool allows_estimates(efp_accuracy accuracy) {
@@ -27,7 +27,7 @@ typedef struct {
     efp_backoff split, grid;
     int top;        /* a guess at the exponent above its values */
     bool has_split; /* some block's split was exact */
-    int wide;       /* add_deep's own */
+    int wide;       /* add_exact's own */
 } efp_history;
 
 /* A change to each lane's values before they are summed. At most one of the two is given. */
@@ -36,7 +36,7 @@ typedef struct {
     const double *scales; /* powers of two of at least 1, or zeros, that multiply them */
 } efp_change;
 
-/* One thread's sums: `exact` at DEEP accuracy, and otherwise `lane_sums`. */
+/* One thread's sums: `exact` at EXACT accuracy, and otherwise `lane_sums`. */
 typedef struct {
     efp_loaded_block loaded;
     efp_lane_sums lane_sums;

@@ -8,8 +8,8 @@
 
 enum {
     STREAM_AHEAD = 1536, /* bytes in each stream: less starves Zen 5, 2 KiB slows Zen 2 */
-    DEEP_COST = 32,      /* of an element of one lane in digits, beside one of an output block */
-    DEEP_START = 2048    /* and of starting on that lane */
+    DIGIT_COST = 32,     /* of an element of one lane in digits, beside one of an output block */
+    DIGIT_START = 2048   /* and of starting on that lane */
 };
 
 /* One visit to every element of an output block. */
@@ -81,8 +81,8 @@ static void share_weight(worker *self) {
 
 efp_status efp_sum_output_block(job *work, worker *self, const efp_block_view *output_block,
                                 efp_accuracy accuracy, efp_change change) {
-    bool shares_weight = work->shares_weight && accuracy != DEEP;
-    pass visit = {work, output_block, accuracy == DEEP ? ALONG : work->loop,
+    bool shares_weight = work->shares_weight && accuracy != EXACT;
+    pass visit = {work, output_block, accuracy == EXACT ? ALONG : work->loop,
                   shares_weight && self->knows_weight ? &work->terms_but_weight : &work->terms,
                   &self->next_block.at};
     size_t views = visit.loop == ALONG ? work->whole.views : work->steps.views;
@@ -113,7 +113,7 @@ static efp_status reduce_in_digits(job *work, worker *self, const efp_block_view
     efp_count_loop(LOOP_REDUCE_IN_DIGITS);
     efp_block_view one = {.at = output_block->at, .extent = {1, 1}};
     efp_advance(&one.at, output_block->stride, (ptrdiff_t)lane);
-    efp_status status = efp_sum_output_block(work, self, &one, DEEP, (efp_change){0});
+    efp_status status = efp_sum_output_block(work, self, &one, EXACT, (efp_change){0});
     if (status) return status;
     efp_exact *exact = &self->sums.exact;
     if (!work->totals)
@@ -142,7 +142,7 @@ efp_status efp_deliver_output_block(job *work, worker *self, efp_lanes lanes, si
 
 /* Whether summing the whole output block again is cheaper than redoing `left` lanes in digits. */
 static bool are_many(const job *work, size_t left, efp_lanes lanes) {
-    return left > 0 && left * (DEEP_COST + DEEP_START / (work->whole.elements + 1)) > lanes.n;
+    return left > 0 && left * (DIGIT_COST + DIGIT_START / (work->whole.elements + 1)) > lanes.n;
 }
 
 static void prefetch_outputs(const job *work, efp_lanes lanes) {

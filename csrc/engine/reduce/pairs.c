@@ -145,7 +145,7 @@ static bool are_exact(const efp_pair_sweep *request) {
 }
 
 static void add_folded(efp_thread_sums *sums, efp_quantity quantity, int slot, efp_balls lanes) {
-    if (sums->accuracy == DEEP) {
+    if (sums->accuracy == EXACT) {
         for (int lane = 0; lane < LANE_PADDING; lane++) {
             efp_number_add_double(&sums->exact.finite[quantity], lanes.high[lane]);
             efp_number_add_double(&sums->exact.finite[quantity], lanes.low[lane]);
@@ -169,10 +169,10 @@ static bool add_along(efp_thread_sums *sums, efp_pair_sweep *request, efp_extent
     } else {
         sweep_rows(sums->loaded.kernel, request, extent);
     }
-    bool is_deep = sums->accuracy == DEEP;
-    if (is_deep && !are_exact(request)) return false;
+    bool is_exact = sums->accuracy == EXACT;
+    if (is_exact && !are_exact(request)) return false;
     if (request->nans)
-        ++*(is_deep ? &sums->exact.poison[PRODUCTS][NANS] : lane_nans(&sums->lane_sums));
+        ++*(is_exact ? &sums->exact.poison[PRODUCTS][NANS] : lane_nans(&sums->lane_sums));
     for (int ball = 0; ball < QUANTITIES * SLOTS; ball++) {
         efp_balls lanes = request->slots[ball / SLOTS][ball % SLOTS];
         if (lanes.high) add_folded(sums, ball / SLOTS, ball % SLOTS, lanes);

@@ -5,7 +5,7 @@
 #include "../kernel.h"
 
 enum {
-    DEEP_BLOCK = 2048,   /* values that one call to add_deep takes */
+    EXACT_BLOCK = 2048,  /* values that one call to add_exact takes */
     TABLE_ENTRIES = 4096 /* one for each sign and exponent */
 };
 
@@ -21,8 +21,8 @@ typedef struct efp_digit_loops {
     size_t (*multiply)(const double *const factors[3], size_t n, double *const out[3],
                        bool flags_work, uint32_t *unsafe);
     /* Adds sign * values, or returns false if any is not finite. `wide` is kept between calls. */
-    bool (*add_deep)(efp_number *sum, efp_table *table, const double *values, size_t n, int sign,
-                     int *wide, double *scratch);
+    bool (*add_exact)(efp_number *sum, efp_table *table, const double *values, size_t n, int sign,
+                      int *wide, double *scratch);
     void (*flush_table)(efp_number *sum, efp_table *table);
     /* Adds sign * values to the first lanes of `rows`, or returns false if any is not finite. */
     bool (*deposit)(efp_rows *rows, const double *values, size_t n, int sign, double *scratch);

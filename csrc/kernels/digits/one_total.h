@@ -11,7 +11,7 @@ enum {
     WIDE_BLOCKS = 16,   /* blocks that then go straight to the table */
     TABLE_MINIMUM = 640 /* fewer values do not repay clearing it */
 };
-_Static_assert((int64_t)DEEP_BLOCK << FOLD_BITS <= INT64_C(1) << 62,
+_Static_assert((int64_t)EXACT_BLOCK << FOLD_BITS <= INT64_C(1) << 62,
                "the counts must not overflow");
 
 /* The largest magnitude among n values, or infinity if any is not finite. */
@@ -71,7 +71,7 @@ static void add_to_table(efp_number *sum, efp_table *table, const double *values
                          int sign, uint64_t *mantissas) {
     if (!table->in_use) memset(table->sums, 0, sizeof table->sums);
     table->in_use = true;
-    uint16_t entries[DEEP_BLOCK];
+    uint16_t entries[EXACT_BLOCK];
     uint64_t flip = sign < 0 ? SIGN_BIT : 0;
     for (size_t i = 0; i < n; i++) {
         uint64_t bits = bits_of(element_of(values, i)) ^ flip;
@@ -110,8 +110,8 @@ static void flush_table(efp_number *sum, efp_table *table) {
     table->in_use = false;
 }
 
-static bool add_deep(efp_number *sum, efp_table *table, const double *values, size_t n, int sign,
-                     int *wide, double *scratch) {
+static bool add_exact(efp_number *sum, efp_table *table, const double *values, size_t n, int sign,
+                      int *wide, double *scratch) {
     double largest = largest_magnitude(values, n);
     if (largest == INFINITY) return false;
     int passes = *wide > 0 ? 0 : FOLD_PASSES;
@@ -124,7 +124,7 @@ static bool add_deep(efp_number *sum, efp_table *table, const double *values, si
     if (largest == 0) return true;
     if (n >= TABLE_MINIMUM || table->in_use) {
         if (passes > 0) *wide = WIDE_BLOCKS;
-        add_to_table(sum, table, values, n, sign, (uint64_t *)scratch + DEEP_BLOCK);
+        add_to_table(sum, table, values, n, sign, (uint64_t *)scratch + EXACT_BLOCK);
         return true;
     }
     efp_number_add_doubles(sum, values, n, sign);

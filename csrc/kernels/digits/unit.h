@@ -6,7 +6,7 @@
 #include "rows.h"
 
 const efp_digit_loops FOR_THIS_TARGET(efp_digit_loops) = {.multiply = multiply,
-                                                          .add_deep = add_deep,
+                                                          .add_exact = add_exact,
                                                           .flush_table = flush_table,
                                                           .deposit = deposit,
                                                           .prefix_sums = prefix_sums};
