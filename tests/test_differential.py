@@ -16,6 +16,10 @@ def test_random_calls(first):
         assert counts[routes.CHECKED] == 1000
 
 
+def test_random_calls_on_tables():
+    assert routes.run(range(30_000, 31_500), ["tables"])["tables"][routes.CHECKED] > 400
+
+
 @pytest.mark.parametrize(("route", "seeds", "least"), [("xarray", 1500, 120), ("numba", 500, 8)])
 def test_random_calls_through_an_interface(route, seeds, least):
     pytest.importorskip(route)

@@ -8,6 +8,7 @@ import warnings
 import generate
 import numpy as np
 import oracle
+from modes import in_mode
 
 import efp
 
@@ -257,7 +258,8 @@ def histogram(draw):
 
     def call(**arguments):
         totals, own_edges = efp.histogram(**arguments)
-        return totals, own_edges + 0  # the sign of a greatest zero is as unspecified as in NumPy
+        with in_mode(None):  # the sign of a greatest zero is as unspecified as in NumPy
+            return totals, own_edges + 0
 
     return draw.case("histogram", round_all(exact, dtype), Expected(edges + 0), call=call)
 

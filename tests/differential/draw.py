@@ -13,6 +13,7 @@ import oracle
 import efp
 
 from .arguments import Operand
+from .containers import mixed
 from .expected import Expected, round_all
 
 REAL = [dtype for dtype in generate.DTYPES if dtype[0] != "c"]
@@ -99,6 +100,8 @@ class Draw:
     def values(self, shape, dtype):
         """Hard values. Some get one more poison, so that clean outputs lie beside spoilt ones."""
         values = generate.values(self.rng, shape, dtype)
+        if values.ndim and self.chance(0.2):
+            values = mixed(self.rng, values)
         if values.dtype.kind in "fc" and values.size and self.chance(0.15):
             values.flat[self.rng.integers(values.size)] = self.pick([np.nan, np.inf, -np.inf])
         return values

@@ -6,6 +6,7 @@ import warnings
 import generate
 import numpy as np
 import oracle
+from modes import in_mode
 
 import efp
 
@@ -68,7 +69,8 @@ def joint_histogram(draw):
             totals, *own_edges = efp.histogram2d(**arguments)
         else:
             totals, own_edges = efp.histogramdd([arguments.pop(n) for n in names], **arguments)
-        return totals, *(own + 0 for own in own_edges)
+        with in_mode(None):
+            return totals, *(own + 0 for own in own_edges)
 
     expected = [round_all(exact, np.float64), *(Expected(own + 0) for own in edges)]
     return draw.case(name, *expected, call=call)

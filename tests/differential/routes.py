@@ -6,12 +6,14 @@ import warnings
 
 import numpy as np
 from generate import pick, relaid
+from modes import MODES, in_mode
 
 import efp
 
 from .arguments import Subclass, add_out
 from .cases import draw_case
 from .collectives import SCANS, draw_collective
+from .containers import as_list, as_tables
 from .expected import verify
 from .interfaces import through_accessor, through_numba
 from .tuning import KERNELS, tuned
@@ -72,8 +74,19 @@ def _arguments(case, rng, lay, operands=None, expected=None):
     return arguments | case.options
 
 
-def _in_memory(case, rng, lay):
-    verify(case.call, _arguments(case, rng, lay), case.expected)
+def _in_some_mode(rng, call):
+    """Half of all calls are made in another floating-point mode than the default."""
+    return in_mode(pick(rng, [None, pick(rng, [*MODES] or [None])]))(call)
+
+
+def _lists(rng, operands, probability):
+    found = {name: as_list(rng, x) for name, x in operands.items() if rng.random() < probability}
+    return {name: items for name, items in found.items() if items is not None}
+
+
+def _in_memory(case, rng, lay, containers=None):
+    arguments = _arguments(case, rng, lay) | (containers or {})
+    verify(_in_some_mode(rng, case.call), arguments, case.expected)
     return CHECKED
 
 
@@ -84,6 +97,15 @@ def plain(case, rng):
 
 def general(case, rng):
     return _in_memory(case, rng, lambda array: relaid(rng, array).view(Subclass))
+
+
+def lists(case, rng):
+    return _in_memory(case, rng, np.array, _lists(rng, case.operands, 0.85))
+
+
+def tables(case, rng):
+    found = as_tables(rng, case)
+    return _in_memory(case, rng, np.array, found) if found else None
 
 
 def on_kernel(kernel, case, rng):
@@ -145,13 +167,17 @@ def dask(case, rng):
     for name in names:
         if name == chosen or rng.random() < 0.6:
             arguments[name] = _chunked(case, rng, arguments[name])
+    in_memory = {
+        name: x for name, x in case.operands.items() if isinstance(arguments[name], np.ndarray)
+    }
+    arguments |= _lists(rng, in_memory, 0.3)
     small = tuned(pick(rng, KERNELS), size=pick(rng, [None, *SIZES]), bundle=pick(rng, [1, 2, 4]))
     with small, warnings.catch_warnings():
         # When Dask joins masked float16 chunks, it casts NumPy's default fill value of 1e20.
         warnings.filterwarnings("ignore", "overflow encountered in cast", module="numpy.ma")
         if _is_refused("dask", case, compute, arguments):
             return REFUSED
-        verify(compute, arguments, case.expected)
+        verify(_in_some_mode(rng, compute), arguments, case.expected)
     return CHECKED
 
 
@@ -163,7 +189,8 @@ def _through(call, case, rng, lay):
 
 
 def xarray(case, rng):
-    return _through(through_accessor(case, rng), case, rng, functools.partial(relaid, rng))
+    call = through_accessor(case, rng)
+    return _through(call and _in_some_mode(rng, call), case, rng, functools.partial(relaid, rng))
 
 
 def numba(case, rng):
@@ -193,17 +220,19 @@ def _world():
     return MPI.COMM_WORLD
 
 
-def _on_this_rank(case, rng, operands, expected, fails_apart):
-    """Each rank has its own layout, kernel and threads."""
+def _on_this_rank(case, rng, operands, expected, fails_apart, list_chance=0):
+    """Each rank has its own layout, kernel, threads and mode."""
     comm, size = _world(), pick(rng, [None, None, *SIZES])
     rng = rng.spawn(comm.size)[comm.rank]
     arguments = _arguments(case, rng, functools.partial(relaid, rng), operands, expected)
     arguments["comm"] = comm
+    arguments |= _lists(rng, operands, list_chance)
     with tuned(pick(rng, KERNELS), threads=pick(rng, [1, 1, 2]), size=size):
         if _is_refused("ranks", case, case.call, arguments):
             return REFUSED
         # A rank whose own part of the work is sound may learn of an error from the others.
-        error = verify(case.call, arguments, expected, [efp.RankError] * fails_apart)
+        call = _in_some_mode(rng, case.call)
+        error = verify(call, arguments, expected, [efp.RankError] * fails_apart)
     if error:
         assert set(comm.allgather(error)) != {efp.RankError}
     return CHECKED
@@ -218,7 +247,7 @@ def ranks(case, rng):
     if rng.integers(_world().size) != _world().rank:  # one masked piece masks the result
         operands = {n: x if np.any(x.mask) else x._replace(mask=None) for n, x in operands.items()}
     expected = [x.part(case.part(index)) if case.part else x for x in case.expected]
-    return _on_this_rank(case, rng, operands, expected, case.part is not None)
+    return _on_this_rank(case, rng, operands, expected, case.part is not None, 0.2)
 
 
 def collectives(case, rng):
@@ -229,11 +258,12 @@ def collectives(case, rng):
 LOCAL = {
     "plain": plain,
     "general": general,
+    "lists": lists,
     **{kernel: functools.partial(on_kernel, kernel) for kernel in KERNELS},
     "threads": threads,
 }
 ACROSS_RANKS = {"ranks": ranks, "collectives": collectives}
-ROUTES = LOCAL | {"dask": dask, "xarray": xarray, "numba": numba} | ACROSS_RANKS
+ROUTES = LOCAL | {"tables": tables, "dask": dask, "xarray": xarray, "numba": numba} | ACROSS_RANKS
 
 
 def run(seeds, names):
