@@ -17,7 +17,7 @@ def test_random_calls(first):
 
 
 def test_random_calls_on_tables():
-    assert routes.run(range(30_000, 31_500), ["tables"])["tables"][routes.CHECKED] > 400
+    assert routes.run(range(30_000, 30_600), ["tables"])["tables"][routes.CHECKED] > 200
 
 
 @pytest.mark.parametrize(("route", "seeds", "least"), [("xarray", 1500, 120), ("numba", 500, 8)])

@@ -4,6 +4,8 @@ import array
 import collections
 from fractions import Fraction
 
+import dask
+import dask.array as da
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -73,6 +75,32 @@ def test_values(mode, name):
     with in_mode(mode):
         result = call()
     assert_same_bits(result, expected)
+
+
+@pytest.mark.parametrize("shape", [(0, 300), (1, 300), (5, 300)])
+@pytest.mark.parametrize("dtype", ["f8", "i8"])
+def test_a_subnormal_initial_is_added_to_zeros(mode, shape, dtype):
+    a, ids = np.zeros(shape, dtype), np.arange(shape[0] * 300).reshape(shape)
+    for data in (a, da.from_array(a, (2, 200))):
+        for options in ({}, {"axis": 0}, {"by": ids, "groups": 2000}):
+            with in_mode(mode), dask.config.set(scheduler="synchronous"):
+                sums = np.asarray(efp.sum(data, dtype=float, initial=5e-324, **options))
+            assert np.all(sums == 5e-324)
+
+
+def test_a_subnormal_ddof_breaks_a_tie(mode):
+    a = np.resize(np.float32([0, 2 * 4097]), 600)  # its variance, 4097**2, is an odd 25-bit number
+    with in_mode(mode):
+        found = [
+            efp.var(a, ddof=5e-324),
+            efp.var(a.reshape(-1, 2), 1, ddof=5e-324),
+            efp.var(a, by=np.arange(600) // 2, ddof=5e-324),
+            efp.moving_var(a, 2, ddof=5e-324),
+            efp.moving_var(np.tile(a[:, None], 20), 4, 0, ddof=5e-324),
+            efp.covariance(a, a, ddof=5e-324),
+            efp.moments(a.reshape(-1, 2), 1).var(5e-324, dtype="f4"),
+        ]
+    assert [set(np.ravel(x).tolist()) for x in found] == [{4097**2 + 1}] * len(found)
 
 
 def test_refusals(mode):

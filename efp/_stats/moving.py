@@ -9,6 +9,7 @@ import numpy as np
 from .. import _core
 from .._operands.convert import integer
 from .._operands.inputs import Inputs
+from .._operands.mode import in_default_mode
 from .._operands.output import Rounding, choose_dtype, make_rounding
 from .._operation import Operation, describe, flagged
 from .._ranks import ranks_of
@@ -41,6 +42,7 @@ class Windows(NamedTuple):
     def to_dtype(self, dtype: DType) -> Windows:
         return self._replace(rounding=self.rounding._replace(dtype=dtype))
 
+    @in_default_mode  # or the engine may take a subnormal ddof for zero
     def apply(self, inputs: Inputs, first: int, count: int, out: Rounded | None) -> Rounded:
         (axis,) = self.axes
         back, ahead = (min(n, inputs.shape[axis]) for n in self.reach)

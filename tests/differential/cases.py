@@ -19,7 +19,7 @@ from .near_ties import near_tie
 from .pairs import extreme, pair
 from .scans import cumulative, moving
 
-DDOFS = [0, 1, 1, 2.5, -1, 7]
+DDOFS = [0, 1, 1, 2.5, -1, 7, 5e-324]
 INITIALS = [0, 1, -3, 0.1, -1e300, 5e-324, 2**63 + 1, -(2**90) - 1, math.inf, math.nan]
 
 
