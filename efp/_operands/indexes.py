@@ -2,6 +2,7 @@
 
 import sys
 import zlib
+from collections.abc import Hashable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -12,6 +13,7 @@ from .convert import Operand, operand
 
 Index: TypeAlias = Any  # pandas has no annotations
 Indexed: TypeAlias = Any  # a Series or a DataFrame
+Labelled: TypeAlias = Any  # a DataArray or a Dataset
 
 
 def _comparable(wanted: Index, held: Index) -> Index:
@@ -59,23 +61,47 @@ def positions(wanted: Index, held: Index, place: str) -> NDArray[np.intp] | slic
     return found
 
 
+def holds_once(wanted: Index, held: Index) -> bool:
+    """Whether an operand's labels tell its elements apart, and include all of the data's."""
+    return bool(held.is_unique and _found(wanted, held).all())
+
+
+def coords_along(x: Labelled, dim: Hashable) -> list[Hashable]:
+    """The names of the coordinates that have no other dimension."""
+    return [name for name, labels in x.coords.variables.items() if labels.dims == (dim,)]
+
+
+def index_of(x: Labelled, names: Sequence[Hashable]) -> Index:
+    """The labels of some coordinates of one dimension, whether xarray has indexed them or not."""
+    levels = [in_native_order(x.coords.variables[name].to_index()) for name in names]
+    if len(levels) == 1:
+        return levels[0]
+    return sys.modules["pandas"].MultiIndex.from_arrays(levels, names=names)
+
+
+def _labels_along(x: Labelled, dim: Hashable) -> list[Index]:
+    """Those of the dimension's own coordinate, or failing that of all others along it."""
+    names = coords_along(x, dim)
+    return [index_of(x, [name]) for name in ([dim] if dim in names else sorted(names, key=str))]
+
+
 def describe_labels(x: Any, skipped_axes: tuple[int, ...] = ()) -> str:
     """A digest of the labels by which ranks' elements belong together. 0, 1, 2, ... is none."""
     if type(x) is np.ndarray:
         return ""
-    indexes = x.axes if is_indexed(x) else []
+    indexes = [y for i, y in enumerate(x.axes) if i not in skipped_axes] if is_indexed(x) else []
     text = ""
     if is_instance(x, "xarray", "DataArray"):
-        indexes = [x.get_index(dim) for dim in x.dims]
-        kept = [str(dim) for axis, dim in enumerate(x.dims) if axis not in skipped_axes]
-        text = f", dimensions {kept}" * (x.ndim > 1 and bool(kept))
+        kept = [dim for axis, dim in enumerate(x.dims) if axis not in skipped_axes]
+        indexes = [index for dim in kept for index in _labels_along(x, dim)]
+        text = f", dimensions {list(map(str, kept))}" * (x.ndim > 1 and bool(kept))
     elif 1 not in skipped_axes and is_instance(x, "polars", "DataFrame"):
         text = f", labels {x.columns}"
     elif 1 not in skipped_axes and is_instance(x, "pyarrow", "Table", "RecordBatch"):
         text = f", labels {x.column_names}"
-    for axis, index in enumerate(indexes):
+    for index in indexes:
         pd = sys.modules["pandas"]
-        if axis not in skipped_axes and not index.equals(pd.RangeIndex(len(index))):
+        if not index.equals(pd.RangeIndex(len(index))):
             if index.dtype.kind in "mM":
                 index = index.astype(str)
             elif index.dtype.kind == "f" or (index.dtype.kind == "i" and index.dtype.itemsize < 8):

@@ -196,6 +196,21 @@ def check_labels_that_are_added_together_must_agree(comm):
         efp.allreduce(own.sum(), comm)
 
 
+def check_coordinates_with_no_index(comm):
+    whole, weights = FIELD.drop_indexes(list(FIELD.dims)), WEIGHTS[0, ::-1].drop_indexes("lat")
+    own, expected = piece(whole, comm), FIELD.efp.mean("lat", weights=WEIGHTS[0]).values
+    assert_same_bits(own.efp.mean("lat", weights=weights, comm=comm).values, expected)
+    assert_same_bits(efp.nanmean(own, 1, weights=weights, comm=comm), expected)
+    for data in (own, own.swap_dims(lon="x")):
+        turned = data[..., ::-1] if comm.rank == 1 else data
+        with pytest.raises(efp.MismatchError, match="kept coordinates"):
+            turned.efp.sum("lat", comm=comm)
+        with pytest.raises(efp.MismatchError, match="labels"):
+            efp.sum(turned, 1, comm=comm)
+        with pytest.raises(efp.MismatchError, match="labels"):
+            efp.allreduce(turned.sum("lat"), comm)
+
+
 def check_an_error_on_one_rank(comm):
     own, weights = piece(FIELD, comm), piece(WEIGHTS[0], comm)
     calls = [

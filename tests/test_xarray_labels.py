@@ -1,0 +1,154 @@
+"""Operands are matched by their coordinates, whatever kind of index those have, or none."""
+
+import numpy as np
+import oracle
+import pytest
+import xarray as xr
+from oracle import assert_same_bits
+
+import efp
+import efp.xarray
+
+LAT = [0.0, 60.0, 30.0, -45.0]
+VALUES, WEIGHTS = np.array([1.0, 2, 7, 19]), np.array([100.0, 10, 1000, 10])
+
+CALLS = {
+    "weights": lambda a, w: a.efp.sum(weights=w),
+    "weighted": lambda a, w: a.efp.weighted(w).std(),
+    "dataset": lambda a, w: a.to_dataset(name="a").efp.mean(weights=w).a,
+    "tree": lambda a, w: xr.DataTree(a.to_dataset(name="a")).efp.mean(weights=w)["a"],
+    "cumsum": lambda a, w: a.efp.cumsum(weights=w),
+    "labels": lambda a, w: a.efp.groupby(w.compute()).sum(),
+    "bins": lambda a, w: a.efp.groupby_bins(w, [0, 50, 5000]).mean(weights=w),
+    "coarsen": lambda a, w: a.efp.coarsen({a.dims[0]: 2}).sum(weights=w),
+    "rolling": lambda a, w: a.efp.rolling({a.dims[0]: 2}).mean(weights=w),
+    "cov": lambda a, w: a.efp.cov(w),
+    "regression": lambda a, w: a.efp.linear_regression(w).slope,
+    "sum": lambda a, w: efp.sum(a, weights=w),
+    "where": lambda a, w: efp.mean(a, where=w > 50),
+    "by": lambda a, w: efp.sum(a, by=(w > 50).astype(int), groups=2),
+    "dot": lambda a, w: efp.dot(a, w),
+    "correlation": lambda a, w: efp.correlation(a, w),
+    "moving": lambda a, w: efp.moving_sum(a, 2, weights=w),
+}
+
+
+def indexed(values):
+    return xr.DataArray(values, {"lat": LAT})
+
+
+def unindexed(values):
+    return indexed(values).drop_indexes("lat")
+
+
+def stations(values):
+    """Only the two coordinates together tell the stations apart."""
+    return xr.DataArray(values, {"i": ("x", [0, 0, 1, 1]), "j": ("x", [5, 6, 5, 6])}, "x")
+
+
+def named(values):
+    return xr.DataArray(values, {"code": ("x", [3, 9, 4, 1])}, "x")
+
+
+LABELLINGS = {
+    "neither has an index": (unindexed, unindexed),
+    "the data has one": (indexed, unindexed),
+    "the operand has one": (unindexed, indexed),
+    "stations": (stations, stations),
+    "one is stacked": (lambda x: stations(x).set_index(x=["i", "j"]), stations),
+    "an index of another name": (lambda x: named(x).set_xindex("code"), named),
+}
+
+
+@pytest.mark.parametrize("lazy", [False, True])
+@pytest.mark.parametrize("labelling", LABELLINGS)
+def test_coordinates_with_no_index(labelling, lazy):
+    of_data, of_operand = LABELLINGS[labelling]
+    a, w = of_data(VALUES), of_operand(WEIGHTS)[[1, 3, 0, 2]]
+    a, w = (a.chunk(2), w.chunk(3)) if lazy else (a, w)
+    assert a.efp.sum(weights=w) == 7310
+    for name, call in CALLS.items():
+        if (name, labelling) == ("coarsen", "one is stacked"):  # xarray cannot coarsen its labels
+            continue
+        expected = call(xr.DataArray(VALUES), xr.DataArray(WEIGHTS))
+        assert_same_bits(np.asarray(call(a, w)), np.asarray(expected), name)
+    assert a[1:3].efp.sum(weights=w) == 7020
+
+
+@pytest.mark.parametrize("chunks", [None, {}])
+@pytest.mark.filterwarnings("ignore:numpy.ndarray size changed")
+def test_files_opened_with_no_indexes(tmp_path, chunks):
+    pytest.importorskip("netCDF4")
+    xr.DataArray([1.0, 2], {"lat": [0, 60]}).to_netcdf(tmp_path / "a.nc")
+    xr.DataArray([10.0, 100], {"lat": [60, 0]}).to_netcdf(tmp_path / "w.nc")
+    options = {"create_default_indexes": False, "chunks": chunks}
+    with (
+        xr.open_dataarray(tmp_path / "a.nc", **options) as a,
+        xr.open_dataarray(tmp_path / "w.nc", **options) as w,
+    ):
+        assert a.efp.sum(weights=w) == 120
+        assert efp.sum(a, weights=w) == 120
+        with pytest.raises(ValueError, match="lacks 1 of the labels of 'lat'"):
+            a.efp.sum(weights=w[:1])
+
+
+def test_groups_of_a_coordinate_with_no_index():
+    series = xr.DataArray(VALUES, {"time": xr.date_range("2000-01-30", periods=4)})
+    bare = series.drop_indexes("time")
+    for group in (
+        lambda x: x.efp.resample(time="MS"),
+        lambda x: x.efp.groupby("time"),
+        lambda x: x.efp.groupby(x.time[::-1]),
+        lambda x: x.efp.groupby(x.time.dt.month[::-1]),
+    ):
+        xr.testing.assert_identical(group(bare).sum(), group(series).sum())
+
+
+def test_unrelated_coordinates_say_nothing():
+    """As in xarray, which drops them. A grid's file often has more digits than the output's."""
+    a = xr.DataArray(VALUES, {"lat": ("x", np.float32([0.1, 0.2, 0.3, 0.4]))}, "x")
+    w = xr.DataArray(WEIGHTS, {"lat": ("x", [0.1, 0.2, 0.3, 0.4])}, "x")
+    assert a.efp.sum(weights=w) == 7310
+    months = {"lat": ("x", [1, 2, 1, 2])}, {"lat": ("x", [2, 1, 2, 1])}
+    assert a.assign_coords(months[0]).efp.sum(weights=w.assign_coords(months[1])) == 7310
+
+
+def test_a_flipped_curvilinear_grid_is_refused():
+    a = xr.DataArray(VALUES.reshape(2, 2), dims=("y", "x"))
+    a.coords["lat"] = a.dims, np.reshape(LAT, (2, 2))
+    w = a.copy(data=WEIGHTS.reshape(2, 2))
+    for data in (a, a.chunk(1)):
+        assert data.efp.sum(weights=w.T) == 7310
+        assert data.efp.sum(weights=w.assign_coords(lat=w.lat + 1e-9)) == 7310
+        for call in (CALLS["weights"], CALLS["sum"]):
+            with pytest.raises(ValueError, match="'lat' in another order"):
+                call(data, w[::-1])
+
+
+@pytest.mark.parametrize("step", [0.1, -1 / 3])
+@pytest.mark.parametrize(
+    "region", [slice(37, 91), slice(88, 10, -3), [70, 3, 11, 12], slice(None)], ids=str
+)
+def test_a_region_of_a_range_index(step, region):
+    """A slice computes its labels anew, so they differ from the grid's in their last digits."""
+    index = xr.indexes.RangeIndex.arange(-4.7, -4.7 + 99.5 * step, step, dim="x")
+    rng = np.random.default_rng(0)
+    a, w = (xr.DataArray(rng.random(100) * 99, xr.Coordinates.from_xindex(index)) for _ in "aw")
+    expected = oracle.reduction("sum", a.data[region], weights=w.data[region])
+    for whole in (w, w[::-1], w[np.arange(100)], w.chunk(30)):
+        assert_same_bits(a[region].efp.sum(weights=whole).values, expected)
+    for name, call in CALLS.items():
+        expected = call(xr.DataArray(a.data[region]), xr.DataArray(w.data[region]))
+        assert_same_bits(np.asarray(call(a[region], w)), np.asarray(expected), name)
+    with pytest.raises(ValueError, match="lacks"):
+        a[region].efp.sum(weights=w[:50])
+
+
+def test_shifted_ranges_are_not_taken_as_equal():
+    a, w = (
+        xr.DataArray(VALUES, xr.Coordinates.from_xindex(index))
+        for start in (1e9, 1e9 + 0.5)
+        for index in [xr.indexes.RangeIndex.arange(start, start + 4, dim="x")]
+    )
+    with pytest.raises(ValueError, match="lacks 4"):
+        a.efp.sum(weights=w)
