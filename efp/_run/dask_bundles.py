@@ -18,6 +18,7 @@ from .._operands.convert import Operand
 from .._operands.inputs import Inputs
 from .._typing import Shape
 from .dask_chunks import Grid, da
+from .dask_planning import plans_queries
 from .slabs import Slab, cut_slabs
 
 # Gets the shape of a chunk, and each of its slabs with the inputs for it.
@@ -44,7 +45,7 @@ class Bundling(NamedTuple):
 
 
 def can_bundle(grid: Grid, reduced: Shape, outputs: float) -> bool:
-    if hasattr(da.Array, "expr"):  # query planning has no public way to add a layer of tasks
+    if plans_queries():  # which has no public way to add a layer of tasks
         return False
     return bool(reduced and outputs >= _FEWEST_OUTPUTS and math.prod(grid.shape) > 0)
 

@@ -19,6 +19,7 @@ from .._plan import ScanPlan, WindowPlan
 from .._typing import Array, DaskArray, Shape
 from .dask_bundles import plan_bundles
 from .dask_chunks import UNKNOWN, Grid, da
+from .dask_planning import plans_queries
 from .halos import apply_between, halo
 
 
@@ -61,7 +62,7 @@ def _merged(earlier: Any, later: Any) -> object:
 
 def _running(carries: Any, axis: int, name: str) -> Any:
     """For each chunk, the carry of all before it."""
-    if hasattr(da.Array, "expr"):  # query planning has no public way to add a layer of tasks
+    if plans_queries():  # which has no public way to add a layer of tasks
         for level in range((carries.shape[axis] - 2).bit_length()):
             carries = _mapped(_merged, name, _shifted(carries, axis, 1 << level), carries)
         return _shifted(carries, axis, 1)
