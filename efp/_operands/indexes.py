@@ -2,7 +2,7 @@
 
 import sys
 import zlib
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,7 +13,7 @@ from .convert import Operand, operand
 
 Index: TypeAlias = Any  # pandas has no annotations
 Indexed: TypeAlias = Any  # a Series or a DataFrame
-Labelled: TypeAlias = Any  # a DataArray or a Dataset
+Variable: TypeAlias = Any  # xarray's, which need not be installed
 
 
 def _comparable(wanted: Index, held: Index) -> Index:
@@ -66,23 +66,23 @@ def holds_once(wanted: Index, held: Index) -> bool:
     return bool(held.is_unique and _found(wanted, held).all())
 
 
-def coords_along(x: Labelled, dim: Hashable) -> list[Hashable]:
-    """The names of the coordinates that have no other dimension."""
-    return [name for name, labels in x.coords.variables.items() if labels.dims == (dim,)]
+def coords_along(coords: Mapping[Hashable, Variable], dim: Hashable) -> list[Hashable]:
+    """The names of those that have no other dimension."""
+    return [name for name, labels in coords.items() if labels.dims == (dim,)]
 
 
-def index_of(x: Labelled, names: Sequence[Hashable]) -> Index:
+def index_of(*coords: Variable) -> Index:
     """The labels of some coordinates of one dimension, whether xarray has indexed them or not."""
-    levels = [in_native_order(x.coords.variables[name].to_index()) for name in names]
+    levels = [in_native_order((x.compute() if x.chunks else x).to_index()) for x in coords]
     if len(levels) == 1:
         return levels[0]
-    return sys.modules["pandas"].MultiIndex.from_arrays(levels, names=names)
+    return sys.modules["pandas"].MultiIndex.from_arrays(levels, names=range(len(levels)))
 
 
-def _labels_along(x: Labelled, dim: Hashable) -> list[Index]:
+def _labels_along(coords: Mapping[Hashable, Variable], dim: Hashable) -> list[Index]:
     """Those of the dimension's own coordinate, or failing that of all others along it."""
-    names = coords_along(x, dim)
-    return [index_of(x, [name]) for name in ([dim] if dim in names else sorted(names, key=str))]
+    names = coords_along(coords, dim)
+    return [index_of(coords[name]) for name in ([dim] if dim in names else sorted(names, key=str))]
 
 
 def describe_labels(x: Any, skipped_axes: tuple[int, ...] = ()) -> str:
@@ -93,7 +93,7 @@ def describe_labels(x: Any, skipped_axes: tuple[int, ...] = ()) -> str:
     text = ""
     if is_instance(x, "xarray", "DataArray"):
         kept = [dim for axis, dim in enumerate(x.dims) if axis not in skipped_axes]
-        indexes = [index for dim in kept for index in _labels_along(x, dim)]
+        indexes = [index for dim in kept for index in _labels_along(x.coords.variables, dim)]
         text = f", dimensions {list(map(str, kept))}" * (x.ndim > 1 and bool(kept))
     elif 1 not in skipped_axes and is_instance(x, "polars", "DataFrame"):
         text = f", labels {x.columns}"

@@ -1,7 +1,7 @@
 """Operands that carry xarray's labels: matched by name."""
 
-from collections.abc import Hashable, Sequence
-from typing import Any
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,21 +13,25 @@ from .convert import Operand, check_aligned, operand
 from .indexes import Index, coords_along, holds_once, index_of, positions
 
 
-def _is_of_one_coordinate(index: object) -> bool:
-    is_known = isinstance(index, xr.indexes.PandasIndex | xr.indexes.RangeIndex)
-    return is_known and not isinstance(index, xr.indexes.PandasMultiIndex)
+class _Labels(NamedTuple):
+    """One object's coordinates and their indexes, which xarray is slow to look up."""
 
+    coords: Mapping[Hashable, xr.Variable]
+    indexes: Mapping[Hashable, xr.Index]
 
-def _names_of_labels(data: Any, x: Any, dim: Hashable) -> list[Hashable]:
-    """The coordinates that both have along ``dim``, and that either one is labelled by."""
-    names = []
-    for name in coords_along(x, dim):
-        if name not in data.coords or data.coords.variables[name].dims != (dim,):
-            continue
-        indexes = [y.xindexes[name] for y in (data, x) if name in y.xindexes]
-        if name == dim or any(map(_is_of_one_coordinate, indexes)):
-            names.append(name)
-    return names
+    @classmethod
+    def of(cls, x: xr.DataArray | xr.Dataset) -> "_Labels":
+        return cls(x.coords.variables, x.xindexes)
+
+    def names_elements(self, name: Hashable) -> bool:
+        """Whether that coordinate has an index to itself."""
+        index = self.indexes.get(name)
+        is_known = isinstance(index, xr.indexes.PandasIndex | xr.indexes.RangeIndex)
+        return is_known and not isinstance(index, xr.indexes.PandasMultiIndex)
+
+    def pandas_index(self, name: Hashable) -> Index:
+        index = self.indexes.get(name)
+        return index.index if type(index) is xr.indexes.PandasIndex else index_of(self.coords[name])
 
 
 def _is_foreign(index: object) -> bool:
@@ -45,76 +49,87 @@ def _snapped(labels: Index, grid: xr.indexes.RangeIndex) -> Index:
     return pd.Index(np.where(np.abs(values - nearest) <= slack, nearest, values))
 
 
-def _positions_by(data: Any, x: Any, name: Hashable) -> Array | slice:
-    wanted, held = index_of(data, [name]), index_of(x, [name])
-    for grid in (x.xindexes.get(name), data.xindexes.get(name)):
+def _positions_by(own: _Labels, other: _Labels, name: Hashable) -> Array | slice:
+    wanted, held = own.pandas_index(name), other.pandas_index(name)
+    for grid in (other.indexes.get(name), own.indexes.get(name)):
         if isinstance(grid, xr.indexes.RangeIndex) and grid.step:
             return positions(_snapped(wanted, grid), _snapped(held, grid), repr(name))
     return positions(wanted, held, repr(name))
 
 
-def _taken(x: Any, names: list[Hashable], dim: Hashable, found: Array | slice) -> Any:
+def _taken(
+    x: xr.DataArray, names: list[Hashable], dim: Hashable, found: Array | slice
+) -> xr.DataArray:
     """Without the coordinates that it was matched by, for which the data's then stand."""
-    for name in names:
-        if name in x.xindexes:
-            index, indexed = x.xindexes[name], list(x.xindexes.get_all_coords(name))
-            x = x.drop_indexes(indexed) if _is_foreign(index) else x.drop_vars(indexed)
-    x = x.drop_vars(names, errors="ignore") if any(name in x.coords for name in names) else x
-    return x if isinstance(found, slice) else x.isel({dim: found})
+    indexes, gone = x.xindexes, set(names)
+    for name in gone & set(indexes):
+        if _is_foreign(indexes[name]):  # which may also serve another dimension
+            x = x.drop_indexes(list(indexes.get_all_coords(name)), errors="ignore")
+        else:
+            gone.update(indexes.get_all_coords(name))
+    x = x.drop_vars(gone)
+    # A subclass's own isel may do more, as uxarray's cuts its grid.
+    return x if isinstance(found, slice) else xr.DataArray(x).isel({dim: found})
 
 
-def _differing(data: Any, x: Any, names: Sequence[Hashable]) -> list[Hashable]:
-    own, other = data.coords.variables, x.coords.variables
-    return [name for name in names if not own[name].equals(other[name].transpose(*own[name].dims))]
+def _are_equal(own: xr.Variable, other: xr.Variable) -> bool:
+    if own.chunks and other.chunks and (own.dims, own.data.name) == (other.dims, other.data.name):
+        return True  # Dask's name tells, so nothing need be read
+    return bool(own.compute().equals(other.compute().transpose(*own.dims)))
 
 
-def _by_other_coords(data: Any, x: Any, dim: Hashable) -> Any:
-    """Such as the positions of stations. They may also be unrelated, and then say nothing."""
-    own = coords_along(data, dim)
-    names = [name for name in coords_along(x, dim) if name in own]
-    if not _differing(data, x, names):
-        return x
-    for chosen in [names, *([name] for name in names if len(names) > 1)]:
-        wanted, held = index_of(data, chosen), index_of(x, chosen)
-        if holds_once(wanted, held):
-            return _taken(x, chosen, dim, positions(wanted, held, repr(chosen)))
-    return x
+def _differing(own: _Labels, other: _Labels, names: Sequence[Hashable]) -> list[Hashable]:
+    return [name for name in names if not _are_equal(own.coords[name], other.coords[name])]
 
 
-def _refuse_rearranged_grid(data: Any, x: Any, unlabelled: set[Hashable]) -> None:
+def _along(own: _Labels, x: xr.DataArray, dim: Hashable) -> xr.DataArray | None:
+    """``x`` at the data's labels of one dimension, or None if they share none."""
+    other = _Labels.of(x)
+    shared = [name for name in coords_along(other.coords, dim) if name in own.coords]
+    shared = [name for name in shared if own.coords[name].dims == (dim,)]
+    for name in sorted(shared, key=lambda name: name != dim):
+        if all(_is_foreign(y.indexes.get(name)) for y in (own, other)):
+            return x  # check_aligned asks such indexes
+        if name == dim or own.names_elements(name) or other.names_elements(name):
+            return _taken(x, [name], dim, _positions_by(own, other, name))
+    # Other coordinates, such as the positions of stations, may be unrelated, and then say nothing.
+    if _differing(own, other, shared):
+        for names in [shared, *([name] for name in shared if len(shared) > 1)]:
+            wanted, held = (index_of(*(y.coords[name] for name in names)) for y in (own, other))
+            if holds_once(wanted, held):
+                return _taken(x, names, dim, positions(wanted, held, repr(names)))
+    return None
+
+
+def _refuse_rearranged_grid(own: _Labels, other: _Labels, unlabelled: set[Hashable]) -> None:
     """A curvilinear grid that is flipped or rolled shows it only in its 2-D coordinates."""
-    own, other = data.coords.variables, x.coords.variables
     names = [
         name
-        for name, held in other.items()
+        for name, held in other.coords.items()
         if held.ndim == 2 and held.dtype.kind in "iuf" and not unlabelled.isdisjoint(held.dims)
-        if name in own and own[name].sizes == held.sizes
+        if name in own.coords and own.coords[name].sizes == held.sizes
     ]
-    for name in _differing(data, x, names):
-        wanted, held = (np.sort(y[name].values, None) for y in (own, other))
-        if wanted.dtype == held.dtype and np.array_equal(wanted, held, equal_nan=True):
+    for name in _differing(own, other, names):
+        wanted, held = (np.sort(y.coords[name].compute().values, None) for y in (own, other))
+        if np.array_equal(wanted, held, equal_nan=True):
             raise ValueError(
                 f"cannot align an operand with the data: it has the values of {name!r} in another "
-                f"order. Give both a coordinate for each of {own[name].dims}, or drop {name!r} "
-                "from the operand to match by position"
+                f"order. Give both a coordinate for each of {own.coords[name].dims}, or drop "
+                f"{name!r} from the operand to match by position"
             )
 
 
 def at_labels_of(data: Any, x: Any) -> Any:
     """``x`` at the labels of ``data``, in their order, on the dimensions that the two share."""
-    if isinstance(data, xr.DataArray | xr.Dataset) and isinstance(x, xr.DataArray):
-        unlabelled = set()
-        for dim in [dim for dim in x.dims if dim in data.dims] if x.coords and data.coords else ():
-            names = _names_of_labels(data, x, dim)
-            for name in names:
-                is_theirs = all(_is_foreign(y.xindexes.get(name)) for y in (data, x))
-                if name in x.coords and not is_theirs:  # check_aligned asks such indexes
-                    x = _taken(x, [name], dim, _positions_by(data, x, name))
-            if not names:
-                x = _by_other_coords(data, x, dim)
+    if isinstance(x, xr.DataArray) and not isinstance(data, xr.Variable) and x.coords:
+        own, unlabelled = _Labels.of(data), set()
+        for dim in [dim for dim in x.dims if dim in data.dims]:
+            if (found := _along(own, x, dim)) is None:
                 unlabelled.add(dim)
+            else:
+                x = found
         if unlabelled:
-            _refuse_rearranged_grid(data, x, unlabelled)
+            _refuse_rearranged_grid(own, _Labels.of(x), unlabelled)
     check_aligned(data, x)
     return x
 
