@@ -125,7 +125,8 @@ def test_other_dimensions(data):
             assert_like_xarray(data[["sst"]].efp.groupby("phase").mean(dim), theirs)
     zonal = data.sst.efp.groupby("basin").sum("lon")
     for basin in zonal.basin.values:
-        expected = data.sst.where(data.basin == basin).efp.sum("lon")
+        inside = data.basin == basin
+        expected = data.sst.where(inside).efp.sum("lon").where(inside.any("lon"))
         assert_same_bits(zonal.sel(basin=basin).values, expected.values)
 
 
@@ -256,3 +257,34 @@ def test_periods_with_gaps_are_those_of_xarray(frequency, options):
     expected = data.resample(time=frequency, **options).sum()
     xr.testing.assert_identical(result, expected)
     assert result.indexes["time"].freq == expected.indexes["time"].freq
+
+
+@pytest.mark.parametrize("lazy", [False, True])
+def test_a_group_that_is_empty_in_some_columns(lazy):
+    field = xr.DataArray([[1, 2], [4, 8]], dims=("y", "x"), name="a")
+    labels = xr.DataArray([[7, 9], [7, 9]], dims=("y", "x"), name="g")
+    field = field.chunk(1) if lazy else field
+    assert_same_bits(field.efp.groupby(labels).sum("y").values, [[5, nan], [nan, 10]])
+    sums = field.to_dataset().assign(b=("x", [3, 4]), c=5).efp.groupby(labels).sum("y")
+    assert_same_bits(sums.a.values, [[5, nan], [nan, 10]])
+    assert_same_bits(sums.b.values, [[3, nan], [nan, 4]])
+    assert_same_bits(sums.c.values, np.array([5, 5]))
+
+
+def test_a_cell_in_no_group_has_no_sum():
+    field = xr.DataArray(
+        np.array([[[2**53 + 1, -(2**63)]], [[-(2**53), -(2**63)]]]), dims=("t", "y", "x")
+    )
+    labels = xr.DataArray([[7, nan]], dims=("y", "x"))
+    assert_same_bits(field.efp.groupby(labels).sum("t").values, [[1, nan]])
+    weights = xr.DataArray([2, 3], dims="x")
+    assert field.efp.groupby(labels[0]).sum("t", weights=weights).values.tolist() == [[2]]
+
+
+def test_fractions_of_a_second_are_exact_weights():
+    series, ticks = xr.DataArray([3.0, -1.0], dims="t"), np.array([100, 300], "m8[ms]")
+    for durations in (xr.DataArray(ticks, dims="t"), xr.DataArray(ticks, dims="t").chunk(1)):
+        assert series.efp.mean(weights=durations) == 0
+        assert series.efp.var(weights=durations) == 3
+    with pytest.raises(ValueError, match="missing"):
+        series.efp.mean(weights=durations.compute().where(series > 0))

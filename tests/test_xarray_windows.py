@@ -117,6 +117,11 @@ def test_a_window_longer_than_the_data():
     assert series.efp.coarsen(t=9, boundary="trim").mean().shape == (0,)
 
 
+def test_a_missing_complex_number_has_two_missing_parts():
+    sums = xr.DataArray([1j], dims="t").efp.rolling(t=1, min_periods=2).sum()
+    assert_same_bits(sums.values, [complex(nan, nan)])
+
+
 def test_empty_results():
     field = xr.DataArray(np.ones((2, 6, 3)), dims=("y", "t", "x"))
     assert field.chunk(2).efp.coarsen(t=7, boundary="trim").mean().values.shape == (2, 0, 3)
@@ -139,3 +144,30 @@ def test_errors_name_the_cause():
     ]:
         with pytest.raises(error, match=text):
             call()
+
+
+@pytest.mark.parametrize("name", METHODS)
+def test_a_filter_is_refused(name):
+    time = xr.date_range("2000", periods=6)
+    series = xr.DataArray([[1.0, 2, 7, 3, 0, 5]], {"lat": [0], "time": time}, name="u")
+    taps = xr.DataArray([1, 2, 1], dims="window")
+    for data in (series, series.chunk(2), series.to_dataset()):
+        for arranged, weights in [
+            (data.efp.rolling(time=3), taps),
+            (data.efp.rolling(time=3), taps * np.cos(series.lat)),
+            (data.efp.rolling(time=3, lat=1), taps),
+            (data.efp.coarsen(time=3), taps),
+            (data.efp.resample(time="3D"), taps),
+        ]:
+            with pytest.raises(ValueError, match=r"construct\(...\).*efp.mean\(\['window'\]"):
+                getattr(arranged, name)(weights=weights)
+
+
+def test_the_remedy_for_a_filter():
+    series, taps = xr.DataArray([1, 2, 7, 3], dims="time"), xr.DataArray([1, 2, 1], dims="window")
+    for data in (series, series.chunk(3)):
+        windows = data.rolling(time=3).construct("window")
+        means = windows.efp.mean(["window"], weights=taps, skipna=False)
+        assert_same_bits(means.values, [nan, nan, 3, 4.75])
+        blocks = data[:3].coarsen(time=3).construct(time=("block", "window"))
+        assert_same_bits(blocks.efp.mean(["window"], weights=taps).values, [3.0])

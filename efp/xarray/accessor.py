@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from xarray.groupers import BinGrouper, Grouper, Resampler, TimeResampler, UniqueGrouper
 
 from .._ranks import ALONE, AnyRanks, ranks_of
+from .._run.dask_planning import explaining_gaps, plans_queries
 from .._typing import Array, Comm, DTypeLike, Shape
 from .call import Call, GivenDims, keeps_attrs, named_dims, refuse_dtype_of_times
 from .fields import Field, values_of
@@ -30,7 +31,7 @@ def _reduce_alone(
     data: xr.DataArray, method: Method, dim: GivenDims, keep_attrs: bool | None
 ) -> Any:
     """xarray's own ``reduce`` labels a result in half the time of its constructors."""
-    refuse_dtype_of_times(data, method)
+    refuse_dtype_of_times(data.variable, method)
 
     def of_array(array: Array, axis: int | Shape = ()) -> Array:
         values, present = values_of(array)
@@ -103,7 +104,9 @@ class Accessor(WithCumsum[_Data]):
     ) -> Any:
         data = self._data
         is_plain = weights is None and ranks is ALONE and not method.is_cumulative
-        if is_plain and isinstance(data, xr.DataArray):
+        # xarray's reduce makes an array of arrays of a result of Dask's query planning.
+        is_plain = is_plain and not (method.keepdims or plans_queries())
+        if is_plain and isinstance(data, xr.DataArray) and data.dtype != object:
             return _reduce_alone(data, method, dim, keep_attrs)
         return Call(data, method, dim, weights, ranks).result(keep_attrs)
 
@@ -202,6 +205,7 @@ class Accessor(WithCumsum[_Data]):
         weights: xr.DataArray | None = None,
         *,
         dtype: DTypeLike | None = None,
+        keepdims: bool = False,
         keep_attrs: bool | None = None,
         comm: Comm | None = None,
     ) -> _Data:
@@ -210,10 +214,9 @@ class Accessor(WithCumsum[_Data]):
         A pair is left out if either is NaN. With ``n`` pairs, it is the weighted mean of the
         products of the anomalies, times ``n / (n - ddof)``.
         """
-        with ranks_of(comm) as ranks:
-            call = PairCall(
-                self._data, Method("cov", True, dtype, ddof), dim, weights, ranks, other
-            )
+        with ranks_of(comm) as ranks, explaining_gaps():
+            method = Method("cov", True, dtype, ddof, keepdims=keepdims)
+            call = PairCall(self._data, method, dim, weights, ranks, other)
             result: _Data = call.result(keep_attrs)
             return result
 
@@ -224,12 +227,14 @@ class Accessor(WithCumsum[_Data]):
         weights: xr.DataArray | None = None,
         *,
         dtype: DTypeLike | None = None,
+        keepdims: bool = False,
         keep_attrs: bool | None = None,
         comm: Comm | None = None,
     ) -> _Data:
         """Pearson's exact correlation over the pairs with no NaN, rounded once."""
-        with ranks_of(comm) as ranks:
-            call = PairCall(self._data, Method("corr", True, dtype), dim, weights, ranks, other)
+        with ranks_of(comm) as ranks, explaining_gaps():
+            method = Method("corr", True, dtype, keepdims=keepdims)
+            call = PairCall(self._data, method, dim, weights, ranks, other)
             result: _Data = call.result(keep_attrs)
             return result
 
@@ -241,6 +246,7 @@ class Accessor(WithCumsum[_Data]):
         per: _Duration | None = None,
         weights: xr.DataArray | None = None,
         dtype: DTypeLike | None = None,
+        keepdims: bool = False,
         keep_attrs: bool | None = None,
         comm: Comm | None = None,
     ) -> xr.Dataset:
@@ -250,11 +256,11 @@ class Accessor(WithCumsum[_Data]):
 
         :param x: The name of a coordinate, or a ``DataArray``.
         :param dim: The default is the dimensions of ``x``.
-        :param per: The unit of time, such as ``"3652.5D"``, which times need. Dates count from the
-            earliest, and durations from zero. The times are not rounded to this unit.
+        :param per: The unit of time, such as ``"3652.5D"``, which times need. They are not rounded
+            to it. The intercept is at the earliest date, or at a duration of zero.
         """
-        with ranks_of(comm) as ranks:
-            method = Method("linear_regression", True, dtype)
+        with ranks_of(comm) as ranks, explaining_gaps():
+            method = Method("linear_regression", True, dtype, keepdims=keepdims)
             return RegressionCall(self._data, method, dim, weights, ranks, x, per).line(keep_attrs)
 
 

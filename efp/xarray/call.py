@@ -6,11 +6,14 @@ from typing import Any, TypeAlias
 import xarray as xr
 
 from .._operands.convert import operand
+from .._operands.labels import expand_to_dims
 from .._optional import is_lazy
 from .._ranks import ALONE, AnyRanks
+from .dates import Date, as_dates, as_durations, epochs_of
 from .fields import Dims, Field, checked_weights, holds_numbers, matched
 from .ranks import fingerprint, refuse_replicas
 from .rules import Method
+from .subclasses import in_class_of
 
 Data: TypeAlias = xr.DataArray | xr.Dataset
 GivenDims: TypeAlias = Hashable | Iterable[Hashable] | None
@@ -65,16 +68,30 @@ def has_numbers_as_objects(variable: xr.Variable) -> bool:
     return variable.dtype == object and holds_numbers(variable.data)
 
 
-def refuse_dtype_of_times(data: xr.DataArray, method: Method) -> None:
+def refuse_dtype_of_times(data: xr.Variable, method: Method) -> None:
     if method.dtype is not None and data.dtype.kind in "mM":
-        raise TypeError(f"dtype= is for numbers; a {method.name} of {data.dtype} keeps its unit")
+        raise TypeError(f"dtype= is for numbers; a {method.name} of times keeps their unit")
+
+
+def refuse_filter(
+    data: Data, weights: xr.DataArray | None, along: Iterable[Hashable], windows: str
+) -> None:
+    """Weights with a dimension of their own and none of ``along`` would only repeat the result."""
+    dims = weights.dims if isinstance(weights, xr.DataArray) else ()
+    if (own := [dim for dim in dims if dim not in data.dims]) and set(along).isdisjoint(dims):
+        raise ValueError(
+            f"the weights have the dimensions {own}, which the data lacks, and none of "
+            f"{list(along)}, so they would be the same throughout each window or group. For a "
+            f"filter, give the data those dimensions with xarray's {windows}(...).construct(...), "
+            f"and call .efp.mean({own}, weights=...) or .efp.sum on that"
+        )
 
 
 class Call:
     """A plain reduction or a cumulative sum, and the base of the other calls.
 
-    Making it does all the checks that need no other rank. A ``partner`` is a second operand that
-    has been matched to the data, such as the ids of groups.
+    Making it checks this rank's operands. A ``partner`` is a second operand that has been matched
+    to the data, such as the ids of groups.
     """
 
     def __init__(
@@ -89,7 +106,7 @@ class Call:
         self.data, self.method, self.ranks = data, method.checked(), ranks
         if weights is not None:
             labelled = [data] if partner is None else [data, partner]
-            weights = checked_weights(matched(labelled, weights, "weights"))
+            weights = checked_weights(matched(labelled, weights, "weights"), self.method)
         self.partner, self.weights = partner, weights
         self.added = [x for x in (partner, weights) if x is not None]
         known = dict.fromkeys(d for x in (data, *self.added) for d in x.dims)
@@ -97,11 +114,13 @@ class Call:
         self.fields: dict[Hashable, Field] = {}
         self.unchanged: Variables = {}
         self.bounds: Variables = {}
+        self.epochs: dict[Hashable, Date] = {}  # of the variables that hold cftime's dates
         if isinstance(data, xr.Dataset):
             self._sort_variables(data)
         else:
-            refuse_dtype_of_times(data, method)
-            self.fields[None] = self._field(data.variable, partner, weights)
+            variable = self._with_dates_counted({None: data.variable})[None]
+            refuse_dtype_of_times(variable, method)
+            self.fields[None] = self._field(variable, partner, weights)
 
     @property
     def keeps_dims(self) -> bool:
@@ -118,6 +137,10 @@ class Call:
     def reduces_without_axes(self) -> bool:
         """Whether numbers with none of the reduced dimensions change."""
         return not self.method.is_identity_without_axes
+
+    def may_be_replica(self, field: Field) -> bool:
+        """Whether it lacks a reduced dimension, which may be the one that the ranks split."""
+        return 0 < len(field.arrays.axes) < len(self.reduced)
 
     def partner_for(self, variable: xr.Variable) -> xr.DataArray | None:
         return self.partner
@@ -141,7 +164,20 @@ class Call:
         return labels
 
     def kept_labels(self) -> xr.Dataset:
-        return without_dims(self.labels(), self.reduced)
+        gone = self.reduced
+        if self.method.keepdims and isinstance(self.data, xr.DataArray) and self.ranks is ALONE:
+            gone = tuple(dim for dim in gone if self.data.sizes.get(dim) != 1)  # as in xarray
+        return without_dims(self.labels(), gone)
+
+    def _with_dates_counted(self, variables: Variables) -> Variables:
+        """For a mean, cftime's dates become durations."""
+        if self.method.name != "mean" or self.keeps_dims:
+            return variables
+        self.epochs = epochs_of(variables, self.ranks)
+        return {
+            name: as_durations(x, self.epochs[name]) if name in self.epochs else x
+            for name, x in variables.items()
+        }
 
     def _field(
         self, variable: xr.Variable, partner: xr.DataArray | None, weights: xr.DataArray | None
@@ -154,8 +190,11 @@ class Call:
     def _sort_variables(self, data: xr.Dataset) -> None:
         """Each is reduced, left as it is, or dropped."""
         bounds, reduced = bounds_in(data), set(self.reduced)
-        for name in data.data_vars:
-            variable = data.variables[name]
+        variables = {name: data.variables[name] for name in data.data_vars}
+        variables |= self._with_dates_counted(
+            {k: x for k, x in variables.items() if k not in bounds and reduced & set(x.dims)}
+        )
+        for name, variable in variables.items():
             is_number = variable.dtype.kind in "biufc"  # pandas' nullable dtypes included
             if name in bounds:
                 if self.keeps_dims:
@@ -163,7 +202,9 @@ class Call:
                 elif reduced.isdisjoint(data.variables[bounds[name]].dims):
                     # Joining files repeats the bounds of latitude along time.
                     copies = [d for d in variable.dims[:-1] if d in reduced and data.sizes[d]]
-                    self.bounds[name] = variable.isel(dict.fromkeys(copies, 0))
+                    self.bounds[name] = (
+                        variable.isel(dict.fromkeys(copies, 0)) if copies else variable
+                    )
             elif reduced.isdisjoint(variable.dims):
                 if is_number and self.reduces_without_axes():
                     self.fields[name] = self._field(variable, None, None)
@@ -194,10 +235,9 @@ class Call:
         )
 
     def _replica_digests(self, fields: dict[Hashable, Field]) -> dict[Hashable, str]:
-        """Digests of the variables that lack a reduced dimension, which may be the split one."""
         pieces = {}
         for name, field in fields.items():
-            if 0 < len(field.arrays.axes) < len(self.reduced):
+            if self.may_be_replica(field):
                 labels = self.labels()
                 lacking = [dim for dim in labels.dims if dim not in field.dims]
                 parts = {**without_dims(labels, lacking).variables, name: field.variable}
@@ -219,12 +259,21 @@ class Call:
         for name, field in self.agreed_fields().items():
             is_split = field.arrays.axes or isinstance(self.data, xr.DataArray)
             try:
-                results[name] = self.compute(field, self.ranks if is_split else ALONE)
+                result = self.compute(field, self.ranks if is_split else ALONE)
             except (TypeError, ValueError, OverflowError) as error:
                 if name is not None:
                     error.add_note(f"in the variable {name!r}")
                 raise
+            result = as_dates(result, self.epochs[name]) if name in self.epochs else result
+            results[name] = self.with_reduced_dims(result, field)
         return results
+
+    def with_reduced_dims(self, result: xr.Variable, field: Field) -> xr.Variable:
+        """With ``keepdims`` they are back in their places, one long."""
+        if not self.method.keepdims:
+            return result
+        dims = tuple(field.sizes)
+        return xr.Variable(dims, expand_to_dims(result.data, result.dims, dims))
 
     def result(
         self, keep_attrs: bool | None, coords: Mapping[Hashable, object] | None = None
@@ -239,13 +288,19 @@ class Call:
         if isinstance(data, xr.DataArray):
             array = xr.DataArray(results[None], coords, attrs=data.attrs if keep else {})
             array.name = data.name
-            return array
+            return in_class_of(data, array)
         variables = {
-            name: (x.dims, x.data, data.variables[name].attrs if keep else {})
-            for name in data.data_vars
+            # The encoding of what has changed, such as its packing, may no longer fit it.
+            name: (
+                x.dims,
+                x.data,
+                given.attrs if keep else {},
+                given.encoding if x is given else {},
+            )
+            for name, given in data.variables.items()
             if (x := results.get(name)) is not None
         }
-        return xr.Dataset(variables, coords, data.attrs if keep else {})
+        return in_class_of(data, xr.Dataset(variables, coords, data.attrs if keep else {}))
 
 
 def weights_without(
@@ -260,7 +315,7 @@ def weights_without(
     lacking = [d for d in shared if d in lacks]
     if lacking and lacking == shared:
         return None
-    if lacking and method.grows_with_weights:
+    if lacking and method.grows_with_repeats:
         raise ValueError(
             f"{name!r} lacks the dimensions {lacking} of the weights, so it would be counted "
             "once for each of their labels; drop it, or broadcast it if that is meant"

@@ -2,7 +2,7 @@
 
 import datetime
 from collections.abc import Hashable, Iterable
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 import xarray as xr
@@ -13,7 +13,7 @@ from .._operands.labels import at_labels_of, expand_to_dims
 from .._optional import is_lazy
 from .._ranks import ALONE, AnyRanks
 from .._typing import Array
-from .rules import Arrays, map_chunks
+from .rules import Arrays, Method, map_chunks
 
 Dims: TypeAlias = tuple[Hashable, ...]
 
@@ -74,13 +74,20 @@ def matched(data: Iterable[xr.DataArray | xr.Dataset], x: object, role: str) -> 
     return x
 
 
-def checked_weights(weights: xr.DataArray) -> xr.DataArray:
-    """Durations become seconds."""
+def _in_nanoseconds(durations: Array) -> Array:
+    """As floats, which do not overflow, and hold a fraction of a second with no rounding."""
+    unit, count = np.datetime_data(durations.dtype)
+    tick = np.timedelta64(count, unit)  # type: ignore[call-overload]
+    return cast(Array, durations / tick * (tick / np.timedelta64(1, "ns")))
+
+
+def checked_weights(weights: xr.DataArray, method: Method) -> xr.DataArray:
+    """Durations count in seconds, where their unit matters."""
     data = weights.data
     if data.dtype.kind == "O" and not is_lazy(data) and data.size:
         data = data.astype("m8[us]") if isinstance(data.flat[0], datetime.timedelta) else data
     if data.dtype.kind == "m":
-        data = data / np.timedelta64(1, "s")
+        data = data / np.timedelta64(1, "s") if method.grows_with_weights else _in_nanoseconds(data)
     values, mask = operand(data, lazy=True)
     if is_lazy(values):
         values = map_chunks(_without_nan, values)

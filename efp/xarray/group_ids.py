@@ -13,6 +13,7 @@ from xarray.groupers import BinGrouper, Grouper, Resampler, TimeResampler, Uniqu
 from .._operands.ids import renumbered
 from .._operands.indexes import in_native_order
 from .._ranks import ALONE, AnyRanks
+from .._run.dask_planning import plans_queries
 from .._typing import Array
 from .call import Data
 from .fields import coordinate, matched
@@ -167,6 +168,8 @@ def group_axis(data: Data, key: object, grouper: Grouper, ranks: AnyRanks) -> Gr
     if not isinstance(grouper, Grouper):
         raise TypeError(f"the grouper of {key!r} must be one of xarray.groupers, not {grouper!r}")
     labels = in_native_order(_labels_of(data, key, ranks))
+    if labels.chunks is not None and plans_queries():
+        raise NotImplementedError("xarray's groupers cannot take these lazy labels")
     if ranks is ALONE:
         axis = _axis_alone(labels, grouper)
     elif labels.chunks is not None:

@@ -13,11 +13,12 @@ from xarray.groupers import Grouper
 
 from .._optional import is_lazy
 from .._ranks import ALONE, AnyRanks
-from .call import Call, Data, GivenDims, Variables, named_dims, without_dims
-from .fields import Dims, Field
+from .call import Call, Data, GivenDims, Variables, named_dims, refuse_filter, without_dims
+from .fields import Dims, Field, matched
 from .group_ids import GroupAxis, combined_ids, group_axis
 from .methods import Labelled, OverDims
 from .rules import Arrays, Method
+from .subclasses import in_class_of, without_subclass
 
 _Grouped: TypeAlias = tuple[list[GroupAxis], xr.Variable]  # and their ids together
 
@@ -76,20 +77,29 @@ class _GroupedCall(Call):
 
     @functools.cached_property
     def _is_occupied(self) -> xr.Variable | None:
-        """Which groups have an element; None if all are known to."""
+        """Where each group has an element, along the labels' kept dimensions. None for all."""
         occupied = self.axes[0].is_occupied
-        if occupied is None or len(self.axes) > 1:
-            ids = self.ids.data
+        kept = sorted(set(self.ids.dims) - set(self.reduced), key=str)  # alike on all ranks
+        if occupied is None or len(self.axes) > 1 or kept:
+            ids = self.ids.transpose(*kept, ...).data
             ones = np.broadcast_to(True, ids.shape)
-            arrays = Arrays(ones, tuple(range(ids.ndim)), ids=ids, groups=self.groups)
+            arrays = Arrays(ones, tuple(range(len(kept), ids.ndim)), ids=ids, groups=self.groups)
             occupied = Method("sum", False)(arrays, self.ranks) > 0
         if not is_lazy(occupied) and occupied.all():
             return None
-        return xr.Variable(list(self.group_sizes), occupied.reshape(*self.group_sizes.values()))
+        shape = (*occupied.shape[:-1], *self.group_sizes.values())
+        return xr.Variable((*kept, *self.group_sizes), occupied.reshape(shape))
 
     def _blanked(self, result: xr.Variable) -> xr.Variable:
         """In xarray a group with no element is missing, whatever the statistic."""
-        return result if self._is_occupied is None else result.where(self._is_occupied)
+        if (occupied := self._is_occupied) is None:
+            return result
+        if lacking := [dim for dim in occupied.dims if dim not in result.dims]:
+            occupied = occupied.any(lacking)
+            if occupied.chunks is None and occupied.all():
+                return result
+        blanked: xr.Variable = result.where(occupied)
+        return blanked
 
     def _in_order(self, result: xr.Variable, field_dims: Dims) -> xr.Variable:
         """In xarray one grouper's axis is first in a Dataset, or replaces that of 1-D labels."""
@@ -139,13 +149,46 @@ def _reduced_dims(
     return [*dims, *(d for d in ids.dims if d not in data.dims and d not in dims)]
 
 
-def _members(data: Data, ids: xr.Variable) -> Data:
+class _MembersCall(Call):
     """Reducing other dimensions than the labels' only leaves out what is in no group."""
-    if ids.chunks is None and (ids >= 0).all():
-        return data
-    if ids.chunks is None and ids.ndim == 1:
-        return data.isel({ids.dims[0]: ids.values >= 0})
-    return data.where(ids >= 0)
+
+    def __init__(
+        self,
+        data: Data,
+        method: Method,
+        dim: GivenDims,
+        weights: xr.DataArray | None,
+        ranks: AnyRanks,
+        ids: xr.Variable,
+    ) -> None:
+        is_member = ids >= 0
+        self.is_member = None if ids.chunks is None and is_member.all() else is_member
+        if self.is_member is not None and ids.chunks is None and ids.ndim == 1:
+            members = {ids.dims[0]: is_member.values}
+            if weights is not None:
+                weights = matched([data], weights, "weights").isel(members, missing_dims="ignore")
+            data, self.is_member = data.isel(members), None
+        super().__init__(data, method, dim, weights, ranks)
+
+    def compute(self, field: Field, ranks: AnyRanks) -> xr.Variable:
+        is_member, values = self.is_member, field.arrays.values
+        # Integers in no group, such as fill values, must not overflow.
+        if (
+            is_member is not None
+            and values.dtype.kind in "ium"
+            and {*is_member.dims} <= {*field.dims}
+        ):
+            spread = field.spread(is_member.data, is_member.dims)
+            field.arrays = field.arrays._replace(
+                values=np.where(spread, values, values.dtype.type(0))
+            )
+        return super().compute(field, ranks)
+
+    def variables(self) -> Variables:
+        results = super().variables()
+        if self.is_member is None:
+            return results
+        return {name: x.where(self.is_member) for name, x in results.items()}
 
 
 class GroupBy(OverDims[Labelled]):
@@ -179,12 +222,16 @@ class GroupBy(OverDims[Labelled]):
         keep_attrs: bool | None,
         ranks: AnyRanks,
     ) -> Any:
+        if method.keepdims:
+            raise TypeError("groups take no keepdims: their own dimension replaces those reduced")
         data: Data = self._data
         axes, ids = self._grouped(ranks)
-        dim = _reduced_dims(dim, data, ids, weights)
-        if set(ids.dims).isdisjoint(dim):
-            return Call(_members(data, ids), method, dim, weights, ranks).result(keep_attrs)
-        result = _GroupedCall(data, method, dim, weights, ranks, axes, ids).result(keep_attrs)
+        reduced: list[Hashable] = _reduced_dims(dim, data, ids, weights)
+        refuse_filter(data, weights, dict.fromkeys((*reduced, *data.dims)), "coarsen")
+        if set(ids.dims).isdisjoint(reduced):
+            call = _MembersCall(without_subclass(data), method, reduced, weights, ranks, ids)
+            return in_class_of(data, call.result(keep_attrs))
+        result = _GroupedCall(data, method, reduced, weights, ranks, axes, ids).result(keep_attrs)
         if self._restores_coords and isinstance(result, xr.DataArray):
             return result.transpose(*result.dims)
         return result

@@ -8,6 +8,7 @@ from typing import Generic, TypeVar
 import xarray as xr
 
 from .._ranks import AnyRanks, ranks_of
+from .._run.dask_planning import explaining_gaps
 from .._typing import Comm, DTypeLike
 from .call import GivenDims
 from .rules import Method
@@ -36,7 +37,7 @@ class OverDims(abc.ABC, Generic[Labelled]):
         keep_attrs: bool | None,
         comm: Comm | None,
     ) -> Labelled:
-        with ranks_of(comm) as ranks:
+        with ranks_of(comm) as ranks, explaining_gaps():
             return self._reduce(method, dim, weights, keep_attrs, ranks)
 
     def sum(
@@ -47,6 +48,7 @@ class OverDims(abc.ABC, Generic[Labelled]):
         skipna: bool | None = None,
         min_count: int | None = None,
         dtype: DTypeLike | None = None,
+        keepdims: bool = False,
         keep_attrs: bool | None = None,
         comm: Comm | None = None,
     ) -> Labelled:
@@ -59,11 +61,12 @@ class OverDims(abc.ABC, Generic[Labelled]):
         :param skipna: Leave out NaN values and their weights, as is the default.
         :param min_count: Where NaN is skipped, an output with fewer values than this is NaN.
         :param dtype: The format that results are rounded to. Dates and durations keep theirs.
+        :param keepdims: Leave each reduced dimension in the result, one long. Not for groups.
         :param keep_attrs: Copy the attributes, as is the default.
         :param comm: An mpi4py communicator. The data is then this rank's piece, split along the
             reduced dimensions. Kept coordinates that differ raise :class:`efp.MismatchError`.
         """
-        method = Method("sum", skipna, dtype, min_count=min_count)
+        method = Method("sum", skipna, dtype, min_count=min_count, keepdims=keepdims)
         return self._apply(method, dim, weights, keep_attrs, comm)
 
     def mean(
@@ -73,11 +76,13 @@ class OverDims(abc.ABC, Generic[Labelled]):
         weights: xr.DataArray | None = None,
         skipna: bool | None = None,
         dtype: DTypeLike | None = None,
+        keepdims: bool = False,
         keep_attrs: bool | None = None,
         comm: Comm | None = None,
     ) -> Labelled:
         """The exact mean, rounded once; NaN where weights sum to zero. See :meth:`sum`."""
-        return self._apply(Method("mean", skipna, dtype), dim, weights, keep_attrs, comm)
+        method = Method("mean", skipna, dtype, keepdims=keepdims)
+        return self._apply(method, dim, weights, keep_attrs, comm)
 
     def var(
         self,
@@ -87,11 +92,13 @@ class OverDims(abc.ABC, Generic[Labelled]):
         skipna: bool | None = None,
         ddof: float = 0,
         dtype: DTypeLike | None = None,
+        keepdims: bool = False,
         keep_attrs: bool | None = None,
         comm: Comm | None = None,
     ) -> Labelled:
         """The exact variance, with divisor ``sum(weights) - ddof``. See :meth:`sum`."""
-        return self._apply(Method("var", skipna, dtype, ddof), dim, weights, keep_attrs, comm)
+        method = Method("var", skipna, dtype, ddof, keepdims=keepdims)
+        return self._apply(method, dim, weights, keep_attrs, comm)
 
     def std(
         self,
@@ -101,11 +108,13 @@ class OverDims(abc.ABC, Generic[Labelled]):
         skipna: bool | None = None,
         ddof: float = 0,
         dtype: DTypeLike | None = None,
+        keepdims: bool = False,
         keep_attrs: bool | None = None,
         comm: Comm | None = None,
     ) -> Labelled:
         """The exact root of the exact :meth:`var`, rounded once."""
-        return self._apply(Method("std", skipna, dtype, ddof), dim, weights, keep_attrs, comm)
+        method = Method("std", skipna, dtype, ddof, keepdims=keepdims)
+        return self._apply(method, dim, weights, keep_attrs, comm)
 
 
 class WithCumsum(OverDims[Labelled]):

@@ -14,8 +14,10 @@ from .._ranks import AnyRanks
 from .._stats.pairs import reduce_pair
 from .._typing import Array
 from .call import Call, Data, GivenDims, keeps_attrs
+from .dates import first_date
 from .fields import Field, coordinate, matched, values_of
 from .rules import Method
+from .subclasses import in_class_of
 
 _FORMS = {
     "cov": Operation.COVARIANCE,
@@ -136,7 +138,7 @@ class RegressionCall(PairCall):
             x = xr.DataArray(x.to_index().tz_convert(None).to_numpy(), x.coords, x.dims)
         super().__init__(data, method, list(x.dims) if dim is None else dim, weights, ranks, x)
         x = self.other
-        is_cftime = x.dtype.kind == "O" and (not x.size or hasattr(x.values.flat[0], "calendar"))
+        is_cftime = x.dtype.kind == "O" and (not x.size or first_date(x.data) is not None)
         if x.dtype.kind in "mM" or is_cftime:
             self.x, self.x_present, self.slope_unit = _in_steps(x, per, ranks)
         elif per is not None:
@@ -146,9 +148,12 @@ class RegressionCall(PairCall):
         fields, is_dataset = self.agreed_fields(), isinstance(self.data, xr.Dataset)
         lines = {name: self.values(field, self.ranks) for name, field in fields.items()}
         variables: dict[Hashable, object] = {
-            f"{name}_{part}" if is_dataset else part: (field.kept, lines[name][..., i])
+            f"{name}_{part}" if is_dataset else part: self.with_reduced_dims(
+                xr.Variable(field.kept, lines[name][..., i]), field
+            )
             for name, field in self.fields.items()
             for i, part in enumerate(("slope", "intercept"))
         }
         attrs = self.data.attrs if is_dataset and keeps_attrs(keep_attrs) else {}
-        return xr.Dataset(variables | self.bounds, self.kept_labels().coords, attrs)
+        line = xr.Dataset(variables | self.bounds, self.kept_labels().coords, attrs)
+        return in_class_of(self.data, line)

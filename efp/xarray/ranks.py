@@ -30,7 +30,7 @@ def fingerprint(variables: Mapping[Hashable, xr.Variable]) -> str:
     for name in sorted(variables, key=str):
         variable = variables[name]
         digest.update(repr((str(name), variable.dims, variable.shape)).encode())
-        digest.update(_canonical_bytes(variable.values))
+        digest.update(_canonical_bytes(variable.compute().values))
     return digest.hexdigest()
 
 

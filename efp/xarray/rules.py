@@ -71,10 +71,11 @@ class Method(NamedTuple):
     dtype: DTypeLike | None = None
     ddof: float = 0
     min_count: int | None = None
+    keepdims: bool = False
 
     def checked(self) -> "Method":
         min_count = None if self.min_count is None else integer(self.min_count, "min_count")
-        return Method(self.name, self.skipna, self.dtype, number(self.ddof, "ddof"), min_count)
+        return self._replace(ddof=number(self.ddof, "ddof"), min_count=min_count)
 
     @property
     def is_cumulative(self) -> bool:
@@ -90,9 +91,14 @@ class Method(NamedTuple):
         return self.skipna is None or bool(self.skipna)
 
     @property
-    def grows_with_weights(self) -> bool:
-        """Whether doubling every weight changes the result."""
+    def grows_with_repeats(self) -> bool:
+        """Whether counting every element twice changes the result."""
         return self.name in ("sum", "cumsum") or self.ddof != 0
+
+    @property
+    def grows_with_weights(self) -> bool:
+        """Whether doubling every weight does. A covariance takes ``ddof`` from the count."""
+        return self.grows_with_repeats and self.name != "cov"
 
     def takes(self, dtype: object) -> bool:
         times = _KINDS_OF_TIME.get(self.name, "")

@@ -4,8 +4,16 @@ import xarray as xr
 
 from .._ranks import AnyRanks
 from .call import Call, GivenDims, named_dims, weights_without
+from .fields import Dims, Field
 from .methods import WithCumsum
 from .rules import Method
+
+
+class _NodeCall(Call):
+    reduced_in_tree: Dims = ()
+
+    def may_be_replica(self, field: Field) -> bool:
+        return 0 < len(field.arrays.axes) < len(self.reduced_in_tree)
 
 
 class TreeAccessor(WithCumsum[xr.DataTree]):
@@ -31,8 +39,11 @@ class TreeAccessor(WithCumsum[xr.DataTree]):
             lacks = [d for d in in_tree if d not in node.dims]
             own = weights_without(weights, lacks, reduced, method, path) if node.data_vars else None
             dims = [d for d in reduced if d in node.dims or d in getattr(own, "dims", ())]
-            results[path] = Call(node, method, dims, own, ranks).result(keep_attrs)
-        return xr.DataTree.from_dict({path: results[path] for path in nodes}, name=self._tree.name)
+            call = _NodeCall(node, method, dims, own, ranks)
+            call.reduced_in_tree = reduced
+            results[path] = call.result(keep_attrs)
+        in_order = {path: results[path] for path in nodes}
+        return type(self._tree).from_dict(in_order, name=self._tree.name)
 
 
 xr.register_datatree_accessor("efp")(TreeAccessor)

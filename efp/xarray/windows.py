@@ -12,9 +12,18 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from .._operands.convert import integer
 from .._ranks import AnyRanks
+from .._run.dask_planning import explaining_gaps
 from .._stats import moving
 from .._typing import Array, DType
-from .call import Call, Data, Variables, bounds_in, has_numbers_as_objects, keeps_attrs
+from .call import (
+    Call,
+    Data,
+    Variables,
+    bounds_in,
+    has_numbers_as_objects,
+    keeps_attrs,
+    refuse_filter,
+)
 from .fields import Field
 from .methods import Labelled, OverWindows
 from .rules import Arrays, Method
@@ -182,8 +191,10 @@ class Coarsen(OverWindows[Labelled]):
         return cast(xr.Variable, xr.Variable.concat(parts, dim))
 
     def _reduce(self, method: Method, weights: xr.DataArray | None, keep_attrs: bool | None) -> Any:
-        call = _CoarseCall(self, method, weights)
-        return call.result(keep_attrs, call.coords(keeps_attrs(keep_attrs)))
+        refuse_filter(self._data, weights, self._lengths, "coarsen")
+        with explaining_gaps():
+            call = _CoarseCall(self, method, weights)
+            return call.result(keep_attrs, call.coords(keeps_attrs(keep_attrs)))
 
 
 class _RollingCall(_WindowedCall):
@@ -225,7 +236,9 @@ class _RollingCall(_WindowedCall):
                 dtype=dtype,
                 **({"ddof": method.ddof} if method.name in ("var", "std") else {}),
             )
-            result = np.full_like(result, np.nan) if least > size else result
+            if least > size:
+                missing = complex(np.nan, np.nan) if result.dtype.kind == "c" else np.nan
+                result = np.full_like(result, missing)
         else:
             method = method._replace(skipna=True, min_count=least, dtype=dtype)
             result = method(self._as_views(field, arrays, lengths), ranks)
@@ -271,4 +284,6 @@ class Rolling(OverWindows[Labelled]):
     def _reduce(self, method: Method, weights: xr.DataArray | None, keep_attrs: bool | None) -> Any:
         if method.min_count is not None:
             raise TypeError("a rolling sum takes no min_count; give min_periods to rolling()")
-        return _RollingCall(self, method, weights).result(keep_attrs)
+        refuse_filter(self._data, weights, self._lengths, "rolling")
+        with explaining_gaps():
+            return _RollingCall(self, method, weights).result(keep_attrs)

@@ -119,6 +119,37 @@ def check_a_tree(comm):
     xr.testing.assert_identical(result, tree(FIELD).efp.std("lat"))
 
 
+def check_a_node_that_every_rank_holds(comm):
+    nodes = {"split": piece(FIELD, comm).to_dataset(), "whole": FIELD[:, 0, 0].to_dataset()}
+    tree = xr.DataTree.from_dict({k: x.reset_coords(drop=True) for k, x in nodes.items()})
+    with pytest.raises(ValueError, match="more than once"):
+        tree.efp.sum(("time", "lat"), comm=comm)
+
+
+def check_groups_that_are_empty_in_some_columns(comm):
+    region = ((FIELD.lat > 8) & (FIELD.lon == "b") & (FIELD.time.dt.day > 2)).rename("region")
+    own = region.T if comm.rank % 2 else region
+    result = piece(FIELD, comm).efp.groupby(own).sum("lat", comm=comm)
+    assert_same(result, FIELD.efp.groupby(region).sum("lat"))
+    assert result.isnull().sum() == 10
+
+
+def check_keepdims(comm):
+    result = piece(FIELD, comm).efp.mean("lat", keepdims=True, comm=comm)
+    assert_same(result, FIELD.efp.mean("lat", keepdims=True))
+
+
+def check_the_mean_of_cftime_dates(comm):
+    """The first rank holds none, so only the others know that they are dates."""
+    days = xr.date_range("2000", periods=99, calendar="noleap")[[40, 3, 7, *range(50, 98, 6)]]
+    whole = xr.Dataset({"onset": ("lat", days.values)}, {"lat": FIELD.lat})
+    for data in (whole, whole.onset):
+        for arrange in (lambda of: of, lambda of: of.groupby_bins("lat", [-1, 4, 10])):
+            result = arrange(piece(data, comm).efp).mean(comm=comm)
+            xr.testing.assert_identical(result, arrange(data.efp).mean())
+    assert result[0].item() == days[0].replace(month=1, day=1) + pd.Timedelta("31.2D")
+
+
 def check_dimension_order_may_differ(comm):
     own = piece(FIELD, comm)
     turned = own.transpose("lat", ...) if comm.rank % 2 else own
