@@ -1,0 +1,300 @@
+"""The accessor's groups and windows, which have no array function to share a case with.
+
+The oracle gathers each output's elements itself, one at a time, with no help from xarray.
+"""
+
+import functools
+import itertools
+
+import generate
+import numpy as np
+import oracle
+from generate import pick
+
+from .draw import REAL
+
+DIMS = ("time", "y", "x")
+START = np.datetime64("2001-01-01", "s")
+DAY = np.timedelta64(1, "D")
+
+
+def _at(x, place):
+    """An element of a pair of dimensions and an array."""
+    dims, array = x
+    return array[tuple(place[dim] for dim in dims)].item()
+
+
+def _places(sizes):
+    return [dict(zip(sizes, index, strict=True)) for index in np.ndindex(*sizes.values())]
+
+
+def _some(rng, dims, least=1, most=3):
+    count = rng.integers(least, min(len(dims), most) + 1)
+    return tuple(dims[i] for i in rng.permutation(len(dims))[:count])
+
+
+class LabelledCase:
+    """One call. ``members(place)`` lists an output's elements, or is None if it is in no group."""
+
+    def __init__(self, rng):
+        self.rng, self.name = rng, pick(rng, ["sum", "sum", "mean", "var", "std"])
+        dims = _some(rng, DIMS, pick(rng, [1, 2, 2]))
+        self.sizes = {dim: int(rng.integers(1, [0, 30, 9, 5][len(dims)])) for dim in dims}
+        self.coords = {dim: np.sort(rng.choice(50, n, False)) for dim, n in self.sizes.items()}
+        self.a = self._operand(dims, pick(rng, generate.DTYPES))
+        self.labels, self.weights, self.options = {}, None, {}
+        self.skips_nan, self.min_count, self.has_gaps = True, 0, False
+        self.taken = {}  # the places that the result keeps along a dimension, if not all
+        self.named = set()  # the labels whose groups are given, so that they may be lazy
+        kind = pick(rng, [self._groups] * 3 + [self._periods, self._rolling, self._coarsen])
+        self.added = {"own": 2} if rng.random() < 0.1 else {}
+        self.arrange, self.out_sizes, self.members = kind()
+        self._draw_options(kind == self._rolling)
+
+    def __str__(self):
+        shapes = {
+            name: (x[0], x[1].dtype.name)
+            for name, x in {"a": self.a, "weights": self.weights, **self.labels}.items()
+            if x
+        }
+        return f"{self.described}.{self.name}({self.options}) of {self.sizes} with {shapes}"
+
+    def _operand(self, dims, dtype):
+        rng, sizes = self.rng, self.sizes | {"own": 2}
+        values = generate.values(rng, [sizes[dim] for dim in dims], dtype)
+        if values.dtype.kind in "fc" and rng.random() < 0.3:
+            values[rng.random(values.shape) < 0.25] = pick(rng, [np.nan, np.nan, np.inf, -np.inf])
+        return dims, values
+
+    def _draw_options(self, is_rolling):
+        rng, options, is_spread = self.rng, self.options, self.name in ("var", "std")
+        if rng.random() < 0.5:
+            dims = _some(rng, tuple(self.sizes))
+            dims = tuple(dict.fromkeys((*dims, *self.added, *self.reduced[: len(self.added)])))
+            self.weights = self._operand(dims, pick(rng, REAL if is_spread else generate.DTYPES))
+            self.weights[1][self.weights[1] != self.weights[1]] = 1
+            self.out_sizes |= self.added
+        if rng.random() < 0.4:
+            options["skipna"] = self.skips_nan = pick(rng, [True, False])
+        if is_spread and rng.random() < 0.4:
+            options["ddof"] = pick(rng, [1, 1, 2.5])
+        kinds = {x[1].dtype.kind for x in (self.a, self.weights) if x}
+        if is_rolling:  # where only min_periods decides, but for xarray's variances
+            is_strict = is_spread and not self.skips_nan
+            self.min_count = max(self.min_count, self.window * is_strict)
+            self.skips_nan = True
+        elif self.name == "sum" and rng.random() < 0.3:
+            options["min_count"] = pick(rng, [1, 2, 3])
+            is_integral = kinds <= set("biu") and not self.has_gaps
+            applies = options.get("skipna") if is_integral else self.skips_nan
+            self.min_count = options["min_count"] if applies else 0
+        if rng.random() < 0.3:
+            is_complex = "c" in kinds and not is_spread
+            options["dtype"] = pick(rng, ["c16", "c8"] if is_complex else generate.FLOATS)
+
+    def _grouper(self, name):
+        """Draws labels. Gives a grouper's arguments, its number of groups, and the ids."""
+        rng, dims = self.rng, _some(self.rng, tuple(self.sizes), most=2)
+        labels = rng.integers(-2, pick(rng, [0, 2, 5]), [self.sizes[dim] for dim in dims]) * 3
+        if rng.random() < 0.5:
+            labels = np.where(rng.random(labels.shape) < 0.25, np.nan, labels / 2)
+        labels.flat[0] = 0  # xarray refuses labels of which none is in a group
+        self.labels[name] = dims, labels
+        if rng.random() < 0.3:
+            edges, right = [-4, *pick(rng, [[], [-3.5], [0, 1]]), 3, 4], pick(rng, [True, False])
+            inside = [
+                (a < labels) & (labels <= b) if right else (a <= labels) & (labels < b)
+                for a, b in itertools.pairwise(edges)
+            ]
+            options = {"bins": edges, "right": right}
+        else:
+            groups, options = sorted({x for x in labels.flat if x == x}), {}
+            if rng.random() < 0.3:
+                options["labels"] = groups = pick(rng, [[0, 3, 77], [-6, -3, 0]])
+            inside = [labels == group for group in groups]
+        return options, len(inside), (dims, np.select(inside, range(len(inside)), -1))
+
+    def _groups(self):
+        drawn = {name: self._grouper(name) for name in ("g", "h")[: pick(self.rng, [1, 1, 1, 2])]}
+        groupers = {name: options for name, (options, _, _) in drawn.items()}
+        self.described = f"groupby({groupers})"
+
+        def arrange(data, labels):
+            from xarray.groupers import BinGrouper, UniqueGrouper
+
+            if len(groupers) == 1 and "labels" not in groupers["g"]:
+                method = data.efp.groupby_bins if groupers["g"] else data.efp.groupby
+                return method(labels["g"], **groupers["g"])
+            data = data.assign_coords({name: x.reindex_like(data) for name, x in labels.items()})
+            return data.efp.groupby(
+                {
+                    k: (BinGrouper if "bins" in x else UniqueGrouper)(**x)
+                    for k, x in groupers.items()
+                }
+            )
+
+        self.named = {name for name, options in groupers.items() if options}
+        axes = {k + "_bins" * ("bins" in x): (count, ids) for k, (x, count, ids) in drawn.items()}
+        return arrange, *self._in_groups(axes)
+
+    def _periods(self):
+        dim, days = pick(self.rng, list(self.sizes)), pick(self.rng, [1, 2, 7, 30])
+        ids = (self.coords[dim] - self.coords[dim][0]) // days
+        self.coords[dim] = START + self.coords[dim] * DAY
+        self.described = f"resample({dim}='{24 * days}h')"
+        axes = {dim: (ids[-1] + 1, ((dim,), ids))}
+        return lambda data, _: data.efp.resample({dim: f"{24 * days}h"}), *self._in_groups(axes)
+
+    def _in_groups(self, axes):
+        """``axes`` has the number of groups and the ids, for each dimension of groups."""
+        reduced = spanned = tuple({dim: 0 for _, (dims, _) in axes.values() for dim in dims})
+        if self.rng.random() < 0.5:
+            reduced = self.options["dim"] = _some(self.rng, tuple(self.sizes))
+        self.reduced = reduced
+        kept = {dim: n for dim, n in self.sizes.items() if dim not in reduced}
+        within = _places({dim: self.sizes[dim] for dim in reduced})
+        if set(spanned).isdisjoint(reduced):  # then only what is in no group is left out
+            if len(spanned) == 1:
+                chosen = np.all([ids >= 0 for _, (_, ids) in axes.values()], 0)
+                self.taken = {spanned[0]: chosen}
+
+            def of_any_group(place):
+                is_member = all(_at(ids, place) >= 0 for _, ids in axes.values())
+                return [place | x for x in within] if is_member else None
+
+            return kept, of_any_group
+
+        def members(place):
+            return [
+                place | x
+                for x in within
+                if all(_at(ids, place | x) == place[name] for name, (_, ids) in axes.items())
+            ] or None
+
+        return kept | {name: count for name, (count, _) in axes.items()}, members
+
+    def _lengths(self):
+        self.reduced = _some(self.rng, tuple(self.sizes), most=pick(self.rng, [1, 1, 3]))
+        most = 7 if len(self.reduced) == 1 else 4
+        return {dim: int(self.rng.integers(1, most)) for dim in self.reduced}
+
+    def _window(self, lengths, start, place):
+        """An element beyond the ends is None."""
+        spans = {dim: range(start(dim, place), start(dim, place) + n) for dim, n in lengths.items()}
+        return [
+            place | own if all(0 <= i < self.sizes[dim] for dim, i in own.items()) else None
+            for index in itertools.product(*spans.values())
+            for own in [dict(zip(spans, index, strict=True))]
+        ]
+
+    def _rolling(self):
+        lengths = self._lengths()
+        center = {dim: pick(self.rng, [False, True]) for dim in lengths}
+        least, self.window = pick(self.rng, [None, 1, 1, 2, 3]), int(np.prod([*lengths.values()]))
+        self.min_count, self.described = least or self.window, f"rolling{lengths, least, center}"
+
+        def start(dim, place):
+            return place[dim] - (lengths[dim] // 2 if center[dim] else lengths[dim] - 1)
+
+        members = functools.partial(self._window, lengths, start)
+        return lambda data, _: data.efp.rolling(lengths, least, center), dict(self.sizes), members
+
+    def _coarsen(self):
+        lengths, sizes = self._lengths(), dict(self.sizes)
+        side = {dim: pick(self.rng, ["left", "right"]) for dim in lengths}
+        boundary = {dim: pick(self.rng, ["trim", "pad"]) for dim in lengths}
+        for dim, n in lengths.items():
+            sizes[dim] = -(-sizes[dim] // n) if boundary[dim] == "pad" else sizes[dim] // n
+            self.has_gaps |= sizes[dim] * n > self.sizes[dim]
+        self.described = f"coarsen{lengths, boundary, side}"
+
+        def start(dim, place):
+            spare = self.sizes[dim] - sizes[dim] * lengths[dim]
+            return place[dim] * lengths[dim] + spare * (side[dim] == "right")
+
+        members = functools.partial(self._window, lengths, start)
+        return lambda data, _: data.efp.coarsen(lengths, boundary, side), sizes, members
+
+    def exact(self):
+        """An array of the oracle's values, with the dimensions of ``out_sizes``."""
+        exact = np.empty([*self.out_sizes.values()], object)
+        name, ddof = "nan" * self.skips_nan + self.name, self.options.get("ddof", 0)
+        for place in _places(self.out_sizes):
+            members, parts = self.members(place), None
+            if members is not None and (self.skips_nan or None not in members):
+                members = [x for x in members if x is not None]
+                values = [_at(self.a, x) for x in members]
+                weights = self.weights and [_at(self.weights, x) for x in members]
+                parts = oracle.exact(name, values, weights, ddof, min_count=self.min_count)
+            exact[tuple(place.values())] = parts or (np.nan, np.nan)
+        for dim, chosen in self.taken.items():
+            exact = exact.compress(chosen, list(self.out_sizes).index(dim))
+        return exact
+
+    def _array(self, x, is_shuffled, is_lazy):
+        import xarray as xr
+
+        rng, (dims, values) = self.rng, x
+        coords = {dim: self.coords[dim] for dim in dims if dim in self.coords}
+        array = xr.DataArray(generate.relaid(rng, values), coords, dims)
+        if is_shuffled:
+            array = array.isel({dim: rng.permutation(self.sizes[dim]) for dim in coords})
+        chunks = {dim: int(rng.integers(n // 4 + 1, n + 1)) for dim, n in array.sizes.items()}
+        return array.chunk(chunks) if is_lazy else array
+
+    def result(self, is_lazy):
+        rng = self.rng
+        data = self._array(self.a, False, is_lazy)
+        labels = {
+            name: self._array(x, rng.random() < 0.5, False).rename(name)
+            for name, x in self.labels.items()
+        }
+        if is_lazy and not self.taken:  # lazy labels cannot decide the result's shape
+            labels |= {k: labels[k].chunk(3) for k in sorted(self.named) if rng.random() < 0.4}
+        weights = self.weights and self._array(
+            self.weights, rng.random() < 0.5, is_lazy and rng.random() < 0.5
+        )
+        is_dataset = rng.random() < 0.3
+        arranged = self.arrange(data.to_dataset(name="a") if is_dataset else data, labels)
+        result = getattr(arranged, self.name)(weights=weights, **self.options)
+        result = result.a if is_dataset else result
+        assert (result.chunks is not None) == is_lazy or not result.size
+        computed = result.compute(scheduler="synchronous")
+        assert computed.dtype == result.dtype
+        return computed.transpose(*self.out_sizes).values
+
+
+def _promised_dtype(case):
+    """None for integers, whose results follow xarray's rules and are compared with it elsewhere."""
+    if "dtype" in case.options or case.a[1].dtype.kind in "biu":
+        return case.options.get("dtype")
+    dtype = np.result_type(*(x[1].dtype for x in (case.a, case.weights) if x))
+    return (np.finfo(dtype).dtype if case.name in ("var", "std") else dtype).name
+
+
+def _passes_64_bits(case, exact):
+    kinds = {x[1].dtype.kind for x in (case.a, case.weights) if x}
+    is_integral = case.name == "sum" and kinds <= set("biu") and "dtype" not in case.options
+    return is_integral and any(abs(real) >= 2**63 for real, _ in exact.flat)
+
+
+def check_labelled(rng):
+    """Draws a call, and compares its bits in memory and on Dask with the oracle's."""
+    import efp.xarray  # noqa: F401
+
+    case = LabelledCase(rng)
+    exact = case.exact()
+    try:
+        for is_lazy in (False, True):
+            try:
+                result = case.result(is_lazy)
+            except OverflowError:
+                if not _passes_64_bits(case, exact):
+                    raise
+                continue
+            assert result.dtype == (_promised_dtype(case) or result.dtype)
+            expected = np.array([oracle.rounded(x, result.dtype) for x in exact.flat], result.dtype)
+            oracle.assert_same_bits(result, expected.reshape(exact.shape), f"{is_lazy=}")
+    except Exception as error:
+        error.add_note(str(case))
+        raise
