@@ -16,6 +16,7 @@ from .collectives import SCANS, draw_collective
 from .containers import as_list, as_tables
 from .expected import verify
 from .interfaces import through_accessor, through_numba
+from .labelled import check_labelled
 from .tuning import KERNELS, tuned
 
 SIZES = [1, 2, 3, 7, 20]
@@ -193,6 +194,12 @@ def xarray(case, rng):
     return _through(call and _in_some_mode(rng, call), case, rng, functools.partial(relaid, rng))
 
 
+def labelled(_, rng):
+    """The accessor's groups and windows, which draw a case of their own."""
+    check_labelled(rng)
+    return CHECKED
+
+
 def numba(case, rng):
     return _through(through_numba(case), case, rng, pick(rng, [np.array, _backwards]))
 
@@ -263,7 +270,8 @@ LOCAL = {
     "threads": threads,
 }
 ACROSS_RANKS = {"ranks": ranks, "collectives": collectives}
-ROUTES = LOCAL | {"tables": tables, "dask": dask, "xarray": xarray, "numba": numba} | ACROSS_RANKS
+INTERFACES = {"xarray": xarray, "labelled": labelled, "numba": numba}
+ROUTES = LOCAL | {"tables": tables, "dask": dask} | INTERFACES | ACROSS_RANKS
 
 
 def run(seeds, names):
