@@ -1,5 +1,6 @@
 """The columns of tables and structs are matched by name, in every library and across them."""
 
+import collections
 import itertools
 
 import dask.array as da
@@ -70,6 +71,7 @@ def test_lists(first, second):
     assert_same_bits(efp.sum([[PLAIN, a], (x, x)], (0, 1)), 2 * (PLAIN + PLAIN_OTHER))
     assert efp.sum([a, a], weights=x) == efp.sum([a, a], weights=[x, x]) == 2 * 170
     assert efp.sum([x, a], weights=[a, x]) == 2 * 170
+    assert efp.sum(collections.deque([a, x]), weights=collections.deque([x, a])) == 2 * 170
     for columns in (OTHER | {"c": [0, 0, 0]}, {"a": OTHER["a"], "c": OTHER["b"]}):
         with pytest.raises(ValueError, match="columns.*'[bc]'"):
             efp.sum([a, MAKERS[second](columns)])
@@ -137,6 +139,7 @@ def test_the_labels_of_the_items_of_a_list():
     weights = pd.Series([100, 10, 1], list("cba"))
     assert efp.sum([series, series], weights=weights) == 642
     assert efp.sum([series, series], weights=[weights, weights]) == 642
+    assert efp.sum([series, series], weights=pd.DataFrame([weights, 2 * weights])) == 963
     assert efp.average([series, 3 * series], 0, pd.Series([1, 1])).tolist() == [2, 4, 6]
     assert efp.sum([series, series], 0, where=weights > 50).tolist() == [0, 0, 6]
     assert efp.sum([series.to_frame()] * 2, 1, weights=weights).tolist() == [[321], [321]]

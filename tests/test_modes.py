@@ -21,6 +21,7 @@ FIRST, SECOND = TINY.tolist()
 TOTAL = 2.999997843319071e-40
 MASKED = np.ma.MaskedArray(TINY, [0, 0])
 COLUMNS = {"a": TINY, "b": ZEROS}
+LABELLED = pd.Series([1, 2], TINY), pd.Series([10, 1], [SECOND, FIRST])
 BIG = 2**53 + 2
 
 pytestmark = pytest.mark.parametrize("mode", MODES)
@@ -53,6 +54,7 @@ CASES = {
     "polars": (lambda: efp.sum(pl.DataFrame(COLUMNS)), TOTAL),
     "arrow": (lambda: efp.sum(pa.table(COLUMNS)), TOTAL),
     "weights": (lambda: efp.sum(np.ones((2, 2)), weights=[TINY, ZEROS]), TOTAL),
+    "labels": (lambda: efp.dot(*LABELLED), 21),
     "out": (lambda: efp.sum(TINY, dtype="f4", out=np.zeros(())), TOTAL),
     "masked out": (lambda: efp.sum(TINY, dtype="f4", out=np.ma.zeros(())).data, TOTAL),
     "running out": (lambda: efp.cumsum(TINY, dtype="f4", out=np.zeros(2)), [FIRST, TOTAL]),

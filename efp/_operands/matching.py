@@ -13,16 +13,16 @@ from .columns import Column
 from .convert import Operand, operand
 from .indexes import describe_labels, indexed_like, positions
 from .mode import in_default_mode
-from .names import NUMBERS, UNNAMED, Names, column_names, in_order
+from .names import UNNAMED, Names, column_names, in_order, items_of
 
 
 def _first_with_labels(x: object) -> tuple[Column, int]:
     """``x`` or one of its items, and how many lists deep that is. None if there is none."""
     if isinstance(x, UNNAMED):
         return None, 0
-    if not isinstance(x, list | tuple):
+    if not isinstance(x, Sequence):
         return (x if is_indexed(x) or is_labelled(x) or column_names(x) else None), 0
-    for item in () if not x or isinstance(x[0], NUMBERS) else x:
+    for item in items_of(x):
         found, depth = _first_with_labels(item)
         if found is not None:
             return found, depth + 1
@@ -55,7 +55,7 @@ def _names_shared(x: Column, names: Names) -> Names:
 
 def _at_labels(data: Column, names: Names, x: Column) -> object:
     """``x`` with its rows in the order of those of ``data``, and the columns ``names``."""
-    if isinstance(x, list | tuple):
+    if isinstance(x, Sequence):
         return [_at_labels(data, names, item) for item in x]
     if is_labelled(x) and is_labelled(data):
         from .labels import at_labels_of
@@ -66,6 +66,8 @@ def _at_labels(data: Column, names: Names, x: Column) -> object:
         labels = sys.modules["pandas"].Index(names[-1])
         return x.iloc[positions(labels, x.index, "the columns")]
     if is_indexed(x) and is_indexed(data):
+        if x.ndim > 1 and not names:  # the data is a list of its rows
+            return x.iloc[:, positions(data.index, x.columns, "the columns")]
         x = x.iloc[positions(data.index, x.index, "the index")]
     return in_order(x, names or _names_shared(data, own), may_have_more=True)
 
@@ -110,8 +112,9 @@ def _matched(a: object, x: Column, other: Column, axis: object) -> Operand:
             "make a DataArray of it"
         )
     if is_indexed(x) and is_indexed(data):
-        meets_structs = x.ndim > data.ndim and column_names(data)
-        if not meets_structs and not (_is_nested(x) and len(column_names(x)) >= x.ndim):
+        is_table_of_rows = x.ndim > data.ndim and (depth or column_names(data))
+        has_structs = _is_nested(x) and len(column_names(x)) >= x.ndim
+        if not (is_table_of_rows or has_structs):
             return _matched_in_pandas(data, depth, x, axis)
     names = column_names(data)
     found = operand(_at_labels(data, names, x))

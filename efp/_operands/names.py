@@ -1,7 +1,7 @@
 """The names of the columns of tables and structs, and matching by them across libraries."""
 
 import collections
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -14,9 +14,14 @@ Names: TypeAlias = tuple[
     Level, ...
 ]  # the columns', then those of the fields of any structs in them
 
-NUMBERS = (float, int, complex, np.generic)
-UNNAMED = (np.ndarray, *NUMBERS, Table)  # a Table is in order already
+_SCALARS = (float, int, complex, np.generic, str, memoryview)
+UNNAMED = (np.ndarray, *_SCALARS, Table)  # a Table is in order already
 _BY_POSITION = "rename the columns, or to match by position pass a NumPy array"
+
+
+def items_of(sequence: Sequence[object]) -> Sequence[object]:
+    """Those that could have labels: none if the first is a number."""
+    return () if not sequence or isinstance(sequence[0], _SCALARS) else sequence
 
 
 def _of_fields(names: Iterable[Hashable], types: Iterable[object]) -> Names:
@@ -36,10 +41,8 @@ def column_names(value: Column) -> Names:
     """For a list, those of its first table. Empty if there is none."""
     if isinstance(value, UNNAMED):
         return ()
-    if isinstance(value, list | tuple):
-        if not value or isinstance(value[0], NUMBERS):
-            return ()
-        return next(filter(None, map(column_names, value)), ())
+    if isinstance(value, Sequence):
+        return next(filter(None, map(column_names, items_of(value))), ())
     if is_instance(value, "pandas", "DataFrame") or is_instance(value, "polars", "DataFrame"):
         return _of_fields(value.columns, value.dtypes)
     if is_instance(value, "pyarrow", "Table", "RecordBatch"):
@@ -82,7 +85,7 @@ def in_order(value: object, wanted: Names, may_have_more: bool = False) -> objec
     own = column_names(value) if wanted else ()
     if not own:
         return value
-    if isinstance(value, list | tuple):
+    if isinstance(value, Sequence):
         return [in_order(item, wanted, may_have_more) for item in value]
     wanted = own[: max(len(own) - len(wanted), 0)] + wanted[-len(own) :]
     places = _places(wanted[0], own[0], may_have_more)

@@ -7,6 +7,7 @@ import numpy as np
 import oracle
 import pytest
 from common import spy_on
+from modes import in_mode
 from oracle import assert_same_bits
 from ranks import check_all
 
@@ -95,6 +96,16 @@ def check_windows_settle_dtypes_and_options(comm):
             efp.moving_sum(piece, 2 + comm.rank, **options)
         with pytest.raises((TypeError, efp.RankError)):
             efp.moving_sum([0.5] if comm.rank else [2**53 + 1], 2, **options)
+
+
+def check_ranks_in_different_modes(comm):
+    tiny, options = np.float32([1e-40]), {"align": "right", "min_count": 1, "comm": comm}
+    piece, weights = (np.zeros(1), [1.0]) if comm.rank else (tiny, np.ones(1))
+    with in_mode("fast math, down" if comm.rank else None):
+        window = efp.moving_sum(piece, 2, weights=weights, **options)
+        total = efp.sum([0.0], initial=5e-324, comm=comm)
+    assert window.tolist() == (tiny.tolist() if comm.rank < 2 else [0])
+    assert total == 5e-324
 
 
 def check_an_add_that_fits_only_some_ranks_changes_none(comm):
