@@ -11,11 +11,12 @@ import near_ties
 import numpy as np
 import oracle
 from generate import pick
-from near_ties import PAIRS
+from near_tie_solver import PAIRS
 
 import efp
 
 UNKNOWN = -1
+IGNORE_A_SHIFT = ("var", "std", "covariance", "correlation")
 
 
 class Call(NamedTuple):
@@ -47,6 +48,7 @@ class _Table(NamedTuple):
     exact: dict
     shares_frame: bool
     gaps: str | None  # how the call skips them: "nan" or "where"
+    has_integers: bool
 
 
 def _draw_gaps(rng, recipe):
@@ -62,6 +64,20 @@ def _choose(rng, count, hard):
     return rng.permutation(which)
 
 
+def _try_integers(rng, recipe, lines, gaps):
+    """The lines, and whether they are now integers."""
+    if (
+        gaps != "nan"
+        and recipe.result != "f2"
+        and recipe.statistic != "norm"
+        and rng.random() < 0.3
+    ):
+        scaled = list(map(near_ties.in_integers, lines))
+        if all(scaled):
+            return scaled, True
+    return lines, False
+
+
 def _table(rng, recipe, count, length, distinct):
     gaps, shares_frame = _draw_gaps(rng, recipe), rng.random() < 0.4
     hard = min(count, distinct)
@@ -75,6 +91,7 @@ def _table(rng, recipe, count, length, distinct):
     for i in range(which.max() + 1):
         make = near_ties.hard_line if i < hard else near_ties.easy_line
         lines.append(make(rng, recipe, shared or draw_frame()))
+    lines, has_integers = _try_integers(rng, recipe, lines, gaps)
     padded = np.ones((3, len(lines), length), recipe.dtype)
     padded[0] = np.nan
     for i, line in enumerate(lines):
@@ -86,7 +103,7 @@ def _table(rng, recipe, count, length, distinct):
     exact = {
         name: [near_ties.exact(recipe, x, name, gaps == "nan") for x in lines] for name in names
     }
-    return _Table(padded[:, which[:, None], orders], which, exact, shares_frame, gaps)
+    return _Table(padded[:, which[:, None], orders], which, exact, shares_frame, gaps, has_integers)
 
 
 def _call(rng, name, recipe, table, options, ids=None):
@@ -94,18 +111,22 @@ def _call(rng, name, recipe, table, options, ids=None):
     (y, x, weights), which = table.arrays, table.which
     if table.shares_frame:
         x, weights = x[:1], weights[:1]
+    is_kept = ~np.isnan(y)
+    if table.has_integers:
+        shift = pick(rng, [0, 2**60]) if recipe.statistic in IGNORE_A_SHIFT else 0
+        y = np.nan_to_num(y).astype(np.int64) + shift
     operands = {"x": x, "y": y} if recipe.statistic in PAIRS else {"a": y}
     if recipe.is_weighted:
         operands["b" if name == "vecdot" else "weights"] = weights
     if table.gaps == "where":
-        operands["where"] = ~np.isnan(y)
+        operands["where"] = is_kept
     elif table.gaps and name in ("sum", "mean", "var", "std", "cumsum"):
         name = "nan" + name
     elif table.gaps:
         options["skipna"] = True
     if ids is not None:
         operands["by"] = ids[None]
-    if recipe.result != recipe.dtype:
+    if recipe.result != recipe.dtype or table.has_integers:
         options["dtype"] = recipe.result
     if recipe.ddof:
         options["ddof"] = recipe.ddof
@@ -176,12 +197,13 @@ def running(rng, recipe, lanes, length, distinct):
     chosen = _choose(rng, lanes, len(lines))
     if chosen.max() == len(lines):
         lines.append(near_ties.easy_line(rng, recipe, near_ties.draw_frame(rng, recipe, length)))
+    lines, has_integers = _try_integers(rng, recipe, lines, gaps)
     sums = [itertools.accumulate(map(oracle.product, x.y, x.weights)) for x in lines]
     arrays = np.array(lines, recipe.dtype).swapaxes(0, 1)[:, chosen]
     if gaps:
         arrays[0][(arrays[0] == 0) & (rng.random((lanes, length)) < 0.7)] = np.nan
     which = chosen[:, None] * length + np.arange(length)
-    table = _Table(arrays, which, {"sum": list(itertools.chain(*sums))}, False, gaps)
+    table = _Table(arrays, which, {"sum": list(itertools.chain(*sums))}, False, gaps, has_integers)
     return _call(rng, "cumsum", recipe, table, {})
 
 

@@ -68,7 +68,7 @@ def _parts(x):
     return [(x.real, 1), (x.imag, 1j)] if isinstance(x, complex) else [(x, 1)]
 
 
-def _sum_of_products(terms):
+def sum_of_products(terms):
     """``total`` of each ``product``, in integers, which is several times as fast."""
     numerator, denominator, poison = 0, 1, []
     for factors in terms:
@@ -98,7 +98,7 @@ def _terms(values, weights):
 
 def weighted_sum(values, weights):
     """The real and the imaginary part."""
-    return tuple(map(_sum_of_products, _terms(values, weights)))
+    return tuple(map(sum_of_products, _terms(values, weights)))
 
 
 def _count_poison(kind, values, weights):
@@ -129,7 +129,7 @@ def _quotient(real, imag, c, d):
 
 def _squares(values, weights):
     pairs = zip(values, weights, strict=True)
-    return _sum_of_products((x, x, w) for value, w in pairs for x, _ in _parts(value))
+    return sum_of_products((x, x, w) for value, w in pairs for x, _ in _parts(value))
 
 
 def _variance(values, weights, ddof, skips_nan):

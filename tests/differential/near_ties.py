@@ -25,7 +25,7 @@ def _every_window(call):
         "nan" * skipna + call.recipe.statistic,
         a,
         operands.get("weights"),
-        ~np.isnan(a),
+        operands.get("where", a == a),
         axis,
         window - 1 - ahead,
         ahead,
