@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
+from types import EllipsisType
 from typing import Literal, NamedTuple, Self
 
 import numpy as np
@@ -17,6 +19,8 @@ from .._operation import Operation
 from .._plan import Layout, reduced_layout
 from .._ranks import Ranks, ranks_of
 from .._run import run
+from .._run.slabs import Slab
+from .._shapes import reduced_shape
 from .._typing import (
     Array,
     ArrayLike,
@@ -31,6 +35,7 @@ from .._typing import (
 )
 
 _LOWEST_KEY, _HIGHEST_KEY = -(2**63), 2**63 - 1
+_PIECE_SIZE = 2**21  # the most elements in one call of NumPy, which does not stop for Ctrl-C
 
 
 class _Kind(NamedTuple):
@@ -112,18 +117,36 @@ class _Extremes(NamedTuple):
         return object.__sizeof__(self) + self.values.nbytes + self.seen.nbytes
 
 
-def _kept(inputs: Inputs) -> Array | Literal[True]:
-    """The elements that count, with as many axes as the data."""
-    shape = inputs.shape
+def _check_where_fits(inputs: Inputs) -> None:
     if isinstance(where := inputs.where, Operand):
+        shape = inputs.shape
         lengths = zip(reversed(where.data.shape), reversed(shape), strict=False)
         if where.data.ndim > len(shape) or any(own not in (1, n) for own, n in lengths):
             raise ValueError(
                 f"where of shape {where.data.shape} could not be broadcast to the data's shape "
                 f"{shape}"
             )
+
+
+def _kept(inputs: Inputs) -> Array | Literal[True]:
+    """The elements that count, with as many axes as the data."""
     kept = inputs.kept()
-    return kept is True or np.asarray(kept)[(*[None] * (len(shape) - kept.ndim), ...)]
+    return kept is True or np.asarray(kept)[(*[None] * (len(inputs.shape) - kept.ndim), ...)]
+
+
+def _pieces(data: Array) -> Iterator[Slab]:
+    """Parts of an array that is not empty, in the order of memory."""
+    room, cuts = _PIECE_SIZE, {}
+    for axis in sorted(range(data.ndim), key=lambda axis: (abs(data.strides[axis]), -axis)):
+        step = room or 1
+        cuts[axis] = range(0, data.shape[axis], step)
+        room //= data.shape[axis]
+    for number in range(math.prod(map(len, cuts.values()))):
+        piece = [slice(None)] * data.ndim
+        for axis, starts in cuts.items():
+            number, i = divmod(number, len(starts))
+            piece[axis] = slice(starts[i], starts[i] + starts.step)
+        yield tuple(piece)
 
 
 class _Extreme(NamedTuple):
@@ -137,29 +160,67 @@ class _Extreme(NamedTuple):
     def signature(self) -> str:
         return self.kind.name
 
+    def _outputs_of(self, piece: Slab) -> tuple[slice | EllipsisType, ...]:
+        return (
+            *[
+                slice(None) if i in self.axes else x
+                for i, x in enumerate(piece)
+                if self.keepdims or i not in self.axes
+            ],
+            ...,
+        )
+
+    def _from_engine(self, inputs: Inputs) -> Array | None:
+        kind, data = self.kind, inputs.values.data
+        found = _core.extreme(
+            kind.is_maximum, kind.skips_nan, data, self.axes, self.keepdims, inputs.selection()
+        )
+        return None if found is None else np.asarray(found)
+
+    def _from_numpy(self, inputs: Inputs) -> Array:
+        with np.errstate(invalid="ignore"):  # from casting a signalling NaN
+            found = self.kind.combine.reduce(
+                inputs.values.data,
+                self.axes,
+                keepdims=self.keepdims,
+                where=_kept(inputs),
+                initial=self.kind.identity(self.dtype),
+            )
+            return _canonical(np.asarray(found, self.dtype))
+
+    def _seen(self, inputs: Inputs, values: Array) -> NDArray[np.bool_]:
+        data, identity = inputs.values.data, self.kind.identity(self.dtype)
+        if inputs.selection() is None or data.size == 0:
+            return np.full(values.shape, data.size > 0)
+        seen = np.asarray(~np.isnan(values) if math.isnan(identity) else values != identity)
+        if not seen.all():  # the masks are read again only if some output may have had no element
+            for piece in _pieces(data):
+                kept = np.asarray(_kept(inputs.cut(piece)))
+                seen[self._outputs_of(piece)] |= kept.any(self.axes, keepdims=self.keepdims)
+        return seen
+
+    def _in_pieces(self, inputs: Inputs) -> _Extremes:
+        shape = reduced_shape(inputs.shape, self.axes, self.keepdims)
+        values, seen = np.empty(shape, self.dtype), np.empty(shape, bool)
+        for piece in _pieces(inputs.values.data):
+            part, outputs = self.partial(inputs.cut(piece)), self._outputs_of(piece)
+            if any(piece[axis].start for axis in self.axes):
+                part = part.merged(part._replace(values=values[outputs], seen=seen[outputs]))
+            values[outputs], seen[outputs] = part.values, part.seen
+        return _Extremes(self.kind, values, seen, inputs.is_masked)
+
     @in_default_mode
     def partial(self, inputs: Inputs) -> _Extremes:
-        kind, data = self.kind, inputs.values.data
-        if inputs.placement():
-            inputs = inputs._replace(where=Operand(np.asarray(inputs.chosen())))
-        selection, identity = inputs.selection(), kind.identity(data.dtype)
-        found = _core.extreme(
-            kind.is_maximum, kind.skips_nan, data, self.axes, self.keepdims, selection
-        )
-        if found is None:
-            with np.errstate(invalid="ignore"):  # from casting a signalling NaN
-                found = kind.combine.reduce(
-                    data, self.axes, keepdims=self.keepdims, where=_kept(inputs), initial=identity
-                )
-                found = _canonical(np.asarray(found, self.dtype))
-        values = np.asarray(found)
-        if selection is None or data.size == 0:
-            seen = np.full(values.shape, data.size > 0)
-        else:  # the masks are read again only if some output may have had no element
-            seen = np.asarray(~np.isnan(values) if math.isnan(identity) else values != identity)
-            if not seen.all():
-                seen |= np.asarray(_kept(inputs)).any(self.axes, keepdims=self.keepdims)
-        return _Extremes(kind, values, seen, inputs.is_masked, data.size > 0)
+        size, has_blocks = inputs.values.data.size, inputs.placement() is not None
+        if has_blocks and size <= _PIECE_SIZE:
+            inputs, has_blocks = inputs._replace(where=Operand(np.asarray(inputs.chosen()))), False
+        values = None if has_blocks else self._from_engine(inputs)
+        if values is None:
+            _check_where_fits(inputs)
+            if size > _PIECE_SIZE:
+                return self._in_pieces(inputs)
+            values = self._from_numpy(inputs)
+        return _Extremes(self.kind, values, self._seen(inputs, values), inputs.is_masked, size > 0)
 
     def finish(self, partial: _Extremes) -> Rounded:
         values = partial.values
