@@ -1,8 +1,8 @@
-/* From exact totals to a result: what each function computes, and the one exact rounding. */
+/* From exact totals to a result: the types of results, and the one exact rounding. */
 #ifndef EFP_FORMULA_H
 #define EFP_FORMULA_H
 
-#include "totals.h"
+#include "statistics.h"
 
 typedef struct {
     int size;
@@ -19,49 +19,6 @@ EFP_INLINE bool is_float_or_double(efp_type type) {
 EFP_INLINE bool is_integer(efp_type type) {
     return !is_float_or_double(type) && type != EFP_FLOAT16;
 }
-
-/* With S the sum, W the weight and Q the squares. For two variables, x is the covariate, y the
- * values, and Cxy = W Sxy - Sx Sy is their spread. */
-typedef enum {
-    TOTAL,       /* S + initial */
-    MEAN,        /* S / W */
-    VARIANCE,    /* (W Q - |S|**2) / (W (W - ddof)) */
-    STD,         /* the root of that */
-    NORM,        /* the root of Q */
-    COVARIANCE,  /* Cxy / (W (W - ddof)) */
-    CORRELATION, /* Cxy / the root of Cxx Cyy */
-    REGRESSION   /* two parts: the slope Cxy / Cxx, and the intercept (Sy Sxx - Sx Sxy) / Cxx */
-} efp_form;
-
-/* A bit for each quantity that a form needs of real data; none for an unknown form. */
-unsigned efp_quantities_of(efp_form form);
-EFP_INLINE bool efp_form_is_known(efp_form form) { return efp_quantities_of(form) != 0; }
-/* Whether the result is real even for complex data. */
-EFP_INLINE bool efp_form_is_real(efp_form form) {
-    return form == VARIANCE || form == STD || form == NORM;
-}
-EFP_INLINE bool efp_form_has_covariate(efp_form form) {
-    return form == COVARIANCE || form == CORRELATION || form == REGRESSION;
-}
-/* The quantity that counts contributions: the weight, where that is a count. */
-efp_quantity efp_count_quantity(efp_form form, bool is_weighted);
-
-typedef struct {
-    efp_form form;
-    efp_type type;
-    bool is_complex;       /* a result has two parts, as that of a REGRESSION always does */
-    uintptr_t parts_apart; /* if not zero, second parts have an array of their own, so far on */
-    double initial[2][2];  /* the real and the imaginary part, each a sum of two doubles */
-    double ddof;
-    bool ddof_of_count;     /* with n the count, a COVARIANCE is Cxy / W**2 times n / (n - ddof) */
-    double slope_unit;      /* a REGRESSION's slope is the change over this much of x */
-    double min_count;       /* fewer contributions give NaN */
-    efp_quantity count;     /* the quantity that counts contributions */
-    bool skips_nan;         /* too few values for ddof give NaN, never inf, as in numpy.nanvar */
-    bool weight_is_count;   /* is known, so that a weight of one means a single value */
-    bool masks_too_few;     /* an output with fewer than `min_count` is empty too */
-    bool zero_weight_fails; /* a zero weight is EFP_ZERO_WEIGHT, not NaN */
-} efp_formula;
 
 /* Where results go. Both arrays are indexed by output. */
 typedef struct {
@@ -89,12 +46,6 @@ EFP_INLINE unsigned efp_quantities_for(const efp_formula *formula, bool marks_em
     return efp_quantities_of(formula->form) |
            (marks_empty || formula->min_count > 0 ? 1U << formula->count : 0);
 }
-
-/* Everything that was summed for one output. */
-typedef struct {
-    efp_number finite[QUANTITIES];
-    double poison[QUANTITIES][PLANES_PER_QUANTITY];
-} efp_exact;
 
 void efp_exact_clear(efp_exact *exact);
 /* Reads one lane of each plane; a plane may be NULL. */

@@ -21,6 +21,8 @@
     /* groups */ \
     OPTIONAL(GROUPS_BY_ROWS) \
     /* rounding */ \
+    FALLBACK(NARROW_IN_TWO) \
+    FALLBACK(BALLS_OF_THREE) \
     FALLBACK(ROUND_IN_DIGITS)
 /* clang-format on */
 

@@ -1,7 +1,8 @@
-/* Arithmetic on values with a rigorous error bound, which is zero only if the value is exact.
+/* Arithmetic on balls: one or two doubles, and a bound on their distance from the true value, which
+ * is zero only if they are exact. A `length` is that number of doubles, and is a constant.
  *
- * Bounds are themselves rounded, a relative 2**-53 at a time; the rounding doubles them to cover
- * that. Overflow leaves a NaN or an infinity behind, and such a lane proves nothing. */
+ * Bounds are themselves rounded, a relative 2**-53 at a time; try_round doubles them to cover that.
+ * Overflow leaves a NaN or an infinity behind, and such a lane proves nothing. */
 #ifndef EFP_KERNELS_BALL_ARITHMETIC_H
 #define EFP_KERNELS_BALL_ARITHMETIC_H
 
@@ -21,6 +22,8 @@ EFP_INLINE void store_ball(efp_balls balls, size_t i, ball value) {
     store(balls.bound + i, value.bound);
 }
 
+/* Operations that lose nothing, or measure what they lose. */
+
 /* Below this, the residual of a product or quotient may underflow. */
 #define SMALL 0x1p-960
 
@@ -32,7 +35,7 @@ EFP_INLINE ball two_sum(vec a, vec b) {
 }
 
 /* A number that lies beside its nearest double on the side of `rest`, cut toward zero and made odd
- * if anything was cut. It rounds to a float as the number does. */
+ * if anything was cut. It rounds to any format of up to 51 bits as the number does. */
 EFP_INLINE vec made_odd(vec nearest_double, vec rest) {
     uvec bits = (uvec)nearest_double;
     uvec inexact = (uvec)(magnitude(rest) > 0) & 1;
@@ -49,18 +52,24 @@ EFP_INLINE ball add_low(ball sum, vec term) {
     return (ball){sum.high, low.high, sum.bound + magnitude(low.low)};
 }
 
-/* The checked two-term add. */
+/* What two doubles cannot hold goes into the bound. */
 EFP_INLINE ball add_checked(ball sum, vec term) {
     ball high = two_sum(sum.high, term);
     sum.high = high.high;
     return add_low(sum, high.low);
 }
 
-/* Leaves `low` within half a unit in the last place of `high`. */
+/* Leaves |low| <= 2**-53 |high|. */
 EFP_INLINE ball renormalize(ball value) {
     ball result = two_sum(value.high, value.low);
     result.bound = value.bound;
     return result;
+}
+
+/* The same value in one double. */
+EFP_INLINE ball shortened(ball value) {
+    value = renormalize(value);
+    return (ball){.high = value.high, .bound = value.bound + magnitude(value.low)};
 }
 
 EFP_INLINE ivec is_small(vec value) { return (magnitude(value) < SMALL) & (value != 0); }
@@ -74,69 +83,126 @@ EFP_INLINE ball two_product(vec a, vec b) {
 
 /* A bound times a magnitude, which does not underflow to a claim of exactness. */
 EFP_INLINE vec scale_bound(vec bound, vec factor) {
-    return zero_unless(bound != 0, bound * factor + DBL_MIN);
+    return zero_unless(bound != 0, product_plus(bound, factor, splat(DBL_MIN)));
 }
 
-/* Of renormalized values. What the low parts add is below 2**-51 of the product, so rounding it and
- * leaving out low * low costs less than 2**-102. */
-EFP_INLINE ball multiply_balls(ball a, ball b) {
-    ball product = two_product(a.high, b.high);
-    ivec has_low = (a.low != 0) | (b.low != 0);
-    if (!any(has_low | (a.bound + b.bound != 0))) return product;
-    product.low = product_plus(a.high, b.low, product_plus(a.low, b.high, product.low));
-    product.bound += zero_unless(has_low, magnitude(product.high) * 0x1p-102) +
-                     scale_bound(a.bound, magnitude(b.high) + b.bound) +
-                     scale_bound(b.bound, magnitude(a.high));
-    return product;
+/* A bound of NaN proves nothing. */
+EFP_INLINE ball unproved_where(ivec where, ball value) {
+    return (ball){value.high, value.low, (vec)((ivec)value.bound | where)};
 }
 
-/* The low parts are rounded twice. */
-EFP_INLINE ball subtract_balls(ball a, ball b) {
-    ball high = two_sum(a.high, -b.high);
-    vec low = minus(a.low, b.low);
-    vec size = magnitude(low) + magnitude(high.low);
-    return (ball){high.high, high.low + low, a.bound + b.bound + scale_bound(size, splat(0x1p-52))};
+/* |a - b| / 2, which is the standard deviation of two values. Halving may round a subnormal part.
+ */
+EFP_INLINE ball half_distance(vec a, vec b) {
+    ball distance = two_sum(a, -b);
+    vec half = (vec)(((uvec)distance.high & SIGN_BIT) | bits_of(0.5));
+    return (ball){product_of(distance.high, half), product_of(distance.low, half),
+                  zero_unless(is_small(distance.high) | is_small(distance.low), splat(DBL_MIN))};
 }
 
-EFP_INLINE ball invalidate_where(ivec invalid, ball value) {
-    value.bound = pick(invalid, splat(INFINITY), value.bound);
-    return value;
+/* The operands of the rest are renormalized. With a length of 1, their low parts are zero. */
+
+/* a * b + c. The product is left out if the compiler sees that a factor is zero. */
+EFP_INLINE vec plus_product(vec c, vec a, vec b) {
+    return is_constant_zero(a) || is_constant_zero(b) ? c : product_plus(a, b, c);
 }
 
-/* Both must be renormalized. The residual n - (first + second) d is worked out exactly, save for
- * the parts that go into `slack`, so a quotient that is exactly a midpoint comes out exact. */
-EFP_INLINE ball divide(ball n, ball d) {
-    vec first = n.high / d.high;
-    ball rest = two_sum(fused(-first, d.high, n.high), n.low);
-    vec residual = fused(-first, d.low, rest.high);
-    vec second = residual / d.high;
-    vec slack = magnitude(rest.low) + magnitude(fused(-second, d.high, residual)) + n.bound +
-                zero_unless(is_small(n.high) | is_small(residual), splat(DBL_MIN));
-    vec size = magnitude(d.high);
-    ivec valid = (size > 0x1p-1000) & (size < 0x1p1000);
-    if (any((d.low != 0) | (d.bound != 0))) {
-        slack += scale_bound(zero_unless(d.low != 0, splat(0x1p-50)), magnitude(residual)) +
-                 scale_bound(d.bound, 2 * magnitude(first) + DBL_MIN);
-        valid &= d.bound < size * 0x1p-20;
+/* With u = 2**-53 and P = |a b|, one double loses u P. Two lose u**2 P with the product of the low
+ * parts, and under 8 u**2 P in four roundings. The bound leaves as much again for a subtraction. */
+EFP_INLINE ball multiply(ball a, ball b, int length) {
+    vec high = product_of(a.high, b.high);
+    vec low = {0};
+    if (length > 1)
+        low =
+            plus_product(plus_product(fused(a.high, b.high, -high), a.low, b.high), a.high, b.low);
+    vec a_size = is_constant_zero(a.bound) ? magnitude(a.high) : magnitude(a.high) + a.bound;
+    vec b_size = is_constant_zero(b.bound) ? magnitude(b.high) : magnitude(b.high) + b.bound;
+    vec underflow = zero_unless(lesser(a_size, b_size) != 0, splat(DBL_MIN));
+    vec rounding = product_plus(magnitude(high), splat(length > 1 ? 0x1p-101 : 0x1p-52), underflow);
+    return (ball){high, low,
+                  plus_product(plus_product(rounding, a.bound, b_size), b.bound, a_size)};
+}
+
+/* a b - c d. The products' low parts are below 3 u P, so the two roundings of the difference's lose
+ * under 8 u**2 of the sum of both P. One double loses u of it. */
+EFP_INLINE ball determinant(ball a, ball b, ball c, ball d, int length) {
+    ball plus = multiply(a, b, length), less = multiply(c, d, length);
+    vec bound = plus.bound + less.bound;
+    if (length == 1) return (ball){.high = plus.high - less.high, .bound = bound};
+    ball high = two_sum(plus.high, -less.high);
+    return (ball){high.high, high.low + minus(plus.low, less.low), bound};
+}
+
+/* At least 1 / |value| and at most twice that, from 2**-1022 to below 2**1023. */
+EFP_INLINE vec inverse_above(vec value) {
+    return (vec)(bits_of(0x1p1023) - (uvec)binade_of(value));
+}
+
+/* Whether the ball's radius is so small beside it that terms of second order do not count. */
+EFP_INLINE ivec is_narrow(ball value) { return value.bound < magnitude(value.high) * 0x1p-20; }
+
+/* The error is the residual n - quotient * d over d. That residual is worked out exactly, save for
+ * the parts that go into `slack`, so an exact quotient of exact operands gets no bound. Twice the
+ * inverse covers what d's own errors add. */
+EFP_INLINE ball divide(ball n, ball d, int length) {
+    vec first = n.high / d.high, second = {0};
+    vec residual = fused(-first, d.high, n.high);
+    vec slack = n.bound + scale_bound(zero_unless(first != 0, d.bound), magnitude(first));
+    ivec underflows = is_small(n.high);
+    if (length > 1) {
+        ball rest = two_sum(residual, n.low);
+        vec part = product_of(first, d.low); /* it and the difference are rounded */
+        vec left = rest.high - part;
+        second = left / d.high;
+        residual = fused(-second, d.high, left);
+        slack += magnitude(rest.low) +
+                 scale_bound(zero_unless((d.low != 0) & (first != 0), splat(0x1p-51)),
+                             magnitude(part) + magnitude(left));
+        underflows |= is_small(left);
     }
-    /* A power of two of at least 2 / |d|, which covers what d's own errors add. */
-    vec inverse = (vec)(INFINITY_BITS - (uvec)binade_of(size));
-    return invalidate_where(~valid, (ball){first, second, scale_bound(slack, inverse)});
+    slack += magnitude(residual) + zero_unless(underflows, splat(DBL_MIN));
+    ivec valid = is_narrow(d) & (magnitude(d.high) > 0x1p-1000) & (magnitude(d.high) < 0x1p1000);
+    return unproved_where(~valid,
+                          (ball){first, second, scale_bound(slack, 2 * inverse_above(d.high))});
 }
 
-/* Of a renormalized value. One Newton step is good to a relative 2**-102, and a change b in the
- * square moves the root by less than b / root. */
-EFP_INLINE ball root(ball square) {
-    vec first = square_root(square.high);
-    vec inverse = 1 / first;
-    vec residual = fused(-first, first, square.high);
-    vec second = product_of(residual + square.low, 0.5 * inverse);
-    vec bound = zero_unless((residual != 0) | (square.low != 0) | (square.bound != 0),
-                            first * 0x1p-100 + square.bound * inverse);
-    ivec nonzero = (square.high != 0) | (square.bound != 0);
-    ivec valid = (square.high > SMALL) & (square.bound < square.high * 0x1p-20);
-    return invalidate_where(
-        nonzero & ~valid, (ball){first, zero_unless(nonzero, second), zero_unless(nonzero, bound)});
+/* A whole number below LARGEST_COUNT, and its reciprocal to 104 bits. */
+#define LARGEST_COUNT 0x1p50
+typedef struct {
+    vec count, high, low;
+} count_reciprocal;
+
+EFP_INLINE count_reciprocal reciprocal_of_count(vec count) {
+    vec high = 1 / count;
+    return (count_reciprocal){count, high, product_of(fused(-count, high, splat(1)), high)};
+}
+
+/* As divide, with no division. A quotient within two last places leaves a residual of under 2**51
+ * of them, which is exact even if they are subnormal. The last one is the exact quotient if that is
+ * a double, since it is rounded once from 104 bits. */
+EFP_INLINE ball divide_by_count(ball n, count_reciprocal by, int length) {
+    vec first = product_of(n.high, by.high);
+    ball rest =
+        length > 1 ? two_sum(fused(-first, by.count, n.high), n.low) : (ball){.high = n.high};
+    vec last = fused(rest.high, by.high, product_of(rest.high, by.low));
+    vec slack = magnitude(fused(-last, by.count, rest.high));
+    if (length > 1) slack += magnitude(rest.low);
+    if (!is_constant_zero(n.bound)) slack += n.bound;
+    return (ball){length > 1 ? first : last, length > 1 ? last : splat(0),
+                  scale_bound(slack, magnitude(by.high))};
+}
+
+/* The hardware's root is within a relative 2**-53. One Newton step leaves half the square of the
+ * 1.5 * 2**-53 that `low` makes of that, and three roundings of it: under 2**-103 in all. A change
+ * b in the square moves the root by less than b / root. */
+EFP_INLINE ball root(ball square, int length) {
+    vec first = square_root(square.high), second = {0};
+    if (length > 1) second = (fused(-first, first, square.high) + square.low) / (first + first);
+    vec bound = product_plus(square.bound, inverse_above(first),
+                             product_of(first, splat(length > 1 ? 0x1p-102 : 0x1p-52)));
+    ivec nonzero = magnitude(square.high) + square.bound != 0;
+    ivec valid = (square.high > SMALL) & is_narrow(square);
+    return unproved_where(nonzero & ~valid, (ball){first, zero_unless(nonzero, second), bound});
 }
 
 #endif

@@ -1,136 +1,214 @@
-/* Batches of lanes, as the quick rounding reads them. Each of its steps is a short loop over a
- * batch, so that their long chains of dependent operations overlap. */
+/* A formula is evaluated for a batch of lanes, one operation at a time. Each is a short loop over
+ * the batch, so that its long chains of dependent instructions overlap. */
 #ifndef EFP_KERNELS_BALL_BATCH_H
 #define EFP_KERNELS_BALL_BATCH_H
 
-#include "../simd/load.h"
-#include "arithmetic.h"
 #include "interface.h"
+#include "long_arithmetic.h"
 
-enum { BATCH = 256 };
-
-typedef struct {
-    _Alignas(CACHE_LINE) double high[BATCH], low[BATCH], bound[BATCH];
-} workspace;
+enum {
+    BATCH = 256,
+    ARENA = 3584,   /* doubles */
+    MOST_BALLS = 18 /* that one formula makes */
+};
 
 static const _Alignas(CACHE_LINE) double no_lanes[BATCH];
 
-/* Balls that are only read. They point into a summary or a workspace, or at no_lanes. */
+/* A ball for each lane of the batch. The parts that it lacks are no_lanes. */
 typedef struct {
-    const double *high, *low, *bound;
-} ball_arrays;
+    const double *parts[LONG_LENGTH], *bound;
+    size_t mask;     /* of an index: zero if all lanes are alike, and only one vector is stored */
+    bool are_counts; /* exact whole numbers below LARGEST_COUNT, in one part */
+} balls;
 
-EFP_INLINE ball ball_at(ball_arrays balls, size_t i) {
-    return (ball){load(balls.high + i), load(balls.low + i), load(balls.bound + i)};
-}
-EFP_INLINE void put(workspace *to, size_t i, ball value) {
-    store_ball((efp_balls){to->high, to->low, to->bound}, i, value);
-}
-EFP_INLINE ball_arrays arrays_of(const workspace *balls) {
-    return (ball_arrays){balls->high, balls->low, balls->bound};
-}
-
-EFP_INLINE vec scaled(efp_part part, size_t lane) {
-    return product_of(load(part.lanes + lane), splat(part.scale));
-}
-
-EFP_INLINE efp_part from_lane(efp_part part, size_t lane) {
-    return (efp_part){part.lanes + lane, part.scale};
-}
-
-static const double *lanes_of(const efp_summary *summary, efp_role role, int number, batch lanes,
-                              double *room) {
-    if (number >= summary->count[role]) return no_lanes;
-    efp_part part = summary->parts[role][number];
-    if (part.scale == 1) return part.lanes + lanes.first;
-    EACH_VECTOR(i, lanes) store(room + i, scaled(part, lanes.first + i));
-    return room;
-}
-
-/* The sum of the magnitudes of a role's parts. A lone one is taken as it is. */
-static const double *sum_of_role(const efp_summary *summary, efp_role role, batch lanes,
-                                 double *room) {
-    if (summary->count[role] == 0 ||
-        (summary->count[role] == 1 && summary->parts[role][0].scale == 1))
-        return lanes_of(summary, role, 0, lanes, room);
-    const double *sum = no_lanes;
-    for (int number = 0; number < summary->count[role]; number++, sum = room) {
-        efp_part part = summary->parts[role][number];
-        EACH_VECTOR(i, lanes)
-        store(room + i, load(sum + i) + magnitude(scaled(part, lanes.first + i)));
-    }
-    return room;
-}
-
-static ball_arrays collapse(const efp_summary *summary, batch lanes, workspace *room) {
-    const double *bound = sum_of_role(summary, BOUND, lanes, room->bound);
-    const efp_part *parts = summary->parts[VALUE];
-    if (summary->count[VALUE] <= 2) {
-        return (ball_arrays){lanes_of(summary, VALUE, 0, lanes, room->high),
-                             lanes_of(summary, VALUE, 1, lanes, room->low), bound};
-    }
-    for (int number = 2; number < summary->count[VALUE]; number++) {
-        efp_part high = number == 2 ? from_lane(parts[0], lanes.first) : (efp_part){room->high, 1};
-        efp_part low = number == 2 ? from_lane(parts[1], lanes.first) : (efp_part){room->low, 1};
-        efp_part next = from_lane(parts[number], lanes.first);
-        EACH_VECTOR(i, lanes)
-        put(room, i,
-            add_low(renormalize((ball){scaled(high, i), scaled(low, i), load(bound + i)}),
-                    scaled(next, i)));
-        bound = room->bound;
-    }
-    return arrays_of(room);
-}
-
-static ball_arrays collapse_renormalized(const efp_summary *summary, batch lanes, workspace *room) {
-    ball_arrays sum = collapse(summary, lanes, room);
-    if (sum.low == no_lanes) return sum;
-    EACH_VECTOR(i, lanes) put(room, i, renormalize(ball_at(sum, i)));
-    return arrays_of(room);
-}
-
-/* Makes `marks` nonzero in the lanes where any part in this role is. */
-static void mark_lanes(const efp_summary *summary, efp_role role, batch lanes, double *marks) {
-    for (int number = 0; number < summary->count[role]; number++) {
-        efp_part part = summary->parts[role][number];
-        EACH_VECTOR(i, lanes)
-        store(marks + i, load(marks + i) + magnitude(load(part.lanes + lanes.first + i)));
-    }
-}
-
-/* A batch's results that are certainly NaN or infinite, with zeros in the other lanes. They add as
- * IEEE numbers do. Most batches have none, and then `lanes` is not filled in. */
 typedef struct {
-    bool any;
-    _Alignas(CACHE_LINE) double lanes[BATCH];
-} specials;
+    const efp_formula *formula;
+    const efp_summary *summaries;
+    batch lanes;
+    int length;              /* the doubles of a ball */
+    size_t arrays;           /* that are taken from the arena */
+    const double *scales[2]; /* of the values and of the covariate, or NULL */
+    const double *raised[2]; /* the part of those that is yet to be applied to the sums, or NULL */
+    bool has_specials;
+    uint8_t unproved[BATCH / WIDTH]; /* a bit for each lane, unless it is special */
+    /* Results that are certainly NaN or infinite, with zeros between. They add as IEEE numbers do.
+     */
+    _Alignas(CACHE_LINE) double specials[BATCH], arena[ARENA];
+} evaluation;
 
-static double *special_lanes(specials *special, batch lanes) {
-    if (!special->any) memset(special->lanes, 0, padded(lanes.n) * sizeof(double));
-    special->any = true;
-    return special->lanes;
+EFP_INLINE double *new_array(evaluation *work) {
+    return work->arena + work->arrays++ * padded(work->lanes.n);
 }
 
-EFP_INLINE void add_special(double *special, size_t i, ivec where, vec value) {
-    store(special + i, load(special + i) + zero_unless(where, value));
+EFP_INLINE balls exact_balls(const double *values, size_t mask) {
+    return (balls){{values, no_lanes, no_lanes}, no_lanes, mask, false};
 }
 
-/* Adds each kind of poison that a quantity has, times `factor`. */
-static void add_poison(const efp_summary *summary, double factor, batch lanes, specials *special) {
-    static const double poison[] = {
-        [NAN_COUNT] = NAN, [PLUS_INFINITY_COUNT] = INFINITY, [MINUS_INFINITY_COUNT] = -INFINITY};
-    for (efp_role role = NAN_COUNT; role < ROLES; role++) {
-        for (int number = 0; number < summary->count[role]; number++) {
-            const double *counts = summary->parts[role][number].lanes + lanes.first;
-            double *to = special_lanes(special, lanes);
-            vec value = splat(factor * poison[role]);
-            EACH_VECTOR(i, lanes) add_special(to, i, load(counts + i) != 0, value);
+EFP_INLINE balls new_balls(evaluation *work, size_t mask) {
+    balls fresh = exact_balls(no_lanes, mask);
+    for (int i = 0; i < work->length; i++) fresh.parts[i] = new_array(work);
+    fresh.bound = new_array(work);
+    return fresh;
+}
+
+/* The lanes of the batch that `of` stores. */
+EFP_INLINE batch stored_lanes(const evaluation *work, const balls *of) {
+    return (batch){work->lanes.first, of->mask ? work->lanes.n : 1};
+}
+
+EFP_INLINE vec part_at(const balls *of, int part, size_t i) {
+    return load(of->parts[part] + (i & of->mask));
+}
+
+EFP_INLINE ball ball_at(const balls *of, size_t i, int length) {
+    return (ball){part_at(of, 0, i), length > 1 ? part_at(of, 1, i) : splat(0),
+                  load(of->bound + (i & of->mask))};
+}
+
+EFP_INLINE long_ball long_ball_at(const balls *of, size_t i) {
+    ball two = ball_at(of, i, 2);
+    return (long_ball){{two.high, two.low, part_at(of, 2, i)}, two.bound};
+}
+
+/* These two take what new_balls made. */
+EFP_INLINE void put_ball(const balls *to, size_t i, ball value, int length) {
+    store((double *)to->parts[0] + i, value.high);
+    if (length > 1) store((double *)to->parts[1] + i, value.low);
+    store((double *)to->bound + i, value.bound);
+}
+
+EFP_INLINE void put_long_ball(const balls *to, size_t i, long_ball value) {
+    put_ball(to, i, (ball){value.parts[0], value.parts[1], value.bound}, 2);
+    store((double *)to->parts[2] + i, value.parts[2]);
+}
+
+/* Whether all that an array holds for these lanes are counts. */
+static bool holds_counts(const double *values, batch lanes) {
+    ivec others = {0};
+    EACH_VECTOR(i, lanes) {
+        vec size = magnitude(load(values + i));
+        ivec is_other = (lesser(splat(LARGEST_COUNT - 1), size) + 0x1p52) - 0x1p52 != size;
+        others |= lanes.n - i < WIDTH ? is_other & lanes_below(lanes.n - i) : is_other;
+    }
+    return !any(others);
+}
+
+/* Operations */
+
+typedef enum { ADD, MULTIPLY, DETERMINANT, DIVIDE, ROOT } operation;
+
+/* What a loop knows of its operands, each of which spares it some instructions. */
+typedef enum {
+    ANY_OPERANDS,
+    SECOND_COUNTS,
+    SECOND_UNIFORM_COUNT,
+    SECOND_COUNTS_LAST_TWO_EQUAL
+} operands;
+
+EFP_INLINE void apply_as(operation what, operands known, int length, const balls *const of[4],
+                         balls to, batch lanes) {
+    const balls a = *of[0], b = *of[1], c = *of[2], d = *of[3];
+    count_reciprocal by = {0};
+    if (known == SECOND_UNIFORM_COUNT) by = reciprocal_of_count(part_at(&b, 0, 0));
+#define READ(of) (length > 1 ? renormalize(ball_at(&(of), i, 2)) : ball_at(&(of), i, 1))
+    EACH_VECTOR(i, lanes) {
+        ball x = READ(a), y = known == ANY_OPERANDS ? READ(b) : (ball){.high = part_at(&b, 0, i)};
+        if (what == ADD) {
+            x = add_checked(add_checked((ball){x.high, x.low, x.bound + y.bound}, y.high), y.low);
+            if (length == 1) x = shortened(x);
+        } else if (what == MULTIPLY) {
+            x = multiply(x, y, length);
+        } else if (what == DETERMINANT) {
+            ball z = READ(c);
+            x = determinant(x, y, z, known == SECOND_COUNTS_LAST_TWO_EQUAL ? z : READ(d), length);
+        } else if (what == DIVIDE) {
+            if (known == SECOND_COUNTS) by = reciprocal_of_count(y.high);
+            x = known == ANY_OPERANDS ? divide(x, y, length) : divide_by_count(x, by, length);
+        } else {
+            x = root(x, length);
         }
+        put_ball(&to, i, x, length);
+    }
+#undef READ
+}
+
+static void apply_long(operation what, const balls *const of[4], balls to, batch lanes) {
+    EACH_VECTOR(i, lanes) {
+        long_ball a = long_ball_at(of[0], i), b = long_ball_at(of[1], i), result = {0};
+        if (what == ADD) long_add_product(&a, &b, &(long_ball){.parts = {splat(1)}}, 1);
+        if (what == MULTIPLY || what == DETERMINANT) long_add_product(&result, &a, &b, 1);
+        if (what == DETERMINANT) {
+            long_ball c = long_ball_at(of[2], i), d = long_ball_at(of[3], i);
+            long_add_product(&result, &c, &d, -1);
+        }
+        if (what == DIVIDE) result = long_divide(a, &b);
+        if (what == ROOT) result = long_root(a);
+        put_long_ball(&to, i, what == ADD ? a : result);
     }
 }
 
-/* For a renormalized value. */
-EFP_INLINE ivec is_positive(ball value) { return value.high > 2 * value.bound; }
-EFP_INLINE ivec is_not_positive(ball value) { return value.high <= -2 * value.bound; }
+/* Sums and products of counts are exact if they are counts too. */
+static bool apply_to_counts(operation what, const balls *const of[4], balls *to, batch lanes) {
+    double *results = (double *)to->parts[0];
+    EACH_VECTOR(i, lanes) {
+        vec a = part_at(of[0], 0, i), b = part_at(of[1], 0, i);
+        store(results + i, what == ADD ? a + b : product_of(a, b));
+    }
+    if (!holds_counts(results, lanes)) return false;
+    *to = exact_balls(results, to->mask);
+    return to->are_counts = true;
+}
+
+/* An operation ignores the operands that it has no use for. */
+EFP_INLINE balls apply(evaluation *work, operation what, const balls *a, const balls *b,
+                       const balls *c, const balls *d) {
+    const balls *const of[] = {a, b, c, d};
+    balls to = new_balls(work, a->mask | b->mask | c->mask | d->mask);
+    batch lanes = stored_lanes(work, &to);
+    if (what <= MULTIPLY && a->are_counts && b->are_counts && apply_to_counts(what, of, &to, lanes))
+        return to;
+#define APPLY(known)                                             \
+    (work->length == 1 ? apply_as(what, known, 1, of, to, lanes) \
+                       : apply_as(what, known, 2, of, to, lanes))
+    if (work->length == LONG_LENGTH) {
+        apply_long(what, of, to, lanes);
+    } else if (what == DIVIDE && b->are_counts && !b->mask) {
+        APPLY(SECOND_UNIFORM_COUNT);
+    } else if (what == DETERMINANT && b->are_counts && c == d) {
+        APPLY(SECOND_COUNTS_LAST_TWO_EQUAL);
+    } else if ((what == DIVIDE || what == DETERMINANT) && b->are_counts) {
+        APPLY(SECOND_COUNTS);
+    } else {
+        APPLY(ANY_OPERANDS);
+    }
+#undef APPLY
+    return to;
+}
+
+static balls sum_of(evaluation *work, balls a, balls b) { return apply(work, ADD, &a, &b, &b, &b); }
+
+static balls times(evaluation *work, balls a, balls b) {
+    return apply(work, MULTIPLY, &a, &b, &b, &b);
+}
+
+/* a b - c d */
+static balls determinant_of(evaluation *work, balls a, balls b, balls c, balls d) {
+    bool is_square = c.parts[0] == d.parts[0] && c.parts[1] == d.parts[1] && c.bound == d.bound;
+    return apply(work, DETERMINANT, &a, &b, &c, is_square ? &c : &d);
+}
+
+static balls quotient_of(evaluation *work, balls a, balls b) {
+    return apply(work, DIVIDE, &a, &b, &b, &b);
+}
+
+static balls root_of(evaluation *work, balls a) { return apply(work, ROOT, &a, &a, &a, &a); }
+
+static balls constant_of(evaluation *work, double value) {
+    double *lanes = new_array(work);
+    store(lanes, splat(value));
+    balls constant = exact_balls(lanes, 0);
+    constant.are_counts = holds_counts(lanes, (batch){.n = 1});
+    return constant;
+}
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "finish.h"
 
-const efp_ball_loops FOR_THIS_TARGET(efp_ball_loops) = {.finish = finish};
+const efp_ball_loops FOR_THIS_TARGET(efp_ball_loops) = {.finish = finish,
+                                                        .round_lanes = round_lanes};
 
 #endif

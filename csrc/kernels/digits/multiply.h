@@ -20,8 +20,8 @@ static bool multiply_all(const double *x, const double *y, size_t n, double *hig
     return !any((vec)poison != 0) && !(fpu_flags() & FPU_UNDERFLOW);
 }
 
-static size_t multiply(const double *const factors[3], size_t n, double *const out[3],
-                       bool flags_work, uint32_t *unsafe) {
+static size_t multiply_streams(const double *const factors[3], size_t n, double *const out[3],
+                               bool flags_work, uint32_t *unsafe) {
     const double *x = factors[0];
     const double *y = factors[1];
     const double *z = factors[2];

@@ -5,7 +5,7 @@
 #include "multiply.h"
 #include "rows.h"
 
-const efp_digit_loops FOR_THIS_TARGET(efp_digit_loops) = {.multiply = multiply,
+const efp_digit_loops FOR_THIS_TARGET(efp_digit_loops) = {.multiply = multiply_streams,
                                                           .add_exact = add_exact,
                                                           .flush_table = flush_table,
                                                           .deposit = deposit,

@@ -79,6 +79,15 @@ EFP_INLINE vec pick(ivec where, vec yes, vec no) {
     return (vec)((where & (ivec)yes) | (~where & (ivec)no));
 }
 
+EFP_INLINE ivec pick_bits(ivec where, ivec yes, ivec no) { return (where & yes) | (~where & no); }
+
+/* Whether the compiler sees that all lanes are zero. It may not, and then only time is lost. */
+EFP_INLINE bool is_constant_zero(vec value) {
+    int64_t bits = 0;
+    UNROLLED for (int i = 0; i < WIDTH; i++) bits |= ((ivec)value)[i];
+    return __builtin_constant_p(bits) && bits == 0;
+}
+
 /* Each branch gives:
  *   fused(a, b, c)       a * b + c, rounded once
  *   square_root(a)

@@ -1,0 +1,64 @@
+"""What each optional loop buys: the time of its case with the loop off, over the time with it on.
+
+A loop stays only while that is at least 1.5. tests/test_loops.py checks that each has a case here,
+and that the case takes it.
+
+python benchmarks/loops.py [PATTERN]
+"""
+
+import re
+import sys
+import time
+from functools import partial
+
+import numpy as np
+
+import efp
+from efp import _core
+
+LEAST_GAIN = 1.5
+
+
+def normal(*shape, dtype="f8"):
+    return np.random.default_rng(0).standard_normal(shape, dtype)
+
+
+# The loop's name in csrc/core/switches.h, an ordinary case in words, and a maker of its call.
+CASES = [
+    # reductions
+    # two variables
+    (
+        "SHORT_PAIRS",
+        "correlation map of 12 steps",
+        lambda: partial(efp.correlation, normal(12, 1), normal(12, 20_000), 0),
+    ),
+    # running sums and windows
+    # groups
+    (
+        "GROUPS_BY_ROWS",
+        "monthly mean of a field",
+        lambda: partial(efp.mean, normal(120, 5000), 0, by=np.arange(120) % 12),
+    ),
+]
+
+
+def without(names, call):
+    _core.set_switches(names, False)
+    call()
+
+
+def main():
+    from timing import race
+
+    print(f"kernel {_core.kernel()}\n{'loop':26}{'case':50}{'gain':>6}")
+    for name, words, make in CASES:
+        if re.search(sys.argv[1] if sys.argv[1:] else "", name):
+            call = make()
+            calls = {"on": partial(without, (), call), "off": partial(without, (name,), call)}
+            seconds = race(calls, clock=time.process_time)
+            gain = seconds["off"] / seconds["on"]
+            print(f"{name:26}{words:50}{gain:6.2f}{'  SHORT' * (gain < LEAST_GAIN)}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

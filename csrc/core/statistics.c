@@ -1,0 +1,226 @@
+#include "statistics.h"
+
+#include <math.h>
+
+static const double not_a_number = NAN;
+
+double efp_poison_of(const efp_exact *exact, int quantity) {
+    const double *counts = exact->poison[quantity];
+    return (counts[NANS] != 0 ? not_a_number : 0) +
+           (counts[POSITIVE_INFINITIES] != 0 ? INFINITY : 0) -
+           (counts[NEGATIVE_INFINITIES] != 0 ? INFINITY : 0);
+}
+
+static double total(efp_exact *exact, const efp_formula *formula, const int signs[QUANTITIES],
+                    int part, efp_number *result) {
+    (void)signs;
+    double special = efp_poison_of(exact, SUM_REAL + part);
+    efp_number_add(result, &exact->finite[SUM_REAL + part], 1);
+    for (int i = 0; i < 2; i++) {
+        double initial = formula->initial[part][i];
+        if (!isfinite(initial)) return special + initial;
+        efp_number_add_double(result, initial);
+    }
+    return special;
+}
+
+/* |z|**2 of a quantity and the imaginary part that follows it. */
+static void add_modulus(efp_number *sum, const efp_number z[2], int sign) {
+    for (int part = 0; part < 2; part++) efp_number_add_times(sum, &z[part], &z[part], sign);
+}
+
+static double mean(efp_exact *exact, const efp_formula *formula, const int signs[QUANTITIES],
+                   int part, efp_number *result) {
+    (void)formula;
+    const efp_number *sum = &exact->finite[SUM_REAL];
+    const efp_number *weight = &exact->finite[WEIGHT_REAL];
+    double special = efp_poison_of(exact, SUM_REAL + part);
+    double special_weight = efp_poison_of(exact, WEIGHT_REAL) + efp_poison_of(exact, WEIGHT_IMAG);
+    bool is_finite = special == 0 && efp_poison_of(exact, SUM_IMAG - part) == 0;
+    if (special_weight != 0) return is_finite ? 0 / special_weight : not_a_number;
+    if (signs[WEIGHT_IMAG] == 0) {
+        if (signs[WEIGHT_REAL] == 0) return not_a_number;
+        efp_number_add(result, &sum[part], 1);
+        efp_number_divide(result, weight);
+        return special * signs[WEIGHT_REAL];
+    }
+    if (!is_finite) return not_a_number;
+    efp_number modulus;
+    efp_number_clear(&modulus);
+    add_modulus(&modulus, weight, 1);
+    efp_number_normalize(&modulus);
+    efp_number_add_times(result, &sum[part], &weight[0], 1);
+    efp_number_add_times(result, &sum[1 - part], &weight[1], part ? -1 : 1);
+    efp_number_divide(result, &modulus);
+    return 0;
+}
+
+static bool has_moments(const efp_exact *exact, int weight_sign) {
+    for (int q = 0; q < QUANTITIES; q++) {
+        if (efp_poison_of(exact, q) != 0) return false;
+    }
+    return weight_sign != 0;
+}
+
+/* Sets `result` to a b - c d, and returns its sign. */
+static int determinant(const efp_exact *exact, int a, int b, int c, int d, efp_number *result) {
+    efp_number_clear(result);
+    efp_number_add_times(result, &exact->finite[a], &exact->finite[b], 1);
+    efp_number_add_times(result, &exact->finite[c], &exact->finite[d], -1);
+    return efp_number_normalize(result);
+}
+
+static int joint_comoment(const efp_exact *exact, efp_number *result) {
+    return determinant(exact, PRODUCTS, WEIGHT_REAL, COVARIATE_SUM, SUM_REAL, result);
+}
+
+static int covariate_comoment(const efp_exact *exact, efp_number *result) {
+    return determinant(exact, COVARIATE_SQUARES, WEIGHT_REAL, COVARIATE_SUM, COVARIATE_SUM, result);
+}
+
+static void multiply(efp_number *number, const efp_number *factor) {
+    efp_number product;
+    efp_number_clear(&product);
+    efp_number_normalize(number);
+    efp_number_add_times(&product, number, factor, 1);
+    efp_number_normalize(&product);
+    efp_number_clear(number);
+    efp_number_add(number, &product, 1);
+    efp_number_normalize(number);
+}
+
+/* Or a covariance. */
+static double variance(efp_exact *exact, const efp_formula *formula, const int signs[QUANTITIES],
+                       int part, efp_number *result) {
+    (void)part;
+    int weight_sign = signs[WEIGHT_REAL];
+    if (!has_moments(exact, weight_sign)) return not_a_number;
+    const efp_number *weight = &exact->finite[WEIGHT_REAL];
+    if (formula->form == COVARIANCE) {
+        joint_comoment(exact, result);
+    } else {
+        efp_number_add_times(result, &exact->finite[SQUARES], weight, 1);
+        add_modulus(result, &exact->finite[SUM_REAL], -1);
+    }
+
+    efp_number freedom;
+    efp_number_clear(&freedom);
+    const efp_number *count = formula->ddof_of_count ? &exact->finite[formula->count] : weight;
+    efp_number_add(&freedom, count, 1);
+    efp_number_add_double(&freedom, -formula->ddof);
+    int freedom_sign = efp_number_normalize(&freedom);
+    if (freedom_sign == 0 ||
+        (freedom_sign < 0 && (weight_sign > 0 || count != weight))) { /* NumPy divides by zero */
+        bool is_nan = formula->skips_nan || formula->form == COVARIANCE;
+        return is_nan || efp_number_normalize(result) <= 0 ? not_a_number : INFINITY;
+    }
+    efp_number divisor;
+    efp_number_clear(&divisor);
+    efp_number_add_times(&divisor, weight, &freedom, 1);
+    efp_number_normalize(&divisor);
+    if (formula->ddof_of_count) {
+        multiply(result, count);
+        multiply(&divisor, weight);
+    }
+    efp_number_divide(result, &divisor);
+    return 0;
+}
+
+static double root_of(double special, efp_number *result) {
+    if (special != 0) return special;
+    if (efp_number_normalize(result) < 0) return not_a_number; /* from negative weights */
+    efp_number_root(result);
+    return 0;
+}
+
+static double deviation(efp_exact *exact, const efp_formula *formula, const int signs[QUANTITIES],
+                        int part, efp_number *result) {
+    return root_of(variance(exact, formula, signs, part, result), result);
+}
+
+static double norm(efp_exact *exact, const efp_formula *formula, const int signs[QUANTITIES],
+                   int part, efp_number *result) {
+    (void)formula;
+    (void)signs;
+    (void)part;
+    efp_number_add(result, &exact->finite[SQUARES], 1);
+    return root_of(efp_poison_of(exact, SQUARES), result);
+}
+
+/* The root of the square, with the sign put back. Negative weights can make a variance negative or
+ * the square exceed one, and then there is no correlation. */
+static double correlation(efp_exact *exact, const efp_formula *formula, const int signs[QUANTITIES],
+                          int part, efp_number *result) {
+    (void)formula;
+    (void)part;
+    int weight_sign = signs[WEIGHT_REAL];
+    efp_number comoment;
+    efp_number divisor;
+    if (!has_moments(exact, weight_sign) || covariate_comoment(exact, &comoment) <= 0 ||
+        determinant(exact, SQUARES, WEIGHT_REAL, SUM_REAL, SUM_REAL, result) <= 0)
+        return not_a_number;
+    efp_number_clear(&divisor);
+    efp_number_add_times(&divisor, &comoment, result, 1);
+    efp_number_normalize(&divisor);
+    int sign = joint_comoment(exact, &comoment);
+    efp_number *square = &exact->finite[SQUARES]; /* which has served */
+    efp_number_clear(square);
+    efp_number_add_times(square, &comoment, &comoment, 1);
+    efp_number_normalize(square);
+    efp_number_clear(&comoment);
+    efp_number_add(&comoment, &divisor, 1);
+    efp_number_add(&comoment, square, -1);
+    if (efp_number_normalize(&comoment) < 0) return not_a_number;
+    efp_number_divide(square, &divisor);
+    efp_number_root(square);
+    efp_number_normalize(square);
+    efp_number_clear(result);
+    efp_number_add(result, square, sign);
+    return 0;
+}
+
+static double regression(efp_exact *exact, const efp_formula *formula, const int signs[QUANTITIES],
+                         int part, efp_number *result) {
+    efp_number divisor;
+    if (!has_moments(exact, signs[WEIGHT_REAL]) || covariate_comoment(exact, &divisor) == 0)
+        return not_a_number;
+    if (part == 0) {
+        efp_number *unit = &exact->finite[SQUARES]; /* which a line does not need */
+        efp_number_clear(unit);
+        efp_number_add_double(unit, formula->slope_unit);
+        efp_number_normalize(unit);
+        joint_comoment(exact, result);
+        multiply(result, unit);
+    } else {
+        determinant(exact, SUM_REAL, COVARIATE_SQUARES, COVARIATE_SUM, PRODUCTS, result);
+    }
+    efp_number_divide(result, &divisor);
+    return 0;
+}
+
+/* A row lists its sums as X(quantity, power of y, power of x). */
+/* clang-format off */
+#define SUM(X) X(SUM_REAL, 1, 0)
+#define SUM_AND_WEIGHT(X) SUM(X) X(WEIGHT_REAL, 0, 0)
+#define SQUARES_ALONE(X) X(SQUARES, 2, 0)
+#define MOMENTS(X) SUM_AND_WEIGHT(X) SQUARES_ALONE(X)
+#define JOINT(X) SUM_AND_WEIGHT(X) X(COVARIATE_SUM, 0, 1) X(PRODUCTS, 1, 1)
+#define LINE(X) JOINT(X) X(COVARIATE_SQUARES, 0, 2)
+#define ALL_PAIRS(X) LINE(X) SQUARES_ALONE(X)
+
+#define MONOMIAL(quantity, y, x) [quantity] = {true, {y, x}},
+#define BIT(quantity, y, x) | 1U << (quantity)
+#define SUMS(list) {list(MONOMIAL)}, 0 list(BIT)
+
+const efp_form_row efp_forms[FORMS] = {
+    /*               sums                  formula      is real  degrees in y and x */
+    [TOTAL] =       {SUMS(SUM),            total,       false,   {{1, 0}, {1, 0}}},
+    [MEAN] =        {SUMS(SUM_AND_WEIGHT), mean,        false,   {{1, 0}, {1, 0}}},
+    [VARIANCE] =    {SUMS(MOMENTS),        variance,    true,    {{2, 0}}},
+    [STD] =         {SUMS(MOMENTS),        deviation,   true,    {{1, 0}}},
+    [NORM] =        {SUMS(SQUARES_ALONE),  norm,        true,    {{1, 0}}},
+    [COVARIANCE] =  {SUMS(JOINT),          variance,    false,   {{1, 1}}},
+    [CORRELATION] = {SUMS(ALL_PAIRS),      correlation, false,   {{0, 0}}},
+    [REGRESSION] =  {SUMS(LINE),           regression,  false,   {{1, -1}, {1, 0}}},
+};
+/* clang-format on */

@@ -1,0 +1,95 @@
+/* The table of statistics: what each one sums, and its exact formula. */
+#ifndef EFP_STATISTICS_H
+#define EFP_STATISTICS_H
+
+#include "totals.h"
+
+/* With S the sum, W the weight and Q the squares. For two variables, x is the covariate, y the
+ * values, and Cxy = W Sxy - Sx Sy is their comoment. */
+typedef enum {
+    TOTAL,       /* S + initial */
+    MEAN,        /* S / W */
+    VARIANCE,    /* (W Q - |S|**2) / (W (W - ddof)) */
+    STD,         /* the root of that */
+    NORM,        /* the root of Q */
+    COVARIANCE,  /* Cxy / (W (W - ddof)) */
+    CORRELATION, /* Cxy / the root of Cxx Cyy */
+    REGRESSION,  /* two parts: the slope Cxy / Cxx, and the intercept (Sy Sxx - Sx Sxy) / Cxx */
+    FORMS
+} efp_form;
+
+typedef struct {
+    efp_form form;
+    efp_type type;
+    bool is_complex;       /* a result has two parts, as that of a REGRESSION always does */
+    uintptr_t parts_apart; /* if not zero, second parts have an array of their own, so far on */
+    double initial[2][2];  /* the real and the imaginary part, each a sum of two doubles */
+    double ddof;
+    bool ddof_of_count;     /* with n the count, a COVARIANCE is Cxy / W**2 times n / (n - ddof) */
+    double slope_unit;      /* a REGRESSION's slope is the change over this much of x */
+    double min_count;       /* fewer contributions give NaN */
+    efp_quantity count;     /* the quantity that counts contributions */
+    bool skips_nan;         /* too few values for ddof give NaN, never inf, as in numpy.nanvar */
+    bool weight_is_count;   /* is known, so that a weight of one means a single value */
+    bool masks_too_few;     /* an output with fewer than `min_count` is empty too */
+    bool zero_weight_fails; /* a zero weight is EFP_ZERO_WEIGHT, not NaN */
+} efp_formula;
+
+/* Everything that was summed for one output. */
+typedef struct {
+    efp_number finite[QUANTITIES];
+    double poison[QUANTITIES][PLANES_PER_QUANTITY];
+} efp_exact;
+
+/* The weight times powers of the values and of the covariate. A square of complex values is that of
+ * their modulus. The imaginary parts of a sum and of a weight go to the next quantity. */
+typedef struct {
+    bool is_summed;
+    uint8_t powers[2];
+} efp_monomial;
+
+/* Leaves a part of the result in `result` and returns zero, or returns a NaN or an infinity. The
+ * sums are normalized and have these `signs`. It may change those that its form does not have. */
+typedef double efp_exact_formula(efp_exact *exact, const efp_formula *formula,
+                                 const int signs[QUANTITIES], int part, efp_number *result);
+
+typedef struct {
+    /* Each form numbers its own quantities. Those of a variance are the ones that can be stored. */
+    efp_monomial sums[QUANTITIES];
+    unsigned quantities; /* a bit for each of those */
+    efp_exact_formula *exact;
+    bool is_real; /* even for complex data */
+    /* For each part: scaling a variable scales the result by this power. */
+    int8_t degrees[2][2];
+} efp_form_row;
+
+extern const efp_form_row efp_forms[FORMS];
+
+EFP_INLINE bool efp_form_is_known(efp_form form) { return (unsigned)form < FORMS; }
+
+/* What a form needs of real data; nothing for an unknown form. */
+EFP_INLINE unsigned efp_quantities_of(efp_form form) {
+    return efp_form_is_known(form) ? efp_forms[form].quantities : 0;
+}
+
+EFP_INLINE bool efp_form_is_real(efp_form form) { return efp_forms[form].is_real; }
+
+EFP_INLINE bool efp_form_has_covariate(efp_form form) {
+    return efp_form_is_known(form) && efp_forms[form].sums[COVARIATE_SUM].powers[1] > 0;
+}
+
+/* Of any quantity that sums of the form can reach. */
+EFP_INLINE efp_monomial efp_monomial_of(efp_form form, efp_quantity quantity) {
+    const efp_monomial *sums = efp_forms[form].sums;
+    return sums[quantity == SUM_IMAG && !sums[SUM_IMAG].is_summed ? SUM_REAL : quantity];
+}
+
+/* The quantity that counts contributions: the weight, where that is a count. */
+EFP_INLINE efp_quantity efp_count_quantity(efp_form form, bool is_weighted) {
+    return !is_weighted && (efp_quantities_of(form) >> WEIGHT_REAL & 1) ? WEIGHT_REAL : COUNT;
+}
+
+/* Zero for a finite quantity, otherwise what its poison adds up to. */
+double efp_poison_of(const efp_exact *exact, int quantity);
+
+#endif
