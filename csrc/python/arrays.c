@@ -1,5 +1,8 @@
 /* From NumPy's arrays, axes and dtypes to the engine's. */
+#define EFP_IMPORTS_NUMPY
 #include "binding.h"
+
+bool import_numpy(void) { return PyArray_ImportNumPyAPI() == 0; }
 
 bool read_dtype(PyArray_Descr *dtype, efp_operand *operand) {
     int number = dtype->type_num;

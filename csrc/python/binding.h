@@ -1,4 +1,5 @@
-/* What the files of the binding share. The binding translates, and holds no arithmetic. */
+/* What the files of the binding share. The binding translates, and holds no arithmetic.
+ * Each file calls only those that are named before it here, and plain.c and module.c come last. */
 #ifndef EFP_BINDING_H
 #define EFP_BINDING_H
 
@@ -33,14 +34,19 @@ static inline efp_form form_of(int operation) {
     return (efp_form)__builtin_ctz((unsigned)operation | SKIP_NAN);
 }
 
-/* module.c */
-
-/* Only the import and tests set this, while no other thread is in a call. */
-extern efp_engine default_engine;
+/* errors.c */
 
 PyObject *exception_for(efp_status status);
 /* Sets the exception for `status`, unless one is set, and returns NULL. */
 PyObject *raise_status(efp_status status);
+bool add_errors(PyObject *module);
+
+/* settings.c. Only the import and tests set these, while no other thread is in a call. */
+
+extern efp_engine default_engine;
+extern PyObject *count_threads; /* asked before each large call */
+
+/* calls.c */
 
 /* Between these two the GIL is released and Ctrl-C is polled, if `work` (in elements) repays that.
  */
@@ -56,6 +62,7 @@ void end_call(engine_call *call);
 
 /* arrays.c. Functions that return bool or a pointer set an exception when they fail. */
 
+bool import_numpy(void);
 bool read_dtype(PyArray_Descr *dtype, efp_operand *operand);
 bool read_axes(PyObject *axis, int dimensions, int operation, uint64_t *reduced);
 /* For a form of two variables, `values` is the tuple (values, covariate). */
@@ -74,6 +81,17 @@ PyArray_Descr *result_dtype(int operation, PyArray_Descr *values, PyArray_Descr 
 static inline PyArray_Descr *dtype_of(PyObject *array) {
     return array == Py_None ? NULL : PyArray_DESCR(values_of(array));
 }
+
+/* totals_type.c */
+
+extern PyTypeObject TotalsType;
+
+/* Takes over `totals`, and raises if `status` is a failure. */
+PyObject *wrap_totals(efp_status status, efp_totals *totals);
+/* What a Totals object holds now, which no later change affects. The caller destroys it. */
+efp_totals *share_totals(PyObject *object);
+/* The totals of a Totals object that no other thread has. */
+efp_totals *totals_to_change(PyObject *object);
 
 /* reductions.c. The arguments are those of the module's functions of like name. */
 
@@ -100,6 +118,8 @@ PyObject *plain_grouping(int operation, PyArrayObject *values, PyObject *axis, P
 
 /* ranks_type.c */
 
+extern PyTypeObject RanksType;
+
 /* The arguments of Ranks.exchange. `dtype` and `flag` become what the ranks agree on. */
 typedef struct {
     PyObject *call, *totals;
@@ -117,18 +137,7 @@ void ranks_enter(PyObject *ranks);
 bool ranks_leave(PyObject *ranks, bool failed);
 bool add_ranks_types(PyObject *module);
 
-/* totals_type.c */
-
-extern PyTypeObject TotalsType, RanksType;
-
-/* Takes over `totals`, and raises if `status` is a failure. */
-PyObject *wrap_totals(efp_status status, efp_totals *totals);
-/* What a Totals object holds now, which no later change affects. The caller destroys it. */
-efp_totals *share_totals(PyObject *object);
-/* The totals of a Totals object that no other thread has. */
-efp_totals *totals_to_change(PyObject *object);
-
-extern PyMethodDef reduction_functions[], exchange_functions[], totals_functions[],
-    plain_functions[], plain_group_functions[];
+extern PyMethodDef setting_functions[], call_functions[], reduction_functions[],
+    exchange_functions[], totals_functions[], plain_functions[], plain_group_functions[];
 
 #endif

@@ -1,7 +1,7 @@
 /* The collectives of efp.h, over any message layer. */
 #include <stdio.h>
 
-#include "api.h"
+#include "../../core/plain_total.h"
 #include "array_exchange.h"
 
 enum { CALL_LENGTH = 64 };
@@ -37,8 +37,10 @@ static efp_status run(efp_exchange exchange, const efp_ranks *ranks, efp_status 
     return own ? own : status;
 }
 
-efp_status efp_exact_allreduce(efp_exact *exact, unsigned quantities, efp_statistic statistic,
-                               const efp_ranks *ranks, efp_status own) {
+/* Replaces the `quantities` of `exact` by their sums over the ranks. A rank that has failed passes
+ * that as `own`, and gets it back. */
+static efp_status allreduce_exact(efp_exact *exact, unsigned quantities, efp_statistic statistic,
+                                  const efp_ranks *ranks, efp_status own) {
     efp_exchange exchange = {.signature = efp_hash_call(1, &statistic, sizeof statistic),
                              .planes = planes_of_all(quantities),
                              .ranks = ranks->count};
@@ -97,7 +99,7 @@ efp_status efp_array_allreduce(const efp_array *values, const efp_ranks *ranks) 
     efp_engine engine;
     efp_exchanged_array array = {.formula = {.form = TOTAL}};
     size_t n = 0;
-    efp_status own = efp_input_of_arrays(&array.input, values, NULL, NULL, &n);
+    efp_status own = input_of_arrays(&array.input, values, NULL, NULL, &n);
     if (!own && !is_float_or_double(values->type)) own = EFP_BAD_TYPE;
     if (!own && (!ranks->deal || !ranks->gather)) own = EFP_BAD_ARGUMENT;
     if (!own) own = efp_engine_start(&engine, EFP_API_KERNEL);

@@ -1,54 +1,10 @@
 /* The calls of efp.h that add arrays: by sections if they can, and otherwise by efp_reduce. */
-#include "api.h"
-
 #include <stdlib.h>
 
+#include "../../core/plain_total.h"
 #include "../reduce/sections.h"
 
 enum { LONG_SUM = 1 << 15 }; /* from here on, efp_reduce is faster for a plain sum */
-
-/* Gives an array's strides to the last axes of the input. */
-static efp_status attach(efp_input *input, int operand, const efp_array *array, size_t elements) {
-    if (!efp_type_is_known(array->type)) return EFP_BAD_TYPE;
-    if (array->dimensions < 0 || (array->dimensions > 0 && !array->shape) ||
-        (elements > 0 && !array->data))
-        return EFP_BAD_ARGUMENT;
-    if (array->dimensions > input->dimensions) return EFP_BAD_SHAPE;
-    efp_axis *axes = input->axes + (input->dimensions - array->dimensions);
-    size_t packed = (size_t)efp_types[array->type].size;
-    for (int axis = array->dimensions - 1; axis >= 0; packed *= axes[axis--].length) {
-        if (array->shape[axis] != axes[axis].length) return EFP_BAD_SHAPE;
-        axes[axis].stride.of[operand] = array->strides ? array->strides[axis] : (ptrdiff_t)packed;
-    }
-    if (operand != FIRST_MASK) {
-        input->operands[operand] = (efp_operand){.data = array->data, .type = array->type};
-        return EFP_OK;
-    }
-    input->masks[input->mask_count++].data = array->data;
-    return array->type == EFP_BOOL ? EFP_OK : EFP_BAD_TYPE;
-}
-
-efp_status efp_input_of_arrays(efp_input *input, const efp_array *values, const efp_array *weights,
-                               const efp_array *mask, size_t *elements) {
-    if (!values || (unsigned)values->dimensions > MAX_AXES ||
-        (values->dimensions > 0 && !values->shape))
-        return EFP_BAD_ARGUMENT;
-    efp_input_clear(input);
-    input->dimensions = values->dimensions;
-    input->reduced = UINT64_MAX;
-    *elements = 1;
-    ptrdiff_t bytes = sizeof(double);
-    for (int axis = 0; axis < values->dimensions; axis++) {
-        size_t length = values->shape[axis];
-        if (__builtin_mul_overflow(bytes, GREATEST(length, 1), &bytes)) return EFP_BAD_ARGUMENT;
-        input->axes[axis] = (efp_axis){.length = length};
-        *elements *= length;
-    }
-    efp_status status = attach(input, VALUES, values, *elements);
-    if (!status && weights) status = attach(input, WEIGHTS, weights, *elements);
-    if (!status && mask) status = attach(input, FIRST_MASK, mask, *elements);
-    return status;
-}
 
 /* The sums of one input, or of each of its layers in turn. */
 typedef struct {
@@ -101,7 +57,7 @@ efp_status efp_total_add_array(efp_total *total, const efp_array *values, const 
                                const efp_array *mask) {
     if (!total) return EFP_BAD_ARGUMENT;
     job work;
-    efp_status status = efp_input_of_arrays(&work.input, values, weights, mask, &work.elements);
+    efp_status status = input_of_arrays(&work.input, values, weights, mask, &work.elements);
     return status ? status : add_layers(&work, total, 1, (efp_offsets){0}, total);
 }
 
@@ -109,7 +65,7 @@ efp_status efp_total_add_layers(efp_total *totals, size_t count, const efp_array
                                 const efp_array *weights, const efp_array *mask) {
     if (count > 0 && !totals) return EFP_BAD_ARGUMENT;
     job work;
-    efp_status status = efp_input_of_arrays(&work.input, values, weights, mask, &work.elements);
+    efp_status status = input_of_arrays(&work.input, values, weights, mask, &work.elements);
     if (status) return status;
     if (values->dimensions == 0 || values->shape[0] != count) return EFP_BAD_COUNT;
     if (count == 0 || work.elements == 0) return EFP_OK;
@@ -131,7 +87,7 @@ efp_status efp_compute(efp_statistic statistic, const efp_array *values, const e
     efp_form form = statistic == EFP_MEAN ? MEAN : statistic == EFP_NORM ? NORM : TOTAL;
     job work;
     efp_exact exact;
-    efp_status status = efp_input_of_arrays(&work.input, values, weights, mask, &work.elements);
+    efp_status status = input_of_arrays(&work.input, values, weights, mask, &work.elements);
     if ((unsigned)statistic > EFP_NORM || !result || (statistic == EFP_DOT && !weights))
         status = EFP_BAD_ARGUMENT;
     if (!status && statistic == EFP_DOT && weights->dimensions != values->dimensions)
@@ -147,7 +103,7 @@ efp_status efp_compute(efp_statistic statistic, const efp_array *values, const e
     } else {
         if (!status) status = sum_exactly(&work, form, &exact);
         if (ranks)
-            status = efp_exact_allreduce(&exact, efp_quantities_of(form), statistic, ranks, status);
+            status = allreduce_exact(&exact, efp_quantities_of(form), statistic, ranks, status);
         if (!status) status = efp_exact_value(&exact, form, type, result);
     }
     fpu_leave(saved);
