@@ -2,7 +2,8 @@
 #   efp::efp      the core
 #   efp::mpi      the MPI layer, if there is MPI
 #   efp::fortran  the Fortran module, if there is MPI for Fortran too
-# As the top project it looks for both. Otherwise find_package(MPI) must come first.
+# EFP_HAS_REDUCTION tells whether that module has OpenMP's reduction(+:total).
+# As the top project it looks for MPI and Fortran. Otherwise find_package(MPI) must come first.
 cmake_minimum_required(VERSION 3.18)
 project(efp VERSION 0.1.0 LANGUAGES C)
 
@@ -19,8 +20,15 @@ if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
     endif()
     find_package(MPI)
 endif()
+# A target alone proves nothing, since CMake 4.5 defines it before it tests it.
+foreach(language C Fortran)
+    set(has_mpi_${language} OFF)
+    if(TARGET MPI::MPI_${language} AND (MPI_${language}_FOUND OR NOT DEFINED MPI_${language}_FOUND))
+        set(has_mpi_${language} ON)
+    endif()
+endforeach()
 # The first mpicc and mpifort on the path may belong to different MPIs, whose handles do not mix.
-if(MPI_C_LIBRARIES AND MPI_Fortran_LIBRARIES)
+if(has_mpi_C AND has_mpi_Fortran AND MPI_C_LIBRARIES AND MPI_Fortran_LIBRARIES)
     set(only_in_c ${MPI_C_LIBRARIES})
     list(REMOVE_ITEM only_in_c ${MPI_Fortran_LIBRARIES})
     if(only_in_c STREQUAL MPI_C_LIBRARIES AND NOT MPI_C_VERSION STREQUAL MPI_Fortran_VERSION)
@@ -76,7 +84,7 @@ if(NOT EFP_SHARED AND CMAKE_EXECUTABLE_FORMAT STREQUAL ELF)
         COMMAND ${CMAKE_AR} rcs $<TARGET_FILE:efp> efp_core.o)
 endif()
 
-if(TARGET MPI::MPI_C)
+if(has_mpi_C)
     efp_library(mpi efp_mpi SOURCES mpi/efp_mpi.c HEADERS ${PROJECT_SOURCE_DIR}/mpi
         REQUIRES efp DESCRIPTION "Exact sums across MPI ranks, for use with mpicc")
     target_link_libraries(efp_mpi PUBLIC efp MPI::MPI_C)
@@ -88,7 +96,7 @@ if(TARGET MPI::MPI_C)
     install(FILES ${PROJECT_BINARY_DIR}/installed/efp_mpi.h TYPE INCLUDE)
 endif()
 
-if(TARGET MPI::MPI_C AND TARGET MPI::MPI_Fortran)
+if(has_mpi_C AND has_mpi_Fortran)
     set(modules ${PROJECT_BINARY_DIR}/modules)
     # Apart, so that it does not get the flags that MPI has for Fortran.
     add_library(efp_fortran_c OBJECT mpi/efp_fortran.c)
@@ -102,10 +110,17 @@ if(TARGET MPI::MPI_C AND TARGET MPI::MPI_Fortran)
     target_link_libraries(efp_fortran PUBLIC MPI::MPI_Fortran PRIVATE efp_mpi)
     # The flag puts reduction(+:total) in the module, which needs no OpenMP library for that.
     find_package(OpenMP QUIET COMPONENTS Fortran)
-    separate_arguments(openmp NATIVE_COMMAND "${OpenMP_Fortran_FLAGS}")
     if(OpenMP_Fortran_FOUND)
-        target_compile_options(efp_fortran PRIVATE "$<$<COMPILE_LANGUAGE:Fortran>:${openmp}>")
+        try_compile(EFP_HAS_REDUCTION ${PROJECT_BINARY_DIR}/reduction
+            ${PROJECT_SOURCE_DIR}/cmake/reduction.f90 LINK_LIBRARIES OpenMP::OpenMP_Fortran)
     endif()
+    set(openmp "")
+    if(EFP_HAS_REDUCTION)
+        separate_arguments(openmp NATIVE_COMMAND "${OpenMP_Fortran_FLAGS}")
+    elseif(OpenMP_Fortran_FLAGS MATCHES "^-fopenmp")
+        set(openmp -fno-openmp) # since the project's own flags may have switched it on
+    endif()
+    target_compile_options(efp_fortran PRIVATE "$<$<COMPILE_LANGUAGE:Fortran>:${openmp}>")
     # Unoptimised, the module's few lines would cost several times the addition of a scalar.
     target_compile_options(efp_fortran PRIVATE $<$<COMPILE_LANGUAGE:Fortran>:-O2>)
     install(FILES ${modules}/efp.mod TYPE INCLUDE)

@@ -40,7 +40,7 @@ typedef enum {
     EFP_BAD_SHAPE,
     EFP_BAD_COUNT,
     EFP_BAD_TYPE,
-    EFP_UNKNOWN_SIZE
+    EFP_UNKNOWN_SIZE /* no call returns this */
 } efp_status;
 
 /* A sentence that explains `status`. */

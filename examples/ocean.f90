@@ -73,7 +73,7 @@ contains
 
     subroutine advance()
         integer :: i, j, k
-        !$omp parallel do private(i, k) reduction(+:influx)
+        !$omp parallel do private(i, k)
         do j = js, je
             do k = 1, nz
                 do i = 1, nx
@@ -82,7 +82,10 @@ contains
                 end do
             end do
             change(:, j, 1) = change(:, j, 1) + warming(:, j)
+            ! The order in which the threads add changes no bit.
+            !$omp critical
             call efp_add(influx, warming(:, j), weights=area(1:nx, j), mask=wet(1:nx, j, 1))
+            !$omp end critical
         end do
         where (wet(1:nx, js:je, :)) T(1:nx, js:je, :) = T(1:nx, js:je, :) + change
     end subroutine

@@ -54,8 +54,7 @@ const char *efp_describe(efp_status status) {
     case EFP_BAD_TYPE:
         return "the call does not take an array or result of that type";
     case EFP_UNKNOWN_SIZE:
-        return "an array's last extent is unknown: pass an assumed-size array as x(:n), and an "
-               "empty section as x(i:max(j, i - 1))";
+        return "an array's last extent is unknown";
     }
     return "unknown status";
 }

@@ -51,33 +51,7 @@ module efp
         integer(c_ptrdiff_t) :: extents(MAX_RANK)
     end type
 
-    interface describe
-        module procedure describe_r64, describe_r32, describe_i32, describe_i64, describe_mask
-    end interface
-
-    interface efp_sum
-        module procedure sum_r64, sum_r32, sum_i32, sum_i64, &
-            sum_r64_by_r32, sum_r32_by_r32, sum_i32_by_r32, sum_i64_by_r32
-    end interface
-
-    interface efp_mean
-        module procedure mean_r64, mean_r32, mean_i32, mean_i64, &
-            mean_r64_by_r32, mean_r32_by_r32, mean_i32_by_r32, mean_i64_by_r32
-    end interface
-
-    interface efp_dot
-        module procedure dot_r64_r64, dot_r64_r32, dot_r32_r64, dot_r32_r32
-    end interface
-
-    interface efp_norm
-        module procedure norm_r64, norm_r32, norm_r64_by_r32, norm_r32_by_r32
-    end interface
-
-    interface efp_add
-        module procedure add_r64, add_r32, add_i32, add_i64, &
-            add_r64_by_r32, add_r32_by_r32, add_i32_by_r32, add_i64_by_r32, &
-            add_listed_r64, add_listed_r32, add_listed_products
-    end interface
+    include 'efp_generics.inc'
 
     interface efp_total
         module procedure total_of
@@ -112,23 +86,23 @@ module efp
     end interface
 
     interface efp_allreduce
-        module procedure allreduce_totals, allreduce_list, allreduce_r64, allreduce_r32
+        module procedure allreduce_list
     end interface
 
     interface efp_to_bytes
-        module procedure totals_to_bytes, list_to_bytes
+        module procedure list_to_bytes
     end interface
 
     interface efp_from_bytes
-        module procedure totals_from_bytes, list_from_bytes
+        module procedure list_from_bytes
     end interface
 
     interface efp_to_transport
-        module procedure totals_to_transport, list_to_transport
+        module procedure list_to_transport
     end interface
 
     interface efp_from_transport
-        module procedure totals_from_transport, list_from_transport
+        module procedure list_from_transport
     end interface
 
     include 'efp_interfaces.inc'
@@ -138,7 +112,7 @@ module efp
 
 contains
 
-    include 'efp_kinds.inc'
+    include 'efp_specifics.inc'
     include 'efp_accumulator.inc'
 
     pure function efp_describe(status) result(text)
@@ -176,36 +150,10 @@ contains
         given = present(array)
     end function
 
-    ! gfortran gives some empty arrays a negative extent.
+    ! The number of elements. gfortran gives some empty arrays a negative extent.
     pure integer(c_size_t) function length(array)
         type(*), intent(in) :: array(..)
         length = product(max(shape(array, c_size_t), 0_c_size_t))
-    end function
-
-    ! gfortran marks an assumed-size array only by a last upper bound of -1, which others may have
-    ! too. Of those, an empty temporary is the common one, and bind(c) shows its extent as 0.
-    pure logical function is_assumed_size(x)
-        type(*), intent(in), target :: x(..)
-        integer :: bounds(MAX_RANK)
-        is_assumed_size = .false.
-        if (.not. c_associated(c_loc(x))) return
-        bounds(:rank(x)) = ubound(x)
-        if (bounds(rank(x)) == -1) is_assumed_size = last_extent(x) /= 0
-    end function
-
-    pure integer(c_ptrdiff_t) function last_extent(x) bind(c, name='')
-        type(*), intent(in) :: x(..)
-        integer(c_ptrdiff_t) :: extents(MAX_RANK)
-        extents(:rank(x)) = shape(x, c_ptrdiff_t)
-        last_extent = extents(rank(x))
-    end function
-
-    ! -1, which C refuses, for an assumed-size array.
-    pure integer(c_size_t) function count_of(totals)
-        type(efp_total), intent(in), target :: totals(..)
-        count_of = length(totals)
-        if (count_of > 0) return
-        if (is_assumed_size(totals)) count_of = -1
     end function
 
     pure integer(c_intptr_t) function address(element)
@@ -234,6 +182,16 @@ contains
         not_a_number = transfer(int(z'7FF8000000000000', c_int64_t), not_a_number)
     end function
 
+    pure subroutine add_sections(totals, sections, status)
+        type(efp_total), intent(inout), target, contiguous :: totals(..)
+        type(section), intent(in) :: sections(3)
+        integer, intent(out), optional :: status
+        integer(c_int) :: code
+        call c_add(c_loc(totals), merge(-1_c_size_t, length(totals), rank(totals) == 0), sections, &
+                   code)
+        call report(code, status)
+    end subroutine
+
     real(c_double) function compute(statistic, sections, comm, status) result(rounded)
         integer(c_int), value :: statistic
         type(section), intent(in) :: sections(3)
@@ -249,7 +207,7 @@ contains
 
     elemental type(efp_total) function total_of(x) result(total)
         real(c_double), intent(in) :: x
-        call add_r64(total, x)
+        call efp_add(total, x)
     end function
 
     pure subroutine merge_one(total, other, sign)
@@ -324,28 +282,10 @@ contains
         type(efp_total), intent(inout), target, contiguous :: totals(..)
         class(*), intent(in) :: comm
         integer, intent(out), optional :: status
-        call report(c_allreduce(c_loc(totals), count_of(totals), handle_of(comm)), status)
+        call report(c_allreduce(c_loc(totals), length(totals), handle_of(comm)), status)
     end subroutine
 
-    subroutine allreduce_r64(values, comm, status)
-        real(c_double), intent(inout), target :: values(..)
-        class(*), intent(in) :: comm
-        integer, intent(out), optional :: status
-        type(section) :: found
-        call describe(values, found)
-        call report(c_allreduce_array(found, handle_of(comm)), status)
-    end subroutine
-
-    subroutine allreduce_r32(values, comm, status)
-        real(c_float), intent(inout), target :: values(..)
-        class(*), intent(in) :: comm
-        integer, intent(out), optional :: status
-        type(section) :: found
-        call describe(values, found)
-        call report(c_allreduce_array(found, handle_of(comm)), status)
-    end subroutine
-
-    subroutine efp_iallreduce(totals, comm, request, capacity, status)
+    subroutine iallreduce_totals(totals, comm, request, capacity, status)
         type(efp_total), intent(in), target, contiguous :: totals(..)
         class(*), intent(in) :: comm
         type(efp_request), intent(inout) :: request
@@ -355,7 +295,7 @@ contains
         if (.not. fits(.not. c_associated(request%started), status)) return ! still pending
         room = 0
         if (present(capacity)) room = capacity
-        call report(c_iallreduce(c_loc(totals), count_of(totals), room, handle_of(comm), &
+        call report(c_iallreduce(c_loc(totals), length(totals), room, handle_of(comm), &
                                  request%started), status)
     end subroutine
 
@@ -370,11 +310,11 @@ contains
         arrived = flag /= 0
     end subroutine
 
-    subroutine efp_wait(request, totals, status)
+    subroutine wait_for_totals(request, totals, status)
         type(efp_request), intent(inout) :: request
         type(efp_total), intent(inout), target, contiguous :: totals(..)
         integer, intent(out), optional :: status
-        call report(c_wait(request%started, c_loc(totals), count_of(totals)), status)
+        call report(c_wait(request%started, c_loc(totals), length(totals)), status)
     end subroutine
 
     subroutine totals_to_bytes(totals, bytes, status)
@@ -386,7 +326,7 @@ contains
         integer(c_size_t) :: count
         integer(c_int) :: code
         integer :: failure
-        code = c_to_list(c_loc(totals), count_of(totals), list)
+        code = c_to_list(c_loc(totals), length(totals), list)
         if (code == EFP_OK) code = c_to_bytes(list, start, count)
         call c_destroy(list)
         if (code == EFP_OK) then
@@ -409,7 +349,7 @@ contains
         integer(c_int) :: code
         most = EFP_MAX_RANKS
         if (present(ranks)) most = ranks
-        code = c_to_list(c_loc(totals), count_of(totals), list)
+        code = c_to_list(c_loc(totals), length(totals), list)
         if (length(buffer) /= EFP_TRANSPORT_WIDTH*length(totals)) code = EFP_BAD_COUNT
         if (code == EFP_OK) code = c_to_transport(list, most, buffer)
         call c_destroy(list)
@@ -435,7 +375,7 @@ contains
         integer(c_int) :: code
         list = c_null_ptr
         code = c_from_bytes(bytes, length(bytes), list)
-        call take_list(code, list, c_loc(totals), count_of(totals), status)
+        call take_list(code, list, c_loc(totals), length(totals), status)
     end subroutine
 
     subroutine totals_from_transport(buffer, totals, status)
@@ -446,6 +386,6 @@ contains
         integer(c_int) :: code
         list = c_null_ptr
         code = c_from_transport(buffer, length(buffer), list)
-        call take_list(code, list, c_loc(totals), count_of(totals), status)
+        call take_list(code, list, c_loc(totals), length(totals), status)
     end subroutine
 end module

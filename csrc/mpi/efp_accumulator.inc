@@ -48,41 +48,17 @@ logical function has(acc, index, status)
     has = fits(index >= 1 .and. index <= efp_count(acc), status)
 end function
 
-! Whether x looks like x(3:1). That is empty here, though gfortran describes x(*) in the same way.
-pure logical function is_reversed(x)
-    type(*), intent(in) :: x(..)
-    is_reversed = length(x) == 0
-    if (is_reversed) is_reversed = last_extent(x) == -1
-end function
-
-subroutine add_listed_r64(acc, index, values, status)
-    type(efp_accumulator), intent(inout) :: acc
-    integer, intent(in) :: index
-    real(c_double), intent(in), target :: values(..)
-    integer, intent(out), optional :: status
-    if (.not. has(acc, index, status)) return
-    if (.not. is_reversed(values)) call add_r64(acc%totals(index), values, status=status)
-end subroutine
-
-subroutine add_listed_r32(acc, index, values, status)
-    type(efp_accumulator), intent(inout) :: acc
-    integer, intent(in) :: index
-    real(c_float), intent(in), target :: values(..)
-    integer, intent(out), optional :: status
-    if (.not. has(acc, index, status)) return
-    if (.not. is_reversed(values)) call add_r32(acc%totals(index), values, status=status)
-end subroutine
-
 subroutine add_listed_products(acc, index, values, weights, status)
     type(efp_accumulator), intent(inout) :: acc
     integer, intent(in) :: index
     real(c_double), intent(in), target :: values(..), weights(..)
     integer, intent(out), optional :: status
+    type(section) :: sections(3)
     if (.not. has(acc, index, status)) return
-    if (.not. fits(rank(values) == rank(weights), status)) return
     if (.not. fits(all(max(shape(values, c_size_t), 0_c_size_t) == &
                        max(shape(weights, c_size_t), 0_c_size_t)), status)) return
-    if (.not. is_reversed(values)) call add_r64(acc%totals(index), values, weights, status=status)
+    call describe_operands(sections, values, weights)
+    call add_sections(acc%totals(index), sections, status)
 end subroutine
 
 ! Adds other to acc, total by total, or with a sign of -1 subtracts it.

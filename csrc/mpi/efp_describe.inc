@@ -9,11 +9,7 @@ found%rank = int(rank(x), c_int)
 found%type = type
 found%addresses(0) = 0
 found%extents(:rank(x)) = shape(x, c_ptrdiff_t)
-if (any(found%extents(:rank(x)) <= 0)) then
-    found%extents(:rank(x)) = max(found%extents(:rank(x)), 0_c_ptrdiff_t)
-    if (is_assumed_size(x)) found%extents(rank(x)) = -1
-    return
-end if
+if (any(found%extents(:rank(x)) <= 0)) return
 reach(0) = 0
 reach(1:rank(x)) = min(found%extents(:rank(x)) - 1, 1_c_ptrdiff_t)
 step = 0
@@ -57,6 +53,9 @@ do axis = 0, rank(x)
     rank (15); i(:15) = lbound(x, kind=c_size_t) + step(1:15)
         at = address(x(i(1), i(2), i(3), i(4), i(5), i(6), i(7), i(8), i(9), i(10), &
                        i(11), i(12), i(13), i(14), i(15)))
+    rank (*) ! weights or a mask with no last extent, which then fit no values
+        found%extents(found%rank) = 0
+        return
     end select
     found%addresses(axis) = at
     step(axis) = 0

@@ -2,9 +2,8 @@
 class(*), intent(in), optional :: comm
 logical, intent(in), target, optional :: mask(..)
 integer, intent(out), optional :: status
+real(c_double) :: rounded
 type(section) :: sections(3)
-sections(3)%rank = ABSENT
-call describe(x, sections(1))
-call describe(y, sections(2))
-if (present(mask)) call describe(mask, sections(3))
+call describe_operands(sections, x, mask=mask)
+call describe(y, sections(2)) ! not as weights, since gfortran 12 takes some empty ones for absent
 rounded = compute(DOT_STATISTIC, sections, comm, status)

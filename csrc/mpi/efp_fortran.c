@@ -1,11 +1,10 @@
 /* What efp.f90 calls where it cannot call efp.h: with its arrays, with its communicators, or from
  * a pure procedure, which may change its arguments only through a subroutine. */
-#include <stdbool.h>
 #include <string.h>
 
 #include "efp_mpi.h"
 
-enum { MAX_RANK = 15, ABSENT = -1, ASSUMED_SIZE = -1 };
+enum { MAX_RANK = 15, ABSENT = -1 };
 
 /* type(section) of efp.f90: the first element's address, and that of the next along each axis. */
 typedef struct {
@@ -20,7 +19,8 @@ typedef struct {
     ptrdiff_t strides[MAX_RANK];
 } view;
 
-/* Reverses the axes into C order. Gives NULL for an absent argument. */
+/* Reverses the axes into C order. Gives NULL for an absent argument. gfortran gives some empty
+ * arrays a negative extent. */
 static const efp_array *array_of(const section *from, view *room) {
     if (from->rank == ABSENT) return NULL;
     for (int axis = 0; axis < from->rank; axis++) {
@@ -28,20 +28,13 @@ static const efp_array *array_of(const section *from, view *room) {
         room->shape[from->rank - 1 - axis] = extent > 0 ? (size_t)extent : 0;
         room->strides[from->rank - 1 - axis] = from->first ? from->next[axis] - from->first : 0;
     }
-    room->array = (efp_array){.data = (const void *)from->first,
+    /* An empty array gets an address too, so that as weights it fails for its shape. */
+    room->array = (efp_array){.data = from->first ? (const void *)from->first : room,
                               .type = (efp_type)from->type,
                               .dimensions = from->rank,
                               .shape = room->shape,
                               .strides = room->strides};
     return &room->array;
-}
-
-/* gfortran describes x(3:1) just as it does an assumed-size array, which is not empty. */
-static bool has_unknown_size(const section *from) {
-    for (int axis = 0; axis < from->rank - 1; axis++) {
-        if (from->extents[axis] <= 0) return false;
-    }
-    return from->rank > 0 && from->extents[from->rank - 1] == ASSUMED_SIZE;
 }
 
 /* The sections are the values, the weights and the mask. A negative count means one scalar total.
@@ -51,9 +44,7 @@ void efp_fortran_add(efp_total *totals, ptrdiff_t count, const section sections[
     const efp_array *values = array_of(&sections[0], &room[0]);
     const efp_array *weights = array_of(&sections[1], &room[1]);
     const efp_array *mask = array_of(&sections[2], &room[2]);
-    if (has_unknown_size(sections)) {
-        *status = EFP_UNKNOWN_SIZE;
-    } else if (count < 0) {
+    if (count < 0) {
         *status = (int)efp_total_add_array(totals, values, weights, mask);
     } else {
         *status = (int)efp_total_add_layers(totals, (size_t)count, values, weights, mask);
@@ -100,27 +91,23 @@ static MPI_Comm comm_of(int64_t handle) {
     return handle == (int32_t)handle ? efp_mpi_comm((MPI_Fint)handle) : MPI_COMM_NULL;
 }
 
-/* `comm` may be absent. A rank that cannot go on still takes part, with no values. */
+/* `comm` may be absent. */
 int efp_fortran_compute(int statistic, const section sections[3], const int64_t *comm,
                         double *result) {
     view room[3];
-    bool is_unknown = has_unknown_size(sections);
-    const efp_array *values = is_unknown ? NULL : array_of(&sections[0], &room[0]);
+    const efp_array *values = array_of(&sections[0], &room[0]);
     const efp_array *weights = array_of(&sections[1], &room[1]);
     const efp_array *mask = array_of(&sections[2], &room[2]);
     efp_statistic which = (efp_statistic)statistic;
     efp_status status =
         comm ? efp_mpi_compute(which, values, weights, mask, comm_of(*comm), EFP_FLOAT64, result)
              : efp_compute(which, values, weights, mask, NULL, EFP_FLOAT64, result);
-    return is_unknown ? EFP_UNKNOWN_SIZE : (int)status;
+    return (int)status;
 }
 
 int efp_fortran_allreduce_array(const section *values, int64_t comm) {
     view room;
-    bool is_unknown = has_unknown_size(values);
-    efp_status status =
-        efp_mpi_allreduce_array(is_unknown ? NULL : array_of(values, &room), comm_of(comm));
-    return is_unknown ? EFP_UNKNOWN_SIZE : (int)status;
+    return (int)efp_mpi_allreduce_array(array_of(values, &room), comm_of(comm));
 }
 
 int efp_fortran_allreduce(efp_total *totals, size_t count, int64_t comm) {

@@ -4,5 +4,5 @@ logical, intent(in), target, optional :: mask(..)
 integer, intent(out), optional :: status
 real(c_double) :: rounded
 type(section) :: sections(3)
-include 'efp_sections.inc'
+call describe_operands(sections, values, weights, mask)
 rounded = compute(statistic, sections, comm, status)

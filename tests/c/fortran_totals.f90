@@ -175,60 +175,30 @@ contains
     subroutine check_threads()
         integer, parameter :: n = 64
         real(real64) :: f(40, 3, n)
-        type(efp_total) :: mass, pair(2), layers(n), serial(n)
+        type(efp_total) :: layers(n), serial(n)
         type(efp_accumulator) :: acc
         integer :: k, round, threads
         do k = 1, n
             f(:, :, k) = scale(1 + k/7.0_real64, 9*k - 300)
         end do
         call efp_create(acc, n)
-        mass = efp_total(big)
         threads = 0
         do round = 1, 5
             call efp_add(serial, f(2:39, :, :))
-            !$omp parallel do num_threads(2) schedule(static, 1) reduction(+:mass, pair) reduction(max:threads)
+            !$omp parallel do num_threads(2) schedule(static, 1) reduction(max:threads)
             do k = 1, n
                 threads = omp_get_num_threads()
                 call efp_add(acc, k, f(2:39, :, k))
                 call efp_add(layers(k), f(2:39, :, k))
-                call efp_add(mass, k)
-                call efp_add(pair, [1, k])
             end do
         end do
         call check(threads == 2 .and. all(layers == serial), 'threads over levels')
         call check(all([(efp_value(acc, k), k=1, n)] == efp_value(serial)), 'threads in an accumulator')
-        call check(efp_value(mass - efp_total(big)) == 5*2080, 'a reduction')
-        call check(all(efp_value(pair) == 5*[64, 2080]), 'a reduction of an array')
-    end subroutine
-
-    subroutine check_assumed_size(x, totals)
-        real(real64), intent(inout) :: x(2, *)
-        type(efp_total), intent(inout) :: totals(*)
-        call efp_add(totals(1), x, status=status)
-        call check(status == EFP_UNKNOWN_SIZE, 'adding an assumed-size array')
-        call check(is_nan(efp_sum(x, world, status=status)), 'the sum of an assumed-size array')
-        call check(index(efp_describe(status), 'assumed-size') > 0, 'its message')
-        call efp_allreduce(x, world, status)
-        call check(status == EFP_UNKNOWN_SIZE, 'allreduce of an assumed-size array')
-        call efp_allreduce(totals, world, status)
-        call check(status == EFP_BAD_COUNT, 'assumed-size totals')
-    end subroutine
-
-    subroutine check_other_lower_bounds(below, above)
-        real(real64), intent(in) :: below(-3:*), above(5:*)
-        type(efp_accumulator) :: acc
-        call efp_create(acc, 1)
-        call check(is_nan(efp_sum(below, status=status)), 'an assumed-size array from -3')
-        call check(is_nan(efp_sum(above, status=status)), 'an assumed-size array from 5')
-        call efp_add(acc, 1, below, status)
-        call check(status == EFP_UNKNOWN_SIZE, 'an assumed-size array for an accumulator')
-        call check(efp_sum(below(:-1)) == 3 .and. efp_sum(above(9:4)) == 0, 'their sections')
     end subroutine
 
     subroutine check_misuse()
         real(real64) :: f(2, 3)
-        real(real64), allocatable :: unallocated(:, :)
-        type(efp_total) :: layers(3), grid(1, 3)
+        type(efp_total) :: layers(3)
         f = 1
         call efp_add(layers, f, weights=f(1, :), status=status)
         call check(status == EFP_BAD_SHAPE, 'weights for the last axis')
@@ -236,18 +206,11 @@ contains
         call check(status == EFP_BAD_SHAPE, 'a mask with more axes')
         call efp_add(layers(:2), f, status=status)
         call check(status == EFP_BAD_COUNT, 'too few totals')
-        call efp_add(layers(:1), big, status=status)
-        call check(status == EFP_BAD_COUNT, 'layers of a scalar')
-        call efp_add(grid, f, status=status)
-        call check(status == EFP_BAD_COUNT, 'totals with two axes')
-        call check(is_nan(efp_dot(f, f(:, 1), status=status)), 'a failed dot product')
+        call check(is_nan(efp_dot(f, f(:, :1), status=status)), 'a failed dot product')
         call check(status == EFP_BAD_SHAPE, 'a dot product of two shapes')
         call check(is_nan(efp_sum(big, 2.0_real32, status=status)), 'a weight in the place of comm')
         call check(status == EFP_BAD_ARGUMENT, 'its status')
-        call check_assumed_size(f, layers)
-        call check_other_lower_bounds(f, f)
-        call check(all(layers == efp_total()) .and. all(f == 1), 'nothing was half added')
-        call check(efp_sum(f, weights=unallocated) == 6, 'unallocated weights are absent')
+        call check(all(layers == efp_total()), 'nothing was half added')
     end subroutine
 
     subroutine check_storage()

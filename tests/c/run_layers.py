@@ -1,12 +1,18 @@
-"""Run what CMakeLists.txt built in the given folder, under the ``MPIEXEC`` it was built for."""
+"""Run what CMakeLists.txt built in the given folder, under the ``MPIEXEC`` it was built for.
+
+Add ``--no-reduction`` for a compiler that cannot declare ``reduction(+:total)``.
+"""
 
 import math
 import os
+import re
 import struct
 import subprocess
 import sys
 from fractions import Fraction
 from pathlib import Path
+
+from assumed_size import MARK
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(sys.argv[1]).resolve()
@@ -35,9 +41,22 @@ def exact_bits(ranks):
     return struct.pack(">4d", *map(float, sums)).hex(" ", 8).upper()
 
 
-for name in ("mpi_layer", "fortran_module", "fortran_totals"):
+for name in ("mpi_layer", "fortran_module", "fortran_totals", "fortran_arrays", "sections"):
     assert launch([[BUILD / name]] * 3) == ["passed"] * 3
     print(name, "passed")
+
+if "--no-reduction" not in sys.argv:
+    assert launch([[BUILD / "fortran_reduction"]]) == ["passed"]
+
+whole = subprocess.run(
+    ["cmake", "--build", BUILD, "--target", "whole"], capture_output=True, text=True
+)
+refused = re.findall(r"whole\.f90:(\d+):\d+:(?: error|\n\n.*\n.*\nError)", whole.stderr)
+lines = (BUILD / "whole.f90").read_text().splitlines()
+marked = {number for number, line in enumerate(lines, 1) if line.endswith(MARK)}
+assert marked
+assert set(map(int, refused)) == marked, whole.stderr[:2000]
+print(len(marked), "whole assumed-size arrays refused")
 
 for name, cause in ("fortran_module", "an index"), ("fortran_totals", "the weights and the mask"):
     stopped = subprocess.run([BUILD / name, "mistake"], capture_output=True, text=True)

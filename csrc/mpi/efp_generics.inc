@@ -1,0 +1,273 @@
+! Written by generate.py. Change that file, and run it again.
+
+interface efp_sum
+    module procedure sum_r64_0, sum_r64_0_by_r32, sum_r64_1, sum_r64_1_by_r32, sum_r64_2
+    module procedure sum_r64_2_by_r32, sum_r64_3, sum_r64_3_by_r32, sum_r64_4, sum_r64_4_by_r32
+    module procedure sum_r64_5, sum_r64_5_by_r32, sum_r64_6, sum_r64_6_by_r32, sum_r64_7
+    module procedure sum_r64_7_by_r32, sum_r64_8, sum_r64_8_by_r32, sum_r64_9, sum_r64_9_by_r32
+    module procedure sum_r64_10, sum_r64_10_by_r32, sum_r64_11, sum_r64_11_by_r32, sum_r64_12
+    module procedure sum_r64_12_by_r32, sum_r64_13, sum_r64_13_by_r32, sum_r64_14
+    module procedure sum_r64_14_by_r32, sum_r64_15, sum_r64_15_by_r32, sum_r32_0
+    module procedure sum_r32_0_by_r32, sum_r32_1, sum_r32_1_by_r32, sum_r32_2, sum_r32_2_by_r32
+    module procedure sum_r32_3, sum_r32_3_by_r32, sum_r32_4, sum_r32_4_by_r32, sum_r32_5
+    module procedure sum_r32_5_by_r32, sum_r32_6, sum_r32_6_by_r32, sum_r32_7, sum_r32_7_by_r32
+    module procedure sum_r32_8, sum_r32_8_by_r32, sum_r32_9, sum_r32_9_by_r32, sum_r32_10
+    module procedure sum_r32_10_by_r32, sum_r32_11, sum_r32_11_by_r32, sum_r32_12
+    module procedure sum_r32_12_by_r32, sum_r32_13, sum_r32_13_by_r32, sum_r32_14
+    module procedure sum_r32_14_by_r32, sum_r32_15, sum_r32_15_by_r32, sum_i32_0
+    module procedure sum_i32_0_by_r32, sum_i32_1, sum_i32_1_by_r32, sum_i32_2, sum_i32_2_by_r32
+    module procedure sum_i32_3, sum_i32_3_by_r32, sum_i32_4, sum_i32_4_by_r32, sum_i32_5
+    module procedure sum_i32_5_by_r32, sum_i32_6, sum_i32_6_by_r32, sum_i32_7, sum_i32_7_by_r32
+    module procedure sum_i32_8, sum_i32_8_by_r32, sum_i32_9, sum_i32_9_by_r32, sum_i32_10
+    module procedure sum_i32_10_by_r32, sum_i32_11, sum_i32_11_by_r32, sum_i32_12
+    module procedure sum_i32_12_by_r32, sum_i32_13, sum_i32_13_by_r32, sum_i32_14
+    module procedure sum_i32_14_by_r32, sum_i32_15, sum_i32_15_by_r32, sum_i64_0
+    module procedure sum_i64_0_by_r32, sum_i64_1, sum_i64_1_by_r32, sum_i64_2, sum_i64_2_by_r32
+    module procedure sum_i64_3, sum_i64_3_by_r32, sum_i64_4, sum_i64_4_by_r32, sum_i64_5
+    module procedure sum_i64_5_by_r32, sum_i64_6, sum_i64_6_by_r32, sum_i64_7, sum_i64_7_by_r32
+    module procedure sum_i64_8, sum_i64_8_by_r32, sum_i64_9, sum_i64_9_by_r32, sum_i64_10
+    module procedure sum_i64_10_by_r32, sum_i64_11, sum_i64_11_by_r32, sum_i64_12
+    module procedure sum_i64_12_by_r32, sum_i64_13, sum_i64_13_by_r32, sum_i64_14
+    module procedure sum_i64_14_by_r32, sum_i64_15, sum_i64_15_by_r32
+end interface
+
+interface efp_mean
+    module procedure mean_r64_0, mean_r64_0_by_r32, mean_r64_1, mean_r64_1_by_r32, mean_r64_2
+    module procedure mean_r64_2_by_r32, mean_r64_3, mean_r64_3_by_r32, mean_r64_4
+    module procedure mean_r64_4_by_r32, mean_r64_5, mean_r64_5_by_r32, mean_r64_6
+    module procedure mean_r64_6_by_r32, mean_r64_7, mean_r64_7_by_r32, mean_r64_8
+    module procedure mean_r64_8_by_r32, mean_r64_9, mean_r64_9_by_r32, mean_r64_10
+    module procedure mean_r64_10_by_r32, mean_r64_11, mean_r64_11_by_r32, mean_r64_12
+    module procedure mean_r64_12_by_r32, mean_r64_13, mean_r64_13_by_r32, mean_r64_14
+    module procedure mean_r64_14_by_r32, mean_r64_15, mean_r64_15_by_r32, mean_r32_0
+    module procedure mean_r32_0_by_r32, mean_r32_1, mean_r32_1_by_r32, mean_r32_2
+    module procedure mean_r32_2_by_r32, mean_r32_3, mean_r32_3_by_r32, mean_r32_4
+    module procedure mean_r32_4_by_r32, mean_r32_5, mean_r32_5_by_r32, mean_r32_6
+    module procedure mean_r32_6_by_r32, mean_r32_7, mean_r32_7_by_r32, mean_r32_8
+    module procedure mean_r32_8_by_r32, mean_r32_9, mean_r32_9_by_r32, mean_r32_10
+    module procedure mean_r32_10_by_r32, mean_r32_11, mean_r32_11_by_r32, mean_r32_12
+    module procedure mean_r32_12_by_r32, mean_r32_13, mean_r32_13_by_r32, mean_r32_14
+    module procedure mean_r32_14_by_r32, mean_r32_15, mean_r32_15_by_r32, mean_i32_0
+    module procedure mean_i32_0_by_r32, mean_i32_1, mean_i32_1_by_r32, mean_i32_2
+    module procedure mean_i32_2_by_r32, mean_i32_3, mean_i32_3_by_r32, mean_i32_4
+    module procedure mean_i32_4_by_r32, mean_i32_5, mean_i32_5_by_r32, mean_i32_6
+    module procedure mean_i32_6_by_r32, mean_i32_7, mean_i32_7_by_r32, mean_i32_8
+    module procedure mean_i32_8_by_r32, mean_i32_9, mean_i32_9_by_r32, mean_i32_10
+    module procedure mean_i32_10_by_r32, mean_i32_11, mean_i32_11_by_r32, mean_i32_12
+    module procedure mean_i32_12_by_r32, mean_i32_13, mean_i32_13_by_r32, mean_i32_14
+    module procedure mean_i32_14_by_r32, mean_i32_15, mean_i32_15_by_r32, mean_i64_0
+    module procedure mean_i64_0_by_r32, mean_i64_1, mean_i64_1_by_r32, mean_i64_2
+    module procedure mean_i64_2_by_r32, mean_i64_3, mean_i64_3_by_r32, mean_i64_4
+    module procedure mean_i64_4_by_r32, mean_i64_5, mean_i64_5_by_r32, mean_i64_6
+    module procedure mean_i64_6_by_r32, mean_i64_7, mean_i64_7_by_r32, mean_i64_8
+    module procedure mean_i64_8_by_r32, mean_i64_9, mean_i64_9_by_r32, mean_i64_10
+    module procedure mean_i64_10_by_r32, mean_i64_11, mean_i64_11_by_r32, mean_i64_12
+    module procedure mean_i64_12_by_r32, mean_i64_13, mean_i64_13_by_r32, mean_i64_14
+    module procedure mean_i64_14_by_r32, mean_i64_15, mean_i64_15_by_r32
+end interface
+
+interface efp_norm
+    module procedure norm_r64_0, norm_r64_0_by_r32, norm_r64_1, norm_r64_1_by_r32, norm_r64_2
+    module procedure norm_r64_2_by_r32, norm_r64_3, norm_r64_3_by_r32, norm_r64_4
+    module procedure norm_r64_4_by_r32, norm_r64_5, norm_r64_5_by_r32, norm_r64_6
+    module procedure norm_r64_6_by_r32, norm_r64_7, norm_r64_7_by_r32, norm_r64_8
+    module procedure norm_r64_8_by_r32, norm_r64_9, norm_r64_9_by_r32, norm_r64_10
+    module procedure norm_r64_10_by_r32, norm_r64_11, norm_r64_11_by_r32, norm_r64_12
+    module procedure norm_r64_12_by_r32, norm_r64_13, norm_r64_13_by_r32, norm_r64_14
+    module procedure norm_r64_14_by_r32, norm_r64_15, norm_r64_15_by_r32, norm_r32_0
+    module procedure norm_r32_0_by_r32, norm_r32_1, norm_r32_1_by_r32, norm_r32_2
+    module procedure norm_r32_2_by_r32, norm_r32_3, norm_r32_3_by_r32, norm_r32_4
+    module procedure norm_r32_4_by_r32, norm_r32_5, norm_r32_5_by_r32, norm_r32_6
+    module procedure norm_r32_6_by_r32, norm_r32_7, norm_r32_7_by_r32, norm_r32_8
+    module procedure norm_r32_8_by_r32, norm_r32_9, norm_r32_9_by_r32, norm_r32_10
+    module procedure norm_r32_10_by_r32, norm_r32_11, norm_r32_11_by_r32, norm_r32_12
+    module procedure norm_r32_12_by_r32, norm_r32_13, norm_r32_13_by_r32, norm_r32_14
+    module procedure norm_r32_14_by_r32, norm_r32_15, norm_r32_15_by_r32
+end interface
+
+interface efp_dot
+    module procedure dot_r64_r64_0, dot_r64_r64_1, dot_r64_r64_2, dot_r64_r64_3, dot_r64_r64_4
+    module procedure dot_r64_r64_5, dot_r64_r64_6, dot_r64_r64_7, dot_r64_r64_8, dot_r64_r64_9
+    module procedure dot_r64_r64_10, dot_r64_r64_11, dot_r64_r64_12, dot_r64_r64_13
+    module procedure dot_r64_r64_14, dot_r64_r64_15, dot_r64_r32_0, dot_r64_r32_1, dot_r64_r32_2
+    module procedure dot_r64_r32_3, dot_r64_r32_4, dot_r64_r32_5, dot_r64_r32_6, dot_r64_r32_7
+    module procedure dot_r64_r32_8, dot_r64_r32_9, dot_r64_r32_10, dot_r64_r32_11, dot_r64_r32_12
+    module procedure dot_r64_r32_13, dot_r64_r32_14, dot_r64_r32_15, dot_r32_r64_0, dot_r32_r64_1
+    module procedure dot_r32_r64_2, dot_r32_r64_3, dot_r32_r64_4, dot_r32_r64_5, dot_r32_r64_6
+    module procedure dot_r32_r64_7, dot_r32_r64_8, dot_r32_r64_9, dot_r32_r64_10, dot_r32_r64_11
+    module procedure dot_r32_r64_12, dot_r32_r64_13, dot_r32_r64_14, dot_r32_r64_15
+    module procedure dot_r32_r32_0, dot_r32_r32_1, dot_r32_r32_2, dot_r32_r32_3, dot_r32_r32_4
+    module procedure dot_r32_r32_5, dot_r32_r32_6, dot_r32_r32_7, dot_r32_r32_8, dot_r32_r32_9
+    module procedure dot_r32_r32_10, dot_r32_r32_11, dot_r32_r32_12, dot_r32_r32_13
+    module procedure dot_r32_r32_14, dot_r32_r32_15
+end interface
+
+interface efp_add
+    module procedure add_r64_0, add_r64_0_by_r32, add_r32_0, add_r32_0_by_r32, add_i32_0
+    module procedure add_i32_0_by_r32, add_i64_0, add_i64_0_by_r32
+    module procedure add_r64_1, add_r64_1_by_r32, add_r64_2, add_r64_2_by_r32, add_r64_3
+    module procedure add_r64_3_by_r32, add_r64_4, add_r64_4_by_r32, add_r64_5, add_r64_5_by_r32
+    module procedure add_r64_6, add_r64_6_by_r32, add_r64_7, add_r64_7_by_r32, add_r64_8
+    module procedure add_r64_8_by_r32, add_r64_9, add_r64_9_by_r32, add_r64_10, add_r64_10_by_r32
+    module procedure add_r64_11, add_r64_11_by_r32, add_r64_12, add_r64_12_by_r32, add_r64_13
+    module procedure add_r64_13_by_r32, add_r64_14, add_r64_14_by_r32, add_r64_15
+    module procedure add_r64_15_by_r32, add_r32_1, add_r32_1_by_r32, add_r32_2, add_r32_2_by_r32
+    module procedure add_r32_3, add_r32_3_by_r32, add_r32_4, add_r32_4_by_r32, add_r32_5
+    module procedure add_r32_5_by_r32, add_r32_6, add_r32_6_by_r32, add_r32_7, add_r32_7_by_r32
+    module procedure add_r32_8, add_r32_8_by_r32, add_r32_9, add_r32_9_by_r32, add_r32_10
+    module procedure add_r32_10_by_r32, add_r32_11, add_r32_11_by_r32, add_r32_12
+    module procedure add_r32_12_by_r32, add_r32_13, add_r32_13_by_r32, add_r32_14
+    module procedure add_r32_14_by_r32, add_r32_15, add_r32_15_by_r32, add_i32_1
+    module procedure add_i32_1_by_r32, add_i32_2, add_i32_2_by_r32, add_i32_3, add_i32_3_by_r32
+    module procedure add_i32_4, add_i32_4_by_r32, add_i32_5, add_i32_5_by_r32, add_i32_6
+    module procedure add_i32_6_by_r32, add_i32_7, add_i32_7_by_r32, add_i32_8, add_i32_8_by_r32
+    module procedure add_i32_9, add_i32_9_by_r32, add_i32_10, add_i32_10_by_r32, add_i32_11
+    module procedure add_i32_11_by_r32, add_i32_12, add_i32_12_by_r32, add_i32_13
+    module procedure add_i32_13_by_r32, add_i32_14, add_i32_14_by_r32, add_i32_15
+    module procedure add_i32_15_by_r32, add_i64_1, add_i64_1_by_r32, add_i64_2, add_i64_2_by_r32
+    module procedure add_i64_3, add_i64_3_by_r32, add_i64_4, add_i64_4_by_r32, add_i64_5
+    module procedure add_i64_5_by_r32, add_i64_6, add_i64_6_by_r32, add_i64_7, add_i64_7_by_r32
+    module procedure add_i64_8, add_i64_8_by_r32, add_i64_9, add_i64_9_by_r32, add_i64_10
+    module procedure add_i64_10_by_r32, add_i64_11, add_i64_11_by_r32, add_i64_12
+    module procedure add_i64_12_by_r32, add_i64_13, add_i64_13_by_r32, add_i64_14
+    module procedure add_i64_14_by_r32, add_i64_15, add_i64_15_by_r32
+    module procedure add_layers_r64_1, add_layers_r64_1_by_r32, add_layers_r64_2
+    module procedure add_layers_r64_2_by_r32, add_layers_r64_3, add_layers_r64_3_by_r32
+    module procedure add_layers_r64_4, add_layers_r64_4_by_r32, add_layers_r64_5
+    module procedure add_layers_r64_5_by_r32, add_layers_r64_6, add_layers_r64_6_by_r32
+    module procedure add_layers_r64_7, add_layers_r64_7_by_r32, add_layers_r64_8
+    module procedure add_layers_r64_8_by_r32, add_layers_r64_9, add_layers_r64_9_by_r32
+    module procedure add_layers_r64_10, add_layers_r64_10_by_r32, add_layers_r64_11
+    module procedure add_layers_r64_11_by_r32, add_layers_r64_12, add_layers_r64_12_by_r32
+    module procedure add_layers_r64_13, add_layers_r64_13_by_r32, add_layers_r64_14
+    module procedure add_layers_r64_14_by_r32, add_layers_r64_15, add_layers_r64_15_by_r32
+    module procedure add_layers_r32_1, add_layers_r32_1_by_r32, add_layers_r32_2
+    module procedure add_layers_r32_2_by_r32, add_layers_r32_3, add_layers_r32_3_by_r32
+    module procedure add_layers_r32_4, add_layers_r32_4_by_r32, add_layers_r32_5
+    module procedure add_layers_r32_5_by_r32, add_layers_r32_6, add_layers_r32_6_by_r32
+    module procedure add_layers_r32_7, add_layers_r32_7_by_r32, add_layers_r32_8
+    module procedure add_layers_r32_8_by_r32, add_layers_r32_9, add_layers_r32_9_by_r32
+    module procedure add_layers_r32_10, add_layers_r32_10_by_r32, add_layers_r32_11
+    module procedure add_layers_r32_11_by_r32, add_layers_r32_12, add_layers_r32_12_by_r32
+    module procedure add_layers_r32_13, add_layers_r32_13_by_r32, add_layers_r32_14
+    module procedure add_layers_r32_14_by_r32, add_layers_r32_15, add_layers_r32_15_by_r32
+    module procedure add_layers_i32_1, add_layers_i32_1_by_r32, add_layers_i32_2
+    module procedure add_layers_i32_2_by_r32, add_layers_i32_3, add_layers_i32_3_by_r32
+    module procedure add_layers_i32_4, add_layers_i32_4_by_r32, add_layers_i32_5
+    module procedure add_layers_i32_5_by_r32, add_layers_i32_6, add_layers_i32_6_by_r32
+    module procedure add_layers_i32_7, add_layers_i32_7_by_r32, add_layers_i32_8
+    module procedure add_layers_i32_8_by_r32, add_layers_i32_9, add_layers_i32_9_by_r32
+    module procedure add_layers_i32_10, add_layers_i32_10_by_r32, add_layers_i32_11
+    module procedure add_layers_i32_11_by_r32, add_layers_i32_12, add_layers_i32_12_by_r32
+    module procedure add_layers_i32_13, add_layers_i32_13_by_r32, add_layers_i32_14
+    module procedure add_layers_i32_14_by_r32, add_layers_i32_15, add_layers_i32_15_by_r32
+    module procedure add_layers_i64_1, add_layers_i64_1_by_r32, add_layers_i64_2
+    module procedure add_layers_i64_2_by_r32, add_layers_i64_3, add_layers_i64_3_by_r32
+    module procedure add_layers_i64_4, add_layers_i64_4_by_r32, add_layers_i64_5
+    module procedure add_layers_i64_5_by_r32, add_layers_i64_6, add_layers_i64_6_by_r32
+    module procedure add_layers_i64_7, add_layers_i64_7_by_r32, add_layers_i64_8
+    module procedure add_layers_i64_8_by_r32, add_layers_i64_9, add_layers_i64_9_by_r32
+    module procedure add_layers_i64_10, add_layers_i64_10_by_r32, add_layers_i64_11
+    module procedure add_layers_i64_11_by_r32, add_layers_i64_12, add_layers_i64_12_by_r32
+    module procedure add_layers_i64_13, add_layers_i64_13_by_r32, add_layers_i64_14
+    module procedure add_layers_i64_14_by_r32, add_layers_i64_15, add_layers_i64_15_by_r32
+    module procedure add_listed_r64_0, add_listed_r64_1, add_listed_r64_2, add_listed_r64_3
+    module procedure add_listed_r64_4, add_listed_r64_5, add_listed_r64_6, add_listed_r64_7
+    module procedure add_listed_r64_8, add_listed_r64_9, add_listed_r64_10, add_listed_r64_11
+    module procedure add_listed_r64_12, add_listed_r64_13, add_listed_r64_14, add_listed_r64_15
+    module procedure add_listed_r32_0, add_listed_r32_1, add_listed_r32_2, add_listed_r32_3
+    module procedure add_listed_r32_4, add_listed_r32_5, add_listed_r32_6, add_listed_r32_7
+    module procedure add_listed_r32_8, add_listed_r32_9, add_listed_r32_10, add_listed_r32_11
+    module procedure add_listed_r32_12, add_listed_r32_13, add_listed_r32_14, add_listed_r32_15
+    module procedure add_listed_products_0, add_listed_products_1, add_listed_products_2
+    module procedure add_listed_products_3, add_listed_products_4, add_listed_products_5
+    module procedure add_listed_products_6, add_listed_products_7, add_listed_products_8
+    module procedure add_listed_products_9, add_listed_products_10, add_listed_products_11
+    module procedure add_listed_products_12, add_listed_products_13, add_listed_products_14
+    module procedure add_listed_products_15
+end interface
+
+interface efp_allreduce
+    module procedure allreduce_r64_0, allreduce_r64_1, allreduce_r64_2, allreduce_r64_3
+    module procedure allreduce_r64_4, allreduce_r64_5, allreduce_r64_6, allreduce_r64_7
+    module procedure allreduce_r64_8, allreduce_r64_9, allreduce_r64_10, allreduce_r64_11
+    module procedure allreduce_r64_12, allreduce_r64_13, allreduce_r64_14, allreduce_r64_15
+    module procedure allreduce_r32_0, allreduce_r32_1, allreduce_r32_2, allreduce_r32_3
+    module procedure allreduce_r32_4, allreduce_r32_5, allreduce_r32_6, allreduce_r32_7
+    module procedure allreduce_r32_8, allreduce_r32_9, allreduce_r32_10, allreduce_r32_11
+    module procedure allreduce_r32_12, allreduce_r32_13, allreduce_r32_14, allreduce_r32_15
+    module procedure allreduce_totals_0, allreduce_totals_1, allreduce_totals_2
+    module procedure allreduce_totals_3, allreduce_totals_4, allreduce_totals_5
+    module procedure allreduce_totals_6, allreduce_totals_7, allreduce_totals_8
+    module procedure allreduce_totals_9, allreduce_totals_10, allreduce_totals_11
+    module procedure allreduce_totals_12, allreduce_totals_13, allreduce_totals_14
+    module procedure allreduce_totals_15
+end interface
+
+interface efp_iallreduce
+    module procedure iallreduce_totals_0, iallreduce_totals_1, iallreduce_totals_2
+    module procedure iallreduce_totals_3, iallreduce_totals_4, iallreduce_totals_5
+    module procedure iallreduce_totals_6, iallreduce_totals_7, iallreduce_totals_8
+    module procedure iallreduce_totals_9, iallreduce_totals_10, iallreduce_totals_11
+    module procedure iallreduce_totals_12, iallreduce_totals_13, iallreduce_totals_14
+    module procedure iallreduce_totals_15
+end interface
+
+interface efp_wait
+    module procedure wait_for_totals_0, wait_for_totals_1, wait_for_totals_2, wait_for_totals_3
+    module procedure wait_for_totals_4, wait_for_totals_5, wait_for_totals_6, wait_for_totals_7
+    module procedure wait_for_totals_8, wait_for_totals_9, wait_for_totals_10
+    module procedure wait_for_totals_11, wait_for_totals_12, wait_for_totals_13
+    module procedure wait_for_totals_14, wait_for_totals_15
+end interface
+
+interface efp_to_bytes
+    module procedure totals_to_bytes_0, totals_to_bytes_1, totals_to_bytes_2, totals_to_bytes_3
+    module procedure totals_to_bytes_4, totals_to_bytes_5, totals_to_bytes_6, totals_to_bytes_7
+    module procedure totals_to_bytes_8, totals_to_bytes_9, totals_to_bytes_10
+    module procedure totals_to_bytes_11, totals_to_bytes_12, totals_to_bytes_13
+    module procedure totals_to_bytes_14, totals_to_bytes_15
+end interface
+
+interface efp_from_bytes
+    module procedure totals_from_bytes_0, totals_from_bytes_1, totals_from_bytes_2
+    module procedure totals_from_bytes_3, totals_from_bytes_4, totals_from_bytes_5
+    module procedure totals_from_bytes_6, totals_from_bytes_7, totals_from_bytes_8
+    module procedure totals_from_bytes_9, totals_from_bytes_10, totals_from_bytes_11
+    module procedure totals_from_bytes_12, totals_from_bytes_13, totals_from_bytes_14
+    module procedure totals_from_bytes_15
+end interface
+
+interface efp_to_transport
+    module procedure totals_to_transport_0, totals_to_transport_1, totals_to_transport_2
+    module procedure totals_to_transport_3, totals_to_transport_4, totals_to_transport_5
+    module procedure totals_to_transport_6, totals_to_transport_7, totals_to_transport_8
+    module procedure totals_to_transport_9, totals_to_transport_10, totals_to_transport_11
+    module procedure totals_to_transport_12, totals_to_transport_13, totals_to_transport_14
+    module procedure totals_to_transport_15
+end interface
+
+interface efp_from_transport
+    module procedure totals_from_transport_0, totals_from_transport_1, totals_from_transport_2
+    module procedure totals_from_transport_3, totals_from_transport_4, totals_from_transport_5
+    module procedure totals_from_transport_6, totals_from_transport_7, totals_from_transport_8
+    module procedure totals_from_transport_9, totals_from_transport_10
+    module procedure totals_from_transport_11, totals_from_transport_12
+    module procedure totals_from_transport_13, totals_from_transport_14
+    module procedure totals_from_transport_15
+end interface
+
+interface describe_operands
+    module procedure describe_operands_r64, describe_operands_r64_by_r32, describe_operands_r32
+    module procedure describe_operands_r32_by_r32, describe_operands_i32
+    module procedure describe_operands_i32_by_r32, describe_operands_i64
+    module procedure describe_operands_i64_by_r32
+end interface
+
+interface describe
+    module procedure describe_r64
+    module procedure describe_r32
+    module procedure describe_i32
+    module procedure describe_i64
+    module procedure describe_mask
+end interface
