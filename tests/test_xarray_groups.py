@@ -14,6 +14,7 @@ from datasets import (
     no_accelerators,
     pick,
 )
+from modes import MODES, in_mode
 from numpy import nan
 from oracle import assert_same_bits
 from xarray.groupers import BinGrouper, SeasonGrouper, SeasonResampler, TimeResampler, UniqueGrouper
@@ -288,3 +289,20 @@ def test_fractions_of_a_second_are_exact_weights():
         assert series.efp.var(weights=durations) == 3
     with pytest.raises(ValueError, match="missing"):
         series.efp.mean(weights=durations.compute().where(series > 0))
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_sums_beside_nan_are_rounded_to_nearest_in_any_mode(mode):
+    counts = xr.DataArray([[2**54 + 1, 2**54 + 3]], {"x": [1, 2]}, ("t", "x"))
+    nullable = xr.DataArray(pd.array([2**54 + 1, 2, None], "Int64"), dims="x")
+    tenths = xr.DataArray(np.array([100, 300], "m8[ms]"), dims="x")
+    with in_mode(mode):
+        results = [
+            x.efp.groupby_bins("x", [0, 1, 2, 3]).sum(...).compute(scheduler="synchronous")
+            for x in (counts, counts.chunk(1))
+        ]
+        results.append(nullable.efp.cumsum(skipna=False))
+        seconds = xr.ones_like(counts).efp.sum("t", weights=tenths)
+    for result in results:
+        assert_same_bits(result.values, [2.0**54, 2.0**54 + 4, nan])
+    assert_same_bits(seconds.values, [0.1, 0.3])

@@ -120,6 +120,12 @@ def test_a_window_longer_than_the_data():
 def test_a_missing_complex_number_has_two_missing_parts():
     sums = xr.DataArray([1j], dims="t").efp.rolling(t=1, min_periods=2).sum()
     assert_same_bits(sums.values, [complex(nan, nan)])
+    blocks = xr.DataArray([1], dims="t").efp.coarsen(t=2, boundary="pad")
+    for sums in (
+        xr.DataArray([1j], dims="t").efp.coarsen(t=2, boundary="pad").sum(skipna=False),
+        blocks.sum(weights=xr.DataArray([1j], dims="t"), skipna=False),
+    ):
+        assert_same_bits(sums.values, [complex(nan, nan)])
 
 
 def test_empty_results():

@@ -10,6 +10,7 @@ import xarray as xr
 from .._operands.columns import is_pandas_array
 from .._operands.convert import operand
 from .._operands.labels import at_labels_of, expand_to_dims
+from .._operands.mode import in_default_mode
 from .._optional import is_lazy
 from .._ranks import ALONE, AnyRanks
 from .._typing import Array
@@ -74,6 +75,12 @@ def matched(data: Iterable[xr.DataArray | xr.Dataset], x: object, role: str) -> 
     return x
 
 
+@in_default_mode
+def _in_seconds(durations: Array) -> Array:
+    return durations / np.timedelta64(1, "s")
+
+
+@in_default_mode
 def _in_nanoseconds(durations: Array) -> Array:
     """As floats, which do not overflow, and hold a fraction of a second with no rounding."""
     unit, count = np.datetime_data(durations.dtype)
@@ -87,7 +94,7 @@ def checked_weights(weights: xr.DataArray, method: Method) -> xr.DataArray:
     if data.dtype.kind == "O" and not is_lazy(data) and data.size:
         data = data.astype("m8[us]") if isinstance(data.flat[0], datetime.timedelta) else data
     if data.dtype.kind == "m":
-        data = data / np.timedelta64(1, "s") if method.grows_with_weights else _in_nanoseconds(data)
+        data = map_chunks(_in_seconds if method.grows_with_weights else _in_nanoseconds, data)
     values, mask = operand(data, lazy=True)
     if is_lazy(values):
         values = map_chunks(_without_nan, values)

@@ -17,10 +17,15 @@ from .call import Call, Data, GivenDims, Variables, named_dims, refuse_filter, w
 from .fields import Dims, Field, matched
 from .group_ids import GroupAxis, combined_ids, group_axis
 from .methods import Labelled, OverDims
-from .rules import Arrays, Method
+from .rules import Arrays, Method, ready_for_nan
 from .subclasses import in_class_of, without_subclass
 
 _Grouped: TypeAlias = tuple[list[GroupAxis], xr.Variable]  # and their ids together
+
+
+def _only_where(x: xr.Variable, condition: xr.Variable) -> xr.Variable:
+    kept: xr.Variable = xr.Variable(x.dims, ready_for_nan(x.data)).where(condition)
+    return kept
 
 
 class _GroupedCall(Call):
@@ -98,8 +103,7 @@ class _GroupedCall(Call):
             occupied = occupied.any(lacking)
             if occupied.chunks is None and occupied.all():
                 return result
-        blanked: xr.Variable = result.where(occupied)
-        return blanked
+        return _only_where(result, occupied)
 
     def _in_order(self, result: xr.Variable, field_dims: Dims) -> xr.Variable:
         """In xarray one grouper's axis is first in a Dataset, or replaces that of 1-D labels."""
@@ -188,7 +192,7 @@ class _MembersCall(Call):
         results = super().variables()
         if self.is_member is None:
             return results
-        return {name: x.where(self.is_member) for name, x in results.items()}
+        return {name: _only_where(x, self.is_member) for name, x in results.items()}
 
 
 class GroupBy(OverDims[Labelled]):

@@ -7,13 +7,14 @@ import numpy as np
 
 from .._operands.convert import integer, number
 from .._operands.inputs import Inputs
+from .._operands.mode import in_default_mode
 from .._operation import Operation
 from .._optional import is_lazy
 from .._ranks import ALONE, AnyRanks
 from .._stats.cumulative import cumulate_over
 from .._stats.products import broadcast_pair
 from .._stats.reduction_plan import reduce
-from .._typing import Array, Axis, DTypeLike, Shape
+from .._typing import Array, Axis, DType, DTypeLike, Shape
 
 _FORMS = {
     "sum": Operation.TOTAL,
@@ -47,6 +48,22 @@ def map_chunks(change: Callable[[Array], Array], array: Any) -> Array:
         return change(array)
     meta = change(np.zeros((0,) * array.ndim, array.dtype))
     return cast(Array, array.map_blocks(change, meta=meta))
+
+
+def missing_value(dtype: DType) -> complex:
+    """As in xarray and efp's own results, both parts of a missing complex number are NaN."""
+    return complex(np.nan, np.nan) if dtype.kind == "c" else np.nan
+
+
+@in_default_mode
+def _nearest_floats(integers: Array) -> Array:
+    return integers.astype(np.float64)
+
+
+def ready_for_nan(array: Array) -> Array:
+    """NumPy would round 64-bit integers in the caller's mode, to put NaN among them."""
+    is_wide = isinstance(array.dtype, np.dtype) and array.dtype.str[1:] in ("i8", "u8")
+    return map_chunks(_nearest_floats, array) if is_wide else array
 
 
 def _as_times(ticks: Array) -> Array:
@@ -171,7 +188,7 @@ class Method(NamedTuple):
             return result
         is_lost = self._is_lost(arrays, present, ranks)
         if is_lazy(is_lost) or reduce(Operation.TOTAL, is_lost, None, False, True, None, ranks):
-            return np.where(is_lost, np.nan, result)
+            return np.where(is_lost, missing_value(result.dtype), ready_for_nan(result))
         return result
 
     def _of_ticks(self, arrays: Arrays, ranks: AnyRanks) -> Array:

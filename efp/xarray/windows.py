@@ -26,7 +26,7 @@ from .call import (
 )
 from .fields import Field
 from .methods import Labelled, OverWindows
-from .rules import Arrays, Method
+from .rules import Arrays, Method, missing_value
 
 _T = TypeVar("_T")
 Lengths: TypeAlias = dict[Hashable, int]
@@ -67,7 +67,9 @@ def _rearranged(arrays: Arrays, change: Callable[[Array, object], Array], pads: 
     is_integral = values.dtype.kind in "biu"
     if pads and is_integral and present is None:
         present = np.ones_like(values, bool)
-    nothing = 0 if is_integral else "NaT" if values.dtype.kind in "mM" else np.nan
+    nothing = (
+        0 if is_integral else "NaT" if values.dtype.kind in "mM" else missing_value(values.dtype)
+    )
     return arrays._replace(
         values=change(values, np.array(nothing, values.dtype)[()]),
         present=None if present is None else change(present, False),
@@ -236,9 +238,7 @@ class _RollingCall(_WindowedCall):
                 dtype=dtype,
                 **({"ddof": method.ddof} if method.name in ("var", "std") else {}),
             )
-            if least > size:
-                missing = complex(np.nan, np.nan) if result.dtype.kind == "c" else np.nan
-                result = np.full_like(result, missing)
+            result = np.full_like(result, missing_value(result.dtype)) if least > size else result
         else:
             method = method._replace(skipna=True, min_count=least, dtype=dtype)
             result = method(self._as_views(field, arrays, lengths), ranks)

@@ -10,6 +10,7 @@ import generate
 import numpy as np
 import oracle
 from generate import pick
+from modes import MODES, in_mode
 
 from .draw import REAL
 
@@ -50,6 +51,7 @@ class LabelledCase:
         self.added = {"own": 2} if rng.random() < 0.1 else {}
         self.arrange, self.out_sizes, self.members = kind()
         self._draw_options(kind == self._rolling)
+        self.mode = pick(rng, [None, *MODES]) if rng.random() < 0.4 else None
 
     def __str__(self):
         shapes = {
@@ -57,7 +59,9 @@ class LabelledCase:
             for name, x in {"a": self.a, "weights": self.weights, **self.labels}.items()
             if x
         }
-        return f"{self.described}.{self.name}({self.options}) of {self.sizes} with {shapes}"
+        return (
+            f"{self.described}.{self.name}({self.options}) of {self.sizes}, {shapes}, {self.mode}"
+        )
 
     def _operand(self, dims, dtype):
         rng, sizes = self.rng, self.sizes | {"own": 2}
@@ -256,10 +260,11 @@ class LabelledCase:
         )
         is_dataset = rng.random() < 0.3
         arranged = self.arrange(data.to_dataset(name="a") if is_dataset else data, labels)
-        result = getattr(arranged, self.name)(weights=weights, **self.options)
-        result = result.a if is_dataset else result
+        with in_mode(self.mode):
+            result = getattr(arranged, self.name)(weights=weights, **self.options)
+            result = result.a if is_dataset else result
+            computed = result.compute(scheduler="synchronous")
         assert (result.chunks is not None) == is_lazy or not result.size
-        computed = result.compute(scheduler="synchronous")
         assert computed.dtype == result.dtype
         return computed.transpose(*self.out_sizes).values
 
