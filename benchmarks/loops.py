@@ -23,9 +23,51 @@ def normal(*shape, dtype="f8"):
     return np.random.default_rng(0).standard_normal(shape, dtype)
 
 
+def unrounded(values):
+    return efp.accumulate(values).value()
+
+
+def dots(x, y):
+    return [efp.dot(x, y) for _ in range(100)][-1]
+
+
+def with_nan(values):
+    return np.where(values > 0.5, np.nan, values)
+
+
+def rain(*shape):
+    rng = np.random.default_rng(1)
+    return rng.gamma(0.4, size=shape) * (rng.random(shape) < 0.15)
+
+
 # The loop's name in csrc/core/switches.h, an ordinary case in words, and a maker of its call.
 CASES = [
     # reductions
+    ("SPLIT_SUMS", "sum down 30 rows", lambda: partial(efp.sum, normal(30, 2000), 0)),
+    ("SPLIT_SUMS", "unrounded sum", lambda: partial(unrounded, normal(100_000))),
+    (
+        "PLAIN_FLOATS",
+        "float32 variance down 100 rows",
+        lambda: partial(efp.var, normal(100, 2000, dtype="f4"), 0),
+    ),
+    (
+        "FILTER_IN_SWEEP",
+        "nanmean down 200 rows",
+        lambda: partial(efp.nanmean, with_nan(normal(200, 1000)), 0),
+    ),
+    ("CHECKED_SUMS", "sum of rain down 12 rows", lambda: partial(efp.sum, rain(12, 10_000), 0)),
+    (
+        "PIVOTS_AND_SCALES",
+        "variance of a constant field",
+        lambda: partial(efp.var, np.full((100, 2000), 1.9), 0),
+    ),
+    ("TWO_VALUES", "deviation of two fields", lambda: partial(efp.std, normal(2, 20_000), 0)),
+    ("SMALL_SECTIONS", "dot products of 10 values", lambda: partial(dots, *normal(2, 10))),
+    (
+        "EXPONENT_TABLE",
+        "unrounded sum of a plume",
+        lambda: partial(unrounded, np.exp(-((9 * normal(100_000)) ** 2))),
+    ),
     # two variables
     (
         "SHORT_PAIRS",

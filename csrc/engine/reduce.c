@@ -2,8 +2,10 @@
 /* clang-format off */
 #include "reduce/sections.c"
 #include "reduce/lane_sums.c"
+#include "reduce/exact_sums.c"
 #include "reduce/adders.c"
 #include "reduce/pairs.c"
 #include "reduce/plan.c"
-#include "reduce/variances.c"
+#include "reduce/passes.c"
+#include "reduce/rescues.c"
 #include "reduce/driver.c"

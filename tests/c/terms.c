@@ -125,7 +125,7 @@ static void check_refusals(const efp_engine *engine) {
     CHECK(efp_group(engine, &input, 1U << SUM_REAL, totals, NULL, target) == EFP_BAD_ARGUMENT);
     efp_destroy(totals);
 
-    efp_sweep request = {.adder = CHECKED, .filter = DROP_NAN};
+    efp_sweep request = {.adder = CHECKED, .filter = SWAP_BYTES};
     CHECK(engine->kernel->reduce->sweep(&request) == UNLISTED_VARIANT);
     static const efp_summary nothing[QUANTITIES];
     uint32_t unproved[LENGTH];

@@ -5,9 +5,10 @@
 /* Input streams have a buffer for converting and one for selecting. */
 enum { BUFFERS = STREAMS + KEPT + 1, BYTE_BUFFERS = 2 };
 
-/* The odd line keeps buffers from falling on the same cache sets. */
+/* A row's last vector may be written whole. The odd lines keep buffers from falling on the same
+ * cache sets. */
 static size_t buffer_length(size_t capacity) {
-    return padded(capacity) + (capacity > 256 ? 5 * LANE_PADDING : 0);
+    return padded(capacity) + (size_t)(capacity > 256 ? 5 : 1) * LANE_PADDING;
 }
 
 size_t efp_loaded_bytes(size_t capacity) {
@@ -303,6 +304,12 @@ const double *efp_loaded_doubles(efp_loaded_block *loaded, efp_stream_name name)
 double *efp_loaded_output(efp_loaded_block *loaded, efp_stream_name name) {
     set_dense(loaded, name, buffer(loaded, name), false);
     return buffer(loaded, name);
+}
+
+void *efp_loaded_replace(efp_loaded_block *loaded, efp_stream_name name, bool single) {
+    double *out = free_buffer(loaded, name);
+    set_dense(loaded, name, out, single);
+    return out;
 }
 
 void efp_loaded_prefetch(const efp_loaded_block *loaded) {

@@ -66,6 +66,8 @@ efp_offsets efp_view_ahead(const efp_block_view *view);
 const double *efp_loaded_doubles(efp_loaded_block *loaded, efp_stream_name name);
 /* Makes a product stream dense, and returns its buffer to fill. */
 double *efp_loaded_output(efp_loaded_block *loaded, efp_stream_name name);
+/* Returns a dense buffer of floats or doubles that takes the place of an operand's stream. */
+void *efp_loaded_replace(efp_loaded_block *loaded, efp_stream_name name, bool single);
 /* Prefetches for doubles that are read in place by a loop that does not. */
 void efp_loaded_prefetch(const efp_loaded_block *loaded);
 /* Fills in the KEPT stream, and returns whether it has data. */

@@ -1,174 +1,159 @@
-/* Reductions: outputs are taken an output block at a time, by the least accuracy that proves them.
- */
+/* Reductions. Each output block is estimated, the lanes that this does not prove are estimated more
+ * closely, and those that are left are summed exactly. */
 #include <stdlib.h>
 
 #include "pairs.h"
 #include "reduction.h"
 #include "sections.h"
 
-enum {
-    STREAM_AHEAD = 1536, /* bytes in each stream: less starves Zen 5, 2 KiB slows Zen 2 */
-    DIGIT_COST = 32,     /* of an element of one lane in digits, beside one of an output block */
-    DIGIT_START = 2048   /* and of starting on that lane */
-};
+enum { RUN_COST = 2048 }; /* of starting on a run of lanes, in elements */
 
-/* One visit to every element of an output block. */
-typedef struct {
-    job *work;
-    const efp_block_view *output_block;
-    efp_loop loop;
-    const efp_terms *terms;
-    const efp_offsets *next; /* the start of the next output block */
-} pass;
-
-static efp_thread_sums *sums_of(void *self) { return &((worker *)self)->sums; }
-
-static efp_status add_view(void *context, void *self, size_t number) {
-    const pass *visit = context;
-    job *work = visit->work;
-    const efp_block_view *output_block = visit->output_block;
-    efp_block_view view;
-    efp_offsets ahead = {0};
-    efp_offsets pitch;
-    efp_walk_locate(visit->loop == ALONG ? &work->whole : &work->steps, number, &output_block->at,
-                    &view);
-    if (visit->loop == BY_COLUMN) {
-        view = (efp_block_view){view.at,
-                                {view.extent.columns, output_block->extent.columns},
-                                view.stride,
-                                output_block->stride};
-        if (number + 1 < work->steps.views) {
-            efp_advance(&ahead, view.pitch, (ptrdiff_t)view.extent.rows);
-        } else {
-            ahead = *visit->next;
-            efp_advance(&ahead, &view.at, -1);
-        }
-    } else if (visit->loop == BY_ROW) {
-        view.extent.rows = output_block->extent.columns;
-        view.pitch = output_block->stride;
-        ahead = efp_view_ahead(&view);
-    } else if (work->folds_rows && efp_walk_fold(&work->whole, number, &view, &pitch)) {
-        efp_advance(&ahead, view.stride,
-                    (ptrdiff_t)(STREAM_AHEAD / efp_axis_spacing(work->whole.axes)));
-    } else {
-        ahead = efp_view_ahead(&view);
-    }
-    efp_thread_sums *sums = sums_of(self);
+static efp_status store_planes(job *work, efp_rows planes[PLANES], efp_lanes lanes) {
     efp_status status = EFP_OK;
-    bool is_added = efp_sweeps_pairs(work->input) &&
-                    efp_add_pairs(sums, &work->terms, &view, &ahead, ((worker *)self)->pair_room);
-    if (!is_added && efp_loaded_fetch(&sums->loaded, &view, &ahead))
-        status = efp_thread_sums_add(sums, visit->terms);
-    if (status) return status;
-    return efp_team_progress(&work->team, self, sums->loaded.size * (size_t)work->terms.count);
-}
-
-/* Gives an output the total weight of an earlier one, or keeps its own if that is exact. */
-static void share_weight(worker *self) {
-    efp_lane_sums *sums = &self->sums.lane_sums;
-    efp_balls weight = efp_lane_sums_slot(sums, WEIGHT_REAL, 0);
-    if (self->knows_weight) {
-        weight.high[0] = self->weight[0];
-        weight.low[0] = self->weight[1];
-        return;
-    }
-    self->weight[0] = weight.high[0];
-    self->weight[1] = weight.low[0];
-    self->knows_weight = weight.bound[0] == 0;
-    for (int kind = 0; kind < PLANES_PER_QUANTITY; kind++)
-        self->knows_weight &= !sums->of[WEIGHT_REAL].counts[kind];
-}
-
-efp_status efp_sum_output_block(job *work, worker *self, const efp_block_view *output_block,
-                                efp_accuracy accuracy, efp_change change) {
-    bool shares_weight = work->shares_weight && accuracy != EXACT;
-    pass visit = {work, output_block, accuracy == EXACT ? ALONG : work->loop,
-                  shares_weight && self->knows_weight ? &work->terms_but_weight : &work->terms,
-                  &self->next_block.at};
-    size_t views = visit.loop == ALONG ? work->whole.views : work->steps.views;
-    size_t lanes = output_block->extent.columns;
-    bool shared = work->shares_output_blocks &&
-                  efp_threads_for(work->team.engine, (double)lanes * work->output_cost) > 1;
-    efp_thread_sums *sums = &self->sums;
-    efp_status status = EFP_OK;
-    efp_thread_sums_reset(sums, accuracy, visit.loop, lanes, change);
-    if (shared) {
-        for (int t = 1; t < work->team.threads; t++)
-            efp_thread_sums_reset(sums_of(work->team.workers[t]), accuracy, visit.loop, lanes,
-                                  change);
-        status = efp_team_run(&work->team, views, add_view, &visit);
-        for (int t = 1; t < work->team.threads; t++)
-            efp_thread_sums_close(sums, sums_of(work->team.workers[t]));
-    } else {
-        for (size_t number = 0; number < views && !status; number++)
-            status = add_view(&visit, self, number);
-    }
-    efp_thread_sums_close(sums, NULL);
-    if (shares_weight && !status && !sums->is_spoiled) share_weight(self);
-    return status;
-}
-
-static efp_status reduce_in_digits(job *work, worker *self, const efp_block_view *output_block,
-                                   size_t lane) {
-    efp_count_loop(LOOP_REDUCE_IN_DIGITS);
-    efp_block_view one = {.at = output_block->at, .extent = {1, 1}};
-    efp_advance(&one.at, output_block->stride, (ptrdiff_t)lane);
-    efp_status status = efp_sum_output_block(work, self, &one, EXACT, (efp_change){0});
-    if (status) return status;
-    efp_exact *exact = &self->sums.exact;
-    if (!work->totals)
-        return efp_exact_round(exact, &work->formula, work->target, (size_t)one.at.of[OUTPUT]);
-    efp_team_lock(&work->team);
-    status = efp_exact_store(exact, work->totals, (size_t)one.at.of[OUTPUT]);
-    efp_team_unlock(&work->team);
-    return status;
-}
-
-/* Rounds or keeps a summed output block, and lists the lanes that were not exact enough. */
-efp_status efp_deliver_output_block(job *work, worker *self, efp_lanes lanes, size_t *left) {
-    if (!work->totals)
-        return efp_lane_sums_round(&self->sums.lane_sums, &self->rounder, &work->formula, lanes,
-                                   work->target, left);
-    efp_status status = EFP_OK;
-    *left = efp_lane_sums_drop_inexact(&self->sums.lane_sums, self->rounder.unproved);
     EACH_BIT(plane, planes_of_all(work->quantities)) {
-        if (status || !efp_lane_sums_deposit(&self->sums.lane_sums, plane, &self->rows)) continue;
+        if (status || efp_rows_empty(&planes[plane])) continue;
         efp_team_lock(&work->team);
-        status = efp_totals_write(work->totals, plane, lanes, &self->rows);
+        status = efp_totals_write(work->totals, plane, lanes, &planes[plane]);
         efp_team_unlock(&work->team);
     }
     return status;
 }
 
-/* Whether summing the whole output block again is cheaper than redoing `left` lanes in digits. */
-static bool are_many(const job *work, size_t left, efp_lanes lanes) {
-    return left > 0 && left * (DIGIT_COST + DIGIT_START / (work->whole.elements + 1)) > lanes.n;
+static efp_status reduce_exactly(job *work, worker *self, const efp_block_view *outputs) {
+    efp_exact_sums *exact = &self->sums.exact;
+    efp_lanes lanes = lanes_of(outputs);
+    efp_status status = sum_outputs(work, self, outputs, EXACT, NULL);
+    if (status) return status;
+    if (self->sums.loop == ALONG) {
+        if (!work->totals)
+            return efp_exact_round(&exact->one, &work->formula, work->target, lanes.first);
+        efp_team_lock(&work->team);
+        status = efp_exact_store(&exact->one, work->totals, lanes.first);
+        efp_team_unlock(&work->team);
+        return status;
+    }
+    if (work->totals) return store_planes(work, exact->planes, lanes);
+    carry_planes(&self->sums);
+    const efp_rows *planes[PLANES] = {0};
+    EACH_BIT(plane, planes_of_all(work->quantities)) planes[plane] = &exact->planes[plane];
+    return self->sums.status
+               ? self->sums.status
+               : efp_round_rows(&self->rounder, planes, &work->formula, lanes, work->target);
+}
+
+/* Stores what it proves. The outputs start at lane `first` of their block, and the lanes that are
+ * not proved join `unproved`. */
+static efp_status estimate(job *work, worker *self, const efp_block_view *outputs, size_t first,
+                           efp_accuracy accuracy, const efp_change *change, lane_list *unproved) {
+    if (accuracy == CHECKED_ESTIMATE) efp_count_loop(LOOP_CHECKED_SUMS);
+    efp_status status = sum_outputs(work, self, outputs, accuracy, change);
+    if (status) return status;
+    if (self->sums.lane_sums.is_spoiled) {
+        for (size_t i = 0; i < outputs->extent.columns; i++)
+            unproved->lanes[unproved->count++] = (uint32_t)(first + i);
+        return EFP_OK;
+    }
+    efp_summary *summaries = self->rounder.summaries;
+    summarize(&self->sums.lane_sums, summaries);
+    if (change && work->allowed.scales) summaries[SUM_REAL].scales = change->scales;
+    uint32_t *lanes = unproved->lanes + unproved->count;
+    size_t count = work->engine->kernel->ball->finish(&work->formula, summaries, lanes_of(outputs),
+                                                      work->target, lanes);
+    for (size_t i = 0; first > 0 && i < count; i++) lanes[i] += (uint32_t)first;
+    unproved->count += count;
+    return EFP_OK;
+}
+
+/* Some adjacent outputs of a block, and the entries `first` to `end` of a list that they hold. */
+typedef struct {
+    efp_block_view outputs;
+    size_t first, end;
+} lane_run;
+
+/* Moves on to the next run, or returns false. A gap is part of a run if that is cheaper than a new
+ * one. Down columns, lanes that share a cache line come free. */
+static bool next_run(const job *work, const efp_block_view *block, const lane_list *list,
+                     lane_run *run) {
+    run->first = run->end;
+    if (run->first == list->count) return false;
+    size_t gap =
+        RUN_COST / (work->whole.elements + 16) + (work->loop == BY_COLUMN ? LANE_PADDING : 1);
+    const uint32_t *lanes = list->lanes;
+    for (run->end++; run->end < list->count && lanes[run->end] - lanes[run->end - 1] <= gap;)
+        run->end++;
+    run->outputs = *block;
+    run->outputs.extent.columns = lanes[run->end - 1] - lanes[run->first] + 1;
+    efp_advance(&run->outputs.at, block->stride, lanes[run->first]);
+    return true;
+}
+
+/* Once the checked estimate has been needed for half of all lanes, it is cheaper to start with. */
+static efp_accuracy first_accuracy_of(const job *work, const worker *self) {
+    return 2 * self->checked > self->estimated + 1 ? CHECKED_ESTIMATE : work->first_accuracy;
+}
+
+/* Lists the lanes that are not proved, and tells what else may prove them. */
+static efp_status estimate_first(job *work, worker *self, const efp_block_view *block,
+                                 lane_list *unproved, bool *may_check, bool *may_change) {
+    efp_status status = EFP_OK;
+    if (work->rounds_pairs) {
+        efp_count_loop(LOOP_SHORT_PAIRS);
+        unproved->count =
+            efp_round_pairs(&self->sums.loaded, block, work->whole.axes, &work->formula,
+                            work->target, self->pair_room, unproved->lanes);
+        *may_check = work->checks;
+        return efp_team_progress(&work->team, self, block->extent.columns * work->whole.elements);
+    }
+    const efp_change *change = NULL;
+    bool measures = seems_to_cancel(work, block);
+    if (measures) status = find_change(work, self, block, &change);
+    efp_accuracy accuracy = first_accuracy_of(work, self);
+    if (accuracy == ESTIMATE) self->estimated += block->extent.columns;
+    if (!status) status = estimate(work, self, block, 0, accuracy, change, unproved);
+    *may_check = work->checks && accuracy == ESTIMATE;
+    *may_change = (work->allowed.pivots && (!measures || *may_check)) ||
+                  (work->allowed.scales && !measures && self->sums.lane_sums.underflows);
+    return status ? status : round_two_values(work, self, block, unproved);
+}
+
+static efp_status estimate_again(job *work, worker *self, const efp_block_view *block,
+                                 const lane_list *list, bool may_check, bool may_change,
+                                 lane_list *unproved) {
+    efp_status status = EFP_OK;
+    for (lane_run run = {0}; !status && next_run(work, block, list, &run);) {
+        const efp_change *change = NULL;
+        if (may_change) status = find_change(work, self, &run.outputs, &change);
+        if (status || (!change && !may_check)) {
+            for (size_t i = run.first; i < run.end; i++)
+                unproved->lanes[unproved->count++] = list->lanes[i];
+            continue;
+        }
+        if (!change) self->checked += run.outputs.extent.columns;
+        status = estimate(work, self, &run.outputs, list->lanes[run.first],
+                          work->checks ? CHECKED_ESTIMATE : ESTIMATE, change, unproved);
+    }
+    return status;
+}
+
+static efp_status round_output_block(job *work, worker *self, const efp_block_view *block) {
+    lane_list *lists = self->unproved;
+    bool may_check = false;
+    bool may_change = false;
+    lists[0].count = lists[1].count = 0;
+    efp_status status = estimate_first(work, self, block, &lists[0], &may_check, &may_change);
+    if (!status)
+        status = estimate_again(work, self, block, &lists[0], may_check, may_change, &lists[1]);
+    for (lane_run run = {0}; !status && next_run(work, block, &lists[1], &run);) {
+        efp_count_loop(LOOP_REDUCE_IN_DIGITS);
+        status = reduce_exactly(work, self, &run.outputs);
+    }
+    return status;
 }
 
 static void prefetch_outputs(const job *work, efp_lanes lanes) {
     size_t size = efp_result_size(&work->formula);
     for (size_t i = 0; i < lanes.n * size; i += CACHE_LINE)
         __builtin_prefetch(work->target.values + lanes.first * size + i, 1);
-}
-
-/* At the worker's accuracy. Lists the lanes that this does not settle. */
-static efp_status attempt_output_block(job *work, worker *self, const efp_block_view *output_block,
-                                       efp_lanes lanes, size_t *left) {
-    if (self->accuracy == ROUGH_ESTIMATE && work->rounds_pairs) {
-        efp_count_loop(LOOP_SHORT_PAIRS);
-        *left = efp_round_pairs(&self->sums.loaded, output_block, work->whole.axes, &work->formula,
-                                work->target, self->pair_room, self->rounder.unproved);
-        return efp_team_progress(&work->team, self, lanes.n * work->whole.elements);
-    }
-    efp_status status = EFP_OK;
-    if (self->pivoted_blocks > 0 &&
-        efp_reduce_about_firsts(work, self, output_block, lanes, left, &status)) {
-        self->pivoted_blocks = are_many(work, *left, lanes) ? 0 : self->pivoted_blocks - 1;
-        return status;
-    }
-    self->pivoted_blocks = 0;
-    status = efp_sum_output_block(work, self, output_block, self->accuracy, (efp_change){0});
-    return status ? status : efp_deliver_output_block(work, self, lanes, left);
 }
 
 static efp_status reduce_output_block(void *context, void *member, size_t number) {
@@ -184,61 +169,49 @@ static efp_status reduce_output_block(void *context, void *member, size_t number
     } else {
         self->next_number = SIZE_MAX;
     }
-    efp_lanes lanes = {(size_t)output_block.at.of[OUTPUT], output_block.extent.columns,
-                       output_block.stride->of[OUTPUT], NULL};
+    efp_lanes lanes = lanes_of(&output_block);
     if (!work->totals && lanes.step == 1) prefetch_outputs(work, lanes);
-    if (self->patience-- <= 0) self->accuracy = work->first_accuracy;
-    for (;; self->accuracy++, self->patience = PATIENCE) {
-        if (work->loop == ALONG && !allows_estimates(self->accuracy))
-            return reduce_in_digits(work, self, &output_block, 0);
-        size_t left = 0;
-        efp_status status = attempt_output_block(work, self, &output_block, lanes, &left);
-        bool needs_pivots = are_nearly_all(left, lanes) && allows_estimates(self->accuracy) &&
-                            self->pivoted_blocks == 0;
-        if (left > 0 && !needs_pivots)
-            efp_settle_two_values(work, self, &output_block, lanes, &left);
-        size_t tiny = status || left == 0 ? 0 : efp_choose_scales(work, self, lanes, left);
-        bool retries = are_many(work, left - tiny, lanes); /* more accuracy is no help to those */
-        if (!status && retries && efp_can_shift(work, self)) {
-            status = efp_reduce_about_means(work, self, &output_block, lanes, &left);
-            tiny = status || self->sums.is_spoiled ? 0 : efp_choose_scales(work, self, lanes, left);
-            retries = are_many(work, left - tiny, lanes);
-        }
-        if (!status && retries && allows_estimates(self->accuracy)) continue;
-        if (are_many(work, tiny, lanes)) {
-            self->patience = 0;
-            status = efp_reduce_scaled(work, self, &output_block, lanes, &left);
-        }
-        for (size_t i = 0; i < left && !status; i++)
-            status = reduce_in_digits(work, self, &output_block, self->rounder.unproved[i]);
-        return status ? status : efp_team_progress(&work->team, self, lanes.n);
-    }
+    efp_status status = work->totals ? reduce_exactly(work, self, &output_block)
+                                     : round_output_block(work, self, &output_block);
+    return status ? status : efp_team_progress(&work->team, self, lanes.n);
 }
 
-static size_t rows_bytes(const job *work) {
-    return work->totals ? efp_rows_bytes(work->output_blocks.size.columns) : 0;
+/* Shares out a worker's extra memory, or if there is no worker, only counts its bytes. */
+static size_t lay_out(const job *work, worker *self, char *memory) {
+    enum { RESCUE_ARRAYS = 5 };
+    size_t lanes = work->output_blocks.size.columns;
+    size_t lane_sums = efp_loaded_bytes(work->capacity);
+    size_t rescues = lane_sums + lane_sums_bytes(lanes);
+    size_t pairs = rescues + RESCUE_ARRAYS * array_length(lanes) * sizeof(double);
+    size_t exact = pairs + (work->adds_pairs ? efp_pairs_bytes(work->input, work->capacity) : 0);
+    if (!self) return exact + exact_sums_bytes(work->quantities, lanes);
+    efp_loaded_start(&self->sums.loaded, work->engine->kernel, work->input, work->capacity, memory);
+    self->sums.lane_sums.arena = (double *)(memory + lane_sums);
+    double *arrays = (double *)(memory + rescues);
+    size_t length = array_length(lanes);
+    self->ranges = (efp_sums){.parts = {arrays, arrays + length}};
+    self->change = (efp_change){arrays + 2 * length, arrays + 3 * length, arrays + 4 * length};
+    self->pair_room = memory + pairs;
+    self->sums.exact.memory = memory + exact;
+    return 0;
 }
 
 static void start_worker(void *context, void *member, char *memory) {
     const job *work = context;
     worker *self = member;
-    const efp_kernel *kernel = work->engine->kernel;
-    self->patience = 0;
-    self->pivoted_blocks = 0;
-    self->rounder.kernel = kernel;
-    self->rows = efp_rows_at(memory, work->output_blocks.size.columns);
-    memory += rows_bytes(work);
-    self->pair_room = memory;
-    memory += efp_pairs_bytes(work->input, work->capacity);
     efp_thread_sums *sums = &self->sums;
-    efp_loaded_start(&sums->loaded, kernel, work->input, work->capacity, memory);
+    lay_out(work, self, memory);
+    self->estimated = self->checked = 0;
+    self->rounder.kernel = sums->lane_sums.kernel = work->engine->kernel;
     sums->loaded.keeps_repeats = true;
-    sums->lane_sums.kernel = kernel;
+    sums->loaded.size = 0;
     sums->lane_sums.quantities = work->quantities;
-    sums->lane_sums.arena = (double *)(memory + efp_loaded_bytes(work->capacity));
     sums->flags_work = work->engine->flags_work;
-    sums->counts_each_nan = work->totals != NULL;
-    memset(sums->history, 0, (size_t)work->terms.count * sizeof *sums->history);
+    sums->is_narrow = work->is_narrow;
+    sums->can_filter = work->can_filter;
+    sums->counts_nan = false;
+    for (int term = 0; term < work->terms.count; term++)
+        sums->split_credit[term] = work->splits ? FIRST_CREDIT : 0;
 }
 
 efp_status efp_reduction_create(const efp_engine *engine, const efp_input *input,
@@ -253,30 +226,20 @@ efp_status efp_reduction_create(const efp_engine *engine, const efp_input *input
     work->totals = totals;
     if (formula) work->formula = *formula;
     work->formula.weight_is_count = !input->operands[WEIGHTS].data;
-    /* Too few values then means a single one, whose spread is zero: it need not be proved. */
-    if (formula && is_spread(work) && !input->operands[WEIGHTS].data && formula->ddof < 2)
-        work->formula.skips_nan = true;
     work->origin = input->origin;
     efp_terms_plan(&work->terms, input, quantities);
     work->quantities = 0;
     for (int i = 0; i < work->terms.count; i++)
         work->quantities |= 1U << work->terms.list[i].quantity;
-    int threads = efp_plan_reduction(work);
-    size_t lanes = work->output_blocks.size.columns;
-    efp_worker_kind kind = {.size = sizeof(worker),
-                            .extra = rows_bytes(work) + efp_pairs_bytes(input, work->capacity) +
-                                     efp_loaded_bytes(work->capacity) + efp_lane_sums_bytes(lanes),
-                            .start = start_worker};
+    int threads = plan_reduction(work);
+    efp_worker_kind kind = {sizeof(worker), lay_out(work, NULL, NULL), start_worker, NULL};
     return efp_team_create(&work->team, engine, threads, kind, work);
 }
 
 efp_status efp_reduction_run(efp_reduction *work, efp_target target) {
     work->target = target;
-    for (int t = 0; t < work->team.threads; t++) {
-        worker *self = work->team.workers[t];
-        self->knows_weight = false;
-        self->next_number = SIZE_MAX;
-    }
+    for (int t = 0; t < work->team.threads; t++)
+        ((worker *)work->team.workers[t])->next_number = SIZE_MAX;
     return (work->shares_output_blocks ? efp_team_run_alone : efp_team_run)(
         &work->team, work->output_blocks.views, reduce_output_block, work);
 }
@@ -309,6 +272,7 @@ static bool reduce_by_sections(const efp_engine *engine, const efp_input *input,
     size_t output = (size_t)input->origin.of[OUTPUT];
     fpu_state saved = fpu_enter();
     bool is_summed = efp_sections_sum(&plan, quantities, exact);
+    if (is_summed) efp_count_loop(LOOP_SMALL_SECTIONS);
     if (is_summed)
         *status = totals ? efp_exact_store(exact, totals, output)
                          : efp_exact_round(exact, formula, target, output);
@@ -320,7 +284,7 @@ static bool reduce_by_sections(const efp_engine *engine, const efp_input *input,
 efp_status efp_reduce(const efp_engine *engine, const efp_input *input, unsigned quantities,
                       efp_totals *totals, const efp_formula *formula, efp_target target) {
     efp_status status = EFP_OK;
-    if (is_small_and_whole(engine, input) &&
+    if (efp_loop_is_on(LOOP_SMALL_SECTIONS) && is_small_and_whole(engine, input) &&
         reduce_by_sections(engine, input, quantities, totals, formula, target, &status))
         return status;
     efp_reduction *work = NULL;

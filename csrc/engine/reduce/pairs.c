@@ -7,12 +7,12 @@
 
 enum { MANY_ROWS = 32, LANES_AHEAD = 48 };
 
-/* The sums of one output, spread over a few lanes. Kernels may read a vector from any of them. */
+/* The sums of one view. Those of one output are spread over a few lanes. */
+enum { VIEW_LANES = MAX_LANES + LANE_PADDING };
 typedef struct {
-    struct {
-        double high[LANE_PADDING], low[LANE_PADDING], bound[LANE_PADDING];
-    } slots[QUANTITIES][SLOTS];
-    double nans[LANE_PADDING];
+    _Alignas(CACHE_LINE) size_t bytes; /* that are in use in each array */
+    _Alignas(CACHE_LINE) double slots[QUANTITIES][SLOTS][3][VIEW_LANES];
+    double nans[VIEW_LANES];
 } folded_sums;
 
 size_t efp_pairs_bytes(const efp_input *input, size_t capacity) {
@@ -20,21 +20,16 @@ size_t efp_pairs_bytes(const efp_input *input, size_t capacity) {
     return sizeof(folded_sums) + efp_pair_scratch_bytes(LEAST(capacity, PAIR_STEPS));
 }
 
-static efp_balls lane_slot(void *sums, efp_quantity quantity, int slot) {
-    return efp_lane_sums_slot(sums, quantity, slot);
-}
-
-static double *lane_nans(void *sums) { return efp_lane_sums_counts(sums, PRODUCTS, NANS); }
-
 static efp_balls folded_slot(void *context, efp_quantity quantity, int slot) {
     folded_sums *sums = context;
-    double *high = memset(&sums->slots[quantity][slot], 0, sizeof sums->slots[quantity][slot]);
-    return (efp_balls){high, sums->slots[quantity][slot].low, sums->slots[quantity][slot].bound};
+    double (*arrays)[VIEW_LANES] = sums->slots[quantity][slot];
+    return (efp_balls){memset(arrays[0], 0, sums->bytes), memset(arrays[1], 0, sums->bytes),
+                       memset(arrays[2], 0, sums->bytes)};
 }
 
 static double *folded_nans(void *context) {
     folded_sums *sums = context;
-    return memset(sums->nans, 0, sizeof sums->nans);
+    return memset(sums->nans, 0, sums->bytes);
 }
 
 static bool is_native(const efp_operand *operand) {
@@ -134,50 +129,26 @@ static void sweep_rows(const efp_kernel *kernel, efp_pair_sweep *request, efp_ex
     }
 }
 
-static bool are_exact(const efp_pair_sweep *request) {
-    for (int ball = 0; ball < QUANTITIES * SLOTS; ball++) {
-        const double *bound = request->slots[ball / SLOTS][ball % SLOTS].bound;
-        for (int lane = 0; bound && lane < LANE_PADDING; lane++) {
-            if (bound[lane] != 0) return false;
-        }
+/* One output takes each of its lanes in turn. */
+static void add_balls(efp_thread_sums *sums, int quantity, efp_sums balls, bool has_poison) {
+    for (size_t lane = 0; lane < (sums->loop == ALONG ? LANE_PADDING : 1); lane++) {
+        efp_sums from = {{balls.parts[0] + lane, balls.parts[1] ? balls.parts[1] + lane : NULL},
+                         balls.bound ? balls.bound + lane : NULL};
+        add_to_lane_sums(&sums->lane_sums, quantity, from, 1, has_poison);
     }
-    return true;
 }
 
-static void add_folded(efp_thread_sums *sums, efp_quantity quantity, int slot, efp_balls lanes) {
-    if (sums->accuracy == EXACT) {
-        for (int lane = 0; lane < LANE_PADDING; lane++) {
-            efp_number_add_double(&sums->exact.finite[quantity], lanes.high[lane]);
-            efp_number_add_double(&sums->exact.finite[quantity], lanes.low[lane]);
-        }
-        return;
-    }
-    const efp_kernel *kernel = sums->loaded.kernel;
-    for (int half = LANE_PADDING / 2; half > 0; half /= 2) {
-        _Alignas(CACHE_LINE) double upper[3][LANE_PADDING] = {{0}};
-        memcpy(upper[0], lanes.high + half, (size_t)half * sizeof(double));
-        memcpy(upper[1], lanes.low + half, (size_t)half * sizeof(double));
-        memcpy(upper[2], lanes.bound + half, (size_t)half * sizeof(double));
-        kernel->reduce->absorb(lanes, (efp_balls){upper[0], upper[1], upper[2]}, (size_t)half, 1);
-    }
-    kernel->reduce->absorb(efp_lane_sums_slot(&sums->lane_sums, quantity, slot), lanes, 1, 1);
-}
-
-static bool add_along(efp_thread_sums *sums, efp_pair_sweep *request, efp_extent extent) {
-    if (extent.rows >= MANY_ROWS) {
-        sweep_steps(sums->loaded.kernel, request, extent.rows, extent.columns);
-    } else {
-        sweep_rows(sums->loaded.kernel, request, extent);
-    }
-    bool is_exact = sums->accuracy == EXACT;
-    if (is_exact && !are_exact(request)) return false;
-    if (request->nans)
-        ++*(is_exact ? &sums->exact.poison[PRODUCTS][NANS] : lane_nans(&sums->lane_sums));
+static void add_view_sums(efp_thread_sums *sums, const efp_pair_sweep *request) {
+    size_t lanes = sums->loop == ALONG ? LANE_PADDING : sums->lane_sums.lanes;
     for (int ball = 0; ball < QUANTITIES * SLOTS; ball++) {
-        efp_balls lanes = request->slots[ball / SLOTS][ball % SLOTS];
-        if (lanes.high) add_folded(sums, ball / SLOTS, ball % SLOTS, lanes);
+        efp_balls own = request->slots[ball / SLOTS][ball % SLOTS];
+        if (!own.high) continue;
+        sums->lane_sums.is_spoiled |= efp_any_exceeds(own.high, lanes, DBL_MAX);
+        add_balls(sums, ball / SLOTS, (efp_sums){{own.high, own.low}, own.bound}, false);
     }
-    return true;
+    if (!request->nans) return;
+    for (size_t lane = 0; lane < lanes; lane++) request->nans[lane] = request->nans[lane] ? NAN : 0;
+    add_balls(sums, PRODUCTS, (efp_sums){.parts = {request->nans}}, true);
 }
 
 static bool sums_quantity(const efp_terms *terms, efp_quantity quantity) {
@@ -204,26 +175,31 @@ bool efp_add_pairs(efp_thread_sums *sums, const efp_terms *terms, const efp_bloc
         .of = {{.sum = COVARIATE_SUM, COVARIATE_SQUARES, sums_quantity(terms, COVARIATE_SQUARES)},
                {.sum = SUM_REAL, SQUARES, sums_quantity(terms, SQUARES)}},
         .needs_count = sums_quantity(terms, COUNT),
-        .estimates = allows_estimates(sums->accuracy),
+        .estimates = sums->accuracy == ESTIMATE,
         .folds = folds,
         .scratch = (folded_sums *)room + 1,
-        .find_slot = folds ? folded_slot : lane_slot,
-        .find_nans = folds ? folded_nans : lane_nans,
-        .context = folds ? room : &sums->lane_sums};
+        .find_slot = folded_slot,
+        .find_nans = folded_nans,
+        .context = room};
+    ((folded_sums *)room)->bytes = array_length(sums->lane_sums.lanes) * sizeof(double);
     if (!fetch_in_place(loaded, view, ahead)) return true;
     if (!find_sources(loaded, view, &request)) return false;
     efp_extent extent = view->extent;
-    if (folds) return add_along(sums, &request, extent);
     if (sums->loop == BY_ROW) {
         extent = (efp_extent){extent.columns, extent.rows};
         turn_sources(&request);
     }
-    if (request.of[1].source.lane == 0) {
+    if (!folds && request.of[1].source.lane == 0) {
         efp_pair_variable series = request.of[1];
         request.of[1] = request.of[0];
         request.of[0] = series;
     }
-    sweep_steps(loaded->kernel, &request, extent.rows, extent.columns);
+    if (folds && extent.rows < MANY_ROWS) {
+        sweep_rows(loaded->kernel, &request, extent);
+    } else {
+        sweep_steps(loaded->kernel, &request, extent.rows, extent.columns);
+    }
+    add_view_sums(sums, &request);
     return true;
 }
 

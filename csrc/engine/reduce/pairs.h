@@ -12,7 +12,7 @@ EFP_INLINE bool efp_sweeps_pairs(const efp_input *input) { return input->operand
 size_t efp_pairs_bytes(const efp_input *input, size_t capacity);
 
 /* Fetches the view and adds the quantities of `terms`. Returns false, with nothing added, if it has
- * integers that doubles do not hold, or at EXACT accuracy if its sums were not exact. */
+ * integers that doubles do not hold. */
 bool efp_add_pairs(efp_thread_sums *sums, const efp_terms *terms, const efp_block_view *view,
                    const efp_offsets *ahead, void *room);
 

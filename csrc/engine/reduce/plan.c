@@ -6,7 +6,7 @@
 enum {
     BUFFERED_BLOCK = 2048, /* elements; its streams stay in the first-level cache */
     DIRECT_BLOCK = 16384,  /* can be read again from the second-level cache */
-    PLAIN_BLOCK = 32640,   /* of one plain sum, whose chains then stay just below a power of two */
+    PLAIN_BLOCK = 32640,   /* of one plain sum, which is read only once */
     PRODUCT_BLOCK = 16256, /* whose folded streams then fall on different cache sets */
     LONG_ROW = 2048,       /* from here on, a row is summed on its own */
     FEW_STEPS = 16,
@@ -22,15 +22,9 @@ enum {
 };
 
 static bool is_direct(const job *work, const efp_axis *inner) {
-    if (efp_sweeps_pairs(work->input)) return true;
-    const efp_operand *operands = work->input->operands;
-    bool has_doubles = operands[VALUES].type == EFP_FLOAT64 ||
-                       (operands[WEIGHTS].data && operands[WEIGHTS].type == EFP_FLOAT64);
-    bool writes_products =
-        work->totals && (work->terms.has_triples ||
-                         (work->terms.has_products && (has_doubles || work->input->skip_nan)));
-    return !writes_products &&
-           efp_loaded_is_direct(work->input, &inner->stride, work->terms.can_filter);
+    if (work->adds_pairs) return true;
+    bool writes_products = work->totals && work->terms.has_products;
+    return !writes_products && efp_loaded_is_direct(work->input, &inner->stride, work->can_filter);
 }
 
 static size_t block_size(const job *work, const efp_axis *inner) {
@@ -55,12 +49,9 @@ static size_t plan_steps(job *work, const efp_axis *lane, int step_axis) {
     size_t depth = room / LANE_PADDING;
     size_t widest = efp_piece_size(work->engine, MAX_LANES, 40);
     if (work->loop == BY_COLUMN) { /* each block ends with a visit to every lane, so it is deep */
-        bool is_read_once =
-            is_direct(work, lane) &&
-            (work->terms.count == 1 || (work->terms.can_filter && !work->terms.has_products));
-        room *= is_read_once ? 16 : efp_sweeps_pairs(work->input) ? 2 : 4;
-        depth = is_direct(work, lane) ? room / widest : FEW_STEPS;
-        if (efp_sweeps_pairs(work->input)) /* few steps are rounded from one block */
+        room *= work->adds_pairs ? 2 : 4;
+        depth = is_direct(work, lane) ? room / widest : work->totals ? 2 * FEW_STEPS : FEW_STEPS;
+        if (work->adds_pairs) /* few steps are rounded from one block */
             depth = LEAST(room / LANE_PADDING, step->length > PAIR_STEPS ? PAIR_DEPTH : PAIR_STEPS);
     }
     depth = GREATEST(LEAST(step->length, depth), 1);
@@ -76,11 +67,11 @@ static void plan_loops(job *work) {
     efp_walk *output_blocks = &work->output_blocks;
     /* Stored totals are written fastest in their own order. */
     size_t wanted = output_blocks->axes[0].length * work->whole.elements >= SMALL_OUTPUT_BLOCK ? 0
-                    : work->totals    ? LANE_PADDING
-                    : is_spread(work) ? 2 * FEW_LANES
-                                      : FEW_LANES;
+                    : work->totals      ? LANE_PADDING
+                    : is_variance(work) ? 2 * FEW_LANES
+                                        : FEW_LANES;
     /* Pairs are read at any stride, and cost the same however few lanes a vector has. */
-    if (efp_sweeps_pairs(work->input) && !work->totals)
+    if (work->adds_pairs)
         wanted = GREATEST(LANE_PADDING, SMALL_OUTPUT_BLOCK / (work->whole.elements + 2));
     int lane_axis = efp_walk_long_axis(output_blocks, wanted);
     const efp_axis *lane = &output_blocks->axes[lane_axis];
@@ -103,22 +94,6 @@ static void plan_loops(job *work) {
         work->capacity = GREATEST(work->capacity, lanes * work->steps.size.columns);
 }
 
-/* Whether outputs that are summed one at a time all have the same weights, as the last term. */
-static bool shares_weight(const job *work) {
-    const efp_input *input = work->input;
-    const efp_operand *weights = &input->operands[WEIGHTS];
-    bool shares = weights->data && work->loop == ALONG && work->output_blocks.elements > 1 &&
-                  !has_two_streams(weights) && !input->operands[COVARIATE].data &&
-                  !input->skip_nan && !input->block_edges &&
-                  work->terms.list[work->terms.count - 1].quantity == WEIGHT_REAL;
-    for (int axis = 0; shares && axis < work->output_blocks.dimensions; axis++) {
-        const efp_offsets *stride = &work->output_blocks.axes[axis].stride;
-        shares = stride->of[WEIGHTS] == 0;
-        for (int m = 0; m < input->mask_count; m++) shares &= stride->of[FIRST_MASK + m] == 0;
-    }
-    return shares;
-}
-
 static bool rounds_pairs(const job *work) {
     size_t steps = work->whole.elements;
     return !work->totals && efp_loop_is_on(LOOP_SHORT_PAIRS) &&
@@ -127,15 +102,36 @@ static bool rounds_pairs(const job *work) {
            steps * work->output_blocks.size.columns <= work->capacity;
 }
 
+/* Short sums are often ties, and integers must be exact. */
 static efp_accuracy first_accuracy(const job *work) {
-    if (work->rounds_pairs) return ROUGH_ESTIMATE;
-    if (work->totals || is_integer(work->formula.type)) return NO_ESTIMATE;
-    /* Short sums are often ties, which no estimate proves. */
-    bool is_short = work->whole.elements < SHORT_SUM;
-    if (!work->terms.has_products && is_short) return NO_ESTIMATE;
-    /* A variance may cancel the bits that a long rough sum has to spare. */
-    bool cancels = (is_spread(work) && !is_short) || efp_form_has_covariate(work->formula.form);
-    return work->formula.type == EFP_FLOAT64 || cancels ? CLOSE_ESTIMATE : ROUGH_ESTIMATE;
+    if (work->totals) return EXACT;
+    bool needs_exact_sums = is_integer(work->formula.type) ||
+                            (!work->terms.has_products && work->whole.elements < SHORT_SUM);
+    return work->checks && needs_exact_sums ? CHECKED_ESTIMATE : ESTIMATE;
+}
+
+static void plan_methods(job *work) {
+    const efp_operand *operands = work->input->operands;
+    const efp_operand *values = &operands[VALUES];
+    bool has_covariate = operands[COVARIATE].data;
+    work->adds_pairs = !work->totals && efp_sweeps_pairs(work->input);
+    work->is_narrow = !work->totals && efp_loop_is_on(LOOP_PLAIN_FLOATS) &&
+                      (work->formula.type == EFP_FLOAT32 || work->formula.type == EFP_FLOAT16);
+    /* Only a mask can leave out the elements of several streams. */
+    bool is_one_stream = !operands[WEIGHTS].data && !has_covariate && !has_two_streams(values);
+    work->can_filter = efp_loop_is_on(LOOP_FILTER_IN_SWEEP) &&
+                       (is_one_stream || (work->input->mask_count > 0 && !work->input->skip_nan));
+    work->splits = efp_loop_is_on(LOOP_SPLIT_SUMS) && work->engine->flags_work;
+    /* Products of doubles have no longer estimate. */
+    work->checks = efp_loop_is_on(LOOP_CHECKED_SUMS) &&
+                   (!work->terms.has_products || work->is_narrow || has_covariate);
+    bool changes = !work->totals && efp_loop_is_on(LOOP_PIVOTS_AND_SCALES) && !has_covariate &&
+                   !values->is_complex;
+    work->allowed = (efp_allowed_changes){.pivots = changes && is_variance(work),
+                                          .scales = changes && work->terms.has_products &&
+                                                    values->type == EFP_FLOAT64,
+                                          .are_integers = is_integer(values->type)};
+    work->first_accuracy = first_accuracy(work);
 }
 
 static double output_cost(const job *work) {
@@ -151,7 +147,8 @@ static double output_cost(const job *work) {
            (is_direct(work, inner) ? reading : LOADING_COST);
 }
 
-int efp_plan_reduction(job *work) {
+/* Fills in the walks and the choices that follow from the terms. Returns the threads to use. */
+static int plan_reduction(job *work) {
     const efp_engine *engine = work->engine;
     const efp_input *input = work->input;
     efp_walk_arrange(&work->whole, input, input->reduced, &work->origin);
@@ -159,14 +156,9 @@ int efp_plan_reduction(job *work) {
         work->totals && work->whole.elements <= STORING_COST * (size_t)work->terms.count;
     efp_walk_arrange(&work->output_blocks, input, ~input->reduced,
                      follows_totals ? NULL : &work->origin);
+    plan_methods(work);
     plan_loops(work);
     work->rounds_pairs = rounds_pairs(work);
-    work->first_accuracy = first_accuracy(work);
-    work->shares_weight = shares_weight(work);
-    if (work->shares_weight) {
-        work->terms_but_weight = work->terms;
-        work->terms_but_weight.count--;
-    }
 
     size_t lanes = work->output_blocks.size.columns;
     double output_block_elements = (double)lanes * (double)work->whole.elements;

@@ -5,21 +5,22 @@
 #include "../iterate/team.h"
 #include "adders.h"
 
-enum { PATIENCE = 16 }; /* output blocks that go straight to the method that the last one needed */
+/* Rising lanes of an output block. */
+typedef struct {
+    size_t count;
+    uint32_t lanes[MAX_LANES];
+} lane_list;
 
 typedef struct {
-    efp_accuracy accuracy;
-    int patience;
-    int pivoted_blocks;        /* that are still to start from their first values */
     efp_block_view next_block; /* to prefetch, down columns */
     size_t next_number;
-    efp_rows rows;
+    size_t estimated, checked; /* how many lanes have needed each so far */
     efp_rounder rounder;
-    double results[MAX_LANES], pivots[MAX_LANES], scales[MAX_LANES];
-    efp_thread_sums sums;
+    lane_list unproved[2];
+    efp_sums ranges;
+    efp_change change;
     void *pair_room;
-    bool knows_weight; /* the total that every output has, as two doubles */
-    double weight[2];
+    efp_thread_sums sums;
 } worker;
 
 typedef struct efp_reduction {
@@ -29,47 +30,29 @@ typedef struct efp_reduction {
     unsigned quantities; /* that the terms add to */
     efp_formula formula; /* unless there are totals */
     efp_target target;
-    efp_terms terms, terms_but_weight;
+    efp_terms terms;
     efp_loop loop;
     efp_accuracy first_accuracy;
+    efp_allowed_changes allowed;
     efp_offsets origin;
     size_t capacity;
     double output_cost; /* in elements of a plain sum */
-    bool shares_output_blocks, folds_rows, shares_weight, rounds_pairs;
+    bool shares_output_blocks, folds_rows, adds_pairs, rounds_pairs;
+    bool is_narrow, can_filter, splits, checks;
     efp_team team;
     efp_walk output_blocks; /* the kept axes */
     efp_walk whole;         /* the reduced axes, for one output */
     efp_walk steps;         /* the reduced axes, for an output block */
 } job;
 
-EFP_INLINE bool is_spread(const job *work) {
-    return work->formula.form == VARIANCE || work->formula.form == STD;
+EFP_INLINE bool is_variance(const job *work) {
+    return !work->totals && (work->formula.form == VARIANCE || work->formula.form == STD);
 }
 
-EFP_INLINE bool are_nearly_all(size_t left, efp_lanes lanes) { return 8 * left > 7 * lanes.n; }
-
-/* reduce_plan.c */
-
-/* Fills in the walks and the choices that follow from the terms. Returns the threads to use. */
-int efp_plan_reduction(job *work);
-
-/* reduce.c */
-
-efp_status efp_sum_output_block(job *work, worker *self, const efp_block_view *output_block,
-                                efp_accuracy accuracy, efp_change change);
-efp_status efp_deliver_output_block(job *work, worker *self, efp_lanes lanes, size_t *left);
-
-/* reduce_spreads.c. The `left` lanes are those that the rounder lists as unproved. */
-
-void efp_settle_two_values(const job *work, worker *self, const efp_block_view *output_block,
-                           efp_lanes lanes, size_t *left);
-bool efp_can_shift(const job *work, const worker *self);
-efp_status efp_reduce_about_means(job *work, worker *self, const efp_block_view *output_block,
-                                  efp_lanes lanes, size_t *left);
-bool efp_reduce_about_firsts(job *work, worker *self, const efp_block_view *output_block,
-                             efp_lanes lanes, size_t *left, efp_status *status);
-size_t efp_choose_scales(const job *work, worker *self, efp_lanes lanes, size_t left);
-efp_status efp_reduce_scaled(job *work, worker *self, const efp_block_view *output_block,
-                             efp_lanes lanes, size_t *left);
+/* Outputs that are summed together are a view with one row. */
+EFP_INLINE efp_lanes lanes_of(const efp_block_view *outputs) {
+    return (efp_lanes){(size_t)outputs->at.of[OUTPUT], outputs->extent.columns,
+                       outputs->stride->of[OUTPUT], NULL};
+}
 
 #endif

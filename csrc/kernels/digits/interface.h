@@ -20,12 +20,17 @@ typedef struct efp_digit_loops {
      * exact and finite, it writes zeros and lists the place. Returns the length of the list. */
     size_t (*multiply)(const double *const factors[3], size_t n, double *const out[3],
                        bool flags_work, uint32_t *unsafe);
-    /* Adds sign * values, or returns false if any is not finite. `wide` is kept between calls. */
-    bool (*add_exact)(efp_number *sum, efp_table *table, const double *values, size_t n, int sign,
-                      int *wide, double *scratch);
+    /* Adds sign times up to EXACT_BLOCK values, and counts their poison by kind. `scratch` has room
+     * for twice as many. */
+    void (*add_exact)(efp_number *sum, double poison[PLANES_PER_QUANTITY], efp_table *table,
+                      const double *values, size_t n, int sign, double *scratch);
     void (*flush_table)(efp_number *sum, efp_table *table);
     /* Adds sign * values to the first lanes of `rows`, or returns false if any is not finite. */
     bool (*deposit)(efp_rows *rows, const double *values, size_t n, int sign, double *scratch);
+    /* Adds sign times each column, or each row, to its lane of a quantity's planes. A digit grows
+     * by at most 2**36 for each value. `scratch` has room for EXACT_BLOCK doubles. */
+    void (*add_to_lanes)(efp_rows planes[PLANES_PER_QUANTITY], efp_stream values, efp_extent extent,
+                         bool by_row, int sign, double *scratch);
     void (*prefix_sums)(double *row, size_t n);
 } efp_digit_loops;
 

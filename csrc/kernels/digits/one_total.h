@@ -7,32 +7,41 @@
 #include "interface.h"
 
 enum {
-    FOLD_PASSES = 3,    /* past this many the table is faster */
-    WIDE_BLOCKS = 16,   /* blocks that then go straight to the table */
-    TABLE_MINIMUM = 640 /* fewer values do not repay clearing it */
+    WIDEST_FOLDED = 6 * FOLD_BITS - DBL_MANT_DIG, /* binades, past which the table is faster */
+    TABLE_MINIMUM = 640                           /* fewer values do not repay clearing it */
 };
 _Static_assert((int64_t)EXACT_BLOCK << FOLD_BITS <= INT64_C(1) << 62,
                "the counts must not overflow");
 
-/* The largest magnitude among n values, or infinity if any is not finite. */
-static double largest_magnitude(const double *values, size_t n) {
-    vec largest[2] = {{0}};
-    vec poison[2] = {{0}};
-    size_t i = 0;
-    for (; i + (size_t)2 * WIDTH <= n; i += (size_t)2 * WIDTH) {
-        UNROLLED for (size_t u = 0; u < 2; u++) {
-            vec x = opaque(load(values + i + u * WIDTH));
-            largest[u] = larger(largest[u], x);
-            poison[u] = (vec)((ivec)poison[u] | (ivec)minus(x, x));
-        }
+/* Magnitudes with the exponents of the largest value and of the least that is not zero. The largest
+ * is not finite if any value is not. */
+typedef struct {
+    double largest, least;
+} magnitudes;
+
+EFP_INLINE double largest_of_halves(uvec halves) {
+    uint64_t bits = 0;
+    UNROLLED for (int i = 0; i < WIDTH; i++) bits = GREATEST(bits, halves[i]);
+    return double_of(bits);
+}
+
+EFP_INLINE magnitudes magnitudes_of(const double *values, size_t n) {
+    uvec largest = {0};
+    uvec least = ~(uvec){0};
+    _Pragma("GCC unroll 2") for (size_t i = 0; i < n; i += WIDTH) {
+        vec size = magnitude(load_rest(values, i, n));
+        largest = greater_halves(largest, (uvec)size);
+        least = lesser_unless_zero(least, size);
     }
-    for (; i < n; i += WIDTH) {
-        vec x = load_rest(values, i, n);
-        largest[0] = larger(largest[0], x);
-        poison[0] = (vec)((ivec)poison[0] | (ivec)minus(x, x));
-    }
-    return any(poison[0] + poison[1] != 0) ? INFINITY
-                                           : largest_lane(larger(largest[0], largest[1]));
+    return (magnitudes){largest_of_halves(largest), double_of(~bits_of(largest_of_halves(~least)))};
+}
+
+/* Counts each kind of poison in a vector, which becomes zero. */
+EFP_INLINE vec take_poison(vec value, vec counts[PLANES_PER_QUANTITY]) {
+    counts[NANS] += ones_where(~is_number(value));
+    counts[POSITIVE_INFINITIES] += ones_where(value == INFINITY);
+    counts[NEGATIVE_INFINITIES] += ones_where(value == -INFINITY);
+    return zero_unless(is_finite(value), value);
 }
 
 EFP_INLINE uvec take_units(fold level, vec *rest) {
@@ -110,25 +119,35 @@ static void flush_table(efp_number *sum, efp_table *table) {
     table->in_use = false;
 }
 
-static bool add_exact(efp_number *sum, efp_table *table, const double *values, size_t n, int sign,
-                      int *wide, double *scratch) {
-    double largest = largest_magnitude(values, n);
-    if (largest == INFINITY) return false;
-    int passes = *wide > 0 ? 0 : FOLD_PASSES;
-    *wide -= *wide > 0;
-    for (int pass = 0; pass < passes && largest != 0 && exponent_above(largest) <= FOLD_LIMIT;
-         pass++) {
-        largest = fold_twice(sum, values, n, sign, exponent_above(largest), scratch);
+static void copy_finite(const double *values, size_t n, int sign,
+                        double poison[PLANES_PER_QUANTITY], double *out) {
+    vec counts[PLANES_PER_QUANTITY] = {{0}};
+    for (size_t i = 0; i < n; i += WIDTH)
+        store(out + i, take_poison(product_of(splat(sign), load_rest(values, i, n)), counts));
+    for (int kind = NANS; kind < PLANES_PER_QUANTITY; kind++) {
+        for (int lane = 0; lane < WIDTH; lane++) poison[kind] += counts[kind][lane];
+    }
+}
+
+static void add_exact(efp_number *sum, double poison[PLANES_PER_QUANTITY], efp_table *table,
+                      const double *values, size_t n, int sign, double *scratch) {
+    magnitudes sizes = magnitudes_of(values, n);
+    if (!isfinite(sizes.largest)) {
+        copy_finite(values, n, sign, poison, scratch);
         values = scratch;
+        sign = 1;
+        sizes = magnitudes_of(values, n);
     }
-    if (largest == 0) return true;
-    if (n >= TABLE_MINIMUM || table->in_use) {
-        if (passes > 0) *wide = WIDE_BLOCKS;
+    int top = exponent_above(sizes.largest);
+    if (top <= FOLD_LIMIT && top - exponent_above(sizes.least) <= WIDEST_FOLDED) {
+        for (double largest = sizes.largest; largest != 0; values = scratch)
+            largest = fold_twice(sum, values, n, sign, exponent_above(largest), scratch);
+    } else if (efp_loop_is_on(LOOP_EXPONENT_TABLE) && (n >= TABLE_MINIMUM || table->in_use)) {
+        efp_count_loop(LOOP_EXPONENT_TABLE);
         add_to_table(sum, table, values, n, sign, (uint64_t *)scratch + EXACT_BLOCK);
-        return true;
+    } else {
+        efp_number_add_doubles(sum, values, n, sign);
     }
-    efp_number_add_doubles(sum, values, n, sign);
-    return true;
 }
 
 #endif

@@ -7,8 +7,8 @@
 /* Each pass takes the top digit that any value still has, so gaps cost nothing. */
 static bool deposit(efp_rows *rows, const double *values, size_t n, int sign, double *scratch) {
     const double to_integer = 0x1.8p52;
-    double largest = largest_magnitude(values, n);
-    if (largest == INFINITY) return false;
+    double largest = magnitudes_of(values, n).largest;
+    if (!isfinite(largest)) return false;
     while (largest != 0) {
         int k = digit_of_exponent(largest < DBL_MIN ? ilogb(largest) : exponent_above(largest) - 1);
         efp_rows_cover(rows, k, k + 1);

@@ -2,13 +2,14 @@
 #ifndef EFP_KERNELS_DIGITS_UNIT_H
 #define EFP_KERNELS_DIGITS_UNIT_H
 
+#include "lanes.h"
 #include "multiply.h"
-#include "rows.h"
 
 const efp_digit_loops FOR_THIS_TARGET(efp_digit_loops) = {.multiply = multiply_streams,
                                                           .add_exact = add_exact,
                                                           .flush_table = flush_table,
                                                           .deposit = deposit,
+                                                          .add_to_lanes = add_to_lanes,
                                                           .prefix_sums = prefix_sums};
 
 #endif

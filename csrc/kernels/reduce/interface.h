@@ -7,32 +7,48 @@
 /* What a block is summed to: one lane, a lane for each row, or one for each column. */
 typedef enum { ALONG, BY_ROW, BY_COLUMN } efp_loop;
 
+/* Each adder from PLAIN to CHECKED keeps one more double than the one before, and a bound. */
 typedef enum {
-    PLAIN,   /* exact unless the inexact flag is raised; for values of up to 33 bits */
-    SPLIT,   /* likewise, for doubles, in two halves */
-    GRID,    /* likewise, cut at one place for all, which takes values of more sizes */
-    CHECKED, /* keeps its own bound, which is zero unless the values span some 50 binades */
-    ROUGH,   /* floats and their products, to about 40 bits */
-    CLOSE    /* values and products, to about 85 bits */
+    SPLIT, /* has no bound, and is exact unless it raises the inexact flag */
+    PLAIN,
+    COMPENSATED,
+    CHECKED,
+    RANGE /* keeps the greatest number and the least in place of a sum */
 } efp_adder;
 
-/* A request to sum x, x * y or x * x * y. */
+/* Each lane's sum is within `bound` of the sum of its parts. An array that is NULL is all zeros.
+ * The first part is the plain sum, so without overflow it is the sum of any poison. */
+enum { SUM_PARTS = 3 };
+typedef struct {
+    double *parts[SUM_PARTS], *bound;
+} efp_sums;
+
+/* A request to sum x, x * y or x * x * y. Both streams are floats, or both are doubles. */
 typedef struct {
     efp_adder adder;
     efp_filter filter;
     efp_loop loop;
-    int factors;     /* ROUGH and CLOSE take up to three, and GRID two floats */
+    int factors;
     bool mask_drops; /* a set byte leaves its element out; otherwise a clear one does */
     efp_stream x, y;
     efp_stream mask; /* of bytes, for BY_MASK */
     efp_extent extent;
-    efp_balls out;
+    efp_sums out;   /* all are given, and the sweep sets those that it does not need to NULL */
     double *counts; /* of what a filter kept */
-    double *maxima; /* for GRID, each lane's largest magnitude */
-    int top;        /* GRID expects values below 2**top */
 } efp_sweep;
 
-enum { MET_NAN = 1 << 8, UNLISTED_VARIANT = 1 << 9 };
+enum { MET_POISON = 1 << 8, UNLISTED_VARIANT = 1 << 9 };
+
+/* For each lane: its values become (value - pivot) * scale, which is exact. None of its values is
+ * then larger than `largest` times the scale. */
+typedef struct {
+    double *pivots, *scales, *largest;
+} efp_change;
+
+/* Which changes a statistic and its values allow. */
+typedef struct {
+    bool pivots, scales, are_integers;
+} efp_allowed_changes;
 
 /* A request to add x, or x * y, where a mask's byte is set. Both `y` and `mask` may lack data. */
 enum { SECTION_ELEMENTS = 4096, WIDE_MASK = 4 };
@@ -45,20 +61,24 @@ typedef struct {
 } efp_section;
 
 typedef struct efp_reduce_loops {
-    /* Returns the status flags that it raised, and MET_NAN if a lane is not finite. An infinity
-     * always raises FPU_INVALID. A request that no loop serves gets UNLISTED_VARIANT, and no sums.
-     */
+    /* Returns the status flags that it raised, and MET_POISON if a lane is not finite. An infinity
+     * always raises FPU_INVALID. The bound of products leaves out what underflow loses. A request
+     * that no loop serves gets UNLISTED_VARIANT, and no sums. */
     unsigned (*sweep)(efp_sweep *request);
-    /* Adds sign * `term` to `sum`. */
-    void (*absorb)(efp_balls sum, efp_balls term, size_t n, int sign);
-    /* Clears each ball whose high part is not finite, and counts sign times that part by its kind.
-     * The counts of infinities may be NULL if there are none. */
-    void (*take_poison)(efp_balls balls, size_t n, int sign,
-                        double *const counts[PLANES_PER_QUANTITY]);
-    /* Writes each kept value less the pivot of its lane, and zeros for the rest. `out` may be
-     * `values`. Returns whether that was exact, going by the flags. */
-    bool (*shift)(const double *values, const uint8_t *keep, efp_extent extent, efp_loop loop,
-                  const double *pivots, double *out);
+    /* Adds sign * `term` to `sum`, which has all of its arrays. */
+    void (*absorb)(efp_sums sum, efp_sums term, size_t n, int sign);
+    /* Widens the ranges in the first two parts of `all` to hold those of `block`. */
+    void (*merge_ranges)(efp_sums all, efp_sums block, size_t n);
+    /* Fills in the change that suits each lane's range. Returns false if none would help. */
+    bool (*choose_change)(efp_sums ranges, size_t n, efp_allowed_changes allowed,
+                          efp_change change);
+    /* Writes the changed values densely and in their own type, with room for a last vector. `lower`
+     * is NULL, or the dense lower halves of 64-bit integers, which are added last. */
+    void (*change_values)(efp_stream values, const double *lower, efp_extent extent, efp_loop loop,
+                          efp_change change, void *out);
+    /* See ball/two_values.h. */
+    void (*round_two_values)(const efp_formula *formula, const double *greater_values,
+                             const double *lesser_values, size_t n, double *results);
     /* Adds exactly, or returns false if the terms are not finite or span over 44 binades. It needs
      * the status flags. */
     bool (*add_section)(efp_number *sum, efp_section *request);

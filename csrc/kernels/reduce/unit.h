@@ -2,14 +2,17 @@
 #ifndef EFP_KERNELS_REDUCE_UNIT_H
 #define EFP_KERNELS_REDUCE_UNIT_H
 
+#include "../ball/two_values.h"
+#include "change.h"
 #include "section.h"
-#include "shift.h"
 #include "sweep.h"
 
 const efp_reduce_loops FOR_THIS_TARGET(efp_reduce_loops) = {.sweep = sweep,
                                                             .absorb = absorb,
-                                                            .take_poison = take_poison,
-                                                            .shift = shift_values,
+                                                            .merge_ranges = merge_ranges,
+                                                            .choose_change = choose_change,
+                                                            .change_values = change_values,
+                                                            .round_two_values = round_two_values,
                                                             .add_section = add_section};
 
 #endif

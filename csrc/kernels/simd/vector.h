@@ -274,6 +274,8 @@ EFP_INLINE bool any(ivec where) { return lane_bits(where) != 0; }
 EFP_INLINE ivec set_bytes(const char *from, size_t n) {
     uint64_t bytes = 0;
     if (n == WIDTH) memcpy(&bytes, from, WIDTH);
+    if (n == WIDTH && WIDTH == sizeof(int32_t)) /* a word is broadcast as it is loaded */
+        return ((uvec){EACH_LANE(BYTE_MASK, 0)} & (uvec)((wvec){0} + (int32_t)bytes)) != 0;
     for (size_t i = 0; n < WIDTH && i < n; i++) bytes |= (uint64_t)(uint8_t)from[i] << 8 * i;
     return ((uvec){EACH_LANE(BYTE_MASK, 0)} & bytes) != 0;
 }

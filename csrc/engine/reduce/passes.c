@@ -1,0 +1,103 @@
+/* Visiting every element of some outputs, a block view at a time. */
+#include "pairs.h"
+#include "reduction.h"
+
+enum { STREAM_AHEAD = 1536 }; /* bytes in each stream: less starves Zen 5, 2 KiB slows Zen 2 */
+
+typedef struct {
+    job *work;
+    const efp_block_view *outputs;
+    efp_loop loop;
+    const efp_offsets *next; /* the start of the outputs that are likely to follow */
+} pass;
+
+static size_t views_of(const pass *visit) {
+    return visit->loop == ALONG ? visit->work->whole.views : visit->work->steps.views;
+}
+
+/* Returns the offsets that are worth prefetching. `pitch` is room for the view's. */
+static efp_offsets locate_view(const pass *visit, size_t number, efp_block_view *view,
+                               efp_offsets *pitch) {
+    const job *work = visit->work;
+    const efp_block_view *outputs = visit->outputs;
+    efp_offsets ahead = {0};
+    efp_walk_locate(visit->loop == ALONG ? &work->whole : &work->steps, number, &outputs->at, view);
+    if (visit->loop == BY_COLUMN) {
+        *view = (efp_block_view){view->at,
+                                 {view->extent.columns, outputs->extent.columns},
+                                 view->stride,
+                                 outputs->stride};
+        if (number + 1 < work->steps.views) {
+            efp_advance(&ahead, view->pitch, (ptrdiff_t)view->extent.rows);
+        } else {
+            ahead = *visit->next;
+            efp_advance(&ahead, &view->at, -1);
+        }
+        return ahead;
+    }
+    if (visit->loop == BY_ROW) {
+        view->extent.rows = outputs->extent.columns;
+        view->pitch = outputs->stride;
+    } else if (work->folds_rows && efp_walk_fold(&work->whole, number, view, pitch)) {
+        efp_advance(&ahead, view->stride,
+                    (ptrdiff_t)(STREAM_AHEAD / efp_axis_spacing(work->whole.axes)));
+        return ahead;
+    }
+    return efp_view_ahead(view);
+}
+
+static efp_status add_view(void *context, void *member, size_t number) {
+    const pass *visit = context;
+    job *work = visit->work;
+    worker *self = member;
+    efp_thread_sums *sums = &self->sums;
+    efp_block_view view;
+    efp_offsets pitch;
+    efp_offsets ahead = locate_view(visit, number, &view, &pitch);
+    bool is_added = work->adds_pairs && sums->accuracy != EXACT &&
+                    efp_add_pairs(sums, &work->terms, &view, &ahead, self->pair_room);
+    if (!is_added && efp_loaded_fetch(&sums->loaded, &view, &ahead)) add_block(sums, &work->terms);
+    if (sums->status) return sums->status;
+    return efp_team_progress(&work->team, self, sums->loaded.size * (size_t)work->terms.count);
+}
+
+static void reset_sums(efp_thread_sums *sums, const pass *visit, efp_accuracy accuracy,
+                       const efp_change *change) {
+    sums->accuracy = accuracy;
+    sums->loop = visit->loop;
+    sums->change = change;
+    sums->status = EFP_OK;
+    reset_lane_sums(&sums->lane_sums, visit->outputs->extent.columns);
+    if (accuracy == EXACT) reset_exact_sums(sums);
+}
+
+/* A single output has digits of its own. */
+static pass pass_over(job *work, const worker *self, const efp_block_view *outputs, bool is_exact) {
+    efp_loop loop = is_exact && outputs->extent.columns == 1 ? ALONG : work->loop;
+    return (pass){work, outputs, loop, &self->next_block.at};
+}
+
+/* Leaves the sums with `self`. `change` may be NULL. */
+static efp_status sum_outputs(job *work, worker *self, const efp_block_view *outputs,
+                              efp_accuracy accuracy, const efp_change *change) {
+    pass visit = pass_over(work, self, outputs, accuracy == EXACT);
+    bool is_shared =
+        work->shares_output_blocks &&
+        efp_threads_for(work->engine, (double)outputs->extent.columns * work->output_cost) > 1;
+    int threads = is_shared ? work->team.threads : 1;
+    efp_status status = EFP_OK;
+    reset_sums(&self->sums, &visit, accuracy, change);
+    for (int t = 1; t < threads; t++)
+        reset_sums(&((worker *)work->team.workers[t])->sums, &visit, accuracy, change);
+    if (is_shared) status = efp_team_run(&work->team, views_of(&visit), add_view, &visit);
+    for (size_t number = 0; !is_shared && number < views_of(&visit) && !status; number++)
+        status = add_view(&visit, self, number);
+    for (int t = 1; t < threads && !status; t++) {
+        efp_thread_sums *other = &((worker *)work->team.workers[t])->sums;
+        merge_lane_sums(&self->sums.lane_sums, &other->lane_sums);
+        if (accuracy == EXACT) merge_exact_sums(&self->sums, other);
+        status = other->status;
+    }
+    if (accuracy == EXACT && !status) complete_exact_sums(&self->sums);
+    return status ? status : self->sums.status;
+}

@@ -1,0 +1,162 @@
+/* The ways to add a vector of terms to a chain of sums, and the bound of each.
+ *
+ * With u = 2**-53, an addition loses at most u times its result, and nothing by underflow. */
+#ifndef EFP_KERNELS_REDUCE_ADDERS_H
+#define EFP_KERNELS_REDUCE_ADDERS_H
+
+#include "../ball/arithmetic.h"
+#include "interface.h"
+
+typedef enum { ALONE, TIMES_Y, SQUARED, SQUARED_TIMES_Y } factor_kind;
+
+/* What a loop is compiled for. Each field is a constant once inlined. */
+typedef struct {
+    efp_adder adder;
+    efp_filter filter;
+    bool single;
+    factor_kind factor;
+} variant;
+
+/* One running sum in each lane. The bound follows from `size`, which is the largest magnitude that
+ * the last part has had, or for rounded products the first. Merging adds the sizes.
+ * Chains are passed by address, since compilers would copy them through memory. */
+typedef struct {
+    vec parts[SUM_PARTS], size;
+    ivec kept; /* how many elements a filter kept */
+} chain;
+
+EFP_INLINE int parts_of(variant how) {
+    return how.adder == SPLIT ? 2 - how.single : how.adder == RANGE ? 2 : (int)how.adder;
+}
+
+EFP_INLINE bool has_bound(variant how) { return how.adder != SPLIT && how.adder != RANGE; }
+
+/* One double holds the product of two floats. */
+EFP_INLINE bool rounds_products(variant how) { return how.factor != ALONE && !how.single; }
+
+EFP_INLINE void clear_chain(variant how, chain *to) {
+    to->parts[0] = splat(how.adder == RANGE ? -INFINITY : 0);
+    to->parts[1] = splat(how.adder == RANGE ? INFINITY : 0);
+    to->parts[2] = to->size = splat(0);
+    to->kept = (ivec){0};
+}
+
+/* Each part from `first` on passes what it cannot hold to the next, so only the last one rounds.
+ * This is SumK of Ogita, Rump and Oishi. */
+EFP_INLINE void cascade(variant how, chain *to, int first, vec term) {
+    int last = parts_of(how) - 1;
+    UNROLLED for (int k = 0; k < SUM_PARTS - 1; k++) {
+        if (k < first || k >= last) continue;
+        ball sum = two_sum(to->parts[k], term);
+        to->parts[k] = sum.high;
+        term = sum.low;
+    }
+    to->parts[last] += term;
+    to->size = at_least_larger(to->size, to->parts[last]);
+}
+
+/* TwoSum, in which a fused operation takes in the product's own residual. With s the sum so far,
+ * s + x y - high is (x y - added) + (s - (high - added)), and the second term is exact. For squares
+ * that holds even if `high` is fused, since then high >= s >= 0. */
+EFP_INLINE void add_product(variant how, chain *to, vec x, vec y) {
+    vec residual = {0};
+    if (how.factor == SQUARED_TIMES_Y) {
+        vec product = product_of(x, y);
+        residual = fused(x, y, -product);
+        y = product;
+    }
+    vec sum = to->parts[0];
+    vec high = how.factor == SQUARED ? product_plus(x, y, sum) : sum + product_of(x, y);
+    vec added = high - sum;
+    vec lost = fused(x, y, -added) + minus(sum, minus(high, added));
+    if (how.factor == SQUARED_TIMES_Y) lost = product_plus(residual, x, lost);
+    to->parts[0] = high;
+    to->parts[1] += lost;
+    to->size = how.factor == SQUARED ? high : at_least_larger(to->size, high);
+}
+
+EFP_INLINE void add_term(variant how, chain *to, vec x, vec y) {
+    if (how.adder == RANGE) {
+        to->parts[0] = greater(to->parts[0], x);
+        to->parts[1] = lesser(to->parts[1], x);
+    } else if (how.adder == SPLIT && how.single) {
+        to->parts[0] = product_plus(x, splat(1), to->parts[0]); /* the adders are busy converting */
+    } else if (how.adder == SPLIT) { /* halves of 26 and 27 bits leave room for many sizes */
+        vec upper = (vec)((ivec)x & -(INT64_C(1) << 27));
+        to->parts[0] += upper;
+        to->parts[1] += minus(x, upper);
+    } else if (rounds_products(how)) {
+        add_product(how, to, x, y);
+    } else if (how.adder == PLAIN) {
+        if (how.factor == SQUARED_TIMES_Y) y = product_of(x, y);
+        to->parts[0] = product_plus(x, how.factor == ALONE ? splat(1) : y, to->parts[0]);
+        to->size = how.factor == SQUARED ? to->parts[0] : at_least_larger(to->size, to->parts[0]);
+    } else {
+        cascade(how, to, 0, how.factor == ALONE ? x : product_of(x, y));
+    }
+}
+
+EFP_INLINE void merge(variant how, chain *to, const chain *from) {
+    to->kept += from->kept;
+    to->size += from->size;
+    UNROLLED for (int k = 0; k < SUM_PARTS; k++) {
+        if (k >= parts_of(how)) continue;
+        if (how.adder == RANGE) {
+            to->parts[k] = k == 0 ? greater(to->parts[k], from->parts[k])
+                                  : lesser(to->parts[k], from->parts[k]);
+        } else if (how.adder == SPLIT) {
+            to->parts[k] += from->parts[k];
+        } else {
+            cascade(how, to, k, from->parts[k]);
+        }
+    }
+}
+
+/* The sums of neighbouring lanes: those of a, then those of b. `to` may be either. */
+EFP_INLINE void merge_neighbours(variant how, chain *to, const chain *a, const chain *b) {
+    chain odd;
+#define DEAL(field)                                        \
+    odd.field = SHUFFLE(a->field, b->field, ALTERNATE, 1); \
+    to->field = SHUFFLE(a->field, b->field, ALTERNATE, 0)
+    DEAL(parts[0]);
+    DEAL(parts[1]);
+    DEAL(parts[2]);
+    DEAL(size);
+    DEAL(kept);
+#undef DEAL
+    merge(how, to, &odd);
+}
+
+/* The bound over the size m, for chains of up to `steps` terms that were merged at most five times.
+ *
+ * A step loses u m in the last part, and a merge up to three times that: n u m in all, with n as
+ * below. An unfused product of three floats is below 2 m, and loses 2 u m more. If the bound
+ * underflows it still holds, since what was lost is a multiple of the least double.
+ *
+ * In add_product, a product is below 2 m, so x y - added is below 5 u m and so is `lost`. Working
+ * it out loses under 15 u**2 m. Step i leaves the low part below 5 i u m, and loses u times that.
+ * A merge loses under 10 (steps + 1) u**2 m. In all that is under 4 n**2 u**2 m. */
+EFP_INLINE double bound_per_size(variant how, size_t steps) {
+    double n = (double)(int64_t)steps + 16;
+    if (rounds_products(how)) return n * n * 0x1p-104;
+    return (how.factor == SQUARED_TIMES_Y ? 3 : 1) * n * 0x1p-53;
+}
+
+/* Whatever the three parts cannot hold goes into the bound. */
+static void absorb(efp_sums sum, efp_sums term, size_t n, int sign) {
+    for (size_t i = 0; i < n; i += WIDTH) {
+        ball first =
+            two_sum(load(sum.parts[0] + i), product_of(splat(sign), load(term.parts[0] + i)));
+        ball rest = load_ball((efp_balls){sum.parts[1], sum.parts[2], sum.bound}, i);
+        rest = add_checked(rest, first.low);
+        UNROLLED for (int k = 1; k < SUM_PARTS; k++) {
+            if (term.parts[k])
+                rest = add_checked(rest, product_of(splat(sign), load(term.parts[k] + i)));
+        }
+        if (term.bound) rest.bound += load(term.bound + i);
+        store(sum.parts[0] + i, first.high);
+        store_ball((efp_balls){sum.parts[1], sum.parts[2], sum.bound}, i, rest);
+    }
+}
+
+#endif

@@ -1,0 +1,87 @@
+/* Exact changes to each lane's values, after which their sums lose less: a pivot where they lie
+ * close together, and a scale where they are tiny. */
+#ifndef EFP_KERNELS_REDUCE_CHANGE_H
+#define EFP_KERNELS_REDUCE_CHANGE_H
+
+#include "../simd/load.h"
+#include "interface.h"
+
+#define TINY_VALUE 0x1p-400 /* from here down, what is left of a square may underflow */
+#define MOST_SCALE 0x1p1000
+#define WIDEST_INTEGERS 0x1p51
+
+static void merge_ranges(efp_sums all, efp_sums block, size_t n) {
+    for (size_t i = 0; i < n; i += WIDTH) {
+        store(all.parts[0] + i, greater(load(all.parts[0] + i), load(block.parts[0] + i)));
+        store(all.parts[1] + i, lesser(load(all.parts[1] + i), load(block.parts[1] + i)));
+    }
+}
+
+/* The pivot is the least value. If the range is under a quarter of its size, each value is within a
+ * factor of two of it, and the difference is exact (Sterbenz). Integers may be rounded in the
+ * range, by at most 2**10, and their halves by 2**31, so within WIDEST_INTEGERS all differences are
+ * whole numbers below 2**53. Scaling up by a power of two is exact, and here it leaves values
+ * below 2. */
+static bool choose_change(efp_sums ranges, size_t n, efp_allowed_changes allowed,
+                          efp_change change) {
+    ivec helps = {0};
+    ivec is_too_wide = {0};
+    for (size_t i = 0; i < n; i += WIDTH) {
+        vec greatest = load(ranges.parts[0] + i);
+        vec least = load(ranges.parts[1] + i);
+        ivec has_values = (least <= greatest) & lanes_below(n - i);
+        vec width = zero_unless(has_values, greatest - least);
+        ivec shifts =
+            allowed.are_integers ? has_values : has_values & (4 * width < magnitude(least));
+        if (!allowed.pivots) shifts = (ivec){0};
+        vec largest =
+            zero_unless(has_values, pick(shifts, width, larger(magnitude(least), greatest)));
+        ivec grows = allowed.scales ? (largest < TINY_VALUE) & (largest != 0) : (ivec){0};
+        vec scale = lesser(splat(MOST_SCALE), 1 / binade_of(largest));
+        store(change.pivots + i, zero_unless(shifts, least));
+        store(change.scales + i, pick(grows, scale, splat(1)));
+        store(change.largest + i, largest);
+        helps |= shifts | grows;
+        is_too_wide |= width >= WIDEST_INTEGERS;
+    }
+    return any(helps) && !(allowed.are_integers && any(is_too_wide));
+}
+
+/* Changes the n <= WIDTH values from `column` on. */
+EFP_INLINE void change_vector(const char *from, const double *lower, bool single, size_t column,
+                              size_t n, vec pivot, vec scale, char *out) {
+    size_t size = single ? sizeof(float) : sizeof(double);
+    vec changed = load_reals(from + column * size, single, n) - pivot;
+    if (!single) changed = lower ? changed + load_first(lower + column, n) : changed * scale;
+    narrow_vec floats = __builtin_convertvector(changed, narrow_vec);
+    single ? (void)memcpy(out + column * size, &floats, sizeof floats)
+           : store(out + column * size, changed);
+}
+
+EFP_INLINE void change_rows(efp_stream values, const double *lower, bool single, efp_extent extent,
+                            efp_loop loop, efp_change change, char *out) {
+    size_t size = single ? sizeof(float) : sizeof(double);
+    size_t whole = extent.columns - extent.columns % WIDTH;
+    for (size_t row = 0; row < extent.rows; row++, out += extent.columns * size) {
+        const char *from = values.data + (ptrdiff_t)row * values.pitch;
+        const double *halves = lower ? lower + row * extent.columns : NULL;
+        vec pivot = splat(change.pivots[loop == BY_ROW ? row : 0]);
+        vec scale = splat(change.scales[loop == BY_ROW ? row : 0]);
+        for (size_t i = 0; i < extent.columns; i += WIDTH) {
+            if (loop == BY_COLUMN) pivot = load(change.pivots + i);
+            if (loop == BY_COLUMN && !single) scale = load(change.scales + i);
+            __builtin_prefetch((const void *)beyond(from + i * size, values.ahead));
+            i < whole
+                ? change_vector(from, halves, single, i, WIDTH, pivot, scale, out)
+                : change_vector(from, halves, single, i, extent.columns - i, pivot, scale, out);
+        }
+    }
+}
+
+static void change_values(efp_stream values, const double *lower, efp_extent extent, efp_loop loop,
+                          efp_change change, void *out) {
+    values.single ? change_rows(values, NULL, true, extent, loop, change, out)
+                  : change_rows(values, lower, false, extent, loop, change, out);
+}
+
+#endif
