@@ -1,5 +1,6 @@
 """Build the extension, and ship the C sources that efp.get_include() points to."""
 
+import os
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -17,6 +18,9 @@ FOLDERS = ("kernels", "engine", "core", "python")
 
 class BuildInParallel(build_ext):
     def build_extension(self, ext):
+        # Python's own flags, which CFLAGS replaces, have a -g that makes the file ten times as big.
+        if "CFLAGS" not in os.environ and not self.debug:
+            ext.extra_compile_args.append("-g0")
         compile_files = self.compiler.compile
 
         def compile_each(sources, **options):
