@@ -78,10 +78,11 @@ EFP_INLINE bool efp_form_has_covariate(efp_form form) {
     return efp_form_is_known(form) && efp_forms[form].sums[COVARIATE_SUM].powers[1] > 0;
 }
 
-/* Of any quantity that sums of the form can reach. */
+/* A quantity that the form does not list means what it does in stored totals. */
 EFP_INLINE efp_monomial efp_monomial_of(efp_form form, efp_quantity quantity) {
-    const efp_monomial *sums = efp_forms[form].sums;
-    return sums[quantity == SUM_IMAG && !sums[SUM_IMAG].is_summed ? SUM_REAL : quantity];
+    efp_monomial own = efp_forms[form].sums[quantity];
+    return own.is_summed ? own
+                         : efp_forms[VARIANCE].sums[quantity == SUM_IMAG ? SUM_REAL : quantity];
 }
 
 /* The quantity that counts contributions: the weight, where that is a count. */

@@ -8,7 +8,9 @@
 #include "poll.h"
 #include "rows.h"
 
-/* What can be summed for an output. The byte format and the wire depend on this order. */
+/* What can be summed for an output. The byte format and the wire depend on this order. Up to COUNT,
+ * these are the quantities of stored totals. A row of core/statistics.c may put others in any place
+ * that it does not need for those. */
 typedef enum {
     SUM_REAL,
     SUM_IMAG,
@@ -16,10 +18,11 @@ typedef enum {
     WEIGHT_REAL,
     WEIGHT_IMAG,
     COUNT,
-    COVARIATE_SQUARES,
-    PRODUCTS, /* of the values and the covariate */
-    QUANTITIES,
-    COVARIATE_SUM = SUM_IMAG /* two variables are real, which leaves this one free */
+    QUANTITIES = COUNT + 3,
+    /* The places that two variables take. They are real. */
+    COVARIATE_SUM = SUM_IMAG,
+    COVARIATE_SQUARES = COUNT + 1,
+    PRODUCTS /* of the values and the covariate */
 } efp_quantity;
 
 /* Each quantity has a plane for its finite part, and one for each count of poison. */

@@ -59,6 +59,7 @@ typedef struct {
 } efp_coordinate;
 
 typedef struct {
+    efp_form form; /* says what is summed for the quantities that stored totals do not have */
     efp_operand operands[FIRST_MASK];
     int mask_count;
     struct {

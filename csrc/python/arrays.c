@@ -167,6 +167,7 @@ bool read_input(int operation, PyObject *values, PyObject *weights, PyObject *se
     }
     PyArrayObject *array = (PyArrayObject *)values;
     efp_input_clear(input);
+    input->form = form_of(operation);
     input->skip_nan = operation & SKIP_NAN;
     input->conjugate = operation & CONJUGATE;
     input->dimensions = PyArray_NDIM(array);
@@ -176,8 +177,7 @@ bool read_input(int operation, PyObject *values, PyObject *weights, PyObject *se
         (covariate && !read_operand((PyObject *)covariate, values, COVARIATE, input)) ||
         (weights != Py_None && !read_operand(weights, values, WEIGHTS, input)))
         return false;
-    int form = form_of(operation);
-    if ((form == VARIANCE || form == STD) && input->operands[WEIGHTS].is_complex) {
+    if ((input->form == VARIANCE || input->form == STD) && input->operands[WEIGHTS].is_complex) {
         PyErr_Format(PyExc_TypeError, "a variance needs real weights, not %S",
                      PyArray_DESCR((PyArrayObject *)weights));
         return false;

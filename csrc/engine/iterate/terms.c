@@ -35,48 +35,44 @@ static void plan_term(efp_terms *terms, const efp_input *input, efp_term term,
     terms->list[terms->count++] = term;
 }
 
-static void plan_value_terms(efp_terms *terms, const efp_input *input, unsigned quantities,
-                             efp_stream_name weight) {
-    efp_stream_name last = last_stream(input, VALUES);
-    bool w_imaginary = is_imaginary(input, weight);
-    for (efp_stream_name x = VALUE_FIRST; x <= last; x++) {
-        bool x_imaginary = is_imaginary(input, x);
-        int sign = x_imaginary && w_imaginary != input->conjugate ? -1 : 1;
-        efp_term sum = {.quantity = x_imaginary != w_imaginary ? SUM_IMAG : SUM_REAL,
-                        .sign = sign,
-                        .count = 1,
-                        .factors = {x}};
-        if (quantities >> SUM_REAL & 1) plan_term(terms, input, sum, weight);
-        for (efp_stream_name y = VALUE_FIRST; (quantities >> SQUARES & 1) && y <= last; y++) {
-            efp_term square = {.quantity = SQUARES, .sign = 1, .count = 2, .factors = {x, y}};
-            if (x_imaginary == is_imaginary(input, y)) plan_term(terms, input, square, weight);
-        }
+/* Takes the next choice of a stream for each factor, or returns false after the last. */
+static bool next_streams(const efp_input *input, efp_term *term) {
+    for (int i = term->count - 1; i >= 0; i--) {
+        int operand = operand_of(term->factors[i]);
+        if (term->factors[i]++ < last_stream(input, operand)) return true;
+        term->factors[i] = first_stream(operand);
     }
+    return false;
 }
 
-static void plan_covariate_terms(efp_terms *terms, const efp_input *input, unsigned quantities,
-                                 efp_stream_name weight) {
-    efp_stream_name last = last_stream(input, COVARIATE);
-    for (efp_stream_name x = COVARIATE_FIRST; x <= last; x++) {
-        plan_term(terms, input, (efp_term){COVARIATE_SUM, 1, 1, {x}, false}, weight);
-        for (efp_stream_name y = VALUE_FIRST; y <= last_stream(input, VALUES); y++)
-            plan_term(terms, input, (efp_term){PRODUCTS, 1, 2, {x, y}, false}, weight);
-        for (efp_stream_name y = COVARIATE_FIRST;
-             (quantities >> COVARIATE_SQUARES & 1) && y <= last; y++)
-            plan_term(terms, input, (efp_term){COVARIATE_SQUARES, 1, 2, {x, y}, false}, weight);
-    }
+/* A monomial has a term for each choice of streams. Of complex values, a square is that of the
+ * modulus, and anything else has an imaginary part in the next quantity. */
+static void plan_monomial(efp_terms *terms, const efp_input *input, efp_quantity quantity,
+                          efp_stream_name weight) {
+    const efp_monomial monomial = efp_monomial_of(input->form, quantity);
+    efp_term streams = {0};
+    for (int i = 0; i < monomial.powers[1]; i++) streams.factors[streams.count++] = COVARIATE_FIRST;
+    for (int i = 0; i < monomial.powers[0]; i++) streams.factors[streams.count++] = VALUE_FIRST;
+    do {
+        efp_term term = streams;
+        int imaginaries = 0;
+        for (int i = 0; i < term.count; i++) imaginaries += is_imaginary(input, term.factors[i]);
+        if (term.count == 2 && imaginaries == 1) continue;
+        bool x_imaginary = imaginaries == 1, w_imaginary = is_imaginary(input, weight);
+        term.quantity = quantity + (x_imaginary != w_imaginary);
+        term.sign = x_imaginary && w_imaginary != input->conjugate ? -1 : 1;
+        plan_term(terms, input, term, weight);
+    } while (next_streams(input, &streams));
 }
 
 void efp_terms_plan(efp_terms *terms, const efp_input *input, unsigned quantities) {
     efp_stream_name last = last_stream(input, WEIGHTS);
+    unsigned summed = quantities & (efp_quantities_of(input->form) | efp_quantities_of(VARIANCE));
     terms->count = 0;
     terms->has_products = terms->has_triples = false;
     for (efp_stream_name w = WEIGHT_FIRST; w <= last; w++) {
-        plan_value_terms(terms, input, quantities, w);
-        if (quantities >> PRODUCTS & 1) plan_covariate_terms(terms, input, quantities, w);
-        efp_term weight = {.quantity = is_imaginary(input, w) ? WEIGHT_IMAG : WEIGHT_REAL,
-                           .sign = 1};
-        if (quantities >> WEIGHT_REAL & 1) plan_term(terms, input, weight, w);
+        EACH_BIT(quantity, summed & ~(1U << WEIGHT_REAL)) plan_monomial(terms, input, quantity, w);
+        if (summed >> WEIGHT_REAL & 1) plan_monomial(terms, input, WEIGHT_REAL, w);
     }
     if (quantities >> COUNT & 1)
         plan_term(terms, input, (efp_term){.quantity = COUNT, .sign = 1}, KEPT);
