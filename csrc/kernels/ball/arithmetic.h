@@ -141,29 +141,23 @@ EFP_INLINE vec inverse_above(vec value) {
 /* Whether the ball's radius is so small beside it that terms of second order do not count. */
 EFP_INLINE ivec is_narrow(ball value) { return value.bound < magnitude(value.high) * 0x1p-20; }
 
-/* The error is the residual n - quotient * d over d. That residual is worked out exactly, save for
- * the parts that go into `slack`, so an exact quotient of exact operands gets no bound. Twice the
- * inverse covers what d's own errors add. */
+/* With u = 2**-53, one division loses u of the quotient. With two doubles, the first is within 2 u,
+ * so the residual is below 4 u of n. Its three roundings lose 9 u**2, and dividing it 3 u of
+ * itself. Twice the inverse covers what d's own errors add. */
 EFP_INLINE ball divide(ball n, ball d, int length) {
     vec first = n.high / d.high, second = {0};
-    vec residual = fused(-first, d.high, n.high);
-    vec slack = n.bound + scale_bound(zero_unless(first != 0, d.bound), magnitude(first));
-    ivec underflows = is_small(n.high);
     if (length > 1) {
-        ball rest = two_sum(residual, n.low);
-        vec part = product_of(first, d.low); /* it and the difference are rounded */
-        vec left = rest.high - part;
-        second = left / d.high;
-        residual = fused(-second, d.high, left);
-        slack += magnitude(rest.low) +
-                 scale_bound(zero_unless((d.low != 0) & (first != 0), splat(0x1p-51)),
-                             magnitude(part) + magnitude(left));
-        underflows |= is_small(left);
+        vec inverse = 1 / d.high;
+        first = product_of(n.high, inverse);
+        second = product_of(fused(-first, d.low, fused(-first, d.high, n.high) + n.low), inverse);
     }
-    slack += magnitude(residual) + zero_unless(underflows, splat(DBL_MIN));
+    vec slack =
+        product_plus(magnitude(n.high), splat(length > 1 ? 0x1p-101 : 0x1p-53), n.bound + DBL_MIN);
+    slack = product_plus(magnitude(first), d.bound, slack);
+    vec bound = zero_unless(magnitude(n.high) + n.bound != 0,
+                            product_plus(slack + slack, inverse_above(d.high), splat(DBL_MIN)));
     ivec valid = is_narrow(d) & (magnitude(d.high) > 0x1p-1000) & (magnitude(d.high) < 0x1p1000);
-    return unproved_where(~valid,
-                          (ball){first, second, scale_bound(slack, 2 * inverse_above(d.high))});
+    return unproved_where(~valid, (ball){first, second, bound});
 }
 
 /* A whole number below LARGEST_COUNT, and its reciprocal to 104 bits. */
@@ -177,9 +171,10 @@ EFP_INLINE count_reciprocal reciprocal_of_count(vec count) {
     return (count_reciprocal){count, high, product_of(fused(-count, high, splat(1)), high)};
 }
 
-/* As divide, with no division. A quotient within two last places leaves a residual of under 2**51
- * of them, which is exact even if they are subnormal. The last one is the exact quotient if that is
- * a double, since it is rounded once from 104 bits. */
+/* As divide, but its loss is measured, since means of a few values are often ties. A quotient
+ * within two last places leaves a residual of under 2**51 of them, which is exact even if they are
+ * subnormal. The last one is the exact quotient if that is a double, since it is rounded once from
+ * 104 bits. */
 EFP_INLINE ball divide_by_count(ball n, count_reciprocal by, int length) {
     vec first = product_of(n.high, by.high);
     ball rest =

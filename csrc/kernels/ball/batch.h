@@ -19,6 +19,7 @@ typedef struct {
     const double *parts[LONG_LENGTH], *bound;
     size_t mask;     /* of an index: zero if all lanes are alike, and only one vector is stored */
     bool are_counts; /* exact whole numbers below LARGEST_COUNT, in one part */
+    double least, greatest; /* around counts */
 } balls;
 
 typedef struct {
@@ -29,6 +30,11 @@ typedef struct {
     size_t arrays;           /* that are taken from the arena */
     const double *scales[2]; /* of the values and of the covariate, or NULL */
     const double *raised[2]; /* the part of those that is yet to be applied to the sums, or NULL */
+    /* The last part that was evaluated. The next one of the same lanes may go on from what it kept.
+     */
+    int part;
+    bool goes_on;
+    balls kept[4];
     bool has_specials;
     uint8_t unproved[BATCH / WIDTH]; /* a bit for each lane, unless it is special */
     /* Results that are certainly NaN or infinite, with zeros between. They add as IEEE numbers do.
@@ -41,7 +47,7 @@ EFP_INLINE double *new_array(evaluation *work) {
 }
 
 EFP_INLINE balls exact_balls(const double *values, size_t mask) {
-    return (balls){{values, no_lanes, no_lanes}, no_lanes, mask, false};
+    return (balls){{values, no_lanes, no_lanes}, no_lanes, mask, false, 0, 0};
 }
 
 EFP_INLINE balls new_balls(evaluation *work, size_t mask) {
@@ -82,15 +88,21 @@ EFP_INLINE void put_long_ball(const balls *to, size_t i, long_ball value) {
     store((double *)to->parts[2] + i, value.parts[2]);
 }
 
-/* Whether all that an array holds for these lanes are counts. */
-static bool holds_counts(const double *values, batch lanes) {
-    ivec others = {0};
+/* Finds out whether the first part of some exact balls holds only counts. */
+static void look_for_counts(const evaluation *work, balls *of) {
+    const batch lanes = stored_lanes(work, of);
+    vec least = splat(of->parts[0][0]), greatest = least;
+    ivec fractions = {0};
     EACH_VECTOR(i, lanes) {
-        vec size = magnitude(load(values + i));
-        ivec is_other = (lesser(splat(LARGEST_COUNT - 1), size) + 0x1p52) - 0x1p52 != size;
-        others |= lanes.n - i < WIDTH ? is_other & lanes_below(lanes.n - i) : is_other;
+        vec count = load(of->parts[0] + i);
+        if (lanes.n - i < WIDTH) count = pick(lanes_below(lanes.n - i), count, least);
+        fractions |= (count + 0x1.8p52) - 0x1.8p52 != count;
+        least = lesser(least, count);
+        greatest = greater(greatest, count);
     }
-    return !any(others);
+    of->least = -largest_lane(-least);
+    of->greatest = largest_lane(greatest);
+    of->are_counts = !any(fractions) && GREATEST(of->greatest, -of->least) < LARGEST_COUNT;
 }
 
 /* Operations */
@@ -149,14 +161,22 @@ static void apply_long(operation what, const balls *const of[4], balls to, batch
 
 /* Sums and products of counts are exact if they are counts too. */
 static bool apply_to_counts(operation what, const balls *const of[4], balls *to, batch lanes) {
+    const balls a = *of[0], b = *of[1];
+    const double ends[] = {a.least * b.least, a.least * b.greatest, a.greatest * b.least,
+                           a.greatest * b.greatest};
+    double least =
+        what == ADD ? a.least + b.least : LEAST(LEAST(ends[0], ends[1]), LEAST(ends[2], ends[3]));
+    double greatest = what == ADD
+                          ? a.greatest + b.greatest
+                          : GREATEST(GREATEST(ends[0], ends[1]), GREATEST(ends[2], ends[3]));
+    if (GREATEST(greatest, -least) >= LARGEST_COUNT) return false;
     double *results = (double *)to->parts[0];
     EACH_VECTOR(i, lanes) {
-        vec a = part_at(of[0], 0, i), b = part_at(of[1], 0, i);
-        store(results + i, what == ADD ? a + b : product_of(a, b));
+        vec x = part_at(&a, 0, i), y = part_at(&b, 0, i);
+        store(results + i, what == ADD ? x + y : product_of(x, y));
     }
-    if (!holds_counts(results, lanes)) return false;
-    *to = exact_balls(results, to->mask);
-    return to->are_counts = true;
+    *to = (balls){{results, no_lanes, no_lanes}, no_lanes, to->mask, true, least, greatest};
+    return true;
 }
 
 /* An operation ignores the operands that it has no use for. */
@@ -207,7 +227,8 @@ static balls constant_of(evaluation *work, double value) {
     double *lanes = new_array(work);
     store(lanes, splat(value));
     balls constant = exact_balls(lanes, 0);
-    constant.are_counts = holds_counts(lanes, (batch){.n = 1});
+    constant.are_counts = fabs(value) < LARGEST_COUNT && value == (double)(int64_t)value;
+    constant.least = constant.greatest = value;
     return constant;
 }
 

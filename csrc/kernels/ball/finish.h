@@ -13,63 +13,93 @@ EFP_INLINE size_t lanes_for_any_formula(int length) {
            LANE_PADDING;
 }
 
-/* Each scale is taken out as often as the result's degree in its variable. */
-EFP_INLINE void undo_scales(const evaluation *work, int part, size_t i, rounding *how) {
-    const int8_t *degrees = efp_forms[work->formula->form].degrees[part];
-    vec y = work->scales[0] ? load(work->scales[0] + i) : splat(1);
-    vec x = work->scales[1] ? load(work->scales[1] + i) : splat(1);
-    vec first = degrees[0] > 0 ? y : splat(1);
-    vec second = degrees[0] == 2 ? y : degrees[1] == 1 ? x : splat(1);
-    if (degrees[1] < 0) first = product_of(first, inverse_above(x));
-    how->floor = product_of(product_of(splat(DBL_MIN), first), second);
-    how->factors[0] = inverse_above(first);
-    how->factors[1] = inverse_above(second);
+/* These two hold an exponent in the lowest bits of a double. */
+#define EXPONENT_SHIFT (0x1p52 + EXPONENT_BIAS)
+
+EFP_INLINE vec exponents_of(const double *scales, size_t i) {
+    return scales
+               ? (vec)((uvec)load(scales + i) >> FRACTION_BITS | bits_of(0x1p52)) - EXPONENT_SHIFT
+               : splat(0);
 }
 
-/* `type` is a constant: a floating one, or EFP_INT64 for any integer. */
-EFP_INLINE void round_as(evaluation *work, int part, balls values, efp_type type, int length,
-                         bool is_scaled, double *restrict results) {
+EFP_INLINE vec powers_of_two(vec exponents) {
+    return (vec)((uvec)(exponents + EXPONENT_SHIFT) << FRACTION_BITS);
+}
+
+/* Each scale is taken out as often as the result's degree in its variable. Both factors then lie on
+ * one side of one, so the first product is exact if the second is. */
+EFP_INLINE void undo_scales(const double *const scales[2], const int8_t degrees[2], size_t i,
+                            rounding *how) {
+    vec exponent = product_plus(exponents_of(scales[0], i), splat(degrees[0]),
+                                product_of(exponents_of(scales[1], i), splat(degrees[1])));
+    vec half = nearest(product_of(exponent, splat(0.5)));
+    how->floor = powers_of_two(greater(exponent, splat(-1)) + (DBL_MIN_EXP - 1));
+    how->factors[0] = powers_of_two(-half);
+    how->factors[1] = powers_of_two(half - exponent);
+}
+
+/* Results go to whole vectors of doubles, or of floats. */
+typedef struct {
+    char *data;
+    bool are_floats;
+} result_array;
+
+/* `type` is a floating one, or EFP_INT64 for any integer. */
+EFP_INLINE void round_as(evaluation *work, int part, balls values, rounding how, bool is_exact,
+                         result_array results) {
     const efp_type_facts facts = efp_types[work->formula->type];
     const double *specials = work->has_specials ? work->specials : NULL;
     const batch lanes = work->lanes;
+    const double *const scales[] = {work->scales[0], work->scales[1]};
+    const int8_t *own = efp_forms[work->formula->form].degrees[part], degrees[] = {own[0], own[1]};
+    const bool is_whole = how.type == EFP_INT64;
     uint8_t *restrict unproved = work->unproved;
-    rounding how = {.type = type, .length = length, .is_scaled = is_scaled};
     EACH_VECTOR(i, lanes) {
-        ball value = ball_at(&values, i, length);
-        vec rest = length == LONG_LENGTH ? part_at(&values, 2, i) : splat(0), result;
-        if (is_scaled) undo_scales(work, part, i, &how);
-        value.bound += type == EFP_INT64 ? magnitude(rest) : -splat(0);
+        ball value = ball_at(&values, i, how.length);
+        vec rest = how.length == LONG_LENGTH ? part_at(&values, 2, i) : splat(0), result;
+        if (is_exact) value.bound = splat(0);
+        if (is_whole) value.bound += magnitude(rest);
+        if (how.is_scaled) undo_scales(scales, degrees, i, &how);
         unsigned left =
-            unproved[i / WIDTH] |
-            lane_bits(type == EFP_INT64 ? try_integer(renormalize(value), &facts, &result)
-                                        : try_round(value, rest, how, &result));
+            *unproved | lane_bits(is_whole ? try_integer(renormalize(value), &facts, &result)
+                                           : try_round(value, rest, how, &result));
         if (specials) {
             vec special = load(specials + i);
-            left =
-                type == EFP_INT64 ? left | lane_bits(special != 0) : left & lane_bits(special == 0);
+            left = is_whole ? left | lane_bits(special != 0) : left & lane_bits(special == 0);
             result = pick(special == 0, result, pick(is_number(special), special, splat(NAN)));
         }
-        store(results + i, result);
-        unproved[i / WIDTH] = (uint8_t)left;
+        *unproved++ = (uint8_t)left;
+        narrow_vec floats = __builtin_convertvector(result, narrow_vec);
+        how.type == EFP_FLOAT32 &&results.are_floats
+            ? (void)memcpy(results.data + i * sizeof(float), &floats, sizeof floats)
+            : store(results.data + i * sizeof(double), result);
     }
 }
 
-/* The rare cases share loops that ask for their type and length as they go. */
-static void round_balls(evaluation *work, int part, balls values, double *results) {
+/* The rare cases share a loop that asks for their type and length as it goes. */
+static void round_balls(evaluation *work, int part, balls values, result_array results) {
     efp_type type = work->formula->type;
     bool is_scaled = work->scales[0] || work->scales[1];
+#define ROUND(its_type, its_length, is_scaled_, is_exact)                                       \
+    round_as(work, part, values,                                                                \
+             (rounding){.type = (its_type), .length = (its_length), .is_scaled = (is_scaled_)}, \
+             is_exact, results)
+#define ROUND_USUAL(type, length)                                  \
+    (is_scaled                  ? ROUND(type, length, true, false) \
+     : values.bound == no_lanes ? ROUND(type, length, false, true) \
+                                : ROUND(type, length, false, false))
     if (is_integer(type)) {
         if (is_scaled) memset(work->unproved, UINT8_MAX, sizeof work->unproved);
-        round_as(work, part, values, EFP_INT64, LONG_LENGTH, false, results);
+        ROUND(EFP_INT64, LONG_LENGTH, false, false);
     } else if (type == EFP_FLOAT64 && work->length == 2) {
-        is_scaled ? round_as(work, part, values, EFP_FLOAT64, 2, true, results)
-                  : round_as(work, part, values, EFP_FLOAT64, 2, false, results);
+        ROUND_USUAL(EFP_FLOAT64, 2);
     } else if (type == EFP_FLOAT32 && work->length == 1) {
-        is_scaled ? round_as(work, part, values, EFP_FLOAT32, 1, true, results)
-                  : round_as(work, part, values, EFP_FLOAT32, 1, false, results);
+        ROUND_USUAL(EFP_FLOAT32, 1);
     } else {
-        round_as(work, part, values, type, work->length, is_scaled, results);
+        ROUND(type, work->length, is_scaled, false);
     }
+#undef ROUND_USUAL
+#undef ROUND
 }
 
 static const double *scales_of(evaluation *work, efp_quantity sum) {
@@ -81,8 +111,7 @@ static const double *scales_of(evaluation *work, efp_quantity sum) {
     return lanes;
 }
 
-/* Fills whole vectors of `results`, and `work->unproved`. */
-static void evaluate(evaluation *work, int part, batch lanes, int length, double *results) {
+static void start_evaluation(evaluation *work, batch lanes, int length) {
     const efp_formula *formula = work->formula;
     work->lanes = lanes;
     work->length = length;
@@ -97,15 +126,26 @@ static void evaluate(evaluation *work, int part, batch lanes, int length, double
         if (exists && length == LONG_LENGTH) raise_tiny_sums(work, variable);
     }
     nan_below_min_count(work);
-    round_balls(work, part, ball_formula_of(formula->form)(work, part), results);
+}
+
+/* Fills the results and `work->unproved`. The parts of a complex result share nothing. */
+static void evaluate(evaluation *work, int part, batch lanes, int length, result_array results) {
+    efp_form form = work->formula->form;
+    work->goes_on = part == 1 && efp_form_has_covariate(form) && work->part == 0 &&
+                    work->length == length && work->lanes.first == lanes.first &&
+                    work->lanes.n == lanes.n;
+    work->part = part;
+    if (!work->goes_on) start_evaluation(work, lanes, length);
+    round_balls(work, part, ball_formula_of(form)(work, part), results);
     if (lanes.n % WIDTH) work->unproved[lanes.n / WIDTH] &= (uint8_t)((1U << lanes.n % WIDTH) - 1);
 }
 
 /* Tries each run of vectors again in balls of `length`, if those might prove some of their lanes.
  */
-static void evaluate_again(evaluation *work, int part, batch lanes, int length, double *results,
-                           uint8_t *unproved) {
+static void evaluate_again(evaluation *work, int part, batch lanes, int length,
+                           result_array results, uint8_t *unproved) {
     _Alignas(CACHE_LINE) double found[BATCH / 4];
+    const size_t size = results.are_floats ? sizeof(float) : sizeof(double);
     const size_t most = LEAST(lanes_for_any_formula(length), BATCH / 4);
     for (size_t first = 0, end = 0; first < lanes.n; first = end + (end == first ? WIDTH : 0)) {
         for (end = first; end < LEAST(lanes.n, first + most) && unproved[end / WIDTH] &&
@@ -115,11 +155,12 @@ static void evaluate_again(evaluation *work, int part, batch lanes, int length, 
         if (end == first) continue;
         efp_count_loop(length == LONG_LENGTH ? LOOP_BALLS_OF_THREE : LOOP_NARROW_IN_TWO);
         evaluate(work, part, (batch){lanes.first + first, LEAST(end, lanes.n) - first}, length,
-                 found);
+                 (result_array){(char *)found, results.are_floats});
         for (size_t i = first; i < end; i += WIDTH) {
             uint8_t left = work->unproved[(i - first) / WIDTH];
             EACH_BIT(lane, unproved[i / WIDTH] & ~left)
-                memcpy(results + i + lane, found + i - first + lane, sizeof(double));
+                memcpy(results.data + (i + (size_t)lane) * size,
+                       (char *)found + (i - first + (size_t)lane) * size, size);
             unproved[i / WIDTH] &= left;
         }
     }
@@ -151,7 +192,7 @@ static size_t finish_part(evaluation *work, int part, batch lanes, const destina
                           uint8_t *all_unproved) {
     const efp_formula *formula = work->formula;
     _Alignas(CACHE_LINE) double own[BATCH];
-    double *results = to->doubles ? to->doubles + lanes.first : own;
+    result_array results = {(char *)(to->doubles ? to->doubles + lanes.first : own), false};
     size_t size = efp_result_size(formula);
     ptrdiff_t step = to->outputs.step * (ptrdiff_t)size;
     char *outputs =
@@ -159,8 +200,9 @@ static size_t finish_part(evaluation *work, int part, batch lanes, const destina
             ? NULL
             : efp_part_of(formula, to->target.values + efp_lane(to->outputs, lanes.first) * size,
                           part);
-    if (outputs && formula->type == EFP_FLOAT64 && step == sizeof(double) && lanes.n % WIDTH == 0)
-        results = (double *)outputs;
+    if (outputs && is_float_or_double(formula->type) && step == size_of(formula->type) &&
+        lanes.n % WIDTH == 0)
+        results = (result_array){outputs, formula->type == EFP_FLOAT32};
 
     int length = formula->type == EFP_FLOAT32 || formula->type == EFP_FLOAT16 ? 1 : 2;
     evaluate(work, part, lanes, length, results);
@@ -172,7 +214,7 @@ static size_t finish_part(evaluation *work, int part, batch lanes, const destina
             evaluate_again(work, part, lanes, length, results, unproved);
         for (size_t i = 0; i < sizeof unproved; i++) all_unproved[i] |= unproved[i];
     }
-    if (results == own) store_results(formula->type, outputs, step, results, lanes.n);
+    if (results.data == (char *)own) store_results(formula->type, outputs, step, own, lanes.n);
     return arrays;
 }
 

@@ -109,15 +109,23 @@ static balls mean_of_variable(evaluation *work, balls weight, efp_quantity quant
 
 /* The slope, and the mean of y less the slope times the mean of x. */
 static balls regression(evaluation *work, int part) {
-    balls weight = weight_of_moments(work);
-    balls x = summed(work, COVARIATE_SUM), y = summed(work, SUM_REAL);
-    balls of_x = comoment(work, weight, COVARIATE_SQUARES, x, x);
-    nan_where_zero(work, of_x);
-    balls slope = quotient_of(work, comoment(work, weight, PRODUCTS, x, y), of_x);
+    enum { WEIGHT, X, Y, SLOPE };
+    balls *kept = work->kept;
+    if (!work->goes_on) {
+        kept[WEIGHT] = weight_of_moments(work);
+        kept[X] = summed(work, COVARIATE_SUM);
+        kept[Y] = summed(work, SUM_REAL);
+        balls of_x = comoment(work, kept[WEIGHT], COVARIATE_SQUARES, kept[X], kept[X]);
+        nan_where_zero(work, of_x);
+        kept[SLOPE] =
+            quotient_of(work, comoment(work, kept[WEIGHT], PRODUCTS, kept[X], kept[Y]), of_x);
+    }
     double unit = work->formula->slope_unit;
-    if (part == 0) return unit == 1 ? slope : times(work, slope, constant_of(work, unit));
-    return determinant_of(work, mean_of_variable(work, weight, SUM_REAL, y), constant_of(work, 1),
-                          slope, mean_of_variable(work, weight, COVARIATE_SUM, x));
+    if (part == 0)
+        return unit == 1 ? kept[SLOPE] : times(work, kept[SLOPE], constant_of(work, unit));
+    return determinant_of(work, mean_of_variable(work, kept[WEIGHT], SUM_REAL, kept[Y]),
+                          constant_of(work, 1), kept[SLOPE],
+                          mean_of_variable(work, kept[WEIGHT], COVARIATE_SUM, kept[X]));
 }
 
 static ball_formula *ball_formula_of(efp_form form) {

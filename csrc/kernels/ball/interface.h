@@ -29,8 +29,8 @@ typedef struct {
     bool is_uniform; /* all lanes are alike, and each array has only one vector */
     double constant; /* added to every lane */
     /* These two may be NULL, and are read from SUM_REAL and COVARIATE_SUM. Each value of that
-     * variable was summed as value * scale - pivot. A scale is a power of two from 1 to 2**1000.
-     * Only an intercept needs the pivots, and a total, a mean or a norm can have none. */
+     * variable was summed as value * scale - pivot. A scale is a power of two within 2**1000 of
+     * one. Only an intercept needs the pivots, and a total, a mean or a norm can have none. */
     const double *scales, *pivots;
     efp_part parts[ROLES][MAX_PARTS];
 } efp_summary;
@@ -55,7 +55,7 @@ typedef struct efp_ball_loops {
     /* Stores each result whose rounding it can prove, and lists the other lanes. */
     size_t (*finish)(const efp_formula *formula, const efp_summary summaries[QUANTITIES],
                      efp_lanes lanes, efp_target target, uint32_t *unproved);
-    /* The same for n real, floating results, as whole vectors of doubles. */
+    /* The same for n real, floating results, as whole vectors of doubles that convert to them. */
     size_t (*round_lanes)(const efp_formula *formula, const efp_summary summaries[QUANTITIES],
                           size_t n, double *results, uint32_t *unproved);
 } efp_ball_loops;

@@ -7,7 +7,7 @@
 
 typedef struct {
     efp_type type; /* a floating one. This and the next two are constants */
-    int length;    /* of the ball: up to 3, if those are renormalized */
+    int length;    /* of the ball: 2 or more for a double, and if it is 3, they are renormalized */
     bool is_scaled;
     /* The result is the ball times both factors, which are powers of two. `floor` is the ball that
      * they would take to the least normal double. */
@@ -36,34 +36,38 @@ EFP_INLINE vec end_of_ball(ball value, vec rest, vec margin, rounding how) {
     return how.type == EFP_FLOAT64 ? value.high + tail : add_to_odd(value.high, tail);
 }
 
-EFP_INLINE vec in_format(vec value, rounding how) {
-    if (how.type == EFP_FLOAT64) return value;
-    if (how.type == EFP_FLOAT16) return nearest_half(unscaled(value, how));
-    narrow_vec floats = __builtin_convertvector(unscaled(value, how), narrow_vec);
-    return load_floats(&floats, WIDTH);
+EFP_INLINE ivec differ_as_floats(vec a, vec b) {
+    typedef int32_t words __attribute__((vector_size(4 * WIDTH)));
+    words differences = (words) __builtin_convertvector(a, narrow_vec) ^
+                        (words) __builtin_convertvector(b, narrow_vec);
+    return load_words(&differences) != 0;
 }
 
-/* Sets the nearest value of the type, as a double, and returns the lanes in which that is not
- * proved. `rest` is the third part, if there is one. The margin outlasts the inexact additions of
- * end_of_ball, which lose under 2**-52 of `size` and of the margin itself. */
+/* Between the floor and twice that, doubles are spaced as subnormal results are. So a ball below
+ * the floor is moved there by a bias, provided that its sign is certain. Returns that bias. */
+EFP_INLINE vec bias_subnormals(ball *value, vec *rest, rounding how) {
+    ball own = how.length == 2 ? renormalize(*value) : *value;
+    ivec is_subnormal = magnitude(own.high) < how.floor;
+    vec bias =
+        zero_unless(is_subnormal, (vec)((uvec)how.floor | ((uvec)(own.high + 0) & SIGN_BIT)));
+    ball high = two_sum(own.high, bias), low = two_sum(own.low, high.low);
+    ball last = how.length == 3 ? two_sum(*rest, low.low) : (ball){.low = low.low};
+    *rest = last.high;
+    *value = unproved_where(is_subnormal & (magnitude(own.high) < 4 * own.bound),
+                            (ball){high.high, low.high, own.bound + magnitude(last.low)});
+    return bias;
+}
+
+/* Sets a double that converts to the nearest value of the type, and returns the lanes in which that
+ * is not proved. `rest` is the third part, if there is one. The margin outlasts the inexact
+ * additions of end_of_ball, which lose under 2**-52 of `size` and of the margin itself. */
 EFP_INLINE ivec try_round(ball value, vec rest, rounding how, vec *result) {
     const bool is_double = how.type == EFP_FLOAT64;
-    uvec sign = {0};
     vec bias = {0};
-    if (is_double && how.is_scaled) {
-        /* Between the floor and twice that, doubles are spaced as subnormal results are. */
-        if (how.length == 2) value = renormalize(value);
-        ivec is_subnormal = magnitude(value.high) < how.floor;
-        sign = (uvec)(value.high + 0) & SIGN_BIT;
-        bias = zero_unless(is_subnormal, (vec)((uvec)how.floor | sign));
-        value = unproved_where(is_subnormal & (magnitude(value.high) < 4 * value.bound), value);
-        ball high = two_sum(value.high, bias), low = two_sum(value.low, high.low);
-        ball last = two_sum(rest, low.low);
-        value = (ball){high.high, low.high, value.bound + magnitude(last.low)};
-        rest = last.high;
-        if (how.length < 3) value.bound += magnitude(rest);
-        how.length = GREATEST(how.length, 2);
-    }
+    if (is_double && how.is_scaled &&
+        any((magnitude(value.high + value.low) <= how.floor) &
+            ((value.high != 0) | (value.low != 0))))
+        bias = bias_subnormals(&value, &rest, how);
     vec size = magnitude(how.length == 3 ? rest : how.length == 2 ? value.low : value.high);
     ivec is_inexact = value.bound != 0;
     if (how.length == 2 && !is_double) {
@@ -73,11 +77,17 @@ EFP_INLINE ivec try_round(ball value, vec rest, rounding how, vec *result) {
     vec margin =
         zero_unless(is_inexact, product_plus(size, splat(0x1p-51), value.bound + value.bound));
     vec above = end_of_ball(value, rest, margin, how);
-    vec below = end_of_ball(value, rest, 0 - margin, how);
-    *result = in_format(above, how);
-    if (is_double && how.is_scaled) *result = (vec)((uvec)unscaled(above - bias, how) | sign);
-    if (is_double) return minus(above, below) != 0;
-    return ((ivec)*result != (ivec)in_format(below, how)) | ~is_finite(above);
+    vec below = is_constant_zero(margin) ? above : end_of_ball(value, rest, -margin, how);
+    if (is_double) {
+        *result = how.is_scaled ? (vec)((uvec)unscaled(above - bias, how) | ((uvec)bias & SIGN_BIT))
+                                : above;
+        return minus(above, below) != 0;
+    }
+    *result = unscaled(above, how);
+    below = unscaled(below, how);
+    if (how.type == EFP_FLOAT32) return differ_as_floats(*result, below) | ~is_finite(above);
+    *result = nearest_half(*result);
+    return ((ivec)*result != (ivec)nearest_half(below)) | ~is_finite(above);
 }
 
 /* Sets the bits of an integer, and returns the lanes in which the renormalized ball is not exactly

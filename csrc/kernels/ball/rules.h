@@ -60,7 +60,7 @@ static void nan_below_min_count(evaluation *work) {
     const double least = work->formula->min_count;
     if (!(least > 0)) return;
     const balls counts = summed(work, work->formula->count);
-    if (!counts.mask && !any(count_at(&counts, 0) < least)) return;
+    if (counts.are_counts && counts.least >= least) return;
     double *specials = specials_of(work);
     EACH_VECTOR(i, work->lanes) add_special(specials, i, count_at(&counts, i) < least, splat(NAN));
 }
@@ -76,6 +76,7 @@ EFP_INLINE ivec is_not_positive(ball rough) { return rough.high <= -rough.bound;
 EFP_INLINE ivec is_zero(ball rough) { return (rough.high == 0) & (rough.bound == 0); }
 
 static bool are_positive(const evaluation *work, const balls *of) {
+    if (of->are_counts) return of->least > 0;
     const balls own = *of;
     const batch lanes = stored_lanes(work, of);
     ivec others = {0};
@@ -138,10 +139,7 @@ static void divide_by_no_freedom(evaluation *work, balls weight, balls freedom, 
 
 /* One value has no comoment, which no bound could prove. */
 static void zero_for_one_value(const evaluation *work, balls weight, balls comoment) {
-    if (!work->formula->weight_is_count) return;
-    ivec ones = {0};
-    EACH_VECTOR(i, stored_lanes(work, &weight)) ones |= count_at(&weight, i) == 1;
-    if (!any(ones)) return;
+    if (!work->formula->weight_is_count || (weight.are_counts && weight.least > 1)) return;
     for (int part = 0; part <= work->length; part++) {
         double *lanes = (double *)(part < work->length ? comoment.parts[part] : comoment.bound);
         EACH_VECTOR(i, stored_lanes(work, &comoment))

@@ -89,8 +89,8 @@ static balls summed(evaluation *work, efp_quantity quantity) {
             sum.parts[i] = lanes_of(summary, summary->parts[VALUE][i].lanes, first);
         if (summary->count[BOUND])
             sum.bound = lanes_of(summary, summary->parts[BOUND]->lanes, first);
-        sum.are_counts = count == 1 && sum.bound == no_lanes && quantity == work->formula->count &&
-                         holds_counts(sum.parts[0], stored_lanes(work, &sum));
+        if (count == 1 && sum.bound == no_lanes && (quantity == WEIGHT_REAL || quantity == COUNT))
+            look_for_counts(work, &sum);
         return sum;
     }
     sum = new_balls(work, sum.mask);
