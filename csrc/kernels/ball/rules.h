@@ -31,11 +31,12 @@ static void add_poison(const efp_summary *summary, double factor, batch lanes, d
         [NAN_COUNT] = NAN, [PLUS_INFINITY_COUNT] = INFINITY, [MINUS_INFINITY_COUNT] = -INFINITY};
     for (efp_role role = POISON; role < ROLES; role++) {
         for (int number = 0; number < summary->count[role]; number++) {
-            const double *given = summary->parts[role][number].lanes;
+            efp_part given = summary->parts[role][number];
             EACH_VECTOR(i, lanes) {
-                vec own = load(lanes_of(summary, given, lanes.first + i));
+                vec own = load(lanes_of(summary, given.lanes, lanes.first + i));
                 add_special(specials, i, role == POISON ? ~is_finite(own) : own != 0,
-                            product_of(role == POISON ? own : splat(poison[role]), splat(factor)));
+                            product_of(role == POISON ? own * given.scale : splat(poison[role]),
+                                       splat(factor)));
             }
         }
     }

@@ -42,8 +42,9 @@ EFP_INLINE void add_parts(const efp_summary *summary, int length, balls to, batc
         ball sum = {.high = has_constant ? splat(summary->constant)
                                          : scaled_part(summary, VALUE, number++, lane)};
         if (number < count) sum.low = scaled_part(summary, VALUE, number++, lane);
+        if (number < count) sum = renormalize(sum);
         for (; number < count; number++)
-            sum = add_low(renormalize(sum), scaled_part(summary, VALUE, number, lane));
+            sum = add_checked(sum, scaled_part(summary, VALUE, number, lane));
         sum.bound += size_of_role(summary, BOUND, lane);
         put_ball(&to, i, length == 1 ? shortened(sum) : sum, length);
     }
