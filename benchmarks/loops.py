@@ -40,6 +40,10 @@ def rain(*shape):
     return rng.gamma(0.4, size=shape) * (rng.random(shape) < 0.15)
 
 
+def shuffled_ids(groups, n):
+    return np.random.default_rng(1).integers(groups, size=n)
+
+
 # The loop's name in csrc/core/switches.h, an ordinary case in words, and a maker of its call.
 CASES = [
     # reductions
@@ -80,6 +84,28 @@ CASES = [
         "GROUPS_BY_ROWS",
         "monthly mean of a field",
         lambda: partial(efp.mean, normal(120, 5000), 0, by=np.arange(120) % 12),
+    ),
+    (
+        "GROUP_RUNS",
+        "mean of 30 zones at each step",
+        lambda: partial(efp.mean, normal(20, 15_000), 1, by=np.arange(15_000) // 500),
+    ),
+    (
+        "GROUP_EXPONENTS",
+        "bincount with log-normal weights",
+        lambda: partial(efp.bincount, shuffled_ids(100, 300_000), np.exp(9 * normal(300_000))),
+    ),
+    (
+        "GROUP_COPIES",
+        "count of classes, most of them 0",
+        lambda: partial(efp.bincount, (3 * normal(300_000) - 2).clip(0).astype(int)),
+    ),
+    (
+        "GROUP_SKIPS_NAN",
+        "float32 nanmean of 30 zones at each step",
+        lambda: partial(
+            efp.nanmean, normal(32, 15_000, dtype="f4"), 1, by=np.arange(15_000) // 500
+        ),
     ),
 ]
 

@@ -106,17 +106,11 @@ def test_the_short_cut_has_numpy_s_edges_and_bins(dtype, seed, kernel):
             assert_same_bits(found, expected)
 
 
-def test_integers_meet_float_edges_as_float64():
-    x, edges = (
-        np.array([2**53 + 3, 2**53 + 1, 2**62 - 1]),
-        np.array([0, 2.0**53 + 4, 2.0**62, 1e19]),
-    )
+def test_long_integers_meet_float_edges_exactly():
+    x = np.array([2**53 + 3, 2**53 + 1, 2**62 - 1])
+    edges = np.array([0, 2.0**53 + 4, 2.0**62, 1e19])
     for given in (x, x.view(Subclass)):
-        assert (
-            efp.histogram(given, edges)[0].tolist()
-            == np.histogram(x, edges)[0].tolist()
-            == [1, 1, 1]
-        )
+        assert efp.histogram(given, edges)[0].tolist() == [2, 1, 0]
 
 
 @pytest.mark.parametrize("shape", [(100_000,), (3000, 64)])

@@ -1,225 +1,215 @@
-/* Adds a block's terms to a group table: to its grids, and what fits none to its lists. */
+/* Adds the terms of a block to the levels of a table, for one set of streams. */
 #include <math.h>
-#include <stdlib.h>
 
-#include "state.h"
+#include "table.h"
 
-enum { FEW_MISFITS = 8 };
+/* A block on its way into one set of streams. */
+typedef struct {
+    bin_table *table;
+    efp_loaded_block *loaded;
+    const efp_bin_indices *to;
+    int set;
+    const double *streams[WIDEST_BIN]; /* NULL for zeros */
+    size_t step;                       /* from one element of a stream to the next */
+} block_terms;
 
-/* A block has n misfits. */
-static efp_status reserve_lists(efp_group_table *table, size_t n) {
-    if (table->lists || n == 0) return EFP_OK;
-    size_t bytes = pages_for(table->plan->slots) * table->list_length * sizeof(misfit);
-    char *memory = malloc(bytes);
-    table->lists = n > FEW_MISFITS ? efp_with_large_pages(table, memory, bytes) : (void *)memory;
-    return memory ? EFP_OK : EFP_NO_MEMORY;
+static const stream_set *set_of(const block_terms *block) {
+    return &block->table->plan->sets[block->set];
 }
 
-EFP_INLINE efp_status list_misfit(efp_group_table *table, int quantity, size_t slot, double value) {
-    size_t number = slot / PAGE_TOTALS;
-    page *own = &table->pages[number];
-    int plane = plane_of(quantity, isfinite(value) ? FINITE : (int)poison_kind(value));
-    own->planes |= (uint64_t)1 << plane;
-    misfit *entry = table->lists + number * table->list_length + own->listed++;
-    __builtin_prefetch((const void *)((uintptr_t)entry + CACHE_LINE), 1);
-    *entry = (misfit){isfinite(value) ? value : 1, slot % PAGE_TOTALS, (uint16_t)plane};
-    return own->listed < table->list_length ? EFP_OK : efp_empty_page(table, number, NULL, 0);
+/* Returns false if the element has no group. */
+static bool find_bin(const efp_bin_indices *to, size_t place, size_t *bin) {
+    *bin = (size_t)(to->indices[place] + to->base);
+    return to->indices[place] != to->nowhere;
 }
 
-static void repeat_runs(const grid *to, const efp_places *places) {
-    const efp_run *runs = places->runs;
-    const efp_bin *restrict sums = to->run_sums;
-    int64_t *restrict counts = to->words + places->base;
-    size_t n = places->run_count;
-    if (to->is_count) {
-        for (size_t i = 0; i < n; i++) counts[runs[i].slot] += sums[i].upper;
-        return;
-    }
-    efp_bin *restrict bins = (efp_bin *)to->words + places->base;
-    for (size_t i = 0; i < n; i++) {
-        bins[runs[i].slot].upper += sums[i].upper;
-        bins[runs[i].slot].lower += sums[i].lower;
-    }
+static const double *count_stream(const block_terms *block) {
+    efp_loaded_block *loaded = block->loaded;
+    table_scratch *scratch = block->table->scratch;
+    if (loaded->streams[KEPT].data || efp_loaded_count(loaded))
+        return efp_loaded_doubles(loaded, KEPT);
+    for (size_t i = scratch->ones_written; i < loaded->size; i++) scratch->ones[i] = 1;
+    scratch->ones_written = GREATEST(scratch->ones_written, loaded->size);
+    return scratch->ones;
 }
 
-static double value_at(const efp_scatter *request, size_t i) {
-    size_t size = request->single ? sizeof(float) : sizeof(double);
-    return read_real(request->values + i * size, request->single, false);
+/* As efp_term_unusual, but quick for the two kinds that come in numbers: NaN and tiny products. */
+EFP_INLINE efp_unusual unusual_at(efp_loaded_block *loaded, const efp_term *term,
+                                  const double *const factors[3], size_t place) {
+    double x = element_of(factors[0], place);
+    double y = element_of(factors[1], place);
+    double z = term->count > 2 ? element_of(factors[2], place) : 1;
+    if (isnan(x) && term->counts_poison) return (efp_unusual){.poison = NAN};
+    if (isfinite(x + y + z)) return (efp_unusual){.factors = {term->sign * x, y, z}};
+    efp_unusual element = efp_term_unusual(loaded, term, factors, place);
+    if (term->count == 2) element.factors[2] = 1;
+    return element;
 }
 
-/* A further grid is for data of a few sizes. It would take little of the rest, or of a few strays.
- */
-static bool goes_on(const efp_group_table *table, const efp_scatter *request) {
-    size_t n = request->places->n;
-    size_t few = GREATEST(FEW_MISFITS + n / 8, table->map.count / 32);
-    return request->misfit_count > few && request->misfit_count <= n - n / 4 &&
-           table->plan->slots <= FEW_SLOTS;
+/* At least |x y z|, but for two roundings. DBL_MIN covers what an underflow loses. */
+static double size_of_product(const double factors[3]) {
+    if (factors[0] == 0 || factors[1] == 0 || factors[2] == 0) return 0;
+    return (fabs(factors[0] * factors[1]) + DBL_MIN) * fabs(factors[2]) + DBL_MIN;
 }
 
-/* Adds a request's misfits to up to `count` further grids, and lists what they leave. */
-static efp_status add_misfits(efp_group_table *table, const efp_term *term, efp_scatter *request,
-                              grid *grids, int count) {
-    efp_places places;
-    for (; request->misfit_count; grids++, count--) {
-        bool has_next = count > 0 && goes_on(table, request);
-        size_t left = 0;
-        efp_status status = reserve_lists(table, request->misfit_count);
-        for (size_t i = 0; i < request->misfit_count && !status; i++) {
-            int64_t slot = efp_slot_at(request->places, request->misfits[i]);
-            double value = value_at(request, request->misfits[i]);
-            if (has_next && isfinite(value)) {
-                table->left_slots[left] = slot;
-                table->left_values[left++] = value;
-            } else {
-                status = list_misfit(table, term->quantity, (size_t)slot, term->sign * value);
-            }
+/* The streams of a product have zeros for its unusual elements. An estimate puts poison back into
+ * the first stream, and adds the size of the others to that stream's bound. */
+static efp_status estimate_unusual(const block_terms *block, int stream,
+                                   const efp_term_streams *product) {
+    const efp_term *term = set_of(block)->terms[stream];
+    size_t width = (size_t)width_at(set_of(block), BOUND_LEVEL);
+    double *bounds = NULL;
+    for (size_t i = 0, bin = 0; i < product->unusual; i++) {
+        size_t place = block->loaded->list[i];
+        efp_unusual element = unusual_at(block->loaded, term, product->factors, place);
+        if (element.poison != 0) {
+            ((double *)product->doubles[0])[place] = term->sign * element.poison;
+        } else if (find_bin(block->to, place, &bin)) {
+            if (!bounds) bounds = use_level(block->table, block->set, BOUND_LEVEL);
+            if (!bounds) return EFP_NO_MEMORY;
+            bounds[bin * width + (size_t)stream] += size_of_product(element.factors);
         }
-        if (status || left == 0) return status;
-        places = (efp_places){
-            .slots = table->left_slots, .n = left, .nowhere = request->places->nowhere};
-        *request = (efp_scatter){.values = (const char *)table->left_values,
-                                 .precision = request->precision,
-                                 .places = &places,
-                                 .misfits = request->misfits};
-        status = efp_scatter_to_grid(table, term, grids, request);
-        if (status) return status;
     }
     return EFP_OK;
 }
 
-static efp_status add_stream(efp_group_table *table, const efp_term *term, efp_scatter request,
-                             grid *grids) {
-    efp_status status = efp_scatter_to_grid(table, term, grids, &request);
-    return status ? status
-                  : add_misfits(table, term, &request, grids + JOINED_GRIDS, FURTHER_GRIDS);
+static efp_status add_unusual_exactly(const block_terms *block, const efp_term *term,
+                                      const efp_term_streams *product) {
+    efp_status status = EFP_OK;
+    for (size_t i = 0, bin = 0; i < product->unusual && !status; i++) {
+        size_t place = block->loaded->list[i];
+        if (!find_bin(block->to, place, &bin)) continue;
+        efp_unusual element = unusual_at(block->loaded, term, product->factors, place);
+        if (element.poison != 0) {
+            status = add_remainder(block->table, term->quantity, bin, element.poison);
+        } else if (element.factors[0] != 0) {
+            status = add_product(block->table, term, bin, element.factors);
+        }
+    }
+    return status;
 }
 
-static efp_status add_unusual(efp_group_table *table, efp_loaded_block *loaded,
-                              const efp_places *places, const efp_term *term,
-                              const double *const factors[3], size_t place) {
-    int64_t slot = efp_slot_at(places, place);
-    if (slot == places->nowhere) return EFP_OK;
-    efp_unusual element = efp_term_unusual(loaded, term, factors, place);
-    return element.poison != 0
-               ? list_misfit(table, term->quantity, (size_t)slot, element.poison)
-               : efp_add_product_to_slot(table, term, (size_t)slot, element.factors);
+static efp_status find_streams(block_terms *block) {
+    const stream_set *set = set_of(block);
+    bool flags_work = block->table->plan->engine->flags_work;
+    efp_status status = EFP_OK;
+    for (int k = 0; k < set->count && !status; k++) {
+        const efp_term *term = set->terms[k];
+        if (k > 0 && term == set->terms[k - 1]) continue;
+        if (is_count_term(term)) {
+            block->streams[k] = count_stream(block);
+            continue;
+        }
+        efp_term_streams own = efp_term_expand(block->loaded, term, flags_work, false);
+        for (int i = 0; i < own.count; i++) block->streams[k + i] = own.doubles[i];
+        if (own.unusual == 0) continue;
+        status = block->table->totals ? add_unusual_exactly(block, term, &own)
+                                      : estimate_unusual(block, k, &own);
+    }
+    return status;
 }
 
-/* The products that do not fit the first grid are written as two doubles, which go on apart. */
-static efp_status add_products(efp_group_table *table, efp_loaded_block *loaded,
-                               const efp_term *term, efp_scatter request, grid *grids) {
-    efp_scatter values = request;
-    request.squares = term == table->plan->squares;
-    if (!request.squares) {
-        request.values = (const char *)efp_loaded_doubles(loaded, term->factors[0]);
-        request.single = false;
-        request.factors = efp_loaded_doubles(loaded, term->factors[1]);
+/* Memory is idle while bins are added to. So the first level prefetches values that it reads in
+ * place, and the next the ids. */
+static uintptr_t upcoming_input(const block_terms *block, int level) {
+    const efp_stream *values = &block->loaded->streams[VALUE_FIRST];
+    bool reads_in_place = level == 0 && (const char *)block->streams[0] == values->data;
+    return reads_in_place && values->ahead ? (uintptr_t)values->data + (uintptr_t)values->ahead
+                                           : block->table->scratch->upcoming_ids;
+}
+
+/* Adds the streams to a level, and replaces them by the errors of that. */
+static efp_status add_to_level(block_terms *block, int level, efp_errors_found *found) {
+    bin_table *table = block->table;
+    const stream_set *set = set_of(block);
+    int width = width_at(set, level);
+    bool is_bound = !table->totals && level == BOUND_LEVEL;
+    efp_addition addition = {.bins = use_level(table, block->set, level),
+                             .width = width,
+                             .checked = is_bound ? 0 : set->checked,
+                             .copy_pitch =
+                                 table->copies > 1 ? copy_length(table->size) * (size_t)width : 0,
+                             .step = block->step,
+                             .upcoming = upcoming_input(block, level),
+                             .drops_signs = !table->totals && level + 1 == BOUND_LEVEL};
+    if (!addition.bins) return EFP_NO_MEMORY;
+    memcpy(addition.terms, block->streams, sizeof addition.terms);
+    memcpy(addition.errors, table->scratch->errors[level % 2], sizeof addition.errors);
+    *found = table->kernel->group->bins->add_to_bins(&addition, block->to);
+    block->step = found->step;
+    for (int k = 0; k < WIDEST_BIN; k++) {
+        const double *errors = found->step > 1 ? addition.errors[0] + k : addition.errors[k];
+        block->streams[k] = found->nonzero >> k & 1 ? errors : NULL;
     }
-    request.precision =
-        LEAST(request.precision + efp_stream_precision(loaded, term->factors[1]), DBL_MANT_DIG);
-    request.twin = efp_product_has_low(loaded, term) ? RESIDUALS : NO_TWIN;
-    efp_status status = efp_scatter_to_grid(table, term, grids, &request);
-    size_t n = request.misfit_count;
-    if (!status) status = reserve_lists(table, n);
-    if (status || n == 0) return status;
-    if (request.squares) {
-        values.misfits = memcpy(loaded->scratch, request.misfits, n * sizeof *request.misfits);
-        values.misfit_count = n;
-        status = add_misfits(table, table->plan->terms.list, &values, table->grids + JOINED_GRIDS,
-                             FURTHER_GRIDS);
+    return EFP_OK;
+}
+
+/* Lists the huge terms of a stream. The rest are left where the first level does not write. */
+static size_t take_huge(const block_terms *block, int stream, bool takes_poison) {
+    return block->table->kernel->group->take_huge(
+        block->streams[stream], block->to->n, takes_poison,
+        block->table->scratch->errors[1][stream], block->loaded->list);
+}
+
+/* A bin that is not finite is the sum of its poison, unless a huge term made it overflow. */
+static efp_status estimate_streams(block_terms *block) {
+    bin_table *table = block->table;
+    const block_terms given = *block;
+    efp_errors_found found = {0};
+    efp_status status = add_to_level(block, 0, &found);
+    EACH_BIT(k, found.not_finite) {
+        table->has_poison = true;
+        table->may_have_overflowed |= given.streams[k] && take_huge(&given, k, false) > 0;
     }
-    const double *factors[3] = {efp_loaded_doubles(loaded, term->factors[0]),
-                                efp_loaded_doubles(loaded, term->factors[1])};
-    double *x = efp_loaded_output(loaded, PAIR_HIGH), *y = efp_loaded_output(loaded, PAIR_LOW);
-    double *halves[3] = {efp_loaded_output(loaded, PRODUCT_HIGH),
-                         efp_loaded_output(loaded, PRODUCT_LOW)};
+    for (int level = 1; level <= BOUND_LEVEL && found.nonzero && !status; level++)
+        status = add_to_level(block, level, &found);
+    return status;
+}
+
+/* Adds the terms of a stream at the first `count` listed places to the digits. */
+static efp_status add_listed(const block_terms *block, int stream, size_t count) {
+    const efp_term *term = set_of(block)->terms[stream];
+    efp_status status = EFP_OK;
+    for (size_t i = 0, bin = 0; i < count && !status; i++) {
+        size_t place = block->loaded->list[i];
+        double value = term->sign * element_of(block->streams[stream], place * block->step);
+        if (find_bin(block->to, place, &bin))
+            status = add_remainder(block->table, term->quantity, bin, value);
+    }
+    return status;
+}
+
+static size_t list_nonzero(const double *values, size_t n, size_t step, uint32_t *list) {
+    size_t count = 0;
     for (size_t i = 0; i < n; i++) {
-        x[i] = element_of(factors[0], request.misfits[i]);
-        y[i] = element_of(factors[1], request.misfits[i]);
-        table->product_slots[i] = efp_slot_at(request.places, request.misfits[i]);
+        list[count] = (uint32_t)i;
+        count += bits_of(values[i * step]) << 1 != 0;
     }
-    uint32_t *unsafe = (uint32_t *)table->scratch;
-    size_t unusual =
-        table->kernel->digits->multiply((const double *[3]){x, y}, n, halves, false, unsafe);
-    for (size_t i = 0; i < unusual && !status; i++)
-        status =
-            add_unusual(table, loaded, request.places, term, factors, request.misfits[unsafe[i]]);
-    int further = goes_on(table, &request) ? FURTHER_GRIDS : 0;
-    efp_places places = {
-        .slots = table->product_slots, .n = request.places->n, .nowhere = request.places->nowhere};
-    for (size_t half = 0; half <= (request.twin == RESIDUALS) && !status; half++) {
-        efp_scatter rest = {.values = (const char *)halves[half],
-                            .precision = request.precision,
-                            .places = &places,
-                            .misfits = request.misfits};
-        for (size_t i = 0; i < n; i++) {
-            rest.misfits[rest.misfit_count] = (uint32_t)i;
-            rest.misfit_count += halves[half][i] != 0;
-        }
-        status =
-            add_misfits(table, term, &rest, grids + half * STREAM_GRIDS + JOINED_GRIDS, further);
-    }
-    return status;
+    return count;
 }
 
-static bool is_dense(const efp_stream *stream, efp_extent extent) {
-    size_t width = extent.columns * (stream->single ? sizeof(float) : sizeof(double));
-    return !stream->repeats && (extent.rows == 1 || stream->pitch == (ptrdiff_t)width);
-}
-
-static efp_status add_term(efp_group_table *table, efp_loaded_block *loaded,
-                           const efp_places *places, const efp_term *term, grid *grids) {
-    const efp_table_plan *plan = table->plan;
+static efp_status add_streams_exactly(block_terms *block) {
+    int checked = set_of(block)->checked;
     efp_status status = EFP_OK;
-    bool repeats = places->repeats && grids->has_run_sums;
-    grids->has_run_sums = false;
-    if (term == plan->counted || (plan->squares && term == plan->terms.list)) return EFP_OK;
-    efp_scatter request = {.precision = DBL_MANT_DIG, .places = places, .misfits = loaded->list};
-    if (repeats || term->factors[0] == KEPT) {
-        status = efp_reserve_bins(table, grids, term, &request);
-        if (status) return status;
-        if (repeats) {
-            repeat_runs(grids, places);
-        } else {
-            table->kernel->group->tally(loaded->keep, places, grids->words, grids->copy_pitch,
-                                        grids->run_sums, table->scratch);
-        }
-        grids->has_run_sums = places->run_count > 0;
-        return status;
+    for (int k = 0; k < checked && !status; k++) {
+        if (!block->streams[k]) continue;
+        status = add_listed(block, k, take_huge(block, k, true));
+        block->streams[k] = block->table->scratch->errors[1][k];
     }
-    if (!efp_term_is_present(loaded, term)) return EFP_OK;
-    if (term->count < 3) {
-        const efp_stream *own = &loaded->streams[term->factors[0]];
-        if (!is_dense(own, loaded->extent)) efp_loaded_doubles(loaded, term->factors[0]);
-        request.values = own->data;
-        request.ahead = own->ahead;
-        request.single = own->single;
-        request.skips_nan = loaded->filter == DROP_NAN;
-        request.precision = efp_stream_precision(loaded, term->factors[0]);
-        if (term->count == 2) return add_products(table, loaded, term, request, grids);
-        request.twin = plan->counted && term == plan->terms.list ? COUNTS : NO_TWIN;
-        return add_stream(table, term, request, grids);
-    }
-    efp_term_streams streams = efp_term_expand(loaded, term, plan->team->engine->flags_work, false);
-    status = reserve_lists(table, streams.unusual);
-    /* These come first, since a scatter overwrites the list. */
-    for (size_t i = 0; i < streams.unusual && !status; i++)
-        status = add_unusual(table, loaded, places, term, streams.factors, loaded->list[i]);
-    for (int number = 0; number < streams.count && !status; number++, grids += STREAM_GRIDS) {
-        request.values = (const char *)streams.doubles[number];
-        status = add_stream(table, term, request, grids);
+    efp_errors_found found = {.nonzero = 1};
+    for (int level = 0; level < LEVELS && found.nonzero && !status; level++)
+        status = add_to_level(block, level, &found);
+    for (int k = 0; k < checked && !status; k++) {
+        if (!block->streams[k]) continue;
+        size_t count =
+            list_nonzero(block->streams[k], block->to->n, block->step, block->loaded->list);
+        status = add_listed(block, k, count);
     }
     return status;
 }
 
-efp_status efp_group_table_add(efp_group_table *table, efp_loaded_block *loaded,
-                               const efp_places *places) {
-    const efp_terms *terms = &table->plan->terms;
-    grid *grids = table->grids;
-    efp_status status = EFP_OK;
-    for (const efp_term *term = terms->list; term < terms->list + terms->count && !status; term++) {
-        status = add_term(table, loaded, places, term, grids);
-        grids += grids_of(term);
-    }
-    return status;
+static efp_status add_streams(block_terms *block) {
+    const double *const *streams = block->streams;
+    if (!(streams[0] || streams[1] || streams[2] || streams[3])) return EFP_OK;
+    return block->table->totals ? add_streams_exactly(block) : estimate_streams(block);
 }

@@ -1,134 +1,146 @@
 /* Sums by group, for ids of any layout. The outputs are taken a block at a time, and each element
- * is added to the slot of its output and group. */
-#include "groups.h"
-
+ * is added to the bin of its output and group. */
 #include <stdlib.h>
 
+#include "groups.h"
 #include "table.h"
 
 enum {
-    BLOCK = 1024,
-    CACHED_SLOTS = 1 << 14, /* of a block, unless one output has more groups */
-    SHARING_LANES = 32,     /* outputs that repay reading their ids once */
+    CACHED_BINS = 1 << 14, /* of a block, unless one output has more groups */
+    SHARING_LANES = 32,    /* outputs that repay reading their ids once */
     MOST_COPIED_GROUPS = 128,
     MOST_COPIED_BINS = 4096, /* of a histogram, whose elements mostly fall in a few */
-    SHORTEST_RUN = 3,        /* on average, to repay adding runs */
-    SHORTEST_RUN_OF_COPIES = 16,
-    MOST_SHARED_SLOTS = 1 << 15
+    SHORTEST_RUN = 12,       /* on average, to repay adding runs */
+    SHORTEST_RUN_OF_COPIES = 32,
+    MOST_SHARED_BINS = 1 << 15,
+    WORKER_LISTS = 6
 };
 
 typedef struct {
     efp_loaded_block loaded;
-    efp_group_table *table; /* NULL until needed */
-    void *table_room;
-    int64_t *slots, *moved;
-    double *scratch;
-    efp_run *runs;
-    uint8_t *last_keep;
+    int64_t *indices, *moved;
+    uint32_t *run_ends;
+    double *keys;           /* scratch for reading ids */
+    bin_table *filling;     /* one of these two */
+    bin_table table, exact; /* the second is for the groups that the first leaves unproved */
+    table_scratch scratch;
 } worker;
 
 typedef struct {
     efp_input input;
     efp_groups groups;
     efp_formula formula;
-    efp_table_plan tables;
+    efp_target target;
+    efp_totals *totals; /* NULL if the sums are estimated */
+    size_t bins, copies;
     efp_team team;
     efp_offsets origin;
     efp_walk blocks;  /* the kept axes */
     efp_walk steps;   /* the reduced axes */
-    bool mixes_lanes; /* a block spans several outputs */
-    bool reads_nan;   /* the table leaves NaN out, and nothing else is to be */
-    bool shares_blocks;
+    bool mixes_lanes; /* a view spans several outputs */
+    table_plan plan;
 } job;
 
 /* Some outputs along one axis, the lanes, with all their groups. */
 typedef struct {
     job *work;
     efp_walk walk;            /* its elements; those of one lane, unless lanes are mixed */
-    efp_offsets origin, lane; /* their OUTPUT counts slots */
+    efp_offsets origin, lane; /* their OUTPUT counts bins */
     size_t repeats;           /* of the walk, a lane apart */
-    int64_t group_step;       /* in slots */
-    efp_slot_map map;
+    int64_t group_step;       /* in bins */
+    output_map map;
+    const size_t *numbers; /* when only the unproved bins are summed, as in `rounding` */
 } block;
 
-/* Turns ids into slots, and finds their runs. */
-static efp_places find_places(const block *outputs, worker *self, const efp_block_view *view) {
+/* Fills up the last vector of `indices`, and finds their runs. */
+static efp_bin_indices describe_indices(const block *outputs, const worker *self, int64_t *indices,
+                                        size_t n, bool finds_runs) {
+    const bin_table *table = self->filling;
+    efp_bin_indices to = {indices, n, (int64_t)table->size, self->run_ends, 0, 0};
+    for (size_t i = n; i < padded(n); i++) indices[i] = to.nowhere;
+    size_t shortest = table->copies > 1 ? SHORTEST_RUN_OF_COPIES : SHORTEST_RUN;
+    shortest = efp_piece_size(outputs->work->team.engine, shortest, 3);
+    if (finds_runs && n >= shortest && efp_loop_is_on(LOOP_GROUP_RUNS))
+        to.run_count = table->kernel->group->find_runs(indices, n, shortest, self->run_ends);
+    return to;
+}
+
+/* Writes the bin of each element of a view, as if it were in the first lane. */
+static void index_view(const block *outputs, worker *self, const efp_block_view *view) {
     const job *work = outputs->work;
     const efp_kernel *kernel = self->loaded.kernel;
-    efp_places places = {.slots = self->slots,
-                         .n = view->extent.rows * view->extent.columns,
-                         .nowhere = (int64_t)work->tables.slots,
-                         .runs = self->runs};
-    efp_read_ids(kernel, &work->input, &work->groups, view, self->slots, self->scratch);
-    if (work->tables.slots != work->groups.count) {
-        efp_slot_steps steps = {
-            (int64_t)work->groups.count, places.nowhere, outputs->group_step, 0, 0, 0};
-        if (work->mixes_lanes) {
-            steps.first = view->at.of[OUTPUT];
-            steps.row = view->pitch->of[OUTPUT];
-            steps.column = view->stride->of[OUTPUT];
-        }
-        kernel->group->place(places.slots, view->extent, steps, self->slots);
+    read_ids(kernel, &work->input, &work->groups, view, self->indices, self->keys);
+    self->scratch.upcoming_ids = (uintptr_t)work->input.operands[GROUP].data +
+                                 (uintptr_t)view->at.of[GROUP] + (size_t)2 * LOOK_AHEAD;
+    if (work->bins == work->groups.count) return;
+    efp_index_steps steps = {.none = (int64_t)work->groups.count,
+                             .nowhere = (int64_t)work->bins,
+                             .group = outputs->group_step};
+    if (work->mixes_lanes) {
+        steps.first = view->at.of[OUTPUT];
+        steps.row = view->pitch->of[OUTPUT];
+        steps.column = view->stride->of[OUTPUT];
     }
-    size_t shortest =
-        work->tables.has_copies && outputs->repeats == 1 ? SHORTEST_RUN_OF_COPIES : SHORTEST_RUN;
-    places.run_count =
-        kernel->group->find_runs(places.slots, places.n, places.nowhere, shortest, self->runs);
-    return places;
+    kernel->group->index_bins(self->indices, view->extent, steps, self->indices);
 }
 
-static efp_status open_table(worker *self, const block *outputs) {
-    if (!self->table)
-        self->table = efp_group_table_create(&outputs->work->tables, self, self->table_room);
-    if (!self->table) return EFP_NO_MEMORY;
-    efp_group_table_open(self->table, outputs->map);
-    return EFP_OK;
+/* The indices for the lane whose bins start at `base`. Runs take that as it is. */
+static efp_bin_indices move_to_lane(const block *outputs, worker *self, efp_bin_indices to,
+                                    int64_t base) {
+    to.base = base;
+    if (base == 0 || to.run_count) return to;
+    efp_index_steps steps = {.none = to.nowhere, .nowhere = to.nowhere, .group = 1, .first = base};
+    self->loaded.kernel->group->index_bins(to.indices, (efp_extent){1, to.n}, steps, self->moved);
+    return describe_indices(outputs, self, self->moved, to.n, false);
 }
 
-/* Whether a block keeps what the last one did, if there `was_one`. */
-static bool keeps_the_same(worker *self, bool was_one) {
-    const efp_loaded_block *loaded = &self->loaded;
-    bool same = was_one && self->last_keep[loaded->size] == !loaded->keep &&
-                (!loaded->keep || memcmp(self->last_keep, loaded->keep, loaded->size) == 0);
-    if (!same && loaded->keep) memcpy(self->last_keep, loaded->keep, loaded->size);
-    self->last_keep[loaded->size] = !loaded->keep;
-    return same;
+/* The same in the exact table, where proved bins have no place. There are none if it has no bin. */
+static efp_bin_indices move_to_unproved(const block *outputs, worker *self, size_t n,
+                                        int64_t base) {
+    size_t nowhere = outputs->work->bins;
+    size_t met = 0;
+    for (size_t i = 0; i < n; i++) {
+        size_t bin = (size_t)self->indices[i];
+        size_t number = outputs->numbers[bin == nowhere ? bin : bin + (size_t)base];
+        self->moved[i] = (int64_t)LEAST(number - 1, self->exact.size);
+        met |= number;
+    }
+    return describe_indices(outputs, self, self->moved, met ? n : 0, true);
 }
 
 static efp_status add_view(void *context, void *member, size_t number) {
     const block *outputs = context;
     worker *self = member;
-    efp_loaded_block *loaded = &self->loaded;
     efp_block_view view;
     efp_walk_locate(&outputs->walk, number, &outputs->origin, &view);
     efp_offsets ahead = outputs->repeats > 1 ? outputs->lane : efp_view_ahead(&view);
-    efp_places found = {0};
-    bool may_repeat =
-        outputs->repeats > 1 && !outputs->lane.of[GROUP] && !outputs->lane.of[WEIGHTS];
+    size_t n = view.extent.rows * view.extent.columns;
+    efp_bin_indices found = {0};
     efp_status status = EFP_OK;
     for (size_t lane = 0; lane < outputs->repeats && !status; lane++) {
         if (lane > 0) efp_advance(&view.at, &outputs->lane, 1);
-        if (!efp_loaded_fetch(loaded, &view, &ahead)) continue;
-        if (!outputs->work->reads_nan || loaded->filter != DROP_NAN) efp_loaded_select(loaded);
-        bool was_found = found.slots;
-        if (!was_found || outputs->lane.of[GROUP]) found = find_places(outputs, self, &view);
-        efp_places places = found;
-        places.repeats = may_repeat && places.run_count && keeps_the_same(self, was_found);
-        places.base = (int64_t)lane * outputs->lane.of[OUTPUT];
-        if (places.base && !places.run_count) {
-            efp_slot_steps steps = {places.nowhere, places.nowhere, 1, places.base, 0, 0};
-            loaded->kernel->group->place(places.slots, (efp_extent){1, places.n}, steps,
-                                         self->moved);
-            places.slots = self->moved;
-            places.base = 0;
+        if (lane == 0 || outputs->lane.of[GROUP]) {
+            index_view(outputs, self, &view);
+            if (!outputs->numbers) found = describe_indices(outputs, self, self->indices, n, true);
         }
-        status = efp_group_table_add(self->table, loaded, &places);
-        if (!status) status = efp_team_progress(&outputs->work->team, self, 4 * loaded->size);
+        int64_t base = (int64_t)lane * outputs->lane.of[OUTPUT];
+        efp_bin_indices to = outputs->numbers ? move_to_unproved(outputs, self, n, base)
+                                              : move_to_lane(outputs, self, found, base);
+        if (to.n > 0 && efp_loaded_fetch(&self->loaded, &view, &ahead))
+            status = add_block(self->filling, &self->loaded, &to);
+        if (!status) status = efp_team_progress(&outputs->work->team, self, 4 * n);
     }
     return status;
 }
 
-/* Slots are in the order of their outputs. */
+static efp_status add_views(block *outputs, worker *self) {
+    efp_status status = EFP_OK;
+    for (size_t view = 0; view < outputs->walk.views && !status; view++)
+        status = add_view(outputs, self, view);
+    return status;
+}
+
+/* Bins are in the order of their outputs. */
 static void plan_block(job *work, size_t number, block *outputs) {
     efp_block_view view;
     efp_walk_locate(&work->blocks, number, &work->origin, &view);
@@ -138,9 +150,9 @@ static void plan_block(job *work, size_t number, block *outputs) {
     ptrdiff_t group_step = work->input.groups.step;
     bool by_lane = lanes == 1 || labs(lane_step) > group_step;
     outputs->work = work;
-    outputs->map =
-        (efp_slot_map){lanes * groups, by_lane ? groups : lanes, view.at.of[OUTPUT],
-                       by_lane ? lane_step : group_step, by_lane ? group_step : lane_step};
+    outputs->numbers = NULL;
+    outputs->map = (output_map){lanes * groups, by_lane ? groups : lanes, view.at.of[OUTPUT],
+                                by_lane ? lane_step : group_step, by_lane ? group_step : lane_step};
     outputs->group_step = by_lane ? 1 : (int64_t)lanes;
     outputs->origin = view.at;
     outputs->origin.of[OUTPUT] = 0;
@@ -157,49 +169,103 @@ static void plan_block(job *work, size_t number, block *outputs) {
             walk->axes[place] = walk->axes[place - 1];
         walk->axes[place] = lane;
     }
-    efp_walk_cut_whole(walk, work->tables.capacity, false);
+    efp_walk_cut_whole(walk, work->plan.capacity, false);
 }
 
-static efp_status close_table(void *context, void *member, size_t thread) {
-    (void)member;
-    return efp_group_table_close(((worker *)((job *)context)->team.workers[thread])->table);
+/* Reads a block's elements once more, and adds those of its unproved groups to `totals`. */
+static efp_status sum_unproved(block *outputs, worker *self, const rounding *how,
+                               efp_totals *totals) {
+    const job *work = outputs->work;
+    size_t copies = how->unproved <= MOST_COPIED_GROUPS ? BIN_COPIES : 1;
+    start_table(&self->exact, &work->plan, &self->scratch, how->unproved, copies, totals);
+    self->exact.map = (output_map){.count = how->unproved, .run = how->unproved, .step = 1};
+    self->filling = &self->exact;
+    outputs->numbers = how->numbers;
+    efp_status status = add_views(outputs, self);
+    if (!status) status = add_table_to_totals(&self->exact);
+    self->filling = &self->table;
+    release_table(&self->exact);
+    return status;
+}
+
+static efp_status round_unproved(block *outputs, worker *self, const rounding *how) {
+    efp_count_loop(LOOP_GROUPS_IN_DIGITS);
+    efp_engine alone = *outputs->work->team.engine;
+    alone.threads = 1;
+    if (self != outputs->work->team.workers[0]) alone.poll = NULL;
+    size_t size = efp_result_size(how->formula);
+    efp_target results = {calloc(how->unproved, size + sizeof(bool)), NULL};
+    if (!results.values) return EFP_NO_MEMORY;
+    if (how->target.empty) results.empty = (bool *)results.values + how->unproved * size;
+    efp_totals *totals = NULL;
+    efp_status status = efp_create(how->unproved, &totals);
+    if (!status) status = sum_unproved(outputs, self, how, totals);
+    if (!status) status = efp_round(&alone, totals, how->formula, results);
+    for (size_t bin = 0; bin < outputs->map.count && !status; bin++) {
+        size_t number = how->numbers[bin];
+        if (number) copy_results(how, results, number - 1, 1, output_of(outputs->map, bin));
+    }
+    efp_destroy(totals);
+    free(results.values);
+    return status;
 }
 
 static efp_status sum_block(void *context, void *member, size_t number) {
     job *work = context;
+    worker *self = member;
+    block outputs;
+    plan_block(work, number, &outputs);
+    self->table.map = outputs.map;
+    efp_status status = add_views(&outputs, self);
+    if (!status) status = empty_classes(&self->table, &self->loaded);
+    if (status || work->totals) return status ? status : add_table_to_totals(&self->table);
+    rounding how = {&work->formula, work->target, .is_reused = work->blocks.views > 1};
+    status = round_table(&self->table, &how);
+    if (!status && how.unproved) status = round_unproved(&outputs, self, &how);
+    free(how.numbers);
+    return status;
+}
+
+/* Each thread adds some of a block's views to a table of its own. */
+static efp_status share_block(void *context, void *member, size_t number) {
+    (void)member;
+    job *work = context;
     efp_team *team = &work->team;
     block outputs;
     plan_block(work, number, &outputs);
-    efp_status status = open_table(member, &outputs);
-    if (!work->shares_blocks) {
-        for (size_t view = 0; view < outputs.walk.views && !status; view++)
-            status = add_view(&outputs, member, view);
-        return status ? status : efp_group_table_close(((worker *)member)->table);
+    for (int thread = 0; thread < team->threads; thread++)
+        ((worker *)team->workers[thread])->table.map = outputs.map;
+    efp_status status = efp_team_run(team, outputs.walk.views, add_view, &outputs);
+    for (int thread = 0; thread < team->threads && !status; thread++) {
+        worker *own = team->workers[thread];
+        status = empty_classes(&own->table, &own->loaded);
+        if (!status) status = add_table_to_totals(&own->table);
     }
-    for (int thread = 1; thread < team->threads && !status; thread++)
-        status = open_table(team->workers[thread], &outputs);
-    if (!status) status = efp_team_run(team, outputs.walk.views, add_view, &outputs);
-    return status ? status : efp_team_run_alone(team, (size_t)team->threads, close_table, work);
+    return status;
 }
 
-static size_t list_bytes(const job *work) { return padded(work->tables.capacity) * sizeof(double); }
+static size_t list_bytes(const job *work) { return list_length(&work->plan) * sizeof(double); }
 
 static void start_worker(void *context, void *member, char *memory) {
     const job *work = context;
     worker *self = member;
     size_t list = list_bytes(work);
-    self->table = NULL;
-    self->table_room = memory + 8 * list + efp_loaded_bytes(work->tables.capacity);
-    self->slots = (int64_t *)memory;
+    self->indices = (int64_t *)memory;
     self->moved = (int64_t *)(memory + list);
-    self->runs = (efp_run *)(memory + 2 * list);
-    self->last_keep = (uint8_t *)memory + 7 * list;
-    self->scratch = (double *)(memory + 4 * list);
-    efp_loaded_start(&self->loaded, work->team.engine->kernel, &work->input, work->tables.capacity,
-                     memory + 8 * list);
+    self->run_ends = (uint32_t *)(memory + 2 * list);
+    self->keys = (double *)(memory + 3 * list);
+    memory += WORKER_LISTS * list;
+    efp_loaded_start(&self->loaded, work->team.engine->kernel, &work->input, work->plan.capacity,
+                     memory);
+    memory += efp_loaded_bytes(work->plan.capacity);
+    start_scratch(&self->scratch, &work->plan, work->bins, self, (double *)memory);
+    start_table(&self->table, &work->plan, &self->scratch, work->bins, work->copies, work->totals);
+    memory += scratch_bytes(&work->plan, work->bins);
+    if (work->plan.class_doubles) self->table.classes = (double *)memory;
+    self->filling = &self->table;
 }
 
-static void release_worker(void *member) { efp_group_table_destroy(((worker *)member)->table); }
+static void release_worker(void *member) { release_table(&((worker *)member)->table); }
 
 /* Returns the lanes of a block. */
 static size_t cut_blocks(job *work, const efp_engine *engine) {
@@ -209,11 +275,13 @@ static size_t cut_blocks(job *work, const efp_engine *engine) {
     bool is_fastest = efp_axis_spacing(lane) < efp_axis_spacing(&work->steps.axes[0]);
     work->mixes_lanes =
         lane->length > 1 && (is_fastest || depth < efp_piece_size(engine, LONG_SUM, 8));
-    size_t lanes = efp_piece_size(engine, CACHED_SLOTS, 40) / work->groups.count;
+    size_t lanes = efp_piece_size(engine, CACHED_BINS, 40) / work->groups.count;
     if (work->mixes_lanes) {
-        lanes = GREATEST(LEAST(lanes, BLOCK), is_fastest ? efp_piece_size(engine, 16, 2) : 1);
+        lanes = GREATEST(LEAST(lanes, LONGEST_GROUP_BLOCK),
+                         is_fastest ? efp_piece_size(engine, 16, 2) : 1);
     } else { /* few groups are rounded faster together */
-        size_t wanted = lane->stride.of[GROUP] ? (size_t)16 * BLOCK / depth : SHARING_LANES;
+        size_t wanted =
+            lane->stride.of[GROUP] ? (size_t)16 * LONGEST_GROUP_BLOCK / depth : SHARING_LANES;
         lanes = LEAST(lanes, wanted);
     }
     efp_walk_cut(&work->blocks, axis, (efp_extent){1, lanes});
@@ -231,71 +299,66 @@ static void drop_ones(efp_input *input) {
     if (are_ones && *values->data) values->data = NULL;
 }
 
-/* Where only NaN can be left out, the loop that adds the values also skips and counts them. */
-static void plan_terms(job *work, unsigned quantities) {
-    const efp_input *input = &work->input;
-    efp_terms *terms = &work->tables.terms;
-    efp_terms_plan(terms, input, quantities);
-    const efp_term *last = &terms->list[terms->count - 1];
-    bool is_plain = input->operands[VALUES].data && !has_two_streams(&input->operands[VALUES]) &&
-                    !input->operands[WEIGHTS].data && !input->operands[COVARIATE].data &&
-                    !input->mask_count && !input->block_edges && terms->count > 0 &&
-                    terms->list->quantity == SUM_REAL;
-    work->reads_nan = is_plain && (terms->count == 1 || last[-1].factors[0] != KEPT);
-    const efp_term *second = terms->list + 1;
-    bool has_squares = terms->count > 1 && second->quantity == SQUARES && second->count == 2 &&
-                       second->factors[0] == VALUE_FIRST && second->factors[1] == VALUE_FIRST;
-    work->tables.squares = has_squares ? second : NULL;
-    work->tables.counted = work->reads_nan && last->factors[0] == KEPT ? last : NULL;
+static void plan_tables(job *work, const group_call *call) {
+    const efp_engine *engine = call->engine;
+    table_plan *plan = &work->plan;
+    size_t lanes = cut_blocks(work, engine);
+    plan->engine = engine;
+    plan->team = &work->team;
+    plan->depth = work->steps.elements;
+    size_t longest = efp_piece_size(engine, LONGEST_GROUP_BLOCK, 16);
+    plan->capacity = GREATEST(LEAST(longest, lanes * plan->depth), 1);
+    efp_terms_plan(&plan->terms, &work->input, call->quantities);
+    plan_sets(plan, &work->input);
+    work->bins = lanes * work->groups.count;
+    bool is_histogram = work->groups.edges || work->input.groups.coordinates;
+    bool has_copies =
+        !work->mixes_lanes && efp_loop_is_on(LOOP_GROUP_COPIES) &&
+        plan->depth >=
+            efp_piece_size(engine, (is_histogram ? 3 : 8) * work->groups.count + LONG_SUM, 30) &&
+        work->bins <= (is_histogram ? MOST_COPIED_BINS : MOST_COPIED_GROUPS);
+    work->copies = has_copies ? BIN_COPIES : 1;
+    plan->class_doubles = class_doubles(plan, work->bins, work->copies, work->groups.count);
+    if (has_copies) efp_count_loop(LOOP_GROUP_COPIES);
 }
 
-static efp_status run_job(job *work, const efp_group_call *call) {
+static efp_status run_job(job *work, const group_call *call) {
     const efp_engine *engine = call->engine;
-    efp_table_plan *tables = &work->tables;
-    size_t lanes = cut_blocks(work, engine);
-    size_t depth = work->steps.elements;
-    tables->team = &work->team;
-    tables->slots = lanes * work->groups.count;
-    tables->depth = depth;
-    tables->is_used_once = work->blocks.views == 1;
-    bool is_binned = work->groups.edges || work->input.groups.coordinates;
-    tables->has_copies = !work->mixes_lanes &&
-                         depth >= efp_piece_size(engine, 8 * work->groups.count + LONG_SUM, 30) &&
-                         tables->slots <= (is_binned ? MOST_COPIED_BINS : MOST_COPIED_GROUPS);
-    plan_terms(work, call->quantities);
-    size_t loaded = tables->terms.count == 1 ? 2 * BLOCK : BLOCK; /* one term has few buffers */
-    tables->capacity = GREATEST(LEAST(efp_piece_size(engine, loaded, 16), lanes * depth), 1);
-    tables->totals = call->totals;
+    plan_tables(work, call);
+    work->totals = call->totals;
+    work->target = call->target;
     if (call->formula) work->formula = *call->formula;
     work->formula.weight_is_count = !work->input.operands[WEIGHTS].data;
-    tables->formula = &work->formula;
-    tables->target = call->target;
 
-    /* Threads that share a block each have all its slots, and merge them as digits. */
+    /* Threads that share a block each have all its bins, and merge them exactly. */
+    size_t depth = work->plan.depth;
     int threads = efp_threads_for(engine, 4 * (double)depth * (double)work->blocks.elements);
-    work->shares_blocks = work->blocks.views < (size_t)threads &&
-                          tables->slots <= LEAST(MOST_SHARED_SLOTS, lanes * depth / 8);
-    if (!work->shares_blocks) threads = (int)LEAST((size_t)threads, work->blocks.views);
+    bool shares_blocks = work->blocks.views < (size_t)threads && work->bins <= MOST_SHARED_BINS &&
+                         work->groups.count <= depth / 8;
+    if (!shares_blocks) threads = (int)LEAST((size_t)threads, work->blocks.views);
     efp_totals *merged = NULL;
-    if (work->shares_blocks && !call->totals) {
+    if (shares_blocks && !call->totals) {
         if (efp_create(work->blocks.elements * work->groups.count, &merged)) return EFP_NO_MEMORY;
-        tables->totals = merged;
+        work->totals = merged;
     }
     efp_worker_kind kind = {sizeof(worker),
-                            8 * list_bytes(work) + efp_loaded_bytes(tables->capacity) +
-                                efp_group_table_bytes(tables),
+                            WORKER_LISTS * list_bytes(work) +
+                                efp_loaded_bytes(work->plan.capacity) +
+                                scratch_bytes(&work->plan, work->bins) +
+                                EXPONENT_CLASSES * work->plan.class_doubles * sizeof(double),
                             start_worker, release_worker};
-    efp_status status = efp_team_create(&work->team, engine, threads, kind, work);
+    efp_team *team = &work->team;
+    efp_status status = efp_team_create(team, engine, threads, kind, work);
     if (!status)
-        status = (work->shares_blocks ? efp_team_run_alone : efp_team_run)(
-            &work->team, work->blocks.views, sum_block, work);
-    efp_team_destroy(&work->team);
+        status = shares_blocks ? efp_team_run_alone(team, work->blocks.views, share_block, work)
+                               : efp_team_run(team, work->blocks.views, sum_block, work);
+    efp_team_destroy(team);
     if (merged && !status) status = efp_round(engine, merged, call->formula, call->target);
     efp_destroy(merged);
     return status;
 }
 
-static efp_status group_by_slots(const efp_group_call *call) {
+static efp_status group_by_bins(const group_call *call) {
     job *work = malloc(sizeof *work);
     if (!work) return EFP_NO_MEMORY;
     efp_input *input = &work->input;
@@ -318,8 +381,8 @@ efp_status efp_group(const efp_engine *engine, const efp_input *input, unsigned 
         return EFP_BAD_ARGUMENT;
     if (input->groups.count >> 40) return EFP_NO_MEMORY;
     if (input->groups.count == 0) return EFP_OK;
-    efp_group_call call = {engine, input, quantities, totals, formula, target};
+    group_call call = {engine, input, quantities, totals, formula, target};
     bool is_done = false;
-    efp_status status = efp_group_rows(&call, &is_done);
-    return status || is_done ? status : group_by_slots(&call);
+    efp_status status = group_by_rows(&call, &is_done);
+    return status || is_done ? status : group_by_bins(&call);
 }

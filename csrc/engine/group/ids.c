@@ -33,8 +33,10 @@ void efp_even_edges(const double range[2], size_t count, efp_type working, efp_t
     edges[count] = rounded_to(type, range[1]);
 }
 
-void efp_read_ids(const efp_kernel *kernel, const efp_input *input, const efp_groups *groups,
-                  const efp_block_view *view, int64_t *ids, double *scratch) {
+/* Writes the group of each element of a view, or groups->count for none. `ids` has room for a whole
+ * last vector, and `scratch` for three times as much. */
+static void read_ids(const efp_kernel *kernel, const efp_input *input, const efp_groups *groups,
+                     const efp_block_view *view, int64_t *ids, double *scratch) {
     size_t n = view->extent.rows * view->extent.columns;
     size_t count = 1;
     int64_t *parts = (int64_t *)scratch + 2 * padded(n);
@@ -165,7 +167,7 @@ static efp_status refine_view(void *context, void *member, size_t number) {
     efp_block_view view;
     efp_walk_locate(&work->walk, number, &work->origin, &view);
     int64_t *found = (int64_t *)loaded->list;
-    efp_read_ids(loaded->kernel, work->input, &work->groups, &view, found, loaded->buffers);
+    read_ids(loaded->kernel, work->input, &work->groups, &view, found, loaded->buffers);
     for (size_t row = 0; row < view.extent.rows; row++) {
         int64_t *id = work->ids + view.at.of[OUTPUT] + (ptrdiff_t)row * view.pitch->of[OUTPUT];
         ptrdiff_t step = view.stride->of[OUTPUT];

@@ -9,9 +9,9 @@ enum {
     /* Costs, in what this method saves on one element of a plain sum. */
     SORTING_COST = 5,     /* of a row */
     REDUCING_COST = 1000, /* of a call to efp_reduce */
-    SLOT_COST = 4,        /* of an output, by the other methods */
-    TIE_COST = 40,        /* likewise, for the spread of two values or so, which is often a tie */
-    LONG_ROW = 8,
+    BIN_COST = 4,         /* of an output, by bins */
+    TIE_COST = 40,        /* likewise, for the variance of two values or so, which is often a tie */
+    SHORTEST_ROW = 8,
     TILE_BYTES = 384 << 10, /* of the values, so that a tile stays in the second-level cache */
     NARROWEST_TILE = 256,   /* memory is slow to serve shorter pieces */
     MOST_ROWS = 1 << 15,    /* of one group, which bounds a tile */
@@ -22,18 +22,17 @@ enum {
 };
 
 typedef struct {
-    const efp_group_call *call;
+    const group_call *call;
     efp_engine alone;
     efp_team team;
     efp_offsets origin;
-    efp_walk tiles, steps; /* the kept axes, and the reduced ones */
-    bool rows_are_long;    /* in memory; otherwise all groups share a tile's cache lines */
-    bool rounds_singles;
+    efp_walk tiles, steps;   /* the kept axes, and the reduced ones */
+    bool rows_are_long;      /* in memory; otherwise all groups share a tile's cache lines */
     ptrdiff_t *rows[ARRAYS]; /* their offsets, sorted by group; NULL if they do not vary */
     size_t *starts;          /* of each group's, and their end */
     uint8_t *uneven;         /* for each group, a bit for each array that must be gathered */
     size_t most_rows;
-    size_t room[ARRAYS]; /* bytes that a tile takes of each array */
+    size_t tile_bytes[ARRAYS]; /* that a gathered tile takes of each array */
 } row_job;
 _Static_assert(ARRAYS <= 8, "a set of arrays is one byte");
 
@@ -56,18 +55,18 @@ static size_t element_size(const efp_input *input, int array) {
     return (size_t)efp_types[operand->type].size << operand->is_complex;
 }
 
-static bool pays(const efp_group_call *call, size_t lanes, size_t rows, size_t tiles) {
+static bool pays(const group_call *call, size_t lanes, size_t rows, size_t tiles) {
     double groups = (double)call->input->groups.count;
     bool has_products = call->quantities >> SQUARES & 1 || call->input->operands[WEIGHTS].data;
     bool has_ties = call->quantities >> SQUARES & 1 && (double)rows < 3 * groups;
     double saved = (double)lanes *
-                   ((double)rows * (1 + has_products) + (has_ties ? TIE_COST : SLOT_COST) * groups);
+                   ((double)rows * (1 + has_products) + (has_ties ? TIE_COST : BIN_COST) * groups);
     if (call->engine->small_pieces) return lanes > 2 && lanes * rows >= call->input->groups.count;
     return rows >= call->input->groups.count / 8 &&
            saved > SORTING_COST * (double)rows + REDUCING_COST * groups * (double)tiles;
 }
 
-static bool may_pay(const efp_group_call *call) {
+static bool may_pay(const group_call *call) {
     const efp_input *input = call->input;
     size_t lanes = 1;
     size_t rows = 1;
@@ -95,7 +94,7 @@ static void cut_tiles(row_job *work, int axis, size_t lanes) {
 
 /* Returns false if the method does not pay with such tiles. */
 static bool plan_tiles(row_job *work) {
-    const efp_group_call *call = work->call;
+    const group_call *call = work->call;
     const efp_input *input = call->input;
     work->origin = input->origin;
     efp_walk_arrange(&work->tiles, input, ~input->reduced, &work->origin);
@@ -103,17 +102,17 @@ static bool plan_tiles(row_job *work) {
     const efp_axis *lane = &work->tiles.axes[0];
     size_t rows = work->steps.elements;
     work->rows_are_long = efp_axis_spacing(lane) < efp_axis_spacing(&work->steps.axes[0]) &&
-                          lane->length >= efp_piece_size(call->engine, LONG_ROW, 3);
+                          lane->length >= efp_piece_size(call->engine, SHORTEST_ROW, 3);
     if (work->rows_are_long) return true;
     size_t lanes = lanes_that_fit(input, rows);
-    int axis = efp_walk_long_axis(&work->tiles, LONG_ROW);
+    int axis = efp_walk_long_axis(&work->tiles, SHORTEST_ROW);
     cut_tiles(work, axis, lanes);
     bool splits_lines =
-        efp_axis_spacing(lane) < CACHE_LINE && lanes < LEAST(lane->length, LONG_ROW);
-    /* Along long lines the other methods mix no outputs, and share the sums of weights. */
+        efp_axis_spacing(lane) < CACHE_LINE && lanes < LEAST(lane->length, SHORTEST_ROW);
+    /* Along long lines bins mix no outputs, and read the ids once. */
     bool loses = rows >= LONG_SUM &&
                  efp_axis_spacing(lane) > efp_axis_spacing(&work->steps.axes[0]) &&
-                 (lanes < LONG_ROW || input->operands[WEIGHTS].data);
+                 (lanes < SHORTEST_ROW || input->operands[WEIGHTS].data);
     return !splits_lines && !loses && pays(call, work->tiles.elements, rows, work->tiles.views);
 }
 
@@ -135,7 +134,7 @@ static void place_rows(row_job *work, int64_t *places) {
     for (size_t number = 0; number < work->steps.views; number++) {
         efp_block_view view;
         efp_walk_locate(&work->steps, number, &work->origin, &view);
-        efp_read_ids(work->alone.kernel, input, &groups, &view, places + n, scratch);
+        read_ids(work->alone.kernel, input, &groups, &view, places + n, scratch);
         n += view.extent.rows * view.extent.columns;
     }
     fpu_leave(saved);
@@ -234,7 +233,7 @@ static void gather(scattered from, size_t size, bool by_row, char *to) {
 enum { ROWS, LINES, LANES };
 
 static void gather_array(const row_job *work, efp_input *tile, int array, const ptrdiff_t *rows,
-                         char *room) {
+                         char *scratch) {
     efp_axis *axes = tile->axes;
     ptrdiff_t *pitch = &axes[LINES].stride.of[array];
     ptrdiff_t *stride = &axes[LANES].stride.of[array];
@@ -248,9 +247,9 @@ static void gather_array(const row_job *work, efp_input *tile, int array, const 
     for (size_t line = 0; line < (*pitch ? axes[LINES].length : 1); line++) {
         scattered own = from;
         own.data += (ptrdiff_t)line * *pitch;
-        gather(own, size, by_row, room + line * bytes);
+        gather(own, size, by_row, scratch + line * bytes);
     }
-    *data_of(tile, array) = room;
+    *data_of(tile, array) = scratch;
     tile->origin.of[array] = 0;
     axes[ROWS].stride.of[array] = (ptrdiff_t)(by_row ? from.extent.columns * size : size);
     if (*pitch) *pitch = (ptrdiff_t)bytes;
@@ -260,7 +259,7 @@ static void gather_array(const row_job *work, efp_input *tile, int array, const 
 static efp_status reduce_tile(void *context, void *member, size_t number) {
     row_job *work = context;
     row_worker *self = member;
-    const efp_group_call *call = work->call;
+    const group_call *call = work->call;
     size_t group = number % call->input->groups.count;
     size_t count = work->starts[group + 1] - work->starts[group];
     if (count == 0 && call->totals) return EFP_OK;
@@ -276,25 +275,19 @@ static efp_status reduce_tile(void *context, void *member, size_t number) {
     tile->axes[ROWS] = (efp_axis){.length = count};
     tile->axes[LINES] = (efp_axis){view.extent.rows, *view.pitch};
     tile->axes[LANES] = (efp_axis){view.extent.columns, *view.stride};
-    char *room = self->memory;
-    for (int array = 0; array < ARRAYS && count > 0; room += work->room[array++]) {
+    char *scratch = self->memory;
+    for (int array = 0; array < ARRAYS && count > 0; scratch += work->tile_bytes[array++]) {
         if (!work->rows[array] || !*data_of(tile, array)) continue;
         const ptrdiff_t *rows = work->rows[array] + work->starts[group];
         if (work->uneven[group] >> array & 1) {
-            gather_array(work, tile, array, rows, room);
+            gather_array(work, tile, array, rows, scratch);
         } else {
             tile->origin.of[array] += rows[0];
             tile->axes[ROWS].stride.of[array] = rows[count > 1] - rows[0];
         }
     }
-    efp_status status = EFP_OK;
-    if (count == 1 && work->rounds_singles) {
-        view.at = tile->origin;
-        efp_round_singles(call, &view);
-    } else {
-        status = efp_reduce(&work->alone, tile, call->quantities, call->totals, call->formula,
-                            call->target);
-    }
+    efp_status status =
+        efp_reduce(&work->alone, tile, call->quantities, call->totals, call->formula, call->target);
     size_t elements = (count + 1) * view.extent.rows * view.extent.columns;
     return status ? status : efp_team_progress(&work->team, self, elements);
 }
@@ -305,7 +298,7 @@ static void start_row_worker(void *context, void *member, char *memory) {
 }
 
 static efp_status reduce_tiles(row_job *work) {
-    const efp_group_call *call = work->call;
+    const group_call *call = work->call;
     const efp_input *input = call->input;
     efp_count_loop(LOOP_GROUPS_BY_ROWS);
     size_t rows = GREATEST(work->most_rows, 1);
@@ -322,9 +315,9 @@ static efp_status reduce_tiles(row_job *work) {
     for (int array = 0; array < ARRAYS; array++) {
         size_t lanes = (tiles->axes[tiles->inner].stride.of[array] ? tiles->size.columns : 1) *
                        (tiles->axes[tiles->outer].stride.of[array] ? tiles->size.rows : 1);
-        work->room[array] =
+        work->tile_bytes[array] =
             padded((uneven >> array & 1) * rows * lanes * element_size(input, array));
-        kind.extra += work->room[array];
+        kind.extra += work->tile_bytes[array];
     }
     /* Reductions that do not know of each other cannot share totals. */
     double elements = (double)tiles->elements * (double)work->steps.elements;
@@ -337,14 +330,14 @@ static efp_status reduce_tiles(row_job *work) {
     return status;
 }
 
-efp_status efp_group_rows(const efp_group_call *call, bool *is_done) {
+/* This does nothing, and leaves `is_done` false, where the method would not pay. */
+static efp_status group_by_rows(const group_call *call, bool *is_done) {
     if (!efp_loop_is_on(LOOP_GROUPS_BY_ROWS) || !may_pay(call)) return EFP_OK;
     row_job *work = malloc(sizeof *work);
     if (!work) return EFP_NO_MEMORY;
     work->call = call;
     work->alone = *call->engine;
     work->alone.poll = NULL;
-    work->rounds_singles = efp_can_round_singles(call);
     efp_status status = EFP_OK;
     if (plan_tiles(work)) {
         void *lists = sort_rows(work);

@@ -1,156 +1,163 @@
-/* The memory of a group table, and where its slots and bins lie. */
+/* The layout and the memory of a table of bins. */
+#include "table.h"
+
 #include <stdlib.h>
 #include <sys/mman.h>
 
-#include "state.h"
+static bool is_count_term(const efp_term *term) { return term->factors[0] == KEPT; }
 
-enum {
-    LONGEST_LIST = 1 << 13, /* digits take 2**16 additions between carries */
-    STAGGER = 5,            /* entries that keep the lists off the same cache sets */
-    SHORTEST_LIST = 2 * PAGE_TOTALS
-};
+static int streams_of(const efp_term *term, const efp_input *input) {
+    if (term->count == 1) return 1;
+    bool has_low = efp_product_has_low(&(efp_loaded_block){.input = input}, term);
+    return (term->count - 1) * (1 + has_low);
+}
+
+/* A set has one product at most, since the streams of each overwrite those of the last. */
+static void plan_sets(table_plan *plan, const efp_input *input) {
+    plan->set_count = 0;
+    for (int i = 0; i < plan->terms.count; i++) {
+        const efp_term *term = &plan->terms.list[i];
+        int streams = streams_of(term, input);
+        bool is_product = term->count > 1;
+        stream_set *set = plan->sets;
+        while (set < plan->sets + plan->set_count &&
+               (set->count + streams > WIDEST_BIN || (is_product && set->has_product)))
+            set++;
+        if (set == plan->sets + plan->set_count) plan->sets[plan->set_count++] = (stream_set){0};
+        while (streams-- > 0) set->terms[set->count++] = term;
+        set->has_product |= is_product;
+        if (!is_count_term(term)) set->checked = set->count;
+    }
+}
+
+/* Counts are exact at the first level. */
+static int streams_at(const stream_set *set, int level) {
+    return level ? set->checked : set->count;
+}
+
+static int width_at(const stream_set *set, int level) {
+    return set->count > 2 ? WIDEST_BIN : streams_at(set, level);
+}
+
+/* In bins. The rounding reads whole vectors. */
+static size_t copy_length(size_t size) { return padded(size) + LANE_PADDING; }
+
+static size_t pages_for(size_t bins) { return (bins + PAGE_TOTALS - 1) / PAGE_TOTALS; }
+
+/* The odd line keeps the lists off the same cache sets. */
+static size_t list_length(const table_plan *plan) {
+    return padded(plan->capacity) + (size_t)3 * LANE_PADDING;
+}
+
+/* For tables of up to `size` bins. */
+static size_t scratch_bytes(const table_plan *plan, size_t size) {
+    size_t lanes = LEAST(size, PAGE_TOTALS);
+    size_t arrays = (size_t)plan->set_count * WIDEST_BIN * BIN_COPIES * (BOUND_LEVEL + 1);
+    return ((2 * WIDEST_BIN + 2) * list_length(plan) + arrays * padded(lanes)) * sizeof(double) +
+           efp_rows_bytes(lanes);
+}
+
+static void start_scratch(table_scratch *scratch, const table_plan *plan, size_t size,
+                          const void *worker, double *memory) {
+    size_t lanes = LEAST(size, PAGE_TOTALS);
+    scratch->worker = worker;
+    for (int i = 0; i < 2 * WIDEST_BIN; i++, memory += list_length(plan))
+        scratch->errors[i / WIDEST_BIN][i % WIDEST_BIN] = memory;
+    scratch->ones = memory;
+    scratch->ones_written = 0;
+    memory += list_length(plan);
+    scratch->class_indices = (int64_t *)memory;
+    memory += list_length(plan);
+    scratch->rows = efp_rows_at(memory, lanes);
+    scratch->arena = memory + efp_rows_bytes(lanes) / sizeof(double);
+}
+
+static void start_table(bin_table *table, const table_plan *plan, table_scratch *scratch,
+                        size_t size, size_t copies, efp_totals *totals) {
+    memset(table, 0, offsetof(bin_table, levels) + (size_t)plan->set_count * sizeof *table->levels);
+    table->plan = plan;
+    table->kernel = plan->engine->kernel;
+    table->scratch = scratch;
+    table->size = size;
+    table->copies = copies;
+    table->totals = totals;
+}
+
+static void release_table(bin_table *table) {
+    for (int set = 0; set < table->plan->set_count; set++) {
+        for (int level = 0; level < LEVELS; level++) free(table->levels[set][level].bins);
+    }
+    for (int plane = 0; table->totals && plane < PLANES; plane++) {
+        for (size_t page = 0; table->remainders[plane] && page < pages_for(table->size); page++)
+            free(table->remainders[plane][page].rows.digits);
+        free(table->remainders[plane]);
+    }
+}
+
+static efp_status report_progress(const bin_table *table, size_t elements) {
+    return efp_team_progress(table->plan->team, table->scratch->worker, elements);
+}
 
 /* Scattered writes to a large table wait mostly for the translation of addresses. A table that may
  * stay almost empty must stay untouched. Others are touched here, since one block would take all
  * their faults with no chance of an interrupt. The team remembers one. */
-void *efp_with_large_pages(const efp_group_table *table, char *memory, size_t bytes) {
+static void use_large_pages(const bin_table *table, char *memory, size_t bytes) {
 #ifdef MADV_HUGEPAGE
     enum { LARGE_PAGE = 2 << 20 };
-    const efp_table_plan *plan = table->plan;
-    if (!memory || bytes < (size_t)2 * LARGE_PAGE || plan->depth < plan->slots / 16) return memory;
+    if (bytes < (size_t)2 * LARGE_PAGE || table->plan->depth < table->size / 16) return;
     size_t at = -(uintptr_t)memory % LARGE_PAGE;
     madvise(memory + at, (bytes - at) / LARGE_PAGE * LARGE_PAGE, MADV_HUGEPAGE);
-    for (; at < bytes && !efp_team_progress(plan->team, table->worker, LARGE_PAGE);
-         at += LARGE_PAGE)
+    for (; at < bytes && !report_progress(table, LARGE_PAGE); at += LARGE_PAGE)
         ((volatile char *)memory)[at] = 0;
 #else
     (void)table;
+    (void)memory;
     (void)bytes;
 #endif
-    return memory;
 }
 
-/* How large the parts of a table are. */
-typedef struct {
-    size_t grids, lanes;
-    size_t list, lists, arena; /* in doubles: one list, all of them, and a page's arrays */
-} parts;
-
-static parts parts_of(const efp_table_plan *plan) {
-    parts sizes = {.lanes = LEAST(plan->slots, PAGE_TOTALS),
-                   .list = padded(plan->capacity) + LANE_PADDING};
-    for (int i = 0; i < plan->terms.count; i++) sizes.grids += grids_of(&plan->terms.list[i]);
-    sizes.lists = (9 + 2 * (size_t)plan->terms.count) * sizes.list;
-    sizes.arena = (sizes.grids * BIN_PIECES + (size_t)3 * PLANES) * padded(sizes.lanes);
-    return sizes;
+/* So that no bin straddles two cache lines. */
+static double *first_bin(const bin_level *level) {
+    return level->bins + -(uintptr_t)level->bins % CACHE_LINE / sizeof(double);
 }
 
-size_t efp_group_table_bytes(const efp_table_plan *plan) {
-    parts sizes = parts_of(plan);
-    return sizeof(efp_group_table) + sizes.grids * sizeof(grid) + CACHE_LINE +
-           (sizes.lists + sizes.arena) * sizeof(double) + efp_rows_bytes(sizes.lanes);
+/* Returns the first bin of a level that is to be added to, or NULL if there is no memory. */
+static double *use_level(bin_table *table, int set, int level) {
+    bin_level *own = &table->levels[set][level];
+    if (!own->bins) {
+        size_t width = (size_t)width_at(&table->plan->sets[set], level);
+        size_t bytes =
+            table->copies * copy_length(table->size) * width * sizeof(double) + CACHE_LINE;
+        own->bins = calloc(bytes, 1);
+        if (!own->bins) return NULL;
+        use_large_pages(table, (char *)own->bins, bytes);
+    }
+    own->is_used = true;
+    return first_bin(own);
 }
 
-efp_group_table *efp_group_table_create(const efp_table_plan *plan, const void *worker,
-                                        void *room) {
-    page *pages = calloc(pages_for(plan->slots), sizeof(page));
-    if (!pages) return NULL;
-    efp_group_table *table = room;
-    parts sizes = parts_of(plan);
-    size_t list = sizes.list;
-    char *end = (char *)(table->grids + sizes.grids);
-    double *memory = (double *)(end + -(uintptr_t)end % CACHE_LINE);
-    table->plan = plan;
-    table->kernel = table->rounder.kernel = plan->team->engine->kernel;
-    table->worker = worker;
-    /* A bin takes 2**(62 - bits) values: all that it can get, or enough to repay emptying it. */
-    size_t values = LEAST(
-        plan->depth, GREATEST(plan->slots * (plan->slots > FEW_SLOTS ? 64 : 256), (size_t)1 << 15));
-    table->bits = GREATEST(LEAST(62 - (64 - __builtin_clzll(values | 1)), 50), FEWEST_GRID_BITS);
-    table->pages = pages;
-    table->lists = NULL;
-    /* If it can, a list takes all of its page's elements, since digits cost more than they do. */
-    size_t share =
-        GREATEST(plan->depth + plan->depth / 4, 32 * plan->capacity) / pages_for(plan->slots);
-    size_t length = LEAST(GREATEST(share, SHORTEST_LIST), LONGEST_LIST);
-    table->list_length = efp_piece_size(plan->team->engine, length / 16 * 16 + STAGGER, 20);
-    table->digits = NULL;
-    table->left_values = memory;
-    table->left_slots = (int64_t *)(memory + list);
-    table->product_slots = (int64_t *)(memory + 2 * list);
-    table->scratch = (int64_t *)(memory + 3 * list);
-    table->run_sums = (efp_bin *)(memory + 7 * list);
-    table->arena = memory + sizes.lists;
-    table->rows = efp_rows_at(table->arena + sizes.arena, sizes.lanes);
-    table->grid_count = sizes.grids;
-    memset(table->grids, 0, sizes.grids * sizeof(grid));
-    return table;
+static efp_lanes bins_of_page(const bin_table *table, size_t page) {
+    return efp_page_lanes(page * PAGE_TOTALS, table->map.count);
 }
 
-void efp_group_table_destroy(efp_group_table *table) {
-    if (!table) return;
-    for (size_t i = 0; i < table->grid_count; i++) free(table->grids[i].memory);
-    free(table->pages);
-    free(table->lists);
-    efp_destroy(table->digits);
+static size_t output_of(output_map map, size_t bin) {
+    return (size_t)(map.first + (ptrdiff_t)(bin / map.run) * map.pitch +
+                    (ptrdiff_t)(bin % map.run) * map.step);
 }
 
-void efp_group_table_open(efp_group_table *table, efp_slot_map map) { table->map = map; }
-
-efp_lanes efp_outputs_of(efp_group_table *table, efp_lanes slots) {
-    efp_slot_map map = table->map;
-    size_t column = slots.first % map.run;
-    ptrdiff_t row = map.first + (ptrdiff_t)(slots.first / map.run) * map.pitch;
-    if (column + slots.n <= map.run || map.pitch == (ptrdiff_t)map.run * map.step)
-        return (efp_lanes){(size_t)(row + (ptrdiff_t)column * map.step), slots.n, map.step, NULL};
-    for (size_t i = 0; i < slots.n; i++) {
-        table->outputs[i] = row + (ptrdiff_t)column * map.step;
+static efp_lanes outputs_of_page(const bin_table *table, size_t page) {
+    output_map map = table->map;
+    efp_lanes bins = bins_of_page(table, page);
+    size_t column = bins.first % map.run;
+    ptrdiff_t output = (ptrdiff_t)output_of(map, bins.first);
+    ptrdiff_t gap = map.pitch - (ptrdiff_t)map.run * map.step;
+    if (column + bins.n <= map.run || gap == 0)
+        return (efp_lanes){(size_t)output, bins.n, map.step, NULL};
+    for (size_t i = 0; i < bins.n; i++, output += map.step) {
+        table->scratch->outputs[i] = output;
         if (++column < map.run) continue;
         column = 0;
-        row += map.pitch;
+        output += gap;
     }
-    return (efp_lanes){0, slots.n, 1, table->outputs};
-}
-
-static size_t width_of(const grid *from) { return from->is_count ? 1 : 2; }
-static size_t copies_of(const grid *from) { return from->copy_pitch ? BIN_COPIES : 1; }
-
-/* Adds up the copies of some bins, without their twins. `width` is a constant. */
-EFP_INLINE void pack_bins(const grid *from, efp_lanes slots, size_t width,
-                          int64_t *restrict dense) {
-    for (size_t copy = 0; copy < copies_of(from); copy++) {
-        const int64_t *words = from->words + copy * from->copy_pitch + slots.first * from->pitch;
-        for (size_t i = 0; i < slots.n; i++, words += from->pitch) {
-            for (size_t k = 0; k < width; k++)
-                dense[i * width + k] = words[k] + (copy ? dense[i * width + k] : 0);
-        }
-    }
-}
-
-unsigned efp_read_bins(efp_group_table *table, const grid *from, efp_lanes slots, double *pieces) {
-    if (from->added == 0) return 0;
-    int64_t *words = from->words + slots.first * from->pitch;
-    if (from->copy_pitch || from->pitch > width_of(from)) {
-        words = (int64_t *)table->dense_bins;
-        from->is_count ? pack_bins(from, slots, 1, words) : pack_bins(from, slots, 2, words);
-    }
-    unsigned used = from->is_count
-                        ? table->kernel->group->read_counts(words, slots.n, pieces)
-                        : table->kernel->group->read_bins((efp_bin *)words, slots.n,
-                                                          (efp_grid_scale){from->top, table->bits},
-                                                          from->sign, pieces);
-    /* Copies that cancel still need clearing. */
-    return used || !from->copy_pitch ? used : 1;
-}
-
-void efp_clear_bins(const grid *from, efp_lanes slots) {
-    for (size_t copy = 0; copy < copies_of(from); copy++) {
-        int64_t *words = from->words + copy * from->copy_pitch + slots.first * from->pitch;
-        if (from->pitch == width_of(from)) {
-            memset(words, 0, slots.n * from->pitch * sizeof(int64_t));
-            continue;
-        }
-        for (size_t i = 0; i < slots.n; i++, words += from->pitch)
-            memset(words, 0, sizeof(efp_bin));
-    }
+    return (efp_lanes){0, bins.n, 1, table->scratch->outputs};
 }

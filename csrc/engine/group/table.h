@@ -1,8 +1,9 @@
-/* One thread's exact sums for the groups of a few outputs. Each sum has a slot.
+/* One thread's sums for the groups of a few outputs. Each group of each output has a bin index.
  *
- * A slot has a bin of two integers on each of some grids, which follow the size of the data. What
- * fits no grid waits in a list for the slot's page. Both are moved to digits only when they are
- * full, or when a rounding needs it. */
+ * Every term is the exact sum of a few streams of doubles. A stream is added to a first level of
+ * bins, the errors of those additions to a second, and so on. A table that estimates ends with a
+ * level that sums the magnitudes of the last errors, which bounds what is lost. An exact table
+ * ends with digits. */
 #ifndef EFP_ENGINE_GROUP_TABLE_H
 #define EFP_ENGINE_GROUP_TABLE_H
 
@@ -10,42 +11,79 @@
 #include "../iterate/team.h"
 #include "../iterate/terms.h"
 
-/* Slot s is output first + s / run * pitch + s % run * step. */
+enum {
+    BOUND_LEVEL = 2, /* of a table that estimates */
+    LEVELS = 4       /* of an exact one: enough for fill values beside ordinary ones */
+};
+
+/* Streams whose sums lie side by side in each bin. */
 typedef struct {
-    size_t count, run;
-    ptrdiff_t first, pitch, step;
-} efp_slot_map;
+    int count;
+    int checked;                       /* the streams after so many are counts */
+    const efp_term *terms[WIDEST_BIN]; /* of each stream */
+    bool has_product;
+} stream_set;
 
 /* What the tables of one call share. */
 typedef struct {
+    const efp_engine *engine;
     efp_team *team;
     efp_terms terms;
-    size_t slots;    /* the most that are in use; this one takes what is left out */
-    size_t depth;    /* the most elements that one slot can get */
-    size_t capacity; /* of a block */
-    bool is_used_once, has_copies;
-    const efp_term *counted; /* a count that is added with the first term; or NULL */
-    const efp_term *squares; /* those of the first term, which is added with them; or NULL */
-    efp_totals *totals;      /* that get the sums; or NULL, and they are rounded into `target` */
-    const efp_formula *formula;
-    efp_target target; /* holds zeros */
-} efp_table_plan;
+    size_t depth;         /* the most elements that one bin can get */
+    size_t capacity;      /* of a block */
+    size_t class_doubles; /* of each class of exponents; zero if a table has none */
+    int set_count;
+    stream_set sets[MAX_TERMS];
+} table_plan;
 
-typedef struct efp_group_table efp_group_table;
+/* What one thread's tables share. */
+typedef struct {
+    const void *worker;
+    double *errors[2][WIDEST_BIN]; /* each level reads one of these, and writes the other */
+    double *ones;                  /* as many as `ones_written` */
+    size_t ones_written;
+    uintptr_t upcoming_ids; /* an address to prefetch */
+    int64_t *class_indices;
+    double *arena; /* the arrays of one page */
+    efp_rows rows;
+    efp_summary summaries[QUANTITIES];
+    uint32_t unproved[PAGE_TOTALS];
+    ptrdiff_t outputs[PAGE_TOTALS];
+    double results[2 * PAGE_TOTALS];
+    bool empty[PAGE_TOTALS];
+} table_scratch;
 
-/* The table lives in `room`, which is part of a worker of the team: if malloc gave several large
- * blocks, glibc would return them to the system after each call. NULL if there is no memory. */
-size_t efp_group_table_bytes(const efp_table_plan *plan);
-efp_group_table *efp_group_table_create(const efp_table_plan *plan, const void *worker, void *room);
-void efp_group_table_destroy(efp_group_table *table); /* accepts NULL */
+/* Bin i is output first + i / run * pitch + i % run * step. */
+typedef struct {
+    size_t count, run;
+    ptrdiff_t first, pitch, step;
+} output_map;
 
-/* Gives the slots of an empty table their outputs. */
-void efp_group_table_open(efp_group_table *table, efp_slot_map map);
-/* Adds every term of a block. It must be selected, but for NaN if the terms are those of the values
- * alone and any count is `counted`. */
-efp_status efp_group_table_add(efp_group_table *table, efp_loaded_block *loaded,
-                               const efp_places *places);
-/* Rounds the sums or adds them to the totals, which leaves the table empty. */
-efp_status efp_group_table_close(efp_group_table *table);
+typedef struct {
+    double *bins; /* NULL until needed */
+    bool is_used;
+} bin_level;
+
+/* The digits of what the levels have left, for one page of one plane. */
+typedef struct {
+    efp_rows rows;
+    size_t additions;
+} remainder_page;
+
+typedef struct {
+    const table_plan *plan;
+    const efp_kernel *kernel;
+    table_scratch *scratch;
+    size_t size; /* the most bins in use; the one with this index takes what has no group */
+    size_t copies;
+    efp_totals *totals; /* that get the sums of an exact table; NULL for one that estimates */
+    output_map map;
+    double *classes;      /* bins by exponent, before the levels; or NULL */
+    uint64_t class_pairs; /* a bit for each pair of classes that is initialised */
+    size_t class_additions;
+    bool has_poison, may_have_overflowed;
+    remainder_page *remainders[PLANES];  /* NULL until needed */
+    bin_level levels[MAX_TERMS][LEVELS]; /* last, so that the unused ones need not be cleared */
+} bin_table;
 
 #endif

@@ -1,5 +1,5 @@
-/* From the keys of groups to the slot of each element. Another thread may be changing the keys, so
- * each is read once, and the value that is checked is the one that is used. */
+/* From the keys of groups to the bin index of each element. Another thread may be changing the
+ * keys, so each is read once, and the value that is checked is the one that is used. */
 #ifndef EFP_KERNELS_GROUP_IDS_H
 #define EFP_KERNELS_GROUP_IDS_H
 
@@ -162,8 +162,9 @@ static void refine_ids(int64_t *ids, size_t count, const int64_t *parts, size_t 
     }
 }
 
-/* `slots` may be `ids`. */
-static void place_ids(const int64_t *ids, efp_extent extent, efp_slot_steps steps, int64_t *slots) {
+/* `indices` may be `ids`. */
+static void index_bins(const int64_t *ids, efp_extent extent, efp_index_steps steps,
+                       int64_t *indices) {
     const vec nowhere = (vec)((ivec){0} + steps.nowhere);
     const uvec columns = (uvec){EACH_LANE(PLUS, 0)} * (uint64_t)steps.column;
     for (size_t row = 0, i = 0; row < extent.rows; row++) {
@@ -172,34 +173,28 @@ static void place_ids(const int64_t *ids, efp_extent extent, efp_slot_steps step
         for (; i + WIDTH <= end; i += WIDTH, first += WIDTH * steps.column) {
             ivec id = (ivec)load(ids + i);
             uvec own = times_plus((uvec)id, (double)steps.group, columns + (uint64_t)first);
-            store(slots + i, pick(id == steps.none, nowhere, (vec)own));
+            store(indices + i, pick(id == steps.none, nowhere, (vec)own));
         }
         for (; i < end; i++, first += steps.column)
-            slots[i] = ids[i] == steps.none ? steps.nowhere : first + ids[i] * steps.group;
+            indices[i] = ids[i] == steps.none ? steps.nowhere : first + ids[i] * steps.group;
     }
 }
 
-/* Shuffled slots are given up after a few. */
-static size_t find_runs(const int64_t *slots, size_t n, int64_t nowhere, size_t shortest,
-                        efp_run *runs) {
+/* Shuffled indices are given up after a few. */
+static size_t find_runs(const int64_t *indices, size_t n, size_t shortest, uint32_t *ends) {
     size_t count = 0;
     for (size_t first = 1; first < n; first += CHUNK) {
         size_t end = LEAST(first + CHUNK, n);
         size_t changes = 0;
-        for (size_t i = first; i < end; i++) changes += slots[i] != slots[i - 1];
-        if ((count + changes) * shortest > end + CHUNK / 2) return 0;
+        for (size_t i = first; i < end; i++) changes += indices[i] != indices[i - 1];
+        if ((count + changes) * shortest > LEAST(end + (size_t)4 * CHUNK, n)) return 0;
         for (size_t i = first; changes && i < end; i++) {
-            runs[count].end = (uint32_t)i;
-            count += slots[i] != slots[i - 1];
+            ends[count] = (uint32_t)i;
+            count += indices[i] != indices[i - 1];
         }
     }
-    runs[count++].end = (uint32_t)n;
-    for (efp_run *run = runs; run < runs + count; run++) {
-        int64_t slot = slots[run->end - 1];
-        run->counts = -(int32_t)(slot != nowhere);
-        run->slot = slot & run->counts;
-    }
-    return count;
+    ends[count] = (uint32_t)n;
+    return count + 1;
 }
 
 #endif

@@ -4,76 +4,74 @@
 
 #include "../kernel.h"
 
-/* A fixed-point grid for groups: two integers of `bits` bits hold a value up to 2**top. With at
- * least FEWEST_GRID_BITS, a value fits the grid of half the top if its square fits the whole. */
-enum { FEWEST_GRID_BITS = 26 };
-typedef struct {
-    int top, bits;
-} efp_grid_scale;
+enum {
+    LONGEST_GROUP_BLOCK = 1024,
+    WIDEST_BIN = 4, /* in doubles */
+    BIN_COPIES = 4  /* neighbouring elements add to different ones, so none waits for the last */
+};
 
-typedef struct {
-    int64_t upper, lower;
-} efp_bin;
-/* Neighbouring elements add to different copies of a few bins, so that none waits for the last. */
-enum { BIN_PIECES = 3, BIN_COPIES = 4 };
+/* A block of smaller values adds up to under 2**970, which is half a last place of DBL_MAX. So
+ * adding it to a finite bin cannot overflow. */
+#define HUGE_TERM 0x1p950
 
-/* What a second bin holds, which lies right after each and takes the same addition. COUNTS are its
- * upper integer. The RESIDUALS of products have a grid that is DBL_MANT_DIG bits lower. */
-typedef enum { NO_TWIN, COUNTS, RESIDUALS } efp_twin;
-
-/* An element's slot is first + id * group + its row * row + its column * column, or `nowhere` if
- * its id is `none`. */
+/* An element's bin index is first + id * group + its row * row + its column * column, or `nowhere`
+ * if its id is `none`. */
 typedef struct {
     int64_t none, nowhere, group, first, row, column;
-} efp_slot_steps;
+} efp_index_steps;
 
-/* Elements of one slot, up to `end`. If they go nowhere, `counts` and `slot` are zero. */
+/* The bin of each element of a block. The bin `nowhere` takes the elements that have no group, and
+ * fills up the last vector. */
 typedef struct {
-    int64_t slot;
-    uint32_t end;
-    int32_t counts; /* all ones, or zero */
-} efp_run;
-
-/* The slots of a block's elements. Only with runs may there be a `base` to add. */
-typedef struct {
-    const int64_t *slots;
+    const int64_t *indices;
     size_t n;
-    int64_t nowhere, base;
-    const efp_run *runs;
+    int64_t nowhere;
+    const uint32_t *run_ends; /* of the runs of equal indices, if they are long */
     size_t run_count;
-    bool repeats; /* the runs, the weights and what is kept are those of the last block */
-} efp_places;
+    int64_t base; /* with runs, this is added to every index but `nowhere` */
+} efp_bin_indices;
 
-EFP_INLINE int64_t efp_slot_at(const efp_places *places, size_t i) {
-    int64_t slot = places->slots[i];
-    return slot + (places->base & -(int64_t)(slot != places->nowhere));
-}
+/* A bin is `width` doubles side by side, each the rounded sum of one stream of terms. The error of
+ * each addition is written out, so that bins and errors together lose nothing. */
+typedef struct {
+    double *bins;
+    int width;         /* 1, 2 or WIDEST_BIN */
+    int checked;       /* the streams after so many are counts, which need no errors */
+    size_t copy_pitch; /* in doubles; zero if there is one copy */
+    const double *terms[WIDEST_BIN]; /* NULL for zeros */
+    size_t step; /* from one term to the next: 1, or that of the errors which they are */
+    double *errors[WIDEST_BIN]; /* one after another, each a vector longer than the block */
+    uintptr_t upcoming;         /* as many doubles as the block has are prefetched from here */
+    bool drops_signs;           /* of the errors */
+} efp_addition;
 
 typedef struct {
-    double least, largest;
-    size_t count;
-} efp_magnitudes;
+    unsigned nonzero;    /* a bit for each stream that may have errors */
+    unsigned not_finite; /* likewise for those that are not finite, which are written as zeros */
+    size_t step;         /* if it is not 1, the streams are interleaved from errors[0] on */
+} efp_errors_found;
 
-/* A request to add each summand that fits a grid to its bin, and to list the places of the rest.
- * Summands are the values, which alone can be counted, or their products, or their squares. Squares
- * take the values and their count along, in a third and a fourth bin, on a grid of half the top. */
+/* Terms of one class of exponents are added without error, up to MOST_EXACT_ADDITIONS of them. From
+ * the pair of classes HUGE_CLASS_PAIR on, which starts at 2**929, their sums could be huge. */
+enum { EXPONENT_CLASSES = 128, HUGE_CLASS_PAIR = 61, MOST_EXACT_ADDITIONS = 1 << 19 };
+
+/* Each class has a table of bins. A bin has the sums of the terms' upper and lower parts, and with
+ * `counts` it is WIDEST_BIN doubles, of which the third is their sum. */
 typedef struct {
-    const char *values;    /* dense doubles, or floats if `single` */
-    const double *factors; /* of values that are doubles; or NULL */
-    ptrdiff_t ahead;
-    bool single, squares, skips_nan;
-    bool is_sparse; /* the bins are too many for the cache */
-    efp_twin twin;
-    int precision; /* the most bits of a summand, once rounded to a double */
-    const efp_places *places;
-    efp_grid_scale scale;
-    efp_bin *bins;
-    size_t copy_pitch; /* in bins; zero if there is one copy */
-    efp_bin *run_sums; /* gets what each run added, if there is no twin */
-    uint32_t *misfits;
-    int64_t *scratch; /* four for each value, and four vectors more */
-    size_t tolerated, done, misfit_count;
-} efp_scatter;
+    double *bins;
+    size_t class_pitch, copy_pitch; /* in bins; the second is zero if there is one copy */
+    const double *terms, *counts;
+    size_t n;
+    int64_t *indices;      /* among all classes and copies */
+    uintptr_t upcoming[2]; /* as in efp_addition */
+} efp_exponent_addition;
+
+typedef struct {
+    efp_errors_found (*add_to_bins)(const efp_addition *addition, const efp_bin_indices *to);
+    /* Writes the addition's indices. Returns a bit for each pair of classes that they reach. */
+    uint64_t (*index_by_exponent)(const efp_exponent_addition *addition, const int64_t *indices);
+    void (*add_by_exponent)(const efp_exponent_addition *addition);
+} efp_bin_loops;
 
 typedef struct efp_group_loops {
     /* Of dense int64. Returns false if any is below `least`, or 2**52 above it. */
@@ -83,24 +81,19 @@ typedef struct efp_group_loops {
                      double *scratch);
     /* Splits each of `count` groups into `part_count`. The count stands for none throughout. */
     void (*refine)(int64_t *ids, size_t count, const int64_t *parts, size_t part_count, size_t n);
-    void (*place)(const int64_t *ids, efp_extent extent, efp_slot_steps steps, int64_t *slots);
-    /* Lists the runs of equal slots. Returns their number, or 0 if their mean length is below
-     * `shortest`. */
-    size_t (*find_runs)(const int64_t *slots, size_t n, int64_t nowhere, size_t shortest,
-                        efp_run *runs);
-    /* Goes on from `done`. Returns false if it stops, since it would list more than is tolerated.
-     */
-    bool (*scatter)(efp_scatter *request);
-    /* Of the summands whose magnitudes lie strictly between `floor` and `ceiling`. */
-    efp_magnitudes (*measure)(const efp_scatter *request, double floor, double ceiling);
-    /* Counts the kept elements of each slot. `keep` may be NULL. */
-    void (*tally)(const uint8_t *keep, const efp_places *places, int64_t *counts, size_t copy_pitch,
-                  efp_bin *run_sums, int64_t *scratch);
-    /* Writes sign * bins as the sum of BIN_PIECES arrays, padded(n) apart. Returns a bit for each
-     * that is needed, and none only if the bins are zeros. */
-    unsigned (*read_bins)(const efp_bin *bins, size_t n, efp_grid_scale scale, int sign,
-                          double *pieces);
-    unsigned (*read_counts)(const int64_t *counts, size_t n, double *doubles);
+    void (*index_bins)(const int64_t *ids, efp_extent extent, efp_index_steps steps,
+                       int64_t *indices);
+    /* Lists where each run of equal indices ends. Returns their number, or 0 if their mean length
+     * is below `shortest`. */
+    size_t (*find_runs)(const int64_t *indices, size_t n, size_t shortest, uint32_t *ends);
+
+    /* Writes dense values as doubles, with zeros for NaN, and in `counts` ones for the others. */
+    void (*skip_nan)(efp_stream values, size_t n, double *numbers, double *counts);
+    /* Copies terms, but writes zeros for those of HUGE_TERM or more, and lists their places. These
+     * include poison only if it `takes_poison`. Returns the length of the list. */
+    size_t (*take_huge)(const double *terms, size_t n, bool takes_poison, double *rest,
+                        uint32_t *list);
+    const efp_bin_loops *bins;
 } efp_group_loops;
 
 #endif

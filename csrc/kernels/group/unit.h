@@ -2,17 +2,26 @@
 #ifndef EFP_KERNELS_GROUP_UNIT_H
 #define EFP_KERNELS_GROUP_UNIT_H
 
-#include "scatter.h"
+#include "ids.h"
+#include "terms.h"
+
+/* Bins are reached one at a time, so a vector wider than a bin would only add shuffles. */
+#if WIDTH <= 4
+#include "exponents.h"
+#define BIN_LOOPS FOR_THIS_TARGET(efp_bin_loops)
+const efp_bin_loops BIN_LOOPS = {add_to_bins, index_by_exponent, add_by_exponent};
+#else
+#define BIN_LOOPS efp_bin_loops_avx2
+extern const efp_bin_loops BIN_LOOPS;
+#endif
 
 const efp_group_loops FOR_THIS_TARGET(efp_group_loops) = {.largest_id = largest_id,
                                                           .classify = classify,
                                                           .refine = refine_ids,
-                                                          .place = place_ids,
+                                                          .index_bins = index_bins,
                                                           .find_runs = find_runs,
-                                                          .scatter = scatter,
-                                                          .measure = measure_summands,
-                                                          .tally = tally,
-                                                          .read_bins = read_bins,
-                                                          .read_counts = read_counts};
+                                                          .skip_nan = skip_nan,
+                                                          .take_huge = take_huge,
+                                                          .bins = &BIN_LOOPS};
 
 #endif

@@ -266,6 +266,27 @@ EFP_INLINE void transpose(vec rows[WIDTH]) {
     TRADE_LANES(rows, 4);
 }
 
+/* Two neighbouring lanes. */
+typedef double vec_pair __attribute__((vector_size(2 * sizeof(double))));
+
+EFP_INLINE vec_pair pair_of(vec value, int number) {
+    union {
+        vec whole;
+        vec_pair pairs[WIDTH / 2];
+    } lanes = {value};
+    return lanes.pairs[number];
+}
+
+/* As many of their lanes as fit, and then zeros. */
+EFP_INLINE vec join_pairs(vec_pair first, vec_pair second) {
+#if WIDTH == 4
+    return _mm256_set_m128d(second, first);
+#else
+    const double lanes[8] = {first[0], first[1], second[0], second[1]};
+    return load(lanes);
+#endif
+}
+
 EFP_INLINE vec mirrored(vec value) { return SHUFFLE(value, value, MIRRORED, 0); }
 
 EFP_INLINE bool any(ivec where) { return lane_bits(where) != 0; }

@@ -1,0 +1,121 @@
+/* Adds a block to a table of bins.
+ *
+ * If there is one stream and the groups are large, it is first summed by class of exponent. That
+ * takes one addition for each element and is exact. The levels then get only those sums. */
+#include "table.h"
+
+enum {
+    MOST_CLASS_DOUBLES = 1 << 14, /* of one class, in all its copies */
+    CLASS_DEPTH = 32              /* elements for each bin that repay emptying the classes */
+};
+
+static size_t class_width(const table_plan *plan) { return plan->sets->count > 1 ? WIDEST_BIN : 2; }
+
+/* For tables of `size` bins that get `depth` elements for every `groups` of them. */
+static size_t class_doubles(const table_plan *plan, size_t size, size_t copies, size_t groups) {
+    size_t doubles = copies * copy_length(size) * class_width(plan);
+    bool pays =
+        plan->set_count == 1 && plan->sets->checked == 1 && plan->sets->count <= 2 &&
+        doubles <= MOST_CLASS_DOUBLES && efp_loop_is_on(LOOP_GROUP_EXPONENTS) &&
+        plan->depth >= efp_piece_size(plan->engine, (CLASS_DEPTH + 8 * copies) * groups + 2048, 40);
+    return pays ? doubles : 0;
+}
+
+/* Adds n of a class's bins, from `first` on, to the levels. */
+static efp_status add_class_bins(bin_table *table, efp_loaded_block *loaded, const double *bins,
+                                 size_t first, size_t n) {
+    size_t width = class_width(table->plan);
+    int64_t *indices = table->scratch->class_indices;
+    double *sums[] = {efp_loaded_output(loaded, PAIR_HIGH), efp_loaded_output(loaded, PAIR_LOW),
+                      efp_loaded_output(loaded, KEPT)};
+    for (size_t i = 0; i < n; i++) {
+        indices[i] = (int64_t)(first + i);
+        for (size_t k = 0; k < LEAST(width, 3); k++) sums[k][i] = bins[(first + i) * width + k];
+    }
+    for (size_t i = n; i < padded(n); i++) indices[i] = (int64_t)table->size;
+    efp_bin_indices to = {.indices = indices, .n = n, .nowhere = (int64_t)table->size};
+    block_terms upper = {table, loaded, &to, 0, {sums[0], width > 2 ? sums[2] : NULL}, 1};
+    block_terms lower = {table, loaded, &to, 0, {sums[1]}, 1};
+    efp_status status = add_streams(&upper);
+    return status ? status : add_streams(&lower);
+}
+
+/* Moves the sums by class of exponent to the levels. It overwrites the loaded block. */
+static efp_status empty_classes(bin_table *table, efp_loaded_block *loaded) {
+    size_t width = class_width(table->plan);
+    size_t length = table->map.count * width;
+    efp_status status = EFP_OK;
+    for (size_t number = EXPONENT_CLASSES; table->class_additions && number-- > 0 && !status;) {
+        if (!(table->class_pairs >> number / 2 & 1)) continue;
+        double *bins = table->classes + number * table->plan->class_doubles;
+        for (size_t copy = 1; copy < table->copies; copy++) {
+            const double *other = bins + copy * copy_length(table->size) * width;
+            for (size_t i = 0; i < length; i++) bins[i] += other[i];
+        }
+        for (size_t first = 0; first < table->map.count && !status; first += loaded->capacity) {
+            size_t n = LEAST(table->map.count - first, loaded->capacity);
+            if (efp_any_exceeds(bins + first * width, n * width, 0))
+                status = add_class_bins(table, loaded, bins, first, n);
+        }
+    }
+    table->class_pairs = table->class_additions = 0;
+    return status;
+}
+
+/* Returns false, and adds nothing, if the block has poison or huge terms. */
+static bool add_to_classes(const block_terms *block) {
+    bin_table *table = block->table;
+    const efp_bin_loops *loops = table->kernel->group->bins;
+    size_t doubles = table->plan->class_doubles;
+    efp_exponent_addition addition = {
+        .bins = table->classes,
+        .class_pitch = table->copies * copy_length(table->size),
+        .copy_pitch = table->copies > 1 ? copy_length(table->size) : 0,
+        .terms = block->streams[0],
+        .counts = block->streams[1],
+        .n = block->to->n,
+        .indices = table->scratch->class_indices,
+        .upcoming = {upcoming_input(block, 0), upcoming_input(block, 1)}};
+    uint64_t pairs = loops->index_by_exponent(&addition, block->to->indices);
+    if (pairs >> HUGE_CLASS_PAIR) return false;
+    efp_count_loop(LOOP_GROUP_EXPONENTS);
+    for (uint64_t fresh = pairs & ~table->class_pairs; fresh; fresh &= fresh - 1) {
+        size_t pair = (size_t)__builtin_ctzll(fresh);
+        memset(table->classes + 2 * pair * doubles, 0, 2 * doubles * sizeof(double));
+    }
+    table->class_pairs |= pairs;
+    table->class_additions += addition.n;
+    loops->add_by_exponent(&addition);
+    return true;
+}
+
+/* Selects a block. Where only NaN is to be left out of one stream, one loop does it and counts. */
+static void select_terms(efp_loaded_block *loaded) {
+    const efp_stream *streams = loaded->streams;
+    if (loaded->filter != DROP_NAN || loaded->keep || !streams[VALUE_FIRST].data ||
+        streams[VALUE_SECOND].data || streams[WEIGHT_FIRST].data || streams[COVARIATE_FIRST].data ||
+        !efp_loop_is_on(LOOP_GROUP_SKIPS_NAN)) {
+        efp_loaded_select(loaded);
+        return;
+    }
+    efp_count_loop(LOOP_GROUP_SKIPS_NAN);
+    if (loaded->extent.rows > 1) efp_loaded_doubles(loaded, VALUE_FIRST);
+    efp_stream values = streams[VALUE_FIRST];
+    loaded->kernel->group->skip_nan(values, loaded->size, efp_loaded_output(loaded, VALUE_FIRST),
+                                    efp_loaded_output(loaded, KEPT));
+}
+
+static efp_status add_block(bin_table *table, efp_loaded_block *loaded, const efp_bin_indices *to) {
+    efp_status status = EFP_OK;
+    select_terms(loaded);
+    if (to->run_count) efp_count_loop(LOOP_GROUP_RUNS);
+    for (int set = 0; set < table->plan->set_count && !status; set++) {
+        block_terms block = {table, loaded, to, set, {NULL}, 1};
+        status = find_streams(&block);
+        if (!status && (!table->classes || to->run_count || !add_to_classes(&block)))
+            status = add_streams(&block);
+    }
+    size_t most = efp_piece_size(table->plan->engine, MOST_EXACT_ADDITIONS, 100);
+    bool is_full = table->class_additions + loaded->capacity > most;
+    return status || !is_full || !table->classes ? status : empty_classes(table, loaded);
+}

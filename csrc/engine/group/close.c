@@ -1,0 +1,188 @@
+/* Empties a table of bins, a page at a time: into totals if it is exact, or else into results. */
+#include <stdlib.h>
+
+#include "table.h"
+
+/* One page of one copy of a level. */
+typedef struct {
+    const stream_set *set;
+    int level;
+    double *bins;
+    size_t n;
+} bin_page;
+
+enum { MOST_BIN_PAGES = LEVELS * BIN_COPIES }; /* of one set */
+
+static size_t doubles_in(bin_page page) { return page.n * (size_t)width_at(page.set, page.level); }
+
+/* Lists the parts of a page that are not all zeros. So memory that was never written stays so. */
+static size_t list_bin_pages(const bin_table *table, int set, size_t page, bin_page *list) {
+    efp_lanes bins = bins_of_page(table, page);
+    size_t count = 0;
+    for (int level = 0; level < LEVELS; level++) {
+        const bin_level *own = &table->levels[set][level];
+        for (size_t copy = 0; own->is_used && copy < table->copies; copy++) {
+            bin_page found = {&table->plan->sets[set], level, first_bin(own), bins.n};
+            size_t width = (size_t)width_at(found.set, level);
+            found.bins += (copy * copy_length(table->size) + bins.first) * width;
+            list[count] = found;
+            count += efp_any_exceeds(found.bins, doubles_in(found), 0);
+        }
+    }
+    return count;
+}
+
+EFP_INLINE void unpack(const double *restrict bins, size_t n, size_t width, double *restrict to) {
+    for (size_t i = 0; i < n; i++) {
+        for (size_t k = 0; k < width; k++) to[k * n + i] = bins[i * width + k];
+    }
+}
+
+/* Moves each stream to an array of its own, padded(n) apart, and leaves zeros if it `clears`. */
+static void take_streams(bin_page page, bool clears, double *to) {
+    int width = width_at(page.set, page.level);
+    width == 1   ? unpack(page.bins, padded(page.n), 1, to)
+    : width == 2 ? unpack(page.bins, padded(page.n), 2, to)
+                 : unpack(page.bins, padded(page.n), WIDEST_BIN, to);
+    if (clears) memset(page.bins, 0, doubles_in(page) * sizeof(double));
+}
+
+static void mark_empty(bin_table *table) {
+    for (int set = 0; set < table->plan->set_count; set++) {
+        for (int level = 0; level < LEVELS; level++) table->levels[set][level].is_used = false;
+    }
+    table->has_poison = table->may_have_overflowed = false;
+}
+
+/* Adds one quantity of a page of one set to the scratch rows. */
+static void deposit_set(bin_table *table, int set, size_t page, efp_quantity quantity) {
+    table_scratch *scratch = table->scratch;
+    bin_page parts[MOST_BIN_PAGES];
+    for (size_t i = list_bin_pages(table, set, page, parts); i-- > 0;) {
+        bin_page part = parts[i];
+        size_t width = (size_t)width_at(part.set, part.level);
+        for (int k = 0; k < streams_at(part.set, part.level); k++) {
+            const efp_term *term = part.set->terms[k];
+            if (term->quantity != quantity) continue;
+            for (size_t lane = 0; lane < part.n; lane++) {
+                scratch->arena[lane] = part.bins[lane * width + (size_t)k];
+                part.bins[lane * width + (size_t)k] = 0;
+            }
+            table->kernel->digits->deposit(&scratch->rows, scratch->arena, part.n, term->sign,
+                                           scratch->arena + padded(part.n));
+        }
+    }
+}
+
+static efp_status add_table_to_totals(bin_table *table) {
+    const table_plan *plan = table->plan;
+    unsigned quantities = 0;
+    for (int i = 0; i < plan->terms.count; i++) quantities |= 1U << plan->terms.list[i].quantity;
+    efp_status status = EFP_OK;
+    for (size_t page = 0; page < pages_for(table->map.count) && !status; page++) {
+        EACH_BIT(plane, planes_of_all(quantities)) {
+            for (int set = 0; plane % PLANES_PER_QUANTITY == FINITE && set < plan->set_count; set++)
+                deposit_set(table, set, page, (efp_quantity)(plane / PLANES_PER_QUANTITY));
+            status = add_page_to_totals(table, plane, page);
+            if (status) return status;
+        }
+        status = report_progress(table, (size_t)16 * PAGE_TOTALS);
+    }
+    mark_empty(table);
+    return status;
+}
+
+/* How a table that estimates is rounded, and what that leaves. */
+typedef struct {
+    const efp_formula *formula;
+    efp_target target; /* holds zeros */
+    bool is_reused;    /* the table must be left empty */
+    size_t unproved;
+    size_t *numbers; /* NULL until needed; counts the unproved bins from 1, and is 0 for others */
+} rounding;
+
+/* Adding up to 2**50 magnitudes, each of them rounded twice, loses less than half of their sum. */
+#define BOUND_SCALE 2
+
+/* Returns how many arrays of the arena it filled. `fits` is cleared if the parts are too many. */
+static size_t summarize_page(bin_table *table, size_t page, bool clears, bool *fits) {
+    efp_summary *summaries = table->scratch->summaries;
+    size_t arrays = 0;
+    for (int q = 0; q < QUANTITIES; q++) efp_summary_clear(&summaries[q]);
+    for (int set = 0; set < table->plan->set_count; set++) {
+        bin_page parts[MOST_BIN_PAGES];
+        for (size_t i = 0, count = list_bin_pages(table, set, page, parts); i < count; i++) {
+            bin_page part = parts[i];
+            double *lanes = table->scratch->arena + arrays * padded(part.n);
+            take_streams(part, clears, lanes);
+            for (int k = 0; k < streams_at(part.set, part.level); k++, lanes += padded(part.n)) {
+                const efp_term *term = part.set->terms[k];
+                efp_summary *summary = &summaries[term->quantity];
+                *fits &= part.level == BOUND_LEVEL
+                             ? efp_summary_add(summary, BOUND, lanes, BOUND_SCALE)
+                             : efp_summary_add(summary, VALUE, lanes, term->sign);
+                if (table->has_poison && part.level == 0 && !is_count_term(term))
+                    *fits &= efp_summary_add(summary, POISON, lanes, term->sign);
+                arrays++;
+            }
+        }
+    }
+    return arrays;
+}
+
+static bool rounds_zeros_to_zeros(const rounding *how) {
+    const efp_formula *formula = how->formula;
+    return formula->form == TOTAL && formula->min_count <= 0 && !how->target.empty &&
+           formula->initial[0][0] == 0 && formula->initial[1][0] == 0;
+}
+
+/* Copies n results, from number `first` on, to their outputs. */
+static void copy_results(const rounding *how, efp_target from, size_t first, size_t n,
+                         size_t output) {
+    size_t size = efp_result_size(how->formula);
+    memcpy(how->target.values + output * size, from.values + first * size, n * size);
+    if (from.empty) memcpy(how->target.empty + output, from.empty + first, n);
+}
+
+/* Returns the number of unproved lanes. The rounding writes only at even steps. */
+static size_t finish_page(bin_table *table, const rounding *how, efp_lanes outputs) {
+    table_scratch *scratch = table->scratch;
+    const efp_ball_loops *ball = table->kernel->ball;
+    if (!outputs.index)
+        return ball->finish(how->formula, scratch->summaries, outputs, how->target,
+                            scratch->unproved);
+    efp_target dense = {(char *)scratch->results, how->target.empty ? scratch->empty : NULL};
+    size_t unproved = ball->finish(how->formula, scratch->summaries, efp_page_lanes(0, outputs.n),
+                                   dense, scratch->unproved);
+    for (size_t i = 0, n = 0; i < outputs.n; i += n) {
+        const ptrdiff_t *index = outputs.index + i;
+        for (n = 1; i + n < outputs.n && index[n] == index[0] + (ptrdiff_t)n;) n++;
+        copy_results(how, dense, i, n, (size_t)*index);
+    }
+    return unproved;
+}
+
+static efp_status round_page(bin_table *table, rounding *how, size_t page) {
+    efp_lanes outputs = outputs_of_page(table, page);
+    bool can_prove = !table->may_have_overflowed;
+    if (!summarize_page(table, page, how->is_reused, &can_prove) && rounds_zeros_to_zeros(how))
+        return EFP_OK;
+    size_t unproved = can_prove ? finish_page(table, how, outputs) : outputs.n;
+    if (unproved && !how->numbers) how->numbers = calloc(table->size + 1, sizeof(size_t));
+    if (unproved && !how->numbers) return EFP_NO_MEMORY;
+    for (size_t i = 0; i < unproved; i++) {
+        size_t lane = can_prove ? table->scratch->unproved[i] : i;
+        how->numbers[page * PAGE_TOTALS + lane] = ++how->unproved;
+    }
+    return EFP_OK;
+}
+
+static efp_status round_table(bin_table *table, rounding *how) {
+    efp_status status = EFP_OK;
+    for (size_t page = 0; page < pages_for(table->map.count) && !status; page++) {
+        status = round_page(table, how, page);
+        if (!status) status = report_progress(table, (size_t)4 * PAGE_TOTALS);
+    }
+    mark_empty(table);
+    return status;
+}

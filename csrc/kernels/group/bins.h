@@ -1,0 +1,203 @@
+/* Adding terms to their bins, and finding the error of each addition.
+ *
+ * Elements are added one after another, since two may share a bin. The errors are then worked out a
+ * vector at a time, by TwoSum on what each bin held before. They are exact, unless a sum overflows
+ * or meets poison, and then they are not finite. */
+#ifndef EFP_KERNELS_GROUP_BINS_H
+#define EFP_KERNELS_GROUP_BINS_H
+
+#include "../ball/arithmetic.h"
+#include "../simd/load.h"
+#include "interface.h"
+
+_Static_assert(WIDTH <= WIDEST_BIN, "a wide bin is whole vectors");
+enum {
+    LINE = CACHE_LINE / sizeof(double),
+    LONG_RUN = 48 /* which is summed in two vectors, so that neither waits */
+};
+
+/* Returns the rounded sums, and writes their errors. `met` gathers the bits of those. */
+EFP_INLINE vec add_lanes(vec before, vec terms, double *errors, ivec *met) {
+    ball sums = two_sum(before, terms);
+    store(errors, sums.low);
+    *met |= (ivec)sums.low;
+    return sums.high;
+}
+
+/* Reports n errors whose bits are `met`. Those that are not finite become zeros. */
+static void report_errors(double *errors, size_t n, ivec met, bool drops_signs, unsigned streams,
+                          efp_errors_found *found) {
+    if (any(~is_finite((vec)met)) || (drops_signs && any((vec)met != 0))) {
+        const ivec kept_bits = (ivec){0} + (drops_signs ? INT64_MAX : -1);
+        ivec are_finite = ~(ivec){0};
+        met = (ivec){0};
+        for (size_t i = 0; i < n; i += WIDTH) {
+            vec error = load_rest(errors, i, n);
+            are_finite &= is_finite(error);
+            error = zero_unless(is_finite(error) & kept_bits, error);
+            store(errors + i, error);
+            met |= (ivec)error;
+        }
+        if (any(~are_finite)) found->not_finite |= streams;
+    }
+    if (any((vec)met != 0)) found->nonzero |= streams;
+}
+
+#define ELEMENT(i, array) (array)[i]
+#define BESIDE(i, odd) ((i) - (i) % 2 + (i) % 2 * WIDTH + (odd))
+
+/* Adds lane i to bins[i], and returns what that held before. */
+EFP_INLINE vec add_one_stream(double *const bins[WIDTH], vec terms) {
+    double before[WIDTH];
+    UNROLLED for (int i = 0; i < WIDTH; i++) {
+        before[i] = *bins[i];
+        *bins[i] = before[i] + terms[i];
+    }
+    return (vec){EACH_LANE(ELEMENT, before)};
+}
+
+EFP_INLINE void add_two_streams(double *const bins[WIDTH], const vec terms[2], vec before[2]) {
+    const vec beside[2] = {SHUFFLE(terms[0], terms[1], BESIDE, 0),
+                           SHUFFLE(terms[0], terms[1], BESIDE, 1)};
+    vec_pair held[WIDTH];
+    UNROLLED for (int i = 0; i < WIDTH; i++) {
+        memcpy(&held[i], bins[i], sizeof held[i]);
+        vec_pair sum = held[i] + pair_of(beside[i % 2], i / 2);
+        memcpy(bins[i], &sum, sizeof sum);
+    }
+    vec even = join_pairs(held[0], held[WIDTH - 2]);
+    vec odd = join_pairs(held[1], held[WIDTH - 1]);
+    before[0] = SHUFFLE(even, odd, BESIDE, 0);
+    before[1] = SHUFFLE(even, odd, BESIDE, 1);
+}
+
+/* What one loop is compiled for. */
+typedef struct {
+    int width, checked;
+    bool is_interleaved;
+} bin_kind;
+
+/* An element's errors stay side by side, as the next level needs them. */
+EFP_INLINE void add_wide(const efp_addition *addition, bool is_interleaved,
+                         double *const bins[WIDTH], size_t first, size_t n, ivec *met) {
+    UNROLLED for (size_t k = 0; k < WIDEST_BIN; k += WIDTH) {
+        vec terms[WIDTH];
+        UNROLLED for (size_t i = 0; i < WIDTH; i++) terms[i] =
+            opaque(is_interleaved ? load(addition->terms[0] + (first + i) * WIDEST_BIN + k)
+                                  : load_first(addition->terms[k + i] + first, n));
+        if (!is_interleaved) transpose(terms);
+        UNROLLED for (size_t i = 0; i < WIDTH; i++) {
+            double *errors = addition->errors[0] + (first + i) * WIDEST_BIN + k;
+            store(bins[i] + k, add_lanes(opaque(load(bins[i] + k)), terms[i], errors, met));
+        }
+    }
+}
+
+/* Adds the n <= WIDTH elements from `first` on. */
+EFP_INLINE void add_vector(const efp_addition *addition, bin_kind kind, double *const copies[WIDTH],
+                           const int64_t *indices, size_t first, size_t n, ivec *met) {
+    double *bins[WIDTH];
+    UNROLLED for (size_t i = 0; i < WIDTH; i++) bins[i] =
+        copies[i] + indices[first + i] * kind.width;
+    if (kind.width == WIDEST_BIN) {
+        add_wide(addition, kind.is_interleaved, bins, first, n, met);
+        return;
+    }
+    vec terms[2], before[2];
+    UNROLLED for (int k = 0; k < kind.width; k++) terms[k] =
+        opaque(load_first(addition->terms[k] + first, n));
+    if (kind.width == 1) before[0] = add_one_stream(bins, terms[0]);
+    if (kind.width == 2) add_two_streams(bins, terms, before);
+    UNROLLED for (int k = 0; k < kind.checked; k++)
+        add_lanes(before[k], terms[k], addition->errors[k] + first, met);
+}
+
+EFP_INLINE ivec add_elements(efp_addition addition, bin_kind kind, efp_bin_indices to) {
+    static const double zeros[LONGEST_GROUP_BLOCK];
+    double *copies[BIN_COPIES];
+    UNROLLED for (size_t k = 0; k < BIN_COPIES; k++) {
+        copies[k] = addition.bins + k * addition.copy_pitch;
+        __asm__("" : "+r"(copies[k])); /* or the compiler adds the pitch for each element */
+    }
+    UNROLLED for (int k = 0; k < kind.width; k++) addition.terms[k] =
+        addition.terms[k] ? addition.terms[k] : zeros;
+    ivec met = {0};
+    size_t i = 0;
+    for (; i + LINE <= to.n; i += LINE) {
+        __builtin_prefetch((const void *)(addition.upcoming + i * sizeof(double)));
+        UNROLLED for (size_t k = 0; k < LINE; k += WIDTH)
+            add_vector(&addition, kind, copies + k % BIN_COPIES, to.indices, i + k, WIDTH, &met);
+    }
+    for (; i < to.n; i += WIDTH)
+        add_vector(&addition, kind, copies, to.indices, i, LEAST(to.n - i, WIDTH), &met);
+    return met;
+}
+
+static efp_errors_found add_each(const efp_addition *addition, const efp_bin_indices *to) {
+#define ADD_AS(...) add_elements(*addition, (bin_kind){__VA_ARGS__}, *to)
+    efp_errors_found found = {.step = addition->width == WIDEST_BIN ? WIDEST_BIN : 1};
+    ivec met = {0};
+    if (addition->width == WIDEST_BIN) {
+        met = addition->step > 1 ? ADD_AS(WIDEST_BIN, 0, true) : ADD_AS(WIDEST_BIN, 0, false);
+    } else if (addition->width == 2) {
+        met = addition->checked > 1 ? ADD_AS(2, 2, false) : ADD_AS(2, 1, false);
+    } else {
+        met = addition->checked ? ADD_AS(1, 1, false) : ADD_AS(1, 0, false);
+    }
+#undef ADD_AS
+    for (int k = 0; k < addition->checked; k += (int)found.step) {
+        report_errors(addition->errors[k], to->n * found.step, met, addition->drops_signs,
+                      found.step > 1 ? (1U << addition->checked) - 1 : 1U << k, &found);
+    }
+    return found;
+}
+
+/* Sums each run of one stream in the lanes of a vector, and then adds those to the bin. The lanes
+ * start as the run's first terms, so a run has as many errors as terms. Its last vector of errors
+ * ends in zeros, which the next run overwrites. */
+static ivec add_runs(const efp_addition *addition, int stream, efp_bin_indices to) {
+    const double *terms = addition->terms[stream];
+    double *errors = addition->errors[stream];
+    const uintptr_t upcoming = addition->upcoming;
+    ivec met = {0};
+    for (size_t run = 0, first = 0; run < to.run_count; first = to.run_ends[run++]) {
+        size_t end = to.run_ends[run];
+        if (to.indices[first] == to.nowhere) {
+            memset(errors + first, 0, (end - first) * sizeof(double));
+            continue;
+        }
+        vec sums = load_first(terms + first, LEAST(end - first, WIDTH));
+        size_t i = first + WIDTH;
+        if (end - first >= LONG_RUN) {
+            vec others = load(terms + i);
+            for (i += WIDTH; i + (size_t)2 * WIDTH < end; i += (size_t)2 * WIDTH) {
+                __builtin_prefetch((const void *)(upcoming + i * sizeof(double)));
+                sums = add_lanes(sums, opaque(load(terms + i)), errors + i, &met);
+                others =
+                    add_lanes(others, opaque(load(terms + i + WIDTH)), errors + i + WIDTH, &met);
+            }
+            sums = add_lanes(sums, others, errors + first + WIDTH, &met);
+        }
+        for (; i + WIDTH < end; i += WIDTH)
+            sums = add_lanes(sums, opaque(load(terms + i)), errors + i, &met);
+        if (i < end) sums = add_lanes(sums, load_first(terms + i, end - i), errors + i, &met);
+        double *bin = addition->bins + (to.indices[first] + to.base) * addition->width + stream;
+        vec before = add_one_stream((double *const[WIDTH]){EACH_LANE(SAME, bin)}, sums);
+        add_lanes(before, sums, errors + first, &met);
+    }
+    return met;
+}
+
+static efp_errors_found add_to_bins(const efp_addition *addition, const efp_bin_indices *to) {
+    if (!to->run_count) return add_each(addition, to);
+    efp_errors_found found = {.step = 1};
+    for (int k = 0; k < addition->width; k++) {
+        if (!addition->terms[k]) continue;
+        ivec met = add_runs(addition, k, *to);
+        if (k < addition->checked)
+            report_errors(addition->errors[k], to->n, met, addition->drops_signs, 1U << k, &found);
+    }
+    return found;
+}
+
+#endif
