@@ -79,6 +79,15 @@ CASES = [
         lambda: partial(efp.correlation, normal(12, 1), normal(12, 20_000), 0),
     ),
     # running sums and windows
+    ("SCAN_ON_GRID", "moving sum of 12", lambda: partial(efp.moving_sum, normal(200, 500), 12)),
+    (
+        "WINDOWS_IN_ONE_DOUBLE",
+        "float32 moving deviation of 12",
+        lambda: partial(efp.moving_std, normal(200, 500, dtype="f4"), 12),
+    ),
+    ("ROUND_BY_COUNT", "moving mean of 12", lambda: partial(efp.moving_mean, normal(200, 500), 12)),
+    ("HALF_DISTANCES", "moving deviation of 2", lambda: partial(efp.moving_std, normal(10**5), 2)),
+    ("INTEGER_CUMSUM", "running sum of int64", lambda: partial(efp.cumsum, np.arange(10**5))),
     # groups
     (
         "GROUPS_BY_ROWS",

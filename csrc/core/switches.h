@@ -25,6 +25,11 @@
     /* two variables */ \
     OPTIONAL(SHORT_PAIRS) \
     /* running sums and windows */ \
+    OPTIONAL(SCAN_ON_GRID) \
+    OPTIONAL(WINDOWS_IN_ONE_DOUBLE) \
+    OPTIONAL(ROUND_BY_COUNT) \
+    OPTIONAL(HALF_DISTANCES) \
+    OPTIONAL(INTEGER_CUMSUM) \
     FALLBACK(SCAN_IN_DIGITS) \
     /* groups */ \
     OPTIONAL(GROUPS_BY_ROWS) \

@@ -3,23 +3,25 @@
 #include "scan.h"
 
 enum {
-    CARRY_INTERVAL = 64
-}; /* steps of several lines; carrying also drops rows that fell out of use */
+    CARRY_INTERVAL = 64, /* steps of several lines; carrying also drops rows that fell out of use */
+    MANY_LINES = 16,     /* enough to fill the vectors */
+    SHORT_LINE = 64
+};
 
-static efp_rows *rows_of(efp_digit_scan *self, int plane) {
+static efp_rows *rows_of(digit_scan *self, int plane) {
     self->in_use[plane] = &self->rows[plane];
     return &self->rows[plane];
 }
 
-static void add_to_count(efp_digit_scan *self, int plane, size_t first, size_t end, int sign) {
+static void add_to_count(digit_scan *self, int plane, size_t first, size_t end, int sign) {
     efp_rows *rows = rows_of(self, plane);
     efp_rows_cover(rows, 0, 1);
     double *counts = efp_row(rows, 0);
     for (size_t lane = first; lane < end; lane++) counts[lane] += sign;
 }
 
-static void add_unusual(efp_digit_scan *self, const efp_term *term, efp_unusual element,
-                        size_t lane, int sign) {
+static void add_unusual(digit_scan *self, const efp_term *term, efp_unusual element, size_t lane,
+                        int sign) {
     if (element.poison != 0) {
         add_to_count(self, plane_of(term->quantity, poison_kind(element.poison)), lane, lane + 1,
                      sign);
@@ -36,8 +38,8 @@ static void add_unusual(efp_digit_scan *self, const efp_term *term, efp_unusual 
 }
 
 /* Returns false, having added nothing, if a term of one factor has poison that is not listed. */
-static bool deposit_term(const efp_scan_plan *plan, efp_digit_scan *self, const efp_term *term,
-                         int sign, bool lists_poison) {
+static bool deposit_term(const scan_plan *plan, digit_scan *self, const efp_term *term, int sign,
+                         bool lists_poison) {
     efp_loaded_block *loaded = &self->loaded[sign < 0];
     efp_term_streams streams =
         efp_term_expand(loaded, term, plan->team.engine->flags_work, lists_poison);
@@ -55,7 +57,7 @@ static bool deposit_term(const efp_scan_plan *plan, efp_digit_scan *self, const 
 }
 
 /* Adds what enters, with a sign of 1, or what leaves. */
-static void add_block(const efp_scan_plan *plan, efp_digit_scan *self, int sign) {
+static void add_block(const scan_plan *plan, digit_scan *self, int sign) {
     efp_loaded_block *loaded = &self->loaded[sign < 0];
     for (int number = 0; number < self->terms.count; number++) {
         const efp_term *term = &self->terms.list[number];
@@ -68,7 +70,7 @@ static void add_block(const efp_scan_plan *plan, efp_digit_scan *self, int sign)
 }
 
 /* Turns a block of a line into its prefix sums, and keeps the last for the next block. */
-static efp_status sum_block(efp_digit_scan *self, int plane, size_t n) {
+static efp_status sum_block(digit_scan *self, int plane, size_t n) {
     efp_rows *rows = &self->rows[plane];
     efp_rows *carried = &self->carried[plane];
     efp_rows_add(rows, 0, carried, 0, 1, 1);
@@ -79,8 +81,8 @@ static efp_status sum_block(efp_digit_scan *self, int plane, size_t n) {
     return efp_rows_carry(carried, 1);
 }
 
-static efp_status take_stretch(efp_digit_scan *self, const efp_scan_plan *plan,
-                               const efp_tile *tile, const efp_stretch *stretch) {
+static efp_status take_stretch(digit_scan *self, const scan_plan *plan, const line_tile *tile,
+                               const step_stretch *stretch) {
     bool is_alone = tile->lines == 1;
     size_t n = stretch->outputs.n;
     efp_offsets ahead = {0};
@@ -107,48 +109,14 @@ static efp_status take_stretch(efp_digit_scan *self, const efp_scan_plan *plan,
                           plan->target);
 }
 
-efp_status efp_digit_scan_start(efp_digit_scan *self, const efp_scan_plan *plan,
-                                const efp_tile *tile) {
-    efp_lanes numbers = {(size_t)tile->at.of[INDEX], tile->lines, tile->stride->of[INDEX], NULL};
-    efp_status status = EFP_OK;
-    self->step = 0;
-    for (int plane = 0; plane < PLANES && !status; plane++) {
-        efp_rows *sums = &efp_digit_scan_sums(self, tile)[plane];
-        efp_rows_clear(sums);
-        if (!plan->start || !plan->start->pages[plane]) continue;
-        rows_of(self, plane);
-        efp_totals_read(plan->start, plane, numbers, 1, sums);
-        /* The window is that of a whole page. Carrying narrows it to these lines' own digits. */
-        status = efp_rows_carry(sums, numbers.n);
-    }
-    return status;
-}
-
-efp_status efp_digit_scan_run(efp_digit_scan *self, efp_scan_plan *plan, const void *worker,
-                              const efp_tile *tile, efp_steps wanted) {
-    efp_status status = EFP_OK;
-    efp_count_loop(LOOP_SCAN_IN_DIGITS);
-    if (plan->window) self->step = efp_window_start(plan, wanted.first);
-    while (self->step < wanted.end && !status) {
-        efp_stretch stretch;
-        efp_scan_stretch(plan, tile, wanted, self->step, tile->lines > 1 ? 1 : plan->capacity,
-                         &stretch);
-        status = take_stretch(self, plan, tile, &stretch);
-        self->step += stretch.steps;
-        if (!status)
-            status = efp_team_progress(&plan->team, worker, stretch.outputs.n * EFP_DIGITS);
-    }
-    return status;
-}
-
-size_t efp_digit_scan_bytes(const efp_scan_plan *plan) {
+static size_t digit_bytes(const scan_plan *plan) {
     return SIDES * efp_loaded_bytes(plan->capacity) +
            (size_t)__builtin_popcount(plan->planes) *
                (efp_rows_bytes(1) + efp_rows_bytes(plan->capacity));
 }
 
-void efp_digit_scan_create(efp_digit_scan *self, const efp_scan_plan *plan, char *memory) {
-    memset(self, 0, offsetof(efp_digit_scan, loaded));
+static void prepare_digits(digit_scan *self, const scan_plan *plan, char *memory) {
+    memset(self, 0, offsetof(digit_scan, loaded));
     self->rounder.kernel = plan->team.engine->kernel;
     efp_terms_plan(&self->terms, plan->input,
                    efp_quantities_for(plan->formula, plan->target.empty));
@@ -161,4 +129,69 @@ void efp_digit_scan_create(efp_digit_scan *self, const efp_scan_plan *plan, char
         self->rows[plane] = efp_rows_at(memory + efp_rows_bytes(1), plan->capacity);
         memory += efp_rows_bytes(1) + efp_rows_bytes(plan->capacity);
     }
+}
+
+/* The sums before `self->step`, by plane, with a lane for each line. */
+static efp_rows *digit_sums(digit_scan *self, const line_tile *tile) {
+    return tile->lines > 1 ? self->rows : self->carried;
+}
+
+/* Goes back to before the first step. */
+static efp_status start_digits(scan_worker *worker, const scan_plan *plan, const line_tile *tile) {
+    digit_scan *self = &worker->digits;
+    if (worker->digit_memory) prepare_digits(self, plan, worker->digit_memory);
+    worker->digit_memory = NULL;
+    efp_lanes numbers = {(size_t)tile->at.of[INDEX], tile->lines, tile->stride->of[INDEX], NULL};
+    efp_status status = EFP_OK;
+    self->step = 0;
+    for (int plane = 0; plane < PLANES && !status; plane++) {
+        efp_rows *sums = &digit_sums(self, tile)[plane];
+        efp_rows_clear(sums);
+        if (!plan->start || !plan->start->pages[plane]) continue;
+        rows_of(self, plane);
+        efp_totals_read(plan->start, plane, numbers, 1, sums);
+        /* The window is that of a whole page. Carrying narrows it to these lines' own digits. */
+        status = efp_rows_carry(sums, numbers.n);
+    }
+    return status;
+}
+
+/* Stores the outputs of `wanted`. Windows need a new start, and running sums go on from where they
+ * are. */
+static efp_status continue_digits(scan_worker *worker, scan_plan *plan, const line_tile *tile,
+                                  step_range wanted) {
+    digit_scan *self = &worker->digits;
+    efp_status status = EFP_OK;
+    efp_count_loop(LOOP_SCAN_IN_DIGITS);
+    if (plan->window) self->step = window_start(plan, wanted.first);
+    while (self->step < wanted.end && !status) {
+        step_stretch stretch;
+        next_stretch(plan, tile, wanted, self->step, tile->lines > 1 ? 1 : plan->capacity,
+                     &stretch);
+        status = take_stretch(self, plan, tile, &stretch);
+        self->step += stretch.steps;
+        if (!status)
+            status = efp_team_progress(&plan->team, worker, stretch.outputs.n * EFP_DIGITS);
+    }
+    return status;
+}
+
+/* Whether digits do well to give each of so many lines a lane. */
+static bool digits_take_lanes(const scan_plan *plan, size_t lines) {
+    const efp_engine *engine = plan->team.engine;
+    return (lines >= efp_piece_size(engine, MANY_LINES, 4) && plan->is_across) ||
+           (plan->end < efp_piece_size(engine, SHORT_LINE, 4) && lines > plan->end);
+}
+
+/* Stores the outputs of `wanted`. */
+static efp_status run_digits(scan_worker *worker, scan_plan *plan, const line_tile *tile,
+                             step_range wanted) {
+    size_t lines = digits_take_lanes(plan, tile->lines) ? tile->lines : 1;
+    efp_status status = EFP_OK;
+    for (size_t line = 0; line < tile->lines && !status; line += lines) {
+        line_tile part = tile_part(tile, line, lines);
+        status = start_digits(worker, plan, &part);
+        if (!status) status = continue_digits(worker, plan, &part, wanted);
+    }
+    return status;
 }

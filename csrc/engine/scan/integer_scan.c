@@ -2,12 +2,13 @@
  * bits. */
 #include "scan.h"
 
-bool efp_integer_scan_serves(const efp_input *input, const efp_totals *start,
+static bool has_integer_sums(const efp_input *input, const efp_totals *start,
                              const efp_formula *formula, efp_target target) {
     const efp_operand *values = &input->operands[VALUES];
     return values->type == EFP_INT64 && !values->swapped && formula->type == EFP_INT64 &&
            formula->form == TOTAL && formula->min_count <= 0 && formula->initial[0][0] == 0 &&
-           !input->operands[WEIGHTS].data && !input->mask_count && !start && !target.empty;
+           !input->operands[WEIGHTS].data && !input->mask_count && !start && !target.empty &&
+           efp_loop_is_on(LOOP_INTEGER_CUMSUM);
 }
 
 EFP_INLINE bool overflows(int64_t before, const char *from, int64_t *sum) {
@@ -16,12 +17,13 @@ EFP_INLINE bool overflows(int64_t before, const char *from, int64_t *sum) {
     return __builtin_add_overflow(before, value, sum);
 }
 
-efp_status efp_integer_scan_run(efp_scan_plan *plan, const void *worker, const efp_tile *tile) {
+static efp_status run_integers(scan_plan *plan, const void *worker, const line_tile *tile) {
     efp_status status = EFP_OK;
     int64_t sum = 0;
+    efp_count_loop(LOOP_INTEGER_CUMSUM);
     for (size_t step = 0, steps = 0; step < plan->end && !status; step += steps) {
         efp_block_view view;
-        steps = efp_scan_view(plan, tile, step, LEAST(plan->end - step, RUNNING_BLOCK), &view);
+        steps = view_steps(plan, tile, step, LEAST(plan->end - step, RUNNING_BLOCK), &view);
         const ptrdiff_t stride = view.stride->of[VALUES];
         const ptrdiff_t spacing = view.stride->of[OUTPUT];
         const ptrdiff_t pitch = view.pitch->of[OUTPUT];

@@ -1,19 +1,20 @@
+/* The way along the lines of a tile. */
 #include "scan.h"
 
-#include <math.h>
-
-enum { MOST_COUNT = 1 << 24 }; /* for which the kernel's own roundings are proved */
-
-bool efp_scan_rounds_simply(const efp_scan_plan *plan) {
-    const efp_formula *formula = plan->formula;
-    bool has_whole_ddof = fabs(formula->ddof) < MOST_COUNT && formula->ddof == (int)formula->ddof;
-    return is_float_or_double(formula->type) && !formula->is_complex && plan->window < MOST_COUNT &&
-           has_whole_ddof && !formula->zero_weight_fails && formula->initial[0][0] == 0 &&
-           !(formula->form == MEAN && plan->input->operands[WEIGHTS].data);
+static line_tile tile_part(const line_tile *tile, size_t first, size_t lines) {
+    line_tile part = {tile->at, tile->stride, lines};
+    efp_advance(&part.at, tile->stride, (ptrdiff_t)first);
+    return part;
 }
 
-size_t efp_scan_view(const efp_scan_plan *plan, const efp_tile *tile, size_t first, size_t steps,
-                     efp_block_view *view) {
+/* The first element that the output of `step` holds. */
+static size_t window_start(const scan_plan *plan, size_t step) {
+    return plan->window && step >= plan->window ? step + 1 - plan->window : 0;
+}
+
+/* The `steps` elements of a tile from `first` on, or as many of them as make one view. */
+static size_t view_steps(const scan_plan *plan, const line_tile *tile, size_t first, size_t steps,
+                         efp_block_view *view) {
     const efp_axis *inner = &plan->line.axes[0];
     const efp_axis *outer = &plan->line.axes[1];
     size_t column = first;
@@ -35,10 +36,11 @@ size_t efp_scan_view(const efp_scan_plan *plan, const efp_tile *tile, size_t fir
     return along;
 }
 
-void efp_scan_stretch(const efp_scan_plan *plan, const efp_tile *tile, efp_steps wanted,
-                      size_t step, size_t most, efp_stretch *stretch) {
+/* At most `most` steps from `step` on, on the way to the outputs of `wanted`. */
+static void next_stretch(const scan_plan *plan, const line_tile *tile, step_range wanted,
+                         size_t step, size_t most, step_stretch *stretch) {
     size_t length = plan->line.elements;
-    size_t full = plan->window ? efp_window_start(plan, wanted.first) + plan->window : SIZE_MAX;
+    size_t full = plan->window ? window_start(plan, wanted.first) + plan->window : SIZE_MAX;
     const size_t changes[] = {wanted.first, wanted.end, length, full};
     for (size_t i = 0; i < sizeof changes / sizeof *changes; i++) {
         if (changes[i] > step) most = LEAST(most, changes[i] - step);
@@ -48,9 +50,9 @@ void efp_scan_stretch(const efp_scan_plan *plan, const efp_tile *tile, efp_steps
     stretch->has[LEAVING] = step >= full;
     size_t first = step;
     efp_block_view *view = &stretch->views[ENTERING];
-    stretch->steps = efp_scan_view(plan, tile, first, most, view);
+    stretch->steps = view_steps(plan, tile, first, most, view);
     if (stretch->has[LEAVING])
-        efp_scan_view(plan, tile, first - plan->window, most, &stretch->views[LEAVING]);
+        view_steps(plan, tile, first - plan->window, most, &stretch->views[LEAVING]);
     ptrdiff_t skipped = (ptrdiff_t)plan->first * plan->line.axes[0].stride.of[OUTPUT];
     stretch->outputs =
         (efp_lanes){(size_t)(view->at.of[OUTPUT] - skipped),

@@ -38,7 +38,7 @@ __attribute__((noinline)) static efp_status sum_segments(const efp_engine *engin
 typedef struct {
     efp_walk line, lines;
     efp_input parts[2]; /* equal segments, and what is left over */
-    efp_lines scans[2];
+    scan_job scans[2];
 } segments;
 
 /* Returns false if the input is not one line that repays cutting. */
@@ -69,15 +69,14 @@ static bool cut_line(const efp_engine *engine, const efp_input *input, segments 
 /* All parts get their memory before any is run. */
 static efp_status run_parts(const efp_engine *engine, const efp_input *parts, int count,
                             const efp_windows *windows, const efp_totals *start,
-                            const efp_formula *formula, efp_target target, efp_lines *scans) {
+                            const efp_formula *formula, efp_target target, scan_job *scans) {
     efp_status status = EFP_OK;
     int made = 0;
     for (; made < count && !status; made++)
-        status =
-            efp_lines_create(&scans[made], engine, &parts[made], windows, start, formula, target);
+        status = create_job(&scans[made], engine, &parts[made], windows, start, formula, target);
     for (int part = 0; part < made; part++) {
-        if (!status) status = efp_lines_run(&scans[part]);
-        efp_lines_destroy(&scans[part]);
+        if (!status) status = run_job(&scans[part]);
+        destroy_job(&scans[part]);
     }
     return status;
 }
@@ -87,7 +86,7 @@ efp_status efp_scan(const efp_engine *engine, const efp_input *input, const efp_
     if (!efp_form_is_known(formula->form) || input->block_edges || (windows && start))
         return EFP_BAD_ARGUMENT;
     bool may_cut =
-        engine->threads > 1 && !windows && !efp_integer_scan_serves(input, start, formula, target);
+        engine->threads > 1 && !windows && !has_integer_sums(input, start, formula, target);
     segments *cut = malloc(sizeof *cut);
     if (!cut) return EFP_NO_MEMORY;
     efp_status status = EFP_OK;

@@ -195,6 +195,8 @@ EFP_INLINE ball root(ball square, int length) {
     if (length > 1) second = (fused(-first, first, square.high) + square.low) / (first + first);
     vec bound = product_plus(square.bound, inverse_above(first),
                              product_of(first, splat(length > 1 ? 0x1p-102 : 0x1p-52)));
+    if (length == 1)
+        return (ball){.high = first, .bound = bound}; /* with no residual to underflow */
     ivec nonzero = magnitude(square.high) + square.bound != 0;
     ivec valid = (square.high > SMALL) & is_narrow(square);
     return unproved_where(nonzero & ~valid, (ball){first, zero_unless(nonzero, second), bound});

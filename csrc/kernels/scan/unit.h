@@ -2,11 +2,9 @@
 #ifndef EFP_KERNELS_SCAN_UNIT_H
 #define EFP_KERNELS_SCAN_UNIT_H
 
-#include "interface.h"
-#include "running.h"
-#include "strips.h"
+#include "request.h"
 
-const efp_scan_loops FOR_THIS_TARGET(efp_scan_loops) = {.running = &running_loops,
-                                                        .strips = &strip_loops};
+const efp_scan_loops FOR_THIS_TARGET(efp_scan_loops) = {
+    .width = WIDTH, .run = run_request, .carry_digits = carry_digits};
 
 #endif

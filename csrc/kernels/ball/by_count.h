@@ -1,0 +1,250 @@
+/* Totals, means and variances whose weight is a count, in fewer passes than round_lanes takes. This
+ * is for loops that have a result for every element. It stops at whatever is unusual. */
+#ifndef EFP_KERNELS_BALL_BY_COUNT_H
+#define EFP_KERNELS_BALL_BY_COUNT_H
+
+#include "rounding.h"
+
+/* A sum of two doubles that has no bound is below this many times a power of two that divides it.
+ */
+#define LONGEST_EXACT_SUM 0x1p98
+
+/* A vector for each result. Parts and bounds that a sum lacks are NULL. No sum has overflowed. */
+typedef struct {
+    const vec *parts[3], *bounds;
+} sum_vectors;
+
+typedef struct {
+    /* For a variance these are of the values less one of them, and the bound of the squares covers
+     * both sums. With u = 2**-53, it is at least 8 u of them in one double. In two, it is at least
+     * 128 u**2 of them, and 8 u of what the low parts add to the comoment over the count. */
+    sum_vectors sum, squares;
+    const vec *counts; /* or NULL if all are `count` */
+    double count;
+    const vec *scales; /* as in efp_summary, and only for a variance of doubles */
+    bool has_poison;   /* which is then in the first part */
+} counted_sums;
+
+/* Below 2**27, a count times a midpoint of floats is a double, as is a count's square. */
+EFP_INLINE bool can_round_by_count(const efp_formula *formula, double largest_count) {
+    return is_float_or_double(formula->type) && formula->initial[0][0] == 0 &&
+           !formula->zero_weight_fails && largest_count < 0x1p25 &&
+           (formula->ddof == 0 || formula->ddof == 1);
+}
+
+/* Fewer values give NaN. One value has no comoment to divide by no freedom. */
+EFP_INLINE double fewest_values(const efp_formula *formula) {
+    double own = formula->form == TOTAL ? 0 : formula->form == MEAN ? 1 : formula->ddof + 1;
+    return GREATEST(formula->min_count, own);
+}
+
+EFP_INLINE ball vectors_at(sum_vectors of, size_t i, int length, bool has_bounds) {
+    return (ball){of.parts[0][i], length > 1 ? of.parts[1][i] : splat(0),
+                  has_bounds ? of.bounds[i] : splat(0)};
+}
+
+/* These are constants. */
+typedef struct {
+    efp_type type;
+    int length;
+    bool has_bounds, is_mean;
+} sum_kind;
+
+/* An exact sum s + e needs no test. This gives a double that converts to the result.
+ *
+ * For a float, s is made odd if e is not zero. The count n times any midpoint of floats is an even
+ * double, so s / n is on the same side of it as the mean, and too far from it to round to it.
+ *
+ * For a double, the mean is q + t / n, with q near s / n and t = (s - q n) + e, whose first part is
+ * exact. If the mean is a midpoint, t and t / n are exact. If not, it is 2**-98 q or more from one,
+ * and the roundings of t and t / n lose under 2**-102 q. The sum must be zero or above 2**-800. */
+EFP_INLINE vec exact_result(ball sum, count_reciprocal by, sum_kind kind) {
+    if (kind.type == EFP_FLOAT32) {
+        vec near = kind.length > 1 ? sum.high + sum.low : sum.high;
+        /* A midpoint of floats ends in 28 zeros. */
+        bool may_tie = kind.length > 1 && (kind.is_mean || any((uvec)near << 36 == 0));
+        sum.high = may_tie ? add_to_odd(sum.high, sum.low) : near;
+        return kind.is_mean ? divide_by_count((ball){.high = sum.high}, by, 1).high : sum.high;
+    }
+    if (!kind.is_mean) return kind.length > 1 ? sum.high + sum.low : sum.high;
+    if (kind.length > 1) sum = renormalize(sum);
+    vec first = product_of(sum.high, by.high);
+    ball rest = {.high = fused(-first, by.count, sum.high) + sum.low};
+    return first + divide_by_count(rest, by, 1).high;
+}
+
+EFP_INLINE ivec try_sum(ball sum, count_reciprocal by, sum_kind kind, vec *result) {
+    const int length = kind.type == EFP_FLOAT64 ? 2 : 1;
+    if (kind.length > 1 && length == 1) sum = (ball){sum.high, {0}, sum.bound + magnitude(sum.low)};
+    if (kind.is_mean) sum = divide_by_count(sum, by, length);
+    return try_round(sum, splat(0), (rounding){.type = kind.type, .length = length}, result);
+}
+
+/* For a total that lies beside a tie, such as a huge product and small ones. */
+__attribute__((noinline)) static ivec try_long_total(const sum_vectors *of, size_t i, efp_type type,
+                                                     vec *result) {
+    ball high = two_sum(of->parts[0][i], of->parts[1][i]);
+    ball low = two_sum(high.low, of->parts[2] ? of->parts[2][i] : splat(0));
+    high = two_sum(high.high, low.high);
+    low = two_sum(high.low, low.low);
+    return try_round((ball){high.high, low.high, of->bounds[i]}, low.low,
+                     (rounding){.type = type, .length = 3}, result);
+}
+
+EFP_INLINE size_t round_sums_as(const efp_formula *formula, const counted_sums *given, size_t i,
+                                size_t end, vec *results, sum_kind kind, bool is_usual) {
+    counted_sums in = *given;
+    if (is_usual) in.counts = NULL;
+    const double fewest = fewest_values(formula);
+
+    count_reciprocal by = {.count = splat(in.count)};
+    if (kind.is_mean) by = reciprocal_of_count(by.count);
+    for (; i < end; i++) {
+        if (in.counts) by.count = in.counts[i];
+        if (in.counts && kind.is_mean) by = reciprocal_of_count(by.count);
+        ball sum = vectors_at(in.sum, i, kind.length, kind.has_bounds);
+        if (kind.length > 2) sum.bound += magnitude(in.sum.parts[2][i]);
+        vec result = kind.has_bounds ? splat(0) : exact_result(sum, by, kind), second;
+        ivec unproved = kind.has_bounds ? try_sum(sum, by, kind, &result) : (ivec){0};
+        if (!is_usual && !in.has_poison) {
+            result = pick(by.count < fewest, splat(NAN), result);
+            unproved &= by.count >= fewest;
+        } else if (!is_usual) {
+            ivec is_nan = (by.count < fewest) | ~is_number(sum.high);
+            ivec is_special = is_nan | ~is_finite(sum.high);
+            result = pick(is_special, pick(is_nan, splat(NAN), sum.high), result);
+            unproved &= ~is_special;
+        }
+        if (kind.has_bounds && __builtin_expect(any(unproved), 0)) {
+            if (kind.is_mean || kind.length == 1 ||
+                any(unproved & try_long_total(&given->sum, i, kind.type, &second)))
+                break;
+            result = pick(unproved, second, result);
+        }
+        results[i] = result;
+    }
+    return i;
+}
+
+EFP_INLINE size_t round_sums_of(const efp_formula *formula, const counted_sums *in, size_t i,
+                                size_t end, vec *results, efp_type type, bool is_mean) {
+    const double fewest = fewest_values(formula);
+    const bool is_usual = !in->has_poison && (in->counts ? fewest <= 0 : in->count >= fewest);
+#define ROUND(length, has_bounds)                                                  \
+    (is_usual ? round_sums_as(formula, in, i, end, results,                        \
+                              (sum_kind){type, length, has_bounds, is_mean}, true) \
+              : round_sums_as(formula, in, i, end, results,                        \
+                              (sum_kind){type, length, has_bounds, is_mean}, false))
+    if (!in->sum.bounds) return in->sum.parts[1] ? ROUND(2, false) : ROUND(1, false);
+    if (!in->sum.parts[1]) return type == EFP_FLOAT32 ? ROUND(1, true) : i;
+    if (is_mean && (in->sum.parts[2] || type == EFP_FLOAT32)) return i;
+    return in->sum.parts[2] ? ROUND(3, true) : ROUND(2, true);
+#undef ROUND
+}
+
+/* The bound that the squares come with covers the roundings of the comoment and of its quotient. */
+EFP_INLINE ball variance_at(const counted_sums *in, size_t i, vec count, count_reciprocal by,
+                            int length) {
+    ball sum = vectors_at(in->sum, i, length, false);
+    ball above = determinant(vectors_at(in->squares, i, length, false), (ball){.high = count}, sum,
+                             sum, length);
+    ball variance = divide_by_count(length > 1 ? renormalize(above) : above, by, length);
+    variance.bound = product_of(in->squares.bounds[i], product_of(count, by.high));
+    return variance;
+}
+
+/* The deviation of two values is often a tie. Their sum is their distance, which if they are floats
+ * is exact or far from a tie. */
+EFP_INLINE ball deviation_at(const counted_sums *in, size_t i, ball variance, ivec are_two,
+                             bool may_be_two, int length) {
+    ball deviation = root(variance, length);
+    if (!may_be_two) return deviation;
+    ball sum = vectors_at(in->sum, i, length, false), half = half_distance(sum.high, -sum.low);
+    return (ball){pick(are_two, half.high, deviation.high), pick(are_two, half.low, deviation.low),
+                  pick(are_two, half.bound, deviation.bound)};
+}
+
+EFP_INLINE rounding scaled_by(rounding how, vec scale, bool is_root) {
+    vec again = is_root ? splat(1) : scale;
+    vec floor = product_of(product_of(splat(DBL_MIN), scale), again);
+    return (rounding){
+        how.type, how.length, true, {inverse_above(scale), inverse_above(again)}, floor};
+}
+
+/* Each stage is a short loop, so that its long chains of dependent instructions overlap. */
+EFP_INLINE size_t round_variances_as(const efp_formula *formula, const counted_sums *given,
+                                     size_t first, size_t end, vec *results, int length) {
+    enum { STAGED = 32 };
+    const counted_sums in = *given;
+    const double ddof = formula->ddof, fewest = fewest_values(formula);
+    const bool is_root = formula->form == STD;
+    const bool may_be_two = ddof == 0 && (in.counts || in.count == 2);
+    const bool has_specials = in.has_poison || in.counts || in.count < fewest;
+    vec count = splat(in.count);
+    count_reciprocal by = reciprocal_of_count(product_of(count, count - ddof));
+    rounding how = {.type = length > 1 ? EFP_FLOAT64 : EFP_FLOAT32, .length = length};
+    ball staged[STAGED];
+    for (; first < end; first += STAGED) {
+        const size_t n = LEAST(STAGED, end - first);
+        for (size_t k = 0, i = first; k < n; k++, i++) {
+            if (in.counts) count = in.counts[i];
+            if (in.counts) by = reciprocal_of_count(product_of(count, count - ddof));
+            ball variance = variance_at(&in, i, count, by, length);
+            if (length == 1 && is_root)
+                variance = deviation_at(&in, i, variance, count == 2, may_be_two, 1);
+            staged[k] = variance;
+        }
+        for (size_t k = 0, i = first; k < n && is_root && length > 1; k++, i++) {
+            if (in.counts) count = in.counts[i];
+            staged[k] = deviation_at(&in, i, staged[k], count == 2, may_be_two, length);
+        }
+        for (size_t k = 0, i = first; k < n; k++, i++) {
+            vec result;
+            ivec unproved =
+                length > 1 && in.scales
+                    ? try_round(staged[k], splat(0), scaled_by(how, in.scales[i], is_root), &result)
+                    : try_round(staged[k], splat(0), how, &result);
+            if (has_specials) {
+                if (in.counts) count = in.counts[i];
+                ivec is_nan = (count < fewest) | ~is_finite(in.squares.parts[0][i]);
+                result = pick(is_nan, splat(NAN), result);
+                unproved &= ~is_nan;
+            }
+            if (any(unproved)) return i;
+            results[i] = result;
+        }
+    }
+    return end;
+}
+
+/* Whether two values of `type` need only the next function. The difference of floats is exact as a
+ * double, or far from a tie. */
+EFP_INLINE bool has_half_distances(const efp_formula *formula, efp_type type) {
+    return formula->form == STD && formula->ddof == 0 && formula->min_count <= 2 &&
+           (formula->type == EFP_FLOAT64 || (formula->type == type && type == EFP_FLOAT32));
+}
+
+/* For a difference that does not overflow. Either that is exact, or halving it is. */
+EFP_INLINE vec rounded_half_distance(vec a, vec b) {
+    vec half = half_distance(a, b).high;
+    return pick(is_finite(half), half, splat(NAN));
+}
+
+/* Sets doubles that convert to the results from `first` on, up to `end` or to a vector that it
+ * cannot prove, and returns how far it came. */
+static size_t round_by_count(const efp_formula *formula, const counted_sums *in, size_t first,
+                             size_t end, vec *results) {
+    const bool is_double = formula->type == EFP_FLOAT64;
+    if (in->squares.bounds) {
+        if (is_double != (in->squares.parts[1] != NULL)) return first;
+        return is_double ? round_variances_as(formula, in, first, end, results, 2)
+                         : round_variances_as(formula, in, first, end, results, 1);
+    }
+#define ROUND(type)                                                                      \
+    (formula->form == MEAN ? round_sums_of(formula, in, first, end, results, type, true) \
+                           : round_sums_of(formula, in, first, end, results, type, false))
+    return is_double ? ROUND(EFP_FLOAT64) : ROUND(EFP_FLOAT32);
+#undef ROUND
+}
+
+#endif

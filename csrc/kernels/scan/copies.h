@@ -1,0 +1,262 @@
+/* From arrays in any layout to lane buffers, and back. */
+#ifndef EFP_KERNELS_SCAN_COPIES_H
+#define EFP_KERNELS_SCAN_COPIES_H
+
+#include "../simd/interface.h"
+#include "../simd/load.h"
+#include "sums.h"
+
+enum { ROWS_AHEAD = 4 }; /* to prefetch, across lines */
+
+/* In a lane buffer, a bool is a lane of equal bits. */
+EFP_INLINE vec read_adjacent(const char *from, efp_strided array, size_t n) {
+    if (array.type == EFP_BOOL) return (vec)set_bytes(from, n);
+    if (array.type == EFP_FLOAT32) return widen_floats(from, n, array.swapped);
+    return array.swapped ? swap_bytes(load_first(from, n)) : load_first(from, n);
+}
+
+EFP_INLINE double read_element(const char *from, efp_strided array) {
+    if (array.type == EFP_BOOL) return double_of(*from ? UINT64_MAX : 0);
+    return convert(read_bits(from, size_of(array.type), array.swapped), array.type);
+}
+
+EFP_INLINE void write_adjacent(char *to, vec values, efp_type type) {
+    if (type == EFP_BOOL) { /* bit i is copied to every byte, kept in byte i, and moved down */
+        const uint64_t ones = UINT64_MAX / 255;
+        uint64_t bits = lane_bits((ivec)values) * ones & UINT64_C(0x8040201008040201);
+        store_integer(to, WIDTH, (bits + 127 * ones) >> 7 & ones);
+        return;
+    }
+    narrow_vec floats = __builtin_convertvector(values, narrow_vec);
+    type == EFP_FLOAT32 ? (void)memcpy(to, &floats, sizeof floats) : store(to, values);
+}
+
+EFP_INLINE void write_element(char *to, double value, efp_type type) {
+    if (is_float_or_double(type)) {
+        store_float(to, type, value);
+    } else {
+        store_integer(to, size_of(type), bits_of(value) & (type == EFP_BOOL ? 1 : UINT64_MAX));
+    }
+}
+
+/* Whole lane buffers whose lanes are adjacent in memory, a row at a time. */
+EFP_INLINE void copy_across(efp_strided array, bool reads, vec *buffers, size_t count, size_t pitch,
+                            size_t steps) {
+    bool is_reversed = array.lane < 0;
+    char *row = array.data + (is_reversed ? (WIDTH - 1) * array.lane : 0);
+    for (size_t step = 0; step < steps; step++, row += array.step) {
+        char *place = row;
+        for (vec *own = buffers + step, *end = own + count * pitch; own < end;
+             own += pitch, place += WIDTH * array.lane) {
+            __builtin_prefetch((const void *)beyond(place, ROWS_AHEAD * array.step));
+            vec values = reads ? read_adjacent(place, array, WIDTH) : *own;
+            if (is_reversed) values = mirrored(values);
+            reads ? (void)(*own = values) : write_adjacent(place, values, array.type);
+        }
+    }
+}
+
+/* At least WIDTH steps that are adjacent in memory. The last square may overlap the one before. */
+EFP_INLINE void copy_along(efp_strided array, bool reads, vec *buffer, size_t lanes, size_t steps) {
+    ptrdiff_t direction = array.step < 0 ? -1 : 1;
+    for (size_t done = 0; done < steps; done += WIDTH) {
+        ptrdiff_t step = (ptrdiff_t)LEAST(done, steps - WIDTH) + (direction < 0 ? WIDTH - 1 : 0);
+        char *place = array.data + step * array.step;
+        vec rows[WIDTH];
+        UNROLLED for (ptrdiff_t i = 0; i < WIDTH; i++) {
+            char *own = place + i * array.lane;
+            rows[i] = !reads                 ? buffer[step + i * direction]
+                      : i < (ptrdiff_t)lanes ? read_adjacent(own, array, WIDTH)
+                                             : splat(0);
+        }
+        transpose(rows);
+        UNROLLED for (ptrdiff_t i = 0; i < WIDTH; i++) {
+            if (reads) buffer[step + i * direction] = rows[i];
+            if (!reads && i < (ptrdiff_t)lanes)
+                write_adjacent(place + i * array.lane, rows[i], array.type);
+        }
+    }
+}
+
+/* At least eight adjacent bools of each lane. A lane holds eight of them, so none is transposed. */
+EFP_INLINE void copy_bools_along(efp_strided array, bool reads, vec *buffer, size_t steps) {
+    for (size_t done = 0; done < steps; done += 8) {
+        const size_t step = LEAST(done, steps - 8);
+        char *place = array.data + step;
+#define WORD(i, unused) (reads ? read_bits(place + (i) * array.lane, 8, false) : 0)
+        uvec words = {EACH_LANE(WORD, 0)};
+#undef WORD
+        UNROLLED for (size_t k = 0; k < 8; k++) {
+            if (reads) buffer[step + k] = (vec)((words & UINT64_C(255) << 8 * k) != 0);
+            if (!reads) words |= (uvec)buffer[step + k] & UINT64_C(1) << 8 * k;
+        }
+        UNROLLED for (ptrdiff_t i = 0; i < WIDTH; i++) {
+            if (!reads) store_integer(place + i * array.lane, 8, words[i]);
+        }
+    }
+}
+
+EFP_INLINE void copy_singly(efp_strided array, bool reads, vec *buffer, size_t lanes,
+                            size_t steps) {
+    char *place = array.data;
+    for (size_t step = 0; step < steps; step++, place += array.step) {
+#define ELEMENT(i, unused) ((i) < lanes ? read_element(place + (i) * array.lane, array) : 0)
+        if (reads) {
+            buffer[step] = lanes < WIDTH && array.lane == size_of(array.type)
+                               ? read_adjacent(place, array, lanes)
+                               : (vec){EACH_LANE(ELEMENT, 0)};
+            continue;
+        }
+#undef ELEMENT
+        UNROLLED for (ptrdiff_t i = 0; i < WIDTH; i++) {
+            if (i < (ptrdiff_t)lanes)
+                write_element(place + i * array.lane, buffer[step][i], array.type);
+        }
+    }
+}
+
+EFP_INLINE void copy_buffers(efp_strided array, efp_type type, bool swapped, bool reads,
+                             vec *buffers, size_t pitch, size_t lanes, size_t steps) {
+    array.type = type;
+    array.swapped = swapped;
+    bool is_along = __builtin_labs(array.step) == size_of(array.type) && steps >= WIDTH;
+    size_t done = __builtin_labs(array.lane) == size_of(array.type) ? lanes / WIDTH : 0;
+    if (done) copy_across(array, reads, buffers, done, pitch, steps);
+    char *first = array.data;
+    for (; done * WIDTH < lanes; done++) {
+        size_t rest = lanes - done * WIDTH;
+        vec *buffer = buffers + done * pitch;
+        array.data = first + (ptrdiff_t)(done * WIDTH) * array.lane;
+        if (type == EFP_BOOL && array.step == 1 && steps >= 8 && rest >= WIDTH) {
+            copy_bools_along(array, reads, buffer, steps);
+        } else if (is_along && type != EFP_BOOL) {
+            rest >= WIDTH ? copy_along(array, reads, buffer, WIDTH, steps)
+                          : copy_along(array, reads, buffer, rest, steps);
+        } else {
+            rest >= WIDTH ? copy_singly(array, reads, buffer, WIDTH, steps)
+                          : copy_singly(array, reads, buffer, rest, steps);
+        }
+    }
+}
+
+/* Bools, floats or doubles. Lanes that the last buffer has over get zeros. */
+static void read_buffers(const efp_strided *from, vec *buffers, size_t pitch, size_t lanes,
+                         size_t steps) {
+#define READ(type, swapped) copy_buffers(*from, type, swapped, true, buffers, pitch, lanes, steps)
+    if (from->type == EFP_BOOL) {
+        READ(EFP_BOOL, false);
+    } else if (from->type == EFP_FLOAT32) {
+        from->swapped ? READ(EFP_FLOAT32, true) : READ(EFP_FLOAT32, false);
+    } else {
+        from->swapped ? READ(EFP_FLOAT64, true) : READ(EFP_FLOAT64, false);
+    }
+#undef READ
+}
+
+static void write_buffers(const efp_strided *to, vec *buffers, size_t lanes, size_t steps) {
+#define WRITE(type) copy_buffers(*to, type, false, false, buffers, steps, lanes, steps)
+    if (to->type == EFP_BOOL) {
+        WRITE(EFP_BOOL);
+    } else if (to->type == EFP_FLOAT32) {
+        WRITE(EFP_FLOAT32);
+    } else if (size_of(to->type) == sizeof(double)) {
+        WRITE(EFP_FLOAT64);
+    } else {
+        efp_strided own = *to;
+        for (size_t lane = 0; lane < lanes; lane += WIDTH, own.data += WIDTH * own.lane)
+            copy_singly(own, false, buffers + lane / WIDTH * steps, lanes - lane, steps);
+    }
+#undef WRITE
+}
+
+EFP_INLINE size_t vectors_of(const efp_scan_request *request) {
+    return (request->lanes + WIDTH - 1) / WIDTH * request->steps;
+}
+
+/* The steps that are absent, in each lane buffer. */
+static void clear_absent(const efp_scan_request *request, vec *buffers) {
+    const size_t before = request->absent[0], after = request->absent[1];
+    for (size_t i = 0; before + after > 0 && i < vectors_of(request); i += request->steps) {
+        memset(buffers + i, 0, before * sizeof(vec));
+        memset(buffers + i + request->steps - after, 0, after * sizeof(vec));
+    }
+}
+
+/* The kernel's loader makes doubles of the other dtypes, in the order of memory. The upper halves
+ * of 64-bit integers go to `upper`, which is cleared when the first is met. */
+static void read_converted(const efp_scan_request *request, const efp_strided *from, size_t first,
+                           size_t steps, vec *lower, vec *upper, bool *has_upper) {
+    const size_t lanes = request->lanes;
+    bool is_across = lanes > 1 && __builtin_labs(from->lane) < __builtin_labs(from->step);
+    efp_extent extent = is_across ? (efp_extent){steps, lanes} : (efp_extent){lanes, steps};
+    efp_source source = {from->data,
+                         is_across ? from->step : from->lane,
+                         is_across ? from->lane : from->step,
+                         from->ahead,
+                         from->type,
+                         from->swapped};
+    double *const *dense = request->arrays + CONVERTED;
+    bool is_large = request->kernel->load->load(source, extent, dense[0], dense[1]);
+    ptrdiff_t pitch = (ptrdiff_t)(extent.columns * sizeof(double)), size = sizeof(double);
+    efp_strided doubles = {.data = (char *)dense[0],
+                           .lane = is_across ? size : pitch,
+                           .step = is_across ? pitch : size,
+                           .type = EFP_FLOAT64};
+    read_buffers(&doubles, lower + first, request->steps, lanes, steps);
+    if (!is_large) return;
+    if (!*has_upper) memset(upper, 0, vectors_of(request) * sizeof(vec));
+    *has_upper = true;
+    doubles.data = (char *)dense[1];
+    read_buffers(&doubles, upper + first, request->steps, lanes, steps);
+}
+
+/* Fills the steps that are not absent. `upper` is NULL for a mask. Returns whether that is used. */
+static bool read_rows(const efp_scan_request *request, efp_strided from, vec *lower, vec *upper) {
+    size_t steps = request->steps - request->absent[0] - request->absent[1];
+    if (request->rows > 1) steps /= request->rows;
+    bool has_upper = false;
+    for (size_t row = 0, first = request->absent[0]; row < request->rows;
+         row++, first += steps, from.data += from.row) {
+        if (!upper || is_float_or_double(from.type)) {
+            read_buffers(&from, lower + first, request->steps, request->lanes, steps);
+        } else {
+            read_converted(request, &from, first, steps, lower, upper, &has_upper);
+        }
+    }
+    return has_upper;
+}
+
+/* Into array `name`, and the next if doubles cannot hold them. Returns whether that is so. */
+static bool read_numbers(const efp_scan_request *request, const efp_strided *from, int name) {
+    vec *high = (vec *)request->arrays[name], *low = (vec *)request->arrays[name + 1];
+    if (!from->data) return false;
+    clear_absent(request, high);
+    if (!read_rows(request, *from, high, low)) return false;
+    ivec has_low = {0};
+    for (size_t i = 0, n = vectors_of(request); i < n; i++) {
+        ball whole = two_sum(low[i], high[i]);
+        high[i] = whole.high;
+        low[i] = whole.low;
+        has_low |= whole.low != 0;
+    }
+    return any(has_low);
+}
+
+/* Marks what is kept, if there are masks or absent steps. */
+static void read_masks(const efp_scan_request *request) {
+    mask_vec *kept = (mask_vec *)request->arrays[KEPT_BUFFER];
+    const size_t n = vectors_of(request);
+    if (request->mask_count == 0 && (request->absent[0] || request->absent[1]))
+        memset(kept, UINT8_MAX, n * sizeof(vec));
+    for (int number = 0; number < request->mask_count; number++) {
+        const efp_strided *mask = &request->masks[number];
+        mask_vec *own = number ? (mask_vec *)request->arrays[CONVERTED] : kept;
+        read_rows(request, *mask, (vec *)own, NULL);
+        const ivec flip = (ivec){0} - (int64_t)mask->drops;
+        for (size_t i = 0; i < n && number > 0; i++) kept[i] &= own[i] ^ flip;
+        for (size_t i = 0; i < n && number == 0 && mask->drops; i++) kept[i] = ~kept[i];
+    }
+    clear_absent(request, (vec *)kept);
+}
+
+#endif

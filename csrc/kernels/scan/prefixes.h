@@ -1,0 +1,212 @@
+/* Running sums, and the sums that each line carries from one request to the next. */
+#ifndef EFP_KERNELS_SCAN_PREFIXES_H
+#define EFP_KERNELS_SCAN_PREFIXES_H
+
+#include "sums.h"
+
+/* Tiny terms are multiplied by this. Sums below the other can be too, and cannot overflow. */
+#define TINY_SCALE 0x1p300
+#define LARGEST_SUM 0x1p700
+
+#define LANES_UP(value, by) SHUFFLE(value, splat(0), MOVED_UP, by)
+
+/* For each lane, the sum of those before it. */
+EFP_INLINE vec earlier_lanes(vec values) { return prefixes(LANES_UP(values, 1), &(vec){0}); }
+
+/* The lanes of a chain all get the one line's value, and hand on that of the last. */
+EFP_INLINE vec carried_in(buffer_group group, size_t b, const double *lines) {
+    const efp_scan_request *request = group.request;
+    return request->is_chained ? splat(*lines)
+                               : load(lines + request->first_line + group.first_lane + b * WIDTH);
+}
+
+EFP_INLINE void carry_out(buffer_group group, size_t b, double *lines, vec values) {
+    const efp_scan_request *request = group.request;
+    size_t lane = group.first_lane + b * WIDTH;
+    request->is_chained ? (void)(*lines = values[LEAST(request->lanes - lane, WIDTH) - 1])
+                        : store(lines + request->first_line + lane, values);
+}
+
+EFP_INLINE running_sum carried_sum(buffer_group group, size_t b) {
+    const efp_carried *carried = group.request->carried;
+    if (!carried) return (running_sum){0};
+    running_sum sum = {.size = carried_in(group, b, carried->size)};
+    UNROLLED for (int part = 0; part < SUM_PARTS; part++) sum.parts[part] =
+        carried_in(group, b, carried->parts[part]);
+    return sum;
+}
+
+/* Leaves as little as it can in the later parts. */
+EFP_INLINE void carry_sum(buffer_group group, size_t b, running_sum sum, int length) {
+    efp_carried *carried = group.request->carried;
+    if (!carried) return;
+    ivec is_clean = is_finite(sum.parts[0]);
+    ball high = two_sum(sum.parts[0], sum.parts[1]);
+    ball low = length == 3 ? two_sum(high.low, sum.parts[2]) : (ball){.high = high.low};
+    carry_out(group, b, carried->parts[0], pick(is_clean, high.high, sum.parts[0]));
+    carry_out(group, b, carried->parts[1], zero_unless(is_clean, low.high));
+    carry_out(group, b, carried->parts[2], zero_unless(is_clean, low.low));
+    carry_out(group, b, carried->size, zero_unless(is_clean, sum.size));
+}
+
+/* As in exact_if_below, and zero for a sum that is not exactly its first two parts. */
+EFP_INLINE vec exact_limit_of_sum(running_sum sum) {
+    vec lowest = splat(INFINITY);
+    UNROLLED for (int part = 0; part < 2; part++) {
+        uvec bits = (uvec)magnitude(sum.parts[part]);
+        vec bit = (vec)bits - (vec)(bits & (bits - 1)); /* at most the lowest that is set */
+        lowest = lesser(lowest, (vec)((ivec)bit | (bit == 0)));
+    }
+    return zero_unless((sum.size == 0) & (sum.parts[2] == 0), lowest * 0x1p53);
+}
+
+EFP_INLINE void cumulate_exactly(buffer_group group, terms from, vec grid, sum_arrays to,
+                                 prefetchers *ahead, int length) {
+    for (size_t b = 0, i = 0; b < group.buffers; b++) {
+        running_sum start = carried_sum(group, b);
+        exact_sum sum = cut_on_grid(start.parts[0], grid, length);
+        sum.low += start.parts[1];
+        if (group.request->is_chained) {
+            exact_sum own = sum_exactly(&from, i, group.request->spacing, grid, length);
+            sum = add_exact(sum, (exact_sum){earlier_lanes(own.high), earlier_lanes(own.low)});
+        }
+        for (size_t end = i + group.steps; i < end; i++) {
+            prefetch_at(ahead, i);
+            sum = add_exact(sum, exact_term(&from, i, grid, length));
+            put_exact_sum(to, i, sum, length);
+        }
+        carry_sum(group, b, (running_sum){.parts = {sum.high, length > 1 ? sum.low : splat(0)}}, 2);
+    }
+}
+
+#define SUMS_UP(sum, by)                                             \
+    (running_sum) {                                                  \
+        {LANES_UP((sum).parts[0], by), LANES_UP((sum).parts[1], by), \
+         LANES_UP((sum).parts[2], by)},                              \
+            LANES_UP((sum).size, by)                                 \
+    }
+
+static void add_long_sum(running_sum *sum, const running_sum *more) {
+    *sum = add_sum(*sum, *more, SUM_PARTS, SUM_PARTS);
+}
+
+/* Returns the start of each lane of a chain, and carries its end. Lanes are summed from zero and
+ * joined in three doubles, so the error of a long line does not grow with its total. */
+EFP_INLINE running_sum chain_lanes(buffer_group group, size_t b, const terms *from, int length) {
+    const size_t first = b * group.steps, spacing = group.request->spacing;
+    running_sum own = {0}, start = carried_sum(group, b);
+    for (size_t i = 0; i < spacing; i++) own = add_term(own, from, first + i, length);
+    running_sum earlier = SUMS_UP(exact_if_below(own, from->exact_below), 1);
+    for (size_t i = spacing; i < group.steps; i++) own = add_term(own, from, first + i, length);
+    if (WIDTH > 2) add_long_sum(&earlier, &SUMS_UP(earlier, 1));
+    if (WIDTH > 2) add_long_sum(&earlier, &SUMS_UP(earlier, 2));
+    if (WIDTH > 4) add_long_sum(&earlier, &SUMS_UP(earlier, 4));
+    add_long_sum(&start, &earlier);
+    running_sum end = exact_if_below(own, from->exact_below);
+    add_long_sum(&end, &start);
+    carry_sum(group, b, end, SUM_PARTS);
+    return start;
+}
+
+EFP_INLINE void cumulate_with_bounds(buffer_group group, terms from, sum_arrays to,
+                                     prefetchers *ahead, int length) {
+    const bool is_chained = group.request->is_chained;
+    const vec spare = spare_bits(from.measured);
+    for (size_t b = 0, i = 0; b < group.buffers; b++) {
+        running_sum sum = is_chained ? chain_lanes(group, b, &from, length) : carried_sum(group, b);
+        uvec least = (uvec)(exact_limit_of_sum(sum) * inverse_above(spare));
+        vec exact_below = {0};
+        if (length < 3) sum.size += magnitude(sum.parts[2]) * 0x1p52;
+        for (size_t end = i + group.steps; i < end; i++) {
+            prefetch_at(ahead, i);
+            sum = add_term(sum, &from, i, length);
+            least = lesser_unless_zero(least, magnitude(from.high[i]));
+            if (length < 3) exact_below = product_of((vec)least, spare);
+            put_complete_sum(to, i, sum, exact_below, length);
+        }
+        if (!is_chained) carry_sum(group, b, exact_if_below(sum, exact_below), length);
+    }
+}
+
+/* Sets `has_poison` if a line starts with some. Where a sum may overflow, that cannot be told from
+ * poison: `may_overflow` is set, and the lines carry an infinite size from then on. */
+__attribute__((noinline)) static sum_vectors
+cumulate(buffer_group group, terms *from, sum_arrays to, prefetchers *ahead, bool *may_overflow) {
+    const efp_scan_request *request = group.request;
+    vec size = from->measured.size, exact_below = from->exact_below, largest = {0};
+    size_t count = group.steps + 2;
+    if (request->is_chained) {
+        size = splat(0);
+        prefixes(from->measured.size, &size);
+        exact_below = splat(-largest_lane(-exact_below));
+        count *= group.buffers * WIDTH;
+    }
+    for (size_t b = 0; request->carried && b < group.buffers; b++) {
+        running_sum start = carried_sum(group, b);
+        ivec is_clean = is_finite(start.parts[0]);
+        from->measured.has_poison |= any(~is_clean);
+        largest = larger(largest, zero_unless(is_clean, magnitude(start.parts[0])) + start.size);
+        exact_below = lesser(exact_below, exact_limit_of_sum(start));
+    }
+    size += largest;
+    *may_overflow |= any(~(size < LARGEST_SUM));
+    const int length = exact_length(from, size, exact_below, count);
+    if (length) {
+        efp_count_loop(LOOP_SCAN_ON_GRID);
+        length == 1 ? cumulate_exactly(group, *from, splat(0), to, ahead, 1)
+                    : cumulate_exactly(group, *from, grid_for(size), to, ahead, 2);
+    } else {
+        from->low ? cumulate_with_bounds(group, *from, to, ahead, 3)
+                  : cumulate_with_bounds(group, *from, to, ahead, 2);
+    }
+    for (size_t b = 0; *may_overflow && request->carried && b < group.buffers; b++)
+        carry_out(group, b, request->carried->size, splat(INFINITY));
+    return length ? filled(to, length, false) : filled(to, from->low ? 3 : 2, true);
+}
+
+static void count_prefixes(buffer_group group, const mask_vec *kept, vec *counts) {
+    efp_carried *carried = group.request->carried;
+    const size_t spacing = group.request->is_chained ? group.request->spacing : 0;
+    for (size_t b = 0; b < group.buffers; b++, kept += group.steps, counts += group.steps) {
+        uvec count = (uvec)splat(0x1p52); /* as in count_windows */
+        for (size_t i = 0; i < spacing; i++) count -= (uvec)kept[i];
+        vec start = earlier_lanes((vec)count - 0x1p52);
+        count =
+            (uvec)(start + (carried ? carried_in(group, b, carried->count) : splat(0)) + 0x1p52);
+        for (size_t i = 0; i < group.steps; i++) counts[i] = (vec)(count -= (uvec)kept[i]) - 0x1p52;
+        if (carried) carry_out(group, b, carried->count, (vec)count - 0x1p52);
+    }
+}
+
+/* A sum that is too large for that loses its bound. */
+static void scale_carried(efp_carried *carried) {
+    for (size_t line = 0; line < carried->lines && !carried->is_scaled; line++) {
+        double size = fabs(carried->parts[0][line]);
+        if (size >= LARGEST_SUM && size < INFINITY) carried->size[line] = INFINITY;
+        for (int part = 0; part < SUM_PARTS; part++) carried->parts[part][line] *= TINY_SCALE;
+        carried->size[line] *= TINY_SCALE;
+    }
+    carried->is_scaled = true;
+}
+
+static void carry_digits(efp_carried *carried, const efp_rows *digits) {
+    /* Digits from here down only add to the size, and those from here up make it infinite. */
+    enum { LEAST_DIGIT = -1000 / DIGIT_BITS, GREATEST_DIGIT = 700 / DIGIT_BITS };
+    for (size_t i = 0; i < carried->lines; i += WIDTH) {
+        running_sum sum = {0};
+        for (int k = digits->high - 1; k >= digits->low; k--) {
+            vec digit = load_rest(efp_row(digits, k), i, carried->lines);
+            if (k > LEAST_DIGIT && k < GREATEST_DIGIT) {
+                vec term = product_of(digit, splat(power_of_two(k * DIGIT_BITS)));
+                sum = add_sum(sum, (running_sum){.parts = {term}}, 1, SUM_PARTS);
+            } else {
+                double size = k > 0 ? INFINITY : power_of_two((LEAST_DIGIT + 3) * DIGIT_BITS);
+                sum.size += zero_unless(digit != 0, splat(size));
+            }
+        }
+        efp_scan_request request = {.carried = carried, .first_line = i};
+        carry_sum((buffer_group){.request = &request}, 0, sum, SUM_PARTS);
+    }
+}
+
+#endif

@@ -1,0 +1,230 @@
+/* The sums from which the variances of moving windows follow, by blocks as in windows.h.
+ *
+ * Values first lose a pivot that is in the window: the last value of the earlier block, or if the
+ * window has none from there, the first of the later one. So little cancels in the variance, and
+ * the sums of a constant window are exactly zero. */
+#ifndef EFP_KERNELS_SCAN_VARIANCES_H
+#define EFP_KERNELS_SCAN_VARIANCES_H
+
+#include "windows.h"
+
+/* A scaled block adds up to about this, and a greater one may overflow. */
+#define LARGEST_DEVIATION 0x1p400
+/* What a term's own roundings add to the size of a sum of two doubles, as a share of the term. */
+#define TERM_SIZE 0x1p-50
+
+/* The sums of the deviations, and of their squares. */
+enum { DEGREES = 2 };
+typedef struct {
+    running_sum of[DEGREES];
+} moments;
+
+/* These are constants. */
+typedef struct {
+    int length;
+    bool has_gaps, is_weighted;
+} moment_kind;
+
+typedef struct {
+    terms values, weights;
+    const mask_vec *kept;
+    vec *scales; /* or NULL, if no block needs one */
+    sum_arrays to[DEGREES];
+    vec exact_squares; /* is set: without weights, sums of squares below this are exact */
+} moment_arrays;
+
+typedef struct {
+    ball value;
+    ivec is_found;
+} pivot;
+
+/* With u = 2**-53, a product of two doubles each is within 8 u**2 of its parts. */
+EFP_INLINE ball term_product(ball a, ball b, int length) {
+    ball product = multiply(a, b, length);
+    return (ball){.high = product.high, .low = product.low};
+}
+
+EFP_INLINE ball value_at(const moment_arrays *in, size_t i, vec scale, moment_kind kind) {
+    ball value = {.high = in->values.high[i]};
+    if (kind.length == 1) return value;
+    if (kind.has_gaps && in->values.low) value.low = in->values.low[i];
+    value.high = product_of(value.high, scale); /* which is one for integers */
+    return value;
+}
+
+/* Takes the first value that counts. One with a weight of zero does not. */
+EFP_INLINE void seek_pivot(pivot *centre, const moment_arrays *in, size_t i, vec scale,
+                           moment_kind kind) {
+    ball value = value_at(in, i, scale, kind);
+    centre->value.high = pick(centre->is_found, centre->value.high, value.high);
+    if (kind.length > 1 && in->values.low)
+        centre->value.low = pick(centre->is_found, centre->value.low, value.low);
+    centre->is_found |= kind.is_weighted ? in->weights.high[i] != 0 : (ivec)in->kept[i];
+}
+
+/* In one double a term is rounded up to four times. In two, the deviation is exact and a term has
+ * up to two products. */
+EFP_INLINE moments add_deviation(moments sums, const moment_arrays *in, size_t i, vec scale,
+                                 ball centre, moment_kind kind) {
+    const int length = kind.length;
+    ball value = value_at(in, i, scale, kind);
+    ball deviation = two_sum(value.high, -centre.high);
+    if (length == 1) {
+        deviation.low = splat(0);
+    } else if (kind.has_gaps && in->values.low) { /* integers, whose low parts add exactly */
+        deviation = two_sum(deviation.high, deviation.low + (value.low - centre.low));
+    }
+    ball term = deviation;
+    if (kind.is_weighted) {
+        ball weight = {.high = in->weights.high[i]};
+        if (length > 1 && in->weights.low) weight.low = in->weights.low[i];
+        term = term_product(weight, deviation, length);
+    } else if (kind.has_gaps) {
+        term.high = deviation.high = zero_unless(in->kept[i], deviation.high);
+        term.low = deviation.low = zero_unless(in->kept[i], deviation.low);
+    }
+    UNROLLED for (int degree = 0; degree < DEGREES; degree++) {
+        if (degree > 0) term = term_product(term, deviation, length);
+        running_sum *sum = &sums.of[degree];
+        *sum = add_sum(*sum, (running_sum){.parts = {term.high, term.low}}, length, length);
+        if (length > 1) sum->size = product_plus(magnitude(term.high), splat(TERM_SIZE), sum->size);
+    }
+    return sums;
+}
+
+EFP_INLINE moments pick_moments(ivec where, moments yes, moments no, int length) {
+    UNROLLED for (int degree = 0; degree < DEGREES; degree++) {
+        running_sum *to = &no.of[degree];
+        UNROLLED for (int part = 0; part < length; part++) to->parts[part] =
+            pick(where, yes.of[degree].parts[part], to->parts[part]);
+        to->size = pick(where, yes.of[degree].size, to->size);
+    }
+    return no;
+}
+
+/* Only weighted sums have sizes, since weights may be negative. The compiler drops the others. */
+EFP_INLINE void put_moments(const moment_arrays *in, size_t i, moments sums, moment_kind kind) {
+    UNROLLED for (int d = 0; d < DEGREES; d++) {
+        UNROLLED for (int part = 0; part < kind.length; part++) in->to[d].parts[part][i] =
+            sums.of[d].parts[part];
+        if (kind.is_weighted) in->to[d].bounds[i] = sums.of[d].size;
+    }
+}
+
+/* The bound of n squares Q, as a share of them, that covers the comoment n Q - S**2. Let u =
+ * 2**-53, and A be the sum of the deviations' magnitudes, so that A**2 <= n Q. In one double, S is
+ * off by (n + 1) u A and Q by (n + 3) u Q. In two, the low parts stay below those, and are rounded
+ * twice in each step. The rest is what round_by_count asks for. */
+EFP_INLINE double share_of_squares(size_t window, int length) {
+    double n = (double)window + 4;
+    return length == 1 ? n * 0x1p-51 : n * n * 0x1p-101;
+}
+
+/* What the results of a block share. */
+typedef struct {
+    vec scale;
+    vec exact_below[DEGREES];
+    vec underflow; /* a bound on what products lose to it */
+} block_limits;
+
+/* Every term is a multiple of a unit, which is the product of those of its factors. If that is well
+ * within the normal doubles, nothing underflows. Otherwise each of up to 2**32 terms may lose
+ * 2**-1074, times a deviation whose product with a weight underflows, which is below 2**106. */
+EFP_INLINE block_limits limits_for(const moment_arrays *in, vec exact_below, vec scale) {
+    vec unit = lesser(splat(LARGEST_DEVIATION), exact_below * scale * 0x1p-53);
+    vec of_sum =
+        in->weights.high ? lesser(splat(1), in->weights.exact_below * 0x1p-53) * unit : unit;
+    ivec is_safe = lesser(of_sum, of_sum * unit) > 0x1p-900;
+    return (block_limits){
+        scale,
+        {zero_unless(is_safe, of_sum * 0x1p52), zero_unless(is_safe, of_sum * unit * 0x1p52)},
+        zero_unless(~is_safe, splat(0x1p-930))};
+}
+
+static block_limits scale_block(const moment_arrays *in, size_t i, size_t steps) {
+    const vec *values = in->values.high + i;
+    measures own = without_poison(measure(values, steps), values, steps);
+    vec scale = inverse_above(larger(splat(0x1p-600), own.size)) * (LARGEST_DEVIATION / 2);
+    return limits_for(in, exact_limit(own.least, splat(1)), greater(splat(1), scale));
+}
+
+EFP_INLINE void slide_moment_block(const moment_arrays *in, size_t i, size_t window,
+                                   const block_limits *limits, size_t out, size_t n,
+                                   prefetchers *ahead, moment_kind kind) {
+    const int length = kind.length;
+    const vec scale = limits->scale, share = splat(share_of_squares(window, length));
+    pivot centre = {value_at(in, i + window - 1, scale, kind), {0}}, later = {0};
+    ivec reach = {0}; /* the results whose suffixes have the pivot */
+    moments sums = {0}, later_sums = {0};
+    for (size_t k = window; k-- > 0;) {
+        if (kind.has_gaps) seek_pivot(&centre, in, i + k, scale, kind);
+        if (kind.has_gaps) reach -= centre.is_found;
+        sums = add_deviation(sums, in, i + k, scale, centre.value, kind);
+        if (k < n) put_moments(in, out + k, sums, kind);
+    }
+    const bool needs_later = kind.has_gaps && any(reach < (int64_t)n);
+    sums = (moments){0};
+    for (size_t k = 0, last = i + window - 1; k < n; k++, last++) {
+        prefetch_at(ahead, out + k);
+        if (k > 0) sums = add_deviation(sums, in, last, scale, centre.value, kind);
+        moments prefix = sums;
+        if (needs_later && k > 0) {
+            seek_pivot(&later, in, last, scale, kind);
+            later_sums = add_deviation(later_sums, in, last, scale, later.value, kind);
+            prefix = pick_moments(reach > (int64_t)k, sums, later_sums, length);
+        }
+        UNROLLED for (int d = 0; d < DEGREES; d++) {
+            running_sum all =
+                add_sum(sum_at(in->to[d], out + k, length), prefix.of[d], length, length);
+            /* The terms' magnitudes add up to at most twice the size of one double. */
+            all.size = length == 1 ? all.size * 8 : all.size + limits->underflow * 0x1p52;
+            prefix.of[d] = all;
+            if (kind.is_weighted)
+                put_complete_sum(in->to[d], out + k, all, limits->exact_below[d], length);
+        }
+        if (kind.is_weighted) continue;
+        put_moments(in, out + k, prefix, kind);
+        in->to[1].bounds[out + k] = product_plus(prefix.of[1].parts[0], share, limits->underflow);
+    }
+}
+
+EFP_INLINE void slide_moments_as(buffer_group group, moment_arrays in, block_limits limits,
+                                 prefetchers *ahead, moment_kind kind) {
+    const size_t window = group.request->window;
+    for (size_t b = 0; b < group.buffers; b++) {
+        for (size_t k = 0; k < group.results; k += window) {
+            size_t i = b * group.steps + k, out = b * group.results + k;
+            size_t n = LEAST(window, group.results - k);
+            if (kind.length > 1 && in.scales) {
+                limits = scale_block(&in, i, window + n - 1);
+                for (size_t j = 0; j < n; j++) in.scales[out + j] = limits.scale;
+            }
+            slide_moment_block(&in, i, window, &limits, out, n, ahead, kind);
+        }
+    }
+}
+
+/* Weights and integers of two parts come with `kept`. Clears `scales` if they are not needed, and
+ * returns the length of the sums. */
+static int slide_moments(buffer_group group, moment_arrays *in, prefetchers *ahead) {
+    block_limits limits = limits_for(in, in->values.exact_below, splat(1));
+    bool is_tiny = any(limits.underflow != 0);
+    if (!is_tiny || in->values.low) in->scales = NULL;
+    bool is_plain = slides_in_one_double(group.request) && !is_tiny && !in->values.low &&
+                    !in->weights.low && !any(spare_bits(in->values.measured) < 0x1p29);
+    double beyond_one = is_plain ? 1 : 0x1p53 / ((double)group.request->window + 4);
+    in->exact_squares = in->scales ? splat(0) : limits.exact_below[1] * beyond_one;
+#define SLIDE(gaps, weights)                                                                 \
+    (is_plain ? slide_moments_as(group, *in, limits, ahead, (moment_kind){1, gaps, weights}) \
+              : slide_moments_as(group, *in, limits, ahead, (moment_kind){2, gaps, weights}))
+    if (is_plain) efp_count_loop(LOOP_WINDOWS_IN_ONE_DOUBLE);
+    if (in->weights.high) {
+        SLIDE(true, true);
+    } else {
+        in->kept ? SLIDE(true, false) : SLIDE(false, false);
+    }
+#undef SLIDE
+    return is_plain ? 1 : 2;
+}
+
+#endif
