@@ -31,6 +31,12 @@ def test_a_sum_that_cancels_beside_subnormals_is_zero():
     assert_same_bits(efp.moving_sum(a, 4), [0, 2.0**-60])
 
 
+@pytest.mark.usefixtures("kernel")
+def test_huge_values_with_no_freedom_vary_infinitely():
+    a = np.tile([[-0.7], [-1.7e307]], 20)
+    assert_same_bits(efp.moving_var(a, 2, 0, ddof=2, dtype="f4"), np.full((1, 20), np.inf, "f4"))
+
+
 def test_integers_become_floats_only_where_nan_may_be_needed():
     assert_same_bits(
         efp.moving_mean([True, False, True, True], 2, align="right"), [np.nan, 0.5, 0.5, 1]

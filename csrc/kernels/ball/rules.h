@@ -73,7 +73,8 @@ EFP_INLINE ball roughly(const balls *of, size_t i) {
 }
 
 EFP_INLINE ivec is_positive(ball rough) { return rough.high > rough.bound; }
-EFP_INLINE ivec is_not_positive(ball rough) { return rough.high <= -rough.bound; }
+/* An overflow to minus infinity has an infinite bound, and their sum is NaN. */
+EFP_INLINE ivec is_not_positive(ball rough) { return rough.high + rough.bound <= 0; }
 EFP_INLINE ivec is_zero(ball rough) { return (rough.high == 0) & (rough.bound == 0); }
 
 static bool are_positive(const evaluation *work, const balls *of) {
