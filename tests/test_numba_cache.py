@@ -60,7 +60,7 @@ a = np.array([3.0, 3.0])
 print([outer(a), inner(a), float(rows(a)), len(outer.stats.cache_hits)])
 """
 
-# As in 0.1.0, the compiled code belongs to the module efp.numba.functions, and has no stamp.
+# This compiled code belongs to the module efp.numba.functions, and has no stamp.
 RELEASED = """
 import efp, numba.extending
 numba.extending.overload(efp.mean)(lambda a: lambda a: a[0] + a[1])

@@ -1,4 +1,4 @@
-"""A reduction with many outputs is done a slab of them at a time, which bounds their totals."""
+"""A large reduction is done a slab at a time, which bounds its totals or the time of each step."""
 
 import itertools
 import math
@@ -25,6 +25,21 @@ def cut_slabs(layout: Layout, shape: Shape, outputs: int) -> Iterator[Slab]:
         else:
             cuts.append([slice(None)])
     return itertools.product(*reversed(cuts))
+
+
+def cut_in_memory_order(data: Array, size: int) -> Iterator[Slab]:
+    """Slabs of at most ``size`` elements, cut along any axes of an array that is not empty."""
+    room, cuts = size, {}
+    for axis in sorted(range(data.ndim), key=lambda axis: (abs(data.strides[axis]), -axis)):
+        step = room or 1
+        cuts[axis] = range(0, data.shape[axis], step)
+        room //= data.shape[axis]
+    for number in range(math.prod(map(len, cuts.values()))):
+        piece = [slice(None)] * data.ndim
+        for axis, starts in cuts.items():
+            number, i = divmod(number, len(starts))
+            piece[axis] = slice(starts[i], starts[i] + starts.step)
+        yield tuple(piece)
 
 
 def _like(part: Any, shape: Shape) -> Any:

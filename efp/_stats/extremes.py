@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
 from types import EllipsisType
 from typing import Literal, NamedTuple, Self
 
@@ -19,7 +18,7 @@ from .._operation import Operation
 from .._plan import Layout, reduced_layout
 from .._ranks import Ranks, ranks_of
 from .._run import run
-from .._run.slabs import Slab
+from .._run.slabs import Slab, cut_in_memory_order
 from .._shapes import reduced_shape
 from .._typing import (
     Array,
@@ -134,21 +133,6 @@ def _kept(inputs: Inputs) -> Array | Literal[True]:
     return kept is True or np.asarray(kept)[(*[None] * (len(inputs.shape) - kept.ndim), ...)]
 
 
-def _pieces(data: Array) -> Iterator[Slab]:
-    """Parts of an array that is not empty, in the order of memory."""
-    room, cuts = _PIECE_SIZE, {}
-    for axis in sorted(range(data.ndim), key=lambda axis: (abs(data.strides[axis]), -axis)):
-        step = room or 1
-        cuts[axis] = range(0, data.shape[axis], step)
-        room //= data.shape[axis]
-    for number in range(math.prod(map(len, cuts.values()))):
-        piece = [slice(None)] * data.ndim
-        for axis, starts in cuts.items():
-            number, i = divmod(number, len(starts))
-            piece[axis] = slice(starts[i], starts[i] + starts.step)
-        yield tuple(piece)
-
-
 class _Extreme(NamedTuple):
     kind: _Kind
     axes: Shape
@@ -194,7 +178,7 @@ class _Extreme(NamedTuple):
             return np.full(values.shape, data.size > 0)
         seen = np.asarray(~np.isnan(values) if math.isnan(identity) else values != identity)
         if not seen.all():  # the masks are read again only if some output may have had no element
-            for piece in _pieces(data):
+            for piece in cut_in_memory_order(data, _PIECE_SIZE):
                 kept = np.asarray(_kept(inputs.cut(piece)))
                 seen[self._outputs_of(piece)] |= kept.any(self.axes, keepdims=self.keepdims)
         return seen
@@ -202,7 +186,7 @@ class _Extreme(NamedTuple):
     def _in_pieces(self, inputs: Inputs) -> _Extremes:
         shape = reduced_shape(inputs.shape, self.axes, self.keepdims)
         values, seen = np.empty(shape, self.dtype), np.empty(shape, bool)
-        for piece in _pieces(inputs.values.data):
+        for piece in cut_in_memory_order(inputs.values.data, _PIECE_SIZE):
             part, outputs = self.partial(inputs.cut(piece)), self._outputs_of(piece)
             if any(piece[axis].start for axis in self.axes):
                 part = part.merged(part._replace(values=values[outputs], seen=seen[outputs]))

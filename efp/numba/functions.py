@@ -1,4 +1,4 @@
-"""Loading code that efp 0.1.0 cached imports this module, and nothing else does.
+"""Cached code that has no ``Stamp`` imports this module as it loads, and nothing else does.
 
 That code could call one statistic in place of another, so the import refuses it.
 """
