@@ -112,6 +112,8 @@ def through_numba(case):
     ):
         return None
     dtype = np.dtype(case.options["dtype"]).type if "dtype" in case.options else None
+    if "weights" in case.operands and case.operands["weights"].form == "number":
+        dtype = result.dtype.type  # Numba cannot tell Python's numbers from NumPy's
     function = _compiled(case.name, tuple(case.operands), dtype)
 
     def call(**arguments):
