@@ -11,10 +11,13 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+import xarray as xr
 from modes import MODES, in_mode
 from oracle import assert_same_bits
+from xarray.groupers import BinGrouper, UniqueGrouper
 
 import efp
+import efp.xarray
 
 TINY, ZEROS = np.float32([1e-40, 2e-40]), np.zeros(2)
 FIRST, SECOND = TINY.tolist()
@@ -103,6 +106,65 @@ def test_a_subnormal_ddof_breaks_a_tie(mode):
             efp.moments(a.reshape(-1, 2), 1).var(5e-324, dtype="f4"),
         ]
     assert [set(np.ravel(x).tolist()) for x in found] == [{4097**2 + 1}] * len(found)
+
+
+def test_chunks_of_different_dtypes(mode):
+    def joined(*rows):
+        """They are thin and wide, so that one task reads both."""
+        chunks = [dask.delayed(np.full((1, 2048), x)) for x in rows]
+        return da.concatenate([da.from_delayed(x, (1, 2048), float) for x in chunks])
+
+    cases = [joined(TINY[0], 0.0), joined(BIG, -2.0), joined(BIG + 1, -2.0)]
+    with in_mode(mode), dask.config.set(scheduler="synchronous"):
+        sums = [efp.sum(x, 0).compute() for x in cases[:2]]
+        with pytest.raises(TypeError, match="one dtype"):
+            efp.sum(cases[2], 0).compute()
+    assert [set(x.tolist()) for x in sums] == [{FIRST}, {2**53}]
+
+
+@pytest.mark.parametrize("lazy", [False, True])
+def test_labels_of_groups(mode, lazy):
+    data = xr.DataArray([1.0, 2, 4, 8], dims="x")
+    tiny = [5e-324, 1e-323, 1.0, np.nan]
+    for labels, grouper, expected in [
+        (tiny, BinGrouper([0, 5e-324, 0.5], labels=["a", "b"]), [1, 2]),
+        (tiny, BinGrouper(pd.IntervalIndex.from_breaks([-1, 0, 0.5])), [np.nan, 3]),
+        (tiny, UniqueGrouper(labels=[1e-323, 5e-324]), [2, 1]),
+        ([2**55 + 1, 2**55 + 7, 2**55 - 1, 0], BinGrouper([1.0, 2.0**55, 2.0**56]), [5, 2]),
+    ]:
+        labelled = data.assign_coords(k=("x", labels))
+        labelled = labelled.chunk(x=(1, 1, 2)) if lazy else labelled
+        with in_mode(mode):
+            sums = labelled.efp.groupby(k=grouper).sum().compute(scheduler="synchronous")
+        assert_same_bits(sums.values, np.array(expected, float))
+
+
+def test_a_number_of_bins(mode):
+    data = xr.DataArray(np.arange(11.0), {"x": np.arange(11) / 10})
+    with in_mode(mode):
+        sums = data.efp.groupby_bins("x", 10).sum()
+    xr.testing.assert_identical(sums, data.groupby_bins("x", 10).sum())
+
+
+@pytest.mark.parametrize("lazy", [False, True])
+def test_subnormal_weights_of_times(mode, lazy):
+    times = xr.DataArray(np.array([0, 30], "m8[s]"), {"k": ("x", [0, 0])}, "x")
+    weights = xr.DataArray([5e-324, 1e-323], dims="x")
+    weights = weights.chunk(1) if lazy else weights
+    with in_mode(mode):
+        means = [x.mean(weights=weights) for x in (times.efp, times.efp.groupby("k"))]
+        means = [x.compute(scheduler="synchronous") for x in means]
+    assert all(x.values == np.timedelta64(20, "s") for x in means)
+
+
+def test_subnormal_coordinates(mode):
+    a = xr.DataArray([1, 2], {"x": [5e-324, 1e-323]}).drop_indexes("x")
+    series = a.set_xindex("x").to_series()
+    with in_mode(mode):
+        assert a.efp.sum(weights=a[::-1]) == 5
+        for items in ([a, a[::-1]], [series, series.iloc[::-1]]):
+            with pytest.raises(ValueError, match="differ in their labels"):
+                efp.sum(items, 0)
 
 
 def test_refusals(mode):

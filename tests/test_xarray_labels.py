@@ -75,6 +75,30 @@ def test_coordinates_with_no_index(labelling, lazy):
     assert a[1:3].efp.sum(weights=w) == 7020
 
 
+@pytest.mark.parametrize("labelling", ["neither has an index", "stations", "the data has one"])
+def test_the_items_of_a_list_have_equal_labels(labelling):
+    of_first, of_second = LABELLINGS[labelling]
+    a, b = of_first(VALUES), of_second(WEIGHTS)
+    bare = xr.DataArray(VALUES, dims=a.dims)
+    assert efp.sum([bare, a, b], 0).tolist() == [102, 14, 1014, 48]
+    assert efp.sum([[a], [b]], (0, 1)).tolist() == [101, 12, 1007, 29]
+    for items in ([a, b[::-1]], [bare, a, b[::-1]], [a, bare, b[::-1]], ([a], [b[::-1]])):
+        with pytest.raises(ValueError, match="differ in their labels"):
+            efp.sum(items, 0)
+
+
+def test_other_labels_in_lists():
+    a, series = unindexed(VALUES), indexed(VALUES).to_series()
+    grid = xr.DataArray(VALUES.reshape(2, 2), dims=("y", "x"))
+    grid.coords["lat"] = grid.dims, np.reshape(LAT, (2, 2))
+    for items in ([a[:2], a[2:]], [grid, grid[::-1]], [[series], [series[::-1]]]):
+        with pytest.raises(ValueError, match="differ in their labels"):
+            efp.sum(items, 0)
+    assert efp.sum(list(grid), 0).tolist() == [8, 21]  # the rows' latitudes are unrelated
+    with pytest.raises((TypeError, ValueError)):
+        efp.sum([series, series], weights=[series, "text"])
+
+
 @pytest.mark.parametrize("chunks", [None, {}])
 @pytest.mark.filterwarnings("ignore:numpy.ndarray size changed")
 def test_files_opened_with_no_indexes(tmp_path, chunks):

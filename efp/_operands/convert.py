@@ -2,7 +2,6 @@
 
 import contextlib
 import operator
-import sys
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, Literal, NamedTuple
@@ -13,7 +12,7 @@ from .._optional import is_indexed, is_instance, is_labelled, is_lazy
 from .._typing import Array
 from .columns import Table, unpack
 from .mode import in_default_mode
-from .names import column_names, in_order
+from .names import UNNAMED, column_names, in_order, items_of
 from .refusals import LOSES_MEANING, NO_LAZY_FORM, check_convertible, check_no_unit, refusal
 
 PYTHON_NUMBERS = (bool, int, float, complex)
@@ -72,28 +71,23 @@ def _holds_objects(value: Any) -> bool:
     return hasattr(value, "__len__") and hasattr(value, "__getitem__")
 
 
-def check_aligned(*objects: Any) -> None:
-    """Raise unless xarray's objects have the same lengths and labels on shared dimensions."""
-    if len(objects) == 2 and not getattr(objects[1], "xindexes", None):  # align is slow
-        sizes = objects[0].sizes
-        if all(sizes.get(dim, size) == size for dim, size in objects[1].sizes.items()):
-            return
-    xr = sys.modules["xarray"]
-    arrays = (xr.DataArray(x) if isinstance(x, xr.Variable) else x for x in objects)
-    xr.align(*arrays, join="exact", copy=False)
+@in_default_mode
+def _check_same_index(items: Sequence[Any]) -> None:
+    if not all(item.index.equals(items[0].index) for item in items[1:]):
+        raise ValueError("the items differ in their labels; join them with pandas.concat")
 
 
 def _check_same_labels(items: Sequence[Any]) -> None:
-    """Items are stacked by position, but for the columns of tables."""
+    """Items are stacked by position, but for the columns of tables. So are those of inner lists."""
     if labelled := [item for item in items if is_labelled(item)]:
-        if len({item.dims for item in labelled}) > 1:
-            raise ValueError(
-                "the labelled items differ in dimensions; join them with xarray.concat"
-            )
-        check_aligned(*labelled)
-    indexes = [item.index for item in items if is_indexed(item)]
-    if not all(index.equals(indexes[0]) for index in indexes[1:]):
-        raise ValueError("the items differ in their labels; join them with pandas.concat")
+        from .labels import check_stackable
+
+        check_stackable(labelled)
+    if indexed := [item for item in items if is_indexed(item)]:
+        _check_same_index(indexed)
+    lists = (x for x in items if not isinstance(x, UNNAMED) and isinstance(x, Sequence))
+    if inner := [item for x in lists for item in items_of(x)]:
+        _check_same_labels(inner)
 
 
 def _with_same_columns(items: Sequence[object]) -> Sequence[object]:
@@ -106,6 +100,21 @@ def _in_common_dtype(items: Sequence[Any]) -> Array:
     array = np.asarray(items)
     _check_integers_survived(items, array)
     return array
+
+
+@in_default_mode
+def concatenated(arrays: list[Array], axis: int) -> Array:
+    """Pieces of one array, though ranks and Dask's chunks may each hold it in another dtype."""
+    whole: Array = np.concatenate(arrays, axis)
+    for array in arrays:
+        may_round = array.dtype.kind in "iu" and array.itemsize == 8 and whole.dtype.kind in "fc"
+        large = array[np.abs(array, dtype=float) >= 2**53].tolist() if may_round else ()
+        if any(float(x) != x for x in large):
+            raise TypeError(
+                f"the data is in pieces of different dtypes, and {whole.dtype} cannot hold the "
+                f"values of {array.dtype}; give all pieces one dtype"
+            )
+    return whole
 
 
 def _stack(parts: list[Operand]) -> Operand:

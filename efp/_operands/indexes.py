@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._optional import is_indexed, is_instance
-from .convert import Operand, operand
 
 Index: TypeAlias = Any  # pandas has no annotations
 Indexed: TypeAlias = Any  # a Series or a DataFrame
@@ -85,20 +84,14 @@ def _labels_along(coords: Mapping[Hashable, Variable], dim: Hashable) -> list[In
     return [index_of(coords[name]) for name in ([dim] if dim in names else sorted(names, key=str))]
 
 
-def describe_labels(x: Any, skipped_axes: tuple[int, ...] = ()) -> str:
+def describe_labels(x: Any, skipped_axes: tuple[int, ...]) -> str:
     """A digest of the labels by which ranks' elements belong together. 0, 1, 2, ... is none."""
-    if type(x) is np.ndarray:
-        return ""
     indexes = [y for i, y in enumerate(x.axes) if i not in skipped_axes] if is_indexed(x) else []
     text = ""
     if is_instance(x, "xarray", "DataArray"):
         kept = [dim for axis, dim in enumerate(x.dims) if axis not in skipped_axes]
         indexes = [index for dim in kept for index in _labels_along(x.coords.variables, dim)]
         text = f", dimensions {list(map(str, kept))}" * (x.ndim > 1 and bool(kept))
-    elif 1 not in skipped_axes and is_instance(x, "polars", "DataFrame"):
-        text = f", labels {x.columns}"
-    elif 1 not in skipped_axes and is_instance(x, "pyarrow", "Table", "RecordBatch"):
-        text = f", labels {x.column_names}"
     for index in indexes:
         pd = sys.modules["pandas"]
         if not index.equals(pd.RangeIndex(len(index))):
@@ -111,7 +104,7 @@ def describe_labels(x: Any, skipped_axes: tuple[int, ...] = ()) -> str:
     return text
 
 
-def _axis_for(frame: Indexed, held: Index, axis: object) -> int:
+def axis_for(frame: Indexed, held: Index, axis: object) -> int:
     """The axis of a table that a Series runs along. Rows and columns may share their labels."""
     found = [_found(labels, held) for labels in frame.axes]
     touched = [i for i in (0, 1) if found[i].any()]
@@ -131,15 +124,3 @@ def _axis_for(frame: Indexed, held: Index, axis: object) -> int:
         "a Series has labels of both the rows and the columns of the data, so its axis is "
         "ambiguous; pass a DataFrame, or an array of shape (rows, 1) or (1, columns)"
     )
-
-
-def indexed_like(a: Indexed, x: Indexed, axis: object) -> Operand:
-    """The values of ``x`` at the labels of ``a``, with as many axes. ``axis`` is to be reduced."""
-    if x.ndim > a.ndim:
-        raise ValueError("a DataFrame cannot be matched to a Series; in a product, put it first")
-    axes = range(a.ndim) if x.ndim == a.ndim else [_axis_for(a, x.index, axis)]
-    for own, i in enumerate(axes):
-        found = positions(a.axes[i], x.axes[own], ("the index", "the columns")[i])
-        x = x if isinstance(found, slice) else x.take(found, axis=own)
-    spread = tuple(slice(None) if i in axes else None for i in range(a.ndim))
-    return operand(x).rearranged(lambda array: array[spread])

@@ -7,10 +7,9 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from .._optional import is_labelled
 from .._typing import Array
-from .convert import Operand, check_aligned, operand
 from .indexes import Index, coords_along, holds_once, index_of, positions
+from .mode import in_default_mode
 
 
 class _Labels(NamedTuple):
@@ -32,6 +31,13 @@ class _Labels(NamedTuple):
     def pandas_index(self, name: Hashable) -> Index:
         index = self.indexes.get(name)
         return index.index if type(index) is xr.indexes.PandasIndex else index_of(self.coords[name])
+
+
+class _Match(NamedTuple):
+    """Where the data's labels of one dimension are among an operand's."""
+
+    names: list[Hashable]  # of the coordinates that tell
+    found: Array | slice
 
 
 def _is_foreign(index: object) -> bool:
@@ -57,11 +63,9 @@ def _positions_by(own: _Labels, other: _Labels, name: Hashable) -> Array | slice
     return positions(wanted, held, repr(name))
 
 
-def _taken(
-    x: xr.DataArray, names: list[Hashable], dim: Hashable, found: Array | slice
-) -> xr.DataArray:
+def _taken(x: xr.DataArray, dim: Hashable, match: _Match) -> xr.DataArray:
     """Without the coordinates that it was matched by, for which the data's then stand."""
-    indexes, gone = x.xindexes, set(names)
+    indexes, gone, found = x.xindexes, set(match.names), match.found
     for name in gone & set(indexes):
         if _is_foreign(indexes[name]):  # which may also serve another dimension
             x = x.drop_indexes(list(indexes.get_all_coords(name)), errors="ignore")
@@ -82,22 +86,21 @@ def _differing(own: _Labels, other: _Labels, names: Sequence[Hashable]) -> list[
     return [name for name in names if not _are_equal(own.coords[name], other.coords[name])]
 
 
-def _along(own: _Labels, x: xr.DataArray, dim: Hashable) -> xr.DataArray | None:
-    """``x`` at the data's labels of one dimension, or None if they share none."""
-    other = _Labels.of(x)
+def _match(own: _Labels, other: _Labels, dim: Hashable) -> _Match | None:
+    """None if the two share no labels of that dimension."""
     shared = [name for name in coords_along(other.coords, dim) if name in own.coords]
     shared = [name for name in shared if own.coords[name].dims == (dim,)]
     for name in sorted(shared, key=lambda name: name != dim):
         if all(_is_foreign(y.indexes.get(name)) for y in (own, other)):
-            return x  # check_aligned asks such indexes
+            return _Match([], slice(None))  # _check_aligned asks such indexes
         if name == dim or own.names_elements(name) or other.names_elements(name):
-            return _taken(x, [name], dim, _positions_by(own, other, name))
+            return _Match([name], _positions_by(own, other, name))
     # Other coordinates, such as the positions of stations, may be unrelated, and then say nothing.
     if _differing(own, other, shared):
         for names in [shared, *([name] for name in shared if len(shared) > 1)]:
             wanted, held = (index_of(*(y.coords[name] for name in names)) for y in (own, other))
             if holds_once(wanted, held):
-                return _taken(x, names, dim, positions(wanted, held, repr(names)))
+                return _Match(names, positions(wanted, held, repr(names)))
     return None
 
 
@@ -119,18 +122,58 @@ def _refuse_rearranged_grid(own: _Labels, other: _Labels, unlabelled: set[Hashab
             )
 
 
+def _check_aligned(*objects: Any) -> None:
+    """Raise unless the objects have the same lengths and indexes on shared dimensions."""
+    if len(objects) == 2 and not getattr(objects[1], "xindexes", None):  # align is slow
+        sizes = objects[0].sizes
+        if all(sizes.get(dim, size) == size for dim, size in objects[1].sizes.items()):
+            return
+    arrays = (xr.DataArray(x) if isinstance(x, xr.Variable) else x for x in objects)
+    xr.align(*arrays, join="exact", copy=False)
+
+
+def _are_in_one_order(own: _Labels, other: _Labels, dims: Sequence[Hashable]) -> bool:
+    try:
+        matches = {dim: _match(own, other, dim) for dim in dims}
+        _refuse_rearranged_grid(own, other, {dim for dim in dims if matches[dim] is None})
+    except ValueError:
+        return False
+    found = (x.found for x in matches.values() if x and not isinstance(x.found, slice))
+    return all(np.array_equal(places, np.arange(len(places))) for places in found)
+
+
+@in_default_mode
+def check_stackable(items: Sequence[xr.DataArray | xr.Variable]) -> None:
+    """Raise unless matching the items of a list by their labels would leave each as it is."""
+    if len({item.dims for item in items}) > 1:
+        raise ValueError("the labelled items differ in dimensions; join them with xarray.concat")
+    _check_aligned(*items)
+    seen = _Labels({}, {})
+    for item in items:
+        if isinstance(item, xr.DataArray) and item.coords:
+            own = _Labels.of(item)
+            if not _are_in_one_order(seen, own, item.dims):
+                raise ValueError(
+                    "the items differ in their labels, or in the order of those; select the same "
+                    "from each, or to match by position pass their .values"
+                )
+            if not own.coords.keys() <= seen.coords.keys():
+                seen = _Labels({**own.coords, **seen.coords}, {**own.indexes, **seen.indexes})
+
+
+@in_default_mode
 def at_labels_of(data: Any, x: Any) -> Any:
     """``x`` at the labels of ``data``, in their order, on the dimensions that the two share."""
     if isinstance(x, xr.DataArray) and not isinstance(data, xr.Variable) and x.coords:
         own, unlabelled = _Labels.of(data), set()
         for dim in [dim for dim in x.dims if dim in data.dims]:
-            if (found := _along(own, x, dim)) is None:
+            if (match := _match(own, _Labels.of(x), dim)) is None:
                 unlabelled.add(dim)
-            else:
-                x = found
+            elif match.names:
+                x = _taken(x, dim, match)
         if unlabelled:
             _refuse_rearranged_grid(own, _Labels.of(x), unlabelled)
-    check_aligned(data, x)
+    _check_aligned(data, x)
     return x
 
 
@@ -140,24 +183,3 @@ def expand_to_dims(array: Any, own: Sequence[Hashable], dims: Sequence[Hashable]
         return array
     array = array.transpose([own.index(dim) for dim in dims if dim in own])
     return array[tuple(slice(None) if dim in own else None for dim in dims)]
-
-
-def align_by_name(a: Any, x: Any) -> Operand:
-    """The labelled ``x``, arranged so that it broadcasts by name to ``a``."""
-    if x.ndim == 0:
-        return operand(x, lazy=True)
-    if not is_labelled(a):
-        raise TypeError(
-            f"an operand has the dimensions {x.dims}, but the data has no labels to match them "
-            "to. Pass the data as a DataArray too. xarray's reduce() strips the labels, so in its "
-            "place use .efp.mean(dim, weights=...) and the like, which `import efp.xarray` adds"
-        )
-    if not set(x.dims) <= set(a.dims):
-        raise ValueError(
-            f"an operand has the dimensions {x.dims}, but the data only has {a.dims}; put the "
-            "operand with more dimensions first in a product, and for weights with a dimension "
-            "of their own use the accessor that `import efp.xarray` adds"
-        )
-    return operand(at_labels_of(a, x), lazy=True).rearranged(
-        lambda array: expand_to_dims(array, x.dims, a.dims)
-    )

@@ -11,7 +11,7 @@ from .._optional import is_indexed, is_instance, is_labelled
 from .._typing import Shape
 from .columns import Column
 from .convert import Operand, operand
-from .indexes import describe_labels, indexed_like, positions
+from .indexes import Indexed, axis_for, describe_labels, positions
 from .mode import in_default_mode
 from .names import UNNAMED, Names, column_names, in_order, items_of
 
@@ -55,6 +55,8 @@ def _names_shared(x: Column, names: Names) -> Names:
 
 def _at_labels(data: Column, names: Names, x: Column) -> object:
     """``x`` with its rows in the order of those of ``data``, and the columns ``names``."""
+    if isinstance(x, UNNAMED):
+        return x
     if isinstance(x, Sequence):
         return [_at_labels(data, names, item) for item in x]
     if is_labelled(x) and is_labelled(data):
@@ -83,6 +85,18 @@ def _is_nested(data: Column) -> bool:
     return any(kind.kind == "O" for kind in dtypes)
 
 
+def _indexed_like(a: Indexed, x: Indexed, axis: object) -> Operand:
+    """The values of ``x`` at the labels of ``a``, with as many axes. ``axis`` is to be reduced."""
+    if x.ndim > a.ndim:
+        raise ValueError("a DataFrame cannot be matched to a Series; in a product, put it first")
+    axes = range(a.ndim) if x.ndim == a.ndim else [axis_for(a, x.index, axis)]
+    for own, i in enumerate(axes):
+        found = positions(a.axes[i], x.axes[own], ("the index", "the columns")[i])
+        x = x if isinstance(found, slice) else x.take(found, axis=own)
+    spread = tuple(slice(None) if i in axes else None for i in range(a.ndim))
+    return operand(x).rearranged(lambda array: array[spread])
+
+
 def _matched_in_pandas(data: Column, depth: int, x: Column, axis: Any) -> Operand:
     """``data`` is ``depth`` lists deep in what is reduced along ``axis``."""
     ndim = operand(data.iloc[:0]).data.ndim if _is_nested(data) else data.ndim
@@ -92,17 +106,38 @@ def _matched_in_pandas(data: Column, depth: int, x: Column, axis: Any) -> Operan
         if not axes and x.ndim == 1 and not is_reordered:  # it may have a value for each item
             return operand(x)
         axis = tuple(axes)
-    found = indexed_like(data, x, axis)
+    found = _indexed_like(data, x, axis)
     return _with_axes(found, depth, ndim - found.data.ndim)
+
+
+def _align_by_name(a: Any, x: Any) -> Operand:
+    """The labelled ``x``, arranged so that it broadcasts by name to ``a``."""
+    from .labels import at_labels_of, expand_to_dims
+
+    if x.ndim == 0:
+        return operand(x, lazy=True)
+    if not is_labelled(a):
+        raise TypeError(
+            f"an operand has the dimensions {x.dims}, but the data has no labels to match them "
+            "to. Pass the data as a DataArray too. xarray's reduce() strips the labels, so in its "
+            "place use .efp.mean(dim, weights=...) and the like, which `import efp.xarray` adds"
+        )
+    if not set(x.dims) <= set(a.dims):
+        raise ValueError(
+            f"an operand has the dimensions {x.dims}, but the data only has {a.dims}; put the "
+            "operand with more dimensions first in a product, and for weights with a dimension "
+            "of their own use the accessor that `import efp.xarray` adds"
+        )
+    return operand(at_labels_of(a, x), lazy=True).rearranged(
+        lambda array: expand_to_dims(array, x.dims, a.dims)
+    )
 
 
 @in_default_mode
 def _matched(a: object, x: Column, other: Column, axis: object) -> Operand:
     """``other`` is the first of ``x`` that has labels."""
     if is_labelled(x):
-        from .labels import align_by_name
-
-        return align_by_name(a, x)
+        return _align_by_name(a, x)
     data, depth = _first_with_labels(a)
     if data is None:
         return operand(x, lazy=True)
@@ -142,7 +177,7 @@ def describe_kept_labels(x: object, skipped_axes: Shape = ()) -> str:
 def _describe(x: object, skipped_axes: Shape) -> str:
     item, depth = _first_with_labels(x)
     skipped = tuple(axis - depth for axis in skipped_axes)
-    text = describe_labels(item, skipped) if is_indexed(item) or is_labelled(item) else ""
+    text = describe_labels(item, skipped)
     described = 2 if is_instance(item, "pandas", "DataFrame") else 1
     for axis, names in enumerate(column_names(item), 1):
         if axis >= described and axis not in skipped:

@@ -10,9 +10,7 @@ from .._optional import is_instance
 from .columns import Column, Table, as_table
 
 Level: TypeAlias = tuple[Hashable, ...]
-Names: TypeAlias = tuple[
-    Level, ...
-]  # the columns', then those of the fields of any structs in them
+Names: TypeAlias = tuple[Level, ...]  # of the columns, then of the fields of any structs in them
 
 _SCALARS = (float, int, complex, np.generic, str, memoryview)
 UNNAMED = (np.ndarray, *_SCALARS, Table)  # a Table is in order already

@@ -14,7 +14,7 @@ import numpy as np
 from dask.base import tokenize
 from dask.highlevelgraph import HighLevelGraph
 
-from .._operands.convert import Operand
+from .._operands.convert import Operand, concatenated
 from .._operands.inputs import Inputs
 from .._typing import Shape
 from .dask_chunks import Grid, da
@@ -72,7 +72,7 @@ def _joined(parts: list[Operand], axis: int, slab: Slab) -> Operand:
     parts = [part.cut(slab) for part in parts]
     if len(parts) == 1:
         return parts[0]
-    data = np.concatenate([part.data for part in parts], axis)
+    data = concatenated([part.data for part in parts], axis)
     if all(part.mask is None for part in parts):
         return Operand(data)
     masks = [np.broadcast_to(False if mask is None else mask, x.shape) for x, mask in parts]

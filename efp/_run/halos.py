@@ -5,9 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .._operands.convert import Operand
+from .._operands.convert import Operand, concatenated
 from .._operands.inputs import Inputs
-from .._operands.mode import in_default_mode
 from .._plan import WindowPlan
 from .._typing import Array, Rounded
 
@@ -32,24 +31,10 @@ def halo(inputs: Inputs, axis: int, start: int, stop: int) -> Inputs | None:
     return _joined([_part(inputs, axis, start, stop)], axis)
 
 
-@in_default_mode
-def _concatenated(arrays: list[Array], axis: int) -> Array:
-    """Ranks may hold different dtypes."""
-    whole: Array = np.concatenate(arrays, axis)
-    for array in arrays:
-        may_round = array.dtype.kind in "iu" and whole.dtype.kind in "fc"
-        if may_round and np.any(array.astype(whole.dtype).astype(object) != array.astype(object)):
-            raise TypeError(
-                f"a window spans pieces of different dtypes, and {whole.dtype} cannot hold the "
-                f"values of {array.dtype}; give all pieces one dtype"
-            )
-    return whole
-
-
 def _joined(parts: list[Inputs], axis: int) -> Inputs:
     def spread(arrays: Sequence[Array | bool | None]) -> Operand:
         pairs = zip(arrays, parts, strict=True)
-        return Operand(_concatenated([np.broadcast_to(a, x.shape) for a, x in pairs], axis))  # type: ignore[arg-type]
+        return Operand(concatenated([np.broadcast_to(a, x.shape) for a, x in pairs], axis))  # type: ignore[arg-type]
 
     kept = [x.kept() for x in parts]
     return Inputs(

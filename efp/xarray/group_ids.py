@@ -12,11 +12,13 @@ from xarray.groupers import BinGrouper, Grouper, Resampler, TimeResampler, Uniqu
 
 from .._operands.ids import renumbered
 from .._operands.indexes import in_native_order
+from .._operands.mode import in_default_mode
 from .._ranks import ALONE, AnyRanks
 from .._run.dask_planning import plans_queries
 from .._typing import Array
 from .call import Data
 from .fields import coordinate, matched
+from .rules import map_chunks
 
 _SAMPLES = "__efp_samples__"  # a dimension of labels taken out of their places
 
@@ -31,6 +33,25 @@ class GroupAxis(NamedTuple):
     is_occupied: Array | None  # for each group, where the grouper has the last word on that
 
 
+def _cut_options(grouper: BinGrouper) -> dict[str, object]:
+    """Those of ``pandas.cut`` that decide which bin a label is in."""
+    return {x: getattr(grouper, x) for x in ("bins", "right", "include_lowest", "duplicates")}
+
+
+@in_default_mode
+def _ids_of_chunk(grouper: Grouper, labels: Array) -> Array:
+    """xarray's own tasks would compare numbers in the mode of the thread that runs them."""
+    flat = np.asarray(labels).ravel()
+    if not flat.size:
+        ids = flat
+    elif isinstance(grouper, BinGrouper):  # whose factorize refuses labels that are all outside
+        bins = pd.cut(flat, labels=False, **_cut_options(grouper))
+        ids = bins.codes if isinstance(bins, pd.Categorical) else np.nan_to_num(bins, nan=-1)
+    else:
+        ids = copy.copy(grouper).factorize(xr.DataArray(flat, name="labels")).codes.data
+    return ids.astype(np.intp).reshape(labels.shape)
+
+
 def _factorized(labels: xr.DataArray, grouper: Grouper) -> GroupAxis:
     if not labels.size:
         raise ValueError(f"{labels.name} has no labels, or only missing ones")
@@ -41,6 +62,10 @@ def _factorized(labels: xr.DataArray, grouper: Grouper) -> GroupAxis:
         coords = coords.reindex({name: index.rename(name)})
     is_occupied = index.isin(encoded.unique_coord.data) if isinstance(grouper, Resampler) else None
     ids = encoded.codes.variable.to_base_variable()
+    is_lazy_number = labels.chunks is not None and labels.dtype.kind in "iuf"
+    if is_lazy_number and type(grouper) in (BinGrouper, UniqueGrouper):
+        of_chunk = functools.partial(_ids_of_chunk, copy.deepcopy(grouper))
+        ids = xr.Variable(labels.dims, map_chunks(of_chunk, labels.data))
     return GroupAxis(name, index.size, ids, coords, is_occupied)
 
 
@@ -80,8 +105,7 @@ def _bins_across(labels: xr.DataArray, grouper: BinGrouper, ranks: AnyRanks) -> 
     if len(telling) and np.ndim(grouper.bins) == 0:
         telling = telling[[telling.argmin(), telling.argmax()]]
     elif len(telling):
-        options = {x: getattr(grouper, x) for x in ("right", "include_lowest", "duplicates")}
-        places, met = pd.factorize(pd.cut(flat, grouper.bins, labels=False, **options))
+        places, met = pd.factorize(pd.cut(flat, labels=False, **_cut_options(grouper)))
         members = np.zeros(len(met) + 1, np.intp)  # one label stands for each bin
         members[places] = np.arange(len(flat))
         own = flat[members[:-1]]
@@ -163,6 +187,7 @@ def _axis_alone(labels: xr.DataArray, grouper: Grouper) -> GroupAxis:
     return _factorized(labels, grouper)
 
 
+@in_default_mode
 def group_axis(data: Data, key: object, grouper: Grouper, ranks: AnyRanks) -> GroupAxis:
     """``key`` is the labels, or their name."""
     if not isinstance(grouper, Grouper):

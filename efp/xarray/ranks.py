@@ -6,6 +6,7 @@ from collections.abc import Hashable, Mapping
 import numpy as np
 import xarray as xr
 
+from .._operands.mode import in_default_mode
 from .._ranks import AnyRanks
 from .._typing import Array
 
@@ -24,6 +25,7 @@ def _canonical_bytes(values: Array) -> bytes:
     return repr(values.tolist()).encode()
 
 
+@in_default_mode
 def fingerprint(variables: Mapping[Hashable, xr.Variable]) -> str:
     """A digest of names, dimensions and values that is the same in every process."""
     digest = hashlib.blake2b(digest_size=8)

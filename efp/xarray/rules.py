@@ -66,6 +66,11 @@ def ready_for_nan(array: Array) -> Array:
     return map_chunks(_nearest_floats, array) if is_wide else array
 
 
+@in_default_mode
+def _is_nonzero(numbers: Array) -> Array:
+    return np.asarray(numbers != 0)
+
+
 def _as_times(ticks: Array) -> Array:
     if np.any(ticks == NOT_A_TIME):
         raise OverflowError("the exact total does not fit timedelta64, whose least value is NaT")
@@ -207,13 +212,13 @@ class Method(NamedTuple):
     def _mean_of_ticks(self, arrays: Arrays, present: Array, ranks: AnyRanks) -> Array:
         """No integer is NaN, so a mean of no weight is had as a masked one."""
         if arrays.weights is not None:
-            present = present & (arrays.weights != 0)
+            present = present & map_chunks(_is_nonzero, arrays.weights)
             if arrays.ids is None:  # weights of both signs may cancel
                 weighed = arrays._replace(values=present, present=None)
                 total = Method("sum", False, np.float64)._of_numbers(weighed, ranks)
                 spread = tuple(
                     None if i in arrays.axes else slice(None) for i in range(present.ndim)
                 )
-                present = present & (total != 0)[spread]
+                present = present & map_chunks(_is_nonzero, total)[spread]
         means = self._of_numbers(arrays._replace(present=map_chunks(_masked, present)), ranks)
         return map_chunks(_masked_as_not_a_time, means)

@@ -6,6 +6,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 import xarray as xr
+from modes import in_mode
 from oracle import assert_same_bits
 from ranks import check_all
 
@@ -240,6 +241,13 @@ def check_coordinates_with_no_index(comm):
             efp.sum(turned, 1, comm=comm)
         with pytest.raises(efp.MismatchError, match="labels"):
             efp.allreduce(turned.sum("lat"), comm)
+
+
+def check_labels_of_ranks_in_different_modes(comm):
+    own = xr.DataArray([[1, 2]], {"x": np.float32([-0.0, 1e-40])}, ("rank", "x"))
+    with in_mode("fast math, down" if comm.rank else None):
+        sums = own.efp.sum("rank", comm=comm)
+    assert sums.values.tolist() == [comm.size, 2 * comm.size]
 
 
 def check_an_error_on_one_rank(comm):
