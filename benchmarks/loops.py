@@ -44,8 +44,21 @@ def shuffled_ids(groups, n):
     return np.random.default_rng(1).integers(groups, size=n)
 
 
+def add_each(fields):
+    total = efp.Accumulator(fields.shape[1:])
+    for field in fields:
+        total += field
+    return total.value()
+
+
 # The loop's name in csrc/core/switches.h, an ordinary case in words, and a maker of its call.
 CASES = [
+    # accumulators
+    (
+        "ADD_IN_PLACE",
+        "an accumulator += each of 30 fields",
+        lambda: partial(add_each, normal(30, 20_000)),
+    ),
     # reductions
     ("SPLIT_SUMS", "sum down 30 rows", lambda: partial(efp.sum, normal(30, 2000), 0)),
     ("SPLIT_SUMS", "unrounded sum", lambda: partial(unrounded, normal(100_000))),

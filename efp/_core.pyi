@@ -94,6 +94,8 @@ class Totals:
         """The sums along the middle axis of the shape ``(-1, terms, inner)``."""
     def outer(self, other: Totals, /) -> Totals:
         """New totals: each finite sum times each of the real ones of ``other``, in C order."""
+    def add_array(self, values: _Array, sign: int, /) -> bool:
+        """Add each of the contiguous values to its own total, or change nothing and give False."""
     def scatter(self, index: NDArray[np.intp], values: Totals, /) -> None: ...
     def copy_planes(
         self,

@@ -1,11 +1,9 @@
 #include "bytes.h"
 
-#include <stdlib.h>
-
 #include "checksum.h"
 #include "formula.h"
 
-enum { FORMAT_VERSION = 1, MAGIC_BYTES = 3, CHECKSUM_BYTES = 4, DIGIT_BYTES = 5 };
+enum { FORMAT_VERSION = 1, MAGIC_BYTES = 3, CHECKSUM_BYTES = 4 };
 #define MAGIC ('E' | 'F' << 8 | 'P' << 16)
 _Static_assert(DIGIT_LIMIT - LOWEST_DIGIT < 256, "a byte must hold a number's length");
 
@@ -23,60 +21,6 @@ static unsigned char *put(unsigned char *cursor, uint64_t value, size_t size) {
     return cursor + size;
 }
 
-/* Gives all digits of each total its sign, and finds its nonzero ones. Neighbours differ at random,
- * so these loops do not branch. */
-static void normalize_page(const efp_rows *page, size_t lanes, const efp_rows *normal,
-                           double *restrict lows, double *restrict highs) {
-    double signs[PAGE_TOTALS];
-    double borrows[PAGE_TOTALS];
-    for (size_t i = 0; i < lanes; i++) {
-        signs[i] = borrows[i] = 0;
-        lows[i] = highs[i] = page->low;
-    }
-    for (int k = page->low; k < page->high; k++) {
-        const double *digits = efp_row(page, k);
-        for (size_t i = 0; i < lanes; i++) signs[i] = digits[i] + __builtin_copysign(0.5, signs[i]);
-    }
-    for (int k = page->low; k < page->high; k++) {
-        const double *digits = efp_row(page, k);
-        double *restrict row = efp_row(normal, k);
-        for (size_t i = 0; i < lanes; i++) {
-            double sign = __builtin_copysign(1, signs[i]);
-            double size = digits[i] * sign - borrows[i];
-            borrows[i] = 0.5 - __builtin_copysign(0.5, size + 0.5);
-            size += borrows[i] * DIGIT_BASE;
-            row[i] = size * sign;
-            double is_zero = 0.5 - __builtin_copysign(0.5, size - 0.5);
-            highs[i] += (1 - is_zero) * (k + 1 - highs[i]);
-            lows[i] += is_zero * (0.5 + __builtin_copysign(0.5, lows[i] - k + 0.5));
-        }
-    }
-}
-
-/* Each total is its length, its lowest place and its digits. So that no loop's count depends on
- * the total, it writes as many digits as the page has rows, and the next total overwrites them. */
-static unsigned char *put_page(unsigned char *cursor, const efp_rows *page, size_t lanes,
-                               efp_rows normal) {
-    if (efp_rows_empty(page)) return (unsigned char *)memset(cursor, 0, lanes) + lanes;
-    double lows[PAGE_TOTALS];
-    double highs[PAGE_TOTALS];
-    normalize_page(page, lanes, &normal, lows, highs);
-    int rows = page->high - page->low;
-    int last = page->high - 1;
-    for (size_t i = 0; i < lanes; i++) {
-        int low = (int)lows[i];
-        size_t length = (size_t)GREATEST((int)highs[i] - low, 0);
-        cursor[0] = (unsigned char)length;
-        cursor[1] = (unsigned char)low;
-        for (int j = 0; j < rows; j++) {
-            int64_t digit = (int64_t)efp_row(&normal, LEAST(low + j, last))[i];
-            put(cursor + 2 + (ptrdiff_t)j * DIGIT_BYTES, (uint64_t)digit, sizeof digit);
-        }
-        cursor += 1 + (length != 0) + length * DIGIT_BYTES;
-    }
-    return cursor;
-}
-
 /* A total takes two bytes, and five for each stored digit. */
 size_t efp_encoding_room(const efp_totals *totals) {
     size_t planes = (size_t)__builtin_popcount(efp_totals_planes(totals) | 1);
@@ -85,8 +29,9 @@ size_t efp_encoding_room(const efp_totals *totals) {
            sizeof(efp_bytes_header) + 32;
 }
 
-efp_status efp_encode(const efp_totals *totals, const efp_bytes_header *header,
-                      unsigned char *bytes, size_t *size, efp_poll *poll) {
+efp_status efp_encode(const efp_byte_loops *loops, const efp_totals *totals,
+                      const efp_bytes_header *header, unsigned char *bytes, size_t *size,
+                      efp_poll *poll) {
     unsigned char *cursor = put(bytes, MAGIC, MAGIC_BYTES);
     cursor = put(cursor, FORMAT_VERSION, 1);
     cursor = put(cursor, header->kind, 1);
@@ -104,7 +49,11 @@ efp_status efp_encode(const efp_totals *totals, const efp_bytes_header *header,
         unsigned char *end = cursor;
         for (size_t i = 0; i < totals->count && !status; i += PAGE_TOTALS) {
             size_t lanes = efp_page_lanes(i, totals->count).n;
-            end = put_page(end, efp_totals_page(totals, plane, i), lanes, scratch);
+            const efp_rows *page = efp_totals_page(totals, plane, i);
+            end = efp_rows_empty(page)
+                      ? (unsigned char *)memset(end, 0, lanes) + lanes
+                      : loops->put_page(end, page, lanes, efp_totals_next_page(totals, plane, i),
+                                        scratch.digits);
             status = efp_progress(poll, lanes);
         }
         /* The first plane is always there, so the size of the bytes bounds the count. */
@@ -116,7 +65,7 @@ efp_status efp_encode(const efp_totals *totals, const efp_bytes_header *header,
     efp_rows_destroy(&scratch);
     put(plane_field, planes, plane_bytes(header->kind));
     uint32_t sum = 0;
-    if (!status) status = efp_checksum(bytes, (size_t)(cursor - bytes), &sum, poll);
+    if (!status) status = efp_checksum(loops, bytes, (size_t)(cursor - bytes), &sum, poll);
     *size = (size_t)(put(cursor, sum, CHECKSUM_BYTES) - bytes);
     return status;
 }
@@ -136,8 +85,8 @@ EFP_INLINE uint64_t take(reader *input, size_t size) {
     return value;
 }
 
-/* Returns false unless the total is as put_total writes it. */
-EFP_INLINE bool take_total(reader *input, bool is_a_count, efp_rows *rows, size_t lane) {
+/* Returns false unless the total is as put_page writes it. */
+static bool take_total(reader *input, bool is_a_count, efp_rows *rows, size_t lane) {
     size_t length = take(input, 1);
     if (length == 0) return !input->damaged;
     int low = (int)(take(input, 1) ^ 128) - 128;
@@ -162,30 +111,85 @@ EFP_INLINE bool take_total(reader *input, bool is_a_count, efp_rows *rows, size_
            efp_row(rows, low)[lane] != 0 && efp_row(rows, high - 1)[lane] != 0;
 }
 
-static efp_status take_page(reader *input, efp_totals *totals, int plane, efp_lanes lanes,
-                            efp_rows *scratch) {
-    reader local = *input;
-    for (size_t lane = 0; lane < lanes.n; lane++) {
-        if (!take_total(&local, is_count(plane), scratch, lane)) return EFP_DAMAGED_BYTES;
+/* Finds the totals from `lane` on for as long as they are short, and returns where that ends. Each
+ * step waits for the length before it, which leaves time to prefetch `destination`. */
+static size_t find_short_totals(reader *input, efp_short_totals *restrict found, size_t lane,
+                                size_t lanes, uintptr_t destination) {
+    enum { MOST_BYTES = 1 + 2 * sizeof(uint64_t) };
+    _Static_assert(MOST_BYTES == 2 + SHORT_LENGTH * DIGIT_BYTES, "two words hold a short total");
+    const unsigned char *cursor = input->cursor;
+    for (size_t end = LEAST(lanes, lane + input->left / MOST_BYTES); lane < end; lane++) {
+        size_t length = cursor[0];
+        if (length > SHORT_LENGTH) break;
+        __builtin_prefetch((const void *)(destination + lane * SHORT_LENGTH * sizeof(double)));
+        found->lengths[lane] = length;
+        memcpy(&found->words[0][lane], cursor + 1, sizeof(uint64_t));
+        memcpy(&found->words[1][lane], cursor + 1 + sizeof(uint64_t), sizeof(uint64_t));
+        size_t has_place = (length + SHORT_LENGTH) / (SHORT_LENGTH + 1); /* not a branch */
+        cursor += 1 + has_place + length * DIGIT_BYTES;
     }
-    *input = local;
-    efp_status status = efp_totals_write(totals, plane, lanes, scratch);
+    input->left -= (size_t)(cursor - input->cursor);
+    input->cursor = cursor;
+    return lane;
+}
+
+typedef struct {
+    const efp_byte_loops *loops;
+    efp_short_totals *short_totals;
+    efp_rows others;    /* the long totals of a page, and the last few of the input */
+    uintptr_t last_end; /* of the last page's memory, where the heap mostly puts the next */
+} decoder;
+
+/* Returns false unless the page is as put_page writes it, but does not check its range. */
+static bool read_page(reader *input, bool is_a_count, size_t lanes, decoder *work) {
+    efp_short_totals *found = work->short_totals;
+    for (size_t lane = 0; lane < padded(lanes); lane++) {
+        if (lanes > 1) lane = find_short_totals(input, found, lane, lanes, work->last_end);
+        if (lane == padded(lanes)) break;
+        if (lane < lanes && !take_total(input, is_a_count, &work->others, lane)) return false;
+        found->lengths[lane] = found->words[0][lane] = found->words[1][lane] = 0;
+    }
+    return work->loops->read_digits(found, padded(lanes), !is_a_count) &&
+           found->low >= (is_a_count ? 0 : LOWEST_DIGIT) && found->high <= DIGIT_LIMIT;
+}
+
+static efp_status take_page(reader *input, efp_totals *totals, int plane, efp_lanes lanes,
+                            decoder *work) {
+    const efp_short_totals *found = work->short_totals;
+    efp_rows *others = &work->others;
+    if (!read_page(input, is_count(plane), lanes.n, work)) return EFP_DAMAGED_BYTES;
+    if (found->low < found->high) {
+        bool is_mixed = !efp_rows_empty(others);
+        int low = is_mixed ? LEAST(found->low, others->low) : found->low;
+        int high = is_mixed ? GREATEST(found->high, others->high) : found->high;
+        if (efp_totals_reserve(totals, plane, lanes.first, low, high, true)) return EFP_NO_MEMORY;
+        efp_rows page = *efp_totals_page(totals, plane, lanes.first);
+        work->loops->fill_page(found, padded(lanes.n), &page);
+        efp_rows_add(&page, 0, others, 0, lanes.n, 1);
+        work->last_end = (uintptr_t)efp_row(&page, high);
+        efp_rows_clear(others);
+        if (high < DIGIT_LIMIT) return EFP_OK;
+        efp_totals_read(totals, plane, lanes, 1, others); /* writing them checks the range */
+    }
+    efp_status status = efp_totals_write(totals, plane, lanes, others);
     return status == EFP_OUT_OF_RANGE ? EFP_DAMAGED_BYTES : status;
 }
 
-static efp_status take_planes(reader *input, unsigned planes, efp_totals *totals, efp_poll *poll) {
-    efp_rows scratch;
-    efp_status status = efp_rows_create(&scratch, LEAST(totals->count, PAGE_TOTALS));
+static efp_status take_planes(const efp_byte_loops *loops, reader *input, unsigned planes,
+                              efp_totals *totals, efp_poll *poll) {
+    efp_short_totals short_totals;
+    decoder work = {.loops = loops, .short_totals = &short_totals};
+    efp_status status = efp_rows_create(&work.others, LEAST(totals->count, PAGE_TOTALS));
     fpu_state saved = fpu_enter();
     for (int plane = 0; plane < PLANES; plane++) {
         for (size_t i = 0; (planes >> plane & 1) && i < totals->count && !status;
              i += PAGE_TOTALS) {
-            status = take_page(input, totals, plane, efp_page_lanes(i, totals->count), &scratch);
+            status = take_page(input, totals, plane, efp_page_lanes(i, totals->count), &work);
             if (!status) status = efp_progress(poll, PAGE_TOTALS);
         }
     }
     fpu_leave(saved);
-    efp_rows_destroy(&scratch);
+    efp_rows_destroy(&work.others);
     if (status) return status;
     return input->left == 0 && (efp_totals_planes(totals) | 1) == planes ? EFP_OK
                                                                          : EFP_DAMAGED_BYTES;
@@ -206,8 +210,8 @@ static size_t take_header(reader *input, efp_bytes_header *header) {
     return is_empty ? 0 : (size_t)product;
 }
 
-efp_status efp_decode(const unsigned char *bytes, size_t size, efp_bytes_header *header,
-                      efp_totals **totals, efp_poll *poll) {
+efp_status efp_decode(const efp_byte_loops *loops, const unsigned char *bytes, size_t size,
+                      efp_bytes_header *header, efp_totals **totals, efp_poll *poll) {
     *totals = NULL;
     if (size < CHECKSUM_BYTES) return EFP_DAMAGED_BYTES;
     reader input = {bytes, size - CHECKSUM_BYTES, false};
@@ -216,7 +220,7 @@ efp_status efp_decode(const unsigned char *bytes, size_t size, efp_bytes_header 
     uint64_t version = take(&input, 1);
     if (version > FORMAT_VERSION) return EFP_NEWER_FORMAT;
     uint32_t sum = 0;
-    if (efp_checksum(bytes, size - CHECKSUM_BYTES, &sum, poll)) return EFP_INTERRUPTED;
+    if (efp_checksum(loops, bytes, size - CHECKSUM_BYTES, &sum, poll)) return EFP_INTERRUPTED;
     if (version == 0 || take(&tail, CHECKSUM_BYTES) != sum) return EFP_DAMAGED_BYTES;
     size_t count = take_header(&input, header);
     unsigned planes = (unsigned)take(&input, (size_t)plane_bytes(header->kind));
@@ -225,33 +229,10 @@ efp_status efp_decode(const unsigned char *bytes, size_t size, efp_bytes_header 
         return EFP_DAMAGED_BYTES;
     }
     efp_status status = efp_create(count, totals);
-    if (!status) status = take_planes(&input, planes, *totals, poll);
+    if (!status) status = take_planes(loops, &input, planes, *totals, poll);
     if (status) {
         efp_destroy(*totals);
         *totals = NULL;
     }
     return status;
-}
-
-efp_status efp_to_bytes(const efp_totals *totals, unsigned char **bytes, size_t *size) {
-    if (!totals || !bytes || !size) return EFP_BAD_ARGUMENT;
-    *bytes = malloc(efp_encoding_room(totals));
-    if (!*bytes) return EFP_NO_MEMORY;
-    efp_status status = efp_encode(
-        totals, &(efp_bytes_header){.dimensions = 1, .shape = {totals->count}}, *bytes, size, NULL);
-    if (status) {
-        free(*bytes);
-        *bytes = NULL;
-    }
-    return status;
-}
-
-efp_status efp_from_bytes(const unsigned char *bytes, size_t size, efp_totals **totals) {
-    if (!totals || (size > 0 && !bytes)) return EFP_BAD_ARGUMENT;
-    efp_bytes_header header;
-    efp_status status = efp_decode(bytes, size, &header, totals, NULL);
-    if (status || header.kind == 0) return status;
-    efp_destroy(*totals);
-    *totals = NULL;
-    return EFP_BAD_ARGUMENT;
 }

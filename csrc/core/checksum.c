@@ -2,7 +2,7 @@
 
 /* x**300 + x**155 + x**117 + x**89 + 1 is a multiple of the CRC's polynomial, and so is its 64th
  * power. Dividing by that takes four XORs for each word, and leaves only REST words for a table. */
-enum { REST = 300, RUN = 724, WORD = sizeof(uint64_t) };
+enum { REST = CHECKSUM_REST, RUN = 1748, WORD = sizeof(uint64_t) };
 
 static uint32_t by_table(uint32_t crc, const unsigned char *bytes, size_t size) {
     uint32_t table[256] = {0};
@@ -15,24 +15,18 @@ static uint32_t by_table(uint32_t crc, const unsigned char *bytes, size_t size) 
     return crc;
 }
 
-/* The word at `bytes`, less what the REST words before `quotient` put there. */
-static uint64_t reduced_word(const unsigned char *bytes, const uint64_t *quotient) {
-    uint64_t word = 0;
-    memcpy(&word, bytes, WORD);
-    return word ^ quotient[155 - REST] ^ quotient[117 - REST] ^ quotient[89 - REST] ^
-           quotient[-REST];
-}
-
-efp_status efp_checksum(const unsigned char *bytes, size_t size, uint32_t *sum, efp_poll *poll) {
+efp_status efp_checksum(const efp_byte_loops *loops, const unsigned char *bytes, size_t size,
+                        uint32_t *sum, efp_poll *poll) {
     uint32_t crc = UINT32_MAX;
     size_t words = size / WORD;
     if (words > REST) {
-        uint64_t quotient[REST + RUN] = {0};
+        uint64_t quotient[REST + RUN];
+        memset(quotient, 0, (size_t)REST * WORD);
         uint64_t start = crc; /* belongs to the first word alone */
         for (size_t left = words - REST, n = 0; left > 0; left -= n, bytes += n * WORD) {
             n = start ? 1 : LEAST(left, RUN);
-            for (size_t i = 0; i < n; i++)
-                quotient[REST + i] = reduced_word(bytes + i * WORD, quotient + REST + i) ^ start;
+            loops->reduce_words(bytes, n, quotient + REST);
+            quotient[REST] ^= start;
             memmove(quotient, quotient + n, (size_t)REST * WORD);
             start = 0;
             if (efp_progress(poll, n)) return EFP_INTERRUPTED;
@@ -40,7 +34,7 @@ efp_status efp_checksum(const unsigned char *bytes, size_t size, uint32_t *sum, 
         memset(quotient + REST, 0, (size_t)REST * WORD);
         uint64_t *rest = quotient + (ptrdiff_t)2 * REST;
         for (size_t i = 0; i < REST; i++, bytes += WORD)
-            rest[i] = reduced_word(bytes, quotient + REST + i);
+            rest[i] = efp_reduced_word(bytes, quotient + REST + i);
         crc = by_table(0, (const unsigned char *)rest, (size_t)REST * WORD);
         size %= WORD;
     }

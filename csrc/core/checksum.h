@@ -2,8 +2,9 @@
 #ifndef EFP_CHECKSUM_H
 #define EFP_CHECKSUM_H
 
-#include "poll.h"
+#include "byte_loops.h"
 
-efp_status efp_checksum(const unsigned char *bytes, size_t size, uint32_t *sum, efp_poll *poll);
+efp_status efp_checksum(const efp_byte_loops *loops, const unsigned char *bytes, size_t size,
+                        uint32_t *sum, efp_poll *poll);
 
 #endif

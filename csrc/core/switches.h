@@ -38,6 +38,8 @@
     OPTIONAL(GROUP_COPIES) \
     OPTIONAL(GROUP_SKIPS_NAN) \
     FALLBACK(GROUPS_IN_DIGITS) \
+    /* accumulators */ \
+    OPTIONAL(ADD_IN_PLACE) \
     /* rounding */ \
     FALLBACK(NARROW_IN_TWO) \
     FALLBACK(BALLS_OF_THREE) \

@@ -46,6 +46,11 @@ const efp_rows *efp_totals_page(const efp_totals *totals, int plane, size_t inde
     return totals->pages[plane] ? &totals->pages[plane][index / PAGE_TOTALS] : &zero_page;
 }
 
+const efp_rows *efp_totals_next_page(const efp_totals *totals, int plane, size_t index) {
+    size_t next = index + PAGE_TOTALS;
+    return next < totals->count ? efp_totals_page(totals, plane, next) : &zero_page;
+}
+
 unsigned efp_totals_planes(const efp_totals *totals) {
     unsigned planes = 0;
     for (int plane = 0; plane < PLANES; plane++)
@@ -65,10 +70,8 @@ size_t efp_totals_bytes(const efp_totals *totals) {
     return bytes;
 }
 
-/* Widens the page of total `index` to include [low, high). No value changes, unless the caller
- * `overwrites` the whole page. */
-static efp_status reserve(efp_totals *totals, int plane, size_t index, int low, int high,
-                          bool overwrites) {
+efp_status efp_totals_reserve(efp_totals *totals, int plane, size_t index, int low, int high,
+                              bool overwrites) {
     const efp_rows old = *efp_totals_page(totals, plane, index);
     if (low == high || (low >= old.low && high <= old.high)) return EFP_OK;
     if (!totals->pages[plane]) totals->pages[plane] = calloc(page_count(totals), sizeof(efp_rows));
@@ -78,7 +81,7 @@ static efp_status reserve(efp_totals *totals, int plane, size_t index, int low, 
         high = GREATEST(high, old.high);
     }
     size_t lanes = efp_page_lanes(index - index % PAGE_TOTALS, totals->count).n;
-    efp_rows page = {.stride = lanes == 1 ? 1 : padded(lanes), .origin = (int16_t)low};
+    efp_rows page = {.stride = totals->count == 1 ? 1 : padded(lanes), .origin = (int16_t)low};
     page.digits = malloc((size_t)(high - low) * page.stride * sizeof(double));
     if (!page.digits) return EFP_NO_MEMORY;
     page.low = (int16_t)low;
@@ -97,7 +100,7 @@ void efp_totals_get(const efp_totals *totals, int plane, size_t index, efp_numbe
 efp_status efp_totals_set(efp_totals *totals, int plane, size_t index, efp_number *number) {
     efp_number_normalize(number);
     if (!efp_number_is_in_range(number)) return EFP_OUT_OF_RANGE;
-    efp_status status = reserve(totals, plane, index, number->low, number->high, false);
+    efp_status status = efp_totals_reserve(totals, plane, index, number->low, number->high, false);
     if (status) return status;
     const efp_rows *page = efp_totals_page(totals, plane, index);
     for (int k = page->low; k < page->high; k++) {
@@ -140,7 +143,7 @@ static efp_status store(efp_totals *totals, int plane, efp_lanes lanes, const ef
         while (low < high && !efp_any_exceeds(efp_row(rows, low) + i, length, 0)) low++;
         while (low < high && !efp_any_exceeds(efp_row(rows, high - 1) + i, length, 0)) high--;
         efp_status status =
-            reserve(totals, plane, start, low, high, commit && length == PAGE_TOTALS);
+            efp_totals_reserve(totals, plane, start, low, high, commit && length == PAGE_TOTALS);
         if (status) return status;
         const efp_rows *page = efp_totals_page(totals, plane, start);
         for (int k = page->low; commit && k < page->high; k++) {

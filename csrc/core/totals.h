@@ -59,7 +59,8 @@ EFP_INLINE efp_plane_kind poison_kind(double poison) {
     return poison > 0 ? POSITIVE_INFINITIES : NEGATIVE_INFINITIES;
 }
 
-/* Stored digits are below 2**36 in magnitude, and lanes past `count` are zero. */
+/* Stored digits are below 2**36 in magnitude, and lanes past `count` are zero. Rows have whole
+ * vectors, unless there is only one total. */
 struct efp_totals {
     size_t count;
     atomic_size_t sharers;   /* owners beyond the first; while there are any, nothing changes */
@@ -86,6 +87,12 @@ EFP_INLINE efp_lanes efp_page_lanes(size_t first, size_t count) {
 
 /* The page that holds total `index`, at lane index % PAGE_TOTALS. */
 const efp_rows *efp_totals_page(const efp_totals *totals, int plane, size_t index);
+/* The one after it, or an empty one. */
+const efp_rows *efp_totals_next_page(const efp_totals *totals, int plane, size_t index);
+/* Widens the page of total `index` to include [low, high). No value changes, unless the caller
+ * `overwrites` the whole page. */
+efp_status efp_totals_reserve(efp_totals *totals, int plane, size_t index, int low, int high,
+                              bool overwrites);
 
 void efp_totals_get(const efp_totals *totals, int plane, size_t index, efp_number *number);
 efp_status efp_totals_set(efp_totals *totals, int plane, size_t index, efp_number *number);

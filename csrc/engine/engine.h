@@ -103,6 +103,12 @@ efp_status efp_reduction_create(const efp_engine *engine, const efp_input *input
 efp_status efp_reduction_run(efp_reduction *work, efp_target target);
 void efp_reduction_destroy(efp_reduction *work); /* accepts NULL */
 
+/* Adds sign * values[i] to total i, or else changes no value. The values are real and adjacent, and
+ * there are at least two. EFP_OUT_OF_RANGE means that a total is too near the end of the range.
+ * Progress is counted in digits. */
+efp_status efp_add_in_place(const efp_engine *engine, efp_totals *totals, efp_operand values,
+                            int sign);
+
 /* `target` must hold zeros, so that the memory of a sparse result need not be touched. */
 efp_status efp_round(const efp_engine *engine, const efp_totals *totals, const efp_formula *formula,
                      efp_target target);

@@ -4,7 +4,8 @@
 #include "../core/bytes.h"
 #include "../core/transport.h"
 
-enum { LONG_UPDATE = 1 << 20 }; /* totals; Ctrl-C waits for an update of fewer */
+/* Ctrl-C waits for an update of fewer totals than these. The polls allow six digits each. */
+enum { LONG_UPDATE = 1 << 20, LONG_ADDITION = 1 << 22, LONG_ADDITION_POLLS = 448 };
 
 #if PY_VERSION_HEX < 0x030D0000 /* the GIL is the lock */
 #define Py_BEGIN_CRITICAL_SECTION(object) {
@@ -172,16 +173,8 @@ static PyObject *outer(PyObject *self, PyObject *other) {
     return wrap_totals(status, products);
 }
 
-/* Changes a copy, which takes the place of the totals once it is complete. */
-static efp_status assign_to_copy(PyObject *self, efp_lanes to, PyObject *values, size_t from,
-                                 const int source[PLANES]) {
-    reading read;
-    efp_status status = begin_reading(&read, self, values, to.n);
-    efp_poll *poll = read.call.engine.poll;
-    efp_totals *changed = NULL;
-    if (!status) status = efp_totals_combine(NULL, read.first, 1, &changed, poll);
-    if (!status) status = efp_totals_assign(changed, to, read.second, from, source, poll);
-    end_reading(&read);
+/* Takes over `changed`, a copy of the totals, which takes their place unless its change failed. */
+static efp_status commit_copy(PyObject *self, efp_status status, efp_totals *changed) {
     efp_totals *unused = changed;
     if (!status) {
         Py_BEGIN_CRITICAL_SECTION(self);
@@ -191,6 +184,18 @@ static efp_status assign_to_copy(PyObject *self, efp_lanes to, PyObject *values,
     }
     efp_destroy(unused);
     return status;
+}
+
+static efp_status assign_to_copy(PyObject *self, efp_lanes to, PyObject *values, size_t from,
+                                 const int source[PLANES]) {
+    reading read;
+    efp_status status = begin_reading(&read, self, values, to.n);
+    efp_poll *poll = read.call.engine.poll;
+    efp_totals *changed = NULL;
+    if (!status) status = efp_totals_combine(NULL, read.first, 1, &changed, poll);
+    if (!status) status = efp_totals_assign(changed, to, read.second, from, source, poll);
+    end_reading(&read);
+    return commit_copy(self, status, changed);
 }
 
 static efp_status assign_in_place(PyObject *self, efp_lanes to, PyObject *values, size_t from,
@@ -212,6 +217,50 @@ static PyObject *assign(PyObject *self, efp_lanes to, PyObject *values, size_t f
     efp_status status =
         (to.n >= LONG_UPDATE ? assign_to_copy : assign_in_place)(self, to, values, from, source);
     return status ? raise_status(status) : Py_NewRef(Py_None);
+}
+
+static efp_status add_to_copy(PyObject *self, efp_operand values, int sign) {
+    reading read;
+    efp_status status = begin_reading(&read, self, NULL, count_of(self));
+    efp_totals *changed = NULL;
+    if (!status) status = efp_totals_combine(NULL, read.first, 1, &changed, read.call.engine.poll);
+    if (!status) status = efp_add_in_place(&read.call.engine, changed, values, sign);
+    end_reading(&read);
+    return commit_copy(self, status, changed);
+}
+
+static bool is_used_up(void *polls_left) { return --*(int *)polls_left < 0; }
+
+/* Ctrl-C and other threads wait for an addition in place. So it gives up on totals that turn out to
+ * have many digits, and those go to a copy, like totals that are many or shared. */
+static efp_status add_in_place(PyObject *self, efp_operand values, int sign) {
+    efp_engine engine = default_engine;
+    int polls_left = engine.small_pieces ? 0 : LONG_ADDITION_POLLS;
+    engine.poll = &(efp_poll){.interrupted = is_used_up, .context = &polls_left};
+    efp_status status = EFP_INTERRUPTED;
+    Py_BEGIN_CRITICAL_SECTION(self);
+    efp_totals *totals = ((TotalsObject *)self)->totals;
+    if (totals->sharers == 0 && totals->count < LONG_ADDITION)
+        status = efp_add_in_place(&engine, totals, values, sign);
+    Py_END_CRITICAL_SECTION();
+    return status == EFP_INTERRUPTED ? add_to_copy(self, values, sign) : status;
+}
+
+/* Returns False, having changed nothing, for an array that it leaves to `plus`. */
+static PyObject *add_array(PyObject *self, PyObject *args) {
+    PyArrayObject *array = NULL;
+    int sign = 1;
+    efp_operand values;
+    if (!PyArg_ParseTuple(args, "O!i", &PyArray_Type, &array, &sign) ||
+        !read_dtype(PyArray_DESCR(array), &values))
+        return NULL;
+    if (!efp_loop_is_on(LOOP_ADD_IN_PLACE) || values.is_complex || length(self) < 2)
+        Py_RETURN_FALSE;
+    if (PyArray_SIZE(array) != length(self) || !PyArray_IS_C_CONTIGUOUS(array))
+        return raise_status(EFP_BAD_ARGUMENT);
+    values.data = PyArray_BYTES(array);
+    efp_status status = add_in_place(self, values, sign);
+    return status && status != EFP_OUT_OF_RANGE ? raise_status(status) : PyBool_FromLong(!status);
 }
 
 static PyObject *scatter(PyObject *self, PyObject *args) {
@@ -345,6 +394,15 @@ static PyObject *set_digits(PyObject *self, PyObject *args) {
     return status ? raise_status(status) : Py_NewRef(Py_None);
 }
 
+/* glibc maps fresh memory for a request that is larger than any block it has seen freed. If every
+ * block were trimmed, every call would pay for that, so one that is half full keeps its size. */
+static PyObject *shortened(PyObject *bytes, Py_ssize_t size) {
+    if (size < PyBytes_GET_SIZE(bytes) / 2) return _PyBytes_Resize(&bytes, size) ? NULL : bytes;
+    Py_SET_SIZE(bytes, size);
+    PyBytes_AS_STRING(bytes)[size] = 0;
+    return bytes;
+}
+
 static PyObject *to_bytes(PyObject *self, PyObject *args) {
     efp_bytes_header header;
     PyObject *shape = NULL;
@@ -359,12 +417,12 @@ static PyObject *to_bytes(PyObject *self, PyObject *args) {
     engine_call call;
     efp_status status = EFP_BAD_ARGUMENT;
     if (bytes && begin_call(&call, (double)size)) {
-        status = efp_encode(totals, &header, (unsigned char *)PyBytes_AS_STRING(bytes), &size,
-                            call.engine.poll);
+        status = efp_encode(&call.engine.kernel->digits->bytes, totals, &header,
+                            (unsigned char *)PyBytes_AS_STRING(bytes), &size, call.engine.poll);
         end_call(&call);
     }
     efp_destroy(totals);
-    if (!status) return _PyBytes_Resize(&bytes, (Py_ssize_t)size) ? NULL : bytes;
+    if (!status) return shortened(bytes, (Py_ssize_t)size);
     Py_XDECREF(bytes);
     return raise_status(status);
 }
@@ -392,10 +450,10 @@ static PyObject *from_bytes(PyObject *Py_UNUSED(module), PyObject *args) {
     efp_bytes_header header = {0};
     efp_totals *totals = NULL;
     engine_call call;
-    efp_status status =
-        begin_call(&call, (double)data.len)
-            ? efp_decode(data.buf, (size_t)data.len, &header, &totals, call.engine.poll)
-            : EFP_BAD_ARGUMENT;
+    efp_status status = begin_call(&call, (double)data.len)
+                            ? efp_decode(&call.engine.kernel->digits->bytes, data.buf,
+                                         (size_t)data.len, &header, &totals, call.engine.poll)
+                            : EFP_BAD_ARGUMENT;
     end_call(&call);
     PyBuffer_Release(&data);
     PyObject *wrapped = wrap_totals(status, totals);
@@ -429,6 +487,7 @@ static PyMethodDef methods[] = {
     {"gather", gather, METH_VARARGS, NULL},
     {"sum_along", sum_along, METH_VARARGS, NULL},
     {"outer", outer, METH_O, NULL},
+    {"add_array", add_array, METH_VARARGS, NULL},
     {"scatter", scatter, METH_VARARGS, NULL},
     {"copy_planes", copy_planes, METH_VARARGS, NULL},
     {"split", split, METH_NOARGS, NULL},

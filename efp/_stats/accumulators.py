@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from .. import _core
+from .._operands.convert import operand
 from .._operation import Operation
 from .._totals import planes
 from .._totals.array import Summand, TotalsArray
@@ -58,6 +59,19 @@ class Accumulator(TotalsArray):
             planes.write_fraction(totals, Quantity.SUM_REAL, 0, value)
             return cls._wrap(totals, (), False)
         return keep_unrounded(cls, _SUM, value, (), False, True, None, None)
+
+    def _add_in_place(self, value: object, sign: int) -> Self:
+        if isinstance(value, np.ndarray) and value.size > 1 and value.shape == self._shape:
+            data, mask = operand(value)
+            if data.dtype.kind in "biuf":
+                data = (
+                    np.where(mask, data.dtype.type(0), data)
+                    if isinstance(mask, np.ndarray)
+                    else data
+                )
+                if self._added_elements(np.ascontiguousarray(data), sign):
+                    return self
+        return super()._add_in_place(value, sign)
 
     def add(
         self,

@@ -178,6 +178,16 @@ class TotalsArray:
                 self._origin = _Origin(*origin[:-1], (other.copy(), sign))
         return self
 
+    def _added_elements(self, data: Array, sign: int) -> bool:
+        """Add a contiguous array of this shape where the totals lie, or else change nothing."""
+        with lock_of(self):
+            totals, is_complex = self._state
+            # A part must remember what was added to it, as totals.
+            is_added = not self._origin and totals.add_array(data, sign)
+            if is_added:
+                self._commit(totals, is_complex)
+        return is_added
+
     def _round(self, form: Operation, dtype: DTypeLike | None, ddof: float = 0) -> Result:
         totals, is_complex = self._state
         dtype, _ = choose_dtype(form, (np.dtype(complex if is_complex else float),), dtype, None)

@@ -44,6 +44,7 @@ typedef enum {
     ADD_PRODUCTS,
     ADD_LAYERS,
     COMPUTE_ACROSS,
+    ADD_IN_PLACE,
     MERGE,
     ALLREDUCE,
     BYTES,
@@ -124,6 +125,13 @@ static efp_status add_layers(const double *values) {
     return status;
 }
 
+static efp_status add_in_place(efp_totals *totals, const double *values) {
+    efp_engine engine;
+    CHECK(efp_engine_start(&engine, NULL) == EFP_OK);
+    return efp_add_in_place(&engine, totals,
+                            (efp_operand){.data = (const char *)values, .type = EFP_FLOAT64}, -1);
+}
+
 static efp_status run(call which, const sample *data, efp_totals *totals, efp_totals **made) {
     static const double slots[] = {1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 1};
     const double *values = (const double *)data->values;
@@ -142,6 +150,8 @@ static efp_status run(call which, const sample *data, efp_totals *totals, efp_to
             EFP_MEAN, &(efp_array){values, EFP_FLOAT64, 1, (size_t[]){CELLS}, NULL}, NULL, NULL,
             &(efp_ranks){.count = 2, .sum = sum_identical_ranks, .context = &(int){2}}, EFP_FLOAT64,
             results);
+    case ADD_IN_PLACE:
+        return add_in_place(totals, values);
     case MERGE:
         return efp_merge(totals, totals, 1);
     case ALLREDUCE:

@@ -1,6 +1,10 @@
 /* libFuzzer target: efp_decode accepts only what efp_encode writes, in bounded memory. */
 #include "../../csrc/core/bytes.h"
+#include "../../csrc/kernels/digits/interface.h"
 #include "../c/check.h"
+
+extern const efp_digit_loops efp_digit_loops_generic;
+static const efp_byte_loops *const loops = &efp_digit_loops_generic.bytes;
 
 /* A total takes at least one byte of input for each plane, and at most every digit in memory. */
 enum { MOST_GROWTH = (DIGIT_LIMIT - LOWEST_DIGIT) * sizeof(double) };
@@ -18,7 +22,7 @@ static void check_encodes_as(const efp_totals *totals, const efp_bytes_header *h
                              const uint8_t *bytes, size_t size) {
     unsigned char *again = malloc(efp_encoding_room(totals));
     size_t length = 0;
-    CHECK(efp_encode(totals, header, again, &length, NULL) == EFP_OK);
+    CHECK(efp_encode(loops, totals, header, again, &length, NULL) == EFP_OK);
     CHECK(length == size && memcmp(again, bytes, size) == 0);
     free(again);
 }
@@ -26,7 +30,7 @@ static void check_encodes_as(const efp_totals *totals, const efp_bytes_header *h
 static bool is_accepted(const uint8_t *bytes, size_t size) {
     efp_bytes_header header;
     efp_totals *totals = NULL;
-    efp_status status = efp_decode(bytes, size, &header, &totals, NULL);
+    efp_status status = efp_decode(loops, bytes, size, &header, &totals, NULL);
     if (status) {
         CHECK(!totals && (status == EFP_DAMAGED_BYTES || status == EFP_NEWER_FORMAT));
         return false;

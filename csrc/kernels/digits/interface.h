@@ -2,6 +2,9 @@
 #ifndef EFP_KERNELS_DIGITS_INTERFACE_H
 #define EFP_KERNELS_DIGITS_INTERFACE_H
 
+#include <limits.h>
+
+#include "../../core/byte_loops.h"
 #include "../kernel.h"
 
 enum {
@@ -14,6 +17,12 @@ typedef struct {
     bool in_use;
     uint64_t sums[TABLE_ENTRIES];
 } efp_table;
+
+/* Exponents of two. Every value is a multiple of 2**lowest_bit, which is INT_MAX if all are zero,
+ * and is below 2**above_values in magnitude, which is above DBL_MAX_EXP if any is not finite. */
+typedef struct {
+    int lowest_bit, above_values, above_top_row;
+} efp_page_span;
 
 typedef struct efp_digit_loops {
     /* Writes x * y as out[0] + out[1], or x alone, and copies z to out[2]. Where that is not
@@ -32,6 +41,13 @@ typedef struct efp_digit_loops {
     void (*add_to_lanes)(efp_rows planes[PLANES_PER_QUANTITY], efp_stream values, efp_extent extent,
                          bool by_row, int sign, double *scratch);
     void (*prefix_sums)(double *row, size_t n);
+    /* `n` is a multiple of LANE_PADDING. */
+    efp_page_span (*measure_page)(const double *values, size_t n, const double *top_row);
+    /* Adds sign * values, one for each lane of the stride, to a page whose window has all their
+     * bits. No carry leaves the top row. `ahead` has the values and the digits of the next page. */
+    void (*add_to_page)(const efp_rows *page, const double *values, int sign,
+                        const char *const ahead[2]);
+    efp_byte_loops bytes;
 } efp_digit_loops;
 
 #endif
