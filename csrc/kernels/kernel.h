@@ -42,13 +42,10 @@ typedef struct {
 /* The parts of a product differ in size by 2**53, so each size has a ball of its own. */
 enum { SLOTS = 3 };
 
-/* SPLIT, and PLAIN for floats, can leave elements out as they go, and count the rest. Under
- * KEEP_EVEN the extent counts only the kept ones: every second, as in half a complex array.
- * SWAP_BYTES keeps them all, and reads the other byte order. */
+/* What a loop does as it reads. It may leave elements out, and count the rest. Under KEEP_EVEN the
+ * extent counts only the kept ones: every second, as in half a complex array. SWAP_BYTES keeps them
+ * all, and reads the other byte order. */
 typedef enum { KEEP_ALL, DROP_NAN, BY_MASK, KEEP_EVEN, SWAP_BYTES } efp_filter;
-
-/* Rows that ALONG reads side by side, if a block has just so many. */
-enum { MEMORY_STREAMS = 4 };
 
 /* Without edges, a value is its own group. With count + 1 of them, edge i is within `tolerance`
  * of position i, where a value's position is (value - edges[0]) * scale. */

@@ -74,7 +74,7 @@ bool efp_loaded_is_direct(const efp_input *input, const efp_offsets *stride, boo
     const efp_operand *weights = &input->operands[WEIGHTS];
     const efp_operand *covariate = &input->operands[COVARIATE];
     bool filtered = layout_filter(input, stride) != KEEP_ALL;
-    return input->mask_count + skips_nan(input) + filtered <= can_filter &&
+    return (input->mask_count || skips_nan(input)) + filtered <= can_filter &&
            (filtered || is_readable_or_repeats(&input->operands[VALUES], stride->of[VALUES])) &&
            (!covariate->data || is_readable_or_repeats(covariate, stride->of[COVARIATE])) &&
            (!weights->data || is_readable_or_repeats(weights, stride->of[WEIGHTS]));

@@ -104,17 +104,18 @@ void efp_walk_locate(const efp_walk *walk, size_t number, const efp_offsets *ori
     }
 }
 
-bool efp_walk_fold(const efp_walk *walk, size_t number, efp_block_view *view, efp_offsets *pitch) {
+bool efp_walk_fold(const efp_walk *walk, size_t number, size_t rows, efp_block_view *view,
+                   efp_offsets *pitch) {
     size_t columns = walk->size.columns;
     if (walk->inner != 0 || walk->size.rows > 1 || view->extent.columns < columns ||
-        columns % MEMORY_STREAMS != 0)
+        columns % rows != 0)
         return false;
-    size_t part = columns / MEMORY_STREAMS;
+    size_t part = columns / rows;
     *pitch = (efp_offsets){0};
     efp_advance(pitch, view->stride, (ptrdiff_t)(walk->axes[0].length / columns * part));
     efp_advance(&view->at, view->stride,
                 -(ptrdiff_t)(number % GREATEST(pieces(walk, 0), 1) * (columns - part)));
-    view->extent = (efp_extent){MEMORY_STREAMS, part};
+    view->extent = (efp_extent){rows, part};
     view->pitch = pitch;
     return true;
 }

@@ -35,10 +35,11 @@ void efp_walk_cut_whole(efp_walk *walk, size_t elements, bool in_order);
 void efp_walk_locate(const efp_walk *walk, size_t number, const efp_offsets *origin,
                      efp_block_view *view);
 
-/* Trades a view that is a whole piece of one long row for as many elements in MEMORY_STREAMS rows,
+/* Trades a view that is a whole piece of one long row for as many elements in several rows,
  * which lie far apart. The traded views still cover the row once. `pitch` is room for the view's.
  */
-bool efp_walk_fold(const efp_walk *walk, size_t number, efp_block_view *view, efp_offsets *pitch);
+bool efp_walk_fold(const efp_walk *walk, size_t number, size_t rows, efp_block_view *view,
+                   efp_offsets *pitch);
 
 /* The stride that a walk follows: that of the values, or the longer one of two variables, since the
  * other may be a short series. If they have none, it is that of the groups. */

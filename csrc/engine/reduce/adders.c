@@ -3,8 +3,8 @@
 
 #include "adders.h"
 
-/* A split that is exact earns one credit, and one that is not costs MISS_COST. A term whose credit
- * has run out is not split again. */
+/* Sweeps that are only of use if they are exact. One that is earns a credit, and one that is not
+ * costs MISS_COST. A term whose credit has run out is not swept that way again. */
 enum { FIRST_CREDIT = 6, MISS_COST = 4 };
 
 /* The term is x, x * y or x * x * y. */
@@ -18,11 +18,18 @@ static efp_sweep request_for(efp_thread_sums *sums, const efp_term *term, efp_ad
     request.adder = adder;
     request.filter = loaded->filter;
     request.loop = sums->loop;
+    request.side_by_side = sums->is_folded;
     request.factors = term->count;
     request.mask_drops = loaded->mask_drops;
     request.x = swaps ? y : x;
     request.y = swaps ? x : y;
     request.mask = loaded->mask;
+    request.drops_nan = loaded->filter == DROP_NAN;
+    if (request.drops_nan && loaded->keep) {
+        request.filter = BY_MASK;
+        request.mask = (efp_stream){.data = (const char *)loaded->keep,
+                                    .pitch = (ptrdiff_t)loaded->extent.columns};
+    }
     request.extent = loaded->extent;
     request.out = is_spare ? arrays_of(&sums->lane_sums, SPARE)
                            : arrays_for_sweep(&sums->lane_sums, term->quantity, term->sign);
@@ -32,50 +39,65 @@ static efp_sweep request_for(efp_thread_sums *sums, const efp_term *term, efp_ad
 
 static bool leaves_out(efp_filter filter) { return filter == DROP_NAN || filter == BY_MASK; }
 
-/* Totals count each NaN, so once there is one the split leaves them out and counts the rest. */
-static unsigned sweep_split(efp_thread_sums *sums, const efp_term *term, efp_sweep *request,
-                            bool *drops_nan) {
-    bool may_drop = sums->accuracy == EXACT && sums->loaded.filter == KEEP_ALL;
-    for (;; sums->counts_nan = true) {
-        *request = request_for(sums, term, SPLIT);
-        *drops_nan = may_drop && sums->counts_nan;
-        if (*drops_nan) request->filter = DROP_NAN;
-        unsigned raised = sums->loaded.kernel->reduce->sweep(request);
-        if (!may_drop || *drops_nan || raised != MET_POISON) return raised;
+/* Exact sums count each NaN, so once there is one, sweeps leave them out and count the rest. */
+static unsigned sweep_for_exact(efp_thread_sums *sums, const efp_term *term, efp_adder adder,
+                                efp_sweep *request) {
+    efp_loaded_block *loaded = &sums->loaded;
+    for (;;) {
+        bool may_drop = sums->accuracy == EXACT && loaded->filter == KEEP_ALL &&
+                        term->factors[0] == term->factors[term->count - 1];
+        *request = request_for(sums, term, adder);
+        if (may_drop && sums->counts_nan) request->filter = DROP_NAN;
+        if (request->x.single != request->y.single) return UNLISTED_VARIANT;
+        unsigned raised = loaded->kernel->reduce->sweep(request);
+        if (raised == UNLISTED_VARIANT && loaded->filter != KEEP_ALL) {
+            efp_loaded_select(loaded);
+        } else if (may_drop && !sums->counts_nan && raised & MET_POISON) {
+            sums->counts_nan = true;
+        } else {
+            return raised;
+        }
     }
 }
 
-/* Returns false, with nothing added, unless the split is exact. It would spoil an infinity. */
-static bool add_split(efp_thread_sums *sums, const efp_term *term, ptrdiff_t *credit) {
-    if (term->count > 1 || *credit <= 0) return false;
+static void count_dropped(efp_thread_sums *sums, efp_quantity quantity, const double *kept) {
+    size_t lanes = sums->lane_sums.lanes;
+    size_t each = sums->loaded.size / lanes;
+    double *nans = poison_counts(sums, quantity, NANS);
+    for (size_t lane = 0; lane < lanes; lane++) nans[lane] += (double)each - kept[lane];
+}
+
+/* Tries SPLIT or CHECKED. Returns false, with nothing added, unless that is exact. A split would
+ * spoil an infinity, and only an estimate can hold poison or a bound. */
+static bool add_if_exact(efp_thread_sums *sums, const efp_term *term, efp_adder adder,
+                         ptrdiff_t *credit) {
+    if (*credit <= 0) return false;
     efp_sweep request;
-    bool drops_nan = false;
-    unsigned raised = sweep_split(sums, term, &request, &drops_nan);
-    bool is_exact =
-        sums->accuracy == EXACT ? !raised && !request.out.bound : !(raised & ~MET_POISON);
+    unsigned raised = sweep_for_exact(sums, term, adder, &request);
+    unsigned failures = adder == SPLIT ? ~(unsigned)MET_POISON : UNLISTED_VARIANT;
+    bool is_exact = !(raised & failures) &&
+                    (sums->accuracy != EXACT || (!(raised & MET_POISON) && !request.out.bound));
     *credit += is_exact ? 1 : -MISS_COST;
     sums->has_counts = is_exact && leaves_out(sums->loaded.filter);
     if (!is_exact) return false;
-    efp_count_loop(LOOP_SPLIT_SUMS);
+    efp_count_loop(adder == SPLIT ? LOOP_SPLIT_SUMS : LOOP_CHECKED_SUMS);
     if (sums->accuracy != EXACT) {
         add_to_lane_sums(&sums->lane_sums, term->quantity, request.out, term->sign, raised);
         return true;
     }
     for (int k = 0; k < SUM_PARTS; k++)
         add_lanes_exactly(sums, term->quantity, request.out.parts[k], term->sign);
-    if (!drops_nan) return true;
-    size_t lanes = sums->lane_sums.lanes;
-    size_t each = sums->loaded.size / lanes;
-    double *nans = poison_counts(sums, term->quantity, NANS);
-    for (size_t lane = 0; lane < lanes; lane++) nans[lane] += (double)each - request.counts[lane];
+    if (request.filter == DROP_NAN && sums->loaded.filter == KEEP_ALL)
+        count_dropped(sums, term->quantity, request.counts);
     return true;
 }
 
-/* A plain sum in one double serves floats, if their result is as narrow. */
+/* A plain sum in one double serves floats, if their result is as narrow. Only terms that one double
+ * holds can be checked. */
 static efp_adder adder_for(const efp_thread_sums *sums, const efp_term *term, bool single) {
-    bool is_checked = sums->accuracy == CHECKED_ESTIMATE;
-    if (single && sums->is_narrow) return is_checked ? COMPENSATED : PLAIN;
-    return is_checked && term->count == 1 ? CHECKED : COMPENSATED;
+    if (sums->accuracy == CHECKED_ESTIMATE)
+        return term->count <= 1 + single ? CHECKED : COMPENSATED;
+    return single && sums->is_narrow ? PLAIN : COMPENSATED;
 }
 
 /* If no loop takes the block as it is, it is selected, and then made doubles. */
@@ -188,8 +210,7 @@ static void change_block(efp_thread_sums *sums) {
 static void add_block(efp_thread_sums *sums, const efp_terms *terms) {
     efp_loaded_block *loaded = &sums->loaded;
     if (sums->change) change_block(sums);
-    if (!sums->can_filter || (loaded->filter == DROP_NAN && loaded->keep))
-        efp_loaded_select(loaded);
+    if (!sums->can_filter) efp_loaded_select(loaded);
     if (loaded->filter != KEEP_ALL) efp_count_loop(LOOP_FILTER_IN_SWEEP);
     sums->has_counts = false;
     for (int number = 0; number < terms->count; number++) {
@@ -197,9 +218,11 @@ static void add_block(efp_thread_sums *sums, const efp_terms *terms) {
         if (term->factors[0] == KEPT) {
             add_count(sums, term);
         } else if (!efp_term_is_present(loaded, term) ||
-                   add_split(sums, term, &sums->split_credit[number])) {
+                   (term->count == 1 &&
+                    add_if_exact(sums, term, SPLIT, &sums->credit[number].split))) {
             continue;
         } else if (sums->accuracy == EXACT) {
+            if (add_if_exact(sums, term, CHECKED, &sums->credit[number].checked)) continue;
             efp_loaded_select(loaded);
             add_term_exactly(sums, term);
         } else if (term->count == 3 && term->factors[0] != term->factors[1]) {

@@ -45,10 +45,13 @@ typedef struct {
     bool flags_work;
     bool is_narrow;  /* the results have at most the bits of a float */
     bool can_filter; /* sweeps may leave elements out as they go */
+    bool is_folded;  /* the rows of this block are distant parts of one */
     bool has_counts; /* the last sweep of this block counted what it kept */
-    bool counts_nan; /* an exact sum has met a NaN, so later splits count them */
+    bool counts_nan; /* an exact sum has met a NaN, so later sweeps count them */
     efp_status status;
-    ptrdiff_t split_credit[MAX_TERMS];
+    struct {
+        ptrdiff_t split, checked;
+    } credit[MAX_TERMS];
     efp_exact_sums exact;
 } efp_thread_sums;
 

@@ -6,7 +6,8 @@
 #include "reduction.h"
 #include "sections.h"
 
-enum { RUN_COST = 2048 }; /* of starting on a run of lanes, in elements */
+/* What it costs to start on a run of lanes, and to round a lane, in elements of that run. */
+enum { ESTIMATE_RUN_COST = 2048, EXACT_RUN_COST = 256, LANE_COST = 16 };
 
 static efp_status store_planes(job *work, efp_rows planes[PLANES], efp_lanes lanes) {
     efp_status status = EFP_OK;
@@ -73,13 +74,14 @@ typedef struct {
 /* Moves on to the next run, or returns false. A gap is part of a run if that is cheaper than a new
  * one. Down columns, lanes that share a cache line come free. */
 static bool next_run(const job *work, const efp_block_view *block, const lane_list *list,
-                     lane_run *run) {
+                     size_t run_cost, lane_run *run) {
     run->first = run->end;
     if (run->first == list->count) return false;
-    size_t gap =
-        RUN_COST / (work->whole.elements + 16) + (work->loop == BY_COLUMN ? LANE_PADDING : 1);
+    size_t gap = run_cost / (work->whole.elements + LANE_COST) +
+                 (work->loop == BY_COLUMN ? LANE_PADDING : 1);
     const uint32_t *lanes = list->lanes;
-    for (run->end++; run->end < list->count && lanes[run->end] - lanes[run->end - 1] <= gap;)
+    for (run->end++; run->end < list->count && lanes[run->end] - lanes[run->end - 1] <= gap &&
+                     lanes[run->end] - lanes[run->first] < MAX_LANES;)
         run->end++;
     run->outputs = *block;
     run->outputs.extent.columns = lanes[run->end - 1] - lanes[run->first] + 1;
@@ -120,7 +122,7 @@ static efp_status estimate_again(job *work, worker *self, const efp_block_view *
                                  const lane_list *list, bool may_check, bool may_change,
                                  lane_list *unproved) {
     efp_status status = EFP_OK;
-    for (lane_run run = {0}; !status && next_run(work, block, list, &run);) {
+    for (lane_run run = {0}; !status && next_run(work, block, list, ESTIMATE_RUN_COST, &run);) {
         const efp_change *change = NULL;
         if (may_change) status = find_change(work, self, &run.outputs, &change);
         if (status || (!change && !may_check)) {
@@ -143,7 +145,7 @@ static efp_status round_output_block(job *work, worker *self, const efp_block_vi
     efp_status status = estimate_first(work, self, block, &lists[0], &may_check, &may_change);
     if (!status)
         status = estimate_again(work, self, block, &lists[0], may_check, may_change, &lists[1]);
-    for (lane_run run = {0}; !status && next_run(work, block, &lists[1], &run);) {
+    for (lane_run run = {0}; !status && next_run(work, block, &lists[1], EXACT_RUN_COST, &run);) {
         efp_count_loop(LOOP_REDUCE_IN_DIGITS);
         status = reduce_exactly(work, self, &run.outputs);
     }
@@ -184,7 +186,7 @@ static size_t lay_out(const job *work, worker *self, char *memory) {
     size_t rescues = lane_sums + lane_sums_bytes(lanes);
     size_t pairs = rescues + RESCUE_ARRAYS * array_length(lanes) * sizeof(double);
     size_t exact = pairs + (work->adds_pairs ? efp_pairs_bytes(work->input, work->capacity) : 0);
-    if (!self) return exact + exact_sums_bytes(work->quantities, lanes);
+    if (!self) return exact + exact_sums_bytes(work->quantities, LEAST(lanes, MAX_LANES));
     efp_loaded_start(&self->sums.loaded, work->engine->kernel, work->input, work->capacity, memory);
     self->sums.lane_sums.arena = (double *)(memory + lane_sums);
     double *arrays = (double *)(memory + rescues);
@@ -209,9 +211,11 @@ static void start_worker(void *context, void *member, char *memory) {
     sums->flags_work = work->engine->flags_work;
     sums->is_narrow = work->is_narrow;
     sums->can_filter = work->can_filter;
-    sums->counts_nan = false;
-    for (int term = 0; term < work->terms.count; term++)
-        sums->split_credit[term] = work->splits ? FIRST_CREDIT : 0;
+    sums->counts_nan = sums->is_folded = false;
+    for (int term = 0; term < work->terms.count; term++) {
+        sums->credit[term].split = work->splits ? FIRST_CREDIT : 0;
+        sums->credit[term].checked = efp_loop_is_on(LOOP_CHECKED_SUMS) ? FIRST_CREDIT : 0;
+    }
 }
 
 efp_status efp_reduction_create(const efp_engine *engine, const efp_input *input,

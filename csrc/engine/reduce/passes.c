@@ -2,7 +2,7 @@
 #include "pairs.h"
 #include "reduction.h"
 
-enum { STREAM_AHEAD = 1536 }; /* bytes in each stream: less starves Zen 5, 2 KiB slows Zen 2 */
+enum { STREAM_AHEAD = 768 }; /* bytes in each part of a folded row; more slows Zen 2 and Zen 3 */
 
 typedef struct {
     job *work;
@@ -38,7 +38,8 @@ static efp_offsets locate_view(const pass *visit, size_t number, efp_block_view 
     if (visit->loop == BY_ROW) {
         view->extent.rows = outputs->extent.columns;
         view->pitch = outputs->stride;
-    } else if (work->folds_rows && efp_walk_fold(&work->whole, number, view, pitch)) {
+    } else if (work->folded_rows &&
+               efp_walk_fold(&work->whole, number, work->folded_rows, view, pitch)) {
         efp_advance(&ahead, view->stride,
                     (ptrdiff_t)(STREAM_AHEAD / efp_axis_spacing(work->whole.axes)));
         return ahead;
@@ -54,6 +55,7 @@ static efp_status add_view(void *context, void *member, size_t number) {
     efp_block_view view;
     efp_offsets pitch;
     efp_offsets ahead = locate_view(visit, number, &view, &pitch);
+    sums->is_folded = view.pitch == &pitch;
     bool is_added = work->adds_pairs && sums->accuracy != EXACT &&
                     efp_add_pairs(sums, &work->terms, &view, &ahead, self->pair_room);
     if (!is_added && efp_loaded_fetch(&sums->loaded, &view, &ahead)) add_block(sums, &work->terms);

@@ -10,7 +10,9 @@ enum {
     PRODUCT_BLOCK = 16256, /* whose folded streams then fall on different cache sets */
     LONG_ROW = 2048,       /* from here on, a row is summed on its own */
     FEW_STEPS = 16,
-    MOST_STEPS = 512, /* more would use up the bits that a split has to spare */
+    DEEP_COLUMN = 64,   /* steps that repay sums which outgrow the first-level cache */
+    MEMORY_STREAMS = 4, /* that are read at once, in all operands */
+    MOST_STEPS = 512,   /* more would use up the bits that a split has to spare */
     FEW_LANES = 32,
     SHORT_SUM = 128,
     SMALL_OUTPUT_BLOCK = 512,      /* elements that barely repay setting an output block up */
@@ -23,7 +25,11 @@ enum {
 
 static bool is_direct(const job *work, const efp_axis *inner) {
     if (work->adds_pairs) return true;
-    bool writes_products = work->totals && work->terms.has_products;
+    const efp_operand *operands = work->input->operands;
+    bool has_doubles = operands[VALUES].type == EFP_FLOAT64 ||
+                       (operands[WEIGHTS].data && operands[WEIGHTS].type == EFP_FLOAT64);
+    bool writes_products =
+        work->totals && (work->terms.has_triples || (work->terms.has_products && has_doubles));
     return !writes_products && efp_loaded_is_direct(work->input, &inner->stride, work->can_filter);
 }
 
@@ -42,6 +48,12 @@ static efp_loop choose_loop(const job *work, const efp_axis *lane, const efp_axi
     return step->length < LANE_PADDING && has_gaps && !is_direct(work, step) ? BY_COLUMN : BY_ROW;
 }
 
+static bool is_beyond_cache(const job *work) {
+    double bytes = (double)work->output_blocks.elements * (double)work->whole.elements *
+                   efp_types[work->input->operands[VALUES].type].size;
+    return bytes >= (double)efp_piece_size(work->engine, BEYOND_CACHE, 1024);
+}
+
 /* Returns the lanes of an output block, and cuts the reduced axes into its blocks. */
 static size_t plan_steps(job *work, const efp_axis *lane, int step_axis) {
     const efp_axis *step = &work->whole.axes[step_axis];
@@ -49,7 +61,15 @@ static size_t plan_steps(job *work, const efp_axis *lane, int step_axis) {
     size_t depth = room / LANE_PADDING;
     size_t widest = efp_piece_size(work->engine, MAX_LANES, 40);
     if (work->loop == BY_COLUMN) { /* each block ends with a visit to every lane, so it is deep */
-        room *= work->adds_pairs ? 2 : 4;
+        bool is_read_once =
+            is_direct(work, lane) && !work->totals && !work->adds_pairs &&
+            (work->terms.count == 1 || (work->can_filter && !work->terms.has_products));
+        size_t widening = !is_read_once                 ? 1
+                          : is_beyond_cache(work)       ? WIDEST_BLOCK / MAX_LANES
+                          : step->length >= DEEP_COLUMN ? 2
+                                                        : 1;
+        room *= work->adds_pairs ? 2 : 4 * widening;
+        widest *= widening;
         depth = is_direct(work, lane) ? room / widest : work->totals ? 2 * FEW_STEPS : FEW_STEPS;
         if (work->adds_pairs) /* few steps are rounded from one block */
             depth = LEAST(room / LANE_PADDING, step->length > PAIR_STEPS ? PAIR_DEPTH : PAIR_STEPS);
@@ -82,13 +102,10 @@ static void plan_loops(job *work) {
     size_t size = block_size(work, &work->whole.axes[0]);
     if (size == DIRECT_BLOCK) size = work->terms.has_products ? PRODUCT_BLOCK : PLAIN_BLOCK;
     efp_walk_cut_whole(&work->whole, size, false);
-    if (work->whole.size.rows == MEMORY_STREAMS) /* which would pass for a folded row */
-        efp_walk_cut_whole(&work->whole, work->whole.size.columns * (MEMORY_STREAMS - 1), false);
-    double bytes = (double)output_blocks->elements * (double)work->whole.elements *
-                   efp_types[work->input->operands[VALUES].type].size;
-    work->folds_rows = bytes >= (double)efp_piece_size(work->engine, BEYOND_CACHE, 1024) &&
-                       (work->engine->small_pieces || !efp_one_stream_is_fastest()) &&
-                       is_direct(work, work->whole.axes);
+    bool folds = is_beyond_cache(work) && is_direct(work, work->whole.axes) &&
+                 (work->engine->small_pieces || !efp_one_stream_is_fastest());
+    bool reads_two = work->input->operands[WEIGHTS].data && output_blocks->elements == 1;
+    work->folded_rows = folds ? MEMORY_STREAMS >> reads_two : 0;
     work->capacity = work->whole.size.rows * work->whole.size.columns;
     if (work->loop != ALONG)
         work->capacity = GREATEST(work->capacity, lanes * work->steps.size.columns);

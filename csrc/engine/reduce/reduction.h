@@ -5,10 +5,12 @@
 #include "../iterate/team.h"
 #include "adders.h"
 
+enum { WIDEST_BLOCK = 4096 }; /* outputs; long stretches of each row suit memory */
+
 /* Rising lanes of an output block. */
 typedef struct {
     size_t count;
-    uint32_t lanes[MAX_LANES];
+    uint32_t lanes[WIDEST_BLOCK];
 } lane_list;
 
 typedef struct {
@@ -36,8 +38,9 @@ typedef struct efp_reduction {
     efp_allowed_changes allowed;
     efp_offsets origin;
     size_t capacity;
+    size_t folded_rows; /* how many distant parts of a long row are read side by side, or zero */
     double output_cost; /* in elements of a plain sum */
-    bool shares_output_blocks, folds_rows, adds_pairs, rounds_pairs;
+    bool shares_output_blocks, adds_pairs, rounds_pairs;
     bool is_narrow, can_filter, splits, checks;
     efp_team team;
     efp_walk output_blocks; /* the kept axes */

@@ -5,8 +5,8 @@
 #include "reduction.h"
 
 enum {
-    SAMPLED_BLOCK = 2048, /* elements from which a sample costs next to nothing */
-    TWO_VALUE_STEPS = 8   /* outputs of more elements seldom keep just two */
+    SAMPLED_BLOCK = 64, /* elements from which a sample costs next to nothing */
+    TWO_VALUE_STEPS = 8 /* outputs of more elements seldom keep just two */
 };
 
 static void add_range(efp_thread_sums *sums, efp_sums ranges) {
@@ -18,11 +18,7 @@ static void add_range(efp_thread_sums *sums, efp_sums ranges) {
         values.factors[0] = PAIR_HIGH;
     }
     efp_sweep request = request_for(sums, &values, RANGE);
-    if (request.filter == DROP_NAN) { /* a range passes over NaN anyway */
-        request.filter = loaded->keep ? BY_MASK : KEEP_ALL;
-        request.mask = (efp_stream){.data = (const char *)loaded->keep,
-                                    .pitch = (ptrdiff_t)loaded->extent.columns};
-    }
+    if (request.filter == DROP_NAN) request.filter = KEEP_ALL; /* a range passes over NaN anyway */
     loaded->kernel->reduce->sweep(&request);
     loaded->kernel->reduce->merge_ranges(ranges, request.out, sums->lane_sums.lanes);
 }

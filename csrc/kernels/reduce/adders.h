@@ -75,7 +75,8 @@ EFP_INLINE void add_product(variant how, chain *to, vec x, vec y) {
     to->size = how.factor == SQUARED ? high : at_least_larger(to->size, high);
 }
 
-EFP_INLINE void add_term(variant how, chain *to, vec x, vec y) {
+/* The first term of a chain is exact as it is. */
+EFP_INLINE void add_term(variant how, chain *to, vec x, vec y, bool is_first) {
     if (how.adder == RANGE) {
         to->parts[0] = greater(to->parts[0], x);
         to->parts[1] = lesser(to->parts[1], x);
@@ -92,7 +93,8 @@ EFP_INLINE void add_term(variant how, chain *to, vec x, vec y) {
         to->parts[0] = product_plus(x, how.factor == ALONE ? splat(1) : y, to->parts[0]);
         to->size = how.factor == SQUARED ? to->parts[0] : at_least_larger(to->size, to->parts[0]);
     } else {
-        cascade(how, to, 0, how.factor == ALONE ? x : product_of(x, y));
+        vec term = how.factor == ALONE ? x : product_of(x, y);
+        is_first ? (void)(to->parts[0] += term) : cascade(how, to, 0, term);
     }
 }
 
@@ -112,19 +114,27 @@ EFP_INLINE void merge(variant how, chain *to, const chain *from) {
     }
 }
 
-/* The sums of neighbouring lanes: those of a, then those of b. `to` may be either. */
-EFP_INLINE void merge_neighbours(variant how, chain *to, const chain *a, const chain *b) {
-    chain odd;
-#define DEAL(field)                                        \
-    odd.field = SHUFFLE(a->field, b->field, ALTERNATE, 1); \
-    to->field = SHUFFLE(a->field, b->field, ALTERNATE, 0)
-    DEAL(parts[0]);
-    DEAL(parts[1]);
-    DEAL(parts[2]);
-    DEAL(size);
-    DEAL(kept);
-#undef DEAL
-    merge(how, to, &odd);
+/* Merges the lanes whose numbers differ by `bit`: those of `to` into the lower of each two, and
+ * those of `other` into the upper. */
+#define TRADE(field, bit)                                              \
+    traded.field = SHUFFLE(to->field, other->field, FROM_SECOND, bit); \
+    to->field = SHUFFLE(to->field, other->field, FROM_FIRST, bit)
+#define TRADE_ALL(bit)    \
+    TRADE(parts[0], bit); \
+    TRADE(parts[1], bit); \
+    TRADE(parts[2], bit); \
+    TRADE(size, bit);     \
+    TRADE(kept, bit)
+EFP_INLINE void merge_lanes(variant how, chain *to, const chain *other, int bit) {
+    chain traded;
+    if (bit == 1) {
+        TRADE_ALL(1);
+    } else if (bit == 2) {
+        TRADE_ALL(2);
+    } else {
+        TRADE_ALL(4);
+    }
+    merge(how, to, &traded);
 }
 
 /* The bound over the size m, for chains of up to `steps` terms that were merged at most five times.

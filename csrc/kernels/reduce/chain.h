@@ -12,6 +12,7 @@ _Static_assert(REPEATS % (MOST_CHAINS * WIDTH) == 0, "a step must not read past 
 typedef struct {
     variant how;
     ivec flip; /* all ones if a set byte of the mask drops its element */
+    bool drops_nan;
     efp_stream x, y, mask;
     efp_sums out;
     double *counts;
@@ -77,7 +78,8 @@ EFP_INLINE vec fetch_even(variant how, const char *from, size_t n) {
 
 /* Adds n <= WIDTH elements, which start `turn` < MOST_CHAINS vectors after `at`. What is left out
  * becomes zero, or for a range NaN. */
-EFP_INLINE void take(const sweeper *with, chain *to, place at, size_t turn, size_t n) {
+EFP_INLINE void take(const sweeper *with, chain *to, place at, size_t turn, size_t n,
+                     bool is_first) {
     variant how = with->how;
     size_t bytes = WIDTH * element_size(how);
     size_t offset = turn * bytes;
@@ -94,6 +96,7 @@ EFP_INLINE void take(const sweeper *with, chain *to, place at, size_t turn, size
     if (how.filter == BY_MASK) {
         if (turn == 0) prefetch_for(with->mask, at.mask);
         kept &= set_bytes(at.mask + turn * WIDTH, n) ^ with->flip;
+        if (!reads_y(how) && with->drops_nan) kept &= is_number(x);
     }
     if (how.adder == RANGE) {
         x = (vec)((ivec)x | ~kept);
@@ -102,11 +105,12 @@ EFP_INLINE void take(const sweeper *with, chain *to, place at, size_t turn, size
         y = reads_y(how) ? zero_unless(kept, y) : x;
         to->kept -= kept;
     }
-    add_term(how, to, x, y);
+    add_term(how, to, x, y, is_first);
 }
 
 EFP_INLINE void take_chains(const sweeper *with, chain chains[MOST_CHAINS], place at) {
-    UNROLLED for (size_t u = 0; u < chains_of(with->how); u++) take(with, &chains[u], at, u, WIDTH);
+    UNROLLED for (size_t u = 0; u < chains_of(with->how); u++)
+        take(with, &chains[u], at, u, WIDTH, false);
 }
 
 /* Between visits, a chain waits in the output. */

@@ -28,8 +28,10 @@ typedef struct {
     efp_adder adder;
     efp_filter filter;
     efp_loop loop;
+    bool side_by_side; /* ALONG takes a step from each row in turn */
     int factors;
     bool mask_drops; /* a set byte leaves its element out; otherwise a clear one does */
+    bool drops_nan;  /* as well, under BY_MASK, if there is no y */
     efp_stream x, y;
     efp_stream mask; /* of bytes, for BY_MASK */
     efp_extent extent;

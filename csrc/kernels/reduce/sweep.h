@@ -11,7 +11,7 @@ enum { DOUBLES, FLOATS };
     X(adder, KEEP_ALL, single, factor) \
     X(adder, DROP_NAN, single, factor) \
     X(adder, BY_MASK, single, factor)
-#define OF_EITHER_TYPE(X, estimate, check, single) \
+#define OF_EITHER_TYPE(X, estimate, single) \
     LEAVING_OUT(X, SPLIT, single, ALONE) \
     X(SPLIT, KEEP_EVEN, single, ALONE) \
     X(SPLIT, SWAP_BYTES, single, ALONE) \
@@ -21,12 +21,14 @@ enum { DOUBLES, FLOATS };
     X(estimate, BY_MASK, single, TIMES_Y) \
     X(estimate, KEEP_ALL, single, SQUARED_TIMES_Y) \
     X(estimate, BY_MASK, single, SQUARED_TIMES_Y) \
-    LEAVING_OUT(X, check, single, ALONE) \
+    LEAVING_OUT(X, CHECKED, single, ALONE) \
     X(RANGE, KEEP_ALL, single, ALONE) \
     X(RANGE, BY_MASK, single, ALONE)
 #define EACH_VARIANT(X) \
-    OF_EITHER_TYPE(X, PLAIN, COMPENSATED, FLOATS) \
-    OF_EITHER_TYPE(X, COMPENSATED, CHECKED, DOUBLES)
+    OF_EITHER_TYPE(X, PLAIN, FLOATS) \
+    LEAVING_OUT(X, CHECKED, FLOATS, SQUARED) \
+    X(CHECKED, KEEP_ALL, FLOATS, TIMES_Y) \
+    OF_EITHER_TYPE(X, COMPENSATED, DOUBLES)
 /* clang-format on */
 
 /* Each is a function of its own, so that its loops have the registers to themselves. */

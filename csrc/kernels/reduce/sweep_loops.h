@@ -10,6 +10,7 @@ enum {
     ALIGNED_COLUMNS = 64 * WIDTH, /* from which a row repays aligning its loads */
     ONE_AT_A_TIME = 96,           /* columns from which rows are read one after another */
     BAND_ROWS = 8,
+    BAND_AHEAD = 1024 * WIDTH, /* bytes that are prefetched, in all rows of a band */
     SHORT_PITCH = 512
 };
 
@@ -19,29 +20,29 @@ EFP_INLINE size_t head_of(variant how, const char *row, size_t columns) {
 }
 
 /* Takes `rows` rows from `first` on. Some CPUs get the most from memory only if several distant
- * streams are read at once, so just that many rows are read side by side. */
+ * streams are read at once, which is why rows may be read side by side. */
 EFP_INLINE void take_rows(const sweeper *with, chain chains[MOST_CHAINS], size_t first, size_t rows,
-                          size_t columns) {
+                          size_t columns, bool side_by_side) {
     const size_t step = step_columns(with->how);
     size_t head = head_of(with->how, place_of(with, first, 0).x, columns);
     size_t together = 0;
-    for (; rows == MEMORY_STREAMS && head + together + step <= columns; together += step) {
+    for (; side_by_side && head + together + step <= columns; together += step) {
         place at = place_of(with, first, head + together);
-        _Pragma("GCC unroll 1") for (size_t row = 0; row < MEMORY_STREAMS; row++) {
+        _Pragma("GCC unroll 1") for (size_t row = 0; row < rows; row++) {
             take_chains(with, chains, at);
             at = moved(with, at, 1, 0);
         }
     }
     for (size_t row = first; row < first + rows; row++) {
         if (!together) head = head_of(with->how, place_of(with, row, 0).x, columns);
-        if (head > 0) take(with, &chains[1], place_of(with, row, 0), 0, head);
+        if (head > 0) take(with, &chains[1], place_of(with, row, 0), 0, head, false);
         place at = place_of(with, row, head + together);
         size_t left = columns - head - together;
         for (; left >= step; left -= step, at = moved(with, at, 0, step))
             take_chains(with, chains, at);
         for (size_t n = 0; left > 0; left -= n, at = moved(with, at, 0, n)) {
             n = LEAST(left, WIDTH);
-            take(with, &chains[0], at, 0, n);
+            take(with, &chains[0], at, 0, n, false);
         }
     }
 }
@@ -56,11 +57,9 @@ EFP_INLINE void merge_chains(variant how, chain chains[MOST_CHAINS], size_t coun
 
 /* Leaves the total of rows[r] in lane r of the first. */
 EFP_INLINE void merge_to_lanes(variant how, chain rows[WIDTH]) {
-    UNROLLED for (size_t left = WIDTH / 2; left >= 1; left /= 2) {
-        UNROLLED for (size_t r = 0; r < WIDTH / 2; r++) {
-            if (r < left) merge_neighbours(how, &rows[r], &rows[2 * r], &rows[2 * r + 1]);
-        }
-    }
+    UNROLLED for (int r = 0; r < WIDTH; r += 2) merge_lanes(how, &rows[r], &rows[r + 1], 1);
+    UNROLLED for (int r = 0; r + 2 < WIDTH; r += 4) merge_lanes(how, &rows[r], &rows[r + 2], 2);
+    if (WIDTH > 4) merge_lanes(how, &rows[0], &rows[WIDTH / 2], 4);
 }
 
 EFP_INLINE void copy_chain(chain *to, const chain *from) {
@@ -94,8 +93,8 @@ __attribute__((noinline)) static unsigned conclude_split(efp_sweep *request,
     }
     merge_chains(with.how, chains, MOST_CHAINS);
     clear_chain(with.how, &chains[1]);
-    for (int lanes = WIDTH; lanes > 1; lanes /= 2)
-        merge_neighbours(with.how, &chains[0], &chains[0], &chains[1]);
+    UNROLLED for (int bit = 1; bit < WIDTH; bit *= 2)
+        merge_lanes(with.how, &chains[0], &chains[1], bit);
     findings found = {0};
     finish_chain(&with, &chains[0], 0, 0, &found);
     return raised | (conclude(with.how, found, &request->out) & ~(unsigned)FPU_INEXACT);
@@ -115,7 +114,8 @@ EFP_INLINE unsigned sweep_long_rows(const sweeper *with, efp_sweep *request, efp
             chain chains[MOST_CHAINS];
             UNROLLED for (size_t u = 0; u < MOST_CHAINS; u++) clear_chain(how, &chains[u]);
             if (first + r < lanes) {
-                take_rows(with, chains, first + r, rows, extent.columns);
+                take_rows(with, chains, first + r, rows, extent.columns,
+                          is_along && request->side_by_side);
                 if (how.adder == SPLIT && is_along && rows * extent.columns >= ALIGNED_COLUMNS) {
                     UNROLLED for (size_t u = 0; u < MOST_CHAINS; u++)
                         copy_chain(&sums[u], &chains[u]);
@@ -131,24 +131,24 @@ EFP_INLINE unsigned sweep_long_rows(const sweeper *with, efp_sweep *request, efp
     return conclude(how, found, &request->out);
 }
 
+/* Each row starts with its last vector, which may be short. */
 EFP_INLINE unsigned sweep_short_rows(const sweeper *with, efp_sweep *request, efp_extent extent) {
-    size_t whole = extent.columns - extent.columns % WIDTH;
+    size_t end = (extent.columns - 1) / WIDTH * WIDTH;
     size_t last = extent.rows - 1; /* spare lanes repeat it */
     findings found = {0};
     for (size_t first = 0; first < extent.rows; first += WIDTH) {
         chain sums[WIDTH];
-        UNROLLED for (size_t r = 0; r < WIDTH; r++) clear_chain(with->how, &sums[r]);
-        for (size_t column = 0; column < whole; column += WIDTH) {
-            UNROLLED for (size_t r = 0; r < WIDTH; r++)
-                take(with, &sums[r], place_of(with, LEAST(first + r, last), column), 0, WIDTH);
+        UNROLLED for (size_t r = 0; r < WIDTH; r++) {
+            clear_chain(with->how, &sums[r]);
+            take(with, &sums[r], place_of(with, LEAST(first + r, last), end), 0,
+                 extent.columns - end, true);
         }
-        if (whole < extent.columns) {
-            UNROLLED for (size_t r = 0; r < WIDTH; r++)
-                take(with, &sums[r], place_of(with, LEAST(first + r, last), whole), 0,
-                     extent.columns % WIDTH);
+        for (size_t column = 0; column < end; column += WIDTH) {
+            UNROLLED for (size_t r = 0; r < WIDTH; r++) take(
+                with, &sums[r], place_of(with, LEAST(first + r, last), column), 0, WIDTH, false);
         }
         merge_to_lanes(with->how, sums);
-        finish_chain(with, &sums[0], whole / WIDTH + 1, first, &found);
+        finish_chain(with, &sums[0], end / WIDTH + 1, first, &found);
     }
     return conclude(with->how, found, &request->out);
 }
@@ -179,7 +179,7 @@ EFP_INLINE void take_band(const sweeper *with, band of, size_t lane, size_t vect
     place at = place_of(with, of.first, lane);
     size_t left = of.end - of.first;
     do {
-        UNROLLED for (size_t u = 0; u < vectors; u++) take(with, &chains[u], at, u, n);
+        UNROLLED for (size_t u = 0; u < vectors; u++) take(with, &chains[u], at, u, n, false);
         at = moved(with, at, 1, 0);
     } while (--left > 0);
     if (of.end < of.rows) {
@@ -199,7 +199,7 @@ EFP_INLINE unsigned sweep_columns(const sweeper *with, efp_sweep *request, efp_e
     const size_t columns = extent.columns;
     size_t whole = columns - columns % step_columns(how);
     size_t depth = labs(with->x.pitch) > SHORT_PITCH ? BAND_ROWS : 4 * BAND_ROWS;
-    size_t lead = LEAST(LOOK_AHEAD / depth / size, columns);
+    size_t lead = LEAST(BAND_AHEAD / depth / size, columns);
     findings found = {0};
     for (band of = {.rows = extent.rows}; of.first < of.rows; of.first = of.end) {
         of.end = of.rows - of.first <= depth + depth / 2 ? of.rows : of.first + depth;
@@ -221,13 +221,14 @@ EFP_INLINE unsigned sweep_columns(const sweeper *with, efp_sweep *request, efp_e
 }
 
 EFP_INLINE unsigned sweep_as(variant how, efp_sweep *request, efp_extent extent) {
-    const sweeper with = {how,
-                          (ivec){0} - (int64_t)request->mask_drops,
-                          request->x,
-                          request->y,
-                          request->mask,
-                          request->out,
-                          request->counts};
+    const sweeper with = {.how = how,
+                          .flip = (ivec){0} - (int64_t)request->mask_drops,
+                          .drops_nan = request->drops_nan,
+                          .x = request->x,
+                          .y = request->y,
+                          .mask = request->mask,
+                          .out = request->out,
+                          .counts = request->counts};
     if (request->loop == BY_COLUMN) return sweep_columns(&with, request, extent);
     return request->loop == BY_ROW && extent.columns < ONE_AT_A_TIME
                ? sweep_short_rows(&with, request, extent)
