@@ -274,6 +274,9 @@ def plain_histogram(
     """
 
 def value_range(values: _Array, selection: _Selection, /) -> tuple[float, float]: ...
+def largest_id(ids: _Array, least: int, /) -> float:
+    """-1 if there is none, and inf if any is below ``least``. It is exact below ``2**52``."""
+
 def refine_ids(ids: NDArray[np.int64], selection: _Selection, /) -> None:
     """Split the C-contiguous ``ids``, in place, by the selection's groups. -1 stays for none."""
 

@@ -60,6 +60,14 @@ static bool find_largest_id(PyArrayObject *ids, PyObject *selection, int64_t lea
            end_looking(&call, efp_largest_id(&call.engine, &input, least, largest));
 }
 
+static PyObject *largest_id(PyObject *Py_UNUSED(module), PyObject *args) {
+    PyArrayObject *ids = NULL;
+    long long least = 0;
+    double largest = 0;
+    if (!PyArg_ParseTuple(args, "O!L", &PyArray_Type, &ids, &least)) return NULL;
+    return find_largest_id(ids, Py_None, least, &largest) ? PyFloat_FromDouble(largest) : NULL;
+}
+
 PyObject *plain_grouping(int operation, PyArrayObject *values, PyObject *axis, PyObject *by,
                          PyObject *groups) {
     PyArrayObject *ids = (PyArrayObject *)by;
@@ -284,6 +292,7 @@ static PyObject *plain_histogram(PyObject *Py_UNUSED(module), PyObject *const *a
 }
 
 PyMethodDef plain_group_functions[] = {
+    {"largest_id", largest_id, METH_VARARGS, NULL},
     {"plain_bincount", (PyCFunction)(void (*)(void))plain_bincount, METH_FASTCALL, NULL},
     {"plain_histogram", (PyCFunction)(void (*)(void))plain_histogram, METH_FASTCALL, NULL},
     {0},

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from .. import _core
 from .._optional import is_lazy
 from .._shapes import same_shape
 from .._typing import Array, Shape
@@ -17,19 +18,17 @@ def _unrepeated(ids: Array) -> Array:
     return ids[(*(slice(None if stride else 1) for stride in ids.strides), ...)]
 
 
-def id_range(ids: Array) -> tuple[int, int]:
-    """The least id, or 0 if none is negative; and the largest, or -1 if there is none."""
-    ids = _unrepeated(ids)
-    if ids.size == 0:
-        return 0, -1
-    if ids.dtype.kind != "i":
-        return 0, int(ids.max())
-    largest = int(ids.view(ids.dtype.str.replace("i", "u")).max())  # one pass if none is negative
-    return (0, largest) if largest < 1 << 8 * ids.itemsize - 1 else (int(ids.min()), int(ids.max()))
+def id_range(ids: Array, least: int) -> tuple[int, int]:
+    """The least id if that is below ``least``, or else ``least``; and the largest, or -1."""
+    largest = _core.largest_id(ids, least) if ids.size else -1
+    if largest < 2**52:
+        return least, int(largest)
+    ids = _unrepeated(ids)  # an error follows, whose message needs the exact ends
+    return min(int(ids.min()), least), int(ids.max())
 
 
 def largest_id(ids: Array) -> int:
-    least, largest = id_range(ids)
+    least, largest = id_range(ids, -1)
     if least < -1:
         raise ValueError(
             f"ids must not be negative, but for -1 to leave an element out; the least is {least}"

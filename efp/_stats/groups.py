@@ -83,7 +83,7 @@ class Tally(NamedTuple):
 def _largest_kept(inputs: Inputs, ranks: AnyRanks = ALONE) -> int:
     """On any rank. An id that is left out may be anything."""
     is_whole = inputs.selection() is None
-    low, high = id_range(inputs.values.data) if is_whole else value_range(inputs, ALONE, "")
+    low, high = id_range(inputs.values.data, 0) if is_whole else value_range(inputs, ALONE, "")
     below, high = ranks.maximum("the range of a bincount", [-float(low), float(high)])
     if below > 0:
         raise ValueError(f"ids must not be negative, but the least is {-below:.0f}")
