@@ -108,6 +108,11 @@ CASES = [
         lambda: partial(efp.mean, normal(120, 5000), 0, by=np.arange(120) % 12),
     ),
     (
+        "GROUPS_OF_ONE_ROW",
+        "monthly mean of one year of monthly fields",
+        lambda: partial(efp.nanmean, normal(12, 5000), 0, by=np.arange(12)),
+    ),
+    (
         "GROUP_RUNS",
         "mean of 30 zones at each step",
         lambda: partial(efp.mean, normal(20, 15_000), 1, by=np.arange(15_000) // 500),

@@ -1,8 +1,9 @@
-"""The grids, tiles and short cuts of sums by group, on data that sits at their limits."""
+"""The bins, tiles and short cuts of sums by group, on data that sits at their limits."""
 
 import contextlib
 import math
 import threading
+from fractions import Fraction
 
 import numpy as np
 import oracle
@@ -12,6 +13,7 @@ from generate import relaid
 from oracle import assert_same_bits
 
 import efp
+from efp import _core
 
 
 def assert_groups(name, a, ids, weights=None):
@@ -43,7 +45,7 @@ def test_the_last_bit_counts_at_every_distance_from_the_top(dtype, order, kernel
 @pytest.mark.parametrize(
     "scale", [2.0**-1074, 2.0**-1000, 2.0**-540, 2.0**-410, 2.0**478, 2.0**958]
 )
-def test_grids_at_the_ends_of_the_range(scale, kernel):
+def test_values_at_the_ends_of_the_range(scale, kernel):
     rng = np.random.default_rng(0)
     a, ids = rng.standard_normal(150) * 8 * scale, rng.integers(3, size=150)
     a[::7] = 0
@@ -54,7 +56,7 @@ def test_grids_at_the_ends_of_the_range(scale, kernel):
 
 @pytest.mark.parametrize("decades", [16, -16])
 @pytest.mark.parametrize("run", [1, 50])
-def test_a_grid_moves_in_the_middle_of_a_panel(decades, run, kernel):
+def test_values_that_grow_or_shrink_and_cancel(decades, run, kernel):
     rng = np.random.default_rng(0)
     a = rng.standard_normal(5000) * np.geomspace(1, 10.0**decades, 5000)
     a = rng.permuted(np.stack([a, -a]), axis=0).T.ravel()  # pairs that cancel
@@ -62,6 +64,108 @@ def test_a_grid_moves_in_the_middle_of_a_panel(decades, run, kernel):
     ids = np.repeat(rng.integers(-1, 2, 5000 // run), 2 * run)
     assert_groups("nanmean", a, ids)
     assert_groups("nanvar", a[:4000], ids[:4000])
+
+
+def counted(name, call):
+    """The result of a call, and how often it took a loop."""
+    _core.set_switches((), True)
+    try:
+        result = call()
+        return result, next(count for own, _, count in _core.counted_loops() if own == name)
+    finally:
+        _core.set_switches((), False)
+
+
+def exact_sums(terms, ids):
+    sums = [Fraction()] * (ids.max() + 1)
+    for term, group in zip(terms, ids.tolist(), strict=True):
+        sums[group] += term
+    return sums
+
+
+def test_runs_of_every_length_lose_no_error(kernel):
+    """A second run of each group takes back all but the last bits of the first."""
+    rng = np.random.default_rng(0)
+    ids = np.repeat(np.arange(130), np.arange(1, 131))
+    a = rng.standard_normal(ids.size) * np.exp2(rng.integers(-20, 20, ids.size))
+    a, ids = np.append(a, -a.astype("f4")), np.append(ids, ids)
+    sums, runs = counted("GROUP_RUNS", lambda: efp.sum(a, by=ids))
+    assert runs > 0
+    assert_same_bits(sums, np.array(exact_sums(map(Fraction, a), ids), float))
+
+
+@pytest.mark.parametrize("value", [2 - 2.0**-33, 1 + 2.0**-34 - 2.0**-52])
+def test_a_class_of_exponents_is_emptied_before_it_rounds(value):
+    """Each value has the largest or the finest part that its class can hold."""
+    n = 4_400_003
+    a, ids = np.full(n + 1, value), (np.arange(n + 1) % 11 == 1).astype(int)
+    a[::5] = 1 + 2.0**-34 - 2.0**-52
+    a[-1], ids[-1] = 0, 0
+    total = sum(Fraction(x) * int(((a == x) & (ids == 0)).sum()) for x in {a[0], value})
+    a[-1] = -float(total)
+    sums, blocks = counted("GROUP_EXPONENTS", lambda: efp.sum(a, by=ids))
+    assert blocks > 0
+    assert sums[0] == float(total + Fraction(a[-1]))
+
+
+@pytest.mark.parametrize("run", [1, 20])
+def test_the_bound_covers_what_the_second_level_loses(run, kernel):
+    """Each small term is lost, and together they pass the midpoint."""
+    terms = np.zeros((5, 2, run))
+    terms[:, :, 0] = np.array([2.0**200, 1, 3 * 2.0**-55, 3 * 2.0**-55, -(2.0**200)])[:, None]
+    ids = np.broadcast_to(np.arange(2)[:, None], terms.shape)
+    assert efp.sum(terms, by=ids).tolist() == [1 + 2.0**-52] * 2
+
+
+@pytest.mark.parametrize("share", [0.002, 0.5, 1])
+@pytest.mark.parametrize("axis", [0, 1])
+def test_unproved_groups_are_read_once_more(share, axis, kernel):
+    """Three sizes cancel, which is more than a bin holds."""
+    rng = np.random.default_rng(0)
+    groups, sizes = 1500, np.array([1e90, 1e60, 1e30, 1, -1e90, -1e60, -1e30])
+    left, is_hard = rng.standard_normal((groups, 2)), rng.random((groups, 2)) < share
+    a = np.where(sizes[:, None, None] == 1, left, sizes[:, None, None] * is_hard).reshape(-1, 2)
+    ids = np.tile(np.arange(groups), sizes.size)
+    a = a if axis == 0 else a.T.copy()
+    sums, passes = counted("GROUPS_IN_DIGITS", lambda: efp.sum(a, axis, by=ids))
+    assert passes == 1
+    assert_same_bits(sums, left if axis == 0 else left.T)
+
+
+@pytest.mark.parametrize("repeats", [1, 40])
+def test_an_overflow_is_not_taken_for_poison(repeats, kernel):
+    big = np.finfo(float).max
+    groups = [[big, big, -big], [big, big, -np.inf], [big, big, 1], [1, np.inf, 2], [1, 2, 4]]
+    a = np.pad(groups, [(0, 0), (0, repeats - 1)])
+    ids = np.repeat(np.arange(len(a)), a.shape[1])
+    assert efp.sum(a.ravel(), by=ids).tolist() == [big, -np.inf, np.inf, np.inf, 7]
+    for name in ("sum", "mean", "std"):
+        assert_groups(name, a.ravel(), ids, np.full(a.size, 4.0))
+
+
+def test_an_infinite_weight_meets_a_whole_integer():
+    a, ids = np.array([2**60, -(2**60), 0, 2**60 + 1]), np.arange(4)
+    assert_groups("sum", a, ids, np.array([np.inf, np.inf, np.inf, 1]))
+
+
+def test_the_sign_of_poison_in_a_complex_product():
+    sums = efp.sum([complex(1, np.inf), 1j], weights=[1 + 1j, 1j], by=[0, 1])
+    assert sums.tolist() == [complex(-np.inf, np.inf), -1]
+
+
+@pytest.mark.parametrize("order", [np.asarray, np.sort])
+def test_unrounded_totals_of_every_size(order, kernel):
+    """One page of digits takes enough of these to need a carry."""
+    rng = np.random.default_rng(0)
+    a = rng.standard_normal(40_000) * np.exp2(rng.integers(-1070, 1020, 40_000))
+    a[:4], ids = [np.nan, np.inf, np.inf, -np.inf], order(rng.integers(3, size=a.size))
+    weights = np.exp2(rng.integers(-600, 600, a.size)) / 3
+    for own in (None, weights):
+        totals = efp.accumulate(a, by=ids, weights=own)
+        for group in range(3):
+            assert totals[group] == efp.accumulate(a, weights=own, where=ids == group)
+    chosen = slice(4, 300)
+    assert_groups("std", a[chosen], ids[chosen] - ids[chosen].min(), weights[chosen])
 
 
 @pytest.mark.parametrize("seed", range(40))

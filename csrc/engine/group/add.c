@@ -17,98 +17,6 @@ static const stream_set *set_of(const block_terms *block) {
     return &block->table->plan->sets[block->set];
 }
 
-/* Returns false if the element has no group. */
-static bool find_bin(const efp_bin_indices *to, size_t place, size_t *bin) {
-    *bin = (size_t)(to->indices[place] + to->base);
-    return to->indices[place] != to->nowhere;
-}
-
-static const double *count_stream(const block_terms *block) {
-    efp_loaded_block *loaded = block->loaded;
-    table_scratch *scratch = block->table->scratch;
-    if (loaded->streams[KEPT].data || efp_loaded_count(loaded))
-        return efp_loaded_doubles(loaded, KEPT);
-    for (size_t i = scratch->ones_written; i < loaded->size; i++) scratch->ones[i] = 1;
-    scratch->ones_written = GREATEST(scratch->ones_written, loaded->size);
-    return scratch->ones;
-}
-
-/* As efp_term_unusual, but quick for the two kinds that come in numbers: NaN and tiny products. */
-EFP_INLINE efp_unusual unusual_at(efp_loaded_block *loaded, const efp_term *term,
-                                  const double *const factors[3], size_t place) {
-    double x = element_of(factors[0], place);
-    double y = element_of(factors[1], place);
-    double z = term->count > 2 ? element_of(factors[2], place) : 1;
-    if (isnan(x) && term->counts_poison) return (efp_unusual){.poison = NAN};
-    if (isfinite(x + y + z)) return (efp_unusual){.factors = {term->sign * x, y, z}};
-    efp_unusual element = efp_term_unusual(loaded, term, factors, place);
-    if (term->count == 2) element.factors[2] = 1;
-    return element;
-}
-
-/* At least |x y z|, but for two roundings. DBL_MIN covers what an underflow loses. */
-static double size_of_product(const double factors[3]) {
-    if (factors[0] == 0 || factors[1] == 0 || factors[2] == 0) return 0;
-    return (fabs(factors[0] * factors[1]) + DBL_MIN) * fabs(factors[2]) + DBL_MIN;
-}
-
-/* The streams of a product have zeros for its unusual elements. An estimate puts poison back into
- * the first stream, and adds the size of the others to that stream's bound. */
-static efp_status estimate_unusual(const block_terms *block, int stream,
-                                   const efp_term_streams *product) {
-    const efp_term *term = set_of(block)->terms[stream];
-    size_t width = (size_t)width_at(set_of(block), BOUND_LEVEL);
-    double *bounds = NULL;
-    for (size_t i = 0, bin = 0; i < product->unusual; i++) {
-        size_t place = block->loaded->list[i];
-        efp_unusual element = unusual_at(block->loaded, term, product->factors, place);
-        if (element.poison != 0) {
-            ((double *)product->doubles[0])[place] = term->sign * element.poison;
-        } else if (find_bin(block->to, place, &bin)) {
-            if (!bounds) bounds = use_level(block->table, block->set, BOUND_LEVEL);
-            if (!bounds) return EFP_NO_MEMORY;
-            bounds[bin * width + (size_t)stream] += size_of_product(element.factors);
-        }
-    }
-    return EFP_OK;
-}
-
-static efp_status add_unusual_exactly(const block_terms *block, const efp_term *term,
-                                      const efp_term_streams *product) {
-    efp_status status = EFP_OK;
-    for (size_t i = 0, bin = 0; i < product->unusual && !status; i++) {
-        size_t place = block->loaded->list[i];
-        if (!find_bin(block->to, place, &bin)) continue;
-        efp_unusual element = unusual_at(block->loaded, term, product->factors, place);
-        if (element.poison != 0) {
-            status = add_remainder(block->table, term->quantity, bin, element.poison);
-        } else if (element.factors[0] != 0) {
-            status = add_product(block->table, term, bin, element.factors);
-        }
-    }
-    return status;
-}
-
-static efp_status find_streams(block_terms *block) {
-    const stream_set *set = set_of(block);
-    bool flags_work = block->table->plan->engine->flags_work;
-    efp_status status = EFP_OK;
-    for (int k = 0; k < set->count && !status; k++) {
-        const efp_term *term = set->terms[k];
-        if (k > 0 && term == set->terms[k - 1]) continue;
-        if (is_count_term(term)) {
-            block->streams[k] = count_stream(block);
-            continue;
-        }
-        efp_term_streams own = efp_term_expand(block->loaded, term, flags_work, false);
-        for (int i = 0; i < own.count; i++) block->streams[k + i] = own.doubles[i];
-        if (own.unusual == 0) continue;
-        status = block->table->totals ? add_unusual_exactly(block, term, &own)
-                                      : estimate_unusual(block, k, &own);
-    }
-    return status;
-}
-
 /* Memory is idle while bins are added to. So the first level prefetches values that it reads in
  * place, and the next the ids. */
 static uintptr_t upcoming_input(const block_terms *block, int level) {
@@ -151,6 +59,28 @@ static size_t take_huge(const block_terms *block, int stream, bool takes_poison)
         block->table->scratch->errors[1][stream], block->loaded->list);
 }
 
+/* Estimates */
+
+/* Makes the streams of a product, from `stream` on. What they lose goes to that stream's bound. */
+static efp_status estimate_product(block_terms *block, int stream) {
+    const stream_set *set = set_of(block);
+    const efp_term *term = set->terms[stream];
+    efp_loaded_block *loaded = block->loaded;
+    if (!efp_term_is_present(loaded, term)) return EFP_OK;
+    efp_products products = {
+        .parts = {efp_loaded_output(loaded, PRODUCT_HIGH), efp_loaded_output(loaded, PRODUCT_LOW),
+                  efp_loaded_output(loaded, PAIR_HIGH), efp_loaded_output(loaded, PAIR_LOW)},
+        .bounds = efp_loaded_output(loaded, THIRD_FACTOR)};
+    for (int i = 0; i < term->count; i++)
+        products.factors[i] = efp_loaded_doubles(loaded, term->factors[i]);
+    block_terms bounds = {block->table, loaded, block->to, block->set, .step = 1};
+    bounds.streams[stream] = products.bounds;
+    for (int k = stream; k < set->count && set->terms[k] == term; k++)
+        block->streams[k] = products.parts[k - stream];
+    if (!block->table->kernel->group->estimate_products(&products, loaded->size)) return EFP_OK;
+    return add_to_level(&bounds, BOUND_LEVEL, &(efp_errors_found){0});
+}
+
 /* A bin that is not finite is the sum of its poison, unless a huge term made it overflow. */
 static efp_status estimate_streams(block_terms *block) {
     bin_table *table = block->table;
@@ -159,10 +89,50 @@ static efp_status estimate_streams(block_terms *block) {
     efp_status status = add_to_level(block, 0, &found);
     EACH_BIT(k, found.not_finite) {
         table->has_poison = true;
-        table->may_have_overflowed |= given.streams[k] && take_huge(&given, k, false) > 0;
+        table->may_have_overflowed |=
+            table->plan->has_doubles && given.streams[k] && take_huge(&given, k, false) > 0;
     }
     for (int level = 1; level <= BOUND_LEVEL && found.nonzero && !status; level++)
         status = add_to_level(block, level, &found);
+    return status;
+}
+
+/* Exact sums */
+
+/* Returns false if the element has no group. */
+static bool find_bin(const efp_bin_indices *to, size_t place, size_t *bin) {
+    *bin = (size_t)(to->indices[place] + to->base);
+    return to->indices[place] != to->nowhere;
+}
+
+/* As efp_term_unusual, but quick for the two kinds that come in numbers: NaN and tiny products. */
+static efp_status add_unusual(const block_terms *block, const efp_term *term,
+                              const double *const doubles[3], size_t place, size_t bin) {
+    double factors[3] = {0};
+    bool is_finite = true;
+    for (int i = 0; i < term->count; i++) {
+        factors[i] = element_of(doubles[i], place);
+        is_finite &= isfinite(factors[i]);
+    }
+    if (is_finite) return add_product(block->table, term, bin, factors);
+    double poison = isnan(factors[0]) && term->counts_poison
+                        ? NAN
+                        : efp_term_unusual(block->loaded, term, doubles, place).poison;
+    return poison != 0 ? add_remainder(block->table, term->quantity, bin, poison) : EFP_OK;
+}
+
+/* Makes the streams of a product, from `stream` on. What they cannot hold goes to the digits. */
+static efp_status expand_product(block_terms *block, int stream) {
+    const efp_term *term = set_of(block)->terms[stream];
+    bool flags_work = block->table->plan->engine->flags_work;
+    efp_term_streams product = efp_term_expand(block->loaded, term, flags_work, false);
+    for (int i = 0; i < product.count; i++) block->streams[stream + i] = product.doubles[i];
+    efp_status status = EFP_OK;
+    for (size_t i = 0, bin = 0; i < product.unusual && !status; i++) {
+        size_t place = block->loaded->list[i];
+        if (find_bin(block->to, place, &bin))
+            status = add_unusual(block, term, product.factors, place, bin);
+    }
     return status;
 }
 
@@ -204,6 +174,34 @@ static efp_status add_streams_exactly(block_terms *block) {
         size_t count =
             list_nonzero(block->streams[k], block->to->n, block->step, block->loaded->list);
         status = add_listed(block, k, count);
+    }
+    return status;
+}
+
+/* Either kind */
+
+static const double *count_stream(const block_terms *block) {
+    efp_loaded_block *loaded = block->loaded;
+    table_scratch *scratch = block->table->scratch;
+    if (loaded->streams[KEPT].data || efp_loaded_count(loaded))
+        return efp_loaded_doubles(loaded, KEPT);
+    for (size_t i = scratch->ones_written; i < loaded->size; i++) scratch->ones[i] = 1;
+    scratch->ones_written = GREATEST(scratch->ones_written, loaded->size);
+    return scratch->ones;
+}
+
+static efp_status find_streams(block_terms *block) {
+    const stream_set *set = set_of(block);
+    efp_status status = EFP_OK;
+    for (int k = 0; k < set->count && !status; k++) {
+        const efp_term *term = set->terms[k];
+        if (is_count_term(term)) {
+            block->streams[k] = count_stream(block);
+        } else if (term->count == 1 && efp_term_is_present(block->loaded, term)) {
+            block->streams[k] = efp_loaded_doubles(block->loaded, term->factors[0]);
+        } else if (term->count > 1 && (k == 0 || term != set->terms[k - 1])) {
+            status = block->table->totals ? expand_product(block, k) : estimate_product(block, k);
+        }
     }
     return status;
 }

@@ -2,22 +2,26 @@
  *
  * If there is one stream and the groups are large, it is first summed by class of exponent. That
  * takes one addition for each element and is exact. The levels then get only those sums. */
+#include <stdlib.h>
+
 #include "table.h"
 
 enum {
-    MOST_CLASS_DOUBLES = 1 << 14, /* of one class, in all its copies */
-    CLASS_DEPTH = 32              /* elements for each bin that repay emptying the classes */
+    MOST_CLASS_DOUBLES = 30000, /* with its copies; all classes then take under 32 MB */
+    SETUP_DEPTH = 2048,         /* elements that repay having classes at all */
+    CLASS_DEPTH = 32            /* elements for each bin that repay emptying the classes */
 };
 
 static size_t class_width(const table_plan *plan) { return plan->sets->count > 1 ? WIDEST_BIN : 2; }
 
-/* For tables of `size` bins that get `depth` elements for every `groups` of them. */
+/* The length of each class for a table of `size` bins, or zero if classes would not pay. */
 static size_t class_doubles(const table_plan *plan, size_t size, size_t copies, size_t groups) {
     size_t doubles = copies * copy_length(size) * class_width(plan);
     bool pays =
         plan->set_count == 1 && plan->sets->checked == 1 && plan->sets->count <= 2 &&
         doubles <= MOST_CLASS_DOUBLES && efp_loop_is_on(LOOP_GROUP_EXPONENTS) &&
-        plan->depth >= efp_piece_size(plan->engine, (CLASS_DEPTH + 8 * copies) * groups + 2048, 40);
+        plan->depth >=
+            efp_piece_size(plan->engine, (CLASS_DEPTH + 8 * copies) * groups + SETUP_DEPTH, 40);
     return pays ? doubles : 0;
 }
 
@@ -47,14 +51,14 @@ static efp_status empty_classes(bin_table *table, efp_loaded_block *loaded) {
     efp_status status = EFP_OK;
     for (size_t number = EXPONENT_CLASSES; table->class_additions && number-- > 0 && !status;) {
         if (!(table->class_pairs >> number / 2 & 1)) continue;
-        double *bins = table->classes + number * table->plan->class_doubles;
+        double *bins = table->classes + number * table->class_doubles;
         for (size_t copy = 1; copy < table->copies; copy++) {
             const double *other = bins + copy * copy_length(table->size) * width;
             for (size_t i = 0; i < length; i++) bins[i] += other[i];
         }
         for (size_t first = 0; first < table->map.count && !status; first += loaded->capacity) {
             size_t n = LEAST(table->map.count - first, loaded->capacity);
-            if (efp_any_exceeds(bins + first * width, n * width, 0))
+            if (!are_zeros(bins + first * width, n * width))
                 status = add_class_bins(table, loaded, bins, first, n);
         }
     }
@@ -62,11 +66,13 @@ static efp_status empty_classes(bin_table *table, efp_loaded_block *loaded) {
     return status;
 }
 
-/* Returns false, and adds nothing, if the block has poison or huge terms. */
+/* Returns false, and adds nothing, if the block has poison or huge terms, or there is no memory. */
 static bool add_to_classes(const block_terms *block) {
     bin_table *table = block->table;
     const efp_bin_loops *loops = table->kernel->group->bins;
-    size_t doubles = table->plan->class_doubles;
+    size_t doubles = table->class_doubles;
+    if (!table->classes) table->classes = malloc(EXPONENT_CLASSES * doubles * sizeof(double));
+    if (!table->classes) return false;
     efp_exponent_addition addition = {
         .bins = table->classes,
         .class_pitch = table->copies * copy_length(table->size),
@@ -112,10 +118,10 @@ static efp_status add_block(bin_table *table, efp_loaded_block *loaded, const ef
     for (int set = 0; set < table->plan->set_count && !status; set++) {
         block_terms block = {table, loaded, to, set, {NULL}, 1};
         status = find_streams(&block);
-        if (!status && (!table->classes || to->run_count || !add_to_classes(&block)))
+        if (!status && (!table->class_doubles || to->run_count || !add_to_classes(&block)))
             status = add_streams(&block);
     }
     size_t most = efp_piece_size(table->plan->engine, MOST_EXACT_ADDITIONS, 100);
     bool is_full = table->class_additions + loaded->capacity > most;
-    return status || !is_full || !table->classes ? status : empty_classes(table, loaded);
+    return status || !is_full ? status : empty_classes(table, loaded);
 }

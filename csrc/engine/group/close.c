@@ -26,7 +26,7 @@ static size_t list_bin_pages(const bin_table *table, int set, size_t page, bin_p
             size_t width = (size_t)width_at(found.set, level);
             found.bins += (copy * copy_length(table->size) + bins.first) * width;
             list[count] = found;
-            count += efp_any_exceeds(found.bins, doubles_in(found), 0);
+            count += !are_zeros(found.bins, doubles_in(found));
         }
     }
     return count;
@@ -101,7 +101,7 @@ typedef struct {
     size_t *numbers; /* NULL until needed; counts the unproved bins from 1, and is 0 for others */
 } rounding;
 
-/* Adding up to 2**50 magnitudes, each of them rounded twice, loses less than half of their sum. */
+/* Adding up to 2**50 magnitudes loses less than half of their sum. */
 #define BOUND_SCALE 2
 
 /* Returns how many arrays of the arena it filled. `fits` is cleared if the parts are too many. */
@@ -116,6 +116,8 @@ static size_t summarize_page(bin_table *table, size_t page, bool clears, bool *f
             double *lanes = table->scratch->arena + arrays * padded(part.n);
             take_streams(part, clears, lanes);
             for (int k = 0; k < streams_at(part.set, part.level); k++, lanes += padded(part.n)) {
+                arrays++;
+                if (are_zeros(lanes, part.n)) continue;
                 const efp_term *term = part.set->terms[k];
                 efp_summary *summary = &summaries[term->quantity];
                 *fits &= part.level == BOUND_LEVEL
@@ -123,7 +125,6 @@ static size_t summarize_page(bin_table *table, size_t page, bool clears, bool *f
                              : efp_summary_add(summary, VALUE, lanes, term->sign);
                 if (table->has_poison && part.level == 0 && !is_count_term(term))
                     *fits &= efp_summary_add(summary, POISON, lanes, term->sign);
-                arrays++;
             }
         }
     }

@@ -10,7 +10,7 @@ enum {
     SHARING_LANES = 32,    /* outputs that repay reading their ids once */
     MOST_COPIED_GROUPS = 128,
     MOST_COPIED_BINS = 4096, /* of a histogram, whose elements mostly fall in a few */
-    SHORTEST_RUN = 12,       /* on average, to repay adding runs */
+    SHORTEST_RUN = 7,        /* on average, to repay adding runs */
     SHORTEST_RUN_OF_COPIES = 32,
     MOST_SHARED_BINS = 1 << 15,
     WORKER_LISTS = 6
@@ -31,8 +31,8 @@ typedef struct {
     efp_groups groups;
     efp_formula formula;
     efp_target target;
-    efp_totals *totals; /* NULL if the sums are estimated */
-    size_t bins, copies;
+    efp_totals *totals;                 /* NULL if the sums are estimated */
+    size_t bins, copies, class_doubles; /* of each thread's first table */
     efp_team team;
     efp_offsets origin;
     efp_walk blocks;  /* the kept axes */
@@ -260,8 +260,7 @@ static void start_worker(void *context, void *member, char *memory) {
     memory += efp_loaded_bytes(work->plan.capacity);
     start_scratch(&self->scratch, &work->plan, work->bins, self, (double *)memory);
     start_table(&self->table, &work->plan, &self->scratch, work->bins, work->copies, work->totals);
-    memory += scratch_bytes(&work->plan, work->bins);
-    if (work->plan.class_doubles) self->table.classes = (double *)memory;
+    self->table.class_doubles = work->class_doubles;
     self->filling = &self->table;
 }
 
@@ -277,11 +276,9 @@ static size_t cut_blocks(job *work, const efp_engine *engine) {
         lane->length > 1 && (is_fastest || depth < efp_piece_size(engine, LONG_SUM, 8));
     size_t lanes = efp_piece_size(engine, CACHED_BINS, 40) / work->groups.count;
     if (work->mixes_lanes) {
-        lanes = GREATEST(LEAST(lanes, LONGEST_GROUP_BLOCK),
-                         is_fastest ? efp_piece_size(engine, 16, 2) : 1);
+        lanes = GREATEST(LEAST(lanes, MAX_LANES), is_fastest ? efp_piece_size(engine, 16, 2) : 1);
     } else { /* few groups are rounded faster together */
-        size_t wanted =
-            lane->stride.of[GROUP] ? (size_t)16 * LONGEST_GROUP_BLOCK / depth : SHARING_LANES;
+        size_t wanted = lane->stride.of[GROUP] ? CACHED_BINS / depth : SHARING_LANES;
         lanes = LEAST(lanes, wanted);
     }
     efp_walk_cut(&work->blocks, axis, (efp_extent){1, lanes});
@@ -315,10 +312,10 @@ static void plan_tables(job *work, const group_call *call) {
     bool has_copies =
         !work->mixes_lanes && efp_loop_is_on(LOOP_GROUP_COPIES) &&
         plan->depth >=
-            efp_piece_size(engine, (is_histogram ? 3 : 8) * work->groups.count + LONG_SUM, 30) &&
+            efp_piece_size(engine, (is_histogram ? 1 : 8) * work->groups.count + LONG_SUM, 30) &&
         work->bins <= (is_histogram ? MOST_COPIED_BINS : MOST_COPIED_GROUPS);
     work->copies = has_copies ? BIN_COPIES : 1;
-    plan->class_doubles = class_doubles(plan, work->bins, work->copies, work->groups.count);
+    work->class_doubles = class_doubles(plan, work->bins, work->copies, work->groups.count);
     if (has_copies) efp_count_loop(LOOP_GROUP_COPIES);
 }
 
@@ -344,8 +341,7 @@ static efp_status run_job(job *work, const group_call *call) {
     efp_worker_kind kind = {sizeof(worker),
                             WORKER_LISTS * list_bytes(work) +
                                 efp_loaded_bytes(work->plan.capacity) +
-                                scratch_bytes(&work->plan, work->bins) +
-                                EXPONENT_CLASSES * work->plan.class_doubles * sizeof(double),
+                                scratch_bytes(&work->plan, work->bins),
                             start_worker, release_worker};
     efp_team *team = &work->team;
     efp_status status = efp_team_create(team, engine, threads, kind, work);

@@ -86,12 +86,12 @@ static efp_status add_remainder(bin_table *table, efp_quantity quantity, size_t 
     return add_scaled(table, plane_of(quantity, FINITE), bin, mantissa, exponent, 3);
 }
 
-/* Adds the product of a term's two or three finite factors. */
+/* Adds a term whose two or three factors are finite. */
 static efp_status add_product(bin_table *table, const efp_term *term, size_t bin,
                               const double *factors) {
     int plane = plane_of(term->quantity, FINITE);
     int exponents[3] = {0};
-    efp_int128 product = mantissa_of(factors[0], &exponents[0]);
+    efp_int128 product = term->sign * mantissa_of(factors[0], &exponents[0]);
     product *= mantissa_of(factors[1], &exponents[1]);
     int64_t third = term->count > 2 ? mantissa_of(factors[2], &exponents[2]) : 0;
     int exponent = exponents[0] + exponents[1] + exponents[2];

@@ -256,6 +256,41 @@ static void gather_array(const row_job *work, efp_input *tile, int array, const 
     if (*stride) *stride = (ptrdiff_t)(by_row ? size : from.extent.rows * size);
 }
 
+static bool can_round_one_row(const group_call *call) {
+    const efp_input *input = call->input;
+    const efp_operand *values = &input->operands[VALUES];
+    return !call->totals && !call->target.empty && !input->mask_count &&
+           !input->operands[WEIGHTS].data && !values->is_complex &&
+           is_float_or_double(values->type) && efp_rounds_single_values(call->formula) &&
+           efp_loop_is_on(LOOP_GROUPS_OF_ONE_ROW);
+}
+
+/* Writes the results of a group that has one row, which needs no summing. */
+static void round_one_row(const group_call *call, const efp_block_view *view) {
+    _Alignas(CACHE_LINE) double values[PAGE_TOTALS], unused[PAGE_TOTALS];
+    const efp_kernel *kernel = call->engine->kernel;
+    const efp_operand *operand = &call->input->operands[VALUES];
+    ptrdiff_t size = (ptrdiff_t)efp_result_size(call->formula);
+    efp_source source = {.stride = view->stride->of[VALUES],
+                         .ahead = LOOK_AHEAD / 4,
+                         .type = operand->type,
+                         .swapped = operand->swapped};
+    efp_count_loop(LOOP_GROUPS_OF_ONE_ROW);
+    /* Lines are taken inside, since they may share cache lines. */
+    for (size_t first = 0; first < view->extent.columns; first += PAGE_TOTALS) {
+        size_t n = LEAST(view->extent.columns - first, PAGE_TOTALS);
+        efp_offsets at = view->at;
+        efp_advance(&at, view->stride, (ptrdiff_t)first);
+        for (size_t line = 0; line < view->extent.rows; line++, efp_advance(&at, view->pitch, 1)) {
+            source.data = operand->data + at.of[VALUES];
+            kernel->load->load(source, (efp_extent){1, n}, values, unused);
+            kernel->ball->round_single_values(call->formula, call->input->skip_nan, values, n,
+                                              call->target.values + at.of[OUTPUT] * size,
+                                              view->stride->of[OUTPUT] * size);
+        }
+    }
+}
+
 static efp_status reduce_tile(void *context, void *member, size_t number) {
     row_job *work = context;
     row_worker *self = member;
@@ -286,8 +321,14 @@ static efp_status reduce_tile(void *context, void *member, size_t number) {
             tile->axes[ROWS].stride.of[array] = rows[count > 1] - rows[0];
         }
     }
-    efp_status status =
-        efp_reduce(&work->alone, tile, call->quantities, call->totals, call->formula, call->target);
+    efp_status status = EFP_OK;
+    if (count == 1 && can_round_one_row(call)) {
+        view.at = tile->origin;
+        round_one_row(call, &view);
+    } else {
+        status = efp_reduce(&work->alone, tile, call->quantities, call->totals, call->formula,
+                            call->target);
+    }
     size_t elements = (count + 1) * view.extent.rows * view.extent.columns;
     return status ? status : efp_team_progress(&work->team, self, elements);
 }

@@ -14,6 +14,10 @@ static int streams_of(const efp_term *term, const efp_input *input) {
 
 /* A set has one product at most, since the streams of each overwrite those of the last. */
 static void plan_sets(table_plan *plan, const efp_input *input) {
+    plan->has_doubles = false;
+    for (int operand = 0; operand < GROUP; operand++)
+        plan->has_doubles |=
+            input->operands[operand].data && input->operands[operand].type == EFP_FLOAT64;
     plan->set_count = 0;
     for (int i = 0; i < plan->terms.count; i++) {
         const efp_term *term = &plan->terms.list[i];
@@ -84,6 +88,7 @@ static void start_table(bin_table *table, const table_plan *plan, table_scratch 
 }
 
 static void release_table(bin_table *table) {
+    free(table->classes);
     for (int set = 0; set < table->plan->set_count; set++) {
         for (int level = 0; level < LEVELS; level++) free(table->levels[set][level].bins);
     }
@@ -134,6 +139,12 @@ static double *use_level(bin_table *table, int set, int level) {
     }
     own->is_used = true;
     return first_bin(own);
+}
+
+/* For n > 0. */
+static bool are_zeros(const double *values, size_t n) {
+    return bits_of(*values) == 0 &&
+           memcmp((const char *)values, (const char *)(values + 1), (n - 1) * sizeof(double)) == 0;
 }
 
 static efp_lanes bins_of_page(const bin_table *table, size_t page) {

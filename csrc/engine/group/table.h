@@ -29,9 +29,9 @@ typedef struct {
     const efp_engine *engine;
     efp_team *team;
     efp_terms terms;
-    size_t depth;         /* the most elements that one bin can get */
-    size_t capacity;      /* of a block */
-    size_t class_doubles; /* of each class of exponents; zero if a table has none */
+    size_t depth;     /* the most elements that one bin can get */
+    size_t capacity;  /* of a block */
+    bool has_doubles; /* or else no term is huge */
     int set_count;
     stream_set sets[MAX_TERMS];
 } table_plan;
@@ -78,7 +78,8 @@ typedef struct {
     size_t copies;
     efp_totals *totals; /* that get the sums of an exact table; NULL for one that estimates */
     output_map map;
-    double *classes;      /* bins by exponent, before the levels; or NULL */
+    size_t class_doubles; /* of each class of exponents; zero if the table has none */
+    double *classes;      /* their bins, which come before the levels; NULL until needed */
     uint64_t class_pairs; /* a bit for each pair of classes that is initialised */
     size_t class_additions;
     bool has_poison, may_have_overflowed;

@@ -152,38 +152,58 @@ static efp_errors_found add_each(const efp_addition *addition, const efp_bin_ind
     return found;
 }
 
-/* Sums each run of one stream in the lanes of a vector, and then adds those to the bin. The lanes
- * start as the run's first terms, so a run has as many errors as terms. Its last vector of errors
- * ends in zeros, which the next run overwrites. */
-static ivec add_runs(const efp_addition *addition, int stream, efp_bin_indices to) {
-    const double *terms = addition->terms[stream];
-    double *errors = addition->errors[stream];
-    const uintptr_t upcoming = addition->upcoming;
+/* Adds the lanes of `sums` to one bin, and returns what it held before each. */
+EFP_INLINE vec add_to_bin(double *bin, vec sums) {
+    return add_one_stream((double *const[WIDTH]){EACH_LANE(SAME, bin)}, sums);
+}
+
+/* Sums a run in the lanes of a vector, and then adds those to its bin. The lanes start as the run's
+ * first terms, so it has as many errors as terms. What is written past its end is zero, and the
+ * next run overwrites that. */
+EFP_INLINE void add_run(const double *terms, size_t n, uintptr_t upcoming, double *bin,
+                        double *errors, ivec *met) {
+    vec sums = load_first(terms, LEAST(n, WIDTH));
+    size_t i = WIDTH;
+    if (n >= LONG_RUN) {
+        vec others = load(terms + i);
+        for (i += WIDTH; i + (size_t)2 * WIDTH < n; i += (size_t)2 * WIDTH) {
+            __builtin_prefetch((const void *)(upcoming + i * sizeof(double)));
+            sums = add_lanes(sums, opaque(load(terms + i)), errors + i, met);
+            others = add_lanes(others, opaque(load(terms + i + WIDTH)), errors + i + WIDTH, met);
+        }
+        sums = add_lanes(sums, others, errors + WIDTH, met);
+    }
+    for (; i + WIDTH < n; i += WIDTH)
+        sums = add_lanes(sums, opaque(load(terms + i)), errors + i, met);
+    if (i < n) sums = add_lanes(sums, load_first(terms + i, n - i), errors + i, met);
+    add_lanes(add_to_bin(bin, sums), sums, errors, met);
+}
+
+/* For counts, which are exact, and for bounds. */
+EFP_INLINE void add_run_unchecked(const double *terms, size_t n, double *bin) {
+    vec sums[2] = {{0}};
+    size_t i = 0;
+    for (; i + (size_t)2 * WIDTH <= n; i += (size_t)2 * WIDTH) {
+        UNROLLED for (size_t k = 0; k < 2; k++) sums[k] += load(terms + i + k * WIDTH);
+    }
+    for (; i < n; i += WIDTH) sums[0] += load_rest(terms, i, n);
+    add_to_bin(bin, sums[0] + sums[1]);
+}
+
+EFP_INLINE ivec add_runs(efp_addition addition, int stream, bool is_checked, efp_bin_indices to) {
+    const double *terms = addition.terms[stream];
+    double *errors = addition.errors[stream];
     ivec met = {0};
     for (size_t run = 0, first = 0; run < to.run_count; first = to.run_ends[run++]) {
-        size_t end = to.run_ends[run];
+        size_t n = to.run_ends[run] - first;
         if (to.indices[first] == to.nowhere) {
-            memset(errors + first, 0, (end - first) * sizeof(double));
+            if (is_checked) memset(errors + first, 0, n * sizeof(double));
             continue;
         }
-        vec sums = load_first(terms + first, LEAST(end - first, WIDTH));
-        size_t i = first + WIDTH;
-        if (end - first >= LONG_RUN) {
-            vec others = load(terms + i);
-            for (i += WIDTH; i + (size_t)2 * WIDTH < end; i += (size_t)2 * WIDTH) {
-                __builtin_prefetch((const void *)(upcoming + i * sizeof(double)));
-                sums = add_lanes(sums, opaque(load(terms + i)), errors + i, &met);
-                others =
-                    add_lanes(others, opaque(load(terms + i + WIDTH)), errors + i + WIDTH, &met);
-            }
-            sums = add_lanes(sums, others, errors + first + WIDTH, &met);
-        }
-        for (; i + WIDTH < end; i += WIDTH)
-            sums = add_lanes(sums, opaque(load(terms + i)), errors + i, &met);
-        if (i < end) sums = add_lanes(sums, load_first(terms + i, end - i), errors + i, &met);
-        double *bin = addition->bins + (to.indices[first] + to.base) * addition->width + stream;
-        vec before = add_one_stream((double *const[WIDTH]){EACH_LANE(SAME, bin)}, sums);
-        add_lanes(before, sums, errors + first, &met);
+        double *bin = addition.bins + (to.indices[first] + to.base) * addition.width + stream;
+        uintptr_t upcoming = addition.upcoming + first * sizeof(double);
+        is_checked ? add_run(terms + first, n, upcoming, bin, errors + first, &met)
+                   : add_run_unchecked(terms + first, n, bin);
     }
     return met;
 }
@@ -193,9 +213,9 @@ static efp_errors_found add_to_bins(const efp_addition *addition, const efp_bin_
     efp_errors_found found = {.step = 1};
     for (int k = 0; k < addition->width; k++) {
         if (!addition->terms[k]) continue;
-        ivec met = add_runs(addition, k, *to);
-        if (k < addition->checked)
-            report_errors(addition->errors[k], to->n, met, addition->drops_signs, 1U << k, &found);
+        ivec met = k < addition->checked ? add_runs(*addition, k, true, *to)
+                                         : add_runs(*addition, k, false, *to);
+        report_errors(addition->errors[k], to->n, met, addition->drops_signs, 1U << k, &found);
     }
     return found;
 }

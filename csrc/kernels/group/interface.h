@@ -5,7 +5,7 @@
 #include "../kernel.h"
 
 enum {
-    LONGEST_GROUP_BLOCK = 1024,
+    LONGEST_GROUP_BLOCK = 2048,
     WIDEST_BIN = 4, /* in doubles */
     BIN_COPIES = 4  /* neighbouring elements add to different ones, so none waits for the last */
 };
@@ -30,6 +30,13 @@ typedef struct {
     size_t run_count;
     int64_t base; /* with runs, this is added to every index but `nowhere` */
 } efp_bin_indices;
+
+/* Each product of two or three factors is within its bound of the sum of two or four parts. With a
+ * factor that is NaN, so is the first part. Any other that is not finite has an infinite bound. */
+typedef struct {
+    const double *factors[3]; /* the last may be NULL */
+    double *parts[WIDEST_BIN], *bounds;
+} efp_products;
 
 /* A bin is `width` doubles side by side, each the rounded sum of one stream of terms. The error of
  * each addition is written out, so that bins and errors together lose nothing. */
@@ -89,6 +96,8 @@ typedef struct efp_group_loops {
 
     /* Writes dense values as doubles, with zeros for NaN, and in `counts` ones for the others. */
     void (*skip_nan)(efp_stream values, size_t n, double *numbers, double *counts);
+    /* Returns whether any bound is not zero. */
+    bool (*estimate_products)(const efp_products *products, size_t n);
     /* Copies terms, but writes zeros for those of HUGE_TERM or more, and lists their places. These
      * include poison only if it `takes_poison`. Returns the length of the list. */
     size_t (*take_huge)(const double *terms, size_t n, bool takes_poison, double *rest,

@@ -1,7 +1,8 @@
-/* Taking out of a block what its bins must not get. */
+/* Making the streams of doubles that bins get. */
 #ifndef EFP_KERNELS_GROUP_TERMS_H
 #define EFP_KERNELS_GROUP_TERMS_H
 
+#include "../ball/arithmetic.h"
 #include "../simd/load.h"
 #include "interface.h"
 
@@ -26,6 +27,48 @@ EFP_INLINE void skip_nan_of(efp_stream values, bool single, size_t n, double *nu
 static void skip_nan(efp_stream values, size_t n, double *numbers, double *counts) {
     values.single ? skip_nan_of(values, true, n, numbers, counts)
                   : skip_nan_of(values, false, n, numbers, counts);
+}
+
+/* Multiplies the n <= WIDTH elements from `first` on, and returns their bounds. */
+EFP_INLINE vec multiply_vector(const efp_products *products, bool is_triple, size_t first,
+                               size_t n) {
+    vec factors[3] = {{0}};
+    UNROLLED for (int k = 0; k < 2 + is_triple; k++) {
+        factors[k] = opaque(load_first(products->factors[k] + first, n));
+        if (k < 2) prefetch_ahead(products->factors[k] + first);
+    }
+    ball upper = two_product(factors[0], factors[1]), lower = {0};
+    if (is_triple) {
+        vec carried = scale_bound(upper.bound, magnitude(factors[2]));
+        lower = two_product(upper.low, factors[2]);
+        upper = two_product(upper.high, factors[2]);
+        upper.bound += lower.bound + carried;
+    }
+    vec parts[WIDEST_BIN] = {upper.high, upper.low, lower.high, lower.low};
+    ivec is_usual = is_finite(upper.high);
+    if (any(~is_usual)) {
+        ivec has_nan = ~(is_number(factors[0]) & is_number(factors[1]) & is_number(factors[2]));
+        UNROLLED for (int k = 0; k < WIDEST_BIN; k++) parts[k] =
+            zero_unless(k ? is_usual : is_usual | has_nan, parts[k]);
+        upper.bound = pick(is_usual, upper.bound, zero_unless(~has_nan, splat(INFINITY)));
+    }
+    UNROLLED for (int k = 0; k < 2 + 2 * is_triple; k++)
+        store(products->parts[k] + first, parts[k]);
+    store(products->bounds + first, upper.bound);
+    return upper.bound;
+}
+
+EFP_INLINE bool multiply_each(efp_products products, bool is_triple, size_t n) {
+    ivec met = {0};
+    size_t i = 0;
+    for (; i + WIDTH <= n; i += WIDTH) met |= (ivec)multiply_vector(&products, is_triple, i, WIDTH);
+    if (i < n) met |= (ivec)multiply_vector(&products, is_triple, i, n - i);
+    return any(met != 0);
+}
+
+static bool estimate_products(const efp_products *products, size_t n) {
+    return products->factors[2] ? multiply_each(*products, true, n)
+                                : multiply_each(*products, false, n);
 }
 
 static size_t take_huge(const double *terms, size_t n, bool takes_poison, double *rest,
