@@ -92,12 +92,11 @@ static bool add_if_exact(efp_thread_sums *sums, const efp_term *term, efp_adder 
     return true;
 }
 
-/* A plain sum in one double serves floats, if their result is as narrow. Only terms that one double
- * holds can be checked. */
+/* Only terms that one double holds can be checked. Floats have no compensated sum but that one. */
 static efp_adder adder_for(const efp_thread_sums *sums, const efp_term *term, bool single) {
-    if (sums->accuracy == CHECKED_ESTIMATE)
-        return term->count <= 1 + single ? CHECKED : COMPENSATED;
-    return single && sums->is_narrow ? PLAIN : COMPENSATED;
+    if (single && sums->is_narrow && sums->accuracy == ESTIMATE) return PLAIN;
+    return single || (term->count == 1 && sums->accuracy == CHECKED_ESTIMATE) ? CHECKED
+                                                                              : COMPENSATED;
 }
 
 /* If no loop takes the block as it is, it is selected, and then made doubles. */

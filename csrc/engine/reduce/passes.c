@@ -2,7 +2,7 @@
 #include "pairs.h"
 #include "reduction.h"
 
-enum { STREAM_AHEAD = 768 }; /* bytes in each part of a folded row; more slows Zen 2 and Zen 3 */
+enum { STREAM_AHEAD = 512 }; /* bytes in each part of a folded row; more slows Zen 2 and Zen 3 */
 
 typedef struct {
     job *work;

@@ -25,14 +25,34 @@ typedef struct {
     ivec kept; /* how many elements a filter kept */
 } chain;
 
+/* Doubles are checked by a third part, which stays zero unless the second rounds. Floats have bits
+ * to spare, so it is enough to know the least of them, and that takes the third part's place. */
+EFP_INLINE bool tracks_least(variant how) { return how.adder == CHECKED && how.single; }
+
 EFP_INLINE int parts_of(variant how) {
-    return how.adder == SPLIT ? 2 - how.single : how.adder == RANGE ? 2 : (int)how.adder;
+    if (how.adder == PLAIN || (how.adder == SPLIT && how.single)) return 1;
+    return how.adder == CHECKED && !how.single ? 3 : 2;
 }
 
 EFP_INLINE bool has_bound(variant how) { return how.adder != SPLIT && how.adder != RANGE; }
 
 /* One double holds the product of two floats. */
 EFP_INLINE bool rounds_products(variant how) { return how.factor != ALONE && !how.single; }
+
+/* The upper half of a double, times -2, loses its sign. It is zero for zero, and otherwise grows as
+ * the magnitude shrinks. No float, or product of two, is a subnormal double. */
+EFP_INLINE vec with_least(vec least, vec term) {
+    typedef uint32_t halves __attribute__((vector_size(sizeof(vec))));
+    return (vec)greater_halves((uvec)least, (uvec)((halves)term * -2U));
+}
+
+/* All terms, and so all sums, are multiples of the least term's last place. The low part has never
+ * rounded if it has stayed below 2**53 of those. */
+EFP_INLINE ivec has_never_rounded(variant how, const chain *of) {
+    vec least = binade_of((vec)(-((uvec)of->parts[2] >> 32 << 32) >> 1));
+    int precision = (how.factor == ALONE ? 1 : 2) * FLT_MANT_DIG;
+    return of->size < least * power_of_two(DBL_MANT_DIG + 1 - precision);
+}
 
 EFP_INLINE void clear_chain(variant how, chain *to) {
     to->parts[0] = splat(how.adder == RANGE ? -INFINITY : 0);
@@ -94,6 +114,7 @@ EFP_INLINE void add_term(variant how, chain *to, vec x, vec y, bool is_first) {
         to->size = how.factor == SQUARED ? to->parts[0] : at_least_larger(to->size, to->parts[0]);
     } else {
         vec term = how.factor == ALONE ? x : product_of(x, y);
+        if (tracks_least(how)) to->parts[2] = with_least(to->parts[2], term);
         is_first ? (void)(to->parts[0] += term) : cascade(how, to, 0, term);
     }
 }
@@ -101,6 +122,8 @@ EFP_INLINE void add_term(variant how, chain *to, vec x, vec y, bool is_first) {
 EFP_INLINE void merge(variant how, chain *to, const chain *from) {
     to->kept += from->kept;
     to->size += from->size;
+    if (tracks_least(how))
+        to->parts[2] = (vec)greater_halves((uvec)to->parts[2], (uvec)from->parts[2]);
     UNROLLED for (int k = 0; k < SUM_PARTS; k++) {
         if (k >= parts_of(how)) continue;
         if (how.adder == RANGE) {

@@ -116,7 +116,8 @@ EFP_INLINE void take_chains(const sweeper *with, chain chains[MOST_CHAINS], plac
 /* Between visits, a chain waits in the output. */
 EFP_INLINE void store_chain(const sweeper *with, const chain *done, size_t lane) {
     UNROLLED for (int k = 0; k < SUM_PARTS; k++) {
-        if (k < parts_of(with->how)) store(with->out.parts[k] + lane, done->parts[k]);
+        if (k < parts_of(with->how) + tracks_least(with->how))
+            store(with->out.parts[k] + lane, done->parts[k]);
     }
     if (has_bound(with->how)) store(with->out.bound + lane, done->size);
     if (leaves_out(with->how)) store(with->counts + lane, (vec)done->kept);
@@ -124,7 +125,8 @@ EFP_INLINE void store_chain(const sweeper *with, const chain *done, size_t lane)
 
 EFP_INLINE void load_chain(const sweeper *with, chain *to, size_t lane) {
     UNROLLED for (int k = 0; k < SUM_PARTS; k++) {
-        if (k < parts_of(with->how)) to->parts[k] = load(with->out.parts[k] + lane);
+        if (k < parts_of(with->how) + tracks_least(with->how))
+            to->parts[k] = load(with->out.parts[k] + lane);
     }
     if (has_bound(with->how)) to->size = load(with->out.bound + lane);
     if (leaves_out(with->how)) to->kept = (ivec)load(with->counts + lane);
@@ -132,7 +134,7 @@ EFP_INLINE void load_chain(const sweeper *with, chain *to, size_t lane) {
 
 /* What the finished chains of a sweep have shown, as bits that are set in some lane. */
 typedef struct {
-    ivec poison, last_part;
+    ivec poison, last_part, bound;
 } findings;
 
 /* Stores a chain with its bound, and its count as a double. An infinity raises the invalid flag. */
@@ -141,6 +143,8 @@ EFP_INLINE void finish_chain(const sweeper *with, chain *done, size_t steps, siz
     variant how = with->how;
     found->poison |= (ivec)minus(done->parts[0], done->parts[0]);
     if (has_bound(how)) found->last_part |= (ivec)done->size | (ivec)done->parts[parts_of(how) - 1];
+    if (tracks_least(how)) done->size = zero_unless(~has_never_rounded(how, done), done->size);
+    found->bound |= tracks_least(how) ? (ivec)done->size : found->last_part;
     done->size *= bound_per_size(how, steps);
     done->kept = (ivec)((vec)(done->kept | (ivec)splat(0x1p52)) - 0x1p52);
     store_chain(with, done, lane);

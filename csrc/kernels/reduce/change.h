@@ -47,34 +47,35 @@ static bool choose_change(efp_sums ranges, size_t n, efp_allowed_changes allowed
     return any(helps) && !(allowed.are_integers && any(is_too_wide));
 }
 
-/* Changes the n <= WIDTH values from `column` on. */
-EFP_INLINE void change_vector(const char *from, const double *lower, bool single, size_t column,
-                              size_t n, vec pivot, vec scale, char *out) {
-    size_t size = single ? sizeof(float) : sizeof(double);
-    vec changed = load_reals(from + column * size, single, n) - pivot;
-    if (!single) changed = lower ? changed + load_first(lower + column, n) : changed * scale;
-    narrow_vec floats = __builtin_convertvector(changed, narrow_vec);
-    single ? (void)memcpy(out + column * size, &floats, sizeof floats)
-           : store(out + column * size, changed);
+/* Changes n <= WIDTH values, and writes a whole vector. Floats have no scale. */
+EFP_INLINE void change_vector(const char *from, const double *lower, bool single, size_t n,
+                              vec pivot, vec scale, char *out) {
+    if (!single) {
+        vec changed = load_first(from, n) - pivot;
+        store(out, lower ? changed + load_first(lower, n) : changed * scale);
+        return;
+    }
+    narrow_vec floats = __builtin_convertvector(load_floats(from, n), narrow_vec);
+    if (n == WIDTH) memcpy(&floats, from, sizeof floats);
+    floats -= __builtin_convertvector(pivot, narrow_vec);
+    memcpy(out, &floats, sizeof floats);
 }
 
 EFP_INLINE void change_rows(efp_stream values, const double *lower, bool single, efp_extent extent,
                             efp_loop loop, efp_change change, char *out) {
     size_t size = single ? sizeof(float) : sizeof(double);
-    size_t whole = extent.columns - extent.columns % WIDTH;
     for (size_t row = 0; row < extent.rows; row++, out += extent.columns * size) {
         const char *from = values.data + (ptrdiff_t)row * values.pitch;
-        const double *halves = lower ? lower + row * extent.columns : NULL;
         vec pivot = splat(change.pivots[loop == BY_ROW ? row : 0]);
         vec scale = splat(change.scales[loop == BY_ROW ? row : 0]);
-        for (size_t i = 0; i < extent.columns; i += WIDTH) {
-            if (loop == BY_COLUMN) pivot = load(change.pivots + i);
-            if (loop == BY_COLUMN && !single) scale = load(change.scales + i);
-            __builtin_prefetch((const void *)beyond(from + i * size, values.ahead));
-            i < whole
-                ? change_vector(from, halves, single, i, WIDTH, pivot, scale, out)
-                : change_vector(from, halves, single, i, extent.columns - i, pivot, scale, out);
-        }
+#define CHANGE(n)                                                                              \
+    change_vector(from + i * size, lower ? lower + row * extent.columns + i : NULL, single, n, \
+                  loop == BY_COLUMN ? load(change.pivots + i) : pivot,                         \
+                  loop == BY_COLUMN ? load(change.scales + i) : scale, out + i * size)
+        size_t i = 0;
+        _Pragma("GCC unroll 4") for (; i + WIDTH <= extent.columns; i += WIDTH) CHANGE(WIDTH);
+        if (i < extent.columns) CHANGE(extent.columns - i);
+#undef CHANGE
     }
 }
 

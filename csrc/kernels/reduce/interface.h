@@ -7,13 +7,12 @@
 /* What a block is summed to: one lane, a lane for each row, or one for each column. */
 typedef enum { ALONG, BY_ROW, BY_COLUMN } efp_loop;
 
-/* Each adder from PLAIN to CHECKED keeps one more double than the one before, and a bound. */
 typedef enum {
-    SPLIT, /* has no bound, and is exact unless it raises the inexact flag */
-    PLAIN,
-    COMPENSATED,
-    CHECKED,
-    RANGE /* keeps the greatest number and the least in place of a sum */
+    SPLIT,       /* has no bound, and is exact unless it raises the inexact flag */
+    PLAIN,       /* one double and a bound, for floats */
+    COMPENSATED, /* two doubles and a bound */
+    CHECKED,     /* has a bound of zero if two doubles hold the sum as it goes */
+    RANGE        /* keeps the greatest number and the least in place of a sum */
 } efp_adder;
 
 /* Each lane's sum is within `bound` of the sum of its parts. An array that is NULL is all zeros.
