@@ -2,7 +2,7 @@
 #include "pairs.h"
 #include "reduction.h"
 
-enum { STREAM_AHEAD = 512 }; /* bytes in each part of a folded row; more slows Zen 2 and Zen 3 */
+enum { FOLDED_AHEAD = 2560 }; /* bytes in all parts of a folded row; more slows Zen 2 and Zen 3 */
 
 typedef struct {
     job *work;
@@ -40,8 +40,9 @@ static efp_offsets locate_view(const pass *visit, size_t number, efp_block_view 
         view->pitch = outputs->stride;
     } else if (work->folded_rows &&
                efp_walk_fold(&work->whole, number, work->folded_rows, view, pitch)) {
-        efp_advance(&ahead, view->stride,
-                    (ptrdiff_t)(STREAM_AHEAD / efp_axis_spacing(work->whole.axes)));
+        efp_advance(
+            &ahead, view->stride,
+            (ptrdiff_t)(FOLDED_AHEAD / work->folded_rows / efp_axis_spacing(work->whole.axes)));
         return ahead;
     }
     return efp_view_ahead(view);

@@ -11,7 +11,7 @@ _Static_assert(REPEATS % (MOST_CHAINS * WIDTH) == 0, "a step must not read past 
 /* A copy of the request that can stay in registers. */
 typedef struct {
     variant how;
-    ivec flip; /* all ones if a set byte of the mask drops its element */
+    ivec flip; /* all ones if a clear byte of the mask drops its element */
     bool drops_nan;
     efp_stream x, y, mask;
     efp_sums out;
@@ -31,7 +31,7 @@ EFP_INLINE size_t element_size(variant how) {
 /* Independent chains hide the latency. Long steps need only two, and have no registers for more. */
 EFP_INLINE size_t chains_of(variant how) {
     bool is_long = has_bound(how) && how.adder != PLAIN && (how.factor != SQUARED || how.single);
-    return is_long ? 2 : MOST_CHAINS;
+    return is_long || how.filter == BY_MASK ? 2 : MOST_CHAINS;
 }
 
 EFP_INLINE size_t step_columns(variant how) { return chains_of(how) * WIDTH; }
@@ -95,8 +95,8 @@ EFP_INLINE void take(const sweeper *with, chain *to, place at, size_t turn, size
     if (how.filter == DROP_NAN) kept &= is_number(x);
     if (how.filter == BY_MASK) {
         if (turn == 0) prefetch_for(with->mask, at.mask);
-        kept &= set_bytes(at.mask + turn * WIDTH, n) ^ with->flip;
-        if (!reads_y(how) && with->drops_nan) kept &= is_number(x);
+        kept &= (ivec)opaque((vec)~set_bytes(at.mask + turn * WIDTH, n)) ^ with->flip;
+        if (!reads_y(how) && __builtin_expect(with->drops_nan, 0)) kept &= is_number(x);
     }
     if (how.adder == RANGE) {
         x = (vec)((ivec)x | ~kept);

@@ -221,7 +221,7 @@ EFP_INLINE unsigned sweep_columns(const sweeper *with, efp_sweep *request, efp_e
 
 EFP_INLINE unsigned sweep_as(variant how, efp_sweep *request, efp_extent extent) {
     const sweeper with = {.how = how,
-                          .flip = (ivec){0} - (int64_t)request->mask_drops,
+                          .flip = (ivec){0} - (int64_t)!request->mask_drops,
                           .drops_nan = request->drops_nan,
                           .x = request->x,
                           .y = request->y,
