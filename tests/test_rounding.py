@@ -160,11 +160,11 @@ def test_variances_with_no_freedom_left(ddof):
 
 
 def long_products():
-    """Pairs of vectors that test the bias of a long sum of products, which a sample sets."""
+    """Pairs of vectors whose long sums of products jump, drift, cancel or leave the range."""
     rng = np.random.default_rng(5)
     x, y = rng.standard_normal((2, 2500))
     yield x, y
-    for size in 2.0 ** np.array([3, 6, 9, 12, 15, 40, 600]):  # out of the bias's binade, and back
+    for size in 2.0 ** np.array([3, 6, 9, 12, 15, 40, 600]):  # a spike, which later cancels
         spiked = x.copy()
         spiked[[70, 70 + 32 * 9]] = size * 1.1, -size * 1.1
         yield spiked, np.where(abs(spiked) > 8, 0.7, y)
@@ -187,8 +187,8 @@ def test_long_sums_of_products():
 @pytest.mark.parametrize("stray", [False, True])
 def test_variances_that_cancel_beside_those_that_do_not(dtype, stray):
     rng = np.random.default_rng(6)
-    spreads = np.resize(2.0 ** np.array([-99, -44, -30, -15, -8, 0, 9]), (45, 1))
-    a = (273.15 + spreads * rng.standard_normal((45, 13))).astype(dtype)
+    deviations = np.resize(2.0 ** np.array([-99, -44, -30, -15, -8, 0, 9]), (45, 1))
+    a = (273.15 + deviations * rng.standard_normal((45, 13))).astype(dtype)
     a[::4, 3] = np.nan
     weights = rng.random(a.shape).astype(dtype)
     if stray:  # too far from its mean for an exact difference, and too light to stop the cancelling
@@ -214,7 +214,7 @@ def test_variances_at_midpoints_and_at_the_ends_of_the_range(dtype, half):
 
 @pytest.mark.parametrize("dtype", ["f8", "f4", ">f8", ">f4"])
 @pytest.mark.parametrize("shape", [(3, 413), (29, 75), (4, 130)])
-def test_streams_strips_and_weights_that_broadcast(kernel, dtype, shape):
+def test_streams_bands_and_weights_that_broadcast(kernel, dtype, shape):
     rng = np.random.default_rng(7)
     a = rng.standard_normal(shape).astype(dtype)
     calls = [("sum", {}), ("mean", {"where": a > -1})]
@@ -262,7 +262,7 @@ def test_long_rows_that_share_their_weights(kernel, name, stray):
 
 
 @pytest.mark.parametrize("dtype", ["f8", "f4"])
-def test_spreads_of_two_values(dtype):
+def test_variances_of_two_values(dtype):
     rng, info = np.random.default_rng(8), np.finfo(dtype)
     scales = np.resize(
         [1, info.max / 2, info.tiny, 4 * info.smallest_subnormal, info.tiny**0.5], 400
