@@ -227,10 +227,11 @@ def extreme(
     keepdims: bool,
     selection: _Selection,
     /,
-) -> _Array | np.floating[Any] | None:
+) -> _Array | np.floating[Any] | tuple[_Array, NDArray[np.bool_]] | None:
     """None unless ``values`` is an ndarray of float32 or float64 that has elements.
 
-    The selection has only masks. An output with no elements gets the identity.
+    The selection has only masks. An output with no elements gets the identity, and under
+    masks a second array tells which those are.
     """
 
 def plain_extreme(

@@ -38,6 +38,27 @@ def test_outputs_without_elements(name):
     assert function(np.empty((0, 3)), 1).shape == (0,)
 
 
+@pytest.mark.usefixtures("kernel")
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+@pytest.mark.parametrize("name", NAMES)
+def test_an_infinity_or_a_nan_is_not_taken_for_no_element(name, dtype):
+    all_ones = np.array(-1, f"i{dtype[1]}").view(dtype)
+    line = np.resize(np.array([np.inf, -np.inf, all_ones, 1], dtype), 75)
+    expected = np.where(np.isnan(line), np.nan, line)
+    is_kept = np.eye(75, dtype=bool) & (line != 1)
+    mask = (~is_kept * np.uint8(128)).view(bool)  # true is any byte but zero
+    a, function = np.tile(line, (75, 1)), getattr(efp, name)
+    empty = (line == 1) | (np.isnan(line) & name.startswith("nan"))
+    for axis in (0, 1):
+        for found in (
+            function(np.ma.array(a, mask=mask), axis),
+            function(np.ma.array(a), axis, where=is_kept),
+        ):
+            assert np.array_equal(found.mask, empty)
+            assert_same_bits(found.data[~empty], expected[~empty])
+        assert_same_bits(function(a, axis, where=np.eye(75, dtype=bool)), expected)
+
+
 @pytest.mark.parametrize("name", NAMES)
 def test_errors_name_the_cause(name):
     with pytest.raises(TypeError, match="no order"):

@@ -118,9 +118,10 @@ efp_status efp_range(const efp_engine *engine, const efp_input *input, double ra
 
 /* The least or greatest kept float or double over the reduced axes, in native byte order, with one
  * zero and one NaN. An output with no elements gets the identity: an infinity, or under `skip_nan`
- * NaN. The input has elements, and no blocks. */
+ * NaN. If there are masks, `target.empty` tells which those are. The input has elements,
+ * and no blocks. */
 efp_status efp_extremes(const efp_engine *engine, const efp_input *input, bool is_minimum,
-                        char *target);
+                        efp_target target);
 
 /* The largest of the kept values, which are ids: -1 if there is none, and infinity if any is below
  * `least`, which is 0 or -1. One of 2**52 or more may also give that. */

@@ -1,6 +1,8 @@
 /* Minima and maxima. The kernel takes three axes at once: the *lanes* run along the fastest axis,
  * whether that is kept or reduced, the *rows* along a kept one, and the *steps* along a reduced
  * one. */
+#include <math.h>
+
 #include "../kernels/extremes/interface.h"
 #include "iterate/team.h"
 #include "iterate/walk.h"
@@ -29,8 +31,9 @@ typedef struct {
     const efp_kernel *kernel;
     efp_extreme_block kind;
     char *target;
-    size_t size, found_bytes, gathered_elements;
-    bool is_direct, shares_output_blocks;
+    size_t size, found_bytes, gathered_bytes, keep_bytes;
+    bool is_direct, is_mask_direct; /* whether they can be read in place */
+    bool shares_output_blocks;
     efp_offsets origin;
     efp_team team;
     efp_walk output_blocks, whole;
@@ -42,6 +45,7 @@ typedef struct {
 } pass;
 
 /* One of a view's three axes. */
+enum { LANES, ROWS, STEPS };
 typedef struct {
     size_t length;
     const efp_offsets *stride;
@@ -56,29 +60,44 @@ static bool is_nearer(side a, side b) {
     return b.length == 1 || (a.length > 1 && a.stride->of[VALUES] < b.stride->of[VALUES]);
 }
 
-/* Copies the view in the order of memory, with the identity for what is left out. */
-static void gather(const job *work, worker *self, const efp_offsets *at, side lanes, side fast,
-                   side slow, ptrdiff_t ahead) {
+/* Copies one operand of a view, or for FIRST_MASK all the masks as one, in the order of memory. */
+static efp_extreme_operand gather(const job *work, worker *self, int which, const efp_offsets *at,
+                                  const side sides[3], ptrdiff_t ahead) {
     const efp_input *input = work->input;
+    bool steps_first = is_nearer(sides[STEPS], sides[ROWS]);
+    side lanes = sides[LANES], fast = sides[steps_first ? STEPS : ROWS],
+         slow = sides[steps_first ? ROWS : STEPS];
     bool continues = true;
     for (int operand = 0; operand < INDEX; operand++)
         continues &= slow.stride->of[operand] == fast.stride->of[operand] * (ptrdiff_t)fast.length;
     efp_extent extent = {fast.length * (continues ? slow.length : 1), lanes.length};
+    char *copy = which == VALUES ? self->gathered : (char *)self->keep;
+    size_t line = lanes.length * (which == VALUES ? work->size : 1);
     for (size_t i = 0; i < (continues ? 1 : slow.length); i++) {
+        char *to = copy + i * extent.rows * line;
 #define SOURCE(start, operand)                                                   \
     .data = (start) + at->of[operand] + (ptrdiff_t)i * slow.stride->of[operand], \
-    .pitch = fast.stride->of[operand], .stride = lanes.stride->of[operand]
-        for (int m = 0; m < input->mask_count; m++)
+    .pitch = fast.stride->of[operand], .stride = lanes.stride->of[operand], .ahead = ahead
+        const efp_operand *values = &input->operands[VALUES];
+        if (which == VALUES)
+            work->kernel->extremes->gather((efp_source){SOURCE(values->data, VALUES),
+                                                        .type = values->type,
+                                                        .swapped = values->swapped},
+                                           extent, to);
+        for (int m = 0; which == FIRST_MASK && m < input->mask_count; m++)
             work->kernel->load->load_mask(
                 (efp_source){SOURCE(input->masks[m].data, FIRST_MASK + m)}, extent,
-                input->masks[m].drops, m > 0, self->keep);
-        efp_source source = {SOURCE(input->operands[VALUES].data, VALUES), .ahead = ahead,
-                             .swapped = input->operands[VALUES].swapped};
+                input->masks[m].drops, m > 0, (uint8_t *)to);
 #undef SOURCE
-        work->kernel->extremes->gather(
-            &self->block, source, extent, input->mask_count ? self->keep : NULL,
-            self->gathered + i * extent.rows * extent.columns * work->size);
     }
+    return (efp_extreme_operand){copy, (ptrdiff_t)(line * (steps_first ? fast.length : 1)),
+                                 (ptrdiff_t)(line * (steps_first ? 1 : fast.length)), 0};
+}
+
+static efp_extreme_operand in_place(const char *data, int which, const efp_offsets *at,
+                                    const side sides[3], ptrdiff_t ahead) {
+    return (efp_extreme_operand){data + at->of[which], sides[ROWS].stride->of[which],
+                                 sides[STEPS].stride->of[which], ahead};
 }
 
 /* Long rows of lanes are each a stream. Shorter ones are asked for a view ahead. */
@@ -99,21 +118,24 @@ static efp_status take_view(void *context, void *member, size_t number) {
     side lanes = columns_of(folds ? &view : visit->output_block);
     side rows = folds ? columns_of(visit->output_block) : rows_of(visit->output_block);
     side steps = folds ? rows_of(&view) : columns_of(&view);
-    efp_extreme_steps values = {work->input->operands[VALUES].data + view.at.of[VALUES],
-                                rows.stride->of[VALUES], steps.stride->of[VALUES],
-                                distance_ahead(work, lanes, steps), steps.length};
-    if (!work->is_direct) {
-        bool steps_first = is_nearer(steps, rows);
-        gather(work, self, &view.at, lanes, steps_first ? steps : rows, steps_first ? rows : steps,
-               values.ahead);
-        size_t line = lanes.length * work->size;
-        values = (efp_extreme_steps){
-            self->gathered, (ptrdiff_t)(line * (steps_first ? steps.length : 1)),
-            (ptrdiff_t)(line * (steps_first ? 1 : rows.length)), 0, steps.length};
+    const side sides[] = {lanes, rows, steps};
+    const efp_input *input = work->input;
+    ptrdiff_t ahead = distance_ahead(work, lanes, steps);
+    efp_extreme_steps taken = {.steps = steps.length};
+    taken.values = work->is_direct
+                       ? in_place(input->operands[VALUES].data, VALUES, &view.at, sides, ahead)
+                       : gather(work, self, VALUES, &view.at, sides, ahead);
+    ahead =
+        work->kind.single ? ahead / (ptrdiff_t)sizeof(float) : ahead / (ptrdiff_t)sizeof(double);
+    if (work->is_mask_direct && lanes.length * work->size >= CACHE_LINE) {
+        taken.mask = in_place(input->masks[0].data, FIRST_MASK, &view.at, sides, ahead);
+        taken.mask_drops = input->masks[0].drops;
+    } else if (work->kind.is_masked) {
+        taken.mask = gather(work, self, FIRST_MASK, &view.at, sides, ahead);
     }
     self->block.rows = rows.length;
     self->block.lanes = lanes.length;
-    work->kernel->extremes->take(&self->block, &values);
+    work->kernel->extremes->take(&self->block, &taken);
     return efp_team_progress(&work->team, self, lanes.length * rows.length * steps.length);
 }
 
@@ -179,7 +201,8 @@ static void plan_views(job *work, const efp_engine *engine) {
     const efp_axis *row_axis = &kept->axes[folds ? long_axis : 1];
     const efp_axis *step_axis = &whole->axes[folds ? 1 : long_axis];
     work->is_direct = lane_axis->stride.of[VALUES] == (ptrdiff_t)work->size &&
-                      !work->input->operands[VALUES].swapped && work->input->mask_count == 0;
+                      !work->input->operands[VALUES].swapped;
+    work->is_mask_direct = work->input->mask_count == 1 && lane_axis->stride.of[FIRST_MASK] == 1;
     size_t room = efp_piece_size(engine, work->is_direct ? DIRECT_BYTES : GATHERED_BYTES, 1024);
     size_t found = efp_piece_size(engine, FOUND_BYTES, 256);
     size_t lanes = fitting(lane_axis->length, work->size, folds ? room : LEAST(found, room / 4));
@@ -202,7 +225,8 @@ static void plan_views(job *work, const efp_engine *engine) {
     efp_walk_cut(whole, folds ? 0 : long_axis,
                  folds ? (efp_extent){steps, lanes} : (efp_extent){1, steps});
     work->found_bytes = rows * row_bytes;
-    work->gathered_elements = work->is_direct ? 0 : rows * steps * lanes;
+    work->gathered_bytes = work->is_direct ? 0 : rows * steps * line;
+    work->keep_bytes = work->kind.is_masked ? rows * steps * lanes + MASK_PADDING : 0;
 }
 
 static void start_worker(void *context, void *member, char *memory) {
@@ -211,18 +235,40 @@ static void start_worker(void *context, void *member, char *memory) {
     self->block = work->kind;
     self->block.found = memory;
     self->gathered = memory + work->found_bytes;
-    self->keep = (uint8_t *)self->gathered + work->gathered_elements * work->size;
+    self->keep = (uint8_t *)self->gathered + work->gathered_bytes;
+}
+
+/* Gives the identity to the outputs that the kernel has marked as empty. No result's upper word is
+ * all ones, as theirs is, and the lower word of an identity is zero. */
+EFP_INLINE void find_empty(const job *work, size_t words, efp_target target) {
+    float narrow = work->kind.skips_nan ? NAN : work->kind.is_minimum ? INFINITY : -INFINITY;
+    uint32_t identity = (uint32_t)(bits_of(narrow) >> 32);
+    if (words == 1) memcpy(&identity, &narrow, sizeof identity);
+    char *restrict values = target.values;
+    bool *restrict empty = target.empty;
+    for (size_t i = 0, n = work->output_blocks.elements; i < n; i++) {
+        uint32_t lower = 0, upper = 0;
+        char *first = values + i * words * sizeof upper, *last = first + (words - 1) * sizeof upper;
+        memcpy(&lower, first, sizeof lower);
+        memcpy(&upper, last, sizeof upper);
+        empty[i] = upper == UINT32_MAX;
+        lower = empty[i] ? 0 : lower;
+        upper = empty[i] ? identity : upper;
+        memcpy(first, &lower, sizeof lower);
+        memcpy(last, &upper, sizeof upper);
+    }
 }
 
 efp_status efp_extremes(const efp_engine *engine, const efp_input *input, bool is_minimum,
-                        char *target) {
+                        efp_target target) {
     job work;
     work.input = input;
     work.kernel = engine->kernel;
     work.kind = (efp_extreme_block){.single = input->operands[VALUES].type == EFP_FLOAT32,
                                     .is_minimum = is_minimum,
-                                    .skips_nan = input->skip_nan};
-    work.target = target;
+                                    .skips_nan = input->skip_nan,
+                                    .is_masked = input->mask_count > 0};
+    work.target = target.values;
     work.size = work.kind.single ? sizeof(float) : sizeof(double);
     work.origin = input->origin;
     efp_walk_arrange(&work.whole, input, input->reduced, &work.origin);
@@ -237,12 +283,14 @@ efp_status efp_extremes(const efp_engine *engine, const efp_input *input, bool i
     work.shares_output_blocks = threads > 1 && blocks < work.whole.views &&
                                 blocks < (size_t)threads * (each_repays ? BLOCKS_PER_THREAD : 1);
     efp_worker_kind kind = {.size = sizeof(worker),
-                            .extra = work.found_bytes + work.gathered_elements * (work.size + 1),
+                            .extra = work.found_bytes + work.gathered_bytes + work.keep_bytes,
                             .start = start_worker};
     efp_status status = efp_team_create(&work.team, engine, threads, kind, &work);
     if (!status)
         status = (work.shares_output_blocks ? efp_team_run_alone : efp_team_run)(
             &work.team, work.output_blocks.views, reduce_output_block, &work);
     efp_team_destroy(&work.team);
+    if (!status && work.kind.is_masked)
+        work.kind.single ? find_empty(&work, 1, target) : find_empty(&work, 2, target);
     return status;
 }

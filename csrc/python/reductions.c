@@ -241,6 +241,7 @@ PyObject *extreme_array(PyObject *const *args, PyObject *selection) {
     efp_input input;
     npy_intp shape[MAX_AXES];
     if (!read_input(operation, args[2], Py_None, selection, &input)) return NULL;
+    if (input.mask_count > 0) operation |= MASKED;
     int dimensions = reduced_shape(args[3], args[4], operation, &input, shape);
     if (dimensions < 0) return NULL;
     result made = {.dtype = PyArray_DescrFromType(type)};
@@ -249,7 +250,7 @@ PyObject *extreme_array(PyObject *const *args, PyObject *selection) {
         !begin_call(&call, size))
         return deliver(&made, EFP_BAD_ARGUMENT);
     if (made.values) point_outputs(&input, made.values, input.reduced);
-    efp_status status = efp_extremes(&call.engine, &input, args[0] != Py_True, made.target.values);
+    efp_status status = efp_extremes(&call.engine, &input, args[0] != Py_True, made.target);
     end_call(&call);
     return deliver(&made, status);
 }

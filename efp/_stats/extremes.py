@@ -4,19 +4,21 @@ from __future__ import annotations
 
 import math
 from types import EllipsisType
-from typing import Literal, NamedTuple, Self
+from typing import Literal, NamedTuple, Self, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core
 from .._core import plain_extreme
-from .._operands.convert import Operand
+from .._operands.convert import Operand, operand
 from .._operands.inputs import Inputs, read
 from .._operands.mode import in_default_mode
+from .._operands.output import deliver
 from .._operation import Operation
+from .._optional import is_instance
 from .._plan import Layout, reduced_layout
-from .._ranks import Ranks, ranks_of
+from .._ranks import ALONE, Ranks, ranks_of
 from .._run import run
 from .._run.slabs import Slab, cut_in_memory_order
 from .._shapes import reduced_shape
@@ -49,6 +51,10 @@ class _Kind(NamedTuple):
         if dtype.kind == "b":
             return not self.is_maximum
         return np.iinfo(dtype).min if self.is_maximum else np.iinfo(dtype).max
+
+    def masked(self, values: Array, is_empty: Array) -> tuple[Array, Array]:
+        nan_is_empty = self.skips_nan and values.dtype.kind == "f"
+        return values, np.asarray(np.isnan(values) if nan_is_empty else is_empty)
 
     def keys(self, values: Array) -> NDArray[np.int64]:
         """Integers of which the greatest wins. On those, unlike on NaN, MPI's ranks agree."""
@@ -116,6 +122,11 @@ class _Extremes(NamedTuple):
         return object.__sizeof__(self) + self.values.nbytes + self.seen.nbytes
 
 
+def _with_empty(found: Array | np.generic | tuple[Array, Array]) -> tuple[Array, Array]:
+    """The engine's results, and which had no element. It tells that only under a mask."""
+    return found if isinstance(found, tuple) else (np.asarray(found), np.zeros(found.shape, bool))
+
+
 def _check_where_fits(inputs: Inputs) -> None:
     if isinstance(where := inputs.where, Operand):
         shape = inputs.shape
@@ -154,34 +165,30 @@ class _Extreme(NamedTuple):
             ...,
         )
 
-    def _from_engine(self, inputs: Inputs) -> Array | None:
+    def _from_engine(self, inputs: Inputs) -> _Extremes | None:
         kind, data = self.kind, inputs.values.data
         found = _core.extreme(
             kind.is_maximum, kind.skips_nan, data, self.axes, self.keepdims, inputs.selection()
         )
-        return None if found is None else np.asarray(found)
+        if found is None:
+            return None
+        values, is_empty = _with_empty(found)
+        return _Extremes(kind, values, np.asarray(~is_empty), inputs.is_masked)
 
-    def _from_numpy(self, inputs: Inputs) -> Array:
+    def _from_numpy(self, inputs: Inputs) -> _Extremes:
+        data, kept, identity = inputs.values.data, _kept(inputs), self.kind.identity(self.dtype)
         with np.errstate(invalid="ignore"):  # from casting a signalling NaN
             found = self.kind.combine.reduce(
-                inputs.values.data,
-                self.axes,
-                keepdims=self.keepdims,
-                where=_kept(inputs),
-                initial=self.kind.identity(self.dtype),
+                data, self.axes, keepdims=self.keepdims, where=kept, initial=identity
             )
-            return _canonical(np.asarray(found, self.dtype))
-
-    def _seen(self, inputs: Inputs, values: Array) -> NDArray[np.bool_]:
-        data, identity = inputs.values.data, self.kind.identity(self.dtype)
-        if inputs.selection() is None or data.size == 0:
-            return np.full(values.shape, data.size > 0)
-        seen = np.asarray(~np.isnan(values) if math.isnan(identity) else values != identity)
-        if not seen.all():  # the masks are read again only if some output may have had no element
-            for piece in cut_in_memory_order(data, _PIECE_SIZE):
-                kept = np.asarray(_kept(inputs.cut(piece)))
-                seen[self._outputs_of(piece)] |= kept.any(self.axes, keepdims=self.keepdims)
-        return seen
+            values = _canonical(np.asarray(found, self.dtype))
+        if kept is True or data.size == 0:
+            seen = np.full(values.shape, data.size > 0)
+        else:  # the masks are read again only if some output may have had no element
+            seen = np.asarray(~np.isnan(values) if math.isnan(identity) else values != identity)
+            if not seen.all():
+                seen |= kept.any(self.axes, keepdims=self.keepdims)
+        return _Extremes(self.kind, values, seen, inputs.is_masked, data.size > 0)
 
     def _in_pieces(self, inputs: Inputs) -> _Extremes:
         shape = reduced_shape(inputs.shape, self.axes, self.keepdims)
@@ -198,31 +205,33 @@ class _Extreme(NamedTuple):
         size, has_blocks = inputs.values.data.size, inputs.placement() is not None
         if has_blocks and size <= _PIECE_SIZE:
             inputs, has_blocks = inputs._replace(where=Operand(np.asarray(inputs.chosen()))), False
-        values = None if has_blocks else self._from_engine(inputs)
-        if values is None:
-            _check_where_fits(inputs)
-            if size > _PIECE_SIZE:
-                return self._in_pieces(inputs)
-            values = self._from_numpy(inputs)
-        return _Extremes(self.kind, values, self._seen(inputs, values), inputs.is_masked, size > 0)
+        found = None if has_blocks else self._from_engine(inputs)
+        if found is not None:
+            return found
+        _check_where_fits(inputs)
+        return self._in_pieces(inputs) if size > _PIECE_SIZE else self._from_numpy(inputs)
 
     def finish(self, partial: _Extremes) -> Rounded:
-        values = partial.values
         if partial.is_masked:
-            nan_is_empty = self.kind.skips_nan and values.dtype.kind == "f"
-            return values, np.asarray(np.isnan(values) if nan_is_empty else ~partial.seen)
+            return self.kind.masked(partial.values, ~partial.seen)
         if not partial.seen.all():
             raise ValueError(
                 f"an output has no elements, and {self.kind.name} has no identity; a masked array "
                 "as input gives a masked result there"
             )
-        return values[()]
+        return partial.values[()]
 
 
 def _extreme(
     kind: _Kind, a: ArrayLike, axis: Axis, keepdims: bool, where: Where, comm: Comm | None
 ) -> Result:
     with ranks_of(comm) as ranks:
+        if where is True and ranks is ALONE and is_instance(a, "numpy.ma", "MaskedArray"):
+            data, mask = operand(a)  # a plan would take as long as a field of many thousand values
+            selection = (((mask, True),), None) if isinstance(mask, np.ndarray) else None
+            found = _core.extreme(kind.is_maximum, kind.skips_nan, data, axis, keepdims, selection)
+            if found is not None:
+                return cast(Result, deliver(kind.masked(*_with_empty(found))))
         inputs = read(a, None, where, axis)
         dtype, ndim, keepdims = inputs.dtypes[0], len(inputs.shape), bool(keepdims)
         if _core.default_dtype(Operation.TOTAL, dtype).kind == "c":

@@ -301,6 +301,33 @@ EFP_INLINE ivec set_bytes(const char *from, size_t n) {
     return ((uvec){EACH_LANE(BYTE_MASK, 0)} & bytes) != 0;
 }
 
+/* A word for each of 2 * WIDTH bytes, which is zero if that byte is, and otherwise positive. */
+EFP_INLINE wvec load_bytes_as_words(const char *from) {
+#if WIDTH == 8
+#define BYTE_ALONE(i) (-256 + (i))
+    return (wvec)_mm512_shuffle_epi8(_mm512_broadcast_i32x4(_mm_loadu_si128((const void *)from)),
+                                     (__m512i)(wvec){EACH_WORD(BYTE_ALONE)});
+#undef BYTE_ALONE
+#elif WIDTH == 4
+    return (wvec)_mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)from));
+#else
+    uint32_t bytes = 0;
+    memcpy(&bytes, from, sizeof bytes);
+    int32_t early = (int32_t)(bytes & 0xffff), late = (int32_t)(bytes >> 16);
+    return (wvec){early, early, late, late} & (wvec){0xff, 0xff00, 0xff, 0xff00};
+#endif
+}
+
+/* Likewise a lane for each of WIDTH bytes. */
+EFP_INLINE ivec load_bytes_as_lanes(const char *from) {
+    uint64_t bytes = 0;
+    memcpy(&bytes, from, WIDTH);
+#define BYTE_SHIFT(i, unused) (8 * (i))
+    if (WIDTH == 8) return (ivec)(((uvec){0} + bytes) >> (uvec){EACH_LANE(BYTE_SHIFT, 0)} & 255);
+#undef BYTE_SHIFT
+    return (ivec)((uvec)((wvec){0} + (int32_t)bytes) & (uvec){EACH_LANE(BYTE_MASK, 0)});
+}
+
 /* WIDTH words of 32 bits, one in each lane. */
 EFP_INLINE uvec load_words(const void *from) {
 #if WIDTH == 8
