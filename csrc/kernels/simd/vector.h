@@ -322,7 +322,7 @@ EFP_INLINE wvec load_bytes_as_words(const char *from) {
 EFP_INLINE ivec load_bytes_as_lanes(const char *from) {
     uint64_t bytes = 0;
     memcpy(&bytes, from, WIDTH);
-#define BYTE_SHIFT(i, unused) (8 * (i))
+#define BYTE_SHIFT(i, unused) (UINT64_C(8) * (i))
     if (WIDTH == 8) return (ivec)(((uvec){0} + bytes) >> (uvec){EACH_LANE(BYTE_SHIFT, 0)} & 255);
 #undef BYTE_SHIFT
     return (ivec)((uvec)((wvec){0} + (int32_t)bytes) & (uvec){EACH_LANE(BYTE_MASK, 0)});
