@@ -17,6 +17,11 @@ typedef struct {
     ptrdiff_t values, mask;
 } distance;
 
+/* With a mask, the flags of all the chains would not fit in 16 registers. */
+EFP_INLINE size_t chains_for(ordering by) {
+    return by.is_masked && WIDTH < 8 ? CHAINS / 2 : CHAINS;
+}
+
 EFP_INLINE size_t lane_bytes(ordering by) { return by.single ? sizeof(float) : sizeof(double); }
 
 EFP_INLINE distance along_lanes(ordering by, size_t bytes) {
@@ -57,7 +62,7 @@ EFP_INLINE running_maximum with_vectors(ordering by, running_maximum so_far, pos
             UNROLLED for (int u = 0; u < CHAINS; u++, at = moved(by, at, step)) {
                 if (!is_adjacent || u * step.values % CACHE_LINE == 0)
                     prefetch(by, at, ahead, !is_adjacent || u == 0);
-                int chain = by.is_masked ? u % 2 : u; /* the flags of four overflow the registers */
+                size_t chain = (size_t)u % chains_for(by);
                 chains[chain] = with_vector(by, chains[chain], at, words);
             }
         }
@@ -88,20 +93,20 @@ EFP_INLINE running_maximum resumed(ordering by, bool is_started, const char *fou
     return is_started ? with_packed(by, of_nothing(by), load(found)) : of_nothing(by);
 }
 
-/* Takes CHAINS adjacent vectors down all the steps. */
+/* Takes an adjacent vector for each chain down all the steps. */
 EFP_INLINE void take_columns(ordering by, position at, distance step, size_t steps, distance ahead,
                              bool is_started, char *found) {
     running_maximum chains[CHAINS];
-    UNROLLED for (size_t u = 0; u < CHAINS; u++) chains[u] =
+    UNROLLED for (size_t u = 0; u < chains_for(by); u++) chains[u] =
         resumed(by, is_started, found + u * sizeof(vec));
     for (size_t s = 0; s < steps; s++, at = moved(by, at, step)) {
-        UNROLLED for (size_t u = 0; u < CHAINS; u++) {
+        UNROLLED for (size_t u = 0; u < chains_for(by); u++) {
             position own = moved(by, at, along_lanes(by, u * sizeof(vec)));
             if (u * sizeof(vec) % CACHE_LINE == 0) prefetch(by, own, ahead, u == 0);
             chains[u] = with_vector(by, chains[u], own, VECTOR_WORDS);
         }
     }
-    UNROLLED for (size_t u = 0; u < CHAINS; u++)
+    UNROLLED for (size_t u = 0; u < chains_for(by); u++)
         store(found + u * sizeof(vec), packed(by, chains[u]));
 }
 
@@ -132,7 +137,7 @@ EFP_INLINE void take_rows(ordering by, efp_extreme_block block, efp_extreme_step
     } else {
         EACH_ROW(bytes + -bytes % sizeof(vec)) {
             size_t i = 0;
-            for (; i + CHAINS * sizeof(vec) <= bytes; i += CHAINS * sizeof(vec))
+            for (; i + chains_for(by) * sizeof(vec) <= bytes; i += chains_for(by) * sizeof(vec))
                 take_columns(by, moved(by, row, along_lanes(by, i)), step, input.steps, ahead,
                              block.is_started, found + i);
             for (; i < bytes; i += sizeof(vec)) {
