@@ -128,6 +128,16 @@ CASES = [
         lambda: partial(efp.bincount, (3 * normal(300_000) - 2).clip(0).astype(int)),
     ),
     (
+        "GROUP_EXACT_BINS",
+        "weighted variance of a constant field by region",
+        lambda: partial(
+            efp.var,
+            np.full(200_000, 1.9),
+            weights=normal(200_000) ** 2 + 1,
+            by=shuffled_ids(100, 200_000),
+        ),
+    ),
+    (
         "GROUP_SKIPS_NAN",
         "float32 nanmean of 30 zones at each step",
         lambda: partial(

@@ -31,18 +31,20 @@ static efp_status add_to_level(block_terms *block, int level, efp_errors_found *
     bin_table *table = block->table;
     const stream_set *set = set_of(block);
     int width = width_at(set, level);
-    bool is_bound = !table->totals && level == BOUND_LEVEL;
+    bool is_last = level == (table->totals ? NAN_LEVEL : BOUND_LEVEL);
     efp_addition addition = {.bins = use_level(table, block->set, level),
                              .width = width,
-                             .checked = is_bound ? 0 : set->checked,
+                             .checked = is_last ? 0 : set->checked,
                              .copy_pitch =
                                  table->copies > 1 ? copy_length(table->size) * (size_t)width : 0,
                              .step = block->step,
                              .upcoming = upcoming_input(block, level),
                              .drops_signs = !table->totals && level + 1 == BOUND_LEVEL};
     if (!addition.bins) return EFP_NO_MEMORY;
-    memcpy(addition.terms, block->streams, sizeof addition.terms);
-    memcpy(addition.errors, table->scratch->errors[level % 2], sizeof addition.errors);
+    for (int k = 0; k < WIDEST_BIN; k++) {
+        addition.terms[k] = block->streams[k];
+        addition.errors[k] = table->scratch->errors[level % 2][k];
+    }
     *found = table->kernel->group->bins->add_to_bins(&addition, block->to);
     block->step = found->step;
     for (int k = 0; k < WIDEST_BIN; k++) {
@@ -52,34 +54,23 @@ static efp_status add_to_level(block_terms *block, int level, efp_errors_found *
     return EFP_OK;
 }
 
+/* Adds an array to one stream of the last level, whose errors are not wanted. */
+static efp_status add_unchecked(const block_terms *block, int level, int stream,
+                                const double *values) {
+    block_terms own = {block->table, block->loaded, block->to, block->set, .step = 1};
+    own.streams[stream] = values;
+    return add_to_level(&own, level, &(efp_errors_found){0});
+}
+
 /* Lists the huge terms of a stream. The rest are left where the first level does not write. */
-static size_t take_huge(const block_terms *block, int stream, bool takes_poison) {
-    return block->table->kernel->group->take_huge(
-        block->streams[stream], block->to->n, takes_poison,
-        block->table->scratch->errors[1][stream], block->loaded->list);
+static size_t take_huge(const block_terms *block, int stream, bool lists_infinities) {
+    table_scratch *scratch = block->table->scratch;
+    return block->table->kernel->group->take_huge(block->streams[stream], block->to->n,
+                                                  lists_infinities, scratch->errors[1][stream],
+                                                  scratch->nans, block->loaded->list);
 }
 
 /* Estimates */
-
-/* Makes the streams of a product, from `stream` on. What they lose goes to that stream's bound. */
-static efp_status estimate_product(block_terms *block, int stream) {
-    const stream_set *set = set_of(block);
-    const efp_term *term = set->terms[stream];
-    efp_loaded_block *loaded = block->loaded;
-    if (!efp_term_is_present(loaded, term)) return EFP_OK;
-    efp_products products = {
-        .parts = {efp_loaded_output(loaded, PRODUCT_HIGH), efp_loaded_output(loaded, PRODUCT_LOW),
-                  efp_loaded_output(loaded, PAIR_HIGH), efp_loaded_output(loaded, PAIR_LOW)},
-        .bounds = efp_loaded_output(loaded, THIRD_FACTOR)};
-    for (int i = 0; i < term->count; i++)
-        products.factors[i] = efp_loaded_doubles(loaded, term->factors[i]);
-    block_terms bounds = {block->table, loaded, block->to, block->set, .step = 1};
-    bounds.streams[stream] = products.bounds;
-    for (int k = stream; k < set->count && set->terms[k] == term; k++)
-        block->streams[k] = products.parts[k - stream];
-    if (!block->table->kernel->group->estimate_products(&products, loaded->size)) return EFP_OK;
-    return add_to_level(&bounds, BOUND_LEVEL, &(efp_errors_found){0});
-}
 
 /* A bin that is not finite is the sum of its poison, unless a huge term made it overflow. */
 static efp_status estimate_streams(block_terms *block) {
@@ -105,37 +96,6 @@ static bool find_bin(const efp_bin_indices *to, size_t place, size_t *bin) {
     return to->indices[place] != to->nowhere;
 }
 
-/* As efp_term_unusual, but quick for the two kinds that come in numbers: NaN and tiny products. */
-static efp_status add_unusual(const block_terms *block, const efp_term *term,
-                              const double *const doubles[3], size_t place, size_t bin) {
-    double factors[3] = {0};
-    bool is_finite = true;
-    for (int i = 0; i < term->count; i++) {
-        factors[i] = element_of(doubles[i], place);
-        is_finite &= isfinite(factors[i]);
-    }
-    if (is_finite) return add_product(block->table, term, bin, factors);
-    double poison = isnan(factors[0]) && term->counts_poison
-                        ? NAN
-                        : efp_term_unusual(block->loaded, term, doubles, place).poison;
-    return poison != 0 ? add_remainder(block->table, term->quantity, bin, poison) : EFP_OK;
-}
-
-/* Makes the streams of a product, from `stream` on. What they cannot hold goes to the digits. */
-static efp_status expand_product(block_terms *block, int stream) {
-    const efp_term *term = set_of(block)->terms[stream];
-    bool flags_work = block->table->plan->engine->flags_work;
-    efp_term_streams product = efp_term_expand(block->loaded, term, flags_work, false);
-    for (int i = 0; i < product.count; i++) block->streams[stream + i] = product.doubles[i];
-    efp_status status = EFP_OK;
-    for (size_t i = 0, bin = 0; i < product.unusual && !status; i++) {
-        size_t place = block->loaded->list[i];
-        if (find_bin(block->to, place, &bin))
-            status = add_unusual(block, term, product.factors, place, bin);
-    }
-    return status;
-}
-
 /* Adds the terms of a stream at the first `count` listed places to the digits. */
 static efp_status add_listed(const block_terms *block, int stream, size_t count) {
     const efp_term *term = set_of(block)->terms[stream];
@@ -158,16 +118,48 @@ static size_t list_nonzero(const double *values, size_t n, size_t step, uint32_t
     return count;
 }
 
+/* Adds exactly the products that have a bound, and leaves zeros for them in the streams. */
+static efp_status take_inexact(const block_terms *block, const efp_term *term,
+                               const efp_products *products) {
+    uint32_t *list = block->loaded->list;
+    size_t count = list_nonzero(products->bounds, block->to->n, 1, list);
+    efp_status status = EFP_OK;
+    for (size_t i = 0, bin = 0; i < count && !status; i++) {
+        for (int k = 0; k < WIDEST_BIN; k++) products->parts[k][list[i]] = 0;
+        if (!find_bin(block->to, list[i], &bin)) continue;
+        double factors[3] = {0};
+        for (int k = 0; k < term->count; k++)
+            factors[k] = element_of(products->factors[k], list[i]);
+        if (isfinite(factors[0]) && isfinite(factors[1]) && isfinite(factors[2])) {
+            status = add_product(block->table, term, bin, factors);
+            continue;
+        }
+        double poison = efp_term_unusual(block->loaded, term, products->factors, list[i]).poison;
+        if (poison != 0) status = add_remainder(block->table, term->quantity, bin, poison);
+    }
+    return status;
+}
+
+/* Takes poison and huge terms out of a term's first stream. Its others are below 2**972, and 2**50
+ * of those cannot overflow. */
+static efp_status take_unusual(block_terms *block, int stream) {
+    table_scratch *scratch = block->table->scratch;
+    efp_status status = add_listed(block, stream, take_huge(block, stream, true));
+    block->streams[stream] = scratch->errors[1][stream];
+    if (status || !set_of(block)->terms[stream]->counts_poison ||
+        are_zeros(scratch->nans, block->to->n))
+        return status;
+    return add_unchecked(block, NAN_LEVEL, stream, scratch->nans);
+}
+
 static efp_status add_streams_exactly(block_terms *block) {
     int checked = set_of(block)->checked;
     efp_status status = EFP_OK;
     for (int k = 0; k < checked && !status; k++) {
-        if (!block->streams[k]) continue;
-        status = add_listed(block, k, take_huge(block, k, true));
-        block->streams[k] = block->table->scratch->errors[1][k];
+        if (block->streams[k] && starts_term(set_of(block), k)) status = take_unusual(block, k);
     }
     efp_errors_found found = {.nonzero = 1};
-    for (int level = 0; level < LEVELS && found.nonzero && !status; level++)
+    for (int level = 0; level < NAN_LEVEL && found.nonzero && !status; level++)
         status = add_to_level(block, level, &found);
     for (int k = 0; k < checked && !status; k++) {
         if (!block->streams[k]) continue;
@@ -190,6 +182,24 @@ static const double *count_stream(const block_terms *block) {
     return scratch->ones;
 }
 
+/* Makes the streams of a product, from `stream` on. */
+static efp_status multiply_factors(block_terms *block, int stream) {
+    const stream_set *set = set_of(block);
+    const efp_term *term = set->terms[stream];
+    efp_loaded_block *loaded = block->loaded;
+    efp_products products = {
+        .parts = {efp_loaded_output(loaded, PRODUCT_HIGH), efp_loaded_output(loaded, PRODUCT_LOW),
+                  efp_loaded_output(loaded, PAIR_HIGH), efp_loaded_output(loaded, PAIR_LOW)},
+        .bounds = efp_loaded_output(loaded, THIRD_FACTOR)};
+    for (int i = 0; i < term->count; i++)
+        products.factors[i] = efp_loaded_doubles(loaded, term->factors[i]);
+    for (int k = stream; k < set->count && set->terms[k] == term; k++)
+        block->streams[k] = products.parts[k - stream];
+    if (!block->table->kernel->group->estimate_products(&products, loaded->size)) return EFP_OK;
+    return block->table->totals ? take_inexact(block, term, &products)
+                                : add_unchecked(block, BOUND_LEVEL, stream, products.bounds);
+}
+
 static efp_status find_streams(block_terms *block) {
     const stream_set *set = set_of(block);
     efp_status status = EFP_OK;
@@ -197,10 +207,12 @@ static efp_status find_streams(block_terms *block) {
         const efp_term *term = set->terms[k];
         if (is_count_term(term)) {
             block->streams[k] = count_stream(block);
-        } else if (term->count == 1 && efp_term_is_present(block->loaded, term)) {
+        } else if (!starts_term(set, k) || !efp_term_is_present(block->loaded, term)) {
+            continue;
+        } else if (term->count == 1) {
             block->streams[k] = efp_loaded_doubles(block->loaded, term->factors[0]);
-        } else if (term->count > 1 && (k == 0 || term != set->terms[k - 1])) {
-            status = block->table->totals ? expand_product(block, k) : estimate_product(block, k);
+        } else {
+            status = multiply_factors(block, k);
         }
     }
     return status;

@@ -111,9 +111,24 @@ static void select_terms(efp_loaded_block *loaded) {
                                     efp_loaded_output(loaded, KEPT));
 }
 
+/* Leaves in a selected block only the elements at the first n places of its list. */
+static void keep_listed(efp_loaded_block *loaded, size_t n) {
+    efp_loaded_count(loaded);
+    for (efp_stream_name name = VALUE_FIRST; name <= KEPT; name++) {
+        if (!loaded->streams[name].data) continue;
+        const double *all = efp_loaded_doubles(loaded, name);
+        double *kept = efp_loaded_replace(loaded, name, false);
+        for (size_t i = 0; i < n; i++) kept[i] = element_of(all, loaded->list[i]);
+    }
+    loaded->extent = (efp_extent){1, n};
+    loaded->size = n;
+}
+
+/* If `to` has fewer elements than the block, the block's list has their places. */
 static efp_status add_block(bin_table *table, efp_loaded_block *loaded, const efp_bin_indices *to) {
     efp_status status = EFP_OK;
     select_terms(loaded);
+    if (to->n < loaded->size) keep_listed(loaded, to->n);
     if (to->run_count) efp_count_loop(LOOP_GROUP_RUNS);
     for (int set = 0; set < table->plan->set_count && !status; set++) {
         block_terms block = {table, loaded, to, set, {NULL}, 1};

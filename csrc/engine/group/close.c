@@ -1,4 +1,5 @@
 /* Empties a table of bins, a page at a time: into totals if it is exact, or else into results. */
+#include <math.h>
 #include <stdlib.h>
 
 #include "table.h"
@@ -54,8 +55,8 @@ static void mark_empty(bin_table *table) {
     table->has_poison = table->may_have_overflowed = false;
 }
 
-/* Adds one quantity of a page of one set to the scratch rows. */
-static void deposit_set(bin_table *table, int set, size_t page, efp_quantity quantity) {
+/* Adds one plane of a page of one set to the scratch rows. */
+static void deposit_set(bin_table *table, int set, size_t page, int plane) {
     table_scratch *scratch = table->scratch;
     bin_page parts[MOST_BIN_PAGES];
     for (size_t i = list_bin_pages(table, set, page, parts); i-- > 0;) {
@@ -63,12 +64,14 @@ static void deposit_set(bin_table *table, int set, size_t page, efp_quantity qua
         size_t width = (size_t)width_at(part.set, part.level);
         for (int k = 0; k < streams_at(part.set, part.level); k++) {
             const efp_term *term = part.set->terms[k];
-            if (term->quantity != quantity) continue;
+            bool counts_nan = part.level == NAN_LEVEL;
+            if (plane != plane_of(term->quantity, counts_nan ? NANS : FINITE)) continue;
             for (size_t lane = 0; lane < part.n; lane++) {
                 scratch->arena[lane] = part.bins[lane * width + (size_t)k];
                 part.bins[lane * width + (size_t)k] = 0;
             }
-            table->kernel->digits->deposit(&scratch->rows, scratch->arena, part.n, term->sign,
+            table->kernel->digits->deposit(&scratch->rows, scratch->arena, part.n,
+                                           counts_nan ? 1 : term->sign,
                                            scratch->arena + padded(part.n));
         }
     }
@@ -81,8 +84,8 @@ static efp_status add_table_to_totals(bin_table *table) {
     efp_status status = EFP_OK;
     for (size_t page = 0; page < pages_for(table->map.count) && !status; page++) {
         EACH_BIT(plane, planes_of_all(quantities)) {
-            for (int set = 0; plane % PLANES_PER_QUANTITY == FINITE && set < plan->set_count; set++)
-                deposit_set(table, set, page, (efp_quantity)(plane / PLANES_PER_QUANTITY));
+            for (int set = 0; plane % PLANES_PER_QUANTITY <= NANS && set < plan->set_count; set++)
+                deposit_set(table, set, page, plane);
             status = add_page_to_totals(table, plane, page);
             if (status) return status;
         }
@@ -163,19 +166,49 @@ static size_t finish_page(bin_table *table, const rounding *how, efp_lanes outpu
     return unproved;
 }
 
+/* Returns false unless a lane's sums are finite and have lost nothing. */
+static bool read_exactly(table_scratch *scratch, size_t lane) {
+    efp_exact_clear(&scratch->exact);
+    for (int q = 0; q < QUANTITIES; q++) {
+        const efp_summary *summary = &scratch->summaries[q];
+        for (int i = 0; i < summary->count[BOUND]; i++) {
+            if (summary->parts[BOUND][i].lanes[lane] != 0) return false;
+        }
+        for (int i = 0; i < summary->count[VALUE]; i++) {
+            efp_part part = summary->parts[VALUE][i];
+            if (!isfinite(part.lanes[lane])) return false;
+            efp_number_add_double(&scratch->exact.finite[q], part.scale * part.lanes[lane]);
+        }
+    }
+    return true;
+}
+
+static efp_status mark_unproved(const bin_table *table, rounding *how, size_t bin) {
+    if (!how->numbers) how->numbers = calloc(table->size + 1, sizeof(size_t));
+    if (how->numbers) how->numbers[bin] = ++how->unproved;
+    return how->numbers ? EFP_OK : EFP_NO_MEMORY;
+}
+
+/* Sums can be exact and still cancel too much for balls. Their data need not be read again. */
 static efp_status round_page(bin_table *table, rounding *how, size_t page) {
+    table_scratch *scratch = table->scratch;
     efp_lanes outputs = outputs_of_page(table, page);
     bool can_prove = !table->may_have_overflowed;
     if (!summarize_page(table, page, how->is_reused, &can_prove) && rounds_zeros_to_zeros(how))
         return EFP_OK;
     size_t unproved = can_prove ? finish_page(table, how, outputs) : outputs.n;
-    if (unproved && !how->numbers) how->numbers = calloc(table->size + 1, sizeof(size_t));
-    if (unproved && !how->numbers) return EFP_NO_MEMORY;
-    for (size_t i = 0; i < unproved; i++) {
-        size_t lane = can_prove ? table->scratch->unproved[i] : i;
-        how->numbers[page * PAGE_TOTALS + lane] = ++how->unproved;
+    efp_status status = EFP_OK;
+    for (size_t i = 0; i < unproved && !status; i++) {
+        size_t lane = can_prove ? scratch->unproved[i] : i;
+        if (can_prove && efp_loop_is_on(LOOP_GROUP_EXACT_BINS) && read_exactly(scratch, lane)) {
+            efp_count_loop(LOOP_GROUP_EXACT_BINS);
+            status = efp_exact_round(&scratch->exact, how->formula, how->target,
+                                     efp_lane(outputs, lane));
+        } else {
+            status = mark_unproved(table, how, page * PAGE_TOTALS + lane);
+        }
     }
-    return EFP_OK;
+    return status ? status : report_progress(table, unproved * EFP_DIGITS);
 }
 
 static efp_status round_table(bin_table *table, rounding *how) {

@@ -94,18 +94,21 @@ static efp_bin_indices move_to_lane(const block *outputs, worker *self, efp_bin_
     return describe_indices(outputs, self, self->moved, to.n, false);
 }
 
-/* The same in the exact table, where proved bins have no place. There are none if it has no bin. */
-static efp_bin_indices move_to_unproved(const block *outputs, worker *self, size_t n,
-                                        int64_t base) {
-    size_t nowhere = outputs->work->bins;
-    size_t met = 0;
+/* Lists the places of the elements whose groups are unproved, and gives their bins in the exact
+ * table. */
+static efp_bin_indices find_unproved(const block *outputs, worker *self, size_t n, int64_t base) {
+    const size_t *numbers = outputs->numbers;
+    const int64_t *indices = self->indices;
+    int64_t *moved = self->moved, nowhere = (int64_t)outputs->work->bins;
+    uint32_t *places = self->loaded.list;
+    size_t count = 0;
     for (size_t i = 0; i < n; i++) {
-        size_t bin = (size_t)self->indices[i];
-        size_t number = outputs->numbers[bin == nowhere ? bin : bin + (size_t)base];
-        self->moved[i] = (int64_t)LEAST(number - 1, self->exact.size);
-        met |= number;
+        size_t number = numbers[indices[i] == nowhere ? nowhere : indices[i] + base];
+        if (number == 0) continue;
+        moved[count] = (int64_t)number - 1;
+        places[count++] = (uint32_t)i;
     }
-    return describe_indices(outputs, self, self->moved, met ? n : 0, true);
+    return describe_indices(outputs, self, moved, count, true);
 }
 
 static efp_status add_view(void *context, void *member, size_t number) {
@@ -124,7 +127,7 @@ static efp_status add_view(void *context, void *member, size_t number) {
             if (!outputs->numbers) found = describe_indices(outputs, self, self->indices, n, true);
         }
         int64_t base = (int64_t)lane * outputs->lane.of[OUTPUT];
-        efp_bin_indices to = outputs->numbers ? move_to_unproved(outputs, self, n, base)
+        efp_bin_indices to = outputs->numbers ? find_unproved(outputs, self, n, base)
                                               : move_to_lane(outputs, self, found, base);
         if (to.n > 0 && efp_loaded_fetch(&self->loaded, &view, &ahead))
             status = add_block(self->filling, &self->loaded, &to);

@@ -1,5 +1,5 @@
 /* The digits of an exact table. They take what its bins cannot: the errors of the last level,
- * counts of poison, huge values, and products that doubles do not hold. */
+ * counts of infinities, huge values, and products that doubles do not hold. */
 #include <math.h>
 #include <stdlib.h>
 
@@ -68,11 +68,16 @@ EFP_INLINE efp_status add_scaled(bin_table *table, int plane, size_t bin, efp_in
     }
     own->additions++;
     double *digit = efp_row(&own->rows, k) + bin % PAGE_TOTALS;
-    *digit += (double)(int64_t)((uint64_t)value << shift & (DIGIT_BASE - 1));
-    value >>= (DIGIT_BITS - shift) & 63;
-    for (int i = 1; i < digits; i++, value >>= DIGIT_BITS) {
-        digit += own->rows.stride;
-        *digit += (double)(int64_t)(i + 1 < digits ? value & (DIGIT_BASE - 1) : value);
+    size_t stride = own->rows.stride;
+    /* Words of 64 bits shift faster than one of 128. */
+    uint64_t lower = (uint64_t)value;
+    int64_t upper = (int64_t)(value >> 64);
+    for (int i = 0; i < digits; i++, shift = 0) {
+        uint64_t bits = i + 1 < digits ? lower << shift & (DIGIT_BASE - 1) : lower << shift;
+        int taken = DIGIT_BITS - shift;
+        digit[(size_t)i * stride] += (double)(int64_t)bits;
+        lower = lower >> taken | (uint64_t)upper << (64 - taken);
+        upper >>= taken;
     }
     return EFP_OK;
 }
@@ -91,7 +96,7 @@ static efp_status add_product(bin_table *table, const efp_term *term, size_t bin
                               const double *factors) {
     int plane = plane_of(term->quantity, FINITE);
     int exponents[3] = {0};
-    efp_int128 product = term->sign * mantissa_of(factors[0], &exponents[0]);
+    efp_int128 product = (efp_int128)term->sign * mantissa_of(factors[0], &exponents[0]);
     product *= mantissa_of(factors[1], &exponents[1]);
     int64_t third = term->count > 2 ? mantissa_of(factors[2], &exponents[2]) : 0;
     int exponent = exponents[0] + exponents[1] + exponents[2];

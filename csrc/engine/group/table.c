@@ -34,6 +34,10 @@ static void plan_sets(table_plan *plan, const efp_input *input) {
     }
 }
 
+static bool starts_term(const stream_set *set, int stream) {
+    return stream == 0 || set->terms[stream] != set->terms[stream - 1];
+}
+
 /* Counts are exact at the first level. */
 static int streams_at(const stream_set *set, int level) {
     return level ? set->checked : set->count;
@@ -57,7 +61,7 @@ static size_t list_length(const table_plan *plan) {
 static size_t scratch_bytes(const table_plan *plan, size_t size) {
     size_t lanes = LEAST(size, PAGE_TOTALS);
     size_t arrays = (size_t)plan->set_count * WIDEST_BIN * BIN_COPIES * (BOUND_LEVEL + 1);
-    return ((2 * WIDEST_BIN + 2) * list_length(plan) + arrays * padded(lanes)) * sizeof(double) +
+    return ((2 * WIDEST_BIN + 3) * list_length(plan) + arrays * padded(lanes)) * sizeof(double) +
            efp_rows_bytes(lanes);
 }
 
@@ -72,8 +76,10 @@ static void start_scratch(table_scratch *scratch, const table_plan *plan, size_t
     memory += list_length(plan);
     scratch->class_indices = (int64_t *)memory;
     memory += list_length(plan);
+    scratch->nans = memory;
+    memory += list_length(plan);
     scratch->rows = efp_rows_at(memory, lanes);
-    scratch->arena = memory + efp_rows_bytes(lanes) / sizeof(double);
+    scratch->arena = (double *)((char *)memory + efp_rows_bytes(lanes));
 }
 
 static void start_table(bin_table *table, const table_plan *plan, table_scratch *scratch,
@@ -123,7 +129,7 @@ static void use_large_pages(const bin_table *table, char *memory, size_t bytes) 
 
 /* So that no bin straddles two cache lines. */
 static double *first_bin(const bin_level *level) {
-    return level->bins + -(uintptr_t)level->bins % CACHE_LINE / sizeof(double);
+    return (double *)((char *)level->bins + -(uintptr_t)level->bins % CACHE_LINE);
 }
 
 /* Returns the first bin of a level that is to be added to, or NULL if there is no memory. */

@@ -13,7 +13,8 @@
 
 enum {
     BOUND_LEVEL = 2, /* of a table that estimates */
-    LEVELS = 4       /* of an exact one: enough for fill values beside ordinary ones */
+    NAN_LEVEL = 4,   /* of an exact one, which counts NaN after four levels of sums */
+    LEVELS
 };
 
 /* Streams whose sums lie side by side in each bin. */
@@ -43,10 +44,12 @@ typedef struct {
     double *ones;                  /* as many as `ones_written` */
     size_t ones_written;
     uintptr_t upcoming_ids; /* an address to prefetch */
+    double *nans;           /* ones where a stream has NaN */
     int64_t *class_indices;
     double *arena; /* the arrays of one page */
     efp_rows rows;
     efp_summary summaries[QUANTITIES];
+    efp_exact exact;
     uint32_t unproved[PAGE_TOTALS];
     ptrdiff_t outputs[PAGE_TOTALS];
     double results[2 * PAGE_TOTALS];

@@ -98,10 +98,10 @@ typedef struct efp_group_loops {
     void (*skip_nan)(efp_stream values, size_t n, double *numbers, double *counts);
     /* Returns whether any bound is not zero. */
     bool (*estimate_products)(const efp_products *products, size_t n);
-    /* Copies terms, but writes zeros for those of HUGE_TERM or more, and lists their places. These
-     * include poison only if it `takes_poison`. Returns the length of the list. */
-    size_t (*take_huge)(const double *terms, size_t n, bool takes_poison, double *rest,
-                        uint32_t *list);
+    /* Copies terms to `rest`, with zeros for poison and for those of HUGE_TERM or more. It lists
+     * the places of these, but marks NaN by ones in `nans`. Returns the length of the list. */
+    size_t (*take_huge)(const double *terms, size_t n, bool lists_infinities, double *rest,
+                        double *nans, uint32_t *list);
     const efp_bin_loops *bins;
 } efp_group_loops;
 

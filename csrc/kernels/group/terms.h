@@ -71,16 +71,17 @@ static bool estimate_products(const efp_products *products, size_t n) {
                                 : multiply_each(*products, false, n);
 }
 
-static size_t take_huge(const double *terms, size_t n, bool takes_poison, double *rest,
-                        uint32_t *list) {
-    const ivec poison_too = (ivec){0} - (int64_t)takes_poison;
+static size_t take_huge(const double *terms, size_t n, bool lists_infinities, double *rest,
+                        double *nans, uint32_t *list) {
+    const vec largest = splat(lists_infinities ? INFINITY : DBL_MAX);
     size_t length = 0;
     for (size_t i = 0; i < n; i += WIDTH) {
         vec term = load_rest(terms, i, n);
-        ivec is_taken = ~(magnitude(term) < HUGE_TERM) & (is_finite(term) | poison_too);
+        ivec stays = magnitude(term) < HUGE_TERM;
         prefetch_ahead(terms + i);
-        store(rest + i, zero_unless(~is_taken, term));
-        length = list_lanes(lane_bits(is_taken), i, n, list, length);
+        store(rest + i, zero_unless(stays, term));
+        store(nans + i, ones_where(~is_number(term)));
+        length = list_lanes(lane_bits(~stays & (magnitude(term) <= largest)), i, n, list, length);
     }
     return length;
 }
