@@ -76,7 +76,11 @@ EFP_INLINE vec exact_result(ball sum, count_reciprocal by, sum_kind kind) {
 EFP_INLINE ivec try_sum(ball sum, count_reciprocal by, sum_kind kind, vec *result) {
     const int length = kind.type == EFP_FLOAT64 ? 2 : 1;
     if (kind.length > 1 && length == 1) sum = (ball){sum.high, {0}, sum.bound + magnitude(sum.low)};
-    if (kind.is_mean) sum = divide_by_count(sum, by, length);
+    if (kind.is_mean && length == 1) { /* the margin of any bound covers the quotient's rounding */
+        sum = (ball){exact_result(sum, by, kind), {0}, product_of(sum.bound, by.high)};
+    } else if (kind.is_mean) {
+        sum = divide_by_count(sum, by, length);
+    }
     return try_round(sum, splat(0), (rounding){.type = kind.type, .length = length}, result);
 }
 
@@ -182,7 +186,8 @@ EFP_INLINE size_t round_variances_as(const efp_formula *formula, const counted_s
     const bool has_specials = in.has_poison || in.counts || in.count < fewest;
     vec count = splat(in.count);
     count_reciprocal by = reciprocal_of_count(product_of(count, count - ddof));
-    rounding how = {.type = length > 1 ? EFP_FLOAT64 : EFP_FLOAT32, .length = length};
+    const rounding how = {.type = EFP_FLOAT64, .length = 2},
+                   single = {.type = EFP_FLOAT32, .length = length};
     ball staged[STAGED];
     for (; first < end; first += STAGED) {
         const size_t n = LEAST(STAGED, end - first);
@@ -200,10 +205,11 @@ EFP_INLINE size_t round_variances_as(const efp_formula *formula, const counted_s
         }
         for (size_t k = 0, i = first; k < n; k++, i++) {
             vec result;
-            ivec unproved =
-                length > 1 && in.scales
-                    ? try_round(staged[k], splat(0), scaled_by(how, in.scales[i], is_root), &result)
-                    : try_round(staged[k], splat(0), how, &result);
+            ivec unproved = length == 1 || formula->type == EFP_FLOAT32
+                                ? try_round(staged[k], splat(0), single, &result)
+                            : in.scales ? try_round(staged[k], splat(0),
+                                                    scaled_by(how, in.scales[i], is_root), &result)
+                                        : try_round(staged[k], splat(0), how, &result);
             if (has_specials) {
                 if (in.counts) count = in.counts[i];
                 ivec is_nan = (count < fewest) | ~is_finite(in.squares.parts[0][i]);
@@ -217,10 +223,12 @@ EFP_INLINE size_t round_variances_as(const efp_formula *formula, const counted_s
     return end;
 }
 
-/* Whether two values of `type` need only the next function. The difference of floats is exact as a
- * double, or far from a tie. */
-EFP_INLINE bool has_half_distances(const efp_formula *formula, efp_type type) {
-    return formula->form == STD && formula->ddof == 0 && formula->min_count <= 2 &&
+/* Whether one or two values of `type` need only the next function, of the first and the last. The
+ * difference of floats is exact as a double, or far from a tie. */
+EFP_INLINE bool has_half_distances(const efp_formula *formula, size_t count, efp_type type) {
+    bool is_distance =
+        formula->form == STD ? count == 1 || count == 2 : formula->form == VARIANCE && count == 1;
+    return is_distance && formula->ddof == 0 && formula->min_count <= (double)count &&
            (formula->type == EFP_FLOAT64 || (formula->type == type && type == EFP_FLOAT32));
 }
 
@@ -236,9 +244,9 @@ static size_t round_by_count(const efp_formula *formula, const counted_sums *in,
                              size_t end, vec *results) {
     const bool is_double = formula->type == EFP_FLOAT64;
     if (in->squares.bounds) {
-        if (is_double != (in->squares.parts[1] != NULL)) return first;
-        return is_double ? round_variances_as(formula, in, first, end, results, 2)
-                         : round_variances_as(formula, in, first, end, results, 1);
+        if (!is_double && in->scales) return first;
+        return in->squares.parts[1] ? round_variances_as(formula, in, first, end, results, 2)
+                                    : round_variances_as(formula, in, first, end, results, 1);
     }
 #define ROUND(type)                                                                      \
     (formula->form == MEAN ? round_sums_of(formula, in, first, end, results, type, true) \

@@ -8,15 +8,19 @@
 
 enum { ROWS_AHEAD = 4 }; /* to prefetch, across lines */
 
-/* In a lane buffer, a bool is a lane of equal bits. */
+/* In a lane buffer, a bool is a lane of equal bits, and a mask tells what is kept. */
+EFP_INLINE vec kept_by(efp_strided mask, ivec is_set) {
+    return (vec)(is_set ^ -(int64_t)mask.drops);
+}
+
 EFP_INLINE vec read_adjacent(const char *from, efp_strided array, size_t n) {
-    if (array.type == EFP_BOOL) return (vec)set_bytes(from, n);
+    if (array.type == EFP_BOOL) return kept_by(array, set_bytes(from, n));
     if (array.type == EFP_FLOAT32) return widen_floats(from, n, array.swapped);
     return array.swapped ? swap_bytes(load_first(from, n)) : load_first(from, n);
 }
 
 EFP_INLINE double read_element(const char *from, efp_strided array) {
-    if (array.type == EFP_BOOL) return double_of(*from ? UINT64_MAX : 0);
+    if (array.type == EFP_BOOL) return double_of(!*from == array.drops ? UINT64_MAX : 0);
     return convert(read_bits(from, size_of(array.type), array.swapped), array.type);
 }
 
@@ -87,7 +91,7 @@ EFP_INLINE void copy_bools_along(efp_strided array, bool reads, vec *buffer, siz
         uvec words = {EACH_LANE(WORD, 0)};
 #undef WORD
         UNROLLED for (size_t k = 0; k < 8; k++) {
-            if (reads) buffer[step + k] = (vec)((words & UINT64_C(255) << 8 * k) != 0);
+            if (reads) buffer[step + k] = kept_by(array, (words & UINT64_C(255) << 8 * k) != 0);
             if (!reads) words |= (uvec)buffer[step + k] & UINT64_C(1) << 8 * k;
         }
         UNROLLED for (ptrdiff_t i = 0; i < WIDTH; i++) {
@@ -167,6 +171,16 @@ static void write_buffers(const efp_strided *to, vec *buffers, size_t lanes, siz
             copy_singly(own, false, buffers + lane / WIDTH * steps, lanes - lane, steps);
     }
 #undef WRITE
+}
+
+/* Returns false, having done nothing, unless they lie in runs. */
+static bool clear_bools(const efp_strided *to, size_t lanes, size_t steps) {
+    const bool is_across = to->lane == 1;
+    const size_t run = is_across ? lanes : steps;
+    if ((!is_across && to->step != 1) || run < 16) return false;
+    for (ptrdiff_t i = 0; i < (ptrdiff_t)(is_across ? steps : lanes); i++)
+        memset(to->data + i * (is_across ? to->step : to->lane), false, run);
+    return true;
 }
 
 EFP_INLINE size_t vectors_of(const efp_scan_request *request) {
@@ -249,12 +263,10 @@ static void read_masks(const efp_scan_request *request) {
     if (request->mask_count == 0 && (request->absent[0] || request->absent[1]))
         memset(kept, UINT8_MAX, n * sizeof(vec));
     for (int number = 0; number < request->mask_count; number++) {
-        const efp_strided *mask = &request->masks[number];
+
         mask_vec *own = number ? (mask_vec *)request->arrays[CONVERTED] : kept;
-        read_rows(request, *mask, (vec *)own, NULL);
-        const ivec flip = (ivec){0} - (int64_t)mask->drops;
-        for (size_t i = 0; i < n && number > 0; i++) kept[i] &= own[i] ^ flip;
-        for (size_t i = 0; i < n && number == 0 && mask->drops; i++) kept[i] = ~kept[i];
+        read_rows(request, request->masks[number], (vec *)own, NULL);
+        for (size_t i = 0; i < n && number > 0; i++) kept[i] &= own[i];
     }
     clear_absent(request, (vec *)kept);
 }

@@ -67,13 +67,14 @@ EFP_INLINE void cumulate_exactly(buffer_group group, terms from, vec grid, sum_a
         exact_sum sum = cut_on_grid(start.parts[0], grid, length);
         sum.low += start.parts[1];
         if (group.request->is_chained) {
-            exact_sum own = sum_exactly(&from, i, group.request->spacing, grid, length);
-            sum = add_exact(sum, (exact_sum){earlier_lanes(own.high), earlier_lanes(own.low)});
+            exact_sum own = sum_exactly(&from, i, group.request->spacing, grid, length, false);
+            sum = add_exact(
+                sum, (exact_sum){.high = earlier_lanes(own.high), .low = earlier_lanes(own.low)});
         }
         for (size_t end = i + group.steps; i < end; i++) {
             prefetch_at(ahead, i);
-            sum = add_exact(sum, exact_term(&from, i, grid, length));
-            put_exact_sum(to, i, sum, length);
+            sum = add_exact(sum, exact_term(&from, i, grid, length, false));
+            put_exact_sum(to, i, sum, length, false);
         }
         carry_sum(group, b, (running_sum){.parts = {sum.high, length > 1 ? sum.low : splat(0)}}, 2);
     }
@@ -117,12 +118,21 @@ EFP_INLINE void cumulate_with_bounds(buffer_group group, terms from, sum_arrays 
         uvec least = (uvec)(exact_limit_of_sum(sum) * inverse_above(spare));
         vec exact_below = {0};
         if (length < 3) sum.size += magnitude(sum.parts[2]) * 0x1p52;
-        for (size_t end = i + group.steps; i < end; i++) {
+        const size_t end = i + group.steps;
+        /* Once every lane has lost something, none is exact again. */
+        if (length < 3 && any(least != 0)) {
+            for (; i < end; i++) {
+                prefetch_at(ahead, i);
+                sum = add_term(sum, &from, i, length);
+                least = lesser_unless_zero(least, magnitude(from.high[i]));
+                exact_below = product_of((vec)least, spare);
+                put_complete_sum(to, i, sum, exact_below, length);
+            }
+        }
+        for (; i < end; i++) {
             prefetch_at(ahead, i);
             sum = add_term(sum, &from, i, length);
-            least = lesser_unless_zero(least, magnitude(from.high[i]));
-            if (length < 3) exact_below = product_of((vec)least, spare);
-            put_complete_sum(to, i, sum, exact_below, length);
+            put_complete_sum(to, i, sum, splat(0), length);
         }
         if (!is_chained) carry_sum(group, b, exact_if_below(sum, exact_below), length);
     }

@@ -13,6 +13,7 @@ typedef struct {
     vec *values, *value_lows, *weights, *weight_lows;
     mask_vec *kept;
     bool has_gaps, has_poison, may_overflow;
+    bool has_empty;    /* in any group so far */
     measures measured; /* of the values, if the sums need that */
     prefetchers *ahead, *weights_ahead;
     counted_sums sums;
@@ -273,12 +274,12 @@ static size_t round_group(group_state *state, size_t done, size_t n, uint32_t *u
     return count;
 }
 
-/* Returns false, having done nothing, unless the results are deviations of two whole values. */
+/* Returns false, having done nothing, unless the results are deviations of one or two values. */
 static bool round_two_values(const group_state *state, size_t done) {
     const buffer_group group = state->group;
     const efp_scan_request *request = group.request;
-    if (request->window != 2 || state->has_gaps || state->weights || state->value_lows ||
-        !has_half_distances(request->formula, request->values.type) ||
+    if (state->has_gaps || state->weights || state->value_lows ||
+        !has_half_distances(request->formula, request->window, request->values.type) ||
         any(without_poison(state->measured, state->values, state->n).size > LARGEST_SUM) ||
         !efp_loop_is_on(LOOP_HALF_DISTANCES))
         return false;
@@ -287,7 +288,7 @@ static bool round_two_values(const group_state *state, size_t done) {
     for (size_t b = 0; b < group.buffers; b++) {
         const vec *values = state->values + b * group.steps;
         for (size_t i = 0; i < group.results; i++)
-            *results++ = rounded_half_distance(values[i], values[i + 1]);
+            *results++ = rounded_half_distance(values[i], values[i + request->window - 1]);
     }
     return true;
 }
@@ -314,7 +315,9 @@ static size_t run_group(group_state *state, size_t done, uint32_t *unproved) {
     if (!request->empty.data) return count;
     mask_vec *empty = (mask_vec *)array_of(request, KEPT_BUFFER) + done;
     const vec least = splat(efp_least_count(formula)), full = splat((double)request->window);
-    for (size_t i = 0; i < n; i++) empty[i] = (counts ? counts[i] : full) < least;
+    ivec some = {0};
+    for (size_t i = 0; i < n; i++) some |= empty[i] = (counts ? counts[i] : full) < least;
+    state->has_empty |= any(some);
     return count;
 }
 
@@ -328,6 +331,7 @@ static size_t run_request(const efp_scan_request *request) {
     read_masks(request);
     group_state state;
     prefetchers ways[2];
+    state.has_empty = false;
     state.ahead = state.weights_ahead = NULL;
     if (request->prefetches) {
         ways[0] = (prefetchers){{prefetcher_for(&request->values, lanes, steps, results),
@@ -350,7 +354,7 @@ static size_t run_request(const efp_scan_request *request) {
         count += run_group(&state, b * results, unproved + count);
     }
     write_buffers(&request->results, array_of(request, VALUE_BUFFER), lanes, results);
-    if (request->empty.data)
+    if (request->empty.data && (state.has_empty || !clear_bools(&request->empty, lanes, results)))
         write_buffers(&request->empty, array_of(request, KEPT_BUFFER), lanes, results);
     return count;
 }

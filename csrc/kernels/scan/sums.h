@@ -74,7 +74,7 @@ typedef struct {
     vec size;   /* the sum of their magnitudes */
     uvec least; /* a magnitude that only zeros are below */
     uvec bits;  /* that are set in any */
-    bool has_poison;
+    bool has_poison, has_infinity;
 } measures;
 
 EFP_INLINE measures no_measures(void) { return (measures){.least = (uvec)splat(INFINITY)}; }
@@ -95,18 +95,27 @@ static measures measure(const vec *values, size_t n) {
     }
     if (n % 2) measure_value(&even, values[n - 1]);
     return (measures){even.size + odd.size, lesser_halves(even.least, odd.least),
-                      even.bits | odd.bits, false};
+                      even.bits | odd.bits, false, false};
 }
 
+/* NaN is the usual poison, and is taken out first. */
 static measures without_poison(measures found, const vec *values, size_t n) {
     if (!any(~is_finite(found.size))) return found;
-    vec size = {0};
-    ivec finite = ~(ivec){0};
-    for (size_t i = 0; i < n; i++) {
-        size += zero_unless(is_finite(values[i]), magnitude(values[i]));
-        finite &= is_finite(values[i]);
+    found.has_poison = any(~is_number(found.size));
+    vec even = n % 2 ? greater(splat(0), magnitude(values[n - 1])) : splat(0), odd = {0};
+    for (size_t i = 0; i + 1 < n; i += 2) {
+        even += greater(splat(0), magnitude(values[i]));
+        odd += greater(splat(0), magnitude(values[i + 1]));
     }
-    return (measures){size, found.least, found.bits, any(~finite)};
+    found.size = even + odd;
+    if (!any(~is_finite(found.size))) return found;
+    found.size = splat(0);
+    for (size_t i = 0; i < n; i++) {
+        found.size += zero_unless(is_finite(values[i]), magnitude(values[i]));
+        found.has_infinity |= any(magnitude(values[i]) == INFINITY);
+    }
+    found.has_poison |= found.has_infinity;
+    return found;
 }
 
 /* Two to the power of the zeros with which every value's significand ends. */
@@ -161,36 +170,41 @@ EFP_INLINE int exact_length(const terms *from, vec size, vec exact_below, size_t
 
 typedef struct {
     vec high, low;
+    ivec nans; /* minus their number, if they are kept apart */
 } exact_sum;
 
 EFP_INLINE exact_sum cut_on_grid(vec value, vec grid, int length) {
     if (length == 1) return (exact_sum){.high = value};
     vec high = minus(value + grid, grid);
-    return (exact_sum){high, minus(value, high)};
+    return (exact_sum){.high = high, .low = minus(value, high)};
 }
 
-EFP_INLINE exact_sum exact_term(const terms *from, size_t i, vec grid, int length) {
-    exact_sum term = cut_on_grid(from->high[i], grid, length);
+EFP_INLINE exact_sum exact_term(const terms *from, size_t i, vec grid, int length,
+                                bool counts_nan) {
+    const ivec nans = counts_nan ? ~is_number(from->high[i]) : (ivec){0};
+    exact_sum term = cut_on_grid(zero_unless(~nans, from->high[i]), grid, length);
+    term.nans = nans;
     if (length > 1 && __builtin_expect(from->low != NULL, 0)) term.low += from->low[i];
     return term;
 }
 
 EFP_INLINE exact_sum add_exact(exact_sum a, exact_sum b) {
-    return (exact_sum){a.high + b.high, a.low + b.low};
+    return (exact_sum){a.high + b.high, a.low + b.low, a.nans + b.nans};
 }
 
-EFP_INLINE exact_sum sum_exactly(const terms *from, size_t first, size_t n, vec grid, int length) {
+EFP_INLINE exact_sum sum_exactly(const terms *from, size_t first, size_t n, vec grid, int length,
+                                 bool counts_nan) {
     exact_sum even = {0}, odd = {0};
     for (size_t i = first; i + 1 < first + n; i += 2) {
-        even = add_exact(even, exact_term(from, i, grid, length));
-        odd = add_exact(odd, exact_term(from, i + 1, grid, length));
+        even = add_exact(even, exact_term(from, i, grid, length, counts_nan));
+        odd = add_exact(odd, exact_term(from, i + 1, grid, length, counts_nan));
     }
-    if (n % 2) even = add_exact(even, exact_term(from, first + n - 1, grid, length));
+    if (n % 2) even = add_exact(even, exact_term(from, first + n - 1, grid, length, counts_nan));
     return add_exact(even, odd);
 }
 
-EFP_INLINE void put_exact_sum(sum_arrays to, size_t i, exact_sum sum, int length) {
-    to.parts[0][i] = sum.high;
+EFP_INLINE void put_exact_sum(sum_arrays to, size_t i, exact_sum sum, int length, bool counts_nan) {
+    to.parts[0][i] = counts_nan ? (vec)((ivec)sum.high | (sum.nans < 0)) : sum.high;
     if (length > 1) to.parts[1][i] = sum.low;
 }
 

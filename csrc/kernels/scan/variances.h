@@ -14,7 +14,7 @@
 #define TERM_SIZE 0x1p-50
 
 /* The sums of the deviations, and of their squares. */
-enum { DEGREES = 2 };
+enum { DEGREES = 2, RENORMALIZED = 128 };
 typedef struct {
     running_sum of[DEGREES];
 } moments;
@@ -92,6 +92,18 @@ EFP_INLINE moments add_deviation(moments sums, const moment_arrays *in, size_t i
     return sums;
 }
 
+/* This keeps the low parts of a long window small. */
+EFP_INLINE moments renormalized_at(moments sums, size_t step, int length) {
+    if (length == 1 || __builtin_expect(step % RENORMALIZED != RENORMALIZED - 1, 1)) return sums;
+    UNROLLED for (int degree = 0; degree < DEGREES; degree++) {
+        vec *parts = sums.of[degree].parts;
+        ball sum = two_sum(parts[0], parts[1]);
+        parts[0] = sum.high;
+        parts[1] = sum.low;
+    }
+    return sums;
+}
+
 EFP_INLINE moments pick_moments(ivec where, moments yes, moments no, int length) {
     UNROLLED for (int degree = 0; degree < DEGREES; degree++) {
         running_sum *to = &no.of[degree];
@@ -113,11 +125,13 @@ EFP_INLINE void put_moments(const moment_arrays *in, size_t i, moments sums, mom
 
 /* The bound of n squares Q, as a share of them, that covers the comoment n Q - S**2. Let u =
  * 2**-53, and A be the sum of the deviations' magnitudes, so that A**2 <= n Q. In one double, S is
- * off by (n + 1) u A and Q by (n + 3) u Q. In two, the low parts stay below those, and are rounded
- * twice in each step. The rest is what round_by_count asks for. */
+ * off by (n + 1) u A and Q by (n + 3) u Q. In two, with m terms since the suffix and the prefix
+ * were last renormalized, the low parts stay below (m + 4) u A and (m + 4) u Q, and are rounded
+ * twice for each term. That makes 6 (n + 4) (m + 4) u**2 Q, and the rest is what round_by_count
+ * asks for. */
 EFP_INLINE double share_of_squares(size_t window, int length) {
     double n = (double)window + 4;
-    return length == 1 ? n * 0x1p-51 : n * n * 0x1p-101;
+    return length == 1 ? n * 0x1p-51 : n * LEAST(n, 2 * RENORMALIZED) * 0x1p-101;
 }
 
 /* What the results of a block share. */
@@ -159,6 +173,7 @@ EFP_INLINE void slide_moment_block(const moment_arrays *in, size_t i, size_t win
     for (size_t k = window; k-- > 0;) {
         if (kind.has_gaps) seek_pivot(&centre, in, i + k, scale, kind);
         if (kind.has_gaps) reach -= centre.is_found;
+        sums = renormalized_at(sums, k, length);
         sums = add_deviation(sums, in, i + k, scale, centre.value, kind);
         if (k < n) put_moments(in, out + k, sums, kind);
     }
@@ -166,11 +181,13 @@ EFP_INLINE void slide_moment_block(const moment_arrays *in, size_t i, size_t win
     sums = (moments){0};
     for (size_t k = 0, last = i + window - 1; k < n; k++, last++) {
         prefetch_at(ahead, out + k);
+        sums = renormalized_at(sums, k, length);
         if (k > 0) sums = add_deviation(sums, in, last, scale, centre.value, kind);
         moments prefix = sums;
         if (needs_later && k > 0) {
             seek_pivot(&later, in, last, scale, kind);
-            later_sums = add_deviation(later_sums, in, last, scale, later.value, kind);
+            later_sums = add_deviation(renormalized_at(later_sums, k, length), in, last, scale,
+                                       later.value, kind);
             prefix = pick_moments(reach > (int64_t)k, sums, later_sums, length);
         }
         UNROLLED for (int d = 0; d < DEGREES; d++) {
@@ -188,6 +205,16 @@ EFP_INLINE void slide_moment_block(const moment_arrays *in, size_t i, size_t win
     }
 }
 
+/* Whether a lane has both values and gaps. One with no values holds zeros, which can be summed. */
+EFP_INLINE bool has_holes(const mask_vec *kept, size_t steps) {
+    ivec some = {0}, all = ~some;
+    for (size_t i = 0; i < steps; i++) {
+        some |= kept[i];
+        all &= kept[i];
+    }
+    return any(some & ~all);
+}
+
 EFP_INLINE void slide_moments_as(buffer_group group, moment_arrays in, block_limits limits,
                                  prefetchers *ahead, moment_kind kind) {
     const size_t window = group.request->window;
@@ -199,7 +226,13 @@ EFP_INLINE void slide_moments_as(buffer_group group, moment_arrays in, block_lim
                 limits = scale_block(&in, i, window + n - 1);
                 for (size_t j = 0; j < n; j++) in.scales[out + j] = limits.scale;
             }
-            slide_moment_block(&in, i, window, &limits, out, n, ahead, kind);
+            if (!kind.has_gaps || kind.is_weighted || in.values.low ||
+                has_holes(in.kept + i, window + n - 1)) {
+                slide_moment_block(&in, i, window, &limits, out, n, ahead, kind);
+            } else {
+                slide_moment_block(&in, i, window, &limits, out, n, ahead,
+                                   (moment_kind){kind.length, false, false});
+            }
         }
     }
 }

@@ -7,19 +7,20 @@
 /* Beyond this, the bound of a sum in one double leaves too many floats unproved. */
 enum { LONGEST_PLAIN_WINDOW = 1024 };
 
-/* Exact sums can give back the term that leaves. */
+/* Exact sums can give back the term that leaves. A NaN is counted and not added. */
 EFP_INLINE void slide_exactly(buffer_group group, terms from, sum_arrays to, prefetchers *ahead,
-                              int length) {
+                              int length, bool has_nan) {
     const size_t lead = group.steps - group.results;
     const vec grid = grid_for(from.measured.size);
     for (size_t b = 0, i = 0, out = 0; b < group.buffers; b++, i += lead) {
-        exact_sum sum = sum_exactly(&from, i, lead, grid, length), left = {0};
+        exact_sum sum = sum_exactly(&from, i, lead, grid, length, has_nan), left = {0};
         for (size_t end = i + group.results; i < end; i++, out++) {
             prefetch_at(ahead, out);
-            exact_sum next = exact_term(&from, i + lead, grid, length);
-            sum = add_exact(sum, (exact_sum){next.high - left.high, minus(next.low, left.low)});
-            left = exact_term(&from, i, grid, length);
-            put_exact_sum(to, out, sum, length);
+            exact_sum next = exact_term(&from, i + lead, grid, length, has_nan);
+            sum = add_exact(sum, (exact_sum){next.high - left.high, minus(next.low, left.low),
+                                             next.nans - left.nans});
+            left = exact_term(&from, i, grid, length, has_nan);
+            put_exact_sum(to, out, sum, length, has_nan);
         }
     }
 }
@@ -67,10 +68,13 @@ EFP_INLINE bool slides_in_one_double(const efp_scan_request *request) {
 static sum_vectors slide(buffer_group group, const terms *from, sum_arrays to, prefetchers *ahead) {
     const efp_scan_request *request = group.request;
     int length = exact_length(from, from->measured.size, from->exact_below, request->window + 1);
-    if (length && !from->measured.has_poison) {
+    if (length && !from->measured.has_infinity) {
         efp_count_loop(LOOP_SCAN_ON_GRID);
-        length == 1 ? slide_exactly(group, *from, to, ahead, 1)
-                    : slide_exactly(group, *from, to, ahead, 2);
+#define SLIDE(has_nan)                                                \
+    (length == 1 ? slide_exactly(group, *from, to, ahead, 1, has_nan) \
+                 : slide_exactly(group, *from, to, ahead, 2, has_nan))
+        from->measured.has_poison ? SLIDE(true) : SLIDE(false);
+#undef SLIDE
         return filled(to, length, false);
     }
     /* The product of a fill value is often a tie of floats, which only the small terms break. */
