@@ -5,15 +5,16 @@ enum {
     WINDOWS_IN_BUFFER = 6, /* since each lane buffer starts its windows afresh */
     MOST_RESULTS = 8191,   /* of a lane buffer, unless that is less than one window */
     /* Steps are odd numbers, so that lane buffers and segments fall on different cache sets. */
-    STEPS_ALONG = 249,
+    STEPS_ALONG = 377,
     STEPS_ACROSS = 33,
     STEPS_TOGETHER = 256,
-    FIRST_CACHE = 1024, /* elements of a request that fit it, beside their sums */
-    SECOND_CACHE = 65536,
+    FIRST_CACHE = 2048, /* elements of a request that fit it, beside their sums */
+    SECOND_CACHE = 32768,
     LAST_CACHE = 6 << 20,       /* bytes of an input, which up to there is not worth prefetching */
     STAGGER = 5 * LANE_PADDING, /* doubles between arrays, for the same reason */
     FEW_ACROSS = 16,            /* lanes: whole cache lines */
     MANY_ACROSS = 128,          /* and runs that memory reads at full speed */
+    NEAR_ROWS = 4 * CACHE_LINE, /* bytes apart, which the hardware prefetches as one run */
     FEW_LINES = 6,
     LINES_IN_BUFFER = 3, /* on average; more repay a lane buffer */
     BUFFER_COST = 16,    /* in steps, of starting one */
@@ -88,12 +89,14 @@ static void place_arrays(scan_plan *plan) {
     const size_t of_steps = LEAST(padded(width * GREATEST(steps, together)), of_all);
     const size_t of_results = LEAST(padded(width * GREATEST(results, together)), of_all);
     const unsigned needed = arrays_needed(plan);
-    size_t *offsets = plan->buffers.offsets;
-    offsets[0] = 0;
+    size_t offset = 0;
+#pragma GCC unroll 32
     for (int name = 0; name < SCAN_ARRAYS; name++) {
         size_t length = name < PRODUCT_BUFFER ? of_all : name < COUNTS ? of_steps : of_results;
-        offsets[name + 1] = offsets[name] + (needed >> name & 1 ? length + STAGGER : 0);
+        plan->buffers.offsets[name] = offset;
+        offset += (needed >> name & 1) * (length + STAGGER);
     }
+    plan->buffers.offsets[SCAN_ARRAYS] = offset;
 }
 
 static size_t buffer_bytes(const scan_plan *plan) {
@@ -117,7 +120,9 @@ static void plan_buffers(scan_plan *plan, size_t lines, size_t all_lines) {
         LEAST(efp_piece_size(engine, usual, 5), is_lone ? outputs / width + width : outputs);
     plan->buffers.steps_together = efp_piece_size(engine, STEPS_TOGETHER, 12);
     size_t size = (size_t)efp_types[plan->input->operands[VALUES].type].size;
-    plan->buffers.prefetches = elements * size > efp_piece_size(engine, LAST_CACHE, 64);
+    bool is_in_order = plan->is_across && efp_axis_spacing(&plan->line.axes[0]) <= NEAR_ROWS;
+    plan->buffers.prefetches =
+        elements * size > efp_piece_size(engine, LAST_CACHE, 64) && !is_in_order;
     size_t steps = lead_of(plan) + plan->buffers.results;
     size_t least =
         plan->is_across ? GREATEST(LEAST(SECOND_CACHE / steps, MANY_ACROSS), FEW_ACROSS) : width;

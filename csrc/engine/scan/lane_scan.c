@@ -60,7 +60,7 @@ typedef struct {
 
 /* Its lane may be one that the last lane buffer has over. */
 static request_output unproved_output(const lane_call *call, size_t number) {
-    size_t width = width_of(call->plan), results = call->request->steps - lead_of(call->plan);
+    size_t width = width_of(call->plan), results = efp_scan_results(call->request);
     size_t place = ((const uint32_t *)call->request->arrays[UNPROVED_LIST])[number];
     return (request_output){place / width / results * width + place % width,
                             place / width % results};

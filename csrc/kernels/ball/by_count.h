@@ -5,11 +5,8 @@
 
 #include "rounding.h"
 
-/* A sum of two doubles that has no bound is below this many times a power of two that divides it.
- */
-#define LONGEST_EXACT_SUM 0x1p98
-
-/* A vector for each result. Parts and bounds that a sum lacks are NULL. No sum has overflowed. */
+/* A vector for each result. Parts and bounds that a sum lacks are NULL. No sum has overflowed,
+ * and one that has no bounds is below 2**98 times a power of two that divides it. */
 typedef struct {
     const vec *parts[3], *bounds;
 } sum_vectors;
@@ -21,11 +18,11 @@ typedef struct {
     sum_vectors sum, squares;
     const vec *counts; /* or NULL if all are `count` */
     double count;
-    const vec *scales; /* as in efp_summary, and only for a variance of doubles */
+    const vec *scales; /* as in efp_summary */
     bool has_poison;   /* which is then in the first part */
 } counted_sums;
 
-/* Below 2**27, a count times a midpoint of floats is a double, as is a count's square. */
+/* Up to there, a count times a midpoint of floats is an even double, and its square is a count. */
 EFP_INLINE bool can_round_by_count(const efp_formula *formula, double largest_count) {
     return is_float_or_double(formula->type) && formula->initial[0][0] == 0 &&
            !formula->zero_weight_fails && largest_count < 0x1p25 &&
@@ -73,7 +70,15 @@ EFP_INLINE vec exact_result(ball sum, count_reciprocal by, sum_kind kind) {
     return first + divide_by_count(rest, by, 1).high;
 }
 
-EFP_INLINE ivec try_sum(ball sum, count_reciprocal by, sum_kind kind, vec *result) {
+/* For a double whose values were multiplied by `scale`, and whose degree in them is one or two. */
+EFP_INLINE rounding scaled_by(vec scale, int degree) {
+    vec again = degree == 2 ? scale : splat(1);
+    vec floor = product_of(product_of(splat(DBL_MIN), scale), again);
+    return (rounding){EFP_FLOAT64, 2, true, {inverse_above(scale), inverse_above(again)}, floor};
+}
+
+EFP_INLINE ivec try_sum(ball sum, count_reciprocal by, const vec *scale, sum_kind kind,
+                        vec *result) {
     const int length = kind.type == EFP_FLOAT64 ? 2 : 1;
     if (kind.length > 1 && length == 1) sum = (ball){sum.high, {0}, sum.bound + magnitude(sum.low)};
     if (kind.is_mean && length == 1) { /* the margin of any bound covers the quotient's rounding */
@@ -81,6 +86,7 @@ EFP_INLINE ivec try_sum(ball sum, count_reciprocal by, sum_kind kind, vec *resul
     } else if (kind.is_mean) {
         sum = divide_by_count(sum, by, length);
     }
+    if (scale && length > 1) return try_round(sum, splat(0), scaled_by(*scale, 1), result);
     return try_round(sum, splat(0), (rounding){.type = kind.type, .length = length}, result);
 }
 
@@ -98,9 +104,8 @@ __attribute__((noinline)) static ivec try_long_total(const sum_vectors *of, size
 EFP_INLINE size_t round_sums_as(const efp_formula *formula, const counted_sums *given, size_t i,
                                 size_t end, vec *results, sum_kind kind, bool is_usual) {
     counted_sums in = *given;
-    if (is_usual) in.counts = NULL;
+    if (is_usual) in.counts = in.scales = NULL;
     const double fewest = fewest_values(formula);
-
     count_reciprocal by = {.count = splat(in.count)};
     if (kind.is_mean) by = reciprocal_of_count(by.count);
     for (; i < end; i++) {
@@ -109,7 +114,9 @@ EFP_INLINE size_t round_sums_as(const efp_formula *formula, const counted_sums *
         ball sum = vectors_at(in.sum, i, kind.length, kind.has_bounds);
         if (kind.length > 2) sum.bound += magnitude(in.sum.parts[2][i]);
         vec result = kind.has_bounds ? splat(0) : exact_result(sum, by, kind), second;
-        ivec unproved = kind.has_bounds ? try_sum(sum, by, kind, &result) : (ivec){0};
+        ivec unproved = kind.has_bounds
+                            ? try_sum(sum, by, in.scales ? in.scales + i : NULL, kind, &result)
+                            : (ivec){0};
         if (!is_usual && !in.has_poison) {
             result = pick(by.count < fewest, splat(NAN), result);
             unproved &= by.count >= fewest;
@@ -120,7 +127,7 @@ EFP_INLINE size_t round_sums_as(const efp_formula *formula, const counted_sums *
             unproved &= ~is_special;
         }
         if (kind.has_bounds && __builtin_expect(any(unproved), 0)) {
-            if (kind.is_mean || kind.length == 1 ||
+            if (kind.is_mean || kind.length == 1 || in.scales ||
                 any(unproved & try_long_total(&given->sum, i, kind.type, &second)))
                 break;
             result = pick(unproved, second, result);
@@ -133,7 +140,8 @@ EFP_INLINE size_t round_sums_as(const efp_formula *formula, const counted_sums *
 EFP_INLINE size_t round_sums_of(const efp_formula *formula, const counted_sums *in, size_t i,
                                 size_t end, vec *results, efp_type type, bool is_mean) {
     const double fewest = fewest_values(formula);
-    const bool is_usual = !in->has_poison && (in->counts ? fewest <= 0 : in->count >= fewest);
+    const bool is_usual =
+        !in->has_poison && !in->scales && (in->counts ? fewest <= 0 : in->count >= fewest);
 #define ROUND(length, has_bounds)                                                  \
     (is_usual ? round_sums_as(formula, in, i, end, results,                        \
                               (sum_kind){type, length, has_bounds, is_mean}, true) \
@@ -148,11 +156,11 @@ EFP_INLINE size_t round_sums_of(const efp_formula *formula, const counted_sums *
 
 /* The bound that the squares come with covers the roundings of the comoment and of its quotient. */
 EFP_INLINE ball variance_at(const counted_sums *in, size_t i, vec count, count_reciprocal by,
-                            int length) {
+                            bool is_root, int length) {
     ball sum = vectors_at(in->sum, i, length, false);
     ball above = determinant(vectors_at(in->squares, i, length, false), (ball){.high = count}, sum,
                              sum, length);
-    ball variance = divide_by_count(length > 1 ? renormalize(above) : above, by, length);
+    ball variance = divide_by_count(length > 1 && is_root ? renormalize(above) : above, by, length);
     variance.bound = product_of(in->squares.bounds[i], product_of(count, by.high));
     return variance;
 }
@@ -166,13 +174,6 @@ EFP_INLINE ball deviation_at(const counted_sums *in, size_t i, ball variance, iv
     ball sum = vectors_at(in->sum, i, length, false), half = half_distance(sum.high, -sum.low);
     return (ball){pick(are_two, half.high, deviation.high), pick(are_two, half.low, deviation.low),
                   pick(are_two, half.bound, deviation.bound)};
-}
-
-EFP_INLINE rounding scaled_by(rounding how, vec scale, bool is_root) {
-    vec again = is_root ? splat(1) : scale;
-    vec floor = product_of(product_of(splat(DBL_MIN), scale), again);
-    return (rounding){
-        how.type, how.length, true, {inverse_above(scale), inverse_above(again)}, floor};
 }
 
 /* Each stage is a short loop, so that its long chains of dependent instructions overlap. */
@@ -194,7 +195,7 @@ EFP_INLINE size_t round_variances_as(const efp_formula *formula, const counted_s
         for (size_t k = 0, i = first; k < n; k++, i++) {
             if (in.counts) count = in.counts[i];
             if (in.counts) by = reciprocal_of_count(product_of(count, count - ddof));
-            ball variance = variance_at(&in, i, count, by, length);
+            ball variance = variance_at(&in, i, count, by, is_root, length);
             if (length == 1 && is_root)
                 variance = deviation_at(&in, i, variance, count == 2, may_be_two, 1);
             staged[k] = variance;
@@ -207,9 +208,10 @@ EFP_INLINE size_t round_variances_as(const efp_formula *formula, const counted_s
             vec result;
             ivec unproved = length == 1 || formula->type == EFP_FLOAT32
                                 ? try_round(staged[k], splat(0), single, &result)
-                            : in.scales ? try_round(staged[k], splat(0),
-                                                    scaled_by(how, in.scales[i], is_root), &result)
-                                        : try_round(staged[k], splat(0), how, &result);
+                            : in.scales
+                                ? try_round(staged[k], splat(0),
+                                            scaled_by(in.scales[i], is_root ? 1 : 2), &result)
+                                : try_round(staged[k], splat(0), how, &result);
             if (has_specials) {
                 if (in.counts) count = in.counts[i];
                 ivec is_nan = (count < fewest) | ~is_finite(in.squares.parts[0][i]);
@@ -243,8 +245,8 @@ EFP_INLINE vec rounded_half_distance(vec a, vec b) {
 static size_t round_by_count(const efp_formula *formula, const counted_sums *in, size_t first,
                              size_t end, vec *results) {
     const bool is_double = formula->type == EFP_FLOAT64;
+    if (in->scales && !(is_double && (in->sum.bounds || in->squares.bounds))) return first;
     if (in->squares.bounds) {
-        if (!is_double && in->scales) return first;
         return in->squares.parts[1] ? round_variances_as(formula, in, first, end, results, 2)
                                     : round_variances_as(formula, in, first, end, results, 1);
     }

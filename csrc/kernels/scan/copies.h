@@ -4,7 +4,7 @@
 
 #include "../simd/interface.h"
 #include "../simd/load.h"
-#include "sums.h"
+#include "terms.h"
 
 enum { ROWS_AHEAD = 4 }; /* to prefetch, across lines */
 

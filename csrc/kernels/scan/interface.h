@@ -65,6 +65,11 @@ typedef struct {
     efp_summary *summaries;
 } efp_scan_request;
 
+/* Of each lane. */
+EFP_INLINE size_t efp_scan_results(const efp_scan_request *request) {
+    return request->steps - (request->window ? request->window - 1 : 0);
+}
+
 typedef struct efp_scan_loops {
     size_t width;
     /* Stores every result, and returns the length of the rising list of those that are unproved.

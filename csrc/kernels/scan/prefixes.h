@@ -2,7 +2,7 @@
 #ifndef EFP_KERNELS_SCAN_PREFIXES_H
 #define EFP_KERNELS_SCAN_PREFIXES_H
 
-#include "sums.h"
+#include "grid.h"
 
 /* Tiny terms are multiplied by this. Sums below the other can be too, and cannot overflow. */
 #define TINY_SCALE 0x1p300
@@ -72,7 +72,7 @@ EFP_INLINE void cumulate_exactly(buffer_group group, terms from, vec grid, sum_a
                 sum, (exact_sum){.high = earlier_lanes(own.high), .low = earlier_lanes(own.low)});
         }
         for (size_t end = i + group.steps; i < end; i++) {
-            prefetch_at(ahead, i);
+            prefetch_step(ahead);
             sum = add_exact(sum, exact_term(&from, i, grid, length, false));
             put_exact_sum(to, i, sum, length, false);
         }
@@ -112,7 +112,7 @@ EFP_INLINE running_sum chain_lanes(buffer_group group, size_t b, const terms *fr
 EFP_INLINE void cumulate_with_bounds(buffer_group group, terms from, sum_arrays to,
                                      prefetchers *ahead, int length) {
     const bool is_chained = group.request->is_chained;
-    const vec spare = spare_bits(from.measured);
+    const vec spare = spare_bits(&from.measured);
     for (size_t b = 0, i = 0; b < group.buffers; b++) {
         running_sum sum = is_chained ? chain_lanes(group, b, &from, length) : carried_sum(group, b);
         uvec least = (uvec)(exact_limit_of_sum(sum) * inverse_above(spare));
@@ -122,7 +122,7 @@ EFP_INLINE void cumulate_with_bounds(buffer_group group, terms from, sum_arrays 
         /* Once every lane has lost something, none is exact again. */
         if (length < 3 && any(least != 0)) {
             for (; i < end; i++) {
-                prefetch_at(ahead, i);
+                prefetch_step(ahead);
                 sum = add_term(sum, &from, i, length);
                 least = lesser_unless_zero(least, magnitude(from.high[i]));
                 exact_below = product_of((vec)least, spare);
@@ -130,7 +130,7 @@ EFP_INLINE void cumulate_with_bounds(buffer_group group, terms from, sum_arrays 
             }
         }
         for (; i < end; i++) {
-            prefetch_at(ahead, i);
+            prefetch_step(ahead);
             sum = add_term(sum, &from, i, length);
             put_complete_sum(to, i, sum, splat(0), length);
         }
@@ -138,10 +138,11 @@ EFP_INLINE void cumulate_with_bounds(buffer_group group, terms from, sum_arrays 
     }
 }
 
-/* Sets `has_poison` if a line starts with some. Where a sum may overflow, that cannot be told from
- * poison: `may_overflow` is set, and the lines carry an infinite size from then on. */
-__attribute__((noinline)) static sum_vectors
-cumulate(buffer_group group, terms *from, sum_arrays to, prefetchers *ahead, bool *may_overflow) {
+/* Sets `has_poison` if a line starts with some. Returns whether a sum may overflow. That cannot be
+ * told from poison, so the lines then carry an infinite size. */
+static bool cumulate(const buffer_group *given, terms *from, sum_arrays to, vec *in_place,
+                     prefetchers *ahead, bool may_overflow, sum_vectors *filled) {
+    const buffer_group group = *given;
     const efp_scan_request *request = group.request;
     vec size = from->measured.size, exact_below = from->exact_below, largest = {0};
     size_t count = group.steps + 2;
@@ -159,19 +160,21 @@ cumulate(buffer_group group, terms *from, sum_arrays to, prefetchers *ahead, boo
         exact_below = lesser(exact_below, exact_limit_of_sum(start));
     }
     size += largest;
-    *may_overflow |= any(~(size < LARGEST_SUM));
+    may_overflow |= any(~(size < LARGEST_SUM));
     const int length = exact_length(from, size, exact_below, count);
     if (length) {
         efp_count_loop(LOOP_SCAN_ON_GRID);
+        to = for_exact_sums(to, may_overflow ? NULL : in_place);
         length == 1 ? cumulate_exactly(group, *from, splat(0), to, ahead, 1)
                     : cumulate_exactly(group, *from, grid_for(size), to, ahead, 2);
     } else {
         from->low ? cumulate_with_bounds(group, *from, to, ahead, 3)
                   : cumulate_with_bounds(group, *from, to, ahead, 2);
     }
-    for (size_t b = 0; *may_overflow && request->carried && b < group.buffers; b++)
+    for (size_t b = 0; may_overflow && request->carried && b < group.buffers; b++)
         carry_out(group, b, request->carried->size, splat(INFINITY));
-    return length ? filled(to, length, false) : filled(to, from->low ? 3 : 2, true);
+    set_filled(filled, to, length ? length : from->low ? 3 : 2, !length);
+    return may_overflow;
 }
 
 static void count_prefixes(buffer_group group, const mask_vec *kept, vec *counts) {

@@ -10,6 +10,7 @@
 
 /* A scaled block adds up to about this, and a greater one may overflow. */
 #define LARGEST_DEVIATION 0x1p400
+#define LARGEST_WEIGHT 0x1p200
 /* What a term's own roundings add to the size of a sum of two doubles, as a share of the term. */
 #define TERM_SIZE 0x1p-50
 
@@ -26,11 +27,11 @@ typedef struct {
 } moment_kind;
 
 typedef struct {
-    terms values, weights;
+    const vec *values, *value_lows, *weights, *weight_lows; /* all but the first may be NULL */
     const mask_vec *kept;
     vec *scales; /* or NULL, if no block needs one */
     sum_arrays to[DEGREES];
-    vec exact_squares; /* is set: without weights, sums of squares below this are exact */
+    vec weight_unit; /* at most one, and at most a power of two that divides every weight */
 } moment_arrays;
 
 typedef struct {
@@ -45,9 +46,9 @@ EFP_INLINE ball term_product(ball a, ball b, int length) {
 }
 
 EFP_INLINE ball value_at(const moment_arrays *in, size_t i, vec scale, moment_kind kind) {
-    ball value = {.high = in->values.high[i]};
+    ball value = {.high = in->values[i]};
     if (kind.length == 1) return value;
-    if (kind.has_gaps && in->values.low) value.low = in->values.low[i];
+    if (kind.has_gaps && in->value_lows) value.low = in->value_lows[i];
     value.high = product_of(value.high, scale); /* which is one for integers */
     return value;
 }
@@ -57,9 +58,9 @@ EFP_INLINE void seek_pivot(pivot *centre, const moment_arrays *in, size_t i, vec
                            moment_kind kind) {
     ball value = value_at(in, i, scale, kind);
     centre->value.high = pick(centre->is_found, centre->value.high, value.high);
-    if (kind.length > 1 && in->values.low)
+    if (kind.length > 1 && in->value_lows)
         centre->value.low = pick(centre->is_found, centre->value.low, value.low);
-    centre->is_found |= kind.is_weighted ? in->weights.high[i] != 0 : (ivec)in->kept[i];
+    centre->is_found |= kind.is_weighted ? in->weights[i] != 0 : (ivec)in->kept[i];
 }
 
 /* In one double a term is rounded up to four times. In two, the deviation is exact and a term has
@@ -71,13 +72,13 @@ EFP_INLINE moments add_deviation(moments sums, const moment_arrays *in, size_t i
     ball deviation = two_sum(value.high, -centre.high);
     if (length == 1) {
         deviation.low = splat(0);
-    } else if (kind.has_gaps && in->values.low) { /* integers, whose low parts add exactly */
+    } else if (kind.has_gaps && in->value_lows) { /* integers, whose low parts add exactly */
         deviation = two_sum(deviation.high, deviation.low + (value.low - centre.low));
     }
     ball term = deviation;
     if (kind.is_weighted) {
-        ball weight = {.high = in->weights.high[i]};
-        if (length > 1 && in->weights.low) weight.low = in->weights.low[i];
+        ball weight = {.high = in->weights[i]};
+        if (length > 1 && in->weight_lows) weight.low = in->weight_lows[i];
         term = term_product(weight, deviation, length);
     } else if (kind.has_gaps) {
         term.high = deviation.high = zero_unless(in->kept[i], deviation.high);
@@ -146,8 +147,7 @@ typedef struct {
  * 2**-1074, times a deviation whose product with a weight underflows, which is below 2**106. */
 EFP_INLINE block_limits limits_for(const moment_arrays *in, vec exact_below, vec scale) {
     vec unit = lesser(splat(LARGEST_DEVIATION), exact_below * scale * 0x1p-53);
-    vec of_sum =
-        in->weights.high ? lesser(splat(1), in->weights.exact_below * 0x1p-53) * unit : unit;
+    vec of_sum = in->weight_unit * unit;
     ivec is_safe = lesser(of_sum, of_sum * unit) > 0x1p-900;
     return (block_limits){
         scale,
@@ -156,8 +156,8 @@ EFP_INLINE block_limits limits_for(const moment_arrays *in, vec exact_below, vec
 }
 
 static block_limits scale_block(const moment_arrays *in, size_t i, size_t steps) {
-    const vec *values = in->values.high + i;
-    measures own = without_poison(measure(values, steps), values, steps);
+    const vec *values = in->values + i;
+    measures own = measure_finite(values, steps);
     vec scale = inverse_above(larger(splat(0x1p-600), own.size)) * (LARGEST_DEVIATION / 2);
     return limits_for(in, exact_limit(own.least, splat(1)), greater(splat(1), scale));
 }
@@ -180,7 +180,7 @@ EFP_INLINE void slide_moment_block(const moment_arrays *in, size_t i, size_t win
     const bool needs_later = kind.has_gaps && any(reach < (int64_t)n);
     sums = (moments){0};
     for (size_t k = 0, last = i + window - 1; k < n; k++, last++) {
-        prefetch_at(ahead, out + k);
+        prefetch_step(ahead);
         sums = renormalized_at(sums, k, length);
         if (k > 0) sums = add_deviation(sums, in, last, scale, centre.value, kind);
         moments prefix = sums;
@@ -219,6 +219,7 @@ EFP_INLINE void slide_moments_as(buffer_group group, moment_arrays in, block_lim
                                  prefetchers *ahead, moment_kind kind) {
     const size_t window = group.request->window;
     for (size_t b = 0; b < group.buffers; b++) {
+        prefetch_lead(ahead, window - 1);
         for (size_t k = 0; k < group.results; k += window) {
             size_t i = b * group.steps + k, out = b * group.results + k;
             size_t n = LEAST(window, group.results - k);
@@ -226,7 +227,7 @@ EFP_INLINE void slide_moments_as(buffer_group group, moment_arrays in, block_lim
                 limits = scale_block(&in, i, window + n - 1);
                 for (size_t j = 0; j < n; j++) in.scales[out + j] = limits.scale;
             }
-            if (!kind.has_gaps || kind.is_weighted || in.values.low ||
+            if (!kind.has_gaps || kind.is_weighted || in.value_lows ||
                 has_holes(in.kept + i, window + n - 1)) {
                 slide_moment_block(&in, i, window, &limits, out, n, ahead, kind);
             } else {
@@ -237,21 +238,24 @@ EFP_INLINE void slide_moments_as(buffer_group group, moment_arrays in, block_lim
     }
 }
 
-/* Weights and integers of two parts come with `kept`. Clears `scales` if they are not needed, and
- * returns the length of the sums. */
-static int slide_moments(buffer_group group, moment_arrays *in, prefetchers *ahead) {
-    block_limits limits = limits_for(in, in->values.exact_below, splat(1));
+/* Integers of two parts come with `kept`. Clears `scales` if they are not needed, and returns the
+ * length of the sums. Without weights, sums of squares below `exact_squares` are exact, as are the
+ * sums beside them. */
+static int slide_moments(const buffer_group *given, const terms *values, moment_arrays *in,
+                         prefetchers *ahead, vec *exact_squares) {
+    const buffer_group group = *given;
+    block_limits limits = limits_for(in, values->exact_below, splat(1));
     bool is_tiny = any(limits.underflow != 0);
-    if (!is_tiny || in->values.low) in->scales = NULL;
-    bool is_plain = slides_in_one_double(group.request) && !is_tiny && !in->values.low &&
-                    !in->weights.low && !any(spare_bits(in->values.measured) < 0x1p29);
+    if (!is_tiny || in->value_lows) in->scales = NULL;
+    bool is_plain = slides_in_one_double(group.request) && !is_tiny && !in->value_lows &&
+                    !in->weight_lows && !any(spare_bits(&values->measured) < 0x1p29);
     double beyond_one = is_plain ? 1 : 0x1p53 / ((double)group.request->window + 4);
-    in->exact_squares = in->scales ? splat(0) : limits.exact_below[1] * beyond_one;
+    *exact_squares = in->scales ? splat(0) : limits.exact_below[1] * beyond_one;
 #define SLIDE(gaps, weights)                                                                 \
     (is_plain ? slide_moments_as(group, *in, limits, ahead, (moment_kind){1, gaps, weights}) \
               : slide_moments_as(group, *in, limits, ahead, (moment_kind){2, gaps, weights}))
     if (is_plain) efp_count_loop(LOOP_WINDOWS_IN_ONE_DOUBLE);
-    if (in->weights.high) {
+    if (in->weights) {
         SLIDE(true, true);
     } else {
         in->kept ? SLIDE(true, false) : SLIDE(false, false);

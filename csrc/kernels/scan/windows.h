@@ -2,7 +2,7 @@
 #ifndef EFP_KERNELS_SCAN_WINDOWS_H
 #define EFP_KERNELS_SCAN_WINDOWS_H
 
-#include "sums.h"
+#include "grid.h"
 
 /* Beyond this, the bound of a sum in one double leaves too many floats unproved. */
 enum { LONGEST_PLAIN_WINDOW = 1024 };
@@ -14,8 +14,9 @@ EFP_INLINE void slide_exactly(buffer_group group, terms from, sum_arrays to, pre
     const vec grid = grid_for(from.measured.size);
     for (size_t b = 0, i = 0, out = 0; b < group.buffers; b++, i += lead) {
         exact_sum sum = sum_exactly(&from, i, lead, grid, length, has_nan), left = {0};
+        prefetch_lead(ahead, lead);
         for (size_t end = i + group.results; i < end; i++, out++) {
-            prefetch_at(ahead, out);
+            prefetch_step(ahead);
             exact_sum next = exact_term(&from, i + lead, grid, length, has_nan);
             sum = add_exact(sum, (exact_sum){next.high - left.high, minus(next.low, left.low),
                                              next.nans - left.nans});
@@ -37,10 +38,10 @@ EFP_INLINE void slide_block(const terms *from, size_t i, size_t window, vec spar
         sum = add_term(sum, from, i + k - 1, length);
         least = lesser_unless_zero(least, magnitude(from->high[i + k - 1]));
     }
-    prefetch_at(ahead, out);
+    prefetch_step(ahead);
     put_complete_sum(to, out, sum, length < 3 ? product_of((vec)least, spare) : splat(0), length);
     for (size_t k = 1, last = i + window; k < n; k++, last++) {
-        prefetch_at(ahead, out + k);
+        prefetch_step(ahead);
         sum = k == 1 ? term_at(from, last, length) : add_term(sum, from, last, length);
         least = lesser_unless_zero(least, magnitude(from->high[last]));
         put_complete_sum(to, out + k, add_sum(sum_at(to, out + k, length), sum, length, length),
@@ -51,8 +52,9 @@ EFP_INLINE void slide_block(const terms *from, size_t i, size_t window, vec spar
 EFP_INLINE void slide_by_blocks(buffer_group group, terms from, sum_arrays to, prefetchers *ahead,
                                 int length) {
     const size_t window = group.request->window;
-    const vec spare = spare_bits(from.measured);
+    const vec spare = spare_bits(&from.measured);
     for (size_t b = 0; b < group.buffers; b++) {
+        prefetch_lead(ahead, window - 1);
         for (size_t k = 0; k < group.results; k += window)
             slide_block(&from, b * group.steps + k, window, spare, to, b * group.results + k,
                         LEAST(window, group.results - k), ahead, length);
@@ -65,17 +67,21 @@ EFP_INLINE bool slides_in_one_double(const efp_scan_request *request) {
            request->window <= LONGEST_PLAIN_WINDOW && efp_loop_is_on(LOOP_WINDOWS_IN_ONE_DOUBLE);
 }
 
-static sum_vectors slide(buffer_group group, const terms *from, sum_arrays to, prefetchers *ahead) {
+static void slide(const buffer_group *given, const terms *from, sum_arrays to, vec *in_place,
+                  prefetchers *ahead, sum_vectors *filled) {
+    const buffer_group group = *given;
     const efp_scan_request *request = group.request;
     int length = exact_length(from, from->measured.size, from->exact_below, request->window + 1);
     if (length && !from->measured.has_infinity) {
         efp_count_loop(LOOP_SCAN_ON_GRID);
+        to = for_exact_sums(to, in_place);
 #define SLIDE(has_nan)                                                \
     (length == 1 ? slide_exactly(group, *from, to, ahead, 1, has_nan) \
                  : slide_exactly(group, *from, to, ahead, 2, has_nan))
         from->measured.has_poison ? SLIDE(true) : SLIDE(false);
 #undef SLIDE
-        return filled(to, length, false);
+        set_filled(filled, to, length, false);
+        return;
     }
     /* The product of a fill value is often a tie of floats, which only the small terms break. */
     bool sums_products = request->weights.data && request->formula->form == TOTAL;
@@ -87,7 +93,7 @@ static sum_vectors slide(buffer_group group, const terms *from, sum_arrays to, p
         length == 2 ? slide_by_blocks(group, *from, to, ahead, 2)
                     : slide_by_blocks(group, *from, to, ahead, 3);
     }
-    return filled(to, length, true);
+    set_filled(filled, to, length, true);
 }
 
 static void count_windows(buffer_group group, const mask_vec *kept, vec *counts) {

@@ -1,0 +1,146 @@
+/* From the inputs of a group of lane buffers to its terms: leaving out, weighing and scaling. */
+#ifndef EFP_KERNELS_SCAN_INPUTS_H
+#define EFP_KERNELS_SCAN_INPUTS_H
+
+#include "prefixes.h"
+#include "variances.h"
+
+/* A group's inputs, and what has become of them. */
+typedef struct {
+    buffer_group group;
+    size_t n; /* vectors of each input */
+    vec *values, *value_lows, *weights, *weight_lows;
+    mask_vec *kept;
+    prefetchers *ahead, *weights_ahead;
+    terms value_terms, weight_terms;
+    bool has_gaps, has_poison, is_scaled;
+    bool may_overflow; /* so a sum that is not finite may not be poison */
+} group_inputs;
+
+EFP_INLINE vec *array_of(const efp_scan_request *request, int name) {
+    return (vec *)request->arrays[name];
+}
+
+static void keep_all(group_inputs *in) { memset(in->kept, UINT8_MAX, in->n * sizeof(vec)); }
+
+/* Returns the lanes that keep all. */
+EFP_INLINE ivec select_values(group_inputs *in, bool has_mask, bool skips_nan) {
+    vec *values = in->values;
+    mask_vec *kept = in->kept;
+    measures found = no_measures();
+    ivec all = ~(ivec){0};
+    for (size_t i = 0, n = in->n; i < n; i++) {
+        ivec own = has_mask ? (ivec)kept[i] : ~(ivec){0};
+        if (skips_nan) kept[i] = own &= is_number(values[i]);
+        measure_value(&found, values[i] = zero_unless(own, values[i]));
+        all &= own;
+    }
+    in->value_terms.measured = found;
+    return all;
+}
+
+/* What is left out becomes zero. Only if there are gaps is `kept` sure to be filled. */
+static void leave_out(group_inputs *in, bool measures_values) {
+    const efp_scan_request *request = in->group.request;
+    bool has_mask = request->mask_count || request->absent[0] || request->absent[1];
+    in->has_gaps = false;
+    if (!has_mask && (request->skips_nan || measures_values)) {
+        measure(&in->value_terms.measured, in->values, in->n);
+        if (!request->skips_nan || !any(~is_number(in->value_terms.measured.size))) return;
+    }
+    if (!has_mask && !request->skips_nan) return;
+    in->has_gaps = any(~(!has_mask            ? select_values(in, false, true)
+                         : request->skips_nan ? select_values(in, true, true)
+                                              : select_values(in, true, false)));
+    vec *const others[] = {in->value_lows, in->weights, in->weight_lows};
+    for (size_t k = 0; k < sizeof others / sizeof *others && in->has_gaps; k++) {
+        vec *other = others[k];
+        for (size_t i = 0; other && i < in->n; i++) other[i] = zero_unless(in->kept[i], other[i]);
+    }
+}
+
+/* For terms that have just been measured, and whose sums are safe below `largest`. */
+static void take_terms(group_inputs *in, terms *to, const vec *high, const vec *low,
+                       double largest) {
+    set_terms(to, high, low, in->n);
+    in->has_poison |= to->measured.has_poison;
+    in->may_overflow |= any(~(to->measured.size < largest));
+}
+
+static void take_weights(group_inputs *in, double largest) {
+    measure(&in->weight_terms.measured, in->weights, in->n);
+    take_terms(in, &in->weight_terms, in->weights, in->weight_lows, largest);
+}
+
+/* The products of the values, times `scale`, and the weights. Returns whether any underflows. Only
+ * `with_sizes` does it bound that, or take the low parts of integers. */
+EFP_INLINE bool multiply_terms(group_inputs *in, double scale, bool are_floats, bool with_sizes) {
+    const efp_scan_request *request = in->group.request;
+    const vec *values = in->values, *weights = in->weights;
+    vec *high = array_of(request, PRODUCT_BUFFER), *low = array_of(request, PRODUCT_RESIDUAL);
+    vec *size = with_sizes ? array_of(request, PRODUCT_SIZE) : NULL;
+    prefetchers *ahead = request->window ? NULL : in->weights_ahead;
+    ivec underflows = {0}, residuals = {0};
+    for (size_t i = 0, n = in->n; i < n; i++) {
+        prefetch_lead(ahead, 1);
+        ball value = {.high = with_sizes ? product_of(values[i], splat(scale)) : values[i]};
+        ball product = two_product(value.high, weights[i]);
+        high[i] = product.high;
+        if (are_floats) continue;
+        if (with_sizes) size[i] = product.bound * 4;
+        if (with_sizes && (in->value_lows || in->weight_lows)) {
+            if (in->value_lows) value.low = in->value_lows[i] * scale;
+            ball weight = {weights[i], in->weight_lows ? in->weight_lows[i] : splat(0), {0}};
+            product.low = term_product(value, weight, 2).low;
+            size[i] += magnitude(product.high) * TERM_SIZE;
+        }
+        residuals |= (ivec)(low[i] = product.low);
+        underflows |= (ivec)product.bound;
+    }
+    terms *products = &in->value_terms;
+    measure(&products->measured, high, in->n);
+    take_terms(in, products, high, NULL, LARGEST_SUM);
+    if (with_sizes || any(residuals << 1 != 0)) {
+        products->low = low;
+        products->size = size;
+        products->exact_below = splat(0);
+    }
+    return any(underflows != 0);
+}
+
+static bool multiply_with_sizes(group_inputs *in, double scale) {
+    return multiply_terms(in, scale, false, true);
+}
+
+/* Products that underflow are scaled, and in running sums so are all later ones. */
+static void take_products(group_inputs *in) {
+    const efp_scan_request *request = in->group.request;
+    if (request->carried && request->carried->is_scaled) {
+        in->is_scaled = true;
+    } else if (request->values.type == EFP_FLOAT32 && request->weights.type == EFP_FLOAT32) {
+        multiply_terms(in, 1, true, false);
+    } else {
+        in->is_scaled = in->value_lows || in->weight_lows ? multiply_with_sizes(in, 1)
+                                                          : multiply_terms(in, 1, false, false);
+    }
+    if (in->is_scaled) multiply_with_sizes(in, TINY_SCALE);
+    if (in->is_scaled && request->carried) scale_carried(request->carried);
+    if (!in->has_poison) return;
+    /* A product that is not finite is poison only if no finite factors overflow. */
+    vec values = measure_finite(in->values, in->n).size * (in->is_scaled ? TINY_SCALE : 1);
+    in->may_overflow |= any(~is_finite(values * measure_finite(in->weights, in->n).size));
+}
+
+/* The tiny values of a mean are scaled, so that the residual of its quotient does not underflow. */
+static void take_values(group_inputs *in) {
+    terms *values = &in->value_terms;
+    take_terms(in, values, in->values, in->value_lows, LARGEST_SUM);
+    in->is_scaled = in->group.request->formula->form == MEAN && !in->may_overflow &&
+                    any((vec)values->measured.least < 0x1p-740);
+    if (!in->is_scaled) return;
+    for (size_t i = 0; i < in->n; i++) in->values[i] *= TINY_SCALE;
+    measure(&values->measured, in->values, in->n);
+    set_terms(values, in->values, NULL, in->n);
+}
+
+#endif
