@@ -12,6 +12,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from oracle import assert_same_bits
 
 import efp
+from efp import _core
 
 NAMES = ["sum", "mean", "var", "std"]
 
@@ -266,3 +267,105 @@ def test_wide_rows_with_a_late_value_of_another_size(dtype, late):
         for kernel, size in itertools.product(KERNELS, [None, 64]):
             with tuned(kernel, size=size):
                 assert_same_bits(call(), expected)
+
+
+def runs_in_digits(call):
+    _core.set_switches((), True)
+    try:
+        call()
+        return {name: count for name, _, count in _core.counted_loops()}["SCAN_IN_DIGITS"]
+    finally:
+        _core.set_switches((), False)
+
+
+def rain(rng, a):
+    return rng.gamma(0.4, size=a.shape) * (a > 1)
+
+
+ESTIMATED = {
+    "rain": rain,
+    "masked rain": lambda rng, a: np.ma.array(rain(rng, a), mask=rng.random(a.shape) < 0.3),
+    "log-normal": lambda rng, a: np.exp(5 * a),
+    "fill values": lambda rng, a: sprinkled(rng, a, [15 * 2.0**119], 0.02),
+    "constant": lambda rng, a: np.full_like(a, 1.9),
+    "poison": lambda rng, a: sprinkled(rng, a, [np.nan, np.nan, np.inf], 0.01),
+    "decay": lambda rng, a: np.exp(-np.outer(np.arange(len(a)), rng.uniform(0, 2, a.shape[1]))),
+    "floats": lambda rng, a: a.astype("f4"),
+    "floats of few bits": lambda rng, a: np.round(3000 * a).astype("f4"),
+    "halves": lambda rng, a: a.astype("f2"),
+    "times": lambda rng, a: 2**60 + (1e9 * a).astype("i8"),
+    "small integers": lambda rng, a: (100 * a).astype("i2"),
+}
+
+
+@pytest.mark.parametrize("kind", ESTIMATED)
+@pytest.mark.usefixtures("kernel")
+def test_real_data_hardly_needs_digits(kind):
+    rng = np.random.default_rng([*kind.encode()])
+    a = ESTIMATED[kind](rng, rng.standard_normal((400, 9)))
+    for weights in (None, (rng.random(a.shape) + 0.1).astype("f4" if a.dtype == "f4" else "f8")):
+        options = {"axis": 0, "weights": weights, "dtype": float if kind == "times" else None}
+        assert runs_in_digits(partial(efp.cumsum, a, **options)) == 0
+        for name, window in itertools.product(NAMES, [4, 100]):
+            call = partial(moving(name), a, window, **options)
+            assert runs_in_digits(call) <= 1, (name, window)  # one may lie near a tie
+
+
+@pytest.mark.parametrize("shape", [(3000,), (300, 10), (10, 300)])
+@pytest.mark.usefixtures("kernel")
+def test_digits_take_only_the_unproved_windows(shape):
+    """A tie that a far smaller value breaks is more than two doubles can tell."""
+    a = np.ones(3000)
+    for first in (20, 1700):
+        a[first : first + 4] = 2.0**60, 2.0**7, 2.0**-70, 0
+    a, axis = (a.reshape(10, 300).T.copy(), 0) if shape == (300, 10) else (a.reshape(shape), -1)
+    call = partial(efp.moving_sum, a, 3, axis)
+    assert runs_in_digits(call) == 2
+    assert (call() == 2.0**60 + 2.0**8).sum() == 4
+
+
+def gaps_beside(rng, a, values):
+    """Where blocks meet there is often a gap, and before it a value that must not be the pivot."""
+    return np.ma.array(sprinkled(rng, a, values, 0.1), mask=rng.random(a.shape) < 0.4)
+
+
+HARD_WINDOWS = {
+    "gaps beside poison": lambda rng, a: (gaps_beside(rng, a, [np.inf, np.nan]), None),
+    "gaps beside huge values": lambda rng, a: (gaps_beside(rng, a, [1e30]), None),
+    "huge values of no weight": lambda rng, a: (np.where(a > 0.5, 1e30, a), 1.0 * (a <= 0.5)),
+    "poison of no weight": lambda rng, a: (np.where(a > 1.5, np.inf, a), 1.0 * (a <= 0)),
+    "negative weights": lambda rng, a: (a, rng.standard_normal(a.shape)),
+    "products that underflow": lambda rng, a: (1e-200 * a, 10 ** rng.uniform(-230, -90, a.shape)),
+    "products that overflow": lambda rng, a: (
+        sprinkled(rng, 1e200 * a, [np.inf], 0.03),
+        10 ** rng.uniform(90, 109, a.shape),
+    ),
+    "times": lambda rng, a: (2**60 + (1e3 * a).astype("i8"), None),
+    "long weights": lambda rng, a: (2**60 + (1e3 * a).astype("i8"), rng.integers(2**62, size=70)),
+}
+
+
+@pytest.mark.parametrize("kind", HARD_WINDOWS)
+@pytest.mark.parametrize("name", NAMES)
+def test_hard_windows(name, kind):
+    rng = np.random.default_rng([*kind.encode()])
+    a, weights = HARD_WINDOWS[kind](rng, rng.standard_normal(70))
+    kept = ~np.ma.getmaskarray(a)
+    for window in (2, 5):
+        exact, counts = oracle.exact_windows(
+            name, np.ma.getdata(a), weights, kept, 0, window - 1, 0
+        )
+        for dtype, kernel in itertools.product(map(np.dtype, ["f8", "f4"]), KERNELS):
+            options = {"weights": weights, "dtype": dtype, "align": "right", "min_count": 0}
+            with tuned(kernel):
+                found = moving(name)(a, window, **options)
+            assert_result(found, round_all(exact, dtype, counts == 0 if np.ma.isMA(a) else None))
+
+
+@pytest.mark.parametrize("dtype", ["f8", "f4"])
+@pytest.mark.usefixtures("kernel")
+def test_windows_of_many_thousand_values(dtype):
+    a = np.exp(3 * np.random.default_rng(5).standard_normal(30_000)).astype(dtype)
+    for name in NAMES:
+        found = moving(name)(a, 9000)
+        assert_same_bits(found[::700], getattr(efp, name)(sliding_window_view(a, 9000)[::700], 1))

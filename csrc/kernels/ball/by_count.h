@@ -16,6 +16,9 @@ typedef struct {
      * both sums. With u = 2**-53, it is at least 8 u of them in one double. In two, it is at least
      * 128 u**2 of them, and 8 u of what the low parts add to the comoment over the count. */
     sum_vectors sum, squares;
+    /* Where the squares are below this, both sums are exact in spite of that bound. In one double
+     * it is below 2**53 times the square of a power of two that divides the values. */
+    vec exact_squares;
     const vec *counts; /* or NULL if all are `count` */
     double count;
     const vec *scales; /* as in efp_summary */
@@ -176,6 +179,25 @@ EFP_INLINE ball deviation_at(const counted_sums *in, size_t i, ball variance, iv
                   pick(are_two, half.bound, deviation.bound)};
 }
 
+/* Floats of few bits have variances that are ties. Their comoment is exact, and what its quotient
+ * and root lose can be measured. */
+__attribute__((noinline)) static ivec try_exact_variance(const efp_formula *formula,
+                                                         const counted_sums *in, size_t i,
+                                                         vec count, vec *result) {
+    ball sum = {.high = in->sum.parts[0][i]}, squares = {.high = in->squares.parts[0][i]};
+    ball above = {.high = determinant(squares, (ball){.high = count}, sum, sum, 1).high};
+    ball value =
+        divide_by_count(above, reciprocal_of_count(product_of(count, count - formula->ddof)), 1);
+    if (formula->form == STD) {
+        ball own = root(value, 1);
+        own.bound = zero_unless((value.bound != 0) | (fused(own.high, own.high, -value.high) != 0),
+                                own.bound);
+        value = own;
+    }
+    return try_round(value, splat(0), (rounding){.type = EFP_FLOAT32, .length = 1}, result) |
+           ~(product_of(count, squares.high) < in->exact_squares);
+}
+
 /* Each stage is a short loop, so that its long chains of dependent instructions overlap. */
 EFP_INLINE size_t round_variances_as(const efp_formula *formula, const counted_sums *given,
                                      size_t first, size_t end, vec *results, int length) {
@@ -218,7 +240,13 @@ EFP_INLINE size_t round_variances_as(const efp_formula *formula, const counted_s
                 result = pick(is_nan, splat(NAN), result);
                 unproved &= ~is_nan;
             }
-            if (any(unproved)) return i;
+            if (__builtin_expect(any(unproved), 0)) {
+                vec second;
+                if (length > 1 ||
+                    any(unproved & try_exact_variance(formula, given, i, count, &second)))
+                    return i;
+                result = pick(unproved, second, result);
+            }
             results[i] = result;
         }
     }

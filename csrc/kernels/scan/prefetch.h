@@ -40,6 +40,11 @@ EFP_INLINE void prefetch_step(prefetchers *ahead) {
     prefetch_next(&ahead->results);
 }
 
+/* For a pass that follows prefetch_lead over the same steps. */
+EFP_INLINE void prefetch_results(prefetchers *ahead) {
+    if (ahead) prefetch_next(&ahead->results);
+}
+
 /* For the steps that have no result. */
 EFP_INLINE void prefetch_lead(prefetchers *ahead, size_t steps) {
     for (size_t i = 0; ahead && i < steps; i++) prefetch_next(&ahead->input);

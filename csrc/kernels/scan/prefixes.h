@@ -51,12 +51,7 @@ EFP_INLINE void carry_sum(buffer_group group, size_t b, running_sum sum, int len
 
 /* As in exact_if_below, and zero for a sum that is not exactly its first two parts. */
 EFP_INLINE vec exact_limit_of_sum(running_sum sum) {
-    vec lowest = splat(INFINITY);
-    UNROLLED for (int part = 0; part < 2; part++) {
-        uvec bits = (uvec)magnitude(sum.parts[part]);
-        vec bit = (vec)bits - (vec)(bits & (bits - 1)); /* at most the lowest that is set */
-        lowest = lesser(lowest, (vec)((ivec)bit | (bit == 0)));
-    }
+    vec lowest = lesser_bit(lesser_bit(splat(INFINITY), sum.parts[0]), sum.parts[1]);
     return zero_unless((sum.size == 0) & (sum.parts[2] == 0), lowest * 0x1p53);
 }
 
@@ -93,10 +88,14 @@ static void add_long_sum(running_sum *sum, const running_sum *more) {
 
 /* Returns the start of each lane of a chain, and carries its end. Lanes are summed from zero and
  * joined in three doubles, so the error of a long line does not grow with its total. */
-EFP_INLINE running_sum chain_lanes(buffer_group group, size_t b, const terms *from, int length) {
+EFP_INLINE running_sum chain_lanes(buffer_group group, size_t b, const terms *from,
+                                   prefetchers *ahead, int length) {
     const size_t first = b * group.steps, spacing = group.request->spacing;
     running_sum own = {0}, start = carried_sum(group, b);
-    for (size_t i = 0; i < spacing; i++) own = add_term(own, from, first + i, length);
+    for (size_t i = 0; i < spacing; i++) {
+        prefetch_lead(ahead, 1);
+        own = add_term(own, from, first + i, length);
+    }
     running_sum earlier = SUMS_UP(exact_if_below(own, from->exact_below), 1);
     for (size_t i = spacing; i < group.steps; i++) own = add_term(own, from, first + i, length);
     if (WIDTH > 2) add_long_sum(&earlier, &SUMS_UP(earlier, 1));
@@ -114,7 +113,8 @@ EFP_INLINE void cumulate_with_bounds(buffer_group group, terms from, sum_arrays 
     const bool is_chained = group.request->is_chained;
     const vec spare = spare_bits(&from.measured);
     for (size_t b = 0, i = 0; b < group.buffers; b++) {
-        running_sum sum = is_chained ? chain_lanes(group, b, &from, length) : carried_sum(group, b);
+        running_sum sum =
+            is_chained ? chain_lanes(group, b, &from, ahead, length) : carried_sum(group, b);
         uvec least = (uvec)(exact_limit_of_sum(sum) * inverse_above(spare));
         vec exact_below = {0};
         if (length < 3) sum.size += magnitude(sum.parts[2]) * 0x1p52;
@@ -122,7 +122,7 @@ EFP_INLINE void cumulate_with_bounds(buffer_group group, terms from, sum_arrays 
         /* Once every lane has lost something, none is exact again. */
         if (length < 3 && any(least != 0)) {
             for (; i < end; i++) {
-                prefetch_step(ahead);
+                is_chained ? prefetch_results(ahead) : prefetch_step(ahead);
                 sum = add_term(sum, &from, i, length);
                 least = lesser_unless_zero(least, magnitude(from.high[i]));
                 exact_below = product_of((vec)least, spare);
@@ -130,7 +130,7 @@ EFP_INLINE void cumulate_with_bounds(buffer_group group, terms from, sum_arrays 
             }
         }
         for (; i < end; i++) {
-            prefetch_step(ahead);
+            is_chained ? prefetch_results(ahead) : prefetch_step(ahead);
             sum = add_term(sum, &from, i, length);
             put_complete_sum(to, i, sum, splat(0), length);
         }

@@ -51,8 +51,8 @@ static void sum_moments(group_inputs *in, group_sums *sums) {
         .to = {sums_of(request, VALUE_SUMS), sums_of(request, SQUARE_SUMS)},
         .weight_unit =
             in->weights ? lesser(splat(1), in->weight_terms.exact_below * 0x1p-53) : splat(1)};
-    int length =
-        slide_moments(&in->group, &in->value_terms, &arrays, in->ahead, &sums->exact_squares);
+    int length = slide_moments(&in->group, &in->value_terms, &arrays, in->ahead,
+                               &sums->counted.exact_squares);
     set_filled(&sums->counted.sum, arrays.to[0], length, in->weights);
     set_filled(&sums->counted.squares, arrays.to[1], length, true);
     sums->counted.scales = arrays.scales;

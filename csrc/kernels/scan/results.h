@@ -7,8 +7,8 @@
 typedef struct {
     counted_sums counted;
     sum_vectors weights;
-    vec exact_squares; /* as in slide_moments */
-    vec *results;      /* which take the place of values that have served */
+
+    vec *results; /* which take the place of values that have served */
 } group_sums;
 
 static bool rounds_by_count(const group_inputs *in, const group_sums *sums) {
@@ -39,7 +39,7 @@ static void describe_sums(const group_inputs *in, const group_sums *sums, size_t
     for (int q = 0; q < QUANTITIES; q++) efp_summary_clear(&summaries[q]);
     vec *bounds = in->weights ? NULL : (vec *)own->squares.bounds;
     for (size_t i = first; bounds && i < end; i++)
-        bounds[i] = zero_unless(~(own->squares.parts[0][i] < sums->exact_squares), bounds[i]);
+        bounds[i] = zero_unless(~(own->squares.parts[0][i] < own->exact_squares), bounds[i]);
     describe(in, SUM_REAL, &own->sum, first);
     describe(in, SQUARES, &own->squares, first);
     describe(in, WEIGHT_REAL, &sums->weights, first);

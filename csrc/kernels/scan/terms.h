@@ -83,6 +83,14 @@ EFP_INLINE vec exact_limit(uvec least, vec spare) {
     return greater(splat(DBL_MIN), product_of((vec)least, spare));
 }
 
+/* The lesser of `lowest` and a magnitude that is at most the value's lowest bit, unless it is zero.
+ */
+EFP_INLINE vec lesser_bit(vec lowest, vec value) {
+    uvec bits = (uvec)magnitude(value);
+    vec bit = (vec)bits - (vec)(bits & (bits - 1));
+    return lesser(lowest, (vec)((ivec)bit | (bit == 0)));
+}
+
 /* What is added at each step. `low` and `size`, as in a running_sum, may be NULL. */
 typedef struct {
     const vec *high, *low, *size;

@@ -238,17 +238,30 @@ EFP_INLINE void slide_moments_as(buffer_group group, moment_arrays in, block_lim
     }
 }
 
+/* Values of few bits, such as whole numbers, have ties among their variances. The least of them
+ * says too little about the unit that they share. */
+static vec exact_limit_of_squares(const terms *values, size_t n) {
+    if (values->low || any(spare_bits(&values->measured) < 0x1p32)) return values->exact_below;
+    vec lowest = splat(INFINITY);
+    for (size_t i = 0; i < n; i++) lowest = lesser_bit(lowest, values->high[i]);
+    return lowest * 0x1p53;
+}
+
 /* Integers of two parts come with `kept`. Clears `scales` if they are not needed, and returns the
  * length of the sums. Without weights, sums of squares below `exact_squares` are exact, as are the
  * sums beside them. */
 static int slide_moments(const buffer_group *given, const terms *values, moment_arrays *in,
                          prefetchers *ahead, vec *exact_squares) {
     const buffer_group group = *given;
-    block_limits limits = limits_for(in, values->exact_below, splat(1));
+    block_limits limits =
+        limits_for(in, exact_limit_of_squares(values, group.buffers * group.steps), splat(1));
     bool is_tiny = any(limits.underflow != 0);
     if (!is_tiny || in->value_lows) in->scales = NULL;
+    /* The distance of two values is their deviation, so one double must hold what counts of it. */
+    bool may_be_two = !in->weights && (in->kept || group.request->window == 2);
     bool is_plain = slides_in_one_double(group.request) && !is_tiny && !in->value_lows &&
-                    !in->weight_lows && !any(spare_bits(&values->measured) < 0x1p29);
+                    !in->weight_lows &&
+                    !(may_be_two && any(spare_bits(&values->measured) < 0x1p29));
     double beyond_one = is_plain ? 1 : 0x1p53 / ((double)group.request->window + 4);
     *exact_squares = in->scales ? splat(0) : limits.exact_below[1] * beyond_one;
 #define SLIDE(gaps, weights)                                                                 \
