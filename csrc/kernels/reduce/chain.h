@@ -8,9 +8,9 @@
 enum { MOST_CHAINS = 4 };
 _Static_assert(REPEATS % (MOST_CHAINS * WIDTH) == 0, "a step must not read past the repeats");
 
-/* A copy of the request that can stay in registers. */
+/* A copy of the request that can stay in registers. The variant is passed beside it, by value, so
+ * that it stays a constant under sanitizers too. */
 typedef struct {
-    variant how;
     ivec flip; /* all ones if a clear byte of the mask drops its element */
     bool drops_nan;
     efp_stream x, y, mask;
@@ -41,19 +41,18 @@ typedef struct {
     const char *x, *y, *mask;
 } place;
 
-EFP_INLINE place moved(const sweeper *with, place from, size_t rows, size_t columns) {
-    size_t size = element_size(with->how);
+EFP_INLINE place moved(variant how, const sweeper *with, place from, size_t rows, size_t columns) {
+    size_t size = element_size(how);
     from.x += (ptrdiff_t)rows * with->x.pitch + (ptrdiff_t)(columns * (with->x.repeats ? 0 : size));
-    if (reads_y(with->how))
+    if (reads_y(how))
         from.y +=
             (ptrdiff_t)rows * with->y.pitch + (ptrdiff_t)(columns * (with->y.repeats ? 0 : size));
-    if (with->how.filter == BY_MASK)
-        from.mask += (ptrdiff_t)rows * with->mask.pitch + (ptrdiff_t)columns;
+    if (how.filter == BY_MASK) from.mask += (ptrdiff_t)rows * with->mask.pitch + (ptrdiff_t)columns;
     return from;
 }
 
-EFP_INLINE place place_of(const sweeper *with, size_t row, size_t column) {
-    return moved(with, (place){with->x.data, with->y.data, with->mask.data}, row, column);
+EFP_INLINE place place_of(variant how, const sweeper *with, size_t row, size_t column) {
+    return moved(how, with, (place){with->x.data, with->y.data, with->mask.data}, row, column);
 }
 
 EFP_INLINE void prefetch_for(efp_stream stream, const char *from) {
@@ -78,9 +77,8 @@ EFP_INLINE vec fetch_even(variant how, const char *from, size_t n) {
 
 /* Adds n <= WIDTH elements, which start `turn` < MOST_CHAINS vectors after `at`. What is left out
  * becomes zero, or for a range NaN. */
-EFP_INLINE void take(const sweeper *with, chain *to, place at, size_t turn, size_t n,
+EFP_INLINE void take(variant how, const sweeper *with, chain *to, place at, size_t turn, size_t n,
                      bool is_first) {
-    variant how = with->how;
     size_t bytes = WIDTH * element_size(how);
     size_t offset = turn * bytes;
     for (size_t line = offset; offset % CACHE_LINE == 0 && line < offset + bytes;
@@ -108,28 +106,26 @@ EFP_INLINE void take(const sweeper *with, chain *to, place at, size_t turn, size
     add_term(how, to, x, y, is_first);
 }
 
-EFP_INLINE void take_chains(const sweeper *with, chain chains[MOST_CHAINS], place at) {
-    UNROLLED for (size_t u = 0; u < chains_of(with->how); u++)
-        take(with, &chains[u], at, u, WIDTH, false);
+EFP_INLINE void take_chains(variant how, const sweeper *with, chain chains[MOST_CHAINS], place at) {
+    UNROLLED for (size_t u = 0; u < chains_of(how); u++)
+        take(how, with, &chains[u], at, u, WIDTH, false);
 }
 
 /* Between visits, a chain waits in the output. */
-EFP_INLINE void store_chain(const sweeper *with, const chain *done, size_t lane) {
+EFP_INLINE void store_chain(variant how, const sweeper *with, const chain *done, size_t lane) {
     UNROLLED for (int k = 0; k < SUM_PARTS; k++) {
-        if (k < parts_of(with->how) + tracks_least(with->how))
-            store(with->out.parts[k] + lane, done->parts[k]);
+        if (k < parts_of(how) + tracks_least(how)) store(with->out.parts[k] + lane, done->parts[k]);
     }
-    if (has_bound(with->how)) store(with->out.bound + lane, done->size);
-    if (leaves_out(with->how)) store(with->counts + lane, (vec)done->kept);
+    if (has_bound(how)) store(with->out.bound + lane, done->size);
+    if (leaves_out(how)) store(with->counts + lane, (vec)done->kept);
 }
 
-EFP_INLINE void load_chain(const sweeper *with, chain *to, size_t lane) {
+EFP_INLINE void load_chain(variant how, const sweeper *with, chain *to, size_t lane) {
     UNROLLED for (int k = 0; k < SUM_PARTS; k++) {
-        if (k < parts_of(with->how) + tracks_least(with->how))
-            to->parts[k] = load(with->out.parts[k] + lane);
+        if (k < parts_of(how) + tracks_least(how)) to->parts[k] = load(with->out.parts[k] + lane);
     }
-    if (has_bound(with->how)) to->size = load(with->out.bound + lane);
-    if (leaves_out(with->how)) to->kept = (ivec)load(with->counts + lane);
+    if (has_bound(how)) to->size = load(with->out.bound + lane);
+    if (leaves_out(how)) to->kept = (ivec)load(with->counts + lane);
 }
 
 /* What the finished chains of a sweep have shown, as bits that are set in some lane. */
@@ -138,16 +134,15 @@ typedef struct {
 } findings;
 
 /* Stores a chain with its bound, and its count as a double. An infinity raises the invalid flag. */
-EFP_INLINE void finish_chain(const sweeper *with, chain *done, size_t steps, size_t lane,
-                             findings *found) {
-    variant how = with->how;
+EFP_INLINE void finish_chain(variant how, const sweeper *with, chain *done, size_t steps,
+                             size_t lane, findings *found) {
     found->poison |= (ivec)minus(done->parts[0], done->parts[0]);
     if (has_bound(how)) found->last_part |= (ivec)done->size | (ivec)done->parts[parts_of(how) - 1];
     if (tracks_least(how)) done->size = zero_unless(~has_never_rounded(how, done), done->size);
     found->bound |= tracks_least(how) ? (ivec)done->size : found->last_part;
     done->size *= bound_per_size(how, steps);
     done->kept = (ivec)((vec)(done->kept | (ivec)splat(0x1p52)) - 0x1p52);
-    store_chain(with, done, lane);
+    store_chain(how, with, done, lane);
 }
 
 #endif

@@ -21,28 +21,28 @@ EFP_INLINE size_t head_of(variant how, const char *row, size_t columns) {
 
 /* Takes `rows` rows from `first` on. Some CPUs get the most from memory only if several distant
  * streams are read at once, which is why rows may be read side by side. */
-EFP_INLINE void take_rows(const sweeper *with, chain chains[MOST_CHAINS], size_t first, size_t rows,
-                          size_t columns, bool side_by_side) {
-    const size_t step = step_columns(with->how);
-    size_t head = head_of(with->how, place_of(with, first, 0).x, columns);
+EFP_INLINE void take_rows(variant how, const sweeper *with, chain chains[MOST_CHAINS], size_t first,
+                          size_t rows, size_t columns, bool side_by_side) {
+    const size_t step = step_columns(how);
+    size_t head = head_of(how, place_of(how, with, first, 0).x, columns);
     size_t together = 0;
     for (; side_by_side && head + together + step <= columns; together += step) {
-        place at = place_of(with, first, head + together);
+        place at = place_of(how, with, first, head + together);
         _Pragma("GCC unroll 1") for (size_t row = 0; row < rows; row++) {
-            take_chains(with, chains, at);
-            at = moved(with, at, 1, 0);
+            take_chains(how, with, chains, at);
+            at = moved(how, with, at, 1, 0);
         }
     }
     for (size_t row = first; row < first + rows; row++) {
-        if (!together) head = head_of(with->how, place_of(with, row, 0).x, columns);
-        if (head > 0) take(with, &chains[1], place_of(with, row, 0), 0, head, false);
-        place at = place_of(with, row, head + together);
+        if (!together) head = head_of(how, place_of(how, with, row, 0).x, columns);
+        if (head > 0) take(how, with, &chains[1], place_of(how, with, row, 0), 0, head, false);
+        place at = place_of(how, with, row, head + together);
         size_t left = columns - head - together;
-        for (; left >= step; left -= step, at = moved(with, at, 0, step))
-            take_chains(with, chains, at);
-        for (size_t n = 0; left > 0; left -= n, at = moved(with, at, 0, n)) {
+        for (; left >= step; left -= step, at = moved(how, with, at, 0, step))
+            take_chains(how, with, chains, at);
+        for (size_t n = 0; left > 0; left -= n, at = moved(how, with, at, 0, n)) {
             n = LEAST(left, WIDTH);
-            take(with, &chains[0], at, 0, n, false);
+            take(how, with, &chains[0], at, 0, n, false);
         }
     }
 }
@@ -83,25 +83,24 @@ EFP_INLINE unsigned conclude(variant how, findings found, efp_sums *out) {
 __attribute__((noinline)) static unsigned conclude_split(efp_sweep *request,
                                                          chain chains[MOST_CHAINS]) {
     unsigned raised = fpu_flags();
-    const sweeper with = {
-        .how = {CHECKED, DROP_NAN, false, ALONE}, .out = request->out, .counts = request->counts};
+    const variant how = {CHECKED, DROP_NAN, false, ALONE};
+    const sweeper with = {.out = request->out, .counts = request->counts};
     UNROLLED for (size_t u = 0; u < MOST_CHAINS; u++) {
         ball sum = two_sum(chains[u].parts[0], chains[u].parts[1]);
         chains[u].parts[0] = sum.high;
         chains[u].parts[1] = sum.low;
     }
-    merge_chains(with.how, chains, MOST_CHAINS);
-    clear_chain(with.how, &chains[1]);
-    UNROLLED for (int bit = 1; bit < WIDTH; bit *= 2)
-        merge_lanes(with.how, &chains[0], &chains[1], bit);
+    merge_chains(how, chains, MOST_CHAINS);
+    clear_chain(how, &chains[1]);
+    UNROLLED for (int bit = 1; bit < WIDTH; bit *= 2) merge_lanes(how, &chains[0], &chains[1], bit);
     findings found = {0};
-    finish_chain(&with, &chains[0], 0, 0, &found);
-    return raised | (conclude(with.how, found, &request->out) & ~(unsigned)FPU_INEXACT);
+    finish_chain(how, &with, &chains[0], 0, 0, &found);
+    return raised | (conclude(how, found, &request->out) & ~(unsigned)FPU_INEXACT);
 }
 
 /* ALONG gives all rows to one lane. */
-EFP_INLINE unsigned sweep_long_rows(const sweeper *with, efp_sweep *request, efp_extent extent) {
-    const variant how = with->how;
+EFP_INLINE unsigned sweep_long_rows(variant how, const sweeper *with, efp_sweep *request,
+                                    efp_extent extent) {
     const bool is_along = request->loop == ALONG;
     size_t lanes = is_along ? 1 : extent.rows;
     size_t rows = is_along ? extent.rows : 1;
@@ -113,7 +112,7 @@ EFP_INLINE unsigned sweep_long_rows(const sweeper *with, efp_sweep *request, efp
             chain chains[MOST_CHAINS];
             UNROLLED for (size_t u = 0; u < MOST_CHAINS; u++) clear_chain(how, &chains[u]);
             if (first + r < lanes) {
-                take_rows(with, chains, first + r, rows, extent.columns,
+                take_rows(how, with, chains, first + r, rows, extent.columns,
                           is_along && request->side_by_side);
                 if (how.adder == SPLIT && is_along && rows * extent.columns >= ALIGNED_COLUMNS) {
                     UNROLLED for (size_t u = 0; u < MOST_CHAINS; u++)
@@ -125,31 +124,33 @@ EFP_INLINE unsigned sweep_long_rows(const sweeper *with, efp_sweep *request, efp
             copy_chain(&sums[r], &chains[0]);
         }
         merge_to_lanes(how, sums);
-        finish_chain(with, &sums[0], steps, first, &found);
+        finish_chain(how, with, &sums[0], steps, first, &found);
     }
     return conclude(how, found, &request->out);
 }
 
 /* Each row starts with its last vector, which may be short. */
-EFP_INLINE unsigned sweep_short_rows(const sweeper *with, efp_sweep *request, efp_extent extent) {
+EFP_INLINE unsigned sweep_short_rows(variant how, const sweeper *with, efp_sweep *request,
+                                     efp_extent extent) {
     size_t end = (extent.columns - 1) / WIDTH * WIDTH;
     size_t last = extent.rows - 1; /* spare lanes repeat it */
     findings found = {0};
     for (size_t first = 0; first < extent.rows; first += WIDTH) {
         chain sums[WIDTH];
         UNROLLED for (size_t r = 0; r < WIDTH; r++) {
-            clear_chain(with->how, &sums[r]);
-            take(with, &sums[r], place_of(with, LEAST(first + r, last), end), 0,
+            clear_chain(how, &sums[r]);
+            take(how, with, &sums[r], place_of(how, with, LEAST(first + r, last), end), 0,
                  extent.columns - end, true);
         }
         for (size_t column = 0; column < end; column += WIDTH) {
-            UNROLLED for (size_t r = 0; r < WIDTH; r++) take(
-                with, &sums[r], place_of(with, LEAST(first + r, last), column), 0, WIDTH, false);
+            UNROLLED for (size_t r = 0; r < WIDTH; r++)
+                take(how, with, &sums[r], place_of(how, with, LEAST(first + r, last), column), 0,
+                     WIDTH, false);
         }
-        merge_to_lanes(with->how, sums);
-        finish_chain(with, &sums[0], end / WIDTH + 1, first, &found);
+        merge_to_lanes(how, sums);
+        finish_chain(how, with, &sums[0], end / WIDTH + 1, first, &found);
     }
-    return conclude(with->how, found, &request->out);
+    return conclude(how, found, &request->out);
 }
 
 /* Rows `first` to `end` of a block of `rows`, which are read side by side. */
@@ -168,32 +169,32 @@ EFP_INLINE ptrdiff_t ahead_in_band(efp_stream stream, size_t size, size_t lead, 
 }
 
 /* Takes `vectors` vectors of n lanes each down a band. */
-EFP_INLINE void take_band(const sweeper *with, band of, size_t lane, size_t vectors, size_t n,
-                          findings *found) {
+EFP_INLINE void take_band(variant how, const sweeper *with, band of, size_t lane, size_t vectors,
+                          size_t n, findings *found) {
     chain chains[MOST_CHAINS];
     UNROLLED for (size_t u = 0; u < vectors; u++) {
-        clear_chain(with->how, &chains[u]);
-        if (of.first > 0) load_chain(with, &chains[u], lane + u * WIDTH);
+        clear_chain(how, &chains[u]);
+        if (of.first > 0) load_chain(how, with, &chains[u], lane + u * WIDTH);
     }
-    place at = place_of(with, of.first, lane);
+    place at = place_of(how, with, of.first, lane);
     size_t left = of.end - of.first;
     do {
-        UNROLLED for (size_t u = 0; u < vectors; u++) take(with, &chains[u], at, u, n, false);
-        at = moved(with, at, 1, 0);
+        UNROLLED for (size_t u = 0; u < vectors; u++) take(how, with, &chains[u], at, u, n, false);
+        at = moved(how, with, at, 1, 0);
     } while (--left > 0);
     if (of.end < of.rows) {
         UNROLLED for (size_t u = 0; u < vectors; u++)
-            store_chain(with, &chains[u], lane + u * WIDTH);
+            store_chain(how, with, &chains[u], lane + u * WIDTH);
     } else {
         UNROLLED for (size_t u = 0; u < vectors; u++)
-            finish_chain(with, &chains[u], of.rows, lane + u * WIDTH, found);
+            finish_chain(how, with, &chains[u], of.rows, lane + u * WIDTH, found);
     }
 }
 
 /* Memory serves about eight rows at once best. Rows that lie close are one stream to it, so they
  * are read in deeper bands, which visit the output less often. */
-EFP_INLINE unsigned sweep_columns(const sweeper *with, efp_sweep *request, efp_extent extent) {
-    const variant how = with->how;
+EFP_INLINE unsigned sweep_columns(variant how, const sweeper *with, efp_sweep *request,
+                                  efp_extent extent) {
     const size_t size = element_size(how);
     const size_t columns = extent.columns;
     size_t whole = columns - columns % step_columns(how);
@@ -210,28 +211,27 @@ EFP_INLINE unsigned sweep_columns(const sweeper *with, efp_sweep *request, efp_e
             here.mask.ahead = ahead_in_band(with->mask, 1, lead, turns, of, columns);
             for (size_t limit = turns ? whole : LEAST(columns - lead, whole); lane < limit;
                  lane += step_columns(how))
-                take_band(&here, of, lane, chains_of(how), WIDTH, &found);
+                take_band(how, &here, of, lane, chains_of(how), WIDTH, &found);
         }
         for (; lane < columns; lane += WIDTH)
-            take_band(&here, of, lane, 1, LEAST(columns - lane, WIDTH), &found);
+            take_band(how, &here, of, lane, 1, LEAST(columns - lane, WIDTH), &found);
         if (how.adder == SPLIT && fpu_flags() & FPU_INEXACT) break;
     }
     return conclude(how, found, &request->out);
 }
 
 EFP_INLINE unsigned sweep_as(variant how, efp_sweep *request, efp_extent extent) {
-    const sweeper with = {.how = how,
-                          .flip = (ivec){0} - (int64_t)!request->mask_drops,
+    const sweeper with = {.flip = (ivec){0} - (int64_t)!request->mask_drops,
                           .drops_nan = request->drops_nan,
                           .x = request->x,
                           .y = request->y,
                           .mask = request->mask,
                           .out = request->out,
                           .counts = request->counts};
-    if (request->loop == BY_COLUMN) return sweep_columns(&with, request, extent);
+    if (request->loop == BY_COLUMN) return sweep_columns(how, &with, request, extent);
     return request->loop == BY_ROW && extent.columns < ONE_AT_A_TIME
-               ? sweep_short_rows(&with, request, extent)
-               : sweep_long_rows(&with, request, extent);
+               ? sweep_short_rows(how, &with, request, extent)
+               : sweep_long_rows(how, &with, request, extent);
 }
 
 #endif
