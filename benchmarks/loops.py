@@ -87,9 +87,16 @@ CASES = [
     ),
     # two variables
     (
-        "SHORT_PAIRS",
-        "correlation map of 12 steps",
-        lambda: partial(efp.correlation, normal(12, 1), normal(12, 20_000), 0),
+        "PAIRS_IN_ONE_PASS",
+        "correlation map of 120 steps, skipping NaN",
+        lambda: partial(efp.correlation, normal(120, 1), normal(120, 5000), 0, skipna=True),
+    ),
+    (
+        "PLAIN_PAIRS",
+        "float32 correlation map of 120 steps",
+        lambda: partial(
+            efp.correlation, normal(120, 1, dtype="f4"), normal(120, 5000, dtype="f4"), 0
+        ),
     ),
     # running sums and windows
     ("SCAN_ON_GRID", "moving sum of 12", lambda: partial(efp.moving_sum, normal(200, 500), 12)),

@@ -23,7 +23,8 @@
     OPTIONAL(EXPONENT_TABLE) \
     FALLBACK(REDUCE_IN_DIGITS) \
     /* two variables */ \
-    OPTIONAL(SHORT_PAIRS) \
+    OPTIONAL(PAIRS_IN_ONE_PASS) \
+    OPTIONAL(PLAIN_PAIRS) \
     /* running sums and windows */ \
     OPTIONAL(SCAN_ON_GRID) \
     OPTIONAL(WINDOWS_IN_ONE_DOUBLE) \

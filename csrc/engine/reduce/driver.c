@@ -2,9 +2,7 @@
  * closely, and those that are left are summed exactly. */
 #include <stdlib.h>
 
-#include "pairs.h"
 #include "reduction.h"
-#include "sections.h"
 
 /* What it costs to start on a run of lanes, and to round a lane, in elements of that run. */
 enum { ESTIMATE_RUN_COST = 2048, EXACT_RUN_COST = 256, LANE_COST = 16 };
@@ -98,14 +96,6 @@ static efp_accuracy first_accuracy_of(const job *work, const worker *self) {
 static efp_status estimate_first(job *work, worker *self, const efp_block_view *block,
                                  lane_list *unproved, bool *may_check, bool *may_change) {
     efp_status status = EFP_OK;
-    if (work->rounds_pairs) {
-        efp_count_loop(LOOP_SHORT_PAIRS);
-        unproved->count =
-            efp_round_pairs(&self->sums.loaded, block, work->whole.axes, &work->formula,
-                            work->target, self->pair_room, unproved->lanes);
-        *may_check = work->checks;
-        return efp_team_progress(&work->team, self, block->extent.columns * work->whole.elements);
-    }
     const efp_change *change = NULL;
     bool measures = seems_to_cancel(work, block);
     if (measures) status = find_change(work, self, block, &change);
@@ -184,8 +174,7 @@ static size_t lay_out(const job *work, worker *self, char *memory) {
     size_t lanes = work->output_blocks.size.columns;
     size_t lane_sums = efp_loaded_bytes(work->capacity);
     size_t rescues = lane_sums + lane_sums_bytes(lanes);
-    size_t pairs = rescues + RESCUE_ARRAYS * array_length(lanes) * sizeof(double);
-    size_t exact = pairs + (work->adds_pairs ? efp_pairs_bytes(work->input, work->capacity) : 0);
+    size_t exact = rescues + RESCUE_ARRAYS * array_length(lanes) * sizeof(double);
     if (!self) return exact + exact_sums_bytes(work->quantities, LEAST(lanes, MAX_LANES));
     efp_loaded_start(&self->sums.loaded, work->engine->kernel, work->input, work->capacity, memory);
     self->sums.lane_sums.arena = (double *)(memory + lane_sums);
@@ -193,7 +182,6 @@ static size_t lay_out(const job *work, worker *self, char *memory) {
     size_t length = array_length(lanes);
     self->ranges = (efp_sums){.parts = {arrays, arrays + length}};
     self->change = (efp_change){arrays + 2 * length, arrays + 3 * length, arrays + 4 * length};
-    self->pair_room = memory + pairs;
     self->sums.exact.memory = memory + exact;
     return 0;
 }
@@ -253,46 +241,11 @@ void efp_reduction_destroy(efp_reduction *work) {
     free(work);
 }
 
-static bool is_small_and_whole(const efp_engine *engine, const efp_input *input) {
-    size_t elements = 1;
-    for (int axis = 0; axis < input->dimensions; axis++) {
-        if (!(input->reduced >> axis & 1)) return false;
-        elements *= input->axes[axis].length;
-    }
-    return elements > 0 && elements <= efp_piece_size(engine, SMALL_INPUT, 0);
-}
-
-/* Returns false if sections do not take the input. */
-static bool reduce_by_sections(const efp_engine *engine, const efp_input *input,
-                               unsigned quantities, efp_totals *totals, const efp_formula *formula,
-                               efp_target target, efp_status *status) {
-    efp_sections plan;
-    efp_sections_plan(&plan, engine, input);
-    if (!plan.kernel) return false;
-    efp_exact *exact = malloc(sizeof *exact); /* too large for a small stack */
-    *status = EFP_NO_MEMORY;
-    if (!exact) return true;
-    efp_exact_clear(exact);
-    size_t output = (size_t)input->origin.of[OUTPUT];
-    fpu_state saved = fpu_enter();
-    bool is_summed = efp_sections_sum(&plan, quantities, exact);
-    if (is_summed) efp_count_loop(LOOP_SMALL_SECTIONS);
-    if (is_summed)
-        *status = totals ? efp_exact_store(exact, totals, output)
-                         : efp_exact_round(exact, formula, target, output);
-    fpu_leave(saved);
-    free(exact);
-    return is_summed;
-}
-
-efp_status efp_reduce(const efp_engine *engine, const efp_input *input, unsigned quantities,
-                      efp_totals *totals, const efp_formula *formula, efp_target target) {
-    efp_status status = EFP_OK;
-    if (efp_loop_is_on(LOOP_SMALL_SECTIONS) && is_small_and_whole(engine, input) &&
-        reduce_by_sections(engine, input, quantities, totals, formula, target, &status))
-        return status;
+static efp_status reduce_term_by_term(const efp_engine *engine, const efp_input *input,
+                                      unsigned quantities, efp_totals *totals,
+                                      const efp_formula *formula, efp_target target) {
     efp_reduction *work = NULL;
-    status = efp_reduction_create(engine, input, quantities, totals, formula, &work);
+    efp_status status = efp_reduction_create(engine, input, quantities, totals, formula, &work);
     if (!status) status = efp_reduction_run(work, target);
     efp_reduction_destroy(work);
     return status;

@@ -1,5 +1,4 @@
 /* Visiting every element of some outputs, a block view at a time. */
-#include "pairs.h"
 #include "reduction.h"
 
 enum { FOLDED_AHEAD = 2560 }; /* bytes in all parts of a folded row; more slows Zen 2 and Zen 3 */
@@ -57,9 +56,7 @@ static efp_status add_view(void *context, void *member, size_t number) {
     efp_offsets pitch;
     efp_offsets ahead = locate_view(visit, number, &view, &pitch);
     sums->is_folded = view.pitch == &pitch;
-    bool is_added = work->adds_pairs && sums->accuracy != EXACT &&
-                    efp_add_pairs(sums, &work->terms, &view, &ahead, self->pair_room);
-    if (!is_added && efp_loaded_fetch(&sums->loaded, &view, &ahead)) add_block(sums, &work->terms);
+    if (efp_loaded_fetch(&sums->loaded, &view, &ahead)) add_block(sums, &work->terms);
     if (sums->status) return sums->status;
     return efp_team_progress(&work->team, self, sums->loaded.size * (size_t)work->terms.count);
 }

@@ -1,6 +1,4 @@
 /* Planning a reduction: its loop, the sizes of its pieces, its first accuracy and its threads. */
-#include "../../kernels/pairs/interface.h"
-#include "pairs.h"
 #include "reduction.h"
 
 enum {
@@ -24,7 +22,6 @@ enum {
 };
 
 static bool is_direct(const job *work, const efp_axis *inner) {
-    if (work->adds_pairs) return true;
     const efp_operand *operands = work->input->operands;
     bool has_doubles = operands[VALUES].type == EFP_FLOAT64 ||
                        (operands[WEIGHTS].data && operands[WEIGHTS].type == EFP_FLOAT64);
@@ -62,17 +59,15 @@ static size_t plan_steps(job *work, const efp_axis *lane, int step_axis) {
     size_t widest = efp_piece_size(work->engine, MAX_LANES, 40);
     if (work->loop == BY_COLUMN) { /* each block ends with a visit to every lane, so it is deep */
         bool is_read_once =
-            is_direct(work, lane) && !work->totals && !work->adds_pairs &&
+            is_direct(work, lane) && !work->totals &&
             (work->terms.count == 1 || (work->can_filter && !work->terms.has_products));
         size_t widening = !is_read_once                 ? 1
                           : is_beyond_cache(work)       ? WIDEST_BLOCK / MAX_LANES
                           : step->length >= DEEP_COLUMN ? 2
                                                         : 1;
-        room *= work->adds_pairs ? 2 : 4 * widening;
+        room *= 4 * widening;
         widest *= widening;
         depth = is_direct(work, lane) ? room / widest : work->totals ? 2 * FEW_STEPS : FEW_STEPS;
-        if (work->adds_pairs) /* few steps are rounded from one block */
-            depth = LEAST(room / LANE_PADDING, step->length > PAIR_STEPS ? PAIR_DEPTH : PAIR_STEPS);
     }
     depth = GREATEST(LEAST(step->length, depth), 1);
     size_t lanes =
@@ -90,9 +85,6 @@ static void plan_loops(job *work) {
                     : work->totals      ? LANE_PADDING
                     : is_variance(work) ? 2 * FEW_LANES
                                         : FEW_LANES;
-    /* Pairs are read at any stride, and cost the same however few lanes a vector has. */
-    if (work->adds_pairs)
-        wanted = GREATEST(LANE_PADDING, SMALL_OUTPUT_BLOCK / (work->whole.elements + 2));
     int lane_axis = efp_walk_long_axis(output_blocks, wanted);
     const efp_axis *lane = &output_blocks->axes[lane_axis];
     int step_axis = efp_walk_long_axis(&work->whole, lane->length < FEW_LANES ? FEW_LANES : 2);
@@ -111,14 +103,6 @@ static void plan_loops(job *work) {
         work->capacity = GREATEST(work->capacity, lanes * work->steps.size.columns);
 }
 
-static bool rounds_pairs(const job *work) {
-    size_t steps = work->whole.elements;
-    return !work->totals && efp_loop_is_on(LOOP_SHORT_PAIRS) &&
-           efp_can_round_pairs(work->engine->kernel, work->input, &work->formula, steps) &&
-           steps == work->whole.axes[0].length &&
-           steps * work->output_blocks.size.columns <= work->capacity;
-}
-
 /* Short sums are often ties, and integers must be exact. */
 static efp_accuracy first_accuracy(const job *work) {
     if (work->totals) return EXACT;
@@ -131,7 +115,6 @@ static void plan_methods(job *work) {
     const efp_operand *operands = work->input->operands;
     const efp_operand *values = &operands[VALUES];
     bool has_covariate = operands[COVARIATE].data;
-    work->adds_pairs = !work->totals && efp_sweeps_pairs(work->input);
     work->is_narrow = !work->totals && efp_loop_is_on(LOOP_PLAIN_FLOATS) &&
                       (work->formula.type == EFP_FLOAT32 || work->formula.type == EFP_FLOAT16);
     /* Only a mask can leave out the elements of several streams. */
@@ -175,7 +158,6 @@ static int plan_reduction(job *work) {
                      follows_totals ? NULL : &work->origin);
     plan_methods(work);
     plan_loops(work);
-    work->rounds_pairs = rounds_pairs(work);
 
     size_t lanes = work->output_blocks.size.columns;
     double output_block_elements = (double)lanes * (double)work->whole.elements;

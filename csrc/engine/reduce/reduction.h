@@ -21,7 +21,6 @@ typedef struct {
     lane_list unproved[2];
     efp_sums ranges;
     efp_change change;
-    void *pair_room;
     efp_thread_sums sums;
 } worker;
 
@@ -40,7 +39,7 @@ typedef struct efp_reduction {
     size_t capacity;
     size_t folded_rows; /* how many distant parts of a long row are read side by side, or zero */
     double output_cost; /* in elements of a plain sum */
-    bool shares_output_blocks, adds_pairs, rounds_pairs;
+    bool shares_output_blocks;
     bool is_narrow, can_filter, splits, checks;
     efp_team team;
     efp_walk output_blocks; /* the kept axes */

@@ -1,56 +1,53 @@
-/* A request for all the sums of two variables. */
+/* What the engine asks of a kernel to estimate all the sums of two variables in one pass. */
 #ifndef EFP_KERNELS_PAIRS_INTERFACE_H
 #define EFP_KERNELS_PAIRS_INTERFACE_H
 
-#include "../kernel.h"
+#include "../ball/interface.h"
 
-enum { PAIR_STEPS = 256, PAIR_STRIPS = 24 };
+enum { PAIR_STEPS = 64 }; /* that are copied to lane buffers and summed together */
 
-/* Floats, doubles or a mask's bytes, with the distances in bytes between steps and between lanes.
- * Prefetching starts `ahead` and moves on by `step_ahead`. */
+/* The first two are numbered as the powers of a monomial. */
+enum { PAIR_Y, PAIR_X, PAIR_WEIGHTS, PAIR_VARIABLES };
+
+/* Floats, doubles or a mask's bytes. The distances are in bytes: between steps, between lanes, and
+ * to what is worth prefetching. */
 typedef struct {
     const char *data;
-    ptrdiff_t step, lane, ahead, step_ahead;
+    ptrdiff_t step, lane, ahead;
     bool single;
 } efp_pair_source;
 
+/* The sums of some outputs so far, each in a lane. They are of (value - pivot) / unit, and have the
+ * weights' unit taken out too. A unit of zero means that all such values have been zero. */
 typedef struct {
-    efp_pair_source source;
-    efp_quantity sum, squares;
-    bool needs_squares;
-} efp_pair_variable;
+    efp_balls of[QUANTITIES];
+    double *pivots[PAIR_VARIABLES], *units[PAIR_VARIABLES];
+    size_t lanes;
+    bool is_started;
+    bool folds;    /* there is one output, and its sums are spread over the lanes of one vector */
+    bool is_plain; /* y has floats and is summed in one double; x is a series, and nothing is masked
+                    */
+    bool has_gaps; /* some pair was left out */
+    bool has_failed; /* plain sums met a series with gaps, and are of no use */
+} efp_pair_sums;
+
+enum { PAIR_ARRAYS = 3 * QUANTITIES + 2 * PAIR_VARIABLES, PAIR_BUFFERS = PAIR_VARIABLES + 3 };
 
 typedef struct {
-    /* If the first and the weights are the same in every lane, lanes without gaps share sums. */
-    efp_pair_variable of[2];
-    efp_pair_source weights, mask; /* each may have no data */
+    efp_pair_source of[PAIR_VARIABLES], mask; /* the weights and the mask may have no data */
     bool mask_drops, skips_nan;
-    bool y_has_floats; /* however they are now stored */
-    bool needs_count;  /* beside the sum of the weights */
-    bool estimates; /* products of doubles may come with a bound, of about 2**-90 of their size */
-    bool folds;     /* all lanes belong to one output, so lane i is added to i % LANE_PADDING */
-    size_t steps, lanes; /* up to PAIR_STEPS steps */
-    void *scratch;       /* of efp_pair_scratch_bytes, on a cache line */
-
-    /* What is added to: the quantities, and a count that is not zero where there was poison. Each
-     * is NULL until it is first needed, and is then asked of a function. */
-    efp_balls slots[QUANTITIES][SLOTS];
-    double *nans;
-    efp_balls (*find_slot)(void *context, efp_quantity quantity, int slot);
-    double *(*find_nans)(void *context);
-    void *context;
-} efp_pair_sweep;
-
-EFP_INLINE size_t efp_pair_scratch_bytes(size_t steps) {
-    return PAIR_STRIPS * (steps + 4) * LANE_PADDING * sizeof(double);
-}
+    bool has_series; /* x is the same in every lane */
+    unsigned quantities;
+    size_t steps, lanes; /* if the sums fold, these all belong to their one output */
+    double *buffers;     /* PAIR_BUFFERS times PAIR_STEPS vectors, on a cache line */
+} efp_pair_steps;
 
 typedef struct efp_pair_loops {
-    void (*sweep_pairs)(efp_pair_sweep *request);
-    /* Rounds outputs whose steps are all in the request, which has no weights, and lists the lanes
-     * that it cannot prove. It is NULL on a CPU with no fused multiply-add. */
-    size_t (*round_pairs)(const efp_pair_sweep *request, const efp_formula *formula,
-                          efp_lanes lanes, efp_target target, uint32_t *unproved);
+    void (*add)(const efp_pair_steps *request, efp_pair_sums *sums);
+    /* Takes the last request, and leaves the sums of no further use. */
+    void (*summarize)(const efp_pair_steps *request, efp_pair_sums *sums,
+                      efp_summary summaries[QUANTITIES]);
+    bool has_fused_products; /* or else these loops are slow */
 } efp_pair_loops;
 
 #endif
