@@ -20,8 +20,10 @@ static bool reduce_by_sections(const efp_engine *engine, const efp_input *input,
     efp_sections_plan(&plan, engine, input);
     if (!plan.kernel) return false;
     efp_exact *exact = malloc(sizeof *exact); /* too large for a small stack */
-    *status = EFP_NO_MEMORY;
-    if (!exact) return true;
+    if (!exact) {
+        *status = EFP_NO_MEMORY;
+        return true;
+    }
     efp_exact_clear(exact);
     size_t output = (size_t)input->origin.of[OUTPUT];
     fpu_state saved = fpu_enter();
