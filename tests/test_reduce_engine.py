@@ -71,6 +71,14 @@ def test_small_values_break_the_ties_of_fill_values(rows, dtype):
     assert "REDUCE_IN_DIGITS" not in taken
 
 
+@pytest.mark.parametrize("stray", [1, np.nan, -np.inf, 5e-324])
+@pytest.mark.parametrize("name", ["sum", "mean"])
+def test_ties_of_short_weighted_sums(name, stray):
+    a = np.random.default_rng(8).uniform(1, 2, (3, 200))
+    a[1, 70] = stray
+    check_both_ways(name, a, weights=np.array([[0.25], [0.5], [0.25]]))
+
+
 @pytest.mark.parametrize("power", [1, 2])
 def test_floats_whose_low_part_just_rounds(power):
     """A huge value leaves the others to the low part, which holds them up to a gap of 53 bits."""

@@ -5,7 +5,7 @@
 #include "reduction.h"
 
 /* What it costs to start on a run of lanes, and to round a lane, in elements of that run. */
-enum { ESTIMATE_RUN_COST = 2048, EXACT_RUN_COST = 256, LANE_COST = 16 };
+enum { ESTIMATE_RUN_COST = 1024, EXACT_RUN_COST = 256, LANE_COST = 16 };
 
 static efp_status store_planes(job *work, efp_rows planes[PLANES], efp_lanes lanes) {
     efp_status status = EFP_OK;

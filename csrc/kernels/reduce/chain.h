@@ -137,9 +137,10 @@ typedef struct {
 EFP_INLINE void finish_chain(variant how, const sweeper *with, chain *done, size_t steps,
                              size_t lane, findings *found) {
     found->poison |= (ivec)minus(done->parts[0], done->parts[0]);
-    if (has_bound(how)) found->last_part |= (ivec)done->size | (ivec)done->parts[parts_of(how) - 1];
+    if (how.adder != RANGE)
+        found->last_part |= (ivec)done->size | (ivec)done->parts[parts_of(how) - 1];
     if (tracks_least(how)) done->size = zero_unless(~has_never_rounded(how, done), done->size);
-    found->bound |= tracks_least(how) ? (ivec)done->size : found->last_part;
+    if (has_bound(how)) found->bound |= tracks_least(how) ? (ivec)done->size : found->last_part;
     done->size *= bound_per_size(how, steps);
     done->kept = (ivec)((vec)(done->kept | (ivec)splat(0x1p52)) - 0x1p52);
     store_chain(how, with, done, lane);

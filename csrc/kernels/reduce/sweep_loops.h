@@ -72,7 +72,7 @@ EFP_INLINE void copy_chain(chain *to, const chain *from) {
  * If the last part was always zero, the others are exact. */
 EFP_INLINE unsigned conclude(variant how, findings found, efp_sums *out) {
     pinned((vec)found.poison);
-    int parts = parts_of(how) - (has_bound(how) && !any(found.last_part != 0));
+    int parts = parts_of(how) - (how.adder != RANGE && !any(found.last_part != 0));
     for (int k = GREATEST(parts, 1); k < SUM_PARTS; k++) out->parts[k] = NULL;
     if (!any(found.bound != 0)) out->bound = NULL;
     return fpu_flags() | (any((vec)found.poison != 0) ? MET_POISON : 0);
