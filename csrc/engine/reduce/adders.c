@@ -92,11 +92,13 @@ static bool add_if_exact(efp_thread_sums *sums, const efp_term *term, efp_adder 
     return true;
 }
 
-/* Only terms that one double holds can be checked. Floats have no compensated sum but that one. */
+/* Only terms that one double holds can be checked. For floats that costs little more than a
+ * compensated sum, so they have one only for squares. */
 static efp_adder adder_for(const efp_thread_sums *sums, const efp_term *term, bool single) {
-    if (single && sums->is_narrow && sums->accuracy == ESTIMATE) return PLAIN;
-    return single || (term->count == 1 && sums->accuracy == CHECKED_ESTIMATE) ? CHECKED
-                                                                              : COMPENSATED;
+    if (sums->accuracy == CHECKED_ESTIMATE)
+        return single || term->count == 1 ? CHECKED : COMPENSATED;
+    if (single && sums->is_narrow) return PLAIN;
+    return single && term->quantity != SQUARES ? CHECKED : COMPENSATED;
 }
 
 /* If no loop takes the block as it is, it is selected, and then made doubles. */

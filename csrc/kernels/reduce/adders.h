@@ -36,8 +36,10 @@ EFP_INLINE int parts_of(variant how) {
 
 EFP_INLINE bool has_bound(variant how) { return how.adder != SPLIT && how.adder != RANGE; }
 
-/* One double holds the product of two floats. */
-EFP_INLINE bool rounds_products(variant how) { return how.factor != ALONE && !how.single; }
+/* The other adders take only products that one double holds, as of two floats. */
+EFP_INLINE bool rounds_products(variant how) {
+    return how.factor != ALONE && how.adder == COMPENSATED;
+}
 
 /* The upper half of a double, times -2, loses its sign. It is zero for zero, and otherwise grows as
  * the magnitude shrinks. No float, or product of two, is a subnormal double. */

@@ -30,7 +30,7 @@ EFP_INLINE size_t element_size(variant how) {
 
 /* Independent chains hide the latency. Long steps need only two, and have no registers for more. */
 EFP_INLINE size_t chains_of(variant how) {
-    bool is_long = has_bound(how) && how.adder != PLAIN && (how.factor != SQUARED || how.single);
+    bool is_long = how.adder == CHECKED || (how.adder == COMPENSATED && how.factor != SQUARED);
     return is_long || how.filter == BY_MASK ? 2 : MOST_CHAINS;
 }
 
