@@ -76,7 +76,10 @@ def test_small_values_break_the_ties_of_fill_values(rows, dtype):
 def test_ties_of_short_weighted_sums(name, stray):
     a = np.random.default_rng(8).uniform(1, 2, (3, 200))
     a[1, 70] = stray
-    check_both_ways(name, a, weights=np.array([[0.25], [0.5], [0.25]]))
+    with counting() as taken:
+        check_both_ways(name, a, weights=np.array([[0.25], [0.5], [0.25]]))
+    assert "CHECKED_SUMS" in taken
+    assert "REDUCE_IN_DIGITS" not in taken or stray in (-np.inf, 5e-324)
 
 
 @pytest.mark.parametrize("power", [1, 2])

@@ -149,24 +149,37 @@ static void add_estimate(efp_thread_sums *sums, const efp_term *term) {
     add_to_lane_sums(lane_sums, term->quantity, request.out, term->sign, raised & MET_POISON);
 }
 
-/* Three different factors, which only a variance or two variables have, and there any poison gives
- * NaN. The product of the last two becomes two streams, with NaN where they cannot hold it. */
-static void add_triple_estimate(efp_thread_sums *sums, const efp_term *term) {
+/* No sweep takes three different factors, or checks a product of doubles. Values that have been
+ * changed need no check, and their products may still underflow. */
+static bool needs_exact_product(const efp_thread_sums *sums, const efp_term *term) {
+    const efp_stream *streams = sums->loaded.streams;
+    if (term->count != 2) return term->count == 3 && term->factors[0] != term->factors[1];
+    return sums->accuracy == CHECKED_ESTIMATE && !sums->change &&
+           !(streams[term->factors[0]].single && streams[term->factors[1]].single);
+}
+
+/* The product of the last two factors becomes two streams. If they cannot hold it, and it is not
+ * NaN, the estimate is spoiled. */
+static void add_exact_product(efp_thread_sums *sums, const efp_term *term) {
     efp_loaded_block *loaded = &sums->loaded;
-    const double *x = efp_loaded_doubles(loaded, term->factors[1]);
-    const double *y = efp_loaded_doubles(loaded, term->factors[2]);
+    efp_loaded_select(loaded);
+    const double *x = efp_loaded_doubles(loaded, term->factors[term->count - 2]);
+    const double *y = efp_loaded_doubles(loaded, term->factors[term->count - 1]);
     double *out[3] = {efp_loaded_output(loaded, PAIR_HIGH), efp_loaded_output(loaded, PAIR_LOW)};
     size_t unusual = loaded->kernel->digits->multiply((const double *[3]){x, y}, loaded->size, out,
                                                       sums->flags_work, loaded->list);
     for (size_t i = 0; i < unusual; i++) {
         size_t place = loaded->list[i];
-        out[0][place] = NAN;
-        sums->lane_sums.is_spoiled |=
-            isfinite(element_of(x, place)) && isfinite(element_of(y, place));
+        out[0][place] = element_of(x, place) * element_of(y, place);
+        sums->lane_sums.is_spoiled |= !isnan(element_of(x, place)) && !isnan(element_of(y, place));
+        sums->lane_sums.underflows |= isfinite(out[0][place]);
     }
-    for (efp_stream_name half = PAIR_HIGH; half <= PAIR_LOW; half++)
-        add_estimate(sums,
-                     &(efp_term){term->quantity, term->sign, 2, {term->factors[0], half}, true});
+    efp_term half = *term;
+    half.count--;
+    for (efp_stream_name name = PAIR_HIGH; name <= PAIR_LOW; name++) {
+        half.factors[half.count - 1] = name;
+        add_estimate(sums, &half);
+    }
 }
 
 /* Ones add exactly. */
@@ -226,8 +239,8 @@ static void add_block(efp_thread_sums *sums, const efp_terms *terms) {
             if (add_if_exact(sums, term, CHECKED, &sums->credit[number].checked)) continue;
             efp_loaded_select(loaded);
             add_term_exactly(sums, term);
-        } else if (term->count == 3 && term->factors[0] != term->factors[1]) {
-            add_triple_estimate(sums, term);
+        } else if (needs_exact_product(sums, term)) {
+            add_exact_product(sums, term);
         } else {
             add_estimate(sums, term);
         }

@@ -103,7 +103,7 @@ static efp_status estimate_first(job *work, worker *self, const efp_block_view *
     if (accuracy == ESTIMATE) self->estimated += block->extent.columns;
     if (!status) status = estimate(work, self, block, 0, accuracy, change, unproved);
     *may_check = work->checks && accuracy == ESTIMATE;
-    *may_change = (work->allowed.pivots && (!measures || *may_check)) ||
+    *may_change = (work->allowed.pivots && (!measures || (*may_check && work->is_narrow))) ||
                   (work->allowed.scales && !measures && self->sums.lane_sums.underflows);
     return status ? status : round_two_values(work, self, block, unproved);
 }

@@ -106,9 +106,9 @@ static void plan_loops(job *work) {
 /* Short sums are often ties, and integers must be exact. */
 static efp_accuracy first_accuracy(const job *work) {
     if (work->totals) return EXACT;
-    bool needs_exact_sums = is_integer(work->formula.type) ||
-                            (!work->terms.has_products && work->whole.elements < SHORT_SUM);
-    return work->checks && needs_exact_sums ? CHECKED_ESTIMATE : ESTIMATE;
+    bool needs_exact_sums = is_integer(work->formula.type) || work->whole.elements < SHORT_SUM;
+    return work->checks && needs_exact_sums && !work->terms.has_products ? CHECKED_ESTIMATE
+                                                                         : ESTIMATE;
 }
 
 static void plan_methods(job *work) {
@@ -122,9 +122,7 @@ static void plan_methods(job *work) {
     work->can_filter = efp_loop_is_on(LOOP_FILTER_IN_SWEEP) &&
                        (is_one_stream || (work->input->mask_count > 0 && !work->input->skip_nan));
     work->splits = efp_loop_is_on(LOOP_SPLIT_SUMS) && work->engine->flags_work;
-    /* Products of doubles have no longer estimate. */
-    work->checks = efp_loop_is_on(LOOP_CHECKED_SUMS) &&
-                   (!work->terms.has_products || work->is_narrow || has_covariate);
+    work->checks = efp_loop_is_on(LOOP_CHECKED_SUMS);
     bool changes = !work->totals && efp_loop_is_on(LOOP_PIVOTS_AND_SCALES) && !has_covariate &&
                    !values->is_complex;
     work->allowed = (efp_allowed_changes){.pivots = changes && is_variance(work),
