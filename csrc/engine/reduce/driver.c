@@ -97,7 +97,7 @@ static efp_status estimate_first(job *work, worker *self, const efp_block_view *
                                  lane_list *unproved, bool *may_check, bool *may_change) {
     efp_status status = EFP_OK;
     const efp_change *change = NULL;
-    bool measures = seems_to_cancel(work, block);
+    bool measures = seems_to_need_change(work, block);
     if (measures) status = find_change(work, self, block, &change);
     efp_accuracy accuracy = first_accuracy_of(work, self);
     if (accuracy == ESTIMATE) self->estimated += block->extent.columns;

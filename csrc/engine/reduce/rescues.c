@@ -57,12 +57,14 @@ static efp_status find_change(job *work, worker *self, const efp_block_view *out
 }
 
 /* Whether three values of the first lane, and of the last, lie so close that a variance will need
- * pivots. This spares a constant field, or times in nanoseconds, a first estimate. */
-static bool seems_to_cancel(const job *work, const efp_block_view *outputs) {
+ * pivots, or are all tiny. This spares a constant field, times in nanoseconds or the tail of a
+ * plume a first estimate. */
+static bool seems_to_need_change(const job *work, const efp_block_view *outputs) {
     const efp_operand *values = &work->input->operands[VALUES];
     const efp_axis *step = work->whole.axes;
     size_t lanes = outputs->extent.columns;
-    if (!work->allowed.pivots || step->length < 2 || lanes * work->whole.elements < SAMPLED_BLOCK)
+    if (!(work->allowed.pivots || work->allowed.scales) || step->length < 2 ||
+        lanes * work->whole.elements < SAMPLED_BLOCK)
         return false;
     efp_extent extent = {2, LEAST(step->length, 3)};
     efp_source sample = {.data = values->data + outputs->at.of[VALUES],
@@ -76,12 +78,14 @@ static bool seems_to_cancel(const job *work, const efp_block_view *outputs) {
     const double *sizes =
         work->engine->kernel->load->load(sample, extent, lower, upper) ? upper : lower;
     double closeness = work->is_narrow && values->type == EFP_FLOAT32 ? 0x1p-9 : 0x1p-18;
-    bool are_close = true;
+    bool are_close = work->allowed.pivots;
+    double size = 0;
     for (size_t i = 0; i < extent.rows * extent.columns; i++) {
         double first = sizes[i - i % extent.columns];
         are_close &= fabs(sizes[i] - first) < closeness * fabs(first);
+        size += fabs(sizes[i]);
     }
-    return are_close;
+    return are_close || (work->allowed.scales && size > 0 && size < TINY_VALUE);
 }
 
 /* The deviation of two values is a tie in a third of all cases. This takes such lanes off the list,

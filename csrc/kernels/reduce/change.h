@@ -6,7 +6,6 @@
 #include "../simd/load.h"
 #include "interface.h"
 
-#define TINY_VALUE 0x1p-400 /* from here down, what is left of a square may underflow */
 #define MOST_SCALE 0x1p1000
 #define WIDEST_INTEGERS 0x1p51
 

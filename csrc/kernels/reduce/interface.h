@@ -46,6 +46,8 @@ typedef struct {
     double *pivots, *scales, *largest;
 } efp_change;
 
+#define TINY_VALUE 0x1p-400 /* from here down, what is left of a square may underflow */
+
 /* Which changes a statistic and its values allow. */
 typedef struct {
     bool pivots, scales, are_integers;
