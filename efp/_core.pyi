@@ -61,6 +61,7 @@ SUM_REAL: Final[int]
 SUM_IMAG: Final[int]
 SQUARES: Final[int]
 WEIGHT_REAL: Final[int]
+COUNT: Final[int]
 PLANES_PER_QUANTITY: Final[int]
 PLANES: Final[int]
 

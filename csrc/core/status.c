@@ -46,7 +46,7 @@ const char *efp_describe(efp_status status) {
     case EFP_BAD_SHAPE:
         return "the weights and the mask must each be a scalar, or have the shape of the values or "
                "of their last axes (in Fortran, their first), and the two arrays of a dot product "
-               "must have one shape";
+               "must have one shape. Pass an assumed-size array as a section, such as w(:n)";
     case EFP_BAD_COUNT:
         return "the number of totals does not fit the length of the values' first axis (in "
                "Fortran, their last), the list, the buffer, the request, or a capacity of 1 to "

@@ -41,6 +41,7 @@ static bool add_constants(PyObject *module) {
         CONSTANT(SUM_IMAG),
         CONSTANT(SQUARES),
         CONSTANT(WEIGHT_REAL),
+        CONSTANT(COUNT),
 
         CONSTANT(PLANES_PER_QUANTITY),
         CONSTANT(PLANES),

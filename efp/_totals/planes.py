@@ -14,7 +14,7 @@ class Quantity(enum.IntEnum):
     SUM_IMAG = _core.SUM_IMAG * PLANES_PER_QUANTITY
     SQUARES = _core.SQUARES * PLANES_PER_QUANTITY
     WEIGHT_REAL = _core.WEIGHT_REAL * PLANES_PER_QUANTITY
-    COUNT = WEIGHT_REAL + 2 * PLANES_PER_QUANTITY  # after the imaginary weight
+    COUNT = _core.COUNT * PLANES_PER_QUANTITY
 
 
 SUM_PLANES = _core.planes_for(_core.TOTAL)
