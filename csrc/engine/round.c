@@ -78,9 +78,10 @@ efp_status efp_round(const efp_engine *engine, const efp_totals *totals, const e
                      efp_target target) {
     if (!efp_form_is_known(formula->form)) return EFP_BAD_ARGUMENT;
     job work = {.totals = totals, .formula = formula, .target = target};
-    const double (*initial)[2] = formula->initial;
-    work.zeros_are_done = formula->form == TOTAL && formula->min_count <= 0 && !target.empty &&
-                          initial[0][0] == 0 && initial[1][0] == 0;
+    /* By its bits, since the caller's mode may take a subnormal for zero. */
+    bool has_initial = (bits_of(formula->initial[0][0]) | bits_of(formula->initial[1][0])) << 1;
+    work.zeros_are_done =
+        formula->form == TOTAL && formula->min_count <= 0 && !target.empty && !has_initial;
     efp_status status = efp_team_create(
         &work.team, engine, efp_threads_for(engine, (double)totals->count * EFP_DIGITS),
         (efp_worker_kind){.size = sizeof(efp_rounder), .start = start_worker}, &work);

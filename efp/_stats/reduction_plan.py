@@ -7,7 +7,6 @@ import numpy as np
 
 from .. import _core
 from .._operands.inputs import Inputs, read
-from .._operands.mode import in_default_mode
 from .._operands.output import Freedom, Rounding, choose_dtype, make_rounding
 from .._operation import Operation, describe, flagged
 from .._plan import Layout, reduced_layout
@@ -65,7 +64,6 @@ class Reduction(NamedTuple):
             counted, inputs, self.axes, self.keepdims, self.dtype, self.dtype_was_given
         )
 
-    @in_default_mode  # or the engine may take a subnormal initial for zero
     def finish(self, partial: PartialTotals) -> Rounded:
         if not (partial.is_masked and self._may_mask_short_outputs):
             return partial.rounded(self.rounding)
