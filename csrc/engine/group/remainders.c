@@ -43,6 +43,7 @@ static remainder_page *make_room(bin_table *table, int plane, size_t page, int k
     size_t lanes = padded(bins_of_page(table, page).n);
     /* The odd line keeps the rows off the same cache sets. */
     efp_rows rows = {.stride = lanes + LANE_PADDING, .origin = (int16_t)low};
+    /* NOLINTNEXTLINE(clang-analyzer-optin.portability.UnixAPI): low <= k < high */
     rows.digits = malloc((size_t)(high - low) * rows.stride * sizeof(double));
     *status = rows.digits ? EFP_OK : EFP_NO_MEMORY;
     if (*status) return NULL;
