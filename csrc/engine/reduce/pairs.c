@@ -311,7 +311,7 @@ static void cut_pair_tiles(pair_job *work, const efp_engine *engine) {
     lanes = work->tiles.size.columns;
     size_t depth = GREATEST(CONVERTED_BLOCK / lanes / PAIR_STEPS, 1) * PAIR_STEPS;
     const efp_axis *rows = work->steps.axes;
-    if (work->folds && rows[0].length >= 4 && rows[0].length <= 4 * PAIR_STEPS &&
+    if (work->folds && rows[0].length >= 4 && rows[0].length <= (size_t)4 * PAIR_STEPS &&
         rows[1].length >= efp_piece_size(engine, FOLDED_STEPS, 4)) {
         efp_walk_cut(&work->steps, 0,
                      (efp_extent){efp_piece_size(engine, PAIR_STEPS, 3), rows[0].length});

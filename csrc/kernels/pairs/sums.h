@@ -160,10 +160,10 @@ EFP_INLINE void add_covariate(const efp_pair_steps *request, const chunk *to, co
 
 /* The lane buffers, and what is known of a series. */
 typedef struct {
-    vec *values[PAIR_VARIABLES], *scaled_series, *scaled_x;
-    ivec *kept;
     variable series;
     variable_sums series_sums;
+    vec *values[PAIR_VARIABLES], *scaled_series, *scaled_x;
+    ivec *kept;
     bool series_has_nan;
 } lane_buffers;
 

@@ -245,6 +245,7 @@ static bool read_numbers(const efp_scan_request *request, const efp_strided *fro
     vec *high = (vec *)request->arrays[name], *low = (vec *)request->arrays[name + 1];
     if (!from->data) return false;
     clear_absent(request, high);
+    /* NOLINTNEXTLINE(readability-suspicious-call-argument): the halves are added below */
     if (!read_rows(request, *from, high, low)) return false;
     ivec has_low = {0};
     for (size_t i = 0, n = vectors_of(request); i < n; i++) {

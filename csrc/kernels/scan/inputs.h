@@ -7,12 +7,12 @@
 
 /* A group's inputs, and what has become of them. */
 typedef struct {
+    terms value_terms, weight_terms;
     buffer_group group;
     size_t n; /* vectors of each input */
     vec *values, *value_lows, *weights, *weight_lows;
     mask_vec *kept;
     prefetchers *ahead, *weights_ahead;
-    terms value_terms, weight_terms;
     bool has_gaps, has_poison, is_scaled;
     bool may_overflow; /* so a sum that is not finite may not be poison */
 } group_inputs;
