@@ -76,8 +76,12 @@ static void summarize(const efp_lane_sums *sums, efp_summary summaries[QUANTITIE
     EACH_BIT(q, sums->quantities) {
         efp_summary *summary = &summaries[q];
         const efp_sums *own = &sums->of[q].sums;
-        summary->constant = sums->of[q].constant;
-        efp_summary_add(summary, VALUE, sums->of[q].kept, 1);
+        const double *kept = sums->of[q].kept;
+        /* Often nothing was left out, and one count for all lanes is quicker to divide by. */
+        bool are_alike = kept && memcmp((const char *)kept, (const char *)(kept + 1),
+                                        (sums->lanes - 1) * sizeof *kept) == 0;
+        summary->constant = sums->of[q].constant + (are_alike ? kept[0] : 0);
+        efp_summary_add(summary, VALUE, are_alike ? NULL : kept, 1);
         for (int k = 0; k < SUM_PARTS; k++) efp_summary_add(summary, VALUE, own->parts[k], 1);
         efp_summary_add(summary, BOUND, own->bound, 1);
         if (sums->of[q].has_poison) efp_summary_add(summary, POISON, own->parts[0], 1);
