@@ -48,6 +48,7 @@ typedef struct {
     efp_type type;
     int length;
     bool has_bounds, is_mean;
+    bool is_usual; /* one count serves all, and nothing is scaled, poisoned or too few */
 } sum_kind;
 
 /* An exact sum s + e needs no test. This gives a double that converts to the result.
@@ -64,7 +65,9 @@ EFP_INLINE vec exact_result(ball sum, count_reciprocal by, sum_kind kind) {
         /* A midpoint of floats ends in 28 zeros. */
         bool may_tie = kind.length > 1 && (kind.is_mean || any((uvec)near << 36 == 0));
         sum.high = may_tie ? add_to_odd(sum.high, sum.low) : near;
-        return kind.is_mean ? divide_by_count((ball){.high = sum.high}, by, 1).high : sum.high;
+        if (!kind.is_mean) return sum.high;
+        return kind.is_usual ? divide_by_count((ball){.high = sum.high}, by, 1).high
+                             : sum.high / by.count;
     }
     if (!kind.is_mean) return kind.length > 1 ? sum.high + sum.low : sum.high;
     if (kind.length > 1) sum = renormalize(sum);
@@ -105,9 +108,9 @@ __attribute__((noinline)) static ivec try_long_total(const sum_vectors *of, size
 }
 
 EFP_INLINE size_t round_sums_as(const efp_formula *formula, const counted_sums *given, size_t i,
-                                size_t end, vec *results, sum_kind kind, bool is_usual) {
+                                size_t end, vec *results, sum_kind kind) {
     counted_sums in = *given;
-    if (is_usual) in.counts = in.scales = NULL;
+    if (kind.is_usual) in.counts = in.scales = NULL;
     const double fewest = fewest_values(formula);
     count_reciprocal by = {.count = splat(in.count)};
     if (kind.is_mean) by = reciprocal_of_count(by.count);
@@ -120,10 +123,10 @@ EFP_INLINE size_t round_sums_as(const efp_formula *formula, const counted_sums *
         ivec unproved = kind.has_bounds
                             ? try_sum(sum, by, in.scales ? in.scales + i : NULL, kind, &result)
                             : (ivec){0};
-        if (!is_usual && !in.has_poison) {
+        if (!kind.is_usual && !in.has_poison) {
             result = pick(by.count < fewest, splat(NAN), result);
             unproved &= by.count >= fewest;
-        } else if (!is_usual) {
+        } else if (!kind.is_usual) {
             ivec is_nan = (by.count < fewest) | ~is_number(sum.high);
             ivec is_special = is_nan | ~is_finite(sum.high);
             result = pick(is_special, pick(is_nan, splat(NAN), sum.high), result);
@@ -145,16 +148,16 @@ EFP_INLINE size_t round_sums_of(const efp_formula *formula, const counted_sums *
     const double fewest = fewest_values(formula);
     const bool is_usual =
         !in->has_poison && !in->scales && (in->counts ? fewest <= 0 : in->count >= fewest);
-#define ROUND(length, has_bounds)                                                  \
-    (is_usual ? round_sums_as(formula, in, i, end, results,                        \
-                              (sum_kind){type, length, has_bounds, is_mean}, true) \
-              : round_sums_as(formula, in, i, end, results,                        \
-                              (sum_kind){type, length, has_bounds, is_mean}, false))
+#define ROUND_AS(...) round_sums_as(formula, in, i, end, results, (sum_kind){type, __VA_ARGS__})
+#define ROUND(length, has_bounds)                           \
+    (is_usual ? ROUND_AS(length, has_bounds, is_mean, true) \
+              : ROUND_AS(length, has_bounds, is_mean, false))
     if (!in->sum.bounds) return in->sum.parts[1] ? ROUND(2, false) : ROUND(1, false);
     if (!in->sum.parts[1]) return type == EFP_FLOAT32 ? ROUND(1, true) : i;
     if (is_mean && (in->sum.parts[2] || type == EFP_FLOAT32)) return i;
     return in->sum.parts[2] ? ROUND(3, true) : ROUND(2, true);
 #undef ROUND
+#undef ROUND_AS
 }
 
 /* The bound that the squares come with covers the roundings of the comoment and of its quotient. */
@@ -173,8 +176,10 @@ EFP_INLINE ball variance_at(const counted_sums *in, size_t i, vec count, count_r
 EFP_INLINE ball deviation_at(const counted_sums *in, size_t i, ball variance, ivec are_two,
                              bool may_be_two, int length) {
     ball deviation = root(variance, length);
-    if (!may_be_two) return deviation;
-    ball sum = vectors_at(in->sum, i, length, false), half = half_distance(sum.high, -sum.low);
+    if (!may_be_two || !any(are_two)) return deviation;
+    ball sum = vectors_at(in->sum, i, length, false),
+         half = {.high = product_of(magnitude(sum.high), splat(0.5))};
+    if (length > 1) half = half_distance(sum.high, -sum.low);
     return (ball){pick(are_two, half.high, deviation.high), pick(are_two, half.low, deviation.low),
                   pick(are_two, half.bound, deviation.bound)};
 }

@@ -242,16 +242,15 @@ static bool read_rows(const efp_scan_request *request, efp_strided from, vec *lo
 
 /* Into array `name`, and the next if doubles cannot hold them. Returns whether that is so. */
 static bool read_numbers(const efp_scan_request *request, const efp_strided *from, int name) {
-    vec *high = (vec *)request->arrays[name], *low = (vec *)request->arrays[name + 1];
+    vec *first = (vec *)request->arrays[name], *second = (vec *)request->arrays[name + 1];
     if (!from->data) return false;
-    clear_absent(request, high);
-    /* NOLINTNEXTLINE(readability-suspicious-call-argument): the halves are added below */
-    if (!read_rows(request, *from, high, low)) return false;
+    clear_absent(request, first);
+    if (!read_rows(request, *from, first, second)) return false;
     ivec has_low = {0};
     for (size_t i = 0, n = vectors_of(request); i < n; i++) {
-        ball whole = two_sum(low[i], high[i]);
-        high[i] = whole.high;
-        low[i] = whole.low;
+        ball whole = two_sum(second[i], first[i]);
+        first[i] = whole.high;
+        second[i] = whole.low;
         has_low |= whole.low != 0;
     }
     return any(has_low);
