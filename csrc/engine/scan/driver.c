@@ -122,7 +122,7 @@ static efp_status create_job(scan_job *work, const efp_engine *engine, const efp
     int threads = efp_threads_for(engine, work_size);
     cut_tiles(work, engine, (size_t)threads);
     cut_spans(work, engine);
-    if (work->lines.views * work->spans < 2) threads = 1;
+    threads = (int)LEAST((size_t)threads, GREATEST(work->lines.views * work->spans, 1));
     plan->planes = planes_reached(plan);
     efp_worker_kind kind = {.size = sizeof(scan_worker),
                             .extra = buffer_bytes(plan) + digit_bytes(plan),
