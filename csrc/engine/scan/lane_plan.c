@@ -9,12 +9,11 @@ enum {
     STEPS_ACROSS = 33,
     STEPS_TOGETHER = 256,
     FIRST_CACHE = 2048, /* elements of a request that fit it, beside their sums */
-    SECOND_CACHE = 32768,
+    SECOND_CACHE = 65536,
     LAST_CACHE = 6 << 20,       /* bytes of an input, which up to there is not worth prefetching */
     STAGGER = 5 * LANE_PADDING, /* doubles between arrays, for the same reason */
     FEW_ACROSS = 16,            /* lanes: whole cache lines */
     MANY_ACROSS = 128,          /* and runs that memory reads at full speed */
-    NEAR_ROWS = 4 * CACHE_LINE, /* bytes apart, which the hardware prefetches as one run */
     FEW_LINES = 6,
     LINES_IN_BUFFER = 3, /* on average; more repay a lane buffer */
     BUFFER_COST = 16,    /* in steps, of starting one */
@@ -120,9 +119,9 @@ static void plan_buffers(scan_plan *plan, size_t lines, size_t all_lines) {
         LEAST(efp_piece_size(engine, usual, 5), is_lone ? outputs / width + width : outputs);
     plan->buffers.steps_together = efp_piece_size(engine, STEPS_TOGETHER, 12);
     size_t size = (size_t)efp_types[plan->input->operands[VALUES].type].size;
-    bool is_in_order = plan->is_across && efp_axis_spacing(&plan->line.axes[0]) <= NEAR_ROWS;
+    /* Across lines, the copy's own prefetching of the next rows does better. */
     plan->buffers.prefetches =
-        elements * size > efp_piece_size(engine, LAST_CACHE, 64) && !is_in_order;
+        !plan->is_across && elements * size > efp_piece_size(engine, LAST_CACHE, 64);
     size_t steps = lead_of(plan) + plan->buffers.results;
     size_t least =
         plan->is_across ? GREATEST(LEAST(SECOND_CACHE / steps, MANY_ACROSS), FEW_ACROSS) : width;

@@ -21,6 +21,11 @@ EFP_INLINE vec *array_of(const efp_scan_request *request, int name) {
     return (vec *)request->arrays[name];
 }
 
+/* Absent steps are masked too. */
+EFP_INLINE bool is_masked(const efp_scan_request *request) {
+    return request->mask_count || request->absent[0] || request->absent[1];
+}
+
 static void keep_all(group_inputs *in) { memset(in->kept, UINT8_MAX, in->n * sizeof(vec)); }
 
 /* Returns the lanes that keep all. */
@@ -42,7 +47,7 @@ EFP_INLINE ivec select_values(group_inputs *in, bool has_mask, bool skips_nan) {
 /* What is left out becomes zero. Only if there are gaps is `kept` sure to be filled. */
 static void leave_out(group_inputs *in, bool measures_values) {
     const efp_scan_request *request = in->group.request;
-    bool has_mask = request->mask_count || request->absent[0] || request->absent[1];
+    const bool has_mask = is_masked(request);
     in->has_gaps = false;
     if (!has_mask && (request->skips_nan || measures_values)) {
         measure(&in->value_terms.measured, in->values, in->n);

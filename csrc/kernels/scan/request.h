@@ -97,6 +97,8 @@ static size_t run_request(const efp_scan_request *request) {
     const bool has_value_lows = read_numbers(request, &request->values, VALUE_BUFFER);
     const bool has_weight_lows = read_numbers(request, &request->weights, WEIGHT_BUFFER);
     read_masks(request);
+    /* Marks that only NaN makes are used up by their own group, so all can share one place. */
+    const bool shares_kept = !is_masked(request) && !request->empty.data;
     group_inputs in;
     group_sums sums;
     prefetchers ways[2];
@@ -117,7 +119,7 @@ static size_t run_request(const efp_scan_request *request) {
         in.value_lows = has_value_lows ? array_of(request, VALUE_LOW) + first : NULL;
         in.weights = request->weights.data ? array_of(request, WEIGHT_BUFFER) + first : NULL;
         in.weight_lows = has_weight_lows ? array_of(request, WEIGHT_LOW) + first : NULL;
-        in.kept = (mask_vec *)array_of(request, KEPT_BUFFER) + first;
+        in.kept = (mask_vec *)array_of(request, KEPT_BUFFER) + (shares_kept ? 0 : first);
         sums.results = array_of(request, VALUE_BUFFER) + b * results;
         count += run_group(&in, &sums, unproved + count);
         if (request->empty.data) has_empty |= mark_empty(&in, &sums.counted);
