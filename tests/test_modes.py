@@ -130,7 +130,7 @@ def test_labels_of_groups(mode, lazy):
         (tiny, BinGrouper([0, 5e-324, 0.5], labels=["a", "b"]), [1, 2]),
         (tiny, BinGrouper(pd.IntervalIndex.from_breaks([-1, 0, 0.5])), [np.nan, 3]),
         (tiny, UniqueGrouper(labels=[1e-323, 5e-324]), [2, 1]),
-        ([2**55 + 1, 2**55 + 7, 2**55 - 1, 0], BinGrouper([1.0, 2.0**55, 2.0**56]), [5, 2]),
+        ([2**55 + 1, 2**55 + 7, 2**55 - 1, 0], BinGrouper([1.0, 2.0**55, 2.0**56]), [4, 3]),
     ]:
         labelled = data.assign_coords(k=("x", labels))
         labelled = labelled.chunk(x=(1, 1, 2)) if lazy else labelled
@@ -155,6 +155,20 @@ def test_subnormal_weights_of_times(mode, lazy):
         means = [x.mean(weights=weights) for x in (times.efp, times.efp.groupby("k"))]
         means = [x.compute(scheduler="synchronous") for x in means]
     assert all(x.values == np.timedelta64(20, "s") for x in means)
+
+
+def test_the_unit_of_a_slope(mode):
+    line = xr.DataArray([0.0, 1], {"time": np.array([0, 1], "M8[s]")})
+    with in_mode(mode):
+        slope = line.efp.linear_regression("time", per="0.1s").slope
+    assert slope == 0.1
+
+
+def test_coarsened_coordinates(mode):
+    data = xr.DataArray(np.ones(30), {"x": np.float32(np.arange(30) / 7)})
+    with in_mode(mode):
+        coarse = data.efp.coarsen(x=3).sum()
+    xr.testing.assert_identical(coarse, data.coarsen(x=3).sum())
 
 
 def test_subnormal_coordinates(mode):

@@ -306,3 +306,17 @@ def test_sums_beside_nan_are_rounded_to_nearest_in_any_mode(mode):
     for result in results:
         assert_same_bits(result.values, [2.0**54, 2.0**54 + 4, nan])
     assert_same_bits(seconds.values, [0.1, 0.3])
+
+
+@pytest.mark.parametrize("chunks", [None, 1])
+@pytest.mark.parametrize("large", [[2**53 + 1, 0], [2.0**53, 1.25]])
+def test_an_empty_group_never_rounds_a_chosen_dtype_again(large, chunks):
+    def sums(values):
+        time = pd.to_datetime(["2000-01-01", "2000-01-02", "2000-03-01"])
+        data = xr.DataArray([*values, 5], {"time": time})
+        data = data.chunk(chunks) if chunks else data
+        return data.efp.resample(time="MS").sum(dtype="int64").values
+
+    assert_same_bits(sums([2**53, 2]), np.array([2.0**53 + 2, nan, 5]))
+    with pytest.raises(ValueError, match="would round the others again"):
+        sums(large)

@@ -129,12 +129,70 @@ def test_groups_of_a_coordinate_with_no_index():
 
 
 def test_unrelated_coordinates_say_nothing():
-    """As in xarray, which drops them. A grid's file often has more digits than the output's."""
+    """A grid's file often has more digits than the output's, and a staggered grid other labels."""
     a = xr.DataArray(VALUES, {"lat": ("x", np.float32([0.1, 0.2, 0.3, 0.4]))}, "x")
     w = xr.DataArray(WEIGHTS, {"lat": ("x", [0.1, 0.2, 0.3, 0.4])}, "x")
     assert a.efp.sum(weights=w) == 7310
-    months = {"lat": ("x", [1, 2, 1, 2])}, {"lat": ("x", [2, 1, 2, 1])}
-    assert a.assign_coords(months[0]).efp.sum(weights=w.assign_coords(months[1])) == 7310
+    assert a.efp.sum(weights=w[::-1]) == 7310
+    assert a.efp.sum(weights=w.assign_coords(lat=w.lat + 0.05)) == 7310
+
+
+def at_sites(values, **coords):
+    return xr.DataArray(values, {name: ("s", x) for name, x in coords.items()}, "s")
+
+
+def test_one_unrelated_coordinate_leaves_the_others_to_match():
+    a = at_sites([1.0, 2, 4], lat=[0, 0, 1], lon=[0, 1, 0], height=[5.0, 6, 7])
+    w = at_sites([100.0, 10, 1], lat=[1, 0, 0], lon=[0, 1, 0], height=[7.0, 6, 5.5])
+    assert a.efp.sum(weights=w) == efp.sum(a, weights=w) == 421
+
+
+@pytest.mark.parametrize(
+    ("own", "other"),
+    [
+        ({"lat": [0, 0, 1]}, {"lat": [1, 0, 0]}),
+        ({"lat": [*"abc"]}, {"lat": [*"cde"]}),
+        ({"lat": [0.0, 1, np.nan]}, {"lat": [np.nan, 0, 0]}),
+        ({"lat": [1, 2, 3], "k": [1, 2, 3]}, {"lat": [3, 2, 1], "k": [1, 2, 3]}),
+    ],
+)
+@pytest.mark.parametrize("name", ["weights", "labels", "sum"])
+def test_labels_in_other_places_that_cannot_match_are_refused(own, other, name):
+    with pytest.raises(ValueError, match="'lat' in another order, or shifted"):
+        CALLS[name](at_sites([1.0, 2, 4], **own), at_sites([1.0, 10, 100], **other))
+
+
+def test_a_flip_shows_in_any_precision_and_any_number_of_dimensions():
+    lat = np.repeat([[0.1], [0.2], [0.3]], 2, axis=1)
+    a = xr.DataArray([[1.0, 2], [4, 8], [16, 32]], {"lat": (("y", "x"), lat)}, ("y", "x"))
+    for w in (a.assign_coords(lat=a.lat.astype("f4")), a.isel(x=0)):
+        assert a.efp.sum(weights=w) == (a * w.variable).sum()
+        for data, weights in ((a, w[::-1]), (a[:2], w[1:])):
+            with pytest.raises(ValueError, match="'lat' in another order, or shifted"):
+                data.efp.sum(weights=weights)
+
+
+def test_a_fill_value_in_a_coordinate_is_no_flip():
+    """Ocean models write zeros for the positions of the blocks that are all land."""
+    lat = np.repeat(np.arange(-2.0, 3)[:, None], 2, axis=1)
+    w = xr.DataArray(np.ones((5, 2)), {"lat": (("y", "x"), lat)}, ("y", "x"))
+    a = w.assign_coords(lat=w.lat.where(w.x == 0, 0))
+    assert a.efp.sum(weights=w) == 10
+
+
+def test_long_integers_are_not_rounded_to_match_floats():
+    a = xr.DataArray([1.0, 2], {"x": [2**53 + 1, 2**53]})
+    w = xr.DataArray([10.0], {"x": [2.0**53]})
+    stacked = (x.expand_dims(k=[0]).to_series() for x in (a, w))
+    for data, weights in ((a, w), (a.to_series(), w.to_series()), stacked):
+        with pytest.raises(ValueError, match="lacks 1 of the labels"):
+            efp.sum(data, weights=weights)
+    assert a[1:].efp.sum(weights=w) == 20
+    for labels in (a.x, a.x.drop_vars("x").chunk(1).rename("k")):
+        for edges in ([0.0, 2.0**53, 2.0**54], [0, 2**53, 2**54]):
+            assert a.efp.groupby_bins(labels, edges).sum().values.tolist() == [2, 1]
+    with pytest.raises(ValueError, match="neighbouring floats"):
+        a.efp.groupby_bins("x", [2.0**53, 2.0**53 + 2], right=False).sum()
 
 
 def test_a_flipped_curvilinear_grid_is_refused():

@@ -25,8 +25,26 @@ def _comparable(wanted: Index, held: Index) -> Index:
     return type(wanted).from_arrays(levels) if len(levels) > 1 else levels[0]
 
 
+def has_long_integers(labels: Index) -> bool:
+    """Whether some are integers that a float64 may not hold."""
+    if labels.dtype.kind not in "iu" or not len(labels := labels.dropna()):
+        return False
+    return max(-int(labels.min()), int(labels.max())) > 2**53
+
+
+def _unrounded(wanted: Index, held: Index) -> tuple[Index, Index]:
+    """pandas rounds integers to compare them with floats, and Python does not."""
+    if wanted.nlevels == held.nlevels > 1:
+        levels = [_unrounded(*pair) for pair in zip(wanted.levels, held.levels, strict=True)]
+        return wanted.set_levels([x for x, _ in levels]), held.set_levels([x for _, x in levels])
+    for floats, integers in ((wanted, held), (held, wanted)):
+        if floats.dtype.kind == "f" and has_long_integers(integers):
+            return wanted.astype(object), held.astype(object)
+    return wanted, held
+
+
 def _found(wanted: Index, held: Index) -> NDArray[np.bool_]:
-    wanted = _comparable(wanted, held)
+    wanted, held = _unrounded(_comparable(wanted, held), held)
     if wanted.nlevels != held.nlevels:
         return np.zeros(len(wanted), bool)
     return np.asarray(held.unique().get_indexer_for(wanted) >= 0)
@@ -42,7 +60,7 @@ def in_native_order(index: Index) -> Index:
 def positions(wanted: Index, held: Index, place: str) -> NDArray[np.intp] | slice:
     """Where each of the data's labels is among an operand's. Equal indexes may repeat labels."""
     held = in_native_order(held)
-    wanted = _comparable(in_native_order(wanted), held)
+    wanted, held = _unrounded(_comparable(in_native_order(wanted), held), held)
     if wanted.equals(held):
         return slice(None)
     lacking = wanted[~_found(wanted, held)]
@@ -60,9 +78,9 @@ def positions(wanted: Index, held: Index, place: str) -> NDArray[np.intp] | slic
     return found
 
 
-def holds_once(wanted: Index, held: Index) -> bool:
-    """Whether an operand's labels tell its elements apart, and include all of the data's."""
-    return bool(held.is_unique and _found(wanted, held).all())
+def holds_all(wanted: Index, held: Index) -> bool:
+    """Whether an operand's labels include all of the data's."""
+    return bool(_found(wanted, held).all())
 
 
 def coords_along(coords: Mapping[Hashable, Variable], dim: Hashable) -> list[Hashable]:

@@ -8,7 +8,7 @@ import pandas as pd
 import xarray as xr
 
 from .._typing import Array
-from .indexes import Index, coords_along, holds_once, index_of, positions
+from .indexes import Index, coords_along, holds_all, in_native_order, index_of, positions
 from .mode import in_default_mode
 
 
@@ -82,8 +82,33 @@ def _are_equal(own: xr.Variable, other: xr.Variable) -> bool:
     return bool(own.compute().equals(other.compute().transpose(*own.dims)))
 
 
-def _differing(own: _Labels, other: _Labels, names: Sequence[Hashable]) -> list[Hashable]:
-    return [name for name in names if not _are_equal(own.coords[name], other.coords[name])]
+def _alike(own: _Labels, other: _Labels, name: Hashable) -> list[xr.Variable]:
+    """Both coordinates in one precision, since a grid's file may have more digits than output."""
+    pair = [y.coords[name].to_base_variable() for y in (own, other)]
+    if {x.dtype.kind for x in pair} == {"f"} and {x.dtype.itemsize for x in pair} == {4, 8}:
+        with np.errstate(over="ignore"):
+            return [x.compute().astype(np.float32) for x in pair]
+    return pair
+
+
+def _match_unindexed(own: _Labels, other: _Labels, names: list[Hashable]) -> _Match | None:
+    """By those of the coordinates whose labels the operand has, if they tell its elements apart."""
+    pairs = {name: _alike(own, other, name) for name in names}
+    if all(_are_equal(*pair) for pair in pairs.values()):
+        return None
+
+    def match_by(names: list[Hashable]) -> _Match | None:
+        wanted, held = (index_of(*(pairs[name][i] for name in names)) for i in (0, 1))
+        is_told = held.is_unique and holds_all(wanted, held)
+        return _Match(names, positions(wanted, held, repr(names))) if is_told else None
+
+    related = [name for name in names if holds_all(*map(index_of, pairs[name]))]
+    if related and (joint := match_by(related)):
+        return joint
+    singles = [match for name in related if (match := match_by([name]))]
+    places = np.arange(other.coords[names[0]].size)
+    agree = all(np.array_equal(places[x.found], places[singles[0].found]) for x in singles)
+    return singles[0] if singles and agree else None
 
 
 def _match(own: _Labels, other: _Labels, dim: Hashable) -> _Match | None:
@@ -95,29 +120,37 @@ def _match(own: _Labels, other: _Labels, dim: Hashable) -> _Match | None:
             return _Match([], slice(None))  # _check_aligned asks such indexes
         if name == dim or own.names_elements(name) or other.names_elements(name):
             return _Match([name], _positions_by(own, other, name))
-    # Other coordinates, such as the positions of stations, may be unrelated, and then say nothing.
-    if _differing(own, other, shared):
-        for names in [shared, *([name] for name in shared if len(shared) > 1)]:
-            wanted, held = (index_of(*(y.coords[name] for name in names)) for y in (own, other))
-            if holds_once(wanted, held):
-                return _Match(names, positions(wanted, held, repr(names)))
-    return None
+    return _match_unindexed(own, other, shared)
 
 
-def _refuse_rearranged_grid(own: _Labels, other: _Labels, unlabelled: set[Hashable]) -> None:
-    """A curvilinear grid that is flipped or rolled shows it only in its 2-D coordinates."""
-    names = [
-        name
-        for name, held in other.coords.items()
-        if held.ndim == 2 and held.dtype.kind in "iuf" and not unlabelled.isdisjoint(held.dims)
-        if name in own.coords and own.coords[name].sizes == held.sizes
-    ]
-    for name in _differing(own, other, names):
-        wanted, held = (np.sort(y.coords[name].compute().values, None) for y in (own, other))
-        if np.array_equal(wanted, held, equal_nan=True):
+def _is_rearranged(own: xr.Variable, other: xr.Variable) -> bool:
+    """Whether two coordinates have the same labels in other places, rather than unrelated ones.
+
+    Labels that repeat may meet by chance, as a fill value does, so half of them must have moved.
+    """
+    few, many = sorted((own, other), key=lambda x: x.ndim)
+    if not few.sizes.items() <= many.sizes.items() or (
+        few.ndim == many.ndim and _are_equal(own, other)
+    ):
+        return False
+    flat = (in_native_order(x.compute().set_dims(many.sizes).values.ravel()) for x in (few, many))
+    first, second = map(pd.Index, flat)
+    codes = first.append(second).factorize()[0].reshape(2, -1)
+    unlike = codes[:, codes[0] != codes[1]]
+    of_few, of_many = (np.unique(x[x >= 0]) for x in unlike)
+    moved = len(np.intersect1d(of_few, of_many))
+    labels = max(len(of_few), len(of_many) if few.ndim == many.ndim else 0)
+    return moved > 0 and (2 * moved >= labels or len(of_few) == len(of_many) == unlike.shape[1])
+
+
+def _refuse_rearranged(own: _Labels, other: _Labels, unlabelled: set[Hashable]) -> None:
+    """Matching by position is wrong if a coordinate shows a flip or a shift."""
+    for name, held in other.coords.items():
+        shared = set(held.dims) & set(own.coords[name].dims if name in own.coords else ())
+        if shared & unlabelled and _is_rearranged(*_alike(own, other, name)):
             raise ValueError(
                 f"cannot align an operand with the data: it has the values of {name!r} in another "
-                f"order. Give both a coordinate for each of {own.coords[name].dims}, or drop "
+                f"order, or shifted. Give both a coordinate for each of {held.dims}, or drop "
                 f"{name!r} from the operand to match by position"
             )
 
@@ -135,7 +168,7 @@ def _check_aligned(*objects: Any) -> None:
 def _are_in_one_order(own: _Labels, other: _Labels, dims: Sequence[Hashable]) -> bool:
     try:
         matches = {dim: _match(own, other, dim) for dim in dims}
-        _refuse_rearranged_grid(own, other, {dim for dim in dims if matches[dim] is None})
+        _refuse_rearranged(own, other, {dim for dim in dims if matches[dim] is None})
     except ValueError:
         return False
     found = (x.found for x in matches.values() if x and not isinstance(x.found, slice))
@@ -172,7 +205,7 @@ def at_labels_of(data: Any, x: Any) -> Any:
             elif match.names:
                 x = _taken(x, dim, match)
         if unlabelled:
-            _refuse_rearranged_grid(own, _Labels.of(x), unlabelled)
+            _refuse_rearranged(own, _Labels.of(x), unlabelled)
     _check_aligned(data, x)
     return x
 

@@ -11,7 +11,7 @@ import xarray as xr
 from xarray.groupers import BinGrouper, Grouper, Resampler, TimeResampler, UniqueGrouper
 
 from .._operands.ids import renumbered
-from .._operands.indexes import in_native_order
+from .._operands.indexes import has_long_integers, in_native_order
 from .._operands.mode import in_default_mode
 from .._ranks import ALONE, AnyRanks
 from .._run.dask_planning import plans_queries
@@ -36,6 +36,32 @@ class GroupAxis(NamedTuple):
 def _cut_options(grouper: BinGrouper) -> dict[str, object]:
     """Those of ``pandas.cut`` that decide which bin a label is in."""
     return {x: getattr(grouper, x) for x in ("bins", "right", "include_lowest", "duplicates")}
+
+
+@in_default_mode
+def _floats_in_same_bins(edges: Array, integers: Array) -> Array:
+    """An integer that rounds onto an edge goes to the next float on its own side of that."""
+    floats = np.array(integers, np.float64)
+    on_edge = np.isin(floats, edges)
+    rounded = floats[on_edge]
+    sides = np.sign(integers[on_edge].astype(object) - np.array(list(map(int, rounded)), object))
+    floats[on_edge] = moved = np.nextafter(rounded, rounded + sides.astype(float) * abs(rounded))
+    if np.isin(moved[sides != 0], edges).any():
+        raise ValueError("the edges of a bin are neighbouring floats; give them as integers")
+    return floats
+
+
+def _safe_to_cut(labels: xr.DataArray, grouper: BinGrouper) -> xr.DataArray:
+    """pandas rounds integers to compare them with float edges, which may change their bin."""
+    if labels.dtype.kind not in "iu" or not np.ndim(grouper.bins):
+        return labels
+    bins = pd.Index(grouper.bins)
+    edges = np.asarray(bins.left.append(bins.right) if isinstance(bins, pd.IntervalIndex) else bins)
+    if edges.dtype.kind != "f" or not ((abs(edges) >= 2.0**53) & (abs(edges) <= 2.0**64)).any():
+        return labels
+    values = labels.values if labels.chunks is None else labels.data
+    floats = map_chunks(functools.partial(_floats_in_same_bins, edges[np.isfinite(edges)]), values)
+    return xr.DataArray(floats, dims=labels.dims, name=labels.name, attrs=labels.attrs)
 
 
 @in_default_mode
@@ -91,9 +117,7 @@ def _joined(parts: list[pd.Index]) -> pd.Index:
     """An empty part has no say in the dtype."""
     parts = [x for x in parts if len(x)] or parts[:1]
     joined = functools.reduce(lambda a, b: a.append(b), parts)
-    if joined.dtype.kind == "f" and any(
-        x.dtype.kind in "iu" and max(-int(x.min()), int(x.max())) > 2**53 for x in parts
-    ):
+    if joined.dtype.kind == "f" and any(map(has_long_integers, parts)):
         raise ValueError("the labels are floats on some ranks, and too large for floats on others")
     return joined
 
@@ -195,6 +219,8 @@ def group_axis(data: Data, key: object, grouper: Grouper, ranks: AnyRanks) -> Gr
     labels = in_native_order(_labels_of(data, key, ranks))
     if labels.chunks is not None and plans_queries():
         raise NotImplementedError("xarray's groupers cannot take these lazy labels")
+    if isinstance(grouper, BinGrouper):
+        labels = _safe_to_cut(labels, grouper)
     if ranks is ALONE:
         axis = _axis_alone(labels, grouper)
     elif labels.chunks is not None:

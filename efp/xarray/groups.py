@@ -23,8 +23,8 @@ from .subclasses import in_class_of, without_subclass
 _Grouped: TypeAlias = tuple[list[GroupAxis], xr.Variable]  # and their ids together
 
 
-def _only_where(x: xr.Variable, condition: xr.Variable) -> xr.Variable:
-    kept: xr.Variable = xr.Variable(x.dims, ready_for_nan(x.data)).where(condition)
+def _only_where(x: xr.Variable, condition: xr.Variable, method: Method) -> xr.Variable:
+    kept: xr.Variable = xr.Variable(x.dims, ready_for_nan(x.data, method.dtype)).where(condition)
     return kept
 
 
@@ -103,7 +103,7 @@ class _GroupedCall(Call):
             occupied = occupied.any(lacking)
             if occupied.chunks is None and occupied.all():
                 return result
-        return _only_where(result, occupied)
+        return _only_where(result, occupied, self.method)
 
     def _in_order(self, result: xr.Variable, field_dims: Dims) -> xr.Variable:
         """In xarray one grouper's axis is first in a Dataset, or replaces that of 1-D labels."""
@@ -192,7 +192,7 @@ class _MembersCall(Call):
         results = super().variables()
         if self.is_member is None:
             return results
-        return {name: _only_where(x, self.is_member) for name, x in results.items()}
+        return {name: _only_where(x, self.is_member, self.method) for name, x in results.items()}
 
 
 class GroupBy(OverDims[Labelled]):

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from .._operands.mode import in_default_mode
 from .._operation import Operation
 from .._ranks import AnyRanks
 from .._stats.pairs import reduce_pair
@@ -99,6 +100,7 @@ def _nanoseconds_in(tick: tuple[str, int]) -> int:
     return int(np.timedelta64(tick[1], tick[0]) // np.timedelta64(1, "ns"))  # type: ignore[call-overload]
 
 
+@in_default_mode  # pandas reads a duration such as '0.1s' in floating point
 def _in_steps(x: xr.DataArray, per: object, ranks: AnyRanks) -> tuple[Array, Array | None, int]:
     """The times as whole numbers of a common step, which are known, and the steps in ``per``."""
     if per is None:

@@ -60,10 +60,24 @@ def _nearest_floats(integers: Array) -> Array:
     return integers.astype(np.float64)
 
 
-def ready_for_nan(array: Array) -> Array:
-    """NumPy would round 64-bit integers in the caller's mode, to put NaN among them."""
+def _equal_floats(integers: Array) -> Array:
+    large = np.asarray(integers)[(integers > 2**53) | (integers < -(2**53))]
+    if any(x != float(x) for x in large.tolist()):
+        raise ValueError(
+            f"a result of dtype {integers.dtype} has no NaN for the outputs that are missing, and "
+            "float64 would round the others again; pass dtype=float"
+        )
+    return _nearest_floats(integers)
+
+
+def ready_for_nan(array: Array, dtype: DTypeLike | None) -> Array:
+    """Makes floats of 64-bit integers, which NumPy would round in the caller's mode.
+
+    Results of a ``dtype`` that the caller asked for are final, and must keep their values.
+    """
     is_wide = isinstance(array.dtype, np.dtype) and array.dtype.str[1:] in ("i8", "u8")
-    return map_chunks(_nearest_floats, array) if is_wide else array
+    to_floats = _nearest_floats if dtype is None else _equal_floats
+    return map_chunks(to_floats, array) if is_wide else array
 
 
 @in_default_mode
@@ -193,7 +207,7 @@ class Method(NamedTuple):
             return result
         is_lost = self._is_lost(arrays, present, ranks)
         if is_lazy(is_lost) or reduce(Operation.TOTAL, is_lost, None, False, True, None, ranks):
-            return np.where(is_lost, missing_value(result.dtype), ready_for_nan(result))
+            return np.where(is_lost, missing_value(result.dtype), ready_for_nan(result, self.dtype))
         return result
 
     def _of_ticks(self, arrays: Arrays, ranks: AnyRanks) -> Array:

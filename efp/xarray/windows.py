@@ -11,6 +11,7 @@ import xarray as xr
 from numpy.lib.stride_tricks import sliding_window_view
 
 from .._operands.convert import integer
+from .._operands.mode import in_default_mode
 from .._ranks import AnyRanks
 from .._run.dask_planning import explaining_gaps
 from .._stats import moving
@@ -175,6 +176,7 @@ class Coarsen(OverWindows[Labelled]):
     def _leaves(self, variable: xr.Variable) -> bool:
         return self._lengths.keys().isdisjoint(variable.dims)
 
+    @in_default_mode
     def _coordinate(self, x: xr.Variable, function: CoordFunc, keep_attrs: bool) -> xr.Variable:
         lengths, dim = self._lengths, x.dims[0] if x.ndim == 1 else None
         if x.dtype != object or dim not in lengths or sum(self._margins[dim]) <= 0:
