@@ -39,9 +39,6 @@ typedef struct {
     double *high, *low, *bound;
 } efp_balls;
 
-/* The parts of a product differ in size by 2**53, so each size has a ball of its own. */
-enum { SLOTS = 3 };
-
 /* What a loop does as it reads. It may leave elements out, and count the rest. Under KEEP_EVEN the
  * extent counts only the kept ones: every second, as in half a complex array. SWAP_BYTES keeps them
  * all, and reads the other byte order. */

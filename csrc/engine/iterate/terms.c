@@ -76,11 +76,6 @@ void efp_terms_plan(efp_terms *terms, const efp_input *input, unsigned quantitie
     }
     if (quantities >> COUNT & 1)
         plan_term(terms, input, (efp_term){.quantity = COUNT, .sign = 1}, KEPT);
-    const efp_operand *values = &input->operands[VALUES];
-    bool filters_squares = input->skip_nan && input->mask_count == 0 &&
-                           !input->operands[WEIGHTS].data && !input->operands[COVARIATE].data;
-    terms->can_filter = (!terms->has_products || filters_squares) && (quantities >> SUM_REAL & 1) &&
-                        is_float_or_double(values->type) && !values->is_complex;
 }
 
 int efp_stream_precision(const efp_loaded_block *loaded, efp_stream_name name) {

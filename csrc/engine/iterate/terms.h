@@ -17,9 +17,6 @@ enum { MAX_TERMS = 35 }; /* a correlation whose three operands are all 64-bit in
 typedef struct {
     int count;
     bool has_products, has_triples;
-    /* One plain sum of floats, and at most its count and, without NaN, its squares: a sweep can do
-     * the selecting. */
-    bool can_filter;
     efp_term list[MAX_TERMS];
 } efp_terms;
 
