@@ -335,3 +335,20 @@ def test_a_short_group_is_masked(dtype):
 def test_a_short_group_cannot_overflow():
     a, ids = [2**62, 2**62, 2**53, 1, 0], [0, 0, 1, 1, 1]
     assert efp.nansum(a, by=ids, min_count=3).tolist() == [None, 2**53 + 1]
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8", "c16"])
+@pytest.mark.parametrize("initial", [np.inf, -np.inf])
+def test_an_infinite_initial_meets_infinite_products(dtype, initial):
+    values = np.array([-np.inf, np.inf, 1, np.nan] * 2, dtype)
+    weights, ids = np.arange(1.0, 9), np.arange(8) % 4
+    with np.errstate(invalid="ignore"):
+        expected = values[:4].real.astype(float) + initial
+    for by in (ids, ids.astype("u8")[None]):
+        sums = efp.sum(values.reshape(by.shape), weights=weights, by=by, initial=initial)
+        assert np.array_equal(sums.real, expected, equal_nan=True)
+    assert np.array_equal(
+        efp.sum(values.reshape(2, 4), 0, weights=weights.reshape(2, 4), initial=initial).real,
+        expected,
+        equal_nan=True,
+    )

@@ -14,8 +14,7 @@ static balls total(evaluation *work, int part) {
     for (int term = 0; term < 2; term++) {
         double initial = work->formula->initial[part][term];
         if (!isfinite(initial)) {
-            double *specials = specials_of(work);
-            EACH_VECTOR(i, work->lanes) add_special(specials, i, ~(ivec){0}, splat(initial));
+            add_poisoned_initial(work, sum, initial);
             break;
         }
         if (initial == 0) continue;

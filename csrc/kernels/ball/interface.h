@@ -7,7 +7,8 @@
 enum { MAX_PARTS = 64 };
 
 /* The VALUE parts add up to within the magnitudes of the BOUND parts. A POISON array has, in each
- * lane that is not finite, the sum of that lane's poison; VALUE and BOUND may be anything there. */
+ * lane that is not finite, the sum of that lane's poison; VALUE and BOUND may be anything there.
+ * A loop that cannot tell a lane's poison leaves its POISON finite and its BOUND infinite. */
 typedef enum {
     VALUE,
     BOUND,

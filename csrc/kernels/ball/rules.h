@@ -77,6 +77,17 @@ EFP_INLINE ivec is_positive(ball rough) { return rough.high > rough.bound; }
 EFP_INLINE ivec is_not_positive(ball rough) { return rough.high + rough.bound <= 0; }
 EFP_INLINE ivec is_zero(ball rough) { return (rough.high == 0) & (rough.bound == 0); }
 
+/* A sum with no finite bound may hide an infinity of the other sign. */
+static void add_poisoned_initial(evaluation *work, balls sum, double initial) {
+    double *specials = specials_of(work);
+    EACH_VECTOR(i, work->lanes) {
+        ball value = roughly(&sum, i);
+        ivec is_known = (load(specials + i) != 0) | is_finite(value.high + value.bound);
+        add_special(specials, i, is_known, splat(initial));
+        leave_unproved(work, i, ~is_known);
+    }
+}
+
 static bool are_positive(const evaluation *work, const balls *of) {
     if (of->are_counts) return of->least > 0;
     const balls own = *of;
