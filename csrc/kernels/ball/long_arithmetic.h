@@ -45,7 +45,7 @@ static void long_add_product(long_ball *to, const long_ball *a, const long_ball 
             if (!any(b->parts[j] != 0)) continue;
             ball product = two_product(product_of(splat(sign), a->parts[i]), b->parts[j]);
             long_add(&sum, product.high);
-            long_add(&sum, product.low);
+            if (any(product.low != 0)) long_add(&sum, product.low);
             sum.bound += product.bound;
         }
     }
@@ -64,7 +64,7 @@ EFP_INLINE ball leading_part(const long_ball *value) {
 /* Long division. The error is what is left of n, over d. */
 static long_ball long_divide(long_ball n, const long_ball *d) {
     long_ball quotient = {0};
-    for (int i = 0; i < LONG_LENGTH; i++) {
+    for (int i = 0; i < LONG_LENGTH && any(n.parts[0] != 0); i++) {
         quotient.parts[i] = n.parts[0] / d->parts[0];
         long_add_product(&n, &(long_ball){.parts = {quotient.parts[i]}}, d, -1);
     }
@@ -82,7 +82,7 @@ static long_ball long_root(long_ball square) {
     ivec valid = (square.parts[0] > SMALL) & is_narrow(leading_part(&square));
     vec first = square_root(square.parts[0]);
     long_ball result = {0}, factor = {0};
-    for (int i = 0; i < LONG_LENGTH; i++) {
+    for (int i = 0; i < LONG_LENGTH && any(square.parts[0] != 0); i++) {
         vec part = i == 0 ? first : zero_unless(nonzero, square.parts[0] / (first + first));
         result.parts[i] = factor.parts[i] = part;
         long_add_product(&square, &factor, &(long_ball){.parts = {part}}, -1);
