@@ -17,11 +17,10 @@ static const stream_set *set_of(const block_terms *block) {
     return &block->table->plan->sets[block->set];
 }
 
-/* Memory is idle while bins are added to. So the first level prefetches values that it reads in
- * place, and the next the ids. */
-static uintptr_t upcoming_input(const block_terms *block, int level) {
+/* Memory is idle while bins are added to, so the ids are prefetched, and values read in place. */
+static uintptr_t upcoming_values(const block_terms *block) {
     const efp_stream *values = &block->loaded->streams[VALUE_FIRST];
-    bool reads_in_place = level == 0 && (const char *)block->streams[0] == values->data;
+    bool reads_in_place = (const char *)block->streams[0] == values->data;
     return reads_in_place && values->ahead ? (uintptr_t)values->data + (uintptr_t)values->ahead
                                            : block->table->scratch->upcoming_ids;
 }
@@ -30,16 +29,14 @@ static uintptr_t upcoming_input(const block_terms *block, int level) {
 static efp_status add_to_level(block_terms *block, int level, efp_errors_found *found) {
     bin_table *table = block->table;
     const stream_set *set = set_of(block);
-    int width = width_at(set, level);
-    bool is_last = level == (table->totals ? NAN_LEVEL : BOUND_LEVEL);
     efp_addition addition = {.bins = use_level(table, block->set, level),
-                             .width = width,
-                             .checked = is_last ? 0 : set->checked,
-                             .copy_pitch =
-                                 table->copies > 1 ? copy_length(table->size) * (size_t)width : 0,
+                             .width = width_at(set, level),
+                             .checked = checked_at(table, set, level),
+                             .copies = table->copies,
+                             .copy_pitch = copy_length(table->size) * doubles_at(table, set, level),
                              .step = block->step,
-                             .upcoming = upcoming_input(block, level),
-                             .drops_signs = !table->totals && level + 1 == BOUND_LEVEL};
+                             .spare = table->scratch->spare,
+                             .upcoming = {upcoming_values(block), table->scratch->upcoming_ids}};
     if (!addition.bins) return EFP_NO_MEMORY;
     for (int k = 0; k < WIDEST_BIN; k++) {
         addition.terms[k] = block->streams[k];
@@ -67,7 +64,7 @@ static size_t take_huge(const block_terms *block, int stream, bool lists_infinit
     table_scratch *scratch = block->table->scratch;
     return block->table->kernel->group->take_huge(block->streams[stream], block->to->n,
                                                   lists_infinities, scratch->errors[1][stream],
-                                                  scratch->nans, block->loaded->list);
+                                                  scratch->spare, block->loaded->list);
 }
 
 /* Estimates */
@@ -83,9 +80,7 @@ static efp_status estimate_streams(block_terms *block) {
         table->may_have_overflowed |=
             table->plan->has_doubles && given.streams[k] && take_huge(&given, k, false) > 0;
     }
-    for (int level = 1; level <= BOUND_LEVEL && found.nonzero && !status; level++)
-        status = add_to_level(block, level, &found);
-    return status;
+    return status || !found.nonzero ? status : add_to_level(block, BOUND_LEVEL, &found);
 }
 
 /* Exact sums */
@@ -147,9 +142,9 @@ static efp_status take_unusual(block_terms *block, int stream) {
     efp_status status = add_listed(block, stream, take_huge(block, stream, true));
     block->streams[stream] = scratch->errors[1][stream];
     if (status || !set_of(block)->terms[stream]->counts_poison ||
-        are_zeros(scratch->nans, block->to->n))
+        are_zeros(scratch->spare, block->to->n))
         return status;
-    return add_unchecked(block, NAN_LEVEL, stream, scratch->nans);
+    return add_unchecked(block, NAN_LEVEL, stream, scratch->spare);
 }
 
 static efp_status add_streams_exactly(block_terms *block) {
@@ -172,14 +167,10 @@ static efp_status add_streams_exactly(block_terms *block) {
 
 /* Either kind */
 
-static const double *count_stream(const block_terms *block) {
-    efp_loaded_block *loaded = block->loaded;
-    table_scratch *scratch = block->table->scratch;
-    if (loaded->streams[KEPT].data || efp_loaded_count(loaded))
-        return efp_loaded_doubles(loaded, KEPT);
-    for (size_t i = scratch->ones_written; i < loaded->size; i++) scratch->ones[i] = 1;
-    scratch->ones_written = GREATEST(scratch->ones_written, loaded->size);
-    return scratch->ones;
+static const double *count_stream(efp_loaded_block *loaded) {
+    static const double ones[LONGEST_GROUP_BLOCK] = {[0 ... LONGEST_GROUP_BLOCK - 1] = 1};
+    bool varies = loaded->streams[KEPT].data || efp_loaded_count(loaded);
+    return varies ? efp_loaded_doubles(loaded, KEPT) : ones;
 }
 
 /* Makes the streams of a product, from `stream` on. */
@@ -206,7 +197,7 @@ static efp_status find_streams(block_terms *block) {
     for (int k = 0; k < set->count && !status; k++) {
         const efp_term *term = set->terms[k];
         if (is_count_term(term)) {
-            block->streams[k] = count_stream(block);
+            block->streams[k] = count_stream(block->loaded);
         } else if (!starts_term(set, k) || !efp_term_is_present(block->loaded, term)) {
             continue;
         } else if (term->count == 1) {

@@ -75,13 +75,13 @@ static bool add_to_classes(const block_terms *block) {
     if (!table->classes) return false;
     efp_exponent_addition addition = {
         .bins = table->classes,
-        .class_pitch = table->copies * copy_length(table->size),
-        .copy_pitch = table->copies > 1 ? copy_length(table->size) : 0,
+        .copies = table->copies,
+        .copy_pitch = copy_length(table->size),
         .terms = block->streams[0],
         .counts = block->streams[1],
         .n = block->to->n,
         .indices = table->scratch->class_indices,
-        .upcoming = {upcoming_input(block, 0), upcoming_input(block, 1)}};
+        .upcoming = {upcoming_values(block), table->scratch->upcoming_ids}};
     uint64_t pairs = loops->index_by_exponent(&addition, block->to->indices);
     if (pairs >> HUGE_CLASS_PAIR) return false;
     efp_count_loop(LOOP_GROUP_EXPONENTS);

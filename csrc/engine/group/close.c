@@ -7,27 +7,26 @@
 /* One page of one copy of a level. */
 typedef struct {
     const stream_set *set;
-    int level;
+    int level, width;
     double *bins;
-    size_t n;
+    size_t n, doubles; /* of each bin, whose place k belongs to stream k % width */
 } bin_page;
 
 enum { MOST_BIN_PAGES = LEVELS * BIN_COPIES }; /* of one set */
 
-static size_t doubles_in(bin_page page) { return page.n * (size_t)width_at(page.set, page.level); }
-
 /* Lists the parts of a page that are not all zeros. So memory that was never written stays so. */
 static size_t list_bin_pages(const bin_table *table, int set, size_t page, bin_page *list) {
+    const stream_set *streams = &table->plan->sets[set];
     efp_lanes bins = bins_of_page(table, page);
     size_t count = 0;
     for (int level = 0; level < LEVELS; level++) {
-        const bin_level *own = &table->levels[set][level];
-        for (size_t copy = 0; own->is_used && copy < table->copies; copy++) {
-            bin_page found = {&table->plan->sets[set], level, first_bin(own), bins.n};
-            size_t width = (size_t)width_at(found.set, level);
-            found.bins += (copy * copy_length(table->size) + bins.first) * width;
+        double *own = table->levels[set][level];
+        for (size_t copy = 0; own && copy < table->copies; copy++) {
+            bin_page found = {streams,        level,  width_at(streams, level),
+                              first_bin(own), bins.n, doubles_at(table, streams, level)};
+            found.bins += (copy * copy_length(table->size) + bins.first) * found.doubles;
             list[count] = found;
-            count += !are_zeros(found.bins, doubles_in(found));
+            count += !are_zeros(found.bins, bins.n * found.doubles);
         }
     }
     return count;
@@ -41,18 +40,11 @@ EFP_INLINE void unpack(const double *restrict bins, size_t n, size_t width, doub
 
 /* Moves each stream to an array of its own, padded(n) apart, and leaves zeros if it `clears`. */
 static void take_streams(bin_page page, bool clears, double *to) {
-    int width = width_at(page.set, page.level);
-    width == 1   ? unpack(page.bins, padded(page.n), 1, to)
-    : width == 2 ? unpack(page.bins, padded(page.n), 2, to)
-                 : unpack(page.bins, padded(page.n), WIDEST_BIN, to);
-    if (clears) memset(page.bins, 0, doubles_in(page) * sizeof(double));
-}
-
-static void mark_empty(bin_table *table) {
-    for (int set = 0; set < table->plan->set_count; set++) {
-        for (int level = 0; level < LEVELS; level++) table->levels[set][level].is_used = false;
-    }
-    table->has_poison = table->may_have_overflowed = false;
+    page.doubles == 1   ? unpack(page.bins, padded(page.n), 1, to)
+    : page.doubles == 2 ? unpack(page.bins, padded(page.n), 2, to)
+    : page.doubles == 4 ? unpack(page.bins, padded(page.n), 4, to)
+                        : unpack(page.bins, padded(page.n), (size_t)2 * WIDEST_BIN, to);
+    if (clears) memset(page.bins, 0, page.n * page.doubles * sizeof(double));
 }
 
 /* Adds one plane of a page of one set to the scratch rows. */
@@ -61,14 +53,13 @@ static void deposit_set(bin_table *table, int set, size_t page, int plane) {
     bin_page parts[MOST_BIN_PAGES];
     for (size_t i = list_bin_pages(table, set, page, parts); i-- > 0;) {
         bin_page part = parts[i];
-        size_t width = (size_t)width_at(part.set, part.level);
-        for (int k = 0; k < streams_at(part.set, part.level); k++) {
-            const efp_term *term = part.set->terms[k];
+        for (size_t k = 0; k < part.doubles; k++) {
+            const efp_term *term = part.set->terms[(int)k % part.width];
             bool counts_nan = part.level == NAN_LEVEL;
-            if (plane != plane_of(term->quantity, counts_nan ? NANS : FINITE)) continue;
+            if (!term || plane != plane_of(term->quantity, counts_nan ? NANS : FINITE)) continue;
             for (size_t lane = 0; lane < part.n; lane++) {
-                scratch->arena[lane] = part.bins[lane * width + (size_t)k];
-                part.bins[lane * width + (size_t)k] = 0;
+                scratch->arena[lane] = part.bins[lane * part.doubles + k];
+                part.bins[lane * part.doubles + k] = 0;
             }
             table->kernel->digits->deposit(&scratch->rows, scratch->arena, part.n,
                                            counts_nan ? 1 : term->sign,
@@ -91,7 +82,6 @@ static efp_status add_table_to_totals(bin_table *table) {
         }
         status = report_progress(table, (size_t)16 * PAGE_TOTALS);
     }
-    mark_empty(table);
     return status;
 }
 
@@ -118,15 +108,16 @@ static size_t summarize_page(bin_table *table, size_t page, bool clears, bool *f
             bin_page part = parts[i];
             double *lanes = table->scratch->arena + arrays * padded(part.n);
             take_streams(part, clears, lanes);
-            for (int k = 0; k < streams_at(part.set, part.level); k++, lanes += padded(part.n)) {
-                arrays++;
-                if (are_zeros(lanes, part.n)) continue;
-                const efp_term *term = part.set->terms[k];
+            arrays += part.doubles;
+            for (size_t k = 0; k < part.doubles; k++, lanes += padded(part.n)) {
+                const efp_term *term = part.set->terms[(int)k % part.width];
+                if (!term || are_zeros(lanes, part.n)) continue;
                 efp_summary *summary = &summaries[term->quantity];
                 *fits &= part.level == BOUND_LEVEL
                              ? efp_summary_add(summary, BOUND, lanes, BOUND_SCALE)
                              : efp_summary_add(summary, VALUE, lanes, term->sign);
-                if (table->has_poison && part.level == 0 && !is_count_term(term))
+                if (table->has_poison && part.level == 0 && (int)k < part.set->checked &&
+                    !is_count_term(term))
                     *fits &= efp_summary_add(summary, POISON, lanes, term->sign);
             }
         }
@@ -217,6 +208,6 @@ static efp_status round_table(bin_table *table, rounding *how) {
         status = round_page(table, how, page);
         if (!status) status = report_progress(table, (size_t)4 * PAGE_TOTALS);
     }
-    mark_empty(table);
+    table->has_poison = table->may_have_overflowed = false;
     return status;
 }

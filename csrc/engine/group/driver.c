@@ -10,7 +10,7 @@ enum {
     SHARING_LANES = 32,    /* outputs that repay reading their ids once */
     MOST_COPIED_GROUPS = 128,
     MOST_COPIED_BINS = 4096, /* of a histogram, whose elements mostly fall in a few */
-    SHORTEST_RUN = 7,        /* on average, to repay adding runs */
+    SHORTEST_RUN = 7,        /* on average, to repay adding runs; twice that for many streams */
     SHORTEST_RUN_OF_COPIES = 32,
     MOST_SHARED_BINS = 1 << 15,
     WORKER_LISTS = 6
@@ -58,7 +58,8 @@ static efp_bin_indices describe_indices(const block *outputs, const worker *self
     const bin_table *table = self->filling;
     efp_bin_indices to = {indices, n, (int64_t)table->size, self->run_ends, 0, 0};
     for (size_t i = n; i < padded(n); i++) indices[i] = to.nowhere;
-    size_t shortest = table->copies > 1 ? SHORTEST_RUN_OF_COPIES : SHORTEST_RUN;
+    size_t shortest = (size_t)SHORTEST_RUN << (table->plan->sets->checked > 2);
+    if (table->copies > 1) shortest = SHORTEST_RUN_OF_COPIES;
     shortest = efp_piece_size(outputs->work->team.engine, shortest, 3);
     if (finds_runs && n >= shortest && efp_loop_is_on(LOOP_GROUP_RUNS))
         to.run_count = table->kernel->group->find_runs(indices, n, shortest, self->run_ends);
@@ -247,12 +248,10 @@ static efp_status share_block(void *context, void *member, size_t number) {
     return status;
 }
 
-static size_t list_bytes(const job *work) { return list_length(&work->plan) * sizeof(double); }
-
 static void start_worker(void *context, void *member, char *memory) {
     const job *work = context;
     worker *self = member;
-    size_t list = list_bytes(work);
+    size_t list = list_length(&work->plan) * sizeof(double);
     self->indices = (int64_t *)memory;
     self->moved = (int64_t *)(memory + list);
     self->run_ends = (uint32_t *)(memory + 2 * list);
@@ -312,13 +311,14 @@ static void plan_tables(job *work, const group_call *call) {
     plan_sets(plan, &work->input);
     work->bins = lanes * work->groups.count;
     bool is_histogram = work->groups.edges || work->input.groups.coordinates;
+    size_t groups = work->groups.count, depth = plan->depth;
+    bool is_deep = depth >= efp_piece_size(engine, 8 * groups + LONG_SUM, 30);
     bool has_copies =
         !work->mixes_lanes && efp_loop_is_on(LOOP_GROUP_COPIES) &&
-        plan->depth >=
-            efp_piece_size(engine, (is_histogram ? 1 : 8) * work->groups.count + LONG_SUM, 30) &&
+        (is_deep || (is_histogram && depth >= efp_piece_size(engine, groups + LONG_SUM, 15))) &&
         work->bins <= (is_histogram ? MOST_COPIED_BINS : MOST_COPIED_GROUPS);
-    work->copies = has_copies ? BIN_COPIES : 1;
-    work->class_doubles = class_doubles(plan, work->bins, work->copies, work->groups.count);
+    work->copies = !has_copies ? 1 : is_deep ? BIN_COPIES : 2; /* each must be read at the end */
+    work->class_doubles = class_doubles(plan, work->bins, work->copies, groups);
     if (has_copies) efp_count_loop(LOOP_GROUP_COPIES);
 }
 
@@ -342,7 +342,7 @@ static efp_status run_job(job *work, const group_call *call) {
         work->totals = merged;
     }
     efp_worker_kind kind = {sizeof(worker),
-                            WORKER_LISTS * list_bytes(work) +
+                            WORKER_LISTS * list_length(&work->plan) * sizeof(double) +
                                 efp_loaded_bytes(work->plan.capacity) +
                                 scratch_bytes(&work->plan, work->bins),
                             start_worker, release_worker};

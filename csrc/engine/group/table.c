@@ -39,12 +39,18 @@ static bool starts_term(const stream_set *set, int stream) {
 }
 
 /* Counts are exact at the first level. */
-static int streams_at(const stream_set *set, int level) {
-    return level ? set->checked : set->count;
+static int width_at(const stream_set *set, int level) {
+    return set->count > 2 ? WIDEST_BIN : level ? set->checked : set->count;
 }
 
-static int width_at(const stream_set *set, int level) {
-    return set->count > 2 ? WIDEST_BIN : streams_at(set, level);
+/* The last level's errors are not wanted. */
+static int checked_at(const bin_table *table, const stream_set *set, int level) {
+    return level == (table->totals ? NAN_LEVEL : BOUND_LEVEL) ? 0 : set->checked;
+}
+
+/* Of one bin. */
+static size_t doubles_at(const bin_table *table, const stream_set *set, int level) {
+    return (size_t)bin_doubles(width_at(set, level), checked_at(table, set, level));
 }
 
 /* In bins. The rounding reads whole vectors. */
@@ -60,8 +66,8 @@ static size_t list_length(const table_plan *plan) {
 /* For tables of up to `size` bins. */
 static size_t scratch_bytes(const table_plan *plan, size_t size) {
     size_t lanes = LEAST(size, PAGE_TOTALS);
-    size_t arrays = (size_t)plan->set_count * WIDEST_BIN * BIN_COPIES * (BOUND_LEVEL + 1);
-    return ((2 * WIDEST_BIN + 3) * list_length(plan) + arrays * padded(lanes)) * sizeof(double) +
+    size_t arrays = (size_t)plan->set_count * BIN_COPIES * 3 * WIDEST_BIN; /* with the bounds */
+    return ((2 * WIDEST_BIN + 2) * list_length(plan) + arrays * padded(lanes)) * sizeof(double) +
            efp_rows_bytes(lanes);
 }
 
@@ -71,13 +77,9 @@ static void start_scratch(table_scratch *scratch, const table_plan *plan, size_t
     scratch->worker = worker;
     for (int i = 0; i < 2 * WIDEST_BIN; i++, memory += list_length(plan))
         scratch->errors[i / WIDEST_BIN][i % WIDEST_BIN] = memory;
-    scratch->ones = memory;
-    scratch->ones_written = 0;
-    memory += list_length(plan);
     scratch->class_indices = (int64_t *)memory;
-    memory += list_length(plan);
-    scratch->nans = memory;
-    memory += list_length(plan);
+    scratch->spare = memory + list_length(plan);
+    memory += 2 * list_length(plan);
     scratch->rows = efp_rows_at(memory, lanes);
     scratch->arena = (double *)((char *)memory + efp_rows_bytes(lanes));
 }
@@ -96,7 +98,7 @@ static void start_table(bin_table *table, const table_plan *plan, table_scratch 
 static void release_table(bin_table *table) {
     free(table->classes);
     for (int set = 0; set < table->plan->set_count; set++) {
-        for (int level = 0; level < LEVELS; level++) free(table->levels[set][level].bins);
+        for (int level = 0; level < LEVELS; level++) free(table->levels[set][level]);
     }
     for (int plane = 0; table->totals && plane < PLANES; plane++) {
         for (size_t page = 0; table->remainders[plane] && page < pages_for(table->size); page++)
@@ -121,30 +123,25 @@ static void use_large_pages(const bin_table *table, char *memory, size_t bytes) 
     for (; at < bytes && !report_progress(table, LARGE_PAGE); at += LARGE_PAGE)
         ((volatile char *)memory)[at] = 0;
 #else
-    (void)table;
-    (void)memory;
-    (void)bytes;
+    (void)table, (void)memory, (void)bytes;
 #endif
 }
 
 /* So that no bin straddles two cache lines. */
-static double *first_bin(const bin_level *level) {
-    return (double *)((char *)level->bins + -(uintptr_t)level->bins % CACHE_LINE);
+static double *first_bin(double *memory) {
+    return (double *)((char *)memory + -(uintptr_t)memory % CACHE_LINE);
 }
 
 /* Returns the first bin of a level that is to be added to, or NULL if there is no memory. */
 static double *use_level(bin_table *table, int set, int level) {
-    bin_level *own = &table->levels[set][level];
-    if (!own->bins) {
-        size_t width = (size_t)width_at(&table->plan->sets[set], level);
-        size_t bytes =
-            table->copies * copy_length(table->size) * width * sizeof(double) + CACHE_LINE;
-        own->bins = calloc(bytes, 1);
-        if (!own->bins) return NULL;
-        use_large_pages(table, (char *)own->bins, bytes);
-    }
-    own->is_used = true;
-    return first_bin(own);
+    double **memory = &table->levels[set][level];
+    if (*memory) return first_bin(*memory);
+    size_t doubles = doubles_at(table, &table->plan->sets[set], level);
+    size_t bytes = table->copies * copy_length(table->size) * doubles * sizeof(double) + CACHE_LINE;
+    *memory = calloc(bytes, 1);
+    if (!*memory) return NULL;
+    use_large_pages(table, (char *)*memory, bytes);
+    return first_bin(*memory);
 }
 
 /* For n > 0. */

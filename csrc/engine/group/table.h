@@ -1,9 +1,9 @@
 /* One thread's sums for the groups of a few outputs. Each group of each output has a bin index.
  *
  * Every term is the exact sum of a few streams of doubles. A stream is added to a first level of
- * bins, the errors of those additions to a second, and so on. A table that estimates ends with a
- * level that sums the magnitudes of the last errors, which bounds what is lost. An exact table
- * ends with digits. */
+ * bins, which hold its sum and the sum of that one's errors. What these two lose goes to the next
+ * level. A table that estimates sums its magnitudes there, which bounds the loss. An exact table
+ * has a second level like the first, and ends with digits. */
 #ifndef EFP_ENGINE_GROUP_TABLE_H
 #define EFP_ENGINE_GROUP_TABLE_H
 
@@ -12,8 +12,8 @@
 #include "../iterate/terms.h"
 
 enum {
-    BOUND_LEVEL = 2, /* of a table that estimates */
-    NAN_LEVEL = 4,   /* of an exact one, which counts NaN after four levels of sums */
+    BOUND_LEVEL = 1, /* of a table that estimates */
+    NAN_LEVEL = 2,   /* of an exact one, which counts NaN after two levels of sums */
     LEVELS
 };
 
@@ -41,10 +41,8 @@ typedef struct {
 typedef struct {
     const void *worker;
     double *errors[2][WIDEST_BIN]; /* each level reads one of these, and writes the other */
-    double *ones;                  /* as many as `ones_written` */
-    size_t ones_written;
-    uintptr_t upcoming_ids; /* an address to prefetch */
-    double *nans;           /* ones where a stream has NaN */
+    uintptr_t upcoming_ids;        /* an address to prefetch */
+    double *spare; /* for the first errors of runs, or ones where a stream has NaN */
     int64_t *class_indices;
     double *arena; /* the arrays of one page */
     efp_rows rows;
@@ -61,11 +59,6 @@ typedef struct {
     size_t count, run;
     ptrdiff_t first, pitch, step;
 } output_map;
-
-typedef struct {
-    double *bins; /* NULL until needed */
-    bool is_used;
-} bin_level;
 
 /* The digits of what the levels have left, for one page of one plane. */
 typedef struct {
@@ -86,8 +79,9 @@ typedef struct {
     uint64_t class_pairs; /* a bit for each pair of classes that is initialised */
     size_t class_additions;
     bool has_poison, may_have_overflowed;
-    remainder_page *remainders[PLANES];  /* NULL until needed */
-    bin_level levels[MAX_TERMS][LEVELS]; /* last, so that the unused ones need not be cleared */
+    remainder_page *remainders[PLANES]; /* NULL until needed */
+    double *levels[MAX_TERMS]
+                  [LEVELS]; /* likewise; last, so that the unused ones need not be cleared */
 } bin_table;
 
 #endif

@@ -1,8 +1,8 @@
 /* Adding terms to their bins, and finding the error of each addition.
  *
  * Elements are added one after another, since two may share a bin. The errors are then worked out a
- * vector at a time, by TwoSum on what each bin held before. They are exact, unless a sum overflows
- * or meets poison, and then they are not finite. */
+ * vector at a time, by TwoSum on what each bin held before, and are added likewise. They are exact,
+ * unless a sum overflows or meets poison. Then they are not finite, and nor are their own. */
 #ifndef EFP_KERNELS_GROUP_BINS_H
 #define EFP_KERNELS_GROUP_BINS_H
 
@@ -13,8 +13,15 @@
 _Static_assert(WIDTH <= WIDEST_BIN, "a wide bin is whole vectors");
 enum {
     LINE = CACHE_LINE / sizeof(double),
+    CACHED_DOUBLES = 1 << 15, /* a larger level is prefetched, or is spared zeros if unchecked */
+    BINS_AHEAD = 32,
     LONG_RUN = 48 /* which is summed in two vectors, so that neither waits */
 };
+
+EFP_INLINE void prefetch_input(const uintptr_t upcoming[2], size_t i) {
+    UNROLLED for (int k = 0; k < 2; k++)
+        __builtin_prefetch((const void *)(upcoming[k] + i * sizeof(double)));
+}
 
 /* Returns the rounded sums, and writes their errors. `met` gathers the bits of those. */
 EFP_INLINE vec add_lanes(vec before, vec terms, double *errors, ivec *met) {
@@ -25,16 +32,15 @@ EFP_INLINE vec add_lanes(vec before, vec terms, double *errors, ivec *met) {
 }
 
 /* Reports n errors whose bits are `met`. Those that are not finite become zeros. */
-static void report_errors(double *errors, size_t n, ivec met, bool drops_signs, unsigned streams,
+static void report_errors(double *errors, size_t n, ivec met, unsigned streams,
                           efp_errors_found *found) {
-    if (any(~is_finite((vec)met)) || (drops_signs && any((vec)met != 0))) {
-        const ivec kept_bits = (ivec){0} + (drops_signs ? INT64_MAX : -1);
+    if (any(~is_finite((vec)met))) {
         ivec are_finite = ~(ivec){0};
         met = (ivec){0};
         for (size_t i = 0; i < n; i += WIDTH) {
             vec error = load_rest(errors, i, n);
             are_finite &= is_finite(error);
-            error = zero_unless(is_finite(error) & kept_bits, error);
+            error = zero_unless(is_finite(error), error);
             store(errors + i, error);
             met |= (ivec)error;
         }
@@ -46,24 +52,28 @@ static void report_errors(double *errors, size_t n, ivec met, bool drops_signs, 
 #define ELEMENT(i, array) (array)[i]
 #define BESIDE(i, odd) ((i) - (i) % 2 + (i) % 2 * WIDTH + (odd))
 
-/* Adds lane i to bins[i], and returns what that held before. */
-EFP_INLINE vec add_one_stream(double *const bins[WIDTH], vec terms) {
+/* Adds lane i to bins[i][at], and returns what that held before. */
+EFP_INLINE vec add_one_stream(double *const bins[WIDTH], int at, vec terms) {
     double before[WIDTH];
     UNROLLED for (int i = 0; i < WIDTH; i++) {
-        before[i] = *bins[i];
-        *bins[i] = before[i] + terms[i];
+        before[i] = bins[i][at];
+        bins[i][at] = before[i] + terms[i];
     }
     return (vec){EACH_LANE(ELEMENT, before)};
 }
 
-EFP_INLINE void add_two_streams(double *const bins[WIDTH], const vec terms[2], vec before[2]) {
+/* Likewise for up to two streams. */
+EFP_INLINE void add_narrow(double *const bins[WIDTH], int streams, int at, const vec terms[2],
+                           vec before[2]) {
+    if (streams == 1) before[0] = add_one_stream(bins, at, terms[0]);
+    if (streams < 2) return;
     const vec beside[2] = {SHUFFLE(terms[0], terms[1], BESIDE, 0),
                            SHUFFLE(terms[0], terms[1], BESIDE, 1)};
     vec_pair held[WIDTH];
     UNROLLED for (int i = 0; i < WIDTH; i++) {
-        memcpy(&held[i], bins[i], sizeof held[i]);
+        memcpy(&held[i], bins[i] + at, sizeof held[i]);
         vec_pair sum = held[i] + pair_of(beside[i % 2], i / 2);
-        memcpy(bins[i], &sum, sizeof sum);
+        memcpy(bins[i] + at, &sum, sizeof sum);
     }
     vec even = join_pairs(held[0], held[WIDTH - 2]);
     vec odd = join_pairs(held[1], held[WIDTH - 1]);
@@ -78,17 +88,20 @@ typedef struct {
 } bin_kind;
 
 /* An element's errors stay side by side, as the next level needs them. */
-EFP_INLINE void add_wide(const efp_addition *addition, bool is_interleaved,
-                         double *const bins[WIDTH], size_t first, size_t n, ivec *met) {
+EFP_INLINE void add_wide(const efp_addition *addition, bin_kind kind, double *const bins[WIDTH],
+                         size_t first, size_t n, ivec *met) {
     UNROLLED for (size_t k = 0; k < WIDEST_BIN; k += WIDTH) {
         vec terms[WIDTH];
         UNROLLED for (size_t i = 0; i < WIDTH; i++) terms[i] =
-            opaque(is_interleaved ? load(addition->terms[0] + (first + i) * WIDEST_BIN + k)
-                                  : load_first(addition->terms[k + i] + first, n));
-        if (!is_interleaved) transpose(terms);
+            opaque(kind.is_interleaved ? load(addition->terms[0] + (first + i) * WIDEST_BIN + k)
+                                       : load_first(addition->terms[k + i] + first, n));
+        if (!kind.is_interleaved) transpose(terms);
         UNROLLED for (size_t i = 0; i < WIDTH; i++) {
             double *errors = addition->errors[0] + (first + i) * WIDEST_BIN + k;
-            store(bins[i] + k, add_lanes(opaque(load(bins[i] + k)), terms[i], errors, met));
+            double *high = bins[i] + k, *low = high + WIDEST_BIN;
+            ball sum = two_sum(opaque(load(high)), kind.checked ? terms[i] : magnitude(terms[i]));
+            store(high, sum.high);
+            if (kind.checked) store(low, add_lanes(opaque(load(low)), sum.low, errors, met));
         }
     }
 }
@@ -98,16 +111,21 @@ EFP_INLINE void add_vector(const efp_addition *addition, bin_kind kind, double *
                            const int64_t *indices, size_t first, size_t n, ivec *met) {
     double *bins[WIDTH];
     UNROLLED for (size_t i = 0; i < WIDTH; i++) bins[i] =
-        copies[i] + indices[first + i] * kind.width;
+        copies[i] + indices[first + i] * bin_doubles(kind.width, kind.checked);
     if (kind.width == WIDEST_BIN) {
-        add_wide(addition, kind.is_interleaved, bins, first, n, met);
+        add_wide(addition, kind, bins, first, n, met);
         return;
     }
     vec terms[2], before[2];
-    UNROLLED for (int k = 0; k < kind.width; k++) terms[k] =
-        opaque(load_first(addition->terms[k] + first, n));
-    if (kind.width == 1) before[0] = add_one_stream(bins, terms[0]);
-    if (kind.width == 2) add_two_streams(bins, terms, before);
+    UNROLLED for (int k = 0; k < kind.width; k++) {
+        terms[k] = opaque(load_first(addition->terms[k] + first, n));
+        if (!kind.checked) terms[k] = magnitude(terms[k]);
+    }
+    bool skips_zeros = kind.width == 1 && !kind.checked && addition->copy_pitch > CACHED_DOUBLES;
+    if (skips_zeros && !any(terms[0] != 0)) return;
+    add_narrow(bins, kind.width, 0, terms, before);
+    UNROLLED for (int k = 0; k < kind.checked; k++) terms[k] = two_sum(before[k], terms[k]).low;
+    add_narrow(bins, kind.checked, kind.width, terms, before);
     UNROLLED for (int k = 0; k < kind.checked; k++)
         add_lanes(before[k], terms[k], addition->errors[k] + first, met);
 }
@@ -116,7 +134,7 @@ EFP_INLINE ivec add_elements(efp_addition addition, bin_kind kind, efp_bin_indic
     static const double zeros[LONGEST_GROUP_BLOCK];
     double *copies[BIN_COPIES];
     UNROLLED for (size_t k = 0; k < BIN_COPIES; k++) {
-        copies[k] = addition.bins + k * addition.copy_pitch;
+        copies[k] = addition.bins + (k & (addition.copies - 1)) * addition.copy_pitch;
         __asm__("" : "+r"(copies[k])); /* or the compiler adds the pitch for each element */
     }
     UNROLLED for (int k = 0; k < kind.width; k++) addition.terms[k] =
@@ -124,7 +142,11 @@ EFP_INLINE ivec add_elements(efp_addition addition, bin_kind kind, efp_bin_indic
     ivec met = {0};
     size_t i = 0;
     for (; i + LINE <= to.n; i += LINE) {
-        __builtin_prefetch((const void *)(addition.upcoming + i * sizeof(double)));
+        prefetch_input(addition.upcoming, i);
+        if (kind.checked && addition.copy_pitch > CACHED_DOUBLES && i + BINS_AHEAD + LINE <= to.n) {
+            UNROLLED for (size_t k = BINS_AHEAD; k < BINS_AHEAD + LINE; k++) __builtin_prefetch(
+                copies[0] + to.indices[i + k] * bin_doubles(kind.width, kind.checked));
+        }
         UNROLLED for (size_t k = 0; k < LINE; k += WIDTH)
             add_vector(&addition, kind, copies + k % BIN_COPIES, to.indices, i + k, WIDTH, &met);
     }
@@ -134,19 +156,18 @@ EFP_INLINE ivec add_elements(efp_addition addition, bin_kind kind, efp_bin_indic
 }
 
 static efp_errors_found add_each(const efp_addition *addition, const efp_bin_indices *to) {
-#define ADD_AS(...) add_elements(*addition, (bin_kind){__VA_ARGS__}, *to)
+#define ADD_AS(width, streams, is_interleaved)                                                    \
+    (addition->checked ? add_elements(*addition, (bin_kind){width, streams, is_interleaved}, *to) \
+                       : add_elements(*addition, (bin_kind){width, 0, is_interleaved}, *to))
     efp_errors_found found = {.step = addition->width == WIDEST_BIN ? WIDEST_BIN : 1};
-    ivec met = {0};
-    if (addition->width == WIDEST_BIN) {
-        met = addition->step > 1 ? ADD_AS(WIDEST_BIN, 0, true) : ADD_AS(WIDEST_BIN, 0, false);
-    } else if (addition->width == 2) {
-        met = addition->checked > 1 ? ADD_AS(2, 2, false) : ADD_AS(2, 1, false);
-    } else {
-        met = addition->checked ? ADD_AS(1, 1, false) : ADD_AS(1, 0, false);
-    }
+    ivec met = addition->step > 1       ? ADD_AS(WIDEST_BIN, WIDEST_BIN, true)
+               : found.step > 1         ? ADD_AS(WIDEST_BIN, WIDEST_BIN, false)
+               : addition->width == 1   ? ADD_AS(1, 1, false)
+               : addition->checked == 1 ? ADD_AS(2, 1, false)
+                                        : ADD_AS(2, 2, false);
 #undef ADD_AS
     for (int k = 0; k < addition->checked; k += (int)found.step) {
-        report_errors(addition->errors[k], to->n * found.step, met, addition->drops_signs,
+        report_errors(addition->errors[k], to->n * found.step, met,
                       found.step > 1 ? (1U << addition->checked) - 1 : 1U << k, &found);
     }
     return found;
@@ -154,7 +175,7 @@ static efp_errors_found add_each(const efp_addition *addition, const efp_bin_ind
 
 /* Adds the lanes of `sums` to one bin, and returns what it held before each. */
 EFP_INLINE vec add_to_bin(double *bin, vec sums) {
-    return add_one_stream((double *const[WIDTH]){EACH_LANE(SAME, bin)}, sums);
+    return add_one_stream((double *const[WIDTH]){EACH_LANE(SAME, bin)}, 0, sums);
 }
 
 /* Sums a run in the lanes of a vector, and then adds those to its bin. The lanes start as the run's
@@ -184,38 +205,41 @@ EFP_INLINE void add_run_unchecked(const double *terms, size_t n, double *bin) {
     vec sums[2] = {{0}};
     size_t i = 0;
     for (; i + (size_t)2 * WIDTH <= n; i += (size_t)2 * WIDTH) {
-        UNROLLED for (size_t k = 0; k < 2; k++) sums[k] += load(terms + i + k * WIDTH);
+        UNROLLED for (size_t k = 0; k < 2; k++) sums[k] += magnitude(load(terms + i + k * WIDTH));
     }
-    for (; i < n; i += WIDTH) sums[0] += load_rest(terms, i, n);
+    for (; i < n; i += WIDTH) sums[0] += magnitude(load_rest(terms, i, n));
     add_to_bin(bin, sums[0] + sums[1]);
 }
 
-EFP_INLINE ivec add_runs(efp_addition addition, int stream, bool is_checked, efp_bin_indices to) {
-    const double *terms = addition.terms[stream];
-    double *errors = addition.errors[stream];
+/* Adds to place `at` of each run's bin. `errors` is NULL if they are not wanted. */
+EFP_INLINE ivec add_runs(efp_addition addition, int at, const double *terms, double *errors,
+                         efp_bin_indices to) {
+    const int doubles = bin_doubles(addition.width, addition.checked);
     ivec met = {0};
     for (size_t run = 0, first = 0; run < to.run_count; first = to.run_ends[run++]) {
         size_t n = to.run_ends[run] - first;
         if (to.indices[first] == to.nowhere) {
-            if (is_checked) memset(errors + first, 0, n * sizeof(double));
+            if (errors) memset(errors + first, 0, n * sizeof(double));
             continue;
         }
-        double *bin = addition.bins + (to.indices[first] + to.base) * addition.width + stream;
-        uintptr_t upcoming = addition.upcoming + first * sizeof(double);
-        is_checked ? add_run(terms + first, n, upcoming, bin, errors + first, &met)
-                   : add_run_unchecked(terms + first, n, bin);
+        double *bin = addition.bins + (to.indices[first] + to.base) * doubles + at;
+        uintptr_t upcoming = addition.upcoming[at >= addition.width] + first * sizeof(double);
+        errors ? add_run(terms + first, n, upcoming, bin, errors + first, &met)
+               : add_run_unchecked(terms + first, n, bin);
     }
     return met;
 }
 
+/* Runs add their errors in a pass of their own, which floats can mostly skip. */
 static efp_errors_found add_to_bins(const efp_addition *addition, const efp_bin_indices *to) {
     if (!to->run_count) return add_each(addition, to);
     efp_errors_found found = {.step = 1};
     for (int k = 0; k < addition->width; k++) {
         if (!addition->terms[k]) continue;
-        ivec met = k < addition->checked ? add_runs(*addition, k, true, *to)
-                                         : add_runs(*addition, k, false, *to);
-        report_errors(addition->errors[k], to->n, met, addition->drops_signs, 1U << k, &found);
+        double *errors = k < addition->checked ? addition->spare : NULL;
+        if (!any((vec)add_runs(*addition, k, addition->terms[k], errors, *to) != 0)) continue;
+        ivec met = add_runs(*addition, addition->width + k, errors, addition->errors[k], *to);
+        report_errors(addition->errors[k], to->n, met, 1U << k, &found);
     }
     return found;
 }

@@ -17,8 +17,8 @@ EFP_INLINE uvec class_bits(vec terms) {
 
 static uint64_t index_by_exponent(const efp_exponent_addition *addition, const int64_t *indices) {
     const efp_exponent_addition own = *addition;
-    const uvec copies = (uvec){EACH_LANE(PLUS, 0)} * own.copy_pitch;
-    const uvec class_pitch = (uvec){0} + own.class_pitch;
+    const uvec copies = ((uvec){EACH_LANE(PLUS, 0)} & (own.copies - 1)) * own.copy_pitch;
+    const uvec class_pitch = (uvec){0} + own.copies * own.copy_pitch;
     uvec pairs = {0};
     for (size_t i = 0; i < own.n; i += WIDTH) {
         uvec classes = class_bits(load_rest(own.terms, i, own.n)) >> CLASS_SHIFT;
@@ -44,7 +44,7 @@ EFP_INLINE void add_split(const efp_exponent_addition *addition, int width, size
         addition->bins + addition->indices[first + i] * width;
     if (width == 2) {
         vec before[2];
-        add_two_streams(bins, parts, before);
+        add_narrow(bins, 2, 0, parts, before);
         return;
     }
     parts[2] = parts[3] = load_first(addition->counts + first, n);
@@ -58,8 +58,7 @@ EFP_INLINE void add_split(const efp_exponent_addition *addition, int width, size
 EFP_INLINE void add_all_split(efp_exponent_addition addition, int width) {
     size_t i = 0;
     for (; i + LINE <= addition.n; i += LINE) {
-        UNROLLED for (size_t k = 0; k < 2; k++)
-            __builtin_prefetch((const void *)(addition.upcoming[k] + i * sizeof(double)));
+        prefetch_input(addition.upcoming, i);
         UNROLLED for (size_t k = 0; k < LINE; k += WIDTH) add_split(&addition, width, i + k, WIDTH);
     }
     for (; i < addition.n; i += WIDTH) add_split(&addition, width, i, LEAST(addition.n - i, WIDTH));

@@ -6,7 +6,7 @@
 
 enum {
     LONGEST_GROUP_BLOCK = 2048,
-    WIDEST_BIN = 4, /* in doubles */
+    WIDEST_BIN = 4, /* in streams */
     BIN_COPIES = 4  /* neighbouring elements add to different ones, so none waits for the last */
 };
 
@@ -38,19 +38,22 @@ typedef struct {
     double *parts[WIDEST_BIN], *bounds;
 } efp_products;
 
-/* A bin is `width` doubles side by side, each the rounded sum of one stream of terms. The error of
- * each addition is written out, so that bins and errors together lose nothing. */
+/* A bin starts with `width` doubles, each the rounded sum of one stream of terms. If any stream is
+ * checked, as many follow that sum the errors of those additions. Their own errors are written out,
+ * so that bins and errors together lose nothing. If none is checked, magnitudes are summed. */
 typedef struct {
     double *bins;
-    int width;         /* 1, 2 or WIDEST_BIN */
-    int checked;       /* the streams after so many are counts, which need no errors */
-    size_t copy_pitch; /* in doubles; zero if there is one copy */
+    int width;                 /* 1, 2 or WIDEST_BIN */
+    int checked;               /* the streams after so many are counts, which need no errors */
+    size_t copies, copy_pitch; /* a power of two, and the doubles of each */
     const double *terms[WIDEST_BIN]; /* NULL for zeros */
     size_t step; /* from one term to the next: 1, or that of the errors which they are */
     double *errors[WIDEST_BIN]; /* one after another, each a vector longer than the block */
-    uintptr_t upcoming;         /* as many doubles as the block has are prefetched from here */
-    bool drops_signs;           /* of the errors */
+    double *spare;              /* scratch, as long as one of those */
+    uintptr_t upcoming[2];      /* as many doubles as the block has are prefetched from these */
 } efp_addition;
+
+EFP_INLINE int bin_doubles(int width, int checked) { return checked ? 2 * width : width; }
 
 typedef struct {
     unsigned nonzero;    /* a bit for each stream that may have errors */
@@ -66,7 +69,7 @@ enum { EXPONENT_CLASSES = 128, HUGE_CLASS_PAIR = 61, MOST_EXACT_ADDITIONS = 1 <<
  * `counts` it is WIDEST_BIN doubles, of which the third is their sum. */
 typedef struct {
     double *bins;
-    size_t class_pitch, copy_pitch; /* in bins; the second is zero if there is one copy */
+    size_t copies, copy_pitch; /* a power of two, and the bins of each */
     const double *terms, *counts;
     size_t n;
     int64_t *indices;      /* among all classes and copies */
