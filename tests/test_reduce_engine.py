@@ -188,3 +188,12 @@ def test_unproved_lanes_alone_and_in_runs(share):
         assert_same_bits(efp.sum(a, 0), expected)
         assert_same_bits(efp.sum(a.T.copy(), 1), expected)
     assert {"CHECKED_SUMS", "REDUCE_IN_DIGITS"} <= taken
+
+
+def test_the_last_fold_reaches_the_last_place():
+    """Each value ends in an odd bit, at every distance below the largest."""
+    for gap in range(250):
+        a = np.ldexp(np.nextafter(2, 0), [0, -gap // 2, -gap] * 20)
+        with counting("SPLIT_SUMS", "CHECKED_SUMS", "SMALL_SECTIONS"):
+            total = efp.accumulate(a)
+        assert total.as_fraction() == sum(map(Fraction, a.tolist()))

@@ -50,18 +50,20 @@ EFP_INLINE uvec take_units(fold level, vec *rest) {
     return (uvec)shifted;
 }
 
-/* Adds the top 100 bits of each value, and leaves the rest. Returns the largest of those. */
-static double fold_twice(efp_number *sum, const double *values, size_t n, int sign, int top,
-                         double *rests) {
+/* Adds the top 100 bits of each value, and leaves the rest in `rests`, unless that is NULL. Returns
+ * the largest of those. */
+EFP_INLINE double fold_twice(efp_number *sum, const double *values, size_t n, int sign, int top,
+                             double *rests) {
     fold levels[2] = {fold_below(top, FOLD_BITS), fold_below(top - FOLD_BITS, FOLD_BITS)};
     uvec counts[2] = {{0}};
     vec largest = {0};
     size_t i = 0;
-    for (; i < n; i += WIDTH) {
+    _Pragma("GCC unroll 2") for (; i < n; i += WIDTH) {
         vec rest = load_rest(values, i, n);
         prefetch_ahead(values + i);
         counts[0] += take_units(levels[0], &rest);
         counts[1] += take_units(levels[1], &rest);
+        if (!rests) continue;
         store(rests + i, rest);
         largest = larger(largest, rest);
     }
@@ -129,8 +131,9 @@ static void copy_finite(const double *values, size_t n, int sign,
     }
 }
 
-static void add_exact(efp_number *sum, double poison[PLANES_PER_QUANTITY], efp_table *table,
-                      const double *values, size_t n, int sign, double *scratch) {
+__attribute__((nonnull)) static void add_exact(efp_number *sum, double poison[PLANES_PER_QUANTITY],
+                                               efp_table *table, const double *values, size_t n,
+                                               int sign, double *scratch) {
     magnitudes sizes = magnitudes_of(values, n);
     if (!isfinite(sizes.largest)) {
         copy_finite(values, n, sign, poison, scratch);
@@ -140,8 +143,15 @@ static void add_exact(efp_number *sum, double poison[PLANES_PER_QUANTITY], efp_t
     }
     int top = exponent_above(sizes.largest);
     if (top <= FOLD_LIMIT && top - exponent_above(sizes.least) <= WIDEST_FOLDED) {
-        for (double largest = sizes.largest; largest != 0; values = scratch)
-            largest = fold_twice(sum, values, n, sign, exponent_above(largest), scratch);
+        /* Every value is a multiple of the least one's last place, so a fold that reaches that
+         * leaves nothing. */
+        int last_place = exponent_above(sizes.least) - DBL_MANT_DIG;
+        for (double largest = sizes.largest; largest != 0; values = scratch) {
+            top = exponent_above(largest);
+            largest = top - 2 * FOLD_BITS <= last_place
+                          ? fold_twice(sum, values, n, sign, top, NULL)
+                          : fold_twice(sum, values, n, sign, top, scratch);
+        }
     } else if (efp_loop_is_on(LOOP_EXPONENT_TABLE) && (n >= TABLE_MINIMUM || table->in_use)) {
         efp_count_loop(LOOP_EXPONENT_TABLE);
         add_to_table(sum, table, values, n, sign, (uint64_t *)scratch + EXACT_BLOCK);
