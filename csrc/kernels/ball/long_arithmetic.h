@@ -23,6 +23,7 @@ EFP_INLINE void long_add(long_ball *sum, vec term) {
 /* Leaves the later parts below 2**-51 of the first. If the first two cancel, the first round makes
  * the second zero, and the next round settles the two that are left. */
 static void long_renormalize(long_ball *value) {
+    if (!any((value->parts[1] != 0) | (value->parts[2] != 0))) return;
     UNROLLED for (int step = 0; step < 5; step++) {
         vec *pair = value->parts + (step + 1) % 2;
         ball sum = two_sum(pair[0], pair[1]);
