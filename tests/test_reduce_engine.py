@@ -197,3 +197,16 @@ def test_the_last_fold_reaches_the_last_place():
         with counting("SPLIT_SUMS", "CHECKED_SUMS", "SMALL_SECTIONS"):
             total = efp.accumulate(a)
         assert total.as_fraction() == sum(map(Fraction, a.tolist()))
+
+
+@pytest.mark.parametrize("rows", [2, 3])
+def test_two_values_beside_an_overflow_are_not_masked(rows):
+    """The squares of one lane overflow, so no lane of its block has an estimate."""
+    a = np.random.default_rng(0).standard_normal((rows, 40))
+    a[0, 0] = 6e307
+    a = np.ma.MaskedArray(a, np.broadcast_to(np.arange(rows)[:, None] > 1, a.shape).copy())
+    a[:, 7] = np.ma.masked
+    expected = oracle.reduction("std", a.data[:2], 0, np.float64)
+    for deviations in (efp.std(a, 0), efp.nanstd(a, 0, by=np.zeros(rows, int))[0]):
+        assert deviations.mask.tolist() == [lane == 7 for lane in range(40)]
+        assert_same_bits(deviations.compressed(), np.delete(expected, 7))

@@ -115,10 +115,11 @@ static efp_status round_two_values(job *work, worker *self, const efp_block_view
         uint32_t lane = unproved->lanes[i];
         if ((kept && kept[lane] != missing) || isnan(results[lane])) {
             unproved->lanes[unproved->count++] = lane;
-        } else {
-            store_float(work->target.values + efp_lane(lanes, lane) * size, work->formula.type,
-                        results[lane]);
+            continue;
         }
+        size_t output = efp_lane(lanes, lane);
+        store_float(work->target.values + output * size, work->formula.type, results[lane]);
+        if (work->target.empty) work->target.empty[output] = efp_least_count(&work->formula) > 2;
     }
     return EFP_OK;
 }
