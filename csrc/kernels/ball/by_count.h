@@ -76,6 +76,14 @@ EFP_INLINE vec exact_result(ball sum, count_reciprocal by, sum_kind kind) {
     return first + divide_by_count(rest, by, 1).high;
 }
 
+/* The same for a loop that rounds as it goes, and counts the values that are not NaN. Those are
+ * poison unless they are skipped, so `needed` is then the number of all values, and else zero. */
+EFP_INLINE vec exact_result_of_count(ball sum, vec count, double fewest, double needed,
+                                     sum_kind kind) {
+    vec result = exact_result(sum, reciprocal_of_count(count), kind);
+    return pick(count < GREATEST(fewest, needed), splat(NAN), result);
+}
+
 /* For a double whose values were multiplied by `scale`, and whose degree in them is one or two. */
 EFP_INLINE rounding scaled_by(vec scale, int degree) {
     vec again = degree == 2 ? scale : splat(1);
