@@ -369,3 +369,21 @@ def test_windows_of_many_thousand_values(dtype):
     for name in NAMES:
         found = moving(name)(a, 9000)
         assert_same_bits(found[::700], getattr(efp, name)(sliding_window_view(a, 9000)[::700], 1))
+
+
+@pytest.mark.parametrize("odd", [1.0, np.nan, np.inf, 1e4, 1e30, 1e-7, 1e-30, 1e-310, 1e300])
+@pytest.mark.parametrize("dtype", ["f8", "f4"])
+@pytest.mark.parametrize(("shape", "window"), [((90, 131), 7), ((50_000,), 17_000)])
+@pytest.mark.usefixtures("kernel")
+def test_a_subtracted_value_leaves_no_trace(shape, window, dtype, odd):
+    """Rows and long windows subtract what leaves, until they meet a value that does not suit."""
+    a = np.random.default_rng(6).standard_normal(shape)
+    a.flat[a.size * 2 // 5 + 3] *= odd
+    with np.errstate(over="ignore"):
+        a = a.astype(dtype)
+    ends = range(0, len(a), 1 + len(a) // 20)
+    for name, skipna in itertools.product(["sum", "mean"], [False, True]):
+        found = moving(name)(a, window, 0, align="right", min_count=1, skipna=skipna)
+        reduce = partial(getattr(efp, f"nan{name}" if skipna else name), axis=0)
+        wanted = [reduce(a[max(end + 1 - window, 0) : end + 1]) for end in ends]
+        assert_same_bits(found[ends], np.array(wanted))

@@ -7,6 +7,7 @@ enum {
     /* Steps are odd numbers, so that lane buffers and segments fall on different cache sets. */
     STEPS_ALONG = 377,
     STEPS_ACROSS = 33,
+    STEPS_OF_DIFFERENCES = 185,
     STEPS_TOGETHER = 256,
     FIRST_CACHE = 2048, /* elements of a request that fit it, beside their sums */
     SECOND_CACHE = 65536,
@@ -14,6 +15,7 @@ enum {
     STAGGER = 5 * LANE_PADDING, /* doubles between arrays, for the same reason */
     FEW_ACROSS = 16,            /* lanes: whole cache lines */
     MANY_ACROSS = 128,          /* and runs that memory reads at full speed */
+    LONG_WINDOW = 16384,        /* whose lane buffers outgrow the second cache */
     FEW_LINES = 6,
     LINES_IN_BUFFER = 3, /* on average; more repay a lane buffer */
     BUFFER_COST = 16,    /* in steps, of starting one */
@@ -29,6 +31,19 @@ static bool can_estimate(const scan_plan *plan) {
     return !operands[VALUES].is_complex && !operands[WEIGHTS].is_complex &&
            !plan->formula->is_complex &&
            (form == TOTAL || (plan->window && (form == MEAN || form == VARIANCE || form == STD)));
+}
+
+/* Whether windows need only the sum and the count of one stream of values. */
+static bool slides_sums_only(const scan_plan *plan) {
+    const efp_operand *operands = plan->input->operands;
+    return plan->window && (plan->formula->form == TOTAL || plan->formula->form == MEAN) &&
+           !operands[WEIGHTS].data && !has_two_streams(&operands[VALUES]) &&
+           !plan->input->mask_count && !plan->target.empty;
+}
+
+static bool has_long_windows(const scan_plan *plan) {
+    return plan->window >= efp_piece_size(plan->team.engine, LONG_WINDOW, 8) &&
+           slides_sums_only(plan) && efp_loop_is_on(LOOP_LONG_WINDOWS);
 }
 
 static size_t width_of(const scan_plan *plan) { return plan->team.engine->kernel->scan->width; }
@@ -80,10 +95,11 @@ static unsigned arrays_needed(const scan_plan *plan) {
     return needed | 1U << WEIGHT_BUFFER;
 }
 
-static void place_arrays(scan_plan *plan) {
+/* For lane buffers of `lead` steps and then `results`. */
+static void place_arrays(scan_plan *plan, size_t lead, size_t results) {
     const size_t width = width_of(plan), together = plan->buffers.steps_together;
-    const size_t results = plan->buffers.results + width; /* since segments overlap */
-    const size_t steps = lead_of(plan) + results;
+    results += width; /* since segments overlap */
+    const size_t steps = lead + results;
     const size_t of_all = padded(plan->buffers.lanes * steps);
     const size_t of_steps = LEAST(padded(width * GREATEST(steps, together)), of_all);
     const size_t of_results = LEAST(padded(width * GREATEST(results, together)), of_all);
@@ -129,10 +145,14 @@ static void plan_buffers(scan_plan *plan, size_t lines, size_t all_lines) {
     if (plan->line.axes[0].length < plan->line.elements) lines = RUNNING_BLOCK; /* its rows */
     plan->buffers.lanes =
         LEAST(efp_piece_size(engine, lanes, 2 * width), (lines + width - 1) & -width);
-    place_arrays(plan);
+    plan->by_differences = lines == 1 && has_long_windows(plan);
+    place_arrays(plan, lead_of(plan),
+                 GREATEST(plan->buffers.results, plan->by_differences ? STEPS_OF_DIFFERENCES : 0));
     size_t doubles = plan->buffers.offsets[SCAN_ARRAYS];
-    if (doubles > FREE_DOUBLES + DOUBLES_PER_ELEMENT * elements || doubles > UINT32_MAX)
-        plan->buffers.lanes = plan->buffers.offsets[SCAN_ARRAYS] = 0;
+    if (doubles <= FREE_DOUBLES + DOUBLES_PER_ELEMENT * elements && doubles <= UINT32_MAX) return;
+    plan->buffers.offsets[SCAN_ARRAYS] = 0;
+    if (plan->by_differences) place_arrays(plan, 0, STEPS_OF_DIFFERENCES);
+    plan->buffers.lanes = 0;
 }
 
 /* Sets what all of a thread's requests share. */

@@ -5,6 +5,7 @@
 
 enum {
     DIGIT_START = 32, /* steps that digits take in the time that they need to start */
+    WIDE_ROW = 64,    /* lines, which repay the checks after each row */
     LANES_REPAY = 8   /* digits do so many lines in lanes in the time of one alone */
 };
 
@@ -35,8 +36,7 @@ EFP_INLINE void point_array(const lane_call *call, efp_strided *array, placement
         (char *)data + where.at->of[operand] * unit, lane, step, row, ahead, type, swapped, false};
 }
 
-/* Returns how many results are unproved. */
-static size_t run_request(const lane_call *call, placement where) {
+static void point_arrays(const lane_call *call, placement where) {
     const scan_plan *plan = call->plan;
     const efp_input *input = plan->input;
     const efp_operand *values = &input->operands[VALUES], *weights = &input->operands[WEIGHTS];
@@ -51,7 +51,12 @@ static size_t run_request(const lane_call *call, placement where) {
     efp_type type = plan->formula->type == EFP_BOOL ? EFP_UINT8 : plan->formula->type; /* no mask */
     point_array(call, &to->results, where, OUTPUT, plan->target.values, type, false);
     point_array(call, &to->empty, where, OUTPUT, (char *)plan->target.empty, EFP_BOOL, false);
-    return to->kernel->scan->run(to);
+}
+
+/* Returns how many results are unproved. */
+static size_t run_request(const lane_call *call, placement where) {
+    point_arrays(call, where);
+    return call->request->kernel->scan->run(call->request);
 }
 
 typedef struct {
@@ -113,22 +118,31 @@ static efp_status redo_windows(const lane_call *call, const line_tile *lines, si
     return status;
 }
 
-/* The first lane has the results of `wanted`. */
-static efp_status slide(const lane_call *call, const line_tile *lines, step_range wanted,
-                        placement where) {
-    scan_plan *plan = call->plan;
+/* Sets the request's steps for the results of `wanted`, and returns where it starts. */
+static efp_offsets place_windows(const lane_call *call, const line_tile *lines, step_range wanted) {
+    const scan_plan *plan = call->plan;
     efp_scan_request *request = call->request;
     const efp_offsets *stride = &plan->line.axes[0].stride;
-    const size_t spacing = where.lane == lines->stride ? 0 : where.spacing;
     const size_t length = plan->line.elements, results = wanted.end - wanted.first;
     const size_t start = LEAST(window_start(plan, wanted.first), length);
-    request->lanes = spacing ? width_of(plan) : lines->lines;
     request->steps = lead_of(plan) + results;
     request->absent[0] = lead_of(plan) - LEAST(wanted.first, lead_of(plan));
     request->absent[1] = request->steps - request->absent[0] - (LEAST(wanted.end, length) - start);
     efp_offsets at = lines->at;
     efp_advance(&at, stride, (ptrdiff_t)start);
     at.of[OUTPUT] += (ptrdiff_t)(wanted.first - plan->first - start) * stride->of[OUTPUT];
+    return at;
+}
+
+/* The first lane has the results of `wanted`. */
+static efp_status slide(const lane_call *call, const line_tile *lines, step_range wanted,
+                        placement where) {
+    scan_plan *plan = call->plan;
+    efp_scan_request *request = call->request;
+    const size_t spacing = where.lane == lines->stride ? 0 : where.spacing;
+    const size_t results = wanted.end - wanted.first;
+    const efp_offsets at = place_windows(call, lines, wanted);
+    request->lanes = spacing ? width_of(plan) : lines->lines;
     where.at = &at;
     size_t count = run_request(call, where);
     efp_status status = EFP_OK;
@@ -141,10 +155,31 @@ static efp_status slide(const lane_call *call, const line_tile *lines, step_rang
                   : efp_team_progress(&plan->team, call->worker, request->lanes * request->steps);
 }
 
+static bool can_slide_rows(const scan_plan *plan, const line_tile *tile) {
+    const efp_operand *values = &plan->input->operands[VALUES];
+    return tile->lines >= efp_piece_size(plan->team.engine, WIDE_ROW, 4) &&
+           slides_sums_only(plan) && is_float_or_double(values->type) && !values->swapped &&
+           values->type == plan->formula->type && tile->stride->of[OUTPUT] == 1 &&
+           tile->stride->of[VALUES] == efp_types[values->type].size &&
+           efp_loop_is_on(LOOP_WINDOWS_BY_ROWS);
+}
+
+/* Takes from `wanted` the outputs that it has stored. */
+static efp_status slide_rows(const lane_call *call, step_range *wanted) {
+    const line_tile *tile = call->tile;
+    const efp_offsets at = place_windows(call, tile, *wanted);
+    call->request->lanes = tile->lines;
+    point_arrays(call, (placement){&at, tile->stride, 1, 0, 0});
+    size_t done = call->request->kernel->scan->slide_rows(call->request);
+    if (done) efp_count_loop(LOOP_WINDOWS_BY_ROWS);
+    wanted->first += done;
+    return efp_team_progress(&call->plan->team, call->worker, tile->lines * done);
+}
+
 static efp_status slide_lines(const lane_call *call, step_range wanted) {
     const line_tile *tile = call->tile;
     const size_t lanes = call->plan->buffers.lanes;
-    efp_status status = EFP_OK;
+    efp_status status = can_slide_rows(call->plan, tile) ? slide_rows(call, &wanted) : EFP_OK;
     for (step_range piece; wanted.first < wanted.end && !status; wanted.first = piece.end) {
         piece = next_piece(wanted, call->plan->buffers.results);
         for (size_t line = 0; line < tile->lines && !status; line += lanes) {
@@ -311,6 +346,45 @@ static efp_status cumulate_lines(const lane_call *call) {
         status = efp_team_progress(&plan->team, call->worker, request->steps * tile->lines);
     }
     return has_unproved && !status ? redo_lines(call) : status;
+}
+
+/* A long window of a lone line is a running sum of differences. Takes from `wanted` the outputs
+ * that it has stored. */
+static efp_status slide_differences(scan_worker *worker, scan_plan *plan, const line_tile *tile,
+                                    step_range *wanted) {
+    efp_scan_request *request = &worker->request;
+    const lane_call call = {worker, plan, tile, request};
+    const efp_offsets *stride = &plan->line.axes[0].stride;
+    const size_t width = width_of(plan);
+    const size_t most = width * efp_piece_size(plan->team.engine, STEPS_OF_DIFFERENCES, 5);
+    const step_range all = *wanted;
+    request->absent[0] = request->absent[1] = 0;
+    request->is_chained = true;
+    request->rows = 1;
+    request->lanes = width;
+    efp_status status = start_sums(&call);
+    step_stretch stretch;
+    for (size_t step = window_start(plan, all.first); step < all.end && !status;
+         step += stretch.steps) {
+        next_stretch(plan, tile, all, step, most, &stretch);
+        request->spacing = stretch.steps / width;
+        request->steps = stretch.steps - (width - 1) * request->spacing;
+        efp_offsets at = stretch.views[ENTERING].at;
+        at.of[OUTPUT] -= (ptrdiff_t)plan->first * stride->of[OUTPUT];
+        point_arrays(&call, (placement){&at, stride, request->spacing, 0, 0});
+        request->leaving = request->values;
+        request->leaving.data =
+            stretch.has[LEAVING]
+                ? request->values.data - (ptrdiff_t)plan->window * request->values.step
+                : NULL;
+        if (!stretch.has[ENTERING]) request->values.data = NULL;
+        if (!stretch.stores) request->results.data = NULL;
+        if (!request->kernel->scan->run_differences(request)) break;
+        efp_count_loop(LOOP_LONG_WINDOWS);
+        if (stretch.stores) wanted->first = step + stretch.steps;
+        status = efp_team_progress(&plan->team, worker, stretch.steps);
+    }
+    return status;
 }
 
 /* Stores the outputs of `wanted`, which for running sums are all. */

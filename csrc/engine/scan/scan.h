@@ -13,11 +13,12 @@ typedef struct {
     const efp_totals *start;
     const efp_formula *formula;
     efp_target target;
-    size_t window;     /* or zero, if nothing leaves */
-    size_t first, end; /* the steps that have an output */
-    size_t capacity;   /* of a block of digits */
-    unsigned planes;   /* those that the input and `start` can reach */
-    bool is_across;    /* the lines of a tile are nearer in memory than their steps */
+    size_t window;       /* or zero, if nothing leaves */
+    size_t first, end;   /* the steps that have an output */
+    size_t capacity;     /* of a block of digits */
+    unsigned planes;     /* those that the input and `start` can reach */
+    bool is_across;      /* the lines of a tile are nearer in memory than their steps */
+    bool by_differences; /* see slide_differences */
     struct {
         size_t lanes, results; /* the most of one request; no lanes if digits do all */
         size_t steps_together;

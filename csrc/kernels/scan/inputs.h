@@ -141,7 +141,7 @@ static void take_values(group_inputs *in) {
     terms *values = &in->value_terms;
     take_terms(in, values, in->values, in->value_lows, LARGEST_SUM);
     in->is_scaled = in->group.request->formula->form == MEAN && !in->may_overflow &&
-                    any((vec)values->measured.least < 0x1p-740);
+                    any((vec)values->measured.least < LEAST_UNSCALED);
     if (!in->is_scaled) return;
     for (size_t i = 0; i < in->n; i++) in->values[i] *= TINY_SCALE;
     measure(&values->measured, in->values, in->n);

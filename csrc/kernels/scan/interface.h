@@ -47,6 +47,7 @@ typedef struct {
     const efp_kernel *kernel;
     const efp_formula *formula;
     efp_strided values, weights, results, empty;
+    efp_strided leaving; /* for run_differences */
     const efp_strided *masks;
     int mask_count;
     bool skips_nan, prefetches;
@@ -75,6 +76,13 @@ typedef struct efp_scan_loops {
     /* Stores every result, and returns the length of the rising list of those that are unproved.
      * Result i of lane l in lane buffer b is listed as (b * results + i) * width + l. */
     size_t (*run)(const efp_scan_request *request);
+    /* Moves a window along one chained lane buffer, each of whose steps has a result. Any of
+     * `values`, `leaving` and `results` may be missing. Returns false, having stored nothing and
+     * spoilt `carried`, if a value is unusual or a result is unproved. */
+    bool (*run_differences)(const efp_scan_request *request);
+    /* For up to RUNNING_BLOCK adjacent lanes of native floats or doubles, with results alike. It
+     * needs no arrays, and returns how many results of each lane are done. */
+    size_t (*slide_rows)(const efp_scan_request *request);
     /* Adds rows of digits, with a lane for each line. */
     void (*carry_digits)(efp_carried *carried, const efp_rows *digits);
 } efp_scan_loops;

@@ -7,6 +7,8 @@
 /* Tiny terms are multiplied by this. Sums below the other can be too, and cannot overflow. */
 #define TINY_SCALE 0x1p300
 #define LARGEST_SUM 0x1p700
+/* Sums of values from here up are zero or above 2**-800, as the quotient of a mean requires. */
+#define LEAST_UNSCALED 0x1p-740
 
 #define LANES_UP(value, by) SHUFFLE(value, splat(0), MOVED_UP, by)
 

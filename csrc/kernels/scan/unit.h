@@ -2,9 +2,13 @@
 #ifndef EFP_KERNELS_SCAN_UNIT_H
 #define EFP_KERNELS_SCAN_UNIT_H
 
-#include "request.h"
+#include "differences.h"
+#include "rows.h"
 
-const efp_scan_loops FOR_THIS_TARGET(efp_scan_loops) = {
-    .width = WIDTH, .run = run_request, .carry_digits = carry_digits};
+const efp_scan_loops FOR_THIS_TARGET(efp_scan_loops) = {.width = WIDTH,
+                                                        .run = run_request,
+                                                        .run_differences = run_differences,
+                                                        .slide_rows = slide_rows,
+                                                        .carry_digits = carry_digits};
 
 #endif
