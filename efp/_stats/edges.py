@@ -76,7 +76,7 @@ def numpy_edges(sample: Array, bins: int | Array, range: Range, is_joint: bool) 
 
     if np.ndim(bins):
         return checked_edges(np.histogram_bin_edges(sample, bins))
-    if not isinstance(bins, int | np.integer) or bins <= _RUN:
+    if not isinstance(bins, int | np.integer) or operator.index(bins) <= _RUN:
         return checked_edges(even_edges(bins, is_joint))
     dtype = even_edges(1, is_joint).dtype
     edges = _linspace(even_edges(1, True), operator.index(bins), dtype)
