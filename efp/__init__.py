@@ -29,9 +29,10 @@ from ._stats.histograms import histogram
 from ._stats.joint_histograms import histogram2d, histogramdd
 from ._stats.moments import Moments, moments
 from ._stats.moving import moving_mean, moving_std, moving_sum, moving_var
-from ._stats.pairs import LinearRegression, correlation, covariance, linear_regression
+from ._stats.pairs import LinearRegression, correlation, covariance, linear_regression, rmse
 from ._stats.products import average, dot, norm, vecdot
 from ._stats.reductions import mean, nanmean, nanstd, nansum, nanvar, std, sum, var
+from ._stats.skewness import kurtosis, skew
 from ._version import __version__
 
 __all__ = [
@@ -68,6 +69,7 @@ __all__ = [
     "histogram2d",
     "histogramdd",
     "iallreduce",
+    "kurtosis",
     "linear_regression",
     "max",
     "mean",
@@ -88,8 +90,10 @@ __all__ = [
     "partition",
     "reduce",
     "reduce_scatter",
+    "rmse",
     "scan",
     "show_config",
+    "skew",
     "std",
     "sum",
     "to_transport",

@@ -48,12 +48,17 @@ NORM: Final[int]
 COVARIANCE: Final[int]
 CORRELATION: Final[int]
 REGRESSION: Final[int]  # its result has the fields slope and intercept
+SKEWNESS: Final[int]
+KURTOSIS: Final[int]
+RMSE: Final[int]
 COMPUTE_ADDRESS: Final[int]
 LAST_STATUS: Final[int]
 SKIP_NAN: Final[int]
 CONJUGATE: Final[int]
 NARROW_INTEGERS: Final[int]
 ZERO_WEIGHT_RAISES: Final[int]
+UNBIASED: Final[int]
+PEARSON: Final[int]
 WEIGHTED: Final[int]
 COUNTED: Final[int]
 MASKED: Final[int]
@@ -129,9 +134,6 @@ def error_for(status: int, /) -> Exception: ...
 def configure(kernel: str | None, count_threads: Callable[[], int], /) -> None: ...
 def use_small_pieces(wanted: bool, /) -> None:
     """For tests: share small inputs among threads, tiles and messages, as large ones are."""
-
-def set_spare_row(address: int, /) -> int:
-    """For tests: copies an ``efp_form_row`` into the table, or none for 0. Returns its form."""
 
 def set_switches(off: Container[str], is_counting: bool, /) -> None:
     """For tests and benchmarks: switch the named optional loops off, and clear all counters."""

@@ -17,11 +17,16 @@ class Operation(enum.IntFlag):
     COVARIANCE = _core.COVARIANCE
     CORRELATION = _core.CORRELATION
     REGRESSION = _core.REGRESSION
+    SKEWNESS = _core.SKEWNESS
+    KURTOSIS = _core.KURTOSIS
+    RMSE = _core.RMSE
 
     SKIP_NAN = _core.SKIP_NAN
     CONJUGATE = _core.CONJUGATE
     NARROW_INTEGERS = _core.NARROW_INTEGERS  # a total keeps the integer dtype, as in numpy.dot
     ZERO_WEIGHT_RAISES = _core.ZERO_WEIGHT_RAISES
+    UNBIASED = _core.UNBIASED  # a skewness or a kurtosis is corrected for the size of the sample
+    PEARSON = _core.PEARSON  # a kurtosis keeps its 3
     WEIGHTED = _core.WEIGHTED
     COUNTED = _core.COUNTED  # the contributions are counted
     MASKED = _core.MASKED  # and the result comes with a mask of the outputs that had none

@@ -7,7 +7,7 @@ import numpy as np
 import oracle
 
 
-def _integers(values):
+def as_integers(values):
     """Integers, and the one power of two that they are all to be divided by."""
     ratios = [x.as_integer_ratio() for x in values]
     scale = max((below for _, below in ratios), default=1)
@@ -18,10 +18,16 @@ def exact(name, x, y, weights, ddof=0):
     """Of lists of Python numbers. Beside efp's functions, ``name`` may be a line's field."""
     if not all(map(math.isfinite, x + y + weights)):
         return math.nan
-    (x, x_scale), (y, y_scale), (w, w_scale) = map(_integers, (x, y, weights))
+    (x, x_scale), (y, y_scale), (w, w_scale) = map(as_integers, (x, y, weights))
     total = sum(w)
     if total == 0:
         return math.nan
+    if name == "rmse":
+        squares = (
+            own * (a * y_scale - b * x_scale) ** 2 for own, a, b in zip(w, x, y, strict=True)
+        )
+        mean = Fraction(sum(squares), total * (x_scale * y_scale) ** 2)
+        return oracle.root(mean) if mean >= 0 else math.nan
     sums = [sum(map(math.prod, zip(w, v, strict=True))) for v in (x, y)]
     dx, dy = ([total * value - s for value in v] for v, s in zip((x, y), sums, strict=True))
 
@@ -47,9 +53,9 @@ def exact(name, x, y, weights, ddof=0):
     return Fraction(sums[1], total * y_scale) - slope * Fraction(sums[0], total * x_scale)
 
 
-def reduction(name, x, y, axis=None, dtype=float, *, weights=None, where=True, ddof=0):
-    """The rounded result, as an array."""
-    arrays = np.broadcast_arrays(x, y, 1 if weights is None else weights, where)
+def each_output(formula, operands, where, axis, dtype):
+    """Rounds ``formula`` of a list of the kept elements of each operand."""
+    arrays = np.broadcast_arrays(*operands, where)
     shape = arrays[0].shape
     axes = (
         range(len(shape)) if axis is None else np.atleast_1d(axis).astype(int) % max(len(shape), 1)
@@ -59,8 +65,14 @@ def reduction(name, x, y, axis=None, dtype=float, *, weights=None, where=True, d
     result = np.empty([shape[i] for i in others], dtype)
     for index in np.ndindex(result.shape):
         lists = (a[(*index, ...)][kept[index]].tolist() for a in columns)
-        result[index] = oracle.round_fraction(exact(name, *lists, ddof), dtype)
+        result[index] = oracle.round_fraction(formula(*lists), dtype)
     return result
+
+
+def reduction(name, x, y, axis=None, dtype=float, *, weights=None, where=True, ddof=0):
+    """The rounded result, as an array."""
+    operands = x, y, 1 if weights is None else weights
+    return each_output(lambda *lists: exact(name, *lists, ddof), operands, where, axis, dtype)
 
 
 def fields_of(name):

@@ -16,6 +16,13 @@ def ones(shape):
     return np.broadcast_to(f4(1), shape)
 
 
+STEP = np.array([0, 0, 0, 1.0])
+
+
+def shape_of(values):
+    return [efp.skew(values), efp.kurtosis(values)]
+
+
 CASES = {
     "order": (lambda: efp.sum([1e16, 1, -1e16, 1, 1, 1]), 4.0),
     "drift": (lambda: float(efp.accumulate([1e21, 1]) - efp.accumulate([1e21])), 1.0),
@@ -55,6 +62,9 @@ CASES = {
         lambda: efp.histogram([0.5, 1.5], [0, 1, 2], weights=f4([1, 1e-10]))[0],
         f4([1, 1e-10]),
     ),
+    "constant skew": (lambda: shape_of([0.1] * 7), [nan, nan]),
+    "large mean hides skew": (lambda: shape_of(1e9 + STEP), [1.1547005383792515, -2 / 3]),
+    "tiny values, no skew": (lambda: shape_of(2.0**-600 * STEP), [1.1547005383792515, -2 / 3]),
     "integers past 2**53": (lambda: efp.sum([2**62, 1, 2**62, -(2**62)]), 2**62 + 1),
 }
 

@@ -198,6 +198,117 @@ static double regression(efp_exact *exact, const efp_formula *formula, const int
     return 0;
 }
 
+static double rmse(efp_exact *exact, const efp_formula *formula, const int signs[QUANTITIES],
+                   int part, efp_number *result) {
+    (void)formula;
+    (void)part;
+    if (!has_moments(exact, signs[WEIGHT_REAL])) return not_a_number;
+    efp_number_add(result, &exact->finite[SQUARES], 1);
+    efp_number_add(result, &exact->finite[PRODUCTS], -2);
+    efp_number_add(result, &exact->finite[COVARIATE_SQUARES], 1);
+    efp_number_divide(result, &exact->finite[WEIGHT_REAL]);
+    return root_of(0, result);
+}
+
+/* Returns a + factor * b * c, as a wide number. `a` may be NULL. */
+static efp_number *plus_times(efp_exact *exact, const efp_number *a, int factor,
+                              const efp_number *b, const efp_number *c) {
+    efp_number *sum = efp_new_wide_number(exact);
+    if (a) efp_number_add(sum, a, 1);
+    efp_number_add_times(sum, b, c, factor);
+    efp_number_normalize(sum);
+    return sum;
+}
+
+static efp_number *times(efp_exact *exact, const efp_number *a, const efp_number *b) {
+    return plus_times(exact, NULL, 1, a, b);
+}
+
+/* Returns factor * a + b, as a wide number. */
+static efp_number *linear(efp_exact *exact, int factor, const efp_number *a, double b) {
+    efp_number *sum = efp_new_wide_number(exact);
+    efp_number_add(sum, a, factor);
+    efp_number_add_double(sum, b);
+    efp_number_normalize(sum);
+    return sum;
+}
+
+static int sign_of(const efp_number *normalized) {
+    return normalized->low == normalized->high      ? 0
+           : DIGIT(normalized, normalized->low) > 0 ? 1
+                                                    : -1;
+}
+
+/* W**n times the central moment of order n, by Horner's rule in the sum S. */
+static efp_number *central_moment(efp_exact *exact, efp_form form, int n) {
+    static const int coefficients[5][5] = {[2] = {0, -1, 1}, {0, 2, -3, 1}, {0, -3, 6, -4, 1}};
+    const efp_number *weight = &exact->finite[WEIGHT_REAL], *sum = &exact->finite[SUM_REAL];
+    const efp_number *power = weight;
+    efp_number *moment = linear(exact, coefficients[n][1], sum, 0);
+    for (int k = 2; k <= n; k++) {
+        if (k > 2) power = times(exact, power, weight);
+        moment = plus_times(exact, times(exact, moment, sum), coefficients[n][k], power,
+                            efp_sum_of(exact, form, k, 0));
+    }
+    return moment;
+}
+
+/* C2, or NULL if there is no standardized moment of order n: the variance is not positive, or a
+ * sample is too small for the correction. */
+static const efp_number *spread_for(efp_exact *exact, const efp_formula *formula, int weight_sign,
+                                    int n) {
+    if (!has_moments(exact, weight_sign) ||
+        (formula->is_unbiased &&
+         sign_of(linear(exact, 1, &exact->finite[WEIGHT_REAL], 1 - n)) <= 0))
+        return NULL;
+    const efp_number *second = central_moment(exact, formula->form, 2);
+    return sign_of(second) > 0 ? second : NULL;
+}
+
+/* The root of the square, with the sign put back. The correction of the square is
+ * W (W - 1) / (W - 2)**2, which makes 14 factors. */
+static double skewness(efp_exact *exact, const efp_formula *formula, const int signs[QUANTITIES],
+                       int part, efp_number *result) {
+    (void)part;
+    const efp_number *weight = &exact->finite[WEIGHT_REAL];
+    const efp_number *second = spread_for(exact, formula, signs[WEIGHT_REAL], 3);
+    if (!second) return not_a_number;
+    const efp_number *third = central_moment(exact, formula->form, 3), *factor = second;
+    efp_number *square = times(exact, third, third);
+    if (formula->is_unbiased) {
+        square = times(exact, square, times(exact, weight, linear(exact, 1, weight, -1)));
+        factor = times(exact, second, linear(exact, 1, weight, -2));
+    }
+    efp_number_divide(square, times(exact, times(exact, factor, factor), second));
+    efp_number_root(square);
+    efp_number_normalize(square);
+    efp_number_add(result, square, sign_of(third) * signs[WEIGHT_REAL]);
+    return 0;
+}
+
+/* The corrected excess is (W - 1) ((W + 1) C4 - 3 (W - 1) C2**2) / ((W - 2) (W - 3) C2**2). */
+static double kurtosis(efp_exact *exact, const efp_formula *formula, const int signs[QUANTITIES],
+                       int part, efp_number *result) {
+    (void)part;
+    const efp_number *weight = &exact->finite[WEIGHT_REAL];
+    const efp_number *second = spread_for(exact, formula, signs[WEIGHT_REAL], 4);
+    if (!second) return not_a_number;
+    const efp_number *below = times(exact, second, second);
+    efp_number *above = central_moment(exact, formula->form, 4);
+    if (formula->is_unbiased) {
+        const efp_number *less = linear(exact, 1, weight, -1);
+        above = times(exact, above, linear(exact, 1, weight, 1));
+        above = times(exact, plus_times(exact, above, -3, below, less), less);
+        below = times(exact, times(exact, below, linear(exact, 1, weight, -2)),
+                      linear(exact, 1, weight, -3));
+    }
+    efp_number_add(above, below, 3 * (formula->is_unbiased + formula->is_pearsons - 1));
+    efp_number_divide(above, below);
+    efp_number_normalize(above);
+    efp_number_add(result, above, 1);
+    return 0;
+}
+
 /* A row lists its sums as X(power of y, power of x). Those up to the second degree have the fixed
  * places by which the loops and stored totals know them. */
 /* clang-format off */
@@ -230,8 +341,11 @@ static double regression(efp_exact *exact, const efp_formula *formula, const int
 #define JOINT(X) SUM_AND_WEIGHT(X) X(0, 1) X(1, 1)
 #define LINE(X) JOINT(X) X(0, 2)
 #define ALL_PAIRS(X) LINE(X) SQUARES_ALONE(X)
+#define TO_CUBES(X) MOMENTS(X) X(3, 0)
+#define TO_FOURTHS(X) TO_CUBES(X) X(4, 0)
+#define DISTANCE(X) X(0, 0) X(2, 0) X(1, 1) X(0, 2)
 
-efp_form_row efp_forms[FORMS] = {
+const efp_form_row efp_forms[FORMS] = {
     /*               sums                  formula      is real  degrees in y and x */
     [TOTAL] =       {SUMS(SUM),            total,       false,   {{1, 0}, {1, 0}}},
     [MEAN] =        {SUMS(SUM_AND_WEIGHT), mean,        false,   {{1, 0}, {1, 0}}},
@@ -241,6 +355,9 @@ efp_form_row efp_forms[FORMS] = {
     [COVARIANCE] =  {SUMS(JOINT),          variance,    false,   {{1, 1}}},
     [CORRELATION] = {SUMS(ALL_PAIRS),      correlation, false,   {{0, 0}}},
     [REGRESSION] =  {SUMS(LINE),           regression,  false,   {{1, -1}, {1, 0}}},
+    [SKEWNESS] =    {SUMS(TO_CUBES),       skewness,    true,    {{0, 0}}},
+    [KURTOSIS] =    {SUMS(TO_FOURTHS),     kurtosis,    true,    {{0, 0}}},
+    [RMSE] =        {SUMS(DISTANCE),       rmse,        true,    {{1, 0}}},
 };
 /* clang-format on */
 

@@ -15,7 +15,9 @@ typedef enum {
     COVARIANCE,  /* Cxy / (W (W - ddof)) */
     CORRELATION, /* Cxy / the root of Cxx Cyy */
     REGRESSION,  /* two parts: the slope Cxy / Cxx, and the intercept (Sy Sxx - Sx Sxy) / Cxx */
-    SPARE_FORM,  /* has no row until a test gives it one */
+    SKEWNESS,    /* C3 / C2**1.5, where Cn is W**n times the central moment of order n */
+    KURTOSIS,    /* C4 / C2**2 - 3 */
+    RMSE,        /* the root of (Syy - 2 Sxy + Sxx) / W */
     FORMS
 } efp_form;
 
@@ -33,10 +35,12 @@ typedef struct {
     bool skips_nan;         /* too few values for ddof give NaN, never inf, as in numpy.nanvar */
     bool weight_is_count;   /* is known, so that a weight of one means a single value */
     bool masks_too_few;     /* an output with fewer than `min_count` is empty too */
+    bool is_unbiased;       /* a SKEWNESS or a KURTOSIS has the correction for a sample of W */
+    bool is_pearsons;       /* a KURTOSIS keeps its 3 */
     bool zero_weight_fails; /* a zero weight is EFP_ZERO_WEIGHT, not NaN */
 } efp_formula;
 
-enum { WIDE_NUMBERS = 24 };
+enum { WIDE_NUMBERS = 23 };
 
 /* Everything that was summed for one output. */
 typedef struct {
@@ -70,11 +74,9 @@ typedef struct {
     int8_t degrees[2][2];
 } efp_form_row;
 
-extern efp_form_row efp_forms[FORMS];
+extern const efp_form_row efp_forms[FORMS];
 
-EFP_INLINE bool efp_form_is_known(efp_form form) {
-    return (unsigned)form < FORMS && efp_forms[form].exact;
-}
+EFP_INLINE bool efp_form_is_known(efp_form form) { return (unsigned)form < FORMS; }
 
 /* What a form needs of real data; nothing for an unknown form. */
 EFP_INLINE unsigned efp_quantities_of(efp_form form) {

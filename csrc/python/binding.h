@@ -27,8 +27,11 @@ enum {
     MASKED = 1 << 18,
     OF_VECTORS = 1 << 19,
     UNROUNDED = 1 << 20,
-    CUMULATIVE = 1 << 21
+    CUMULATIVE = 1 << 21,
+    UNBIASED = 1 << 22,
+    PEARSON = 1 << 23
 };
+_Static_assert(1 << FORMS <= SKIP_NAN, "each form has a bit below the flags");
 
 static inline efp_form form_of(int operation) {
     return (efp_form)__builtin_ctz((unsigned)operation | SKIP_NAN);

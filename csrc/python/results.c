@@ -16,6 +16,8 @@ bool read_formula(int operation, PyObject *rounding, result *made) {
                              .count = count_quantity(operation),
                              .slope_unit = 1,
                              .skips_nan = operation & SKIP_NAN,
+                             .is_unbiased = operation & UNBIASED,
+                             .is_pearsons = operation & PEARSON,
                              .zero_weight_fails = operation & ZERO_WEIGHT_RAISES};
     if (rounding != Py_None) {
         double (*initial)[2] = formula->initial;

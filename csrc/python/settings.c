@@ -22,13 +22,6 @@ static PyObject *use_small_pieces(PyObject *Py_UNUSED(module), PyObject *wanted)
     Py_RETURN_NONE;
 }
 
-static PyObject *set_spare_row(PyObject *Py_UNUSED(module), PyObject *address) {
-    const efp_form_row *row = PyLong_AsVoidPtr(address);
-    if (PyErr_Occurred()) return NULL;
-    efp_forms[SPARE_FORM] = row ? *row : (efp_form_row){0};
-    return PyLong_FromLong(1 << SPARE_FORM);
-}
-
 #define OPTIONAL_LOOP(name) {#name, true},
 #define NEEDED_LOOP(name) {#name, false},
 static const struct {
@@ -75,7 +68,6 @@ static PyObject *has_kernel(PyObject *Py_UNUSED(module), PyObject *args) {
 PyMethodDef setting_functions[] = {
     {"configure", configure, METH_VARARGS, NULL},
     {"use_small_pieces", use_small_pieces, METH_O, NULL},
-    {"set_spare_row", set_spare_row, METH_O, NULL},
     {"set_switches", set_switches, METH_VARARGS, NULL},
     {"counted_loops", counted_loops, METH_NOARGS, NULL},
     {"kernel", kernel, METH_NOARGS, NULL},

@@ -20,6 +20,7 @@ _LARGE_BYTES = 1 << 20
 _MOST_ELEMENTS_PER_OUTPUT = 64
 _T = TypeVar("_T")
 _ROOT_OR_VARIANCE = int(Operation.VARIANCE | Operation.STD | Operation.NORM)
+_SHAPE = int(Operation.SKEWNESS | Operation.KURTOSIS)
 _ZERO = (0.0, 0.0, 0.0, 0.0)
 
 
@@ -101,6 +102,8 @@ def choose_dtype(
     if int(operation) & _ROOT_OR_VARIANCE:
         if named.kind not in "fc":
             raise TypeError(f"a variance or a root needs a floating dtype, not {named}")
+    elif int(operation) & _SHAPE and named.kind != "f":
+        raise TypeError(f"a skewness or a kurtosis needs a real floating dtype, not {named}")
     elif natural.kind == "c" and named.kind != "c":
         raise TypeError(f"rounding a complex result to {named} would drop its imaginary part")
     return named.newbyteorder("="), True

@@ -38,8 +38,8 @@ from .reduction_plan import Reduction, refuse_ambiguous_weights
 
 _T = TypeVar("_T")
 _ZERO = 0  # the default of ddof, which is told by identity
-_FORMS = Operation.COVARIANCE, Operation.CORRELATION, Operation.REGRESSION
-_COVARIANCE, _CORRELATION, _REGRESSION = _FORMS  # which are quicker to look up
+_FORMS = Operation.COVARIANCE, Operation.CORRELATION, Operation.REGRESSION, Operation.RMSE
+_COVARIANCE, _CORRELATION, _REGRESSION, _RMSE = _FORMS  # which are quicker to look up
 _SKIPPING_NAN = {form: form | Operation.SKIP_NAN for form in _FORMS}
 
 
@@ -257,6 +257,38 @@ def correlation(
             return plain
     options = skipna, where, weights, by, groups, keepdims, dtype, comm
     return reduce_pair(_CORRELATION, x, y, axis, 0, *options)
+
+
+@lazy_pair_on_dask
+def rmse(
+    x: ArrayLike,
+    y: ArrayLike,
+    axis: Axis = None,
+    *,
+    skipna: bool = False,
+    where: Where = True,
+    weights: ArrayLike | None = None,
+    by: ArrayLike | None = None,
+    groups: int | None = None,
+    keepdims: bool = False,
+    dtype: DTypeLike | None = None,
+    comm: Comm | SharedIds | None = None,
+) -> Result:
+    """The exact root of the mean of ``(x - y)**2``, rounded once.
+
+    No difference or square is rounded, or can overflow. The arguments are those of
+    :func:`covariance`.
+
+    >>> efp.rmse([1e200, 5e200], [-1e200, 3e200])
+    np.float64(2e+200)
+    """
+    if dtype is by is groups is None:
+        operation = _SKIPPING_NAN[_RMSE] if skipna else _RMSE
+        plain: Result | None = run_plain(operation, (y, x), axis, keepdims, where, weights, comm)
+        if plain is not None:
+            return plain
+    options = skipna, where, weights, by, groups, keepdims, dtype, comm
+    return reduce_pair(_RMSE, x, y, axis, 0, *options)
 
 
 def linear_regression(

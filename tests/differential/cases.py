@@ -19,6 +19,7 @@ from .joint_histograms import bin_ids, joint_histogram
 from .near_ties import near_tie
 from .pairs import extreme, pair
 from .scans import cumulative, moving
+from .skewness import skewness
 
 DDOFS = [0, 1, 1, 2.5, -1, 7, 5e-324]
 INITIALS = [0, 1, -3, 0.1, -1e300, 5e-324, 2**63 + 1, -(2**90) - 1, math.inf, math.nan]
@@ -306,6 +307,7 @@ DRAWERS = [
     *[pair, pair, pair, extreme],
     *[statistic] * 7,
     short_groups,
+    *[skewness] * 2,
     joint_histogram,
     *[average, cumulative, moving, histogram] * 2,
     *[dot, vecdot, norm, accumulate, moments, bincount, deviation_of_two],

@@ -12,7 +12,7 @@ from .draw import REAL, numpy_dtype
 from .expected import Expected
 
 
-def _variance_dtype(a, weights):
+def variance_dtype(a, weights):
     if weights is None:
         return numpy_dtype(np.var, a.dtype)
     return numpy_dtype(_weighted_mean, a.dtype, weights.dtype)
@@ -39,14 +39,14 @@ def _variables(draw):
 
 
 def pair(draw):
-    name = draw.pick(["covariance", "correlation", "linear_regression"])
+    name = draw.pick(["covariance", "correlation", "linear_regression", "rmse"])
     draw.axis()
     draw.keepdims()
     x, y = _variables(draw)
     weights = draw.weights(x, REAL, 0.3)
     draw.where()
     draw.by()
-    natural = np.promote_types(_variance_dtype(x, weights), _variance_dtype(y, weights))
+    natural = np.promote_types(variance_dtype(x, weights), variance_dtype(y, weights))
     dtype = draw.option("dtype", 0.3, generate.FLOATS, natural)
     ddof = draw.option("ddof", 0.5 * (name == "covariance"), [0, 1, 1, 2.5, -1, 7], 0)
     kept = draw.kept

@@ -20,7 +20,10 @@ static const char *name_of(efp_form form) {
                                              [NORM] = "norm",
                                              [COVARIANCE] = "covariance",
                                              [CORRELATION] = "correlation",
-                                             [REGRESSION] = "regression"};
+                                             [REGRESSION] = "regression",
+                                             [SKEWNESS] = "skewness",
+                                             [KURTOSIS] = "kurtosis",
+                                             [RMSE] = "RMSE"};
     return efp_form_is_known(form) && names[form] ? names[form] : "statistic";
 }
 
