@@ -27,10 +27,11 @@ from ._stats.extremes import max, min, nanmax, nanmin
 from ._stats.groups import bincount
 from ._stats.histograms import histogram
 from ._stats.joint_histograms import histogram2d, histogramdd
+from ._stats.matrices import dot, matmul, tensordot
 from ._stats.moments import Moments, moments
 from ._stats.moving import moving_mean, moving_std, moving_sum, moving_var
 from ._stats.pairs import LinearRegression, correlation, covariance, linear_regression, rmse
-from ._stats.products import average, dot, norm, vecdot
+from ._stats.products import average, norm, vecdot
 from ._stats.reductions import mean, nanmean, nanstd, nansum, nanvar, std, sum, var
 from ._stats.skewness import kurtosis, skew
 from ._version import __version__
@@ -71,6 +72,7 @@ __all__ = [
     "iallreduce",
     "kurtosis",
     "linear_regression",
+    "matmul",
     "max",
     "mean",
     "min",
@@ -96,6 +98,7 @@ __all__ = [
     "skew",
     "std",
     "sum",
+    "tensordot",
     "to_transport",
     "truncate",
     "var",

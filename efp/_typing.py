@@ -124,3 +124,33 @@ def lazy_pair_on_dask(
 ) -> _OfPairs[_Options, Result, DaskArray]:
     """The same for a function of ``x`` and ``y``."""
     return cast("_OfPairs[_Options, Result, DaskArray]", function)
+
+
+class _OfFactors(Protocol[_Options, _InMemory, _OnDask]):
+    @overload
+    def __call__(
+        self, a: Labelled, b: ArrayLike, *args: _Options.args, **kwargs: _Options.kwargs
+    ) -> _InMemory | _OnDask: ...
+    @overload
+    def __call__(
+        self, a: ArrayLike, b: Labelled, *args: _Options.args, **kwargs: _Options.kwargs
+    ) -> _InMemory | _OnDask: ...
+    @overload
+    def __call__(
+        self, a: Lazy, b: ArrayLike, *args: _Options.args, **kwargs: _Options.kwargs
+    ) -> _OnDask: ...
+    @overload
+    def __call__(
+        self, a: ArrayLike, b: Lazy, *args: _Options.args, **kwargs: _Options.kwargs
+    ) -> _OnDask: ...
+    @overload
+    def __call__(
+        self, a: ArrayLike, b: ArrayLike, *args: _Options.args, **kwargs: _Options.kwargs
+    ) -> _InMemory: ...
+
+
+def lazy_product_on_dask(
+    function: Callable[Concatenate[ArrayLike, ArrayLike, _Options], Result],
+) -> _OfFactors[_Options, Result, DaskArray]:
+    """The same for a function of ``a`` and ``b``."""
+    return cast("_OfFactors[_Options, Result, DaskArray]", function)

@@ -165,8 +165,6 @@ def test_shapes_that_do_not_fit():
         efp.sum(square, where=np.ones((1, 3, 3), bool))
     with pytest.raises(TypeError, match="boolean"):
         efp.sum(square, where=square)
-    with pytest.raises(ValueError, match="vecdot"):
-        efp.dot(square, square)
     for product in (efp.dot, efp.vecdot):
         with pytest.raises(ValueError, match="not aligned"):
             product([1.0, 2.0], [1.0])

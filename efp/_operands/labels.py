@@ -1,7 +1,7 @@
 """Operands that carry xarray's labels: matched by name."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -10,6 +10,8 @@ import xarray as xr
 from .._typing import Array
 from .indexes import Index, coords_along, holds_all, in_native_order, index_of, positions
 from .mode import in_default_mode
+
+_Labelled: TypeAlias = xr.DataArray | xr.Variable
 
 
 class _Labels(NamedTuple):
@@ -216,3 +218,16 @@ def expand_to_dims(array: Any, own: Sequence[Hashable], dims: Sequence[Hashable]
         return array
     array = array.transpose([own.index(dim) for dim in dims if dim in own])
     return array[tuple(slice(None) if dim in own else None for dim in dims)]
+
+
+def at_labels_along(data: _Labelled, x: _Labelled, dims: Sequence[Hashable]) -> object:
+    """As ``at_labels_of``, along ``dims`` alone. Others are unrelated, whatever their names."""
+    others = [dim for dim in data.dims if dim not in dims]
+    if set(others).isdisjoint(x.dims):
+        return at_labels_of(data, x)
+    if isinstance(data, xr.Variable):
+        return x
+    coords = data.coords.to_dataset().drop_dims(others, errors="ignore").coords
+    sizes = {dim: data.sizes[dim] for dim in dims}
+    blank = np.broadcast_to(False, tuple(sizes.values()))
+    return at_labels_of(xr.DataArray(blank, coords, tuple(sizes)), x)

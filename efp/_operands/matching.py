@@ -16,14 +16,14 @@ from .mode import in_default_mode
 from .names import UNNAMED, Names, column_names, in_order, items_of
 
 
-def _first_with_labels(x: object) -> tuple[Column, int]:
+def first_with_labels(x: object) -> tuple[Column, int]:
     """``x`` or one of its items, and how many lists deep that is. None if there is none."""
     if isinstance(x, UNNAMED):
         return None, 0
     if not isinstance(x, Sequence):
         return (x if is_indexed(x) or is_labelled(x) or column_names(x) else None), 0
     for item in items_of(x):
-        found, depth = _first_with_labels(item)
+        found, depth = first_with_labels(item)
         if found is not None:
             return found, depth + 1
     return None, 0
@@ -31,7 +31,7 @@ def _first_with_labels(x: object) -> tuple[Column, int]:
 
 def labelled_axes(x: object) -> int:
     """The number of axes of ``x``, or 0 if it has no labels."""
-    item, depth = _first_with_labels(x)
+    item, depth = first_with_labels(x)
     if item is None:
         return 0
     names = column_names(item)
@@ -138,7 +138,7 @@ def _matched(a: object, x: Column, other: Column, axis: object) -> Operand:
     """``other`` is the first of ``x`` that has labels."""
     if is_labelled(x):
         return _align_by_name(a, x)
-    data, depth = _first_with_labels(a)
+    data, depth = first_with_labels(a)
     if data is None:
         return operand(x, lazy=True)
     if is_indexed(other) and is_labelled(data):
@@ -164,7 +164,7 @@ def matched(a: object, x: object, axis: object) -> Operand:
     """
     if type(x) is np.ndarray:
         return Operand(x)
-    other, _ = _first_with_labels(x)
+    other, _ = first_with_labels(x)
     return operand(x, lazy=True) if other is None else _matched(a, x, other, axis)
 
 
@@ -175,7 +175,7 @@ def describe_kept_labels(x: object, skipped_axes: Shape = ()) -> str:
 
 @in_default_mode
 def _describe(x: object, skipped_axes: Shape) -> str:
-    item, depth = _first_with_labels(x)
+    item, depth = first_with_labels(x)
     skipped = tuple(axis - depth for axis in skipped_axes)
     text = describe_labels(item, skipped)
     described = 2 if is_instance(item, "pandas", "DataFrame") else 1

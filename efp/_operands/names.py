@@ -50,7 +50,7 @@ def column_names(value: Column) -> Names:
     return _of_type(getattr(value, "dtype", None))
 
 
-def _places(wanted: Level, held: Level, may_have_more: bool) -> list[int] | None:
+def places_of(wanted: Level, held: Level, may_have_more: bool) -> list[int] | None:
     """Where each wanted column is held, or None if they match by position."""
     ours, theirs = ([str(name) for name in names] for names in (wanted, held))
     if wanted == held or ours == theirs:
@@ -86,7 +86,7 @@ def in_order(value: object, wanted: Names, may_have_more: bool = False) -> objec
     if isinstance(value, Sequence):
         return [in_order(item, wanted, may_have_more) for item in value]
     wanted = own[: max(len(own) - len(wanted), 0)] + wanted[-len(own) :]
-    places = _places(wanted[0], own[0], may_have_more)
+    places = places_of(wanted[0], own[0], may_have_more)
     table = as_table(value) if places is not None or len(own) > 1 else None
     if table is None:
         return value

@@ -1,4 +1,4 @@
-"""Weighted averages, dot products and norms: reductions with their own rules for shapes."""
+"""Weighted averages, ``vecdot`` and norms: reductions with their own rules for shapes."""
 
 from __future__ import annotations
 
@@ -30,7 +30,6 @@ from .._typing import (
 from .reduction_plan import reduce
 
 _VECDOT = Operation.TOTAL | Operation.NARROW_INTEGERS | Operation.WEIGHTED | Operation.CONJUGATE
-_DOT = _VECDOT & ~Operation.CONJUGATE | Operation.OF_VECTORS
 _WEIGHTED_AVERAGE = Operation.MEAN | Operation.ZERO_WEIGHT_RAISES
 
 
@@ -175,13 +174,6 @@ def average(
         return mean, reduce(Operation.TOTAL, *data, ranks, dtype, arrange=_weights_alone)
 
 
-def _two_vectors(inputs: Inputs, axis: Axis) -> tuple[Inputs, Axis]:
-    for x in inputs.operands.values():
-        if x.data.ndim != 1:
-            raise ValueError(f"dot takes 1-D arrays, not one of shape {x.data.shape}; use vecdot")
-    return broadcast_pair(inputs, 0)
-
-
 def broadcast_pair(inputs: Inputs, axis: Axis) -> tuple[Inputs, Axis]:
     if inputs.weights is None:
         raise TypeError("a dot product needs two arrays, not None")
@@ -210,18 +202,6 @@ def broadcast_pair(inputs: Inputs, axis: Axis) -> tuple[Inputs, Axis]:
         shape = broadcast_shapes(pair[0].data.shape, pair[1].data.shape)
         pair[0] = pair[0].rearranged(lambda array: np.broadcast_to(array, shape))
     return inputs._replace(values=pair[0], weights=pair[1]), axis
-
-
-@lazy_on_dask
-def dot(
-    a: ArrayLike, b: ArrayLike, out: Array | None = None, *, comm: Comm | None = None
-) -> Result:
-    """The exact dot product of two 1-D arrays, rounded once. Neither is conjugated.
-
-    >>> efp.dot([1e200, 1.0, -1e200], [1e200, 3.0, 1e200])
-    np.float64(3.0)
-    """
-    return reduce(_DOT, a, None, False, True, b, comm, None, out, arrange=_two_vectors)
 
 
 @lazy_on_dask

@@ -15,7 +15,8 @@ from numba.np.numpy_support import as_dtype
 
 from .. import _core
 from .._operation import Operation
-from .._stats.products import dot, norm
+from .._stats.matrices import dot
+from .._stats.products import norm
 from .._stats.reductions import mean, sum
 from .._typing import DType
 from .calls import DOT, MEAN, NORM, SUM, compute

@@ -12,6 +12,7 @@ from modes import in_mode
 
 import efp
 
+from . import products
 from .arguments import Operand
 from .draw import REAL, Draw, numpy_dtype
 from .expected import Expected, round_all
@@ -312,6 +313,7 @@ DRAWERS = [
     *[average, cumulative, moving, histogram] * 2,
     *[dot, vecdot, norm, accumulate, moments, bincount, deviation_of_two],
     *[near_tie] * 5,
+    *products.DRAWERS,
 ]
 
 

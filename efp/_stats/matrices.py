@@ -1,0 +1,88 @@
+"""Products of matrices and tensors, with NumPy's rules for their axes."""
+
+from __future__ import annotations
+
+import functools
+from typing import cast
+
+from .._operands.output import deliver
+from .._operation import Operation
+from .._ranks import ranks_of
+from .._run import run_masked, run_plain
+from .._typing import Array, ArrayLike, Comm, DTypeLike, Result, lazy_product_on_dask
+from .contraction import contract
+from .subscripts import Axes, of_dot, of_matmul, of_tensordot
+
+_OF_VECTORS = (
+    Operation.TOTAL | Operation.NARROW_INTEGERS | Operation.WEIGHTED | Operation.OF_VECTORS
+)
+
+
+@lazy_product_on_dask
+def matmul(
+    a: ArrayLike,
+    b: ArrayLike,
+    out: Array | None = None,
+    *,
+    dtype: DTypeLike | None = None,
+    comm: Comm | None = None,
+) -> Result:
+    """The exact matrix product ``a @ b``, with each element rounded once.
+
+    As in NumPy, the last two axes hold the matrices, any others broadcast, and a 1-D operand is a
+    vector. A masked element leaves its terms out.
+
+    :param comm: Each rank holds a piece of the summed axis, and all get the whole result.
+
+    The other arguments are those of :func:`sum`.
+
+    >>> efp.matmul([[1e16, 1, -1e16]], np.ones((3, 2)))
+    array([[1., 1.]])
+    """
+    with ranks_of(comm) as ranks:
+        return contract(of_matmul, (a, b), dtype, out, ranks)
+
+
+@lazy_product_on_dask
+def dot(
+    a: ArrayLike, b: ArrayLike, out: Array | None = None, *, comm: Comm | None = None
+) -> Result:
+    """The exact dot product, rounded once. Neither operand is conjugated.
+
+    As in NumPy, it sums over the last axis of ``a`` and the last but one of ``b``, or its only one.
+    A scalar multiplies each element. The other arguments are those of :func:`matmul`.
+
+    >>> efp.dot([1e200, 1.0, -1e200], [1e200, 3.0, 1e200])
+    np.float64(3.0)
+    """
+    if out is None:
+        plain: Result | None = run_plain(_OF_VECTORS, a, None, False, True, b, comm)
+        if plain is not None:
+            return plain
+    with ranks_of(comm) as ranks:
+        if out is None and (masked := run_masked(_OF_VECTORS, a, None, False, True, b, ranks)):
+            return cast(Result, deliver(masked))
+        return contract(of_dot, (a, b), None, out, ranks)
+
+
+@lazy_product_on_dask
+def tensordot(
+    a: ArrayLike,
+    b: ArrayLike,
+    axes: Axes = 2,
+    *,
+    dtype: DTypeLike | None = None,
+    comm: Comm | None = None,
+) -> Result:
+    """The exact sum of products over pairs of axes, rounded once.
+
+    :param axes: A count, for the last axes of ``a`` and the first of ``b``; or a pair that has the
+        axes of each. The result has the other axes of ``a``, and then those of ``b``.
+
+    The other arguments are those of :func:`matmul`.
+
+    >>> efp.tensordot([[1e16, 1], [1, -1e16]], np.ones((2, 2)))
+    np.float64(2.0)
+    """
+    with ranks_of(comm) as ranks:
+        return contract(functools.partial(of_tensordot, axes), (a, b), dtype, None, ranks)
