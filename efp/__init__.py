@@ -30,6 +30,7 @@ from ._stats.joint_histograms import histogram2d, histogramdd
 from ._stats.matrices import dot, matmul, tensordot
 from ._stats.moments import Moments, moments
 from ._stats.moving import moving_mean, moving_std, moving_sum, moving_var
+from ._stats.moving_pairs import moving_correlation, moving_covariance
 from ._stats.pairs import LinearRegression, correlation, covariance, linear_regression, rmse
 from ._stats.products import average, norm, vecdot
 from ._stats.reductions import mean, nanmean, nanstd, nansum, nanvar, std, sum, var
@@ -77,6 +78,8 @@ __all__ = [
     "mean",
     "min",
     "moments",
+    "moving_correlation",
+    "moving_covariance",
     "moving_mean",
     "moving_std",
     "moving_sum",

@@ -223,11 +223,20 @@ def slide(
     rounding: _Rounding,
     out: _Rounded | None,
     windows: tuple[int, int, int],
+    lengths: _Array | None,
     /,
 ) -> _Rounded:
     """``windows`` are their length, the last element of the first, and their count.
 
-    ``out`` may be a slice, or under MASKED like slices of values and a mask. Ctrl-C may spoil it.
+    ``lengths`` gives each its own, up to that one, as ``efp_windows`` describes. ``out`` may be a
+    slice, or under MASKED like slices of values and a mask. Ctrl-C may spoil it.
+    """
+
+def window_lengths(ticks: _Array, span: float | int, /) -> _Array:
+    """Of the window that ends with each of the ticks, which are finite and never fall.
+
+    Those of float64 differ in a window by less than a float ``span``, and those of int64 by no
+    more than an integer one.
     """
 
 def extreme(

@@ -104,7 +104,12 @@ class ScanPlan(_Described, Protocol[_Carry]):
 
 
 class WindowPlan(_Described, Protocol):
-    """A statistic of the neighbours of each element along one axis."""
+    """A statistic of the neighbours of each element along one axis.
+
+    If its windows differ in length, it also has ``cut(start, stop)``, which is the plan for those
+    outputs alone, and ``across(ranks, call)``, which is the plan once this piece follows those of
+    the earlier ranks. Its ``apply`` then makes all of its outputs.
+    """
 
     @property
     def dtype(self) -> DType: ...
@@ -114,7 +119,7 @@ class WindowPlan(_Described, Protocol):
 
     @property
     def reach(self) -> tuple[int, int]:
-        """How many elements before and after its own an output needs; never more after."""
+        """How many elements before and after its own an output may need; never more after."""
 
     @property
     def is_trimmed(self) -> bool:

@@ -244,8 +244,9 @@ def exact_windows(name, a, weights, kept, axis, back, ahead, **options):
         for x in (a, 1 if weights is None else weights, kept)
     )
     result, counts = np.empty(a.shape, object), np.empty(a.shape, int)
+    back = np.broadcast_to(back, a.shape[-1]).tolist()  # which may differ from element to element
     for *line, i in np.ndindex(a.shape):
-        window = (*line, slice(max(i - back, 0), i + ahead + 1))
+        window = (*line, slice(max(i - back[i], 0), i + ahead + 1))
         values, factors = (x[window][kept[window]].tolist() for x in (a, weights))
         result[(*line, i)], counts[(*line, i)] = (
             exact(name, values, factors, **options),

@@ -58,6 +58,12 @@ CASES = {
     "tiny squares": (lambda: efp.norm([3 * 2.0**-600, 4 * 2.0**-600]), 5 * 2.0**-600),
     "running sum stalls": (lambda: efp.cumsum(ones(20_000_000))[-1], f4(20_000_000)),
     "running sum remembers": (lambda: efp.moving_sum([0.1, 0.2, 0.3, 0, 0, 0], 3)[-1], 0.0),
+    "window remembers": (lambda: efp.moving_covariance(*[[1e17, 5, 1, 3]] * 2, 2)[-1], 1.0),
+    "constant window": (
+        lambda: efp.moving_correlation([9, 0.7, 0.7, 0.7], [1, 2, 3, 5], 3)[-1],
+        nan,
+    ),
+    "start of a record": (lambda: efp.moving_sum([1e20, 1, 2], 2, times=[0, 5, 6]), [1e20, 1, 3]),
     "swamped bin": (
         lambda: efp.histogram([0.5, 1.5], [0, 1, 2], weights=f4([1, 1e-10]))[0],
         f4([1, 1e-10]),

@@ -157,7 +157,22 @@ efp_status efp_refine_ids(const efp_engine *engine, const efp_input *input, size
  * line. */
 typedef struct {
     size_t length, first, count;
+    /* Or each has its own length, up to that one. These lie within the line, and none starts before
+     * the one before it. */
+    const int64_t *lengths;
 } efp_windows;
+
+/* Finite times that never fall: doubles, or else 64-bit integers. */
+typedef struct {
+    const void *data;
+    size_t count;
+    bool are_floats;
+    double window;       /* doubles in one window differ by less; it is above zero */
+    uint64_t most_ticks; /* integers in one window differ by no more */
+} efp_times;
+
+/* For each element, the number of those up to it that are in its window. */
+efp_status efp_window_lengths(const efp_engine *engine, efp_times times, int64_t *lengths);
 
 /* Rounds each prefix along the reduced axes, or the `windows` along the one reduced axis. Prefixes
  * start from `start`, if given. The input has no blocks. Memory is allocated before any output is

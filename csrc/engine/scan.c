@@ -1,5 +1,6 @@
 /* Running sums and moving windows. Each file calls only those before it. */
 /* clang-format off */
+#include "scan/times.c"
 #include "scan/lines.c"
 #include "scan/digit_scan.c"
 #include "scan/integer_scan.c"

@@ -99,6 +99,7 @@ efp_totals *totals_to_change(PyObject *object);
 /* reductions.c. The arguments are those of the module's functions of like name. */
 
 unsigned planes_for_operation(int operation);
+PyArray_Descr *pair_dtype(int operation, PyObject *pair);
 PyObject *reduce_array(int operation, PyObject *values, PyObject *weights, PyObject *axis,
                        PyObject *keepdims, PyObject *selection, PyObject *rounding, PyObject *out);
 /* `args` has the five that come before the selection. */

@@ -68,7 +68,7 @@ static PyObject *run_alone(int operation, PyObject *const *args, PyObject *selec
 /* Full windows. The general route has the errors. */
 static PyObject *slide_alone(int operation, PyObject *const *args, PyObject *selection) {
     if (!PyLong_CheckExact(args[WINDOW]) || !PyLong_CheckExact(args[AXIS])) Py_RETURN_NONE;
-    PyArrayObject *values = (PyArrayObject *)args[DATA];
+    PyArrayObject *values = values_of(args[DATA]);
     Py_ssize_t window = PyNumber_AsSsize_t(args[WINDOW], NULL);
     Py_ssize_t axis = PyNumber_AsSsize_t(args[AXIS], NULL);
     if (axis < 0) axis += PyArray_NDIM(values);
@@ -77,8 +77,8 @@ static PyObject *slide_alone(int operation, PyObject *const *args, PyObject *sel
         Py_RETURN_NONE;
     size_t count = (size_t)(PyArray_DIM(values, (int)axis) - window + 1);
     return scan_array(operation, args[DATA], args[FACTORS], args[AXIS],
-                      &(efp_windows){(size_t)window, (size_t)window - 1, count}, selection, Py_None,
-                      Py_None, NULL);
+                      &(efp_windows){(size_t)window, (size_t)window - 1, count, NULL}, selection,
+                      Py_None, Py_None, NULL);
 }
 
 /* What the general route does with one output, step for step, so that ranks may take either. */

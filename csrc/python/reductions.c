@@ -64,7 +64,7 @@ static PyObject *reduce_into(result *made, int operation, efp_input *input, PyOb
 }
 
 /* The wider of the two variances' dtypes, and at least float32. */
-static PyArray_Descr *pair_dtype(int operation, PyObject *pair) {
+PyArray_Descr *pair_dtype(int operation, PyObject *pair) {
     bool is_double = false;
     for (int i = 0; i < 2; i++) {
         PyArray_Descr *own = result_dtype(operation, dtype_of(PyTuple_GET_ITEM(pair, i)), NULL);

@@ -20,7 +20,7 @@ from .._typing import Array, DaskArray, Shape
 from .dask_bundles import plan_bundles
 from .dask_chunks import UNKNOWN, Grid, da
 from .dask_planning import plans_queries
-from .halos import apply_between, halo
+from .halos import apply_between, halo, plan_for
 
 
 def _box(item: object, ndim: int) -> Array:
@@ -177,6 +177,17 @@ def _apply_between(
     return apply_between(plan, [before] if before else [], own, [after] if after else [])
 
 
+def _plans_of_chunks(plan: WindowPlan, grid: Grid) -> Any:
+    """Boxes along the axis, so that no task holds the windows of the whole line."""
+    (axis,) = plan.axes
+    plans = np.empty(len(grid.chunks[axis]), object)
+    edges = itertools.accumulate(grid.chunks[axis], initial=0)
+    for i, (start, stop) in enumerate(itertools.pairwise(edges)):
+        plans[i] = plan_for(plan, start, stop)
+    name = f"efp-windows-{tokenize(plan, grid.chunks)}"
+    return da.from_array(plans.reshape([-1 if i == axis else 1 for i in grid.axes]), 1, name=name)
+
+
 def slide(plan: WindowPlan, inputs: Inputs) -> DaskArray:
     grid, (axis,), (back, ahead) = Grid(inputs), plan.axes, plan.reach
     if math.isnan(grid.shape[axis]):
@@ -195,5 +206,8 @@ def slide(plan: WindowPlan, inputs: Inputs) -> DaskArray:
         return tuple(np.diff([0, *(end for end in ends if end > 0)]).tolist()) or (0,)
 
     chunks = tuple(trimmed(x) if i == axis else x for i, x in enumerate(grid.chunks))
-    result = _result(plan, grid, functools.partial(_apply_between, plan), chunks, *boxes)
+    if hasattr(plan, "cut"):
+        result = _result(plan, grid, _apply_between, chunks, _plans_of_chunks(plan, grid), *boxes)
+    else:
+        result = _result(plan, grid, functools.partial(_apply_between, plan), chunks, *boxes)
     return _cut_as(result, axis, trimmed(given))

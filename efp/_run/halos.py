@@ -48,6 +48,12 @@ def _joined(parts: list[Inputs], axis: int) -> Inputs:
     )
 
 
+def plan_for(plan: WindowPlan, start: int, stop: int) -> WindowPlan:
+    """The plan for some of the outputs."""
+    cut = getattr(plan, "cut", None)
+    return cut(start, stop) if cut else plan
+
+
 def apply_between(
     plan: WindowPlan, before: Sequence[Inputs], own: Inputs, after: Sequence[Inputs]
 ) -> Rounded:
@@ -67,7 +73,7 @@ def apply_between(
         parts = [_part(x, axis, low - at, high - at) for x, at in zip(pieces, starts, strict=True)]
         parts = [x for x in parts if x.shape[axis]]
         inputs = parts[0] if len(parts) == 1 else _joined(parts, axis)
-        return plan.apply(
+        return plan_for(plan, start, stop).apply(
             inputs.as_masked() if is_masked else inputs, start - low, stop - start, out
         )
 

@@ -57,7 +57,7 @@ def scan(plan: ScanPlan[Any], inputs: Inputs, ranks: Ranks, out: Array | None) -
 
 
 def slide(plan: WindowPlan, inputs: Inputs, ranks: Ranks) -> object:
-    (axis,), (back, ahead) = plan.axes, plan.reach
+    (axis,) = plan.axes
     lines = inputs.shape[:axis] + inputs.shape[axis + 1 :]
     call = _call(plan.signature(), inputs, plan.axes, lines) + f", axis {axis}"
     votes = plan.dtype_was_given or inputs.values.data.size > 0
@@ -65,12 +65,15 @@ def slide(plan: WindowPlan, inputs: Inputs, ranks: Ranks) -> object:
         call, dtype=plan.dtype, votes_on_dtype=votes, flag=inputs.is_masked
     )
     rank = ranks.comm.Get_rank()
-    edges = list(itertools.accumulate(ranks.allgather(call, inputs.shape[axis]), initial=0))
+    if across := getattr(plan, "across", None):
+        plan = across(ranks, call)
+    pieces = ranks.allgather(call, (inputs.shape[axis], plan.reach))
+    edges = list(itertools.accumulate((length for length, _ in pieces), initial=0))
     sent = [
-        halo(inputs, axis, start - back - edges[rank], stop + ahead - edges[rank])
-        if other != rank and start < stop
+        halo(inputs, axis, start - back - edges[rank], start + length + ahead - edges[rank])
+        if other != rank and length
         else None
-        for other, (start, stop) in enumerate(itertools.pairwise(edges))
+        for other, (start, (length, (back, ahead))) in enumerate(zip(edges, pieces, strict=False))
     ]
     received = ranks.alltoall(call, sent)
     before, after = ([x for x in side if x] for side in (received[:rank], received[rank + 1 :]))

@@ -63,8 +63,11 @@ class RunningSums(NamedTuple):
 
 
 def read_lines(a: object, weights: ArrayLike | None, where: Where, axis: int | None) -> Inputs:
-    """The engine's scans take no blocks."""
-    inputs, _ = refuse_ambiguous_weights(read(a, weights, where, axis), axis)
+    return without_blocks(refuse_ambiguous_weights(read(a, weights, where, axis), axis)[0])
+
+
+def without_blocks(inputs: Inputs) -> Inputs:
+    """The engine's scans take none."""
     if isinstance(inputs.where, Blocks) and not inputs.is_lazy:
         return inputs._replace(where=Operand(np.asarray(inputs.chosen())))
     return inputs

@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, TypeAlias
 
 import numpy as np
 
 from .. import _core
 from .._operands.convert import integer
 from .._operands.inputs import Inputs
-from .._operands.mode import in_default_mode
-from .._operands.output import Rounding, choose_dtype, make_rounding
-from .._operation import Operation, describe, flagged
-from .._ranks import ranks_of
+from .._operands.output import choose_dtype, make_rounding
+from .._operands.times import Window, is_duration, read_times
+from .._operation import Operation, flagged
+from .._plan import WindowPlan
+from .._ranks import AnyRanks, ranks_of
 from .._run import run_plain, run_windows
-from .._typing import Array, ArrayLike, Comm, DType, DTypeLike, Rounded, Shape, Where
+from .._typing import Array, ArrayLike, Comm, DType, DTypeLike, Where
 from .cumulative import read_lines
+from .window_plan import TimeWindows, Windows
 
 Align: TypeAlias = Literal["right", "center"] | None
 _ZERO = 0  # that very int; any other ddof is checked first
@@ -23,39 +25,10 @@ _ZERO = 0  # that very int; any other ddof is checked first
 _SUM, _MEAN, _VAR, _STD = Operation.TOTAL, Operation.MEAN, Operation.VARIANCE, Operation.STD
 
 
-class Windows(NamedTuple):
-    operation: Operation
-    axes: Shape
-    reach: tuple[int, int]
-    is_trimmed: bool
-    rounding: Rounding
-    dtype_was_given: bool
-
-    @property
-    def dtype(self) -> DType:
-        return self.rounding.dtype
-
-    def signature(self) -> str:
-        options = self.rounding.describe_options()
-        return f"{describe(self.operation)} of windows that reach {self.reach}{options}"
-
-    def to_dtype(self, dtype: DType) -> Windows:
-        return self._replace(rounding=self.rounding._replace(dtype=dtype))
-
-    @in_default_mode  # or the engine may take a subnormal ddof for zero
-    def apply(self, inputs: Inputs, first: int, count: int, out: Rounded | None) -> Rounded:
-        (axis,) = self.axes
-        back, ahead = (min(n, inputs.shape[axis]) for n in self.reach)
-        return _core.slide(
-            flagged(self.operation, False, False, inputs.is_masked),
-            inputs.variables,
-            inputs.weight_data,
-            axis,
-            inputs.selection(),
-            self.rounding,
-            out,
-            (back + 1 + ahead, first + ahead, count),
-        )
+def _whole_window(window: Window) -> int:
+    if type(window) is not int and is_duration(window):
+        raise TypeError(f"a window of {window!r} is a duration, which needs times=")
+    return integer(window, "window")
 
 
 def _reach(window: int, align: Align, length: float) -> tuple[int, int]:
@@ -72,11 +45,58 @@ def _reach(window: int, align: Align, length: float) -> tuple[int, int]:
     return window - 1 - ahead, ahead
 
 
+def plan_windows(
+    operation: Operation,
+    inputs: Inputs,
+    ranks: AnyRanks,
+    window: Window,
+    axis: int,
+    times: object,
+    align: Align,
+    min_count: int | None,
+    skipna: bool,
+    ddof: float,
+    dtype: DType,
+    dtype_was_given: bool,
+) -> WindowPlan:
+    axes = _core.reduced_axes(operation, (axis,), len(inputs.shape))
+    length, has_gaps = inputs.shape[axes[0]], align is not None or bool(skipna)
+    if times is None:
+        window = _whole_window(window)
+        if align is None and isinstance(ranks, _core.Ranks):
+            raise ValueError(
+                "with comm=, each rank gets the outputs at its own elements, so give align='right' "
+                "or align='center'"
+            )
+        reach = _reach(window, align, length)
+        min_count = window * has_gaps if min_count is None else integer(min_count, "min_count")
+        if not 0 <= min_count <= window:
+            raise ValueError(f"min_count must be from 0 to the window, {window}, not {min_count}")
+    else:
+        if align is not None:
+            raise ValueError("a window of time ends with its element, so times= takes no align=")
+        reach, min_count = (0, 0), 1 if min_count is None else integer(min_count, "min_count")
+        if min_count < 0:
+            raise ValueError(f"min_count must not be negative, but is {min_count}")
+    operation = flagged(
+        operation | Operation.SKIP_NAN if skipna else operation, inputs.weights is not None
+    )
+    if (has_gaps or min_count) and dtype.kind in "biu" and not dtype_was_given:
+        dtype = np.dtype(np.float64)  # which has room for NaN
+    rounding = make_rounding(dtype, ddof, min_count)
+    plan = Windows(operation, axes, reach, align is times is None, rounding, dtype_was_given)
+    if times is None:
+        return plan
+    timeline = read_times(times, window, length)
+    return TimeWindows.of(plan, timeline.lengths(), timeline)
+
+
 def _slide(
     operation: Operation,
     a: ArrayLike,
-    window: int,
+    window: Window,
     axis: int,
+    times: object,
     align: Align,
     min_count: int | None,
     skipna: bool,
@@ -86,41 +106,28 @@ def _slide(
     comm: Comm | None,
     ddof: float = 0,
 ) -> Array:
-    if align is None and min_count is None and dtype is None and skipna is False and ddof is _ZERO:
+    is_plain = times is None and align is None and min_count is None and dtype is None
+    if is_plain and skipna is False and ddof is _ZERO:
         result: Array | None = run_plain(operation, a, axis, False, where, weights, comm, window)
         if result is not None:
             return result
     with ranks_of(comm) as ranks:
-        window, axis = integer(window, "window"), integer(axis, "axis")
+        axis = integer(axis, "axis")
         inputs = read_lines(a, weights, where, axis)
-        axes = _core.reduced_axes(operation, (axis,), len(inputs.shape))
-        if align is None and isinstance(ranks, _core.Ranks):
-            raise ValueError(
-                "with comm=, each rank gets the outputs at its own elements, so give align='right' "
-                "or align='center'"
-            )
-        reach = _reach(window, align, inputs.shape[axes[0]])
-        has_gaps = align is not None or bool(skipna)
-        min_count = window * has_gaps if min_count is None else integer(min_count, "min_count")
-        if not 0 <= min_count <= window:
-            raise ValueError(f"min_count must be from 0 to the window, {window}, not {min_count}")
-        operation = flagged(
-            operation | Operation.SKIP_NAN if skipna else operation, weights is not None
+        chosen = choose_dtype(operation, inputs.dtypes, dtype, None)
+        options = window, axis, times, align, min_count, skipna, ddof
+        windows: Array = run_windows(
+            plan_windows(operation, inputs, ranks, *options, *chosen), inputs, ranks
         )
-        chosen, dtype_was_given = choose_dtype(operation, inputs.dtypes, dtype, None)
-        if (has_gaps or min_count) and chosen.kind in "biu" and not dtype_was_given:
-            chosen = np.dtype(np.float64)  # which has room for NaN
-        rounding = make_rounding(chosen, ddof, min_count)
-        plan = Windows(operation, axes, reach, align is None, rounding, dtype_was_given)
-        windows: Array = run_windows(plan, inputs, ranks)
         return windows
 
 
 def moving_sum(
     a: ArrayLike,
-    window: int,
+    window: Window,
     axis: int = -1,
     *,
+    times: ArrayLike | None = None,
     align: Align = None,
     min_count: int | None = None,
     skipna: bool = False,
@@ -140,19 +147,29 @@ def moving_sum(
     belong to the elements, not to places in the window. With ``comm``, the pieces follow each other
     in rank order, and ``align`` is needed.
 
+    With ``times``, which is 1-D along the axis and never falls, a window holds the elements up to
+    its own whose time is after its time less ``window``. That is a number, or for ``datetime64`` a
+    duration such as ``"30D"``. The result has the shape of ``a``, ``min_count`` defaults to 1, and
+    there is no ``align``.
+
     >>> efp.moving_sum([1e300, np.nan, 1.0, 2.0, 3.0], 2).tolist()
     [nan, nan, 3.0, 5.0]
     >>> efp.moving_sum([1, np.nan, 2, 4], 3, align="center", skipna=True, min_count=2).tolist()
     [nan, 3.0, 6.0, 6.0]
+    >>> efp.moving_sum([1e20, 1, 2], 2, times=[0, 5, 6]).tolist()
+    [1e+20, 1.0, 3.0]
     """
-    return _slide(_SUM, a, window, axis, align, min_count, skipna, where, weights, dtype, comm)
+    return _slide(
+        _SUM, a, window, axis, times, align, min_count, skipna, where, weights, dtype, comm
+    )
 
 
 def moving_mean(
     a: ArrayLike,
-    window: int,
+    window: Window,
     axis: int = -1,
     *,
+    times: ArrayLike | None = None,
     align: Align = None,
     min_count: int | None = None,
     skipna: bool = False,
@@ -162,14 +179,17 @@ def moving_mean(
     comm: Comm | None = None,
 ) -> Array:
     """The exact mean of each window, rounded once. See :func:`moving_sum` for the options."""
-    return _slide(_MEAN, a, window, axis, align, min_count, skipna, where, weights, dtype, comm)
+    return _slide(
+        _MEAN, a, window, axis, times, align, min_count, skipna, where, weights, dtype, comm
+    )
 
 
 def moving_var(
     a: ArrayLike,
-    window: int,
+    window: Window,
     axis: int = -1,
     *,
+    times: ArrayLike | None = None,
     align: Align = None,
     min_count: int | None = None,
     skipna: bool = False,
@@ -181,15 +201,16 @@ def moving_var(
 ) -> Array:
     """The exact variance of each window, as :func:`var` defines it. See :func:`moving_sum`."""
     return _slide(
-        _VAR, a, window, axis, align, min_count, skipna, where, weights, dtype, comm, ddof
+        _VAR, a, window, axis, times, align, min_count, skipna, where, weights, dtype, comm, ddof
     )
 
 
 def moving_std(
     a: ArrayLike,
-    window: int,
+    window: Window,
     axis: int = -1,
     *,
+    times: ArrayLike | None = None,
     align: Align = None,
     min_count: int | None = None,
     skipna: bool = False,
@@ -205,5 +226,5 @@ def moving_std(
     np.float64(4.242640687119285)
     """
     return _slide(
-        _STD, a, window, axis, align, min_count, skipna, where, weights, dtype, comm, ddof
+        _STD, a, window, axis, times, align, min_count, skipna, where, weights, dtype, comm, ddof
     )

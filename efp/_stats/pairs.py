@@ -98,7 +98,7 @@ def _stacked(rounded: object) -> Rounded:
     )  # each stays contiguous
 
 
-def _read_pair(
+def _matched_pair(
     x: ArrayLike, y: ArrayLike, weights: ArrayLike | None, where: Where, axis: Axis
 ) -> Inputs:
     """Labels are matched to those of the variable with more axes, or else to those of ``x``."""
@@ -151,6 +151,23 @@ def _result_dtype(inputs: Inputs, dtype: DTypeLike | None) -> DType:
     return _core.default_dtype(Operation.VARIANCE, np.dtype(dtype))
 
 
+def read_pair(
+    form: Operation,
+    x: ArrayLike,
+    y: ArrayLike,
+    weights: ArrayLike | None,
+    where: Where,
+    axis: Axis,
+    dtype: DTypeLike | None,
+) -> tuple[Inputs, DType]:
+    """The inputs, and the dtype of the result."""
+    inputs = _matched_pair(x, y, weights, where, axis)
+    chosen = _result_dtype(inputs, dtype)
+    inputs = _broadcast(inputs, axis, form is not Operation.REGRESSION)
+    refuse_ambiguous_weights(inputs, axis)
+    return inputs, chosen
+
+
 def reduce_pair(
     form: Operation,
     x: ArrayLike,
@@ -172,11 +189,9 @@ def reduce_pair(
     """The general route. A regression has its slopes and intercepts along a new last axis."""
     operation = _SKIPPING_NAN[form] if skipna else form
     with ranks_for_groups(comm, by) as ranks:
-        inputs = _read_pair(x, y, weights, where, axis)
-        rounding = make_rounding(_result_dtype(inputs, dtype), ddof, int(ddof_of_count))
+        inputs, chosen = read_pair(form, x, y, weights, where, axis, dtype)
+        rounding = make_rounding(chosen, ddof, int(ddof_of_count))
         rounding = rounding._replace(ddof_of_count=ddof_of_count, slope_unit=slope_unit)
-        inputs = _broadcast(inputs, axis, form is not Operation.REGRESSION)
-        refuse_ambiguous_weights(inputs, axis)
         operation = flagged(operation, weights is not None)
         ndim = len(inputs.shape)
         axes = _core.reduced_axes(operation, axis, ndim)

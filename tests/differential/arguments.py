@@ -19,7 +19,7 @@ class Operand(NamedTuple):
     values: np.ndarray
     axes: tuple[int, ...]
     mask: np.ndarray | None = None
-    form: str = "array"  # or "number" or "blocks"
+    form: str = "array"  # or "number", "blocks" or "times"
 
     def spread(self, array, shape):
         """The values or the mask, over all of the call's data."""

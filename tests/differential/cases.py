@@ -21,6 +21,7 @@ from .near_ties import near_tie
 from .pairs import extreme, pair
 from .scans import cumulative, moving
 from .skewness import skewness
+from .windows import moving_in_time, moving_pair
 
 DDOFS = [0, 1, 1, 2.5, -1, 7, 5e-324]
 INITIALS = [0, 1, -3, 0.1, -1e300, 5e-324, 2**63 + 1, -(2**90) - 1, math.inf, math.nan]
@@ -310,6 +311,7 @@ DRAWERS = [
     short_groups,
     *[skewness] * 2,
     joint_histogram,
+    *[moving_in_time, moving_pair] * 2,
     *[average, cumulative, moving, histogram] * 2,
     *[dot, vecdot, norm, accumulate, moments, bincount, deviation_of_two],
     *[near_tie] * 5,

@@ -22,7 +22,7 @@ def _weighted_mean(a, weights):
     return np.average(a, weights=weights)
 
 
-def _variables(draw):
+def draw_variables(draw):
     """Either may be broadcast, or both along different axes, or one may follow the other."""
     is_ambiguous = len(draw.axes) == 1 and draw.axes != (draw.ndim - 1,)
     shapes = [draw.shape, draw.broadcastable(1 if is_ambiguous else None)]
@@ -42,7 +42,7 @@ def pair(draw):
     name = draw.pick(["covariance", "correlation", "linear_regression", "rmse"])
     draw.axis()
     draw.keepdims()
-    x, y = _variables(draw)
+    x, y = draw_variables(draw)
     weights = draw.weights(x, REAL, 0.3)
     draw.where()
     draw.by()

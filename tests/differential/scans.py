@@ -12,7 +12,7 @@ from .expected import round_all
 MOST_TERMS = 2500  # that the oracle adds, if it takes each output from scratch
 
 
-def _natural_dtype(name, a, weights):
+def natural_dtype(name, a, weights):
     if weights is None:
         return numpy_dtype(getattr(np, name), a.dtype)
     if name == "sum":
@@ -35,7 +35,7 @@ def cumulative(draw):
     axis = draw.option("axis", 0.8, range(-draw.ndim, draw.ndim) or [None])
     length = a.size if axis is None else a.shape[axis]
     weights = _operands(draw, a, axis, a.size * length <= 2 * MOST_TERMS)
-    dtype = draw.format(_natural_dtype("sum", a, weights))
+    dtype = draw.format(natural_dtype("sum", a, weights))
     kept = np.asarray(draw.kept & (a == a)) if name == "nancumsum" else draw.kept
     if axis is None:
         a, kept, weights = (x if x is None else x.reshape(-1) for x in (a, kept, weights))
@@ -52,7 +52,7 @@ def cumulative(draw):
     return draw.case(name, expected, split_axes=draw.axes[:1], part=part)
 
 
-def _field(draw):
+def draw_field(draw):
     """Wide rows of floats, often with NaN on land. They have loops of their own."""
     values = draw.values(draw.shape, draw.pick(["f8", "f4"]))
     if draw.chance(0.6):
@@ -66,7 +66,10 @@ def moving(draw):
     is_field = draw.chance(0.2)
     shape = (draw.pick([3, 6]), 33) if is_field else draw.shape
     draw = Draw(draw.rng, shape if any(shape) else (1,))
-    name, a = draw.pick(["sum", "mean", "var", "std"]), _field(draw) if is_field else draw.data()
+    name, a = (
+        draw.pick(["sum", "mean", "var", "std"]),
+        draw_field(draw) if is_field else draw.data(),
+    )
     is_spread = name in ("var", "std")
     align = draw.option("align", 0.75, ["right", "center"])
     axes = [0] if is_field else [i for i in range(-draw.ndim, draw.ndim) if draw.shape[i] or align]
@@ -81,7 +84,7 @@ def moving(draw):
     options = {"min_count": min_count}
     if is_spread:
         options["ddof"] = draw.option("ddof", 0.5, [1, 1, 2.5, -1], 0)
-    natural = _natural_dtype(name, a, weights)
+    natural = natural_dtype(name, a, weights)
     if natural.kind in "iu" and (has_gaps or min_count):
         natural = np.dtype(float)
     dtype = draw.format(natural, is_spread, names=("dtype",))

@@ -61,6 +61,33 @@ static void add_block(const scan_plan *plan, digit_scan *self, int sign) {
     }
 }
 
+EFP_INLINE bool has_exact_prefixes(const double *digits, size_t n) {
+    double size = 0;
+    for (size_t i = 0; i < n; i++) size += __builtin_fabs(digits[i]);
+    return size <= (double)(DIGIT_BASE << 7) * RUNNING_BLOCK;
+}
+
+/* Moves each element that leaves a lone line from its own lane to that of the step at which it
+ * leaves (lemma "prefixes of digits"). */
+static void gather_leaving(digit_scan *self, const scan_plan *plan, const step_stretch *stretch) {
+    const size_t n = stretch->leaving, steps = stretch->outputs.n;
+    uint32_t *gone = self->loaded[LEAVING].list;
+    double *sums = self->loaded[LEAVING].scratch;
+    for (size_t i = 0; i < steps; i++)
+        gone[i] = (uint32_t)LEAST(window_start(plan, self->step + i) - self->oldest, n);
+    for (int plane = 0; plane < PLANES; plane++) {
+        const efp_rows *rows = &self->rows[plane];
+        for (int k = rows->low; k < rows->high; k++) {
+            double *row = efp_row(rows, k), before = sums[0] = 0;
+            PRECONDITION(has_exact_prefixes(row, n));
+            self->rounder.kernel->digits->prefix_sums(row, n);
+            memcpy(sums + 1, row, n * sizeof *row);
+            memset(row, 0, padded(n) * sizeof *row);
+            for (size_t i = 0; i < steps; before = sums[gone[i++]]) row[i] = sums[gone[i]] - before;
+        }
+    }
+}
+
 /* Turns a block of a line into its prefix sums, and keeps the last for the next block
  * (lemma "prefixes of digits"). */
 static efp_status sum_block(digit_scan *self, int plane, size_t n) {
@@ -68,8 +95,7 @@ static efp_status sum_block(digit_scan *self, int plane, size_t n) {
     efp_rows *carried = &self->carried[plane];
     efp_rows_add(rows, 0, carried, 0, 1, 1);
     for (int k = rows->low; k < rows->high; k++) {
-        PRECONDITION(n <= RUNNING_BLOCK &&
-                     !efp_any_exceeds(efp_row(rows, k), n, (double)(DIGIT_BASE << 7)));
+        PRECONDITION(has_exact_prefixes(efp_row(rows, k), n));
         self->rounder.kernel->digits->prefix_sums(efp_row(rows, k), n);
     }
     efp_rows_clear(carried);
@@ -84,19 +110,20 @@ static efp_status take_stretch(digit_scan *self, const scan_plan *plan, const li
     efp_offsets ahead = {0};
     efp_advance(&ahead, &plan->line.axes[0].stride, (ptrdiff_t)stretch->steps);
     for (int plane = 0; plane < PLANES && is_alone; plane++) efp_rows_clear(&self->rows[plane]);
-    for (int side = 0; side < SIDES; side++) {
+    for (int side = LEAVING; side >= ENTERING; side--) {
         if (!stretch->has[side]) continue;
         efp_loaded_fetch(&self->loaded[side], &stretch->views[side], &ahead);
         efp_loaded_select(&self->loaded[side]);
         efp_loaded_prefetch(&self->loaded[side]);
         add_block(plan, self, side == ENTERING ? 1 : -1);
+        if (side == LEAVING && is_alone && plan->lengths) gather_leaving(self, plan, stretch);
     }
     efp_status status = EFP_OK;
     for (int plane = 0; plane < PLANES && !status; plane++) {
         if (!self->in_use[plane]) continue;
         if (is_alone) {
             status = sum_block(self, plane, n);
-        } else if (self->step % CARRY_INTERVAL == CARRY_INTERVAL - 1) {
+        } else if (self->stretches % CARRY_INTERVAL == CARRY_INTERVAL - 1) {
             status = efp_rows_carry(&self->rows[plane], n);
         }
     }
@@ -139,7 +166,7 @@ static efp_status start_digits(scan_worker *worker, const scan_plan *plan, const
     worker->digit_memory = NULL;
     efp_lanes numbers = {(size_t)tile->at.of[INDEX], tile->lines, tile->stride->of[INDEX], NULL};
     efp_status status = EFP_OK;
-    self->step = 0;
+    self->step = self->stretches = 0;
     for (int plane = 0; plane < PLANES && !status; plane++) {
         efp_rows *sums = &digit_sums(self, tile)[plane];
         efp_rows_clear(sums);
@@ -159,13 +186,15 @@ static efp_status continue_digits(scan_worker *worker, scan_plan *plan, const li
     digit_scan *self = &worker->digits;
     efp_status status = EFP_OK;
     efp_count_loop(LOOP_SCAN_IN_DIGITS);
-    if (plan->window) self->step = window_start(plan, wanted.first);
+    if (plan->window) self->step = self->oldest = window_start(plan, wanted.first);
     while (self->step < wanted.end && !status) {
         step_stretch stretch;
-        next_stretch(plan, tile, wanted, self->step, tile->lines > 1 ? 1 : plan->capacity,
-                     &stretch);
+        next_stretch(plan, tile, wanted, self->step, self->oldest,
+                     tile->lines > 1 ? 1 : plan->capacity, &stretch);
         status = take_stretch(self, plan, tile, &stretch);
         self->step += stretch.steps;
+        self->oldest += stretch.leaving;
+        self->stretches++;
         if (!status)
             status = efp_team_progress(&plan->team, worker, stretch.outputs.n * EFP_DIGITS);
     }

@@ -119,6 +119,7 @@ static efp_status create_job(scan_job *work, const efp_engine *engine, const efp
     efp_walk_cut(&plan->line, 0, (efp_extent){1, 1});
     efp_walk_arrange(&work->lines, input, ~input->reduced, &work->origin);
     plan->window = windows ? windows->length : 0;
+    plan->lengths = windows ? windows->lengths : NULL;
     plan->first = windows ? windows->first : 0;
     plan->end = windows ? windows->first + windows->count : plan->line.elements;
     double work_size = (double)plan->end * (double)work->lines.elements * EFP_DIGITS;

@@ -28,7 +28,7 @@ static bool can_estimate(const scan_plan *plan) {
     const efp_operand *operands = plan->input->operands;
     efp_form form = plan->formula->form;
     return !operands[VALUES].is_complex && !operands[WEIGHTS].is_complex &&
-           !plan->formula->is_complex &&
+           !plan->formula->is_complex && !plan->lengths &&
            (form == TOTAL || (plan->window && (form == MEAN || form == VARIANCE || form == STD)));
 }
 

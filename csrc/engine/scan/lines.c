@@ -9,6 +9,7 @@ static line_tile tile_part(const line_tile *tile, size_t first, size_t lines) {
 
 /* The first element that the output of `step` holds. */
 static size_t window_start(const scan_plan *plan, size_t step) {
+    if (plan->lengths) return step + 1 - (size_t)plan->lengths[step - plan->first];
     return plan->window && step >= plan->window ? step + 1 - plan->window : 0;
 }
 
@@ -36,25 +37,39 @@ static size_t view_steps(const scan_plan *plan, const line_tile *tile, size_t fi
     return along;
 }
 
-/* At most `most` steps from `step` on, on the way to the outputs of `wanted`. */
+/* Ends a stretch before the first step for which more than `most` elements would have left. That
+ * may leave it with no step, and only elements that leave. */
+static void limit_leaving(const scan_plan *plan, size_t step, size_t oldest, size_t most,
+                          step_stretch *stretch) {
+    while (stretch->steps > 0 && window_start(plan, step + stretch->steps - 1) - oldest > most)
+        stretch->steps -= (stretch->steps + 7) / 8;
+    stretch->stores = stretch->has[ENTERING] = stretch->steps > 0;
+    stretch->leaving =
+        stretch->stores ? window_start(plan, step + stretch->steps - 1) - oldest : most;
+}
+
+/* At most `most` steps from `step` on, on the way to the outputs of `wanted`. The element `oldest`
+ * is the next to leave. */
 static void next_stretch(const scan_plan *plan, const line_tile *tile, step_range wanted,
-                         size_t step, size_t most, step_stretch *stretch) {
-    size_t length = plan->line.elements;
-    size_t full = plan->window ? window_start(plan, wanted.first) + plan->window : SIZE_MAX;
+                         size_t step, size_t oldest, size_t most, step_stretch *stretch) {
+    const size_t length = plan->line.elements;
+    const size_t full = plan->window && !plan->lengths ? oldest + plan->window : SIZE_MAX;
     const size_t changes[] = {wanted.first, wanted.end, length, full};
+    stretch->steps = most;
     for (size_t i = 0; i < sizeof changes / sizeof *changes; i++) {
-        if (changes[i] > step) most = LEAST(most, changes[i] - step);
+        if (changes[i] > step) stretch->steps = LEAST(stretch->steps, changes[i] - step);
     }
     stretch->stores = step >= wanted.first;
     stretch->has[ENTERING] = step < length;
-    stretch->has[LEAVING] = step >= full;
-    size_t first = step;
+    stretch->leaving = step >= full ? stretch->steps : 0;
+    if (plan->lengths && stretch->stores) limit_leaving(plan, step, oldest, most, stretch);
+    stretch->has[LEAVING] = stretch->leaving > 0;
     efp_block_view *view = &stretch->views[ENTERING];
-    stretch->steps = view_steps(plan, tile, first, most, view);
+    stretch->steps = view_steps(plan, tile, step, stretch->steps, view);
     if (stretch->has[LEAVING])
-        view_steps(plan, tile, first - plan->window, most, &stretch->views[LEAVING]);
+        view_steps(plan, tile, oldest, stretch->leaving, &stretch->views[LEAVING]);
     ptrdiff_t skipped = (ptrdiff_t)plan->first * plan->line.axes[0].stride.of[OUTPUT];
-    stretch->outputs =
-        (efp_lanes){(size_t)(view->at.of[OUTPUT] - skipped),
-                    tile->lines > 1 ? tile->lines : stretch->steps, view->stride->of[OUTPUT], NULL};
+    stretch->outputs = (efp_lanes){(size_t)(view->at.of[OUTPUT] - skipped),
+                                   tile->lines > 1 ? tile->lines : GREATEST(stretch->steps, 1),
+                                   view->stride->of[OUTPUT], NULL};
 }

@@ -1,6 +1,7 @@
 /* What the methods of a scan share: its plan, and the way along its lines.
  *
- * At step t, element t of a line enters the sums if there is one, and element t - window leaves. */
+ * At step t, element t of a line enters the sums if there is one, and element t - window leaves.
+ * If windows have lengths of their own, any number may leave. */
 #ifndef EFP_ENGINE_SCAN_SCAN_H
 #define EFP_ENGINE_SCAN_SCAN_H
 
@@ -13,11 +14,12 @@ typedef struct {
     const efp_totals *start;
     const efp_formula *formula;
     efp_target target;
-    size_t window;     /* or zero, if nothing leaves */
-    size_t first, end; /* the steps that have an output */
-    size_t capacity;   /* of a block of digits */
-    unsigned planes;   /* those that the input and `start` can reach */
-    bool is_across;    /* the lines of a tile are nearer in memory than their steps */
+    size_t window;          /* or zero, if nothing leaves */
+    const int64_t *lengths; /* of the outputs' windows, or NULL if all have that one */
+    size_t first, end;      /* the steps that have an output */
+    size_t capacity;        /* of a block of digits */
+    unsigned planes;        /* those that the input and `start` can reach */
+    bool is_across;         /* the lines of a tile are nearer in memory than their steps */
     struct {
         size_t lanes, results; /* the most of one request; no lanes if digits do all */
         size_t steps_together;
@@ -39,7 +41,7 @@ enum { ENTERING, LEAVING, SIDES };
 
 /* Steps that are all alike. For several lines, each step is a row of the views. */
 typedef struct {
-    size_t steps;
+    size_t steps, leaving; /* the elements that leave: as many or none, unless lengths differ */
     bool stores, has[SIDES];
     efp_block_view views[SIDES];
     efp_lanes outputs; /* of a lone line, or of the first row */
@@ -49,7 +51,8 @@ typedef struct {
     efp_rows rows[PLANES];    /* for several lines, their sums so far; for one, a block of it */
     efp_rows carried[PLANES]; /* for one line, the sum of the blocks before */
     const efp_rows *in_use[PLANES];
-    size_t step; /* the next one */
+    size_t step, oldest; /* the next elements to enter and to leave */
+    size_t stretches;
     efp_loaded_block loaded[SIDES];
     efp_terms terms;
     efp_rounder rounder;
