@@ -26,8 +26,16 @@ _Masks: TypeAlias = tuple[tuple[_Array, bool], ...]
 _Groups: TypeAlias = (
     tuple[_Array, int, NDArray[np.float64] | None] | tuple[_Array, int, None, NDArray[np.uint32]]
 )
+# The starts of a sparse matrix's rows, its columns and entries, and the number of groups. A table
+# may give the group of each row. The weights then give only their dtype.
+_Matrix: TypeAlias = (
+    tuple[_Array, _Array, _Array, int] | tuple[_Array, _Array, _Array, int, NDArray[np.uint32]]
+)
 _Selection: TypeAlias = (
-    tuple[_Masks, _Blocks | None] | tuple[_Masks, _Blocks | None, _Groups] | None
+    tuple[_Masks, _Blocks | None]
+    | tuple[_Masks, _Blocks | None, _Groups]
+    | tuple[_Masks, None, None, _Matrix]
+    | None
 )
 # dtype, ddof, min_count, and the initial value's two parts, each as a sum of two doubles.
 _Rounding: TypeAlias = tuple[np.dtype[Any], float, float, tuple[float, ...], bool, float]

@@ -20,6 +20,7 @@ ROWS = [
     "engine/iterate",
     "engine/reduce",
     "engine/scan engine/group engine/extremes engine/round engine/add_in_place",
+    "engine/sparse",
     "engine/api engine/check",
     "python",
 ]

@@ -208,7 +208,8 @@ REFUSED = {
 
 @pytest.mark.parametrize("words", REFUSED)
 def test_refusals_name_the_type_and_a_remedy(words):
-    calls = [efp.sum, efp.histogram, lambda x: efp.sum([1, 2], weights=x)]
+    weighted = efp.average if words.endswith(("toarray", "todense")) else efp.sum
+    calls = [efp.sum, efp.histogram, lambda x: weighted([1, 2], weights=x)]
     if not isinstance(REFUSED[words], da.Array):
         calls += [efp.cumsum, efp.explore.compare, lambda x: efp.sum([x, x])]
     for call in calls:

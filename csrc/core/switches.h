@@ -54,6 +54,8 @@
     OPTIONAL(GROUP_COPIES) \
     OPTIONAL(GROUP_EXACT_BINS) \
     FALLBACK(GROUPS_IN_DIGITS) \
+    /* sparse weights */ \
+    GENERAL(SPARSE_BY_GROUPS) \
     /* accumulators */ \
     OPTIONAL(ADD_IN_PLACE) \
     GENERAL(ROUND_TOTALS) \

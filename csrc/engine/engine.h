@@ -58,6 +58,12 @@ typedef struct {
     efp_groups bins;
 } efp_coordinate;
 
+/* A sparse matrix by compressed rows. Row i has the entries from starts[i] up to starts[i + 1]. */
+typedef struct {
+    efp_indices starts, columns; /* of the rows and one more, and of the entries */
+    size_t rows, entries;
+} efp_matrix;
+
 typedef struct {
     efp_form form; /* says what is summed for the quantities that stored totals do not have */
     efp_operand operands[FIRST_MASK];
@@ -79,6 +85,7 @@ typedef struct {
         const uint32_t *numbers;
         size_t id_count;
     } groups;
+    efp_matrix matrix; /* for efp_sparse */
     bool skip_nan, conjugate;
     efp_offsets origin;
     uint64_t reduced; /* a bit for each axis */
@@ -147,6 +154,18 @@ void efp_even_edges(const double range[2], size_t count, efp_type type, size_t f
 efp_status efp_group(const efp_engine *engine, const efp_input *input, unsigned quantities,
                      efp_totals *totals, const efp_formula *formula, efp_target target);
 
+/* As efp_group, with a group for each row of `input->matrix`. A column is an element of the reduced
+ * axes, in C order. WEIGHTS has the entries, adjacent and native, and its strides are not used. An
+ * entry of zero leaves its element out. `groups.count` is the number of rows, unless
+ * `groups.numbers` picks one row for each group. The input has no blocks, and `target` need not
+ * hold zeros.
+ *
+ * The matrix is checked as it is read, so some outputs may be written before EFP_BAD_ID tells of a
+ * column out of range, or EFP_BAD_COUNT of starts that do not rise from the first entry to at most
+ * the last. */
+efp_status efp_sparse(const efp_engine *engine, const efp_input *input, unsigned quantities,
+                      efp_totals *totals, const efp_formula *formula, efp_target target);
+
 /* Splits `count` groups, whose ids are the VALUES, by one more key. It writes each id times the
  * key's number of groups, plus its group, in C order. What has no group or is masked gets their
  * number. */
@@ -183,7 +202,7 @@ efp_status efp_scan(const efp_engine *engine, const efp_input *input, const efp_
 #ifdef EFP_CHECKING
 /* Each makes the call that it is named after, and checks it. */
 /* NOLINTBEGIN(readability-redundant-parentheses): __typeof__ needs them */
-extern __typeof__(efp_reduce) efp_checked_reduce, efp_checked_group;
+extern __typeof__(efp_reduce) efp_checked_reduce, efp_checked_group, efp_checked_sparse;
 extern __typeof__(efp_scan) efp_checked_scan;
 extern __typeof__(efp_round) efp_checked_round;
 extern __typeof__(efp_add_in_place) efp_checked_add_in_place;

@@ -62,6 +62,21 @@ typedef struct {
     int first_id;
 } efp_groups;
 
+/* Adjacent int32 or int64 that count from `first`, which is 0 or 1. */
+typedef struct {
+    const void *data;
+    efp_type type;
+    int first;
+} efp_indices;
+
+/* Counting from 0. A negative one is larger than any length. It is read just once, so that a check
+ * holds even while another thread writes there. */
+EFP_INLINE size_t efp_index_at(efp_indices of, size_t i) {
+    int64_t index = of.type == EFP_INT32 ? ((const volatile int32_t *)of.data)[i]
+                                         : ((const volatile int64_t *)of.data)[i];
+    return (size_t)index - (size_t)of.first;
+}
+
 /* Buffers that loops read or write whole are dense, and have room for a whole last vector. */
 typedef struct {
     const char *name;

@@ -143,8 +143,10 @@ static bool read_selection(PyObject *selection, PyArrayObject *values, efp_input
     PyObject *masks = NULL;
     PyObject *blocks = NULL;
     PyObject *grouping = NULL;
-    if (!PyArg_ParseTuple(selection, "O!O|O", &PyTuple_Type, &masks, &blocks, &grouping) ||
-        (grouping && !read_groups(grouping, values, input)))
+    PyObject *matrix = NULL;
+    if (!PyArg_ParseTuple(selection, "O!O|OO", &PyTuple_Type, &masks, &blocks, &grouping,
+                          &matrix) ||
+        (matrix ? !read_matrix(matrix, input) : grouping && !read_groups(grouping, values, input)))
         return false;
     for (; input->mask_count < LEAST(PyTuple_GET_SIZE(masks), MAX_MASKS); input->mask_count++) {
         PyArrayObject *mask = NULL;

@@ -63,6 +63,11 @@ typedef struct {
 bool begin_call(engine_call *call, double work);
 void end_call(engine_call *call);
 
+/* matrices.c */
+
+/* Reads the selection's fourth item, whose entries take the place of the weights. */
+bool read_matrix(PyObject *given, efp_input *input);
+
 /* arrays.c. Functions that return bool or a pointer set an exception when they fail. */
 
 bool import_numpy(void);

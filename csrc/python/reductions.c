@@ -1,7 +1,27 @@
 /* The calls that reduce arrays or round totals. efp/_core.pyi documents their arguments. */
 #include "results.h"
 
-static bool is_grouped(const efp_input *input) { return input->operands[GROUP].data != NULL; }
+static bool is_sparse(const efp_input *input) { return input->matrix.starts.data != NULL; }
+
+static bool is_grouped(const efp_input *input) {
+    return input->operands[GROUP].data || is_sparse(input);
+}
+
+static efp_status run_engine(const efp_engine *engine, const efp_input *input, unsigned quantities,
+                             efp_totals *totals, const efp_formula *formula, efp_target target) {
+    if (is_sparse(input)) return efp_sparse(engine, input, quantities, totals, formula, target);
+    return (is_grouped(input) ? efp_group : efp_reduce)(engine, input, quantities, totals, formula,
+                                                        target);
+}
+
+/* In elements. */
+static double work_of(const efp_input *input) {
+    double work = is_sparse(input) ? (double)(input->matrix.entries + input->matrix.rows) : 1;
+    for (int i = 0; i < input->dimensions; i++) {
+        if (!is_sparse(input) || !(input->reduced >> i & 1)) work *= (double)input->axes[i].length;
+    }
+    return work;
+}
 
 /* The axis whose place the groups take, if there are any. */
 static int group_axis(const efp_input *input) {
@@ -50,15 +70,14 @@ static PyObject *reduce_into(result *made, int operation, efp_input *input, PyOb
         !make_room(made, operation, dimensions, shape, kind, out)) {
         return deliver(made, EFP_BAD_ARGUMENT);
     }
-    double work = 1;
-    for (int i = 0; i < input->dimensions; i++) work *= (double)input->axes[i].length;
+    double work = work_of(input);
     if (is_grouped(input)) work += (double)number_outputs(input);
     if (made->values && !is_grouped(input)) point_outputs(input, made->values, input->reduced);
     engine_call call;
     if (!begin_call(&call, work)) return deliver(made, EFP_BAD_ARGUMENT);
     if (out != Py_None) call.engine.poll = NULL;
-    efp_status status = (is_grouped(input) ? efp_group : efp_reduce)(
-        &call.engine, input, quantities_of(operation), NULL, &made->formula, made->target);
+    efp_status status = run_engine(&call.engine, input, quantities_of(operation), NULL,
+                                   &made->formula, made->target);
     end_call(&call);
     return deliver(made, status);
 }
@@ -88,8 +107,8 @@ PyObject *reduce_array(int operation, PyObject *values, PyObject *weights, PyObj
         if (!made.dtype) return NULL;
         made.splits_lines = form_of(operation) == REGRESSION;
     }
-    return reduce_into(&made, operation, &input, axis, keepdims,
-                       is_grouped(&input) ? ZEROED : layout_of(values), rounding, out);
+    layout kind = is_sparse(&input) ? C_ORDER : is_grouped(&input) ? ZEROED : layout_of(values);
+    return reduce_into(&made, operation, &input, axis, keepdims, kind, rounding, out);
 }
 
 PyObject *tally_input(efp_input *input, int dtype) {
@@ -137,12 +156,12 @@ PyObject *accumulate_array(int operation, PyObject *values, PyObject *weights, P
     if (!read_input(operation, values, weights, selection, &input)) return NULL;
     int dimensions = reduced_shape(axis, keepdims, operation, &input, lengths);
     engine_call call;
-    if (dimensions < 0 || !begin_call(&call, size_of(values))) return NULL;
+    if (dimensions < 0 || !begin_call(&call, work_of(&input))) return NULL;
     efp_totals *totals = NULL;
     efp_status status = efp_create(number_outputs(&input), &totals);
     if (!status)
-        status = (is_grouped(&input) ? efp_group : efp_reduce)(
-            &call.engine, &input, quantities_of(operation), totals, NULL, (efp_target){0});
+        status = run_engine(&call.engine, &input, quantities_of(operation), totals, NULL,
+                            (efp_target){0});
     end_call(&call);
     PyObject *wrapped = wrap_totals(status, totals);
     if (!wrapped || !shape) return wrapped;

@@ -1,6 +1,7 @@
 """What one call reads: the data, and the weights and the condition that are matched to it."""
 
 import operator
+from collections.abc import Callable
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -10,13 +11,19 @@ from .._typing import Array, DType, Shape
 from .blocks import Blocks, Placement
 from .convert import PYTHON_NUMBERS, Operand, operand
 from .matching import describe_kept_labels, labelled_axes, matched
+from .matrix import Matrix
 from .names import column_names
 from .refusals import NO_LAZY_FORM, refusal
+from .sparse_formats import is_sparse, read_matrix
 
 _Masks: TypeAlias = tuple[tuple[Array, bool], ...]  # each with whether True leaves an element out
 _Groups: TypeAlias = tuple[Array, int, Array | None] | tuple[Array, int, None, Array]
+_Matrix: TypeAlias = tuple[Array, Array, Array, int] | tuple[Array, Array, Array, int, Array]
 Selection: TypeAlias = (
-    tuple[_Masks, Placement | None] | tuple[_Masks, Placement | None, _Groups] | None
+    tuple[_Masks, Placement | None]
+    | tuple[_Masks, Placement | None, _Groups]
+    | tuple[_Masks, None, None, _Matrix]
+    | None
 )
 
 #: The fields of ``Inputs`` that may hold an ``Operand``.
@@ -39,6 +46,7 @@ class Inputs(NamedTuple):
     groups: int = 0
     edges: Array | None = None
     numbers: Array | None = None  # the group of each id and of one more, if not the id itself
+    matrix: Matrix | None = None  # sparse weights, of which `weights` then has only the dtype
 
     @property
     def shape(self) -> Shape:
@@ -56,6 +64,11 @@ class Inputs(NamedTuple):
 
     def with_operands(self, operands: dict[str, Any]) -> "Inputs":
         return self._replace(**operands)
+
+    def with_matrix(self, matrix: Matrix) -> "Inputs":
+        dtype = matrix.weights.dtype
+        weights = Operand(np.zeros((), dtype))
+        return self._replace(weights=weights, dtypes=(self.dtypes[0], dtype), matrix=matrix)
 
     @property
     def variables(self) -> Array | tuple[Array, Array]:
@@ -117,13 +130,16 @@ class Inputs(NamedTuple):
             for x in _in_roles(self)
             if type(x) is Operand and type(x.mask) is np.ndarray
         ]
-        if where is None and self.by is None and len(masks) <= _MOST_MASKS:
+        if where is self.by is None and self.matrix is None and len(masks) <= _MOST_MASKS:
             return (tuple(masks), None) if masks else None
         while len(masks) + (type(where) is Operand) > _MOST_MASKS:
             masks.sort(key=lambda mask: mask[0].size)
             masks[:2] = [(np.asarray(masks[0][0] | masks[1][0]), True)]
         if type(where) is Operand:
             masks.append((where.data, False))
+        if matrix := self.matrix:
+            rows = matrix.starts, matrix.columns, matrix.weights, self.groups
+            return tuple(masks), None, None, rows if self.numbers is None else (*rows, self.numbers)
         placement = self.placement()
         if self.by is not None and self.numbers is not None:
             return tuple(masks), placement, (self.by.data, self.groups, None, self.numbers)
@@ -144,6 +160,9 @@ class Inputs(NamedTuple):
             if isinstance(x.mask, np.ndarray):
                 kept = ~x.mask & kept
         return kept
+
+
+Reader: TypeAlias = Callable[[object, object, object, object], Inputs]
 
 
 def _condition(a: Any, where: object, axis: object) -> Operand | Blocks:
@@ -182,3 +201,10 @@ def read(a: object, weights: Any = None, where: object = True, axis: object = No
     condition = _condition(weights if follows_weights and not labelled_axes(a) else a, where, axis)
     a = _source(a, values.data.shape, where, condition)
     return Inputs(values, factors, condition, dtypes=tuple(dtypes), source=a)
+
+
+def read_with_matrix(a: object, weights: object, where: object, axis: object) -> Inputs:
+    """As ``read``, for a call that goes on to ``with_groups`` and so may have sparse weights."""
+    if weights is None or not is_sparse(weights):
+        return read(a, weights, where, axis)
+    return read(a, None, where, axis).with_matrix(read_matrix(weights))

@@ -8,11 +8,14 @@ NO_LAZY_FORM = (
     "there is no lazy form with comm=, in place, or for this argument; compute the Dask array first"
 )
 LOSES_MEANING = "its units or other meaning would be lost; pass its plain values"
-_STORED = "pass its stored values, or make it dense with .{}()"
+_SPARSE = (
+    "a sparse matrix can be the weights= of a function that takes by=, or one operand of matmul or "
+    "dot; elsewhere pass its stored values, or make it dense with .{}()"
+)
 _LOAD = "it would be loaded whole; call .{}() first"
 _REFUSED = [
-    ("scipy.sparse", ("sparray", "spmatrix"), _STORED.format("toarray")),
-    ("sparse", ("SparseArray",), _STORED.format("todense")),
+    ("scipy.sparse", ("sparray", "spmatrix"), _SPARSE.format("toarray")),
+    ("sparse", ("SparseArray",), _SPARSE.format("todense")),
     ("polars", ("LazyFrame",), _LOAD.format("collect")),
     ("polars", ("Expr",), "it holds no values; pass the column that it selects"),
     ("pyarrow", ("RecordBatchReader",), _LOAD.format("read_all")),

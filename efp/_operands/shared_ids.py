@@ -12,6 +12,7 @@ from .._optional import is_lazy
 from .._ranks import AnyRanks, Neighbours, Ranks, ranks_of
 from .._typing import Array, ArrayLike, Comm
 from .convert import operand
+from .sparse_formats import is_sparse
 
 
 def _read_global_ids(global_ids: ArrayLike) -> NDArray[np.int64]:
@@ -79,15 +80,18 @@ class SharedIds:
         """For a call that needs a communicator. The neighbours hear of it."""
         with self._neighbours:
             raise TypeError(
-                "a SharedIds serves only allreduce and calls with by=. For a result over the whole "
-                "mesh, give comm=shared.comm, and where=shared.owned to count each id once"
+                "a SharedIds serves only allreduce and calls with by= or sparse weights. For a "
+                "result over the whole mesh, give comm=shared.comm, and where=shared.owned to "
+                "count each id once"
             )
 
 
-def ranks_for_groups(comm: Comm | SharedIds | AnyRanks | None, by: object) -> AnyRanks | Neighbours:
+def ranks_for_groups(
+    comm: Comm | SharedIds | AnyRanks | None, by: object, weights: object
+) -> AnyRanks | Neighbours:
     """The ranks of a call that takes ``by``."""
     if not isinstance(comm, SharedIds):
         return ranks_of(comm)
-    if by is None:
+    if by is None and not is_sparse(weights):
         comm._refuse()
     return comm._neighbours

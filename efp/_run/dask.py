@@ -18,6 +18,7 @@ from .._typing import Array, DaskArray, DType, Shape
 from .dask_bundles import Task, map_slabs, plan_bundles
 from .dask_chunks import Grid, da
 from .dask_groups import plan_group_bundles
+from .dask_sparse import map_with_columns
 from .local import compute
 from .slabs import Slab, join_slabs
 
@@ -119,7 +120,7 @@ def reduce(plan: Plan[Any], inputs: Inputs) -> object:
     added = math.prod(new_axes.values())
     narrowed = getattr(plan, "narrowed", None) if plan.dtype is not None else None
     if inputs.by is None:
-        bundling = plan_bundles(grid, axes, kept)
+        bundling = None if inputs.matrix else plan_bundles(grid, axes, kept)
     else:
         groups, *others = new_axes.values()
         outputs = kept * math.prod(others)
@@ -134,7 +135,10 @@ def reduce(plan: Plan[Any], inputs: Inputs) -> object:
     is_direct = leaves == 1 and plan.dtype is not None
     start = _compute_chunk if is_direct else _start_branch
     tasks: list[Task] = [functools.partial(start, own) for own in plans]
-    roots = map_slabs(grid, bundling, tasks, f"{name}-chunk", axes)
+    if inputs.matrix:
+        roots = map_with_columns(grid, inputs.matrix, tasks[0], f"{name}-chunk", axes)
+    else:
+        roots = map_slabs(grid, bundling, tasks, f"{name}-chunk", axes)
     if leaves > 1:
         roots = _tree(roots, f"{name}-totals", axes, kept * added / len(plans))
     if plan.dtype is None:

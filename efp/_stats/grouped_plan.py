@@ -1,7 +1,8 @@
 """The one plan for groups. It wraps any plan that sums ``inputs.selection()`` over some axes."""
 
 import math
-from typing import Any, NamedTuple, Self
+from collections.abc import Callable
+from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from .._typing import Array, ArrayLike, DType, Shape
 from .shared_groups import compute_shared
 
 _MOST_OUTPUTS = 2**40
+_T = TypeVar("_T")
 
 
 class GroupTotals:
@@ -137,6 +139,84 @@ class Grouped(NamedTuple):
         return compute_shared(self.plan, inputs, self.axis, self.neighbours)
 
 
+class ByRows(NamedTuple):
+    """The groups are the rows of ``inputs.matrix``, which on Dask is one chunk's part of it."""
+
+    plan: Plan[PartialTotals]
+    rows: int
+    neighbours: Neighbours | None
+
+    @property
+    def _grouped(self) -> Grouped:
+        return Grouped(self.plan, self.rows, False, None, self.neighbours)
+
+    @property
+    def axes(self) -> Shape:
+        return self.plan.axes
+
+    @property
+    def layout(self) -> Layout:
+        return self._grouped.layout
+
+    @property
+    def dtype(self) -> DType | None:
+        return self.plan.dtype
+
+    @property
+    def masks_empty_outputs(self) -> bool:
+        return self.plan.masks_empty_outputs
+
+    def signature(self) -> str:
+        return f"{self.plan.signature()}, by {self.rows} sparse rows"
+
+    def partial(self, inputs: Inputs) -> GroupTotals:
+        assert inputs.matrix is not None
+        grouped = self._grouped._replace(groups=inputs.matrix.height)
+        totals = _naming_faults(grouped.partial, inputs)
+        totals.met = inputs.matrix.met
+        return totals
+
+    def finish(self, partial: GroupTotals) -> object:
+        return self._grouped.finish(partial)
+
+    def direct(self, inputs: Inputs, out: Array | None) -> object:
+        return _naming_faults(lambda own: self._grouped.direct(own, None), inputs)
+
+
+def _naming_faults(step: Callable[[Inputs], _T], inputs: Inputs) -> _T:
+    """The engine does not say which index is out of range. It takes no ``Blocks`` here either."""
+    assert inputs.matrix is not None
+    if inputs.placement():
+        inputs = inputs._replace(where=Operand(np.asarray(inputs.chosen())))
+    try:
+        return step(inputs)
+    except ValueError as error:
+        failure = error
+    assert inputs.matrix is not None
+    inputs.matrix.check()
+    raise failure
+
+
+def by_rows(plan: Plan[PartialTotals], inputs: Inputs, ranks: AnyRanks | Neighbours) -> ByRows:
+    assert inputs.matrix is not None
+    rows, width, shape = inputs.matrix.height, inputs.matrix.width, inputs.shape
+    reduced = tuple([shape[i] for i in plan.axes])
+    if (elements := math.prod(reduced)) != width:
+        raise ValueError(
+            f"the sparse matrix has {width} columns, but the reduced axes of shape {reduced} have "
+            f"{elements} elements" + "; call compute_chunk_sizes() first" * math.isnan(elements)
+        )
+    kept = (n for axis, n in enumerate(shape) if axis not in plan.axes)
+    check_room(rows, 1 if inputs.is_lazy else math.prod(kept))
+    neighbours = ranks if isinstance(ranks, Neighbours) else None
+    if neighbours and rows != neighbours.count:
+        raise ValueError(
+            f"with SharedIds of {neighbours.count} ids, the sparse matrix must have a row for "
+            f"each, not {rows}"
+        )
+    return ByRows(plan, rows, neighbours)
+
+
 def _count_shared_groups(ids: Array, groups: int | None, count: int) -> int:
     if groups not in (None, count):
         raise ValueError(f"with SharedIds of {count} ids there are {count} groups, not {groups}")
@@ -174,7 +254,11 @@ def with_groups(
     by: ArrayLike | None,
     groups: int | None,
 ) -> tuple[Plan[Any], Inputs]:
-    """What to run for the user's ``by`` and ``groups``."""
+    """What to run for the user's ``by`` and ``groups``, or for sparse weights."""
+    if inputs.matrix is not None:
+        if by is not None or groups is not None:
+            raise TypeError("by= and groups= cannot go with sparse weights, whose rows are groups")
+        return by_rows(plan, inputs, ranks), inputs
     if by is None:
         if groups is not None:
             raise TypeError("groups= is the number of ids, so it needs by=")

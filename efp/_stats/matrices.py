@@ -6,11 +6,13 @@ import functools
 from typing import cast
 
 from .._operands.output import deliver
+from .._operands.sparse_formats import is_sparse
 from .._operation import Operation
 from .._ranks import ranks_of
 from .._run import run_masked, run_plain
 from .._typing import Array, ArrayLike, Comm, DTypeLike, Result, lazy_product_on_dask
 from .contraction import contract
+from .sparse_products import multiply_sparse
 from .subscripts import Axes, of_dot, of_matmul, of_tensordot
 
 _OF_VECTORS = (
@@ -30,7 +32,8 @@ def matmul(
     """The exact matrix product ``a @ b``, with each element rounded once.
 
     As in NumPy, the last two axes hold the matrices, any others broadcast, and a 1-D operand is a
-    vector. A masked element leaves its terms out.
+    vector. A masked element leaves its terms out. One operand may be sparse: see
+    :doc:`regridding`.
 
     :param comm: Each rank holds a piece of the summed axis, and all get the whole result.
 
@@ -40,6 +43,8 @@ def matmul(
     array([[1., 1.]])
     """
     with ranks_of(comm) as ranks:
+        if is_sparse(a) or is_sparse(b):
+            return multiply_sparse(a, b, False, dtype, out, ranks)
         return contract(of_matmul, (a, b), dtype, out, ranks)
 
 
@@ -62,6 +67,8 @@ def dot(
     with ranks_of(comm) as ranks:
         if out is None and (masked := run_masked(_OF_VECTORS, a, None, False, True, b, ranks)):
             return cast(Result, deliver(masked))
+        if is_sparse(a) or is_sparse(b):
+            return multiply_sparse(a, b, True, None, out, ranks)
         return contract(of_dot, (a, b), None, out, ranks)
 
 

@@ -8,7 +8,7 @@ from typing import Generic, NamedTuple, TypeVar, cast
 import numpy as np
 
 from .. import _core
-from .._operands.inputs import Inputs, read
+from .._operands.inputs import Inputs, Reader, read, read_with_matrix
 from .._operands.matching import labelled_axes, matched
 from .._operands.output import make_rounding
 from .._operands.shared_ids import SharedIds, ranks_for_groups
@@ -99,11 +99,11 @@ def _stacked(rounded: object) -> Rounded:
 
 
 def _matched_pair(
-    x: ArrayLike, y: ArrayLike, weights: ArrayLike | None, where: Where, axis: Axis
+    x: ArrayLike, y: ArrayLike, weights: ArrayLike | None, where: Where, axis: Axis, reader: Reader
 ) -> Inputs:
     """Labels are matched to those of the variable with more axes, or else to those of ``x``."""
     y_leads = labelled_axes(y) > labelled_axes(x)
-    inputs = read(y if y_leads else x, weights, where, axis)
+    inputs = reader(y if y_leads else x, weights, where, axis)
     other = matched(inputs.source, x if y_leads else y, axis)
     values, covariate = (inputs.values, other) if y_leads else (other, inputs.values)
     return inputs._replace(values=values, covariate=covariate)
@@ -159,9 +159,10 @@ def read_pair(
     where: Where,
     axis: Axis,
     dtype: DTypeLike | None,
+    reader: Reader = read,
 ) -> tuple[Inputs, DType]:
     """The inputs, and the dtype of the result."""
-    inputs = _matched_pair(x, y, weights, where, axis)
+    inputs = _matched_pair(x, y, weights, where, axis, reader)
     chosen = _result_dtype(inputs, dtype)
     inputs = _broadcast(inputs, axis, form is not Operation.REGRESSION)
     refuse_ambiguous_weights(inputs, axis)
@@ -188,8 +189,8 @@ def reduce_pair(
 ) -> Result:
     """The general route. A regression has its slopes and intercepts along a new last axis."""
     operation = _SKIPPING_NAN[form] if skipna else form
-    with ranks_for_groups(comm, by) as ranks:
-        inputs, chosen = read_pair(form, x, y, weights, where, axis, dtype)
+    with ranks_for_groups(comm, by, weights) as ranks:
+        inputs, chosen = read_pair(form, x, y, weights, where, axis, dtype, read_with_matrix)
         rounding = make_rounding(chosen, ddof, int(ddof_of_count))
         rounding = rounding._replace(ddof_of_count=ddof_of_count, slope_unit=slope_unit)
         operation = flagged(operation, weights is not None)

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias, cast
 import numpy as np
 
 from .. import _core
-from .._operands.inputs import Inputs, read
+from .._operands.inputs import Inputs, read, read_with_matrix
 from .._operands.output import Freedom, Rounding, choose_dtype, deliver, make_rounding
 from .._operands.shared_ids import SharedIds, ranks_for_groups
 from .._operation import Operation, describe, flagged
@@ -128,12 +128,13 @@ def reduce(
         )
         if result is not None:
             return result
-    with ranks_for_groups(comm, by) as ranks:
+    with ranks_for_groups(comm, by, weights) as ranks:
         if is_usual and by is groups is None:
             masked = run_masked(operation, a, axis, keepdims, where, weights, ranks)
             if masked is not None:
                 return cast(Result, deliver(masked))
-        inputs, axis = arrange(read(a, weights, where, axis), axis)
+        reader = read_with_matrix if arrange is refuse_ambiguous_weights else read
+        inputs, axis = arrange(reader(a, weights, where, axis), axis)
         operation = flagged(operation, inputs.weights is not None)
         dtype, dtype_was_given = choose_dtype(operation, inputs.dtypes, dtype, out)
         rounding = make_rounding(dtype, ddof, min_count, initial)

@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from .. import _core
-from .._operands.inputs import Inputs, read
+from .._operands.inputs import Inputs, read_with_matrix
 from .._operands.shared_ids import SharedIds, ranks_for_groups
 from .._operation import Operation, describe, flagged
 from .._plan import Layout, reduced_layout, result_shape
@@ -70,10 +70,10 @@ def keep_unrounded(
     is_usual = by is groups is None and (into is None or not into._is_part)
     if is_usual and (plain := run_plain(operation, a, axis, keepdims, where, weights, comm)):
         return kind._wrap(*plain)
-    with ranks_for_groups(comm, by) as ranks:
+    with ranks_for_groups(comm, by, weights) as ranks:
         if is_usual and (masked := run_masked(operation, a, axis, keepdims, where, weights, ranks)):
             return kind._wrap(*masked)
-        inputs, _ = refuse_ambiguous_weights(read(a, weights, where, axis), axis)
+        inputs, _ = refuse_ambiguous_weights(read_with_matrix(a, weights, where, axis), axis)
         ndim, keepdims = inputs.values.data.ndim, bool(keepdims)
         axes = _core.reduced_axes(operation, axis, ndim)
         operation, layout = (

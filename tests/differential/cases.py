@@ -12,7 +12,7 @@ from modes import in_mode
 
 import efp
 
-from . import products
+from . import products, sparse_weights
 from .arguments import Operand
 from .draw import REAL, Draw, numpy_dtype
 from .expected import Expected, round_all
@@ -316,6 +316,7 @@ DRAWERS = [
     *[dot, vecdot, norm, accumulate, moments, bincount, deviation_of_two],
     *[near_tie] * 5,
     *products.DRAWERS,
+    *sparse_weights.DRAWERS,
 ]
 
 

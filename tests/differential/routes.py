@@ -18,6 +18,7 @@ from .expected import verify
 from .interfaces import through_accessor, through_numba
 from .labelled import check_labelled
 from .shared import draw_shared_allreduce, share_groups, verify_shared
+from .sparse_weights import share_rows
 from .tuning import KERNELS, tuned
 
 SIZES = [1, 2, 3, 7, 20]
@@ -269,6 +270,8 @@ def shared(case, rng):
     if "by" in case.operands and case.split_axes:
         pieces = _pieces(rng, case, comm.size)
         global_ids, case = share_groups(case, rng, pieces, comm.rank)
+    elif hasattr(case.call, "entries"):
+        global_ids, case = share_rows(case, rng, _pieces(rng, case, comm.size), comm.rank)
     elif rng.random() < 0.1:
         global_ids, case = draw_shared_allreduce(rng, comm.rank, comm.size)
     else:

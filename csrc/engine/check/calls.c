@@ -65,6 +65,12 @@ efp_status efp_checked_group(const efp_engine *engine, const efp_input *input, u
                              formula, target);
 }
 
+efp_status efp_checked_sparse(const efp_engine *engine, const efp_input *input, unsigned quantities,
+                              efp_totals *totals, const efp_formula *formula, efp_target target) {
+    return make_checked_call((engine_call){GROUP_BY, input, quantities, totals, NULL, NULL}, engine,
+                             formula, target);
+}
+
 efp_status efp_checked_scan(const efp_engine *engine, const efp_input *input,
                             const efp_windows *windows, const efp_totals *start,
                             const efp_formula *formula, efp_target target) {

@@ -33,6 +33,8 @@ static efp_status make_call(engine_call call, const efp_engine *engine, const ef
     if (call.function == ROUND) return efp_round(engine, call.given, formula, target);
     if (call.function == SCAN)
         return efp_scan(engine, call.input, call.windows, call.given, formula, target);
+    if (call.input->matrix.starts.data)
+        return efp_sparse(engine, call.input, call.quantities, call.kept, formula, target);
     return (call.function == REDUCE ? efp_reduce : efp_group)(engine, call.input, call.quantities,
                                                               call.kept, formula, target);
 }

@@ -1,0 +1,4 @@
+/* Sums with a sparse matrix of weights. Each file calls only those before it. */
+/* clang-format off */
+#include "sparse/gather.c"
+#include "sparse/driver.c"
