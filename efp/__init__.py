@@ -22,12 +22,13 @@ from ._core import (
 from ._operands.blocks import Blocks, partition
 from ._operands.shared_ids import SharedIds
 from ._stats.accumulators import Accumulator, Poison, accumulate
+from ._stats.covariance_matrices import corrcoef, cov
 from ._stats.cumulative import cumsum, nancumsum
 from ._stats.extremes import max, min, nanmax, nanmin
 from ._stats.groups import bincount
 from ._stats.histograms import histogram
 from ._stats.joint_histograms import histogram2d, histogramdd
-from ._stats.matrices import dot, matmul, tensordot
+from ._stats.matrices import dot, einsum, matmul, tensordot
 from ._stats.moments import Moments, moments
 from ._stats.moving import moving_mean, moving_std, moving_sum, moving_var
 from ._stats.moving_pairs import moving_correlation, moving_covariance
@@ -60,10 +61,13 @@ __all__ = [
     "allreduce",
     "average",
     "bincount",
+    "corrcoef",
     "correlation",
+    "cov",
     "covariance",
     "cumsum",
     "dot",
+    "einsum",
     "exscan",
     "from_transport",
     "get_include",

@@ -49,6 +49,7 @@ MAX_SHARED_IDS: Final[int]
 
 # An operation is one form with any flags: see efp/_operation.py.
 TOTAL: Final[int]
+TRIPLE_TOTAL: Final[int]
 MEAN: Final[int]
 VARIANCE: Final[int]
 STD: Final[int]
@@ -79,7 +80,9 @@ SUM_REAL: Final[int]
 SUM_IMAG: Final[int]
 SQUARES: Final[int]
 WEIGHT_REAL: Final[int]
+WEIGHT_IMAG: Final[int]
 COUNT: Final[int]
+PRODUCTS: Final[int]
 PLANES_PER_QUANTITY: Final[int]
 PLANES: Final[int]
 
@@ -211,6 +214,11 @@ def accumulate(
     /,
 ) -> tuple[Totals, _Shape]: ...
 def round(operation: int, totals: Totals, shape: _Shape, rounding: _Rounding, /) -> _Rounded: ...
+def round_comoments(
+    operation: int, totals: Totals, shape: _Shape, rounding: _Rounding, squares_weights: bool, /
+) -> _Rounded:
+    """A matrix of the ``shape``, from totals as ``csrc/core/comoments.h`` lays them out."""
+
 def scan(
     operation: int,
     values: _Array,

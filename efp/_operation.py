@@ -10,6 +10,7 @@ class Operation(enum.IntFlag):
     """One form, with any of the flags that follow them."""
 
     TOTAL = _core.TOTAL
+    TRIPLE_TOTAL = _core.TRIPLE_TOTAL
     MEAN = _core.MEAN
     VARIANCE = _core.VARIANCE
     STD = _core.STD

@@ -64,7 +64,8 @@ class _Described(Protocol):
 class Plan(_Described, Protocol[_Partial]):
     """A reduction. It may also have ``direct(inputs, out)``, which is ``finish(partial(inputs))``
     done faster, and may write into ``out`` if that is not None and has the plan's dtype. One with
-    groups may have ``narrowed(band)``, which is the plan for a range of them.
+    groups may have ``narrowed(band)``, which is the plan for a range of them. A product may have
+    ``sides``: the kept axes of its rows, and those of its columns.
     """
 
     @property

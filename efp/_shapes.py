@@ -5,7 +5,7 @@ import operator
 from collections.abc import Iterable, Sequence
 from typing import SupportsIndex
 
-from ._typing import Shape
+from ._typing import Array, Shape
 
 _MOST_AXES = 64
 
@@ -31,6 +31,18 @@ def broadcast_shapes(*shapes: Shape) -> Shape:
             )
         common.append(longer.pop() if longer else 1)
     return tuple(reversed(common))
+
+
+def diagonal_view(array: Array, term: Shape) -> Array:
+    """Axes with the same number in ``term`` become one, in the place of the first."""
+    axes = list(term)
+    for axis in dict.fromkeys(term):
+        while axes.count(axis) > 1:
+            first = axes.index(axis)
+            second = axes.index(axis, first + 1)
+            array = array.diagonal(0, first, second)
+            axes = [*axes[:first], *axes[first + 1 : second], *axes[second + 1 :], axis]
+    return array.transpose([axes.index(axis) for axis in dict.fromkeys(term)])
 
 
 def reduced_shape(shape: Shape, axes: Shape, keepdims: bool) -> Shape:

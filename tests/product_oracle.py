@@ -5,6 +5,7 @@ import math
 from fractions import Fraction
 
 import numpy as np
+import oracle
 
 
 def _integers(part):
@@ -45,3 +46,41 @@ def exact(factors, kept, axes):
         for pair in zip(poison, finite, strict=True)
     )
     return np.fromiter(zip(real, imag, strict=True), object, count).reshape(shape)
+
+
+def _covariance(first, second, weights, ddof, squares_weights, is_correlation):
+    """From the deviations about the exact means. A variable is a real and an imaginary row."""
+    total = weights.sum()
+    (a, b), (c, d) = ([total * x - weights.dot(x) for x in parts] for parts in (first, second))
+    joint = weights.dot(a * c + b * d), weights.dot(b * c - a * d)
+    if is_correlation:
+        spreads = weights.dot(a * a + b * b) * weights.dot(c * c + d * d)
+        if spreads == 0:
+            return math.nan, math.nan
+        return tuple(oracle.root(Fraction(x * x, spreads)) * (-1 if x < 0 else 1) for x in joint)
+    divisor = total and total - ddof * (
+        Fraction(weights.dot(weights), total) if squares_weights else 1
+    )
+    return tuple(Fraction(x, total**2) / divisor if divisor > 0 else math.nan for x in joint)
+
+
+def exact_covariances(rows, kept, weights=None, ddof=0, *, kind="fweights"):
+    """``rows`` is a list of the variables, and ``kept`` the observations of each that count.
+
+    ``kind`` is "fweights", "aweights" or "correlation".
+    """
+    weights = np.ones(kept.shape[1], int) if weights is None else weights
+    factors, unit = _integers(weights)
+    ddof = int(ddof) * (1 if kind == "aweights" else unit)
+    scaled = [_integers(np.stack([x.real, x.imag])) for x in rows]
+    is_poison = [~(np.isfinite(x) & np.isfinite(weights)) for x in rows]
+    result = np.empty((len(rows), len(rows)), object)
+    for i, j in np.ndindex(result.shape):
+        (first, above), (second, below), both = scaled[i], scaled[j], kept[i] & kept[j]
+        parts = math.nan, math.nan
+        if not (is_poison[i] | is_poison[j])[both].any():
+            options = ddof, kind == "aweights", kind == "correlation"
+            parts = _covariance(first[:, both], second[:, both], factors[both], *options)
+        scale = 1 if kind == "correlation" else above * below
+        result[i, j] = tuple(x / scale if x == x else x for x in parts)
+    return result

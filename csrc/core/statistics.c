@@ -24,6 +24,15 @@ static double total(efp_exact *exact, const efp_formula *formula, const int sign
     return special;
 }
 
+static double triple_total(efp_exact *exact, const efp_formula *formula,
+                           const int signs[QUANTITIES], int part, efp_number *result) {
+    (void)formula;
+    (void)signs;
+    (void)part;
+    efp_number_add(result, &exact->finite[PRODUCTS], 1);
+    return efp_poison_of(exact, PRODUCTS);
+}
+
 /* |z|**2 of a quantity and the imaginary part that follows it. */
 static void add_modulus(efp_number *sum, const efp_number z[2], int sign) {
     for (int part = 0; part < 2; part++) efp_number_add_times(sum, &z[part], &z[part], sign);
@@ -337,6 +346,7 @@ static double kurtosis(efp_exact *exact, const efp_formula *formula, const int s
 #define SUM(X) X(1, 0)
 #define SUM_AND_WEIGHT(X) SUM(X) X(0, 0)
 #define SQUARES_ALONE(X) X(2, 0)
+#define PRODUCTS_ALONE(X) X(1, 1)
 #define MOMENTS(X) SUM_AND_WEIGHT(X) SQUARES_ALONE(X)
 #define JOINT(X) SUM_AND_WEIGHT(X) X(0, 1) X(1, 1)
 #define LINE(X) JOINT(X) X(0, 2)
@@ -358,6 +368,7 @@ const efp_form_row efp_forms[FORMS] = {
     [SKEWNESS] =    {SUMS(TO_CUBES),       skewness,    true,    {{0, 0}}},
     [KURTOSIS] =    {SUMS(TO_FOURTHS),     kurtosis,    true,    {{0, 0}}},
     [RMSE] =        {SUMS(DISTANCE),       rmse,        true,    {{1, 0}}},
+    [TRIPLE_TOTAL] = {SUMS(PRODUCTS_ALONE), triple_total, true,  {{1, 1}}},
 };
 /* clang-format on */
 

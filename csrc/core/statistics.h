@@ -7,17 +7,18 @@
 /* With S the sum, W the weight and Q the squares. For two variables, x is the covariate, y the
  * values, and Cxy = W Sxy - Sx Sy is their comoment. */
 typedef enum {
-    TOTAL,       /* S + initial */
-    MEAN,        /* S / W */
-    VARIANCE,    /* (W Q - |S|**2) / (W (W - ddof)) */
-    STD,         /* the root of that */
-    NORM,        /* the root of Q */
-    COVARIANCE,  /* Cxy / (W (W - ddof)) */
-    CORRELATION, /* Cxy / the root of Cxx Cyy */
-    REGRESSION,  /* two parts: the slope Cxy / Cxx, and the intercept (Sy Sxx - Sx Sxy) / Cxx */
-    SKEWNESS,    /* C3 / C2**1.5, where Cn is W**n times the central moment of order n */
-    KURTOSIS,    /* C4 / C2**2 - 3 */
-    RMSE,        /* the root of (Syy - 2 Sxy + Sxx) / W */
+    TOTAL,        /* S + initial */
+    MEAN,         /* S / W */
+    VARIANCE,     /* (W Q - |S|**2) / (W (W - ddof)) */
+    STD,          /* the root of that */
+    NORM,         /* the root of Q */
+    COVARIANCE,   /* Cxy / (W (W - ddof)) */
+    CORRELATION,  /* Cxy / the root of Cxx Cyy */
+    REGRESSION,   /* two parts: the slope Cxy / Cxx, and the intercept (Sy Sxx - Sx Sxy) / Cxx */
+    SKEWNESS,     /* C3 / C2**1.5, where Cn is W**n times the central moment of order n */
+    KURTOSIS,     /* C4 / C2**2 - 3 */
+    RMSE,         /* the root of (Syy - 2 Sxy + Sxx) / W */
+    TRIPLE_TOTAL, /* Sxy, which with the weights is a sum of products of three */
     FORMS
 } efp_form;
 

@@ -25,6 +25,7 @@ static bool add_constants(PyObject *module) {
         {"MAX_RANKS", EFP_MAX_RANKS},
         {"MAX_SHARED_IDS", EFP_MAX_SHARED_IDS},
         {"TOTAL", 1 << TOTAL},
+        {"TRIPLE_TOTAL", 1 << TRIPLE_TOTAL},
         {"MEAN", 1 << MEAN},
         {"VARIANCE", 1 << VARIANCE},
         {"STD", 1 << STD},
@@ -54,7 +55,9 @@ static bool add_constants(PyObject *module) {
         CONSTANT(SUM_IMAG),
         CONSTANT(SQUARES),
         CONSTANT(WEIGHT_REAL),
+        CONSTANT(WEIGHT_IMAG),
         CONSTANT(COUNT),
+        CONSTANT(PRODUCTS),
 
         CONSTANT(PLANES_PER_QUANTITY),
         CONSTANT(PLANES),

@@ -1,4 +1,5 @@
 /* The calls that reduce arrays or round totals. efp/_core.pyi documents their arguments. */
+#include "../core/comoments.h"
 #include "results.h"
 
 static bool is_sparse(const efp_input *input) { return input->matrix.starts.data != NULL; }
@@ -212,6 +213,29 @@ static PyObject *round_totals(PyObject *Py_UNUSED(module), PyObject *args) {
     return round_into(&(result){0}, operation, self, dimensions, shape, rounding);
 }
 
+static PyObject *round_comoments(PyObject *Py_UNUSED(module), PyObject *args) {
+    int operation = 0, squares_weights = 0;
+    PyObject *self = NULL, *rounding = NULL;
+    npy_intp shape[2];
+    if (!PyArg_ParseTuple(args, "iO!(nn)Op", &operation, &TotalsType, &self, &shape[0], &shape[1],
+                          &rounding, &squares_weights))
+        return NULL;
+    result made = {0};
+    engine_call call;
+    efp_status status = EFP_BAD_ARGUMENT;
+    efp_totals *shared = share_totals(self);
+    if (read_formula(operation, rounding, &made) &&
+        make_room(&made, operation, 2, shape, C_ORDER, Py_None) &&
+        (size_t)PyArray_SIZE(made.values) * (made.formula.is_complex ? 4 : 1) == shared->count &&
+        begin_call(&call, (double)shared->count * EFP_DIGITS)) {
+        status = efp_round_comoments(shared, &made.formula, squares_weights, made.target,
+                                     call.engine.poll);
+        end_call(&call);
+    }
+    efp_destroy(shared);
+    return deliver(&made, status);
+}
+
 static PyObject *value_range(PyObject *Py_UNUSED(module), PyObject *args) {
     PyObject *values = NULL, *selection = NULL;
     efp_input input;
@@ -262,6 +286,7 @@ PyMethodDef reduction_functions[] = {
     {"extreme", (PyCFunction)(void (*)(void))extreme, METH_FASTCALL, NULL},
     {"accumulate", (PyCFunction)(void (*)(void))accumulate, METH_FASTCALL, NULL},
     {"round", round_totals, METH_VARARGS, NULL},
+    {"round_comoments", round_comoments, METH_VARARGS, NULL},
     {"value_range", value_range, METH_VARARGS, NULL},
     {"default_dtype", default_dtype, METH_VARARGS, NULL},
     {"reduced_axes", reduced_axes, METH_VARARGS, NULL},

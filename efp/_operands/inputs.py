@@ -47,10 +47,11 @@ class Inputs(NamedTuple):
     edges: Array | None = None
     numbers: Array | None = None  # the group of each id and of one more, if not the id itself
     matrix: Matrix | None = None  # sparse weights, of which `weights` then has only the dtype
+    whole_shape: Shape | None = None  # to which all operands broadcast, chunk by chunk
 
     @property
     def shape(self) -> Shape:
-        shape = self.values.data.shape
+        shape = self.whole_shape or self.values.data.shape
         if self.values_broadcast and (second := self.covariate or self.weights):
             pairs = zip(shape, second.data.shape, strict=True)
             return tuple([other if own == 1 else own for own, other in pairs])

@@ -4,18 +4,20 @@ A public function tries ``run_plain``. Failing that, it reads its inputs and bui
 ``with ranks_of(comm) as ranks:``, so that the other ranks hear of any error, and calls ``run``.
 """
 
+import functools
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 from .. import _core
 from .._operands.convert import operand
 from .._operands.inputs import Inputs
 from .._operands.output import deliver
 from .._operation import Operation, flagged
-from .._optional import is_instance
+from .._optional import is_instance, is_lazy
 from .._plan import Plan, ScanPlan, WindowPlan
 from .._ranks import ALONE, AnyRanks, Neighbours, Ranks
-from .._typing import Array, Axis, DType
+from .._shapes import diagonal_view
+from .._typing import Array, Axis, DaskArray, DType, Shape
 from . import halos, local, mpi
 
 #: The short cut of all but extremes and tallies: plain arrays go to the engine, others give None.
@@ -87,6 +89,16 @@ def run_windows(plan: WindowPlan, inputs: Inputs, ranks: AnyRanks) -> Any:
     if isinstance(ranks, Ranks):
         return mpi.slide(plan, inputs, ranks)
     return deliver(halos.apply_between(plan, [], inputs, []))
+
+
+def take_diagonal(array: Array, term: Shape) -> Array:
+    """Axes with the same number in ``term`` become one, in the place of the first."""
+    take = functools.partial(diagonal_view, term=term)
+    if not is_lazy(array):
+        return take(array)
+    from . import dask
+
+    return cast(Array, dask.diagonal(cast(DaskArray, array), term, take))
 
 
 def run_elementwise(function: Callable[[Inputs], Array], inputs: Inputs, dtype: DType) -> Any:

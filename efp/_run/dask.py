@@ -17,7 +17,9 @@ from .._plan import NewAxis, Partial, Plan
 from .._typing import Array, DaskArray, DType, Shape
 from .dask_bundles import Task, map_slabs, plan_bundles
 from .dask_chunks import Grid, da
+from .dask_chunks import diagonal as diagonal
 from .dask_groups import plan_group_bundles
+from .dask_joins import join_for_products
 from .dask_sparse import map_with_columns
 from .local import compute
 from .slabs import Slab, join_slabs
@@ -120,7 +122,8 @@ def reduce(plan: Plan[Any], inputs: Inputs) -> object:
     added = math.prod(new_axes.values())
     narrowed = getattr(plan, "narrowed", None) if plan.dtype is not None else None
     if inputs.by is None:
-        bundling = None if inputs.matrix else plan_bundles(grid, axes, kept)
+        is_product = inputs.matrix or join_for_products(grid, axes, kept)
+        bundling = None if is_product else plan_bundles(grid, axes, kept)
     else:
         groups, *others = new_axes.values()
         outputs = kept * math.prod(others)

@@ -4,7 +4,7 @@ import functools
 import itertools
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, cast
 
 import dask.array
 import numpy as np
@@ -14,7 +14,7 @@ from .._operands.convert import Operand, operand
 from .._operands.inputs import Inputs
 from .._optional import is_lazy
 from .._shapes import broadcast_shapes, same_shape
-from .._typing import DType, DTypeLike, Shape
+from .._typing import Array, DaskArray, DType, DTypeLike, Shape
 
 da: Any = dask.array  # most of it has no annotations
 Chunks: TypeAlias = tuple[tuple[Any, ...], ...]  # a length that is unknown is NaN
@@ -104,6 +104,28 @@ def _blocks_as_mask(blocks: Blocks, data: Any, shape: tuple[Any, ...], chunks: C
     return da.map_blocks(placement.holds, positions, meta=np.zeros((0,) * len(shape), bool))
 
 
+def diagonal(x: DaskArray, term: Shape, take: Callable[[Array], Array]) -> DaskArray:
+    """Axes with the same number in ``term`` become one, as ``take`` makes them in one chunk."""
+    axes = tuple(dict.fromkeys(term))
+    if x.size == 0:  # which Dask does not always rechunk
+        empty = take(np.empty_like(x._meta, shape=x.shape))
+        return cast(DaskArray, da.from_array(empty, asarray=False))
+    chunks: dict[int, Shape] = {}
+    for axis in axes:
+        own = [i for i, other in enumerate(term) if other == axis]
+        if len(own) > 1 and math.isnan(x.shape[own[0]]):
+            raise ValueError(f"a diagonal needs the shape of its operand, not {x.shape}{UNKNOWN}")
+        if len(own) > 1:
+            common = _common_chunks(x.shape[own[0]], [x.chunks[i] for i in own])
+            chunks |= dict.fromkeys(own, common)
+    meta = x._meta.reshape((0,) * len(axes))
+    aligned = da.rechunk(x, chunks, method="tasks")
+    taken: DaskArray = da.blockwise(
+        take, axes, aligned, term, align_arrays=False, meta=meta, token="efp-diagonal"
+    )
+    return taken
+
+
 class Grid:
     """The shape of a call's data, and chunks that suit all of its operands."""
 
@@ -152,6 +174,18 @@ class Grid:
         """Give some axes other chunks."""
         self.chunks = tuple(chunks.get(i, cuts) for i, cuts in enumerate(self.chunks))
         self._arrays = {role: self._cut(Operand(x)) for role, x in self._arrays.items()}
+
+    @property
+    def own_shapes(self) -> list[Shape]:
+        """Those of the operands, with a length of one where they repeat."""
+        return [x.shape for x in self._arrays.values()]
+
+    def change_chunks(
+        self, axis: int, chunks: Shape, change: Callable[[DaskArray], DaskArray]
+    ) -> None:
+        """``change`` gives an operand these chunks along ``axis``."""
+        self.chunks = (*self.chunks[:axis], chunks, *self.chunks[axis + 1 :])
+        self._arrays = {role: change(x) for role, x in self._arrays.items()}
 
     def map(
         self,

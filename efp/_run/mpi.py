@@ -40,7 +40,7 @@ def reduce(
         return deliver(plan.finish(plan.partial(inputs).across(ranks, call, is_last)), out)
     parts = (
         (slab, plan.finish(plan.partial(inputs.cut(slab)).across(ranks, call, False)))
-        for slab in cut_slabs(layout, inputs.shape, _SLAB_OUTPUTS)
+        for slab in cut_slabs(layout, inputs.shape, _SLAB_OUTPUTS, getattr(plan, "sides", ()))
     )
     result = join_slabs(layout, inputs.shape, parts)
     ranks.exchange(call, is_last=is_last)  # `out` is written only if every rank came this far

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,18 +13,37 @@ from .._typing import Array, Shape
 Slab: TypeAlias = tuple[slice, ...]  # an index into the input
 
 
-def cut_slabs(layout: Layout, shape: Shape, outputs: int) -> Iterator[Slab]:
-    """Slabs of at most ``outputs``, or else of one element of the kept axes, in C order."""
+def cut_slabs(
+    layout: Layout, shape: Shape, outputs: int, sides: Sequence[Shape] = ()
+) -> Iterator[Slab]:
+    """Slabs of at most ``outputs``, or else of one element of the kept axes, in C order.
+
+    With the axes of the rows and of the columns of a product as ``sides``, they are nearly square.
+    """
     room = outputs // math.prod(max(x.length, 1) for x in layout if isinstance(x, NewAxis))
-    cuts = []
-    for axis, length in reversed(list(enumerate(shape))):
-        if axis in layout and length:
-            step = max(room, 1)
-            cuts.append([slice(start, start + step) for start in range(0, length, step)])
-            room //= length
-        else:
-            cuts.append([slice(None)])
-    return itertools.product(*reversed(cuts))
+    steps: dict[int, int] = {}
+
+    def fill(axes: Iterable[int], room: int) -> int:
+        """Returns how much of the room is taken."""
+        taken = 1
+        for axis in sorted(set(axes) - steps.keys(), reverse=True):
+            if axis in layout and shape[axis]:
+                steps[axis] = max(min(room // taken, shape[axis]), 1)
+                taken *= steps[axis]
+        return taken
+
+    if len(sides) == 2:
+        rows = min(math.prod(shape[i] for i in sides[0]), math.isqrt(room))
+        room //= fill(sides[1], room // max(rows, 1))
+        room //= fill(sides[0], room)
+    fill(range(len(shape)), room)
+    cuts = [
+        [slice(start, start + steps[i]) for start in range(0, length, steps[i])]
+        if i in steps
+        else [slice(None)]
+        for i, length in enumerate(shape)
+    ]
+    return itertools.product(*cuts)
 
 
 def cut_in_memory_order(data: Array, size: int) -> Iterator[Slab]:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .. import _core
 from .._operands.convert import operand
 from .._operands.factors import matched_factors
 from .._operands.inputs import Inputs
@@ -18,18 +19,20 @@ from .._operands.output import Rounding, choose_dtype
 from .._operation import Operation, flagged
 from .._plan import Layout
 from .._ranks import AnyRanks
-from .._run import run
+from .._run import run, take_diagonal
+from .._run.local import finish_in_slabs
 from .._totals.partial import PartialTotals
 from .._typing import Array, DType, DTypeLike, Result, Rounded, Shape
+from .factor_sums import TRIPLE, as_inputs, factors_of, has_complex_factor, sum_of_factors
+from .inner_sums import with_inner_sums
 from .reduction_plan import Reduction
 from .subscripts import Subscripts
 
 _SUM = Operation.TOTAL | Operation.NARROW_INTEGERS
-_MOST_TERMS = 2**59  # beyond which NumPy cannot describe a view of complex numbers
 
 
 class Contraction(NamedTuple):
-    """The plan of a product. Its factors are the values and any weights."""
+    """The plan of a product. Its factors are the values, and any weights and covariate."""
 
     whole: Reduction
     subscripts: Subscripts
@@ -44,6 +47,10 @@ class Contraction(NamedTuple):
         return tuple(range(self.subscripts.kept))
 
     @property
+    def sides(self) -> list[Shape]:
+        return self.subscripts.sides
+
+    @property
     def dtype(self) -> DType:
         return self.whole.dtype
 
@@ -56,14 +63,35 @@ class Contraction(NamedTuple):
         terms = f" of axes {self.subscripts.terms}" if self.subscripts.kept else ""
         return self.whole.signature() + terms + self.labels
 
+    def _shortened(self, inputs: Inputs) -> Inputs:
+        """Inputs with the same exact result, which may have fewer terms or factors."""
+        if not self.subscripts.has_inner_sums:
+            return inputs
+        term = self.subscripts.terms[_in_roles(self.subscripts)[0]]
+        own = tuple(slice(None if i in term else 1) for i in range(self.subscripts.ndim))
+        given = factors_of(inputs._replace(values=inputs.values.cut(own)))
+        factors = with_inner_sums(given, self.axes, math.prod(inputs.shape))
+        if factors is given:
+            return inputs
+        return as_inputs(factors).as_masked() if inputs.is_masked else as_inputs(factors)
+
     def partial(self, inputs: Inputs) -> PartialTotals:
-        return self.whole.partial(inputs)
+        totals, shape = sum_of_factors(self._shortened(inputs), self.axes)
+        operation = flagged(self.whole.operation, False, True)
+        votes = self.whole.dtype_was_given or inputs.values.data.size > 0
+        return PartialTotals(totals, shape, operation, self.dtype, votes, inputs.is_masked)
 
     def finish(self, partial: PartialTotals) -> Rounded:
         return self.whole.finish(partial)
 
     def direct(self, inputs: Inputs, out: Array | None) -> Rounded:
-        return self.whole.direct(inputs, out)
+        inputs = self._shortened(inputs)
+        if inputs.covariate is None:
+            return self.whole.direct(inputs, out)
+        if has_complex_factor(inputs):  # whose parts are summed one after another
+            plain = self.subscripts._replace(has_inner_sums=False)
+            return finish_in_slabs(self._replace(subscripts=plain), inputs)
+        return self.whole._replace(operation=TRIPLE).direct(inputs, out)
 
 
 def _whole_shape(subscripts: Subscripts, shapes: Sequence[Shape]) -> Shape:
@@ -71,11 +99,11 @@ def _whole_shape(subscripts: Subscripts, shapes: Sequence[Shape]) -> Shape:
     lengths: dict[int, int] = {}
     for number, (term, shape) in enumerate(zip(subscripts.terms, shapes, strict=True)):
         for own, axis in enumerate(term):
-            length = shape[own]
-            known = lengths.setdefault(axis, length)
+            length, first = shape[own], term.index(axis)
+            known = lengths.setdefault(axis, length) if first == own else shape[first]
             if length == known or (length != length and known != known):
                 continue
-            if axis >= subscripts.broadcasts or 1 not in (length, known):
+            if first != own or axis >= subscripts.broadcasts or 1 not in (length, known):
                 raise ValueError(
                     f"shapes {' and '.join(map(str, shapes))} are not aligned: axis {own} of "
                     f"operand {number} has length {length}, not {known}"
@@ -87,20 +115,25 @@ def _whole_shape(subscripts: Subscripts, shapes: Sequence[Shape]) -> Shape:
 @functools.lru_cache(maxsize=256)
 def _spreading(term: Shape, ndim: int) -> Callable[[Array], Array]:
     """What gives an operand a place for every axis of the product."""
+    if len(set(term)) < len(term):
+        spread = _spreading(tuple(dict.fromkeys(term)), ndim)
+        return lambda array: spread(take_diagonal(array, term))
     order = sorted(range(len(term)), key=term.__getitem__)
     index = (*(slice(None) if axis in term else None for axis in range(ndim)), ...)
     return lambda array: array.transpose(order)[index]
 
 
-def spread_values(inputs: Inputs, shape: Shape) -> Inputs:
-    """Gives the values the shape of the whole, or for Dask leaves that to each chunk."""
-    if inputs.is_lazy:
-        return inputs._replace(values_broadcast=True)
-    if inputs.values.data.shape == shape:
-        return inputs
-    if math.prod(shape) >= _MOST_TERMS:
-        raise ValueError(f"a product must have under 2**59 terms, but its axes are {shape} long")
-    return inputs._replace(values=inputs.values.rearranged(lambda x: np.broadcast_to(x, shape)))
+@functools.lru_cache(maxsize=256)
+def _in_roles(subscripts: Subscripts) -> Shape:
+    """The numbers of the operands that are the values, the weights and the covariate.
+
+    The engine is fastest with weights that vary only along the summed axes.
+    """
+    numbers = list(range(len(subscripts.terms)))
+    if len(numbers) == 3:
+        kept = [sum(i < subscripts.kept for i in set(term)) for term in subscripts.terms]
+        numbers.insert(1, numbers.pop(kept.index(min(kept))))
+    return tuple(numbers)
 
 
 def contract(
@@ -113,18 +146,20 @@ def contract(
     """``subscripts_for`` takes the number of dimensions of each operand."""
     factors = [operand(x, True) for x in given]
     subscripts, labels = subscripts_for(*[x.data.ndim for x in factors]), ""
+    terms = subscripts.terms
     if any(type(x) is not np.ndarray for x in given):
-        factors, labels = matched_factors(given, factors, subscripts.terms, subscripts.kept)
+        factors, labels = matched_factors(given, factors, terms, subscripts.kept)
     shape = _whole_shape(subscripts, [x.data.shape for x in factors])
-    operation = flagged(_SUM, len(factors) > 1)
     dtypes = tuple([x.data.dtype for x in factors])
+    if len(dtypes) == 3:
+        dtypes = (np.result_type(*[_core.default_dtype(_SUM, own) for own in dtypes]),)
+    operation = flagged(_SUM, len(factors) > 1)
     dtype, dtype_was_given = choose_dtype(operation, dtypes, dtype, out)
-    values, weights = (
-        x.rearranged(_spreading(term, len(shape)))
-        for x, term in zip(factors, subscripts.terms, strict=True)
-    )
-    inputs = spread_values(Inputs(values, weights, None, dtypes=dtypes), shape)
+    spread = [
+        factors[n].rearranged(_spreading(terms[n], len(shape))) for n in _in_roles(subscripts)
+    ]
     rounding = Rounding(dtype)
     whole = Reduction(operation, len(shape), subscripts.summed, False, rounding, dtype_was_given)
-    result: Result = run(Contraction(whole, subscripts, labels), inputs, ranks, out)
+    plan = Contraction(whole, subscripts, labels)
+    result: Result = run(plan, as_inputs(spread, shape), ranks, out)
     return result

@@ -3,18 +3,31 @@
 from __future__ import annotations
 
 import functools
-from typing import cast
+from collections.abc import Sequence
+from typing import TypeAlias, cast, overload
 
 from .._operands.output import deliver
 from .._operands.sparse_formats import is_sparse
 from .._operation import Operation
 from .._ranks import ranks_of
 from .._run import run_masked, run_plain
-from .._typing import Array, ArrayLike, Comm, DTypeLike, Result, lazy_product_on_dask
+from .._typing import (
+    Array,
+    ArrayLike,
+    Comm,
+    DaskArray,
+    DTypeLike,
+    Labelled,
+    Lazy,
+    Result,
+    lazy_product_on_dask,
+)
 from .contraction import contract
 from .sparse_products import multiply_sparse
-from .subscripts import Axes, of_dot, of_matmul, of_tensordot
+from .subscripts import Axes, of_dot, of_einsum, of_matmul, of_tensordot, split_arguments
 
+_Sublist: TypeAlias = Sequence[object]  # integers and an ellipsis
+_MOST_OPERANDS = 3  # the totals have the range of a product of three
 _OF_VECTORS = (
     Operation.TOTAL | Operation.NARROW_INTEGERS | Operation.WEIGHTED | Operation.OF_VECTORS
 )
@@ -93,3 +106,48 @@ def tensordot(
     """
     with ranks_of(comm) as ranks:
         return contract(functools.partial(of_tensordot, axes), (a, b), dtype, None, ranks)
+
+
+@overload
+def einsum(
+    subscripts: str,
+    *operands: Array,
+    out: Array | None = None,
+    dtype: DTypeLike | None = None,
+    optimize: object = False,
+    comm: Comm | None = None,
+) -> Result: ...
+@overload
+def einsum(
+    subscripts: str | ArrayLike | Labelled | Lazy,
+    *operands: ArrayLike | Labelled | Lazy | _Sublist,
+    out: Array | None = None,
+    dtype: DTypeLike | None = None,
+    optimize: object = False,
+    comm: Comm | None = None,
+) -> Result | DaskArray: ...
+def einsum(
+    subscripts: str | ArrayLike | Labelled | Lazy,
+    *operands: ArrayLike | Labelled | Lazy | _Sublist,
+    out: Array | None = None,
+    dtype: DTypeLike | None = None,
+    optimize: object = False,
+    comm: Comm | None = None,
+) -> Result | DaskArray:
+    """The exact sum of products of up to three operands, rounded once.
+
+    :param subscripts: As in ``numpy.einsum``, whose form with a list after each operand works too.
+    :param optimize: Changes nothing, since every order gives the same result.
+    :param comm: Each rank holds a piece of the summed axes, and all get the whole result.
+
+    The other arguments are those of :func:`matmul`.
+
+    >>> a = np.array([2.0**53 - 1, 2.0**53 - 2])
+    >>> int(efp.einsum("i,i,i->", a, a, [1, -1])) - 2**54
+    -4
+    """
+    with ranks_of(comm) as ranks:
+        text, given = split_arguments(subscripts, operands)
+        if len(given) > _MOST_OPERANDS:
+            raise ValueError(f"einsum takes up to {_MOST_OPERANDS} operands, not {len(given)}")
+        return contract(functools.partial(of_einsum, text), given, dtype, out, ranks)

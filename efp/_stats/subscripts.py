@@ -24,15 +24,17 @@ class Subscripts(NamedTuple):
     kept: int
     ndim: int
     broadcasts: int  # a length of one repeats along the axes before this one
+    has_inner_sums: bool  # some operand lacks a summed axis
 
     @property
     def summed(self) -> Shape:
         return tuple(range(self.kept, self.ndim))
 
-    def own_axes(self, number: int) -> Shape:
-        """The axes of the result that only one operand has."""
-        others = {i for n, term in enumerate(self.terms) if n != number for i in term}
-        return tuple(i for i in range(self.kept) if i not in others)
+    @property
+    def sides(self) -> list[Shape]:
+        """For each operand that has any, the axes of the result that no other has."""
+        alone = [i for i in range(self.kept) if sum(i in term for term in self.terms) == 1]
+        return [own for term in self.terms if (own := tuple(i for i in alone if i in term))]
 
 
 def _numbered(
@@ -41,7 +43,9 @@ def _numbered(
     names = list(dict.fromkeys([*output, *(name for term in terms for name in term)]))
     as_shape([1] * len(names))  # which refuses too many
     numbers = tuple(tuple(map(names.index, term)) for term in terms)
-    return Subscripts(numbers, len(output), len(names), len(names if sums_broadcast else output))
+    has_inner_sums = any(name not in term for term in terms for name in names[len(output) :])
+    broadcasts = len(names if sums_broadcast else output)
+    return Subscripts(numbers, len(output), len(names), broadcasts, has_inner_sums)
 
 
 @functools.lru_cache(maxsize=256)

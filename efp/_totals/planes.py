@@ -14,7 +14,9 @@ class Quantity(enum.IntEnum):
     SUM_IMAG = _core.SUM_IMAG * PLANES_PER_QUANTITY
     SQUARES = _core.SQUARES * PLANES_PER_QUANTITY
     WEIGHT_REAL = _core.WEIGHT_REAL * PLANES_PER_QUANTITY
+    WEIGHT_IMAG = _core.WEIGHT_IMAG * PLANES_PER_QUANTITY
     COUNT = _core.COUNT * PLANES_PER_QUANTITY
+    PRODUCTS = _core.PRODUCTS * PLANES_PER_QUANTITY
 
 
 SUM_PLANES = _core.planes_for(_core.TOTAL)
@@ -37,6 +39,10 @@ def copy_quantity(
 ) -> None:
     """``count`` totals of ``quantity`` from ``start`` on become those of ``target`` from ``at``."""
     to.copy_planes(target, at, source, quantity, start, count, PLANES_PER_QUANTITY)
+
+
+def copy_totals(to: Totals, at: int, source: Totals) -> None:
+    to.copy_planes(0, at, source, 0, 0, len(source), _core.PLANES)
 
 
 def as_sums(totals: Totals, quantity: Quantity) -> Totals:

@@ -12,7 +12,7 @@ from modes import in_mode
 
 import efp
 
-from . import products, sparse_weights
+from . import covariance_matrices, products, sparse_weights
 from .arguments import Operand
 from .draw import REAL, Draw, numpy_dtype
 from .expected import Expected, round_all
@@ -317,6 +317,7 @@ DRAWERS = [
     *[near_tie] * 5,
     *products.DRAWERS,
     *sparse_weights.DRAWERS,
+    *covariance_matrices.DRAWERS,
 ]
 
 

@@ -4,6 +4,7 @@ The data of a case has all axes of the product: first those of the result, and t
 """
 
 import math
+import string
 
 import generate
 import numpy as np
@@ -147,4 +148,56 @@ def tensordot(draw):
     return draw.case("tensordot", expected)
 
 
-DRAWERS = [matmul, matmul, dot, tensordot]
+def _terms_for_einsum(draw):
+    """The axes of each operand, how many the result keeps, and how many an ellipsis has."""
+    count, ndim = draw.pick([1, 2, 2, 3, 3, 3]), draw.pick([0, 1, 2, 2, 3, 3, 3, 4, 4, 5])
+    if count == 3 and draw.chance(0.3):  # a weighted product of matrices, or a chain of them
+        terms = draw.pick([[[0, 2], [2], [2, 1]], [[0, 2], [2, 3], [3, 1]]])
+        return [terms[n] for n in draw.rng.permutation(3)], 2, 0
+    kept = int(draw.rng.integers(ndim + 1))
+    stack = int(draw.rng.integers(kept + 1)) * draw.chance(0.4)
+    terms = [[i for i in range(stack, ndim) if draw.chance(0.55)] for _ in range(count)]
+    for axis in set(range(stack, ndim)).difference(*terms):
+        draw.pick(terms).append(axis)
+    whole = draw.rng.integers(count)
+    for number, term in enumerate(terms):
+        term += [
+            draw.pick(term) for _ in range(draw.pick([0] * 8 + [1, 1, 2]) * (0 < len(term) < 3))
+        ]
+        draw.rng.shuffle(term)
+        place = draw.rng.integers(len(term) + 1)
+        term[place:place] = range(0 if number == whole else draw.rng.integers(stack + 1), stack)
+    return terms, kept, stack
+
+
+def einsum(draw):
+    terms, kept, stack = _terms_for_einsum(draw)
+    ndim = len({axis for term in terms for axis in term})
+    draw, expected = _product(draw, terms, kept, ndim, ["dtype", "out"])
+    draw.option("optimize", 0.1, [True, "greedy"])
+    counts = [sum(term.count(axis) for term in terms) for axis in range(ndim)]
+    is_implicit = all((counts[i] == 1) == (i < kept) for i in range(stack, ndim))
+    is_implicit &= draw.chance(0.7)
+    letters = draw.rng.choice(52, ndim, replace=False).tolist()
+    letters[stack:kept] = sorted(letters[stack:kept]) if is_implicit else letters[stack:kept]
+
+    def sublist(term):
+        own = [letters[i] if i >= stack else ... for i in term if i >= stack - 1]
+        return own if ... in own or draw.chance(0.8) else [*own, ...]
+
+    sublists = [sublist(term) for term in terms] + [sublist(range(kept))] * (not is_implicit)
+    alphabet = string.ascii_uppercase + string.ascii_lowercase
+    words = ["".join("..." if i is ... else alphabet[i] for i in own) for own in sublists]
+    text = " -> ".join([",".join(words[: len(terms)]), *words[len(terms) :]])
+    has_lists = draw.chance(0.2)
+
+    def call(**arguments):
+        operands = [arguments.pop(name) for name in "abc"[: len(terms)]]
+        pairs = [item for pair in zip(operands, sublists, strict=False) for item in pair]
+        given = [*pairs, *sublists[len(terms) :]] if has_lists else [text, *operands]
+        return efp.einsum(*given, **arguments)
+
+    return draw.case(f"einsum {text!r}", expected, call=call)
+
+
+DRAWERS = [matmul, dot, tensordot, einsum, einsum]

@@ -18,8 +18,13 @@ def tuned(kernel, *, threads=None, size=None, bundle=None):
     sizes = []
     if size:
         sizes += [("_run.mpi", "_SLAB_OUTPUTS", size), ("_operands.output", "_LARGE_BYTES", 0)]
+        sizes += [("_run.local", "_SLAB_OUTPUTS", size), ("_stats.inner_sums", "_LEAST_GAIN", 0)]
+        sizes += [("_stats.inner_sums", "_SLAB_OUTPUTS", 5 * size)]
     if size and bundle:
         sizes += [
+            ("_run.dask_joins", "_FEWEST_OUTPUTS", 0),
+            ("_run.dask_joins", "_OUTPUTS_PER_ROW", 1),
+            ("_run.dask_joins", "_ELEMENTS_PER_TOTAL", bundle**2),
             ("_run.dask_bundles", "_FEWEST_OUTPUTS", 0),
             ("_run.dask_bundles", "_MOST_CHUNKS", bundle),
             ("_run.dask_groups", "_MANY_OUTPUTS", 0),

@@ -14,6 +14,7 @@ static const char *const loop_names[] = {EACH_COUNTED_LOOP(LOOP_NAME, LOOP_NAME,
 
 static const char *name_of(efp_form form) {
     static const char *const names[FORMS] = {[TOTAL] = "sum",
+                                             [TRIPLE_TOTAL] = "sum of triple products",
                                              [MEAN] = "mean",
                                              [VARIANCE] = "variance",
                                              [STD] = "standard deviation",

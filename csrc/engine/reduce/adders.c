@@ -173,6 +173,11 @@ static void add_exact_product(efp_thread_sums *sums, const efp_term *term) {
         half.factors[half.count - 1] = name;
         add_estimate(sums, &half);
     }
+    /* An infinity times both halves may give NaN. Only a total tells those two apart. */
+    if (loaded->input->form != TRIPLE_TOTAL || !sums->lane_sums.of[PRODUCTS].has_poison) return;
+    const double *first = efp_loaded_doubles(loaded, term->factors[0]);
+    for (size_t place = 0; place < loaded->size; place++)
+        sums->lane_sums.is_spoiled |= isinf(element_of(first, place)) != 0;
 }
 
 /* How many elements each lane has kept, or NULL if all. Ones add exactly. */

@@ -24,6 +24,12 @@ static const balls *total(evaluation *work, int part) {
     return sum;
 }
 
+static const balls *triple_total(evaluation *work, int part) {
+    (void)part;
+    take_poison_of(work, PRODUCTS, 1);
+    return summed(work, PRODUCTS);
+}
+
 static const balls *mean(evaluation *work, int part) {
     take_poison_of(work, SUM_REAL + part, 1);
     const balls *weight = summed(work, WEIGHT_REAL);
@@ -135,6 +141,7 @@ static const balls *regression(evaluation *work, int part) {
 
 static ball_formula *ball_formula_of(efp_form form) {
     static ball_formula *const formulas[FORMS] = {[TOTAL] = total,
+                                                  [TRIPLE_TOTAL] = triple_total,
                                                   [MEAN] = mean,
                                                   [VARIANCE] = variance,
                                                   [STD] = deviation,
