@@ -46,6 +46,10 @@ def dots(x, y):
     return [efp.dot(x, y) for _ in range(100)][-1]
 
 
+def times_transpose(a):
+    return efp.matmul(a, a.T)
+
+
 def with_nan(values):
     return np.where(values > 0.5, np.nan, values)
 
@@ -139,6 +143,32 @@ CASES = [
         "EXACT_PAIRS",
         "unrounded correlation map of 120 steps",
         lambda: partial(unrounded_correlation, normal(120, 1), normal(120, 5000)),
+    ),
+    # matrix products
+    (
+        "BLOCKED_PRODUCTS",
+        "product of two 150 x 150 matrices",
+        lambda: partial(efp.matmul, normal(150, 150), normal(150, 150)),
+    ),
+    (
+        "PLAIN_PRODUCTS",
+        "the same of 300 x 300 in float32",
+        lambda: partial(efp.matmul, normal(300, 300, dtype="f4"), normal(300, 300, dtype="f4")),
+    ),
+    (
+        "SLICED_PRODUCTS",
+        "an orthogonal matrix times its transpose",
+        lambda: partial(times_transpose, np.linalg.qr(normal(150, 150))[0]),
+    ),
+    (
+        "SYMMETRIC_PRODUCTS",
+        "a 400 x 300 matrix times its transpose",
+        lambda: partial(times_transpose, normal(400, 300)),
+    ),
+    (
+        "STACKED_PRODUCTS",
+        "1,000 products of 6 x 6 matrices",
+        lambda: partial(efp.matmul, normal(1000, 6, 6), normal(1000, 6, 6)),
     ),
     # running sums and windows
     ("SCAN_ON_GRID", "moving sum of 12", lambda: partial(efp.moving_sum, normal(200, 500), 12)),

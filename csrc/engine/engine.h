@@ -105,7 +105,12 @@ void efp_input_vector(efp_input *input, efp_type type, const void *values, size_
 efp_status efp_reduce(const efp_engine *engine, const efp_input *input, unsigned quantities,
                       efp_totals *totals, const efp_formula *formula, efp_target target);
 
-/* The same in steps. With a formula, running allocates nothing, and may be repeated once the
+/* The same, but as a blocked matrix product if the operands broadcast against each other as the
+ * rows and the columns of one. */
+efp_status efp_multiply(const efp_engine *engine, const efp_input *input, unsigned quantities,
+                        efp_totals *totals, const efp_formula *formula, efp_target target);
+
+/* efp_reduce in steps. With a formula, running allocates nothing, and may be repeated once the
  * input's elements have changed. The arguments must outlive the reduction. */
 typedef struct efp_reduction efp_reduction;
 efp_status efp_reduction_create(const efp_engine *engine, const efp_input *input,
@@ -202,7 +207,8 @@ efp_status efp_scan(const efp_engine *engine, const efp_input *input, const efp_
 #ifdef EFP_CHECKING
 /* Each makes the call that it is named after, and checks it. */
 /* NOLINTBEGIN(readability-redundant-parentheses): __typeof__ needs them */
-extern __typeof__(efp_reduce) efp_checked_reduce, efp_checked_group, efp_checked_sparse;
+extern __typeof__(efp_reduce) efp_checked_reduce, efp_checked_multiply, efp_checked_group,
+    efp_checked_sparse;
 extern __typeof__(efp_scan) efp_checked_scan;
 extern __typeof__(efp_round) efp_checked_round;
 extern __typeof__(efp_add_in_place) efp_checked_add_in_place;

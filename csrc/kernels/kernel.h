@@ -85,6 +85,7 @@ typedef struct {
     const struct efp_digit_loops *digits;
     const struct efp_reduce_loops *reduce;
     const struct efp_pair_loops *pairs;
+    const struct efp_product_loops *product;
     const struct efp_scan_loops *scan;
     const struct efp_group_loops *group;
     const struct efp_extreme_loops *extremes;

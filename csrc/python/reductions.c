@@ -11,7 +11,7 @@ static bool is_grouped(const efp_input *input) {
 static efp_status run_engine(const efp_engine *engine, const efp_input *input, unsigned quantities,
                              efp_totals *totals, const efp_formula *formula, efp_target target) {
     if (is_sparse(input)) return efp_sparse(engine, input, quantities, totals, formula, target);
-    return (is_grouped(input) ? efp_group : efp_reduce)(engine, input, quantities, totals, formula,
+    return (is_grouped(input) ? efp_group : efp_multiply)(engine, input, quantities, totals, formula,
                                                         target);
 }
 

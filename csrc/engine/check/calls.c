@@ -59,6 +59,13 @@ efp_status efp_checked_reduce(const efp_engine *engine, const efp_input *input, 
                              formula, target);
 }
 
+efp_status efp_checked_multiply(const efp_engine *engine, const efp_input *input,
+                                unsigned quantities, efp_totals *totals, const efp_formula *formula,
+                                efp_target target) {
+    return make_checked_call((engine_call){MULTIPLY, input, quantities, totals, NULL, NULL}, engine,
+                             formula, target);
+}
+
 efp_status efp_checked_group(const efp_engine *engine, const efp_input *input, unsigned quantities,
                              efp_totals *totals, const efp_formula *formula, efp_target target) {
     return make_checked_call((engine_call){GROUP_BY, input, quantities, totals, NULL, NULL}, engine,

@@ -9,7 +9,7 @@
 #define LARGEST_RATIO (1 + 0x1p-16)
 
 typedef struct {
-    enum { REDUCE, GROUP_BY, SCAN, ROUND } function;
+    enum { REDUCE, MULTIPLY, GROUP_BY, SCAN, ROUND } function;
     const efp_input *input;
     unsigned quantities;
     efp_totals *kept;
@@ -31,6 +31,8 @@ typedef struct {
 static efp_status make_call(engine_call call, const efp_engine *engine, const efp_formula *formula,
                             efp_target target) {
     if (call.function == ROUND) return efp_round(engine, call.given, formula, target);
+    if (call.function == MULTIPLY)
+        return efp_multiply(engine, call.input, call.quantities, call.kept, formula, target);
     if (call.function == SCAN)
         return efp_scan(engine, call.input, call.windows, call.given, formula, target);
     if (call.input->matrix.starts.data)

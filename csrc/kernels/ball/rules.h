@@ -151,13 +151,15 @@ static void divide_by_no_freedom(evaluation *work, const balls *weight, const ba
     }
 }
 
-/* One value has no comoment, which no bound could prove (lemma "one value"). */
+/* One value has no comoment, which no bound could prove (lemma "one value"). A bound that is not
+ * finite may hide poison. */
 static void zero_for_one_value(const evaluation *work, const balls *weight, const balls *comoment) {
     if (!work->formula->weight_is_count || (weight->are_counts && weight->least > 1)) return;
     for (int part = 0; part <= work->length; part++) {
         double *lanes = (double *)(part < work->length ? comoment->parts[part] : comoment->bound);
         EACH_VECTOR(i, stored_lanes(work, comoment))
-        store(lanes + i, zero_unless(count_at(weight, i) != 1, load(lanes + i)));
+        store(lanes + i, zero_unless((count_at(weight, i) != 1) | ~is_finite(load(comoment->bound + i)),
+                                     load(lanes + i)));
     }
 }
 

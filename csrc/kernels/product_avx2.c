@@ -1,0 +1,3 @@
+#define WIDTH 4
+#define UNIT "../product/unit.h"
+#include "simd/target.h"

@@ -1,0 +1,3 @@
+#define WIDTH 8
+#define UNIT "../product/unit.h"
+#include "simd/target.h"
