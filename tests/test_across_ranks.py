@@ -17,6 +17,10 @@ def test_mpi_tables():
     run_checks(2, "tables.py")
 
 
+def test_mpi_matrices():
+    run_checks(2, "matrices.py")
+
+
 def test_mpi_install_check():
     lines = mpiexec(3, "-m", "efp").stdout.splitlines()
     table = [line.split() for line in lines if line.endswith(" us")]

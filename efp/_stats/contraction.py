@@ -104,9 +104,10 @@ def _whole_shape(subscripts: Subscripts, shapes: Sequence[Shape]) -> Shape:
             if length == known or (length != length and known != known):
                 continue
             if first != own or axis >= subscripts.broadcasts or 1 not in (length, known):
+                letter = subscripts.letters[axis] and f" ({subscripts.letters[axis]!r})"
                 raise ValueError(
-                    f"shapes {' and '.join(map(str, shapes))} are not aligned: axis {own} of "
-                    f"operand {number} has length {length}, not {known}"
+                    f"shapes {' and '.join(map(str, shapes))} are not aligned: axis {own}{letter} "
+                    f"of operand {number} has length {length}, not {known}"
                 )
             lengths[axis] = length * known
     return tuple([lengths[axis] for axis in range(subscripts.ndim)])

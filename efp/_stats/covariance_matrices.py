@@ -18,7 +18,7 @@ from .._run import run
 from .._shapes import same_shape
 from .._typing import Array, ArrayLike, Comm, DaskArray, DType, DTypeLike, Result, Shape
 from .covariance_plan import Covariances
-from .factor_sums import spread_values
+from .factor_sums import parts_of, spread_values
 from .reduction_plan import Reduction
 
 _OBSERVATIONS = 2  # the number of their axis. The variables of the two arrays have 0 and 1
@@ -105,6 +105,8 @@ def _matrix(
     if factors is not None:
         factors = factors.rearranged(lambda array: array[None])
     rounding = make_rounding(_agreed_dtype(variables, dtype, ranks), ddof)
+    if rounding.dtype.kind != "c":  # a complex piece is then empty, and was outvoted
+        variables = [parts_of(x)[0][1] for x in variables]
     operation = flagged(form | Operation.SKIP_NAN if skipna else form, bool(weights))
     whole = Reduction(operation, 3, (_OBSERVATIONS,), False, rounding, True)
     plan = Covariances(whole, "".join(weights), labels)

@@ -15,7 +15,7 @@ from .._operands.convert import Operand
 from .._operands.mode import in_default_mode
 from .._operands.output import Rounding
 from .._operation import Operation
-from .._run.slabs import Slab, cut_slabs
+from .._run.slabs import cut_in_memory_order, cut_slabs
 from .._shapes import broadcast_shapes
 from .._typing import Array, DType, Shape
 from .factor_sums import as_inputs, sum_of_factors, totals_of
@@ -28,7 +28,7 @@ _START_COST = 500_000
 _USUAL_DOUBLES = 3
 _LEAST_GAIN = 2
 _SLAB_OUTPUTS = 1 << 16
-_SMALL = 1 << 20  # inner sums, which may outnumber the elements of the operands and the result
+_SMALL = 1 << 20  # elements of a temporary, which may then be larger than the operands
 
 
 def _shape_of(factors: Sequence[Operand]) -> Shape:
@@ -53,13 +53,19 @@ def _best_choice(factors: Sequence[Operand], axes: Shape) -> tuple[Shape, Shape]
             is_faster = _LEAST_GAIN * cost < terms * _TERM_COSTS[len(factors)]
             if own and is_faster and size // length <= room:
                 choices.append((cost, chosen, own))
+        if choices:  # the sum of one factor is cheap, and makes that of two cheaper
+            break
     return min(choices, default=(0, (), ()))[1:]
 
 
 def _has_infinity(x: Operand) -> bool:
     if x.data.dtype.kind not in "fc":
         return False
-    return bool(np.isinf(x.data).any(where=~x.mask if isinstance(x.mask, np.ndarray) else True))
+    slabs = map(x.cut, cut_in_memory_order(x.data, _SMALL))
+    return any(
+        np.isinf(data).any(where=~mask if isinstance(mask, np.ndarray) else True)
+        for data, mask in slabs
+    )
 
 
 def _rounded(totals: _core.Totals, dtype: DType) -> Array:
@@ -97,13 +103,13 @@ def _inner_sum(factors: Sequence[Operand], axes: Shape) -> Operand:
     layers: list[Array] = []
     mask = np.empty(shape if is_masked else 0, bool)
     sides = [tuple(i for i in kept if x.data.shape[i] == 1) for x in reversed(factors)]
-    slab: Slab
     for slab in cut_slabs(kept, inputs.shape, _SLAB_OUTPUTS, sides):
         totals, own = sum_of_factors(inputs.cut(slab), axes)
         if is_masked:
             flags = Operation.TOTAL | Operation.MASKED
-            empty = _core.round(flags, totals, own, Rounding(dtype))[1]  # type: ignore[index]
-            mask[slab] = empty.reshape(mask[slab].shape)
+            rounded = _core.round(flags, totals, own, Rounding(dtype))
+            assert isinstance(rounded, tuple)
+            mask[slab] = rounded[1].reshape(mask[slab].shape)
         for number, term in enumerate(_doubles(totals, dtype)):
             if number == len(layers):
                 layers.append(np.zeros(shape, dtype))

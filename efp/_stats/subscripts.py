@@ -25,6 +25,7 @@ class Subscripts(NamedTuple):
     ndim: int
     broadcasts: int  # a length of one repeats along the axes before this one
     has_inner_sums: bool  # some operand lacks a summed axis
+    letters: tuple[str, ...]  # for each axis, the one that einsum was given, or else empty
 
     @property
     def summed(self) -> Shape:
@@ -38,14 +39,15 @@ class Subscripts(NamedTuple):
 
 
 def _numbered(
-    terms: Sequence[Sequence[object]], output: Sequence[object], sums_broadcast: bool = False
+    terms: Sequence[Sequence[object]], output: Sequence[object], is_einsum: bool = False
 ) -> Subscripts:
     names = list(dict.fromkeys([*output, *(name for term in terms for name in term)]))
     as_shape([1] * len(names))  # which refuses too many
     numbers = tuple(tuple(map(names.index, term)) for term in terms)
     has_inner_sums = any(name not in term for term in terms for name in names[len(output) :])
-    broadcasts = len(names if sums_broadcast else output)
-    return Subscripts(numbers, len(output), len(names), broadcasts, has_inner_sums)
+    broadcasts = len(names if is_einsum else output)
+    letters = tuple(name if is_einsum and isinstance(name, str) else "" for name in names)
+    return Subscripts(numbers, len(output), len(names), broadcasts, has_inner_sums, letters)
 
 
 @functools.lru_cache(maxsize=256)

@@ -44,4 +44,13 @@ def check_operands_are_matched_on_each_rank(comm):
         assert efp.sum(table, 0, weights=own, comm=comm).tolist() == [5 * comm.size, 80 * comm.size]
 
 
+def check_products_keep_columns_apart(comm):
+    columns = {name: [1.0, 2.0] for name in ("qp" if comm.rank else "pq")}
+    for make in MAKERS:
+        with raises(efp.MismatchError):
+            efp.matmul([1, 1], make(columns), comm=comm)
+        with raises(efp.MismatchError):
+            efp.cov(make(columns), rowvar=False, comm=comm)
+
+
 check_all(globals())
