@@ -111,6 +111,8 @@ PyObject *reduce_array(int operation, PyObject *values, PyObject *weights, PyObj
 PyObject *extreme_array(PyObject *const *args, PyObject *selection);
 /* The total of each group over all axes, as the type numbered `dtype`. */
 PyObject *tally_input(efp_input *input, int dtype);
+/* Takes over `dtype`. */
+PyObject *sum_last_axis(int operation, efp_input *input, PyArray_Descr *dtype);
 /* Returns Totals, and sets their shape unless that is NULL. */
 PyObject *accumulate_array(int operation, PyObject *values, PyObject *weights, PyObject *axis,
                            PyObject *keepdims, PyObject *selection, PyObject **shape);
@@ -160,6 +162,7 @@ bool add_ranks_types(PyObject *module);
 extern PyTypeObject NeighboursType;
 
 extern PyMethodDef setting_functions[], call_functions[], reduction_functions[], scan_functions[],
-    exchange_functions[], totals_functions[], plain_functions[], plain_group_functions[];
+    exchange_functions[], totals_functions[], plain_functions[], plain_group_functions[],
+    plain_product_functions[];
 
 #endif

@@ -87,6 +87,7 @@ PyMODINIT_FUNC PyInit__core(void) {
                  add_ranks_types(module) && PyModule_AddType(module, &NeighboursType) == 0 &&
                  PyModule_AddFunctions(module, plain_functions) == 0 &&
                  PyModule_AddFunctions(module, plain_group_functions) == 0 &&
+                 PyModule_AddFunctions(module, plain_product_functions) == 0 &&
                  PyModule_AddFunctions(module, reduction_functions) == 0 &&
                  PyModule_AddFunctions(module, scan_functions) == 0 &&
                  PyModule_AddFunctions(module, exchange_functions) == 0 &&

@@ -11,8 +11,8 @@ static bool is_grouped(const efp_input *input) {
 static efp_status run_engine(const efp_engine *engine, const efp_input *input, unsigned quantities,
                              efp_totals *totals, const efp_formula *formula, efp_target target) {
     if (is_sparse(input)) return efp_sparse(engine, input, quantities, totals, formula, target);
-    return (is_grouped(input) ? efp_group : efp_multiply)(engine, input, quantities, totals, formula,
-                                                        target);
+    return (is_grouped(input) ? efp_group : efp_multiply)(engine, input, quantities, totals,
+                                                          formula, target);
 }
 
 /* In elements. */
@@ -115,6 +115,14 @@ PyObject *reduce_array(int operation, PyObject *values, PyObject *weights, PyObj
 PyObject *tally_input(efp_input *input, int dtype) {
     return reduce_into(&(result){.dtype = PyArray_DescrFromType(dtype)}, 1 << TOTAL, input, Py_None,
                        Py_False, ZEROED, Py_None, Py_None);
+}
+
+PyObject *sum_last_axis(int operation, efp_input *input, PyArray_Descr *dtype) {
+    PyObject *last = PyLong_FromLong(-1); /* which is cached, and so cannot fail */
+    PyObject *sums = reduce_into(&(result){.dtype = dtype}, operation, input, last, Py_False,
+                                 C_ORDER, Py_None, Py_None);
+    Py_DECREF(last);
+    return sums;
 }
 
 static PyObject *reduce(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count) {

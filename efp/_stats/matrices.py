@@ -6,6 +6,7 @@ import functools
 from collections.abc import Sequence
 from typing import TypeAlias, cast, overload
 
+from .. import _core
 from .._operands.output import deliver
 from .._operands.sparse_formats import is_sparse
 from .._operation import Operation
@@ -55,6 +56,8 @@ def matmul(
     >>> efp.matmul([[1e16, 1, -1e16]], np.ones((3, 2)))
     array([[1., 1.]])
     """
+    if out is dtype is comm is None and (plain := _core.plain_matmul(a, b)) is not None:
+        return plain
     with ranks_of(comm) as ranks:
         if is_sparse(a) or is_sparse(b):
             return multiply_sparse(a, b, False, dtype, out, ranks)
@@ -75,6 +78,8 @@ def dot(
     """
     if out is None:
         plain: Result | None = run_plain(_OF_VECTORS, a, None, False, True, b, comm)
+        if plain is None and comm is None and getattr(b, "ndim", None) in (1, 2):
+            plain = _core.plain_matmul(a, b)  # which is then the same product
         if plain is not None:
             return plain
     with ranks_of(comm) as ranks:

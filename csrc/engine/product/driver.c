@@ -26,22 +26,26 @@ static efp_status round_listed(job *work, worker *self, const output_block *bloc
     return status;
 }
 
-/* A large block is not estimated if that proves little of its corner. */
-static efp_status is_worth_estimating(job *work, worker *self, const output_block *block,
-                                      bool *is_worth) {
+/* A large block is estimated only in a way that proves some of its corner. */
+static efp_status choose_estimate(job *work, worker *self, const output_block *block,
+                                  bool *estimates) {
     const size_t least = efp_piece_size(work->engine, PROBED_LINES, (size_t)2 * LANE_PADDING);
-    *is_worth = !starts_exact(work);
-    if (!*is_worth || LEAST(block->lines[ROWS], block->lines[COLUMNS]) < least) return EFP_OK;
+    self->is_plain = work->is_plain;
+    *estimates = !starts_exact(work);
+    if (!*estimates || LEAST(block->lines[ROWS], block->lines[COLUMNS]) < least) return EFP_OK;
     const output_block corner =
         part_of_block(work, block, 0, block->lines[COLUMNS] - LANE_PADDING, LANE_PADDING);
-    const efp_status status = estimate_block(work, self, &corner);
-    *is_worth = self->unproved[0][0].count < LANE_PADDING * LANE_PADDING * 3 / 4;
-    return status;
+    for (;; self->is_plain = false) {
+        const efp_status status = estimate_block(work, self, &corner);
+        const size_t unproved = self->unproved[0][0].count;
+        *estimates = unproved < (self->is_plain ? 3 : LANE_PADDING * LANE_PADDING * 3 / 4);
+        if (status || *estimates || !self->is_plain) return status;
+    }
 }
 
 static efp_status multiply_block(job *work, worker *self, const output_block *block) {
     bool estimates = false;
-    efp_status status = is_worth_estimating(work, self, block, &estimates);
+    efp_status status = choose_estimate(work, self, block, &estimates);
     if (!status && estimates) status = estimate_block(work, self, block);
     for (size_t row = 0; row < block->lines[ROWS]; row += EXACT_LINES) {
         for (size_t column = block->is_diagonal ? row : 0;

@@ -30,7 +30,7 @@ static void add_term(const job *work, worker *self, const output_block *block,
     const int quantity = term->quantity, lanes = lane_side(work, quantity);
     factor factors[SIDES];
     for (int which = 0; which < SIDES; which++) {
-        factors[which] = factor_of(work, self, block, term, which, work->is_plain);
+        factors[which] = factor_of(work, self, block, term, which, self->is_plain);
         if (factors[which].count == 0) return;
     }
     for (int which = 0; which < SIDES; which++)
@@ -43,7 +43,7 @@ static void add_term(const job *work, worker *self, const output_block *block,
         for (int j = 0; j < factors[lanes].count; j++) {
             product.rows = factors[!lanes].parts[i];
             product.columns = factors[lanes].parts[j];
-            product.is_plain = work->is_plain || i + j > 0 || sums_ones(work, quantity);
+            product.is_plain = self->is_plain || i + j > 0 || sums_ones(work, quantity);
             product.is_first = !has_bit(self->started, quantity);
             self->started |= 1U << quantity;
             if (i + j > 0) product.sums.high = product.sums.low;
@@ -77,7 +77,7 @@ static void summarize_row(const job *work, worker *self, int quantity, size_t ro
     }
     efp_summary_add(summary, VALUE, arrays[0], 1);
     if (sums_ones(work, quantity)) return;
-    if (!work->is_plain) efp_summary_add(summary, VALUE, arrays[1], 1);
+    if (!self->is_plain) efp_summary_add(summary, VALUE, arrays[1], 1);
     efp_summary_add(summary, BOUND, arrays[2], 1);
     if (isnan(self->poison[quantity][ROWS][row])) {
         efp_summary_add(summary, POISON, self->nans, 1);
@@ -129,7 +129,7 @@ static efp_status progress_of_steps(job *work, worker *self, const output_block 
 
 /* Stores what it proves, and lists the other outputs. */
 static efp_status estimate_block(job *work, worker *self, const output_block *block) {
-    efp_count_loop(work->is_plain ? LOOP_PLAIN_PRODUCTS : LOOP_BLOCKED_PRODUCTS);
+    efp_count_loop(self->is_plain ? LOOP_PLAIN_PRODUCTS : LOOP_BLOCKED_PRODUCTS);
     self->started = 0;
     for (int i = 0; i < EXACT_BLOCKS * EXACT_BLOCKS; i++)
         self->unproved[i / EXACT_BLOCKS][i % EXACT_BLOCKS].count = 0;

@@ -86,12 +86,13 @@ static void load_side(const job *work, worker *self, int which, const output_blo
     const size_t lines = block->lines[which], inner = steps->extent.columns;
     side *own = &self->sides[which];
     efp_offsets at = own_offsets(plan, &steps->at);
-    if (work->summed.views == 1 && own->held_lines == lines &&
-        own->held_has_pivots == with_pivots && !memcmp(&own->held_at, &at, sizeof at))
+    const int pivots = with_pivots ? 1 + self->is_plain : 0;
+    if (work->summed.views == 1 && own->held_lines == lines && own->held_pivots == pivots &&
+        !memcmp(&own->held_at, &at, sizeof at))
         return;
     own->held_at = at;
     own->held_lines = lines;
-    own->held_has_pivots = with_pivots;
+    own->held_pivots = pivots;
     own->present = 0;
     EACH_BIT(name, plan->streams) {
         own->streams[name].lines = lines;
@@ -104,7 +105,7 @@ static void load_side(const job *work, worker *self, int which, const output_blo
         if (with_pivots && (name == VALUE_FIRST || name == COVARIATE_FIRST))
             work->loops->subtract_pivots(
                 own->streams[name], plan->drops ? own->streams[KEPT].values : NULL,
-                own->pivots + (name == VALUE_FIRST ? 0 : plan->block), work->is_plain);
+                own->pivots + (name == VALUE_FIRST ? 0 : plan->block), self->is_plain);
         work->loops->measure(own->streams[name]);
     }
 }

@@ -189,7 +189,8 @@ static size_t stacked_count(const job *work) {
     if (!suits || !efp_loop_is_on(LOOP_STACKED_PRODUCTS)) return 0;
     if (stack->stride.of[OUTPUT] != (ptrdiff_t)(rows * columns)) return 1;
     size_t elements = GREATEST(rows * columns, GREATEST(rows, columns) * depth);
-    return LEAST(stack->length, efp_piece_size(work->engine, GREATEST(STACKED_ELEMENTS / elements, 1), 3));
+    return LEAST(stack->length,
+                 efp_piece_size(work->engine, GREATEST(STACKED_ELEMENTS / elements, 1), 3));
 }
 
 /* The columns are the lanes, so they are the outputs that lie closer, unless those are few. */

@@ -65,7 +65,7 @@ typedef struct {
     /* What `streams` hold, if all steps fit at once. */
     efp_offsets held_at;
     size_t held_lines;
-    bool held_has_pivots;
+    int held_pivots; /* none, exact ones, or any */
 } side;
 
 typedef struct {
@@ -83,6 +83,7 @@ typedef struct {
     efp_balls sums[QUANTITIES];
     double *poison[QUANTITIES][SIDES]; /* NaN for each line that makes all its sums NaN */
     double *nans;
+    bool is_plain;    /* of the estimate in hand */
     unsigned started; /* the quantities whose balls hold something */
     unproved_list unproved[EXACT_BLOCKS][EXACT_BLOCKS];
     double *matrices[SIDES];

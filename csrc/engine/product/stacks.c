@@ -43,7 +43,8 @@ static void plan_prefetch(efp_stacked_products *products, int array, const char 
                           ptrdiff_t apart) {
     enum { FARTHEST = LARGEST_STACKED * LARGEST_STACKED * sizeof(double) };
     products->apart[array] = apart > 0 && apart <= FARTHEST ? (size_t)apart : 0;
-    products->ahead[array] = (uintptr_t)first + LOOK_AHEAD / 2;
+    products->ahead[array] =
+        (uintptr_t)first + (array < SIDES) * products->count * products->apart[array] * 3 / 2;
 }
 
 /* `later` matrices follow these along the stack's axis. */

@@ -47,7 +47,7 @@ EFP_INLINE void prefetch_matrices(const efp_stacked_products *stack, size_t numb
     UNROLLED for (int array = 0; array < 3; array++) {
         const uintptr_t first = stack->ahead[array] + number * stack->apart[array];
         for (size_t i = 0; i < stack->apart[array]; i += CACHE_LINE)
-            __builtin_prefetch((const void *)(first + i), 0, 3);
+            __builtin_prefetch((const void *)(first + i), 0, 2);
     }
 }
 
