@@ -41,11 +41,18 @@ static size_t block_size(const job *work, const efp_axis *inner) {
     return efp_piece_size(work->engine, is_direct(work, inner) ? DIRECT_BLOCK : BUFFERED_BLOCK, 64);
 }
 
+/* A matrix times a vector is read only once, so its blocks can hold several long rows. Memory would
+ * stand idle between rows that were summed on their own. */
+static size_t row_widening(const job *work, const efp_axis *step) {
+    bool is_dot = work->terms.count == 1 && work->terms.has_products && !work->totals;
+    return is_dot && is_direct(work, step) ? LANE_PADDING : 1;
+}
+
 /* The loop that follows memory, unless rows are too short or too few for it. */
 static efp_loop choose_loop(const job *work, const efp_axis *lane, const efp_axis *step) {
     if (work->output_blocks.elements == 1) return ALONG;
     if (efp_axis_spacing(step) >= efp_axis_spacing(lane)) return BY_COLUMN;
-    if (step->length >= efp_piece_size(work->engine, LONG_ROW, 100) ||
+    if (step->length >= efp_piece_size(work->engine, LONG_ROW * row_widening(work, step), 100) ||
         (lane->length < LANE_PADDING && work->whole.elements >= SMALL_OUTPUT_BLOCK))
         return ALONG;
     bool has_gaps = lane->stride.of[VALUES] != step->stride.of[VALUES] * (ptrdiff_t)step->length;
@@ -62,6 +69,7 @@ static bool is_beyond_cache(const job *work) {
 static size_t plan_steps(job *work, const efp_axis *lane, int step_axis) {
     const efp_axis *step = &work->whole.axes[step_axis];
     size_t room = block_size(work, work->loop == BY_ROW ? step : lane);
+    if (work->loop == BY_ROW && step->length >= LONG_ROW) room *= row_widening(work, step);
     size_t depth = room / LANE_PADDING;
     size_t widest = efp_piece_size(work->engine, MAX_LANES, 40);
     if (work->loop == BY_COLUMN) { /* each block ends with a visit to every lane, so it is deep */
