@@ -12,7 +12,6 @@ enum {
     ONE_AT_A_TIME = 96,           /* columns from which rows are read one after another */
     TRANSPOSED_COLUMNS = 16,
     BAND_ROWS = 8,
-    BAND_AHEAD = WIDTH == 8 ? 8192 : 2048, /* bytes that are prefetched, in all rows of a band */
     SHORT_PITCH = 512
 };
 
@@ -176,7 +175,9 @@ EFP_INLINE void take_columns(variant how, const efp_sweep *with) {
     const efp_extent block = with->extent;
     const size_t columns = block.columns, whole = columns - columns % step_columns(how);
     size_t depth = labs(with->x.pitch) > SHORT_PITCH ? BAND_ROWS : 4 * BAND_ROWS;
-    size_t lead = LEAST(BAND_AHEAD / depth / size, columns);
+    /* Bytes that are prefetched, in all rows of a band. CPUs without AVX-512 do best with fewer. */
+    const size_t ahead = WIDTH == 8 || efp_one_stream_is_fastest() ? LOOK_AHEAD : LOOK_AHEAD / 4;
+    size_t lead = LEAST(ahead / depth / size, columns);
     for (band of = {0}; of.first < block.rows; of.first = of.end) {
         of.end = block.rows - of.first <= depth + depth / 2 ? block.rows : of.first + depth;
         efp_sweep here = *with;
