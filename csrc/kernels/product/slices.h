@@ -1,11 +1,13 @@
-/* Cutting lines into slices whose products are exact (lemma "exact product of slices"). */
+/* Cutting lines into slices whose products are exact. */
 #ifndef EFP_KERNELS_PRODUCT_SLICES_H
 #define EFP_KERNELS_PRODUCT_SLICES_H
 
 #include "panels.h"
 
+/* Three of the last places then multiply to a normal double (lemma "exact product of slices"). */
 static bool can_slice(efp_panels of, bool *has_nan) {
-    const vec least = splat(UNDERFLOW_BOUND(0x1p-280)), greatest = splat(OVERFLOW_BOUND(0x1p280));
+    const vec least = splat(UNDERFLOW_BOUND(0x1p-280));
+    const vec greatest = splat(OVERFLOW_BOUND(0x1p280));
     ivec outside = {0}, nans = {0};
     EACH_PANEL(line, of) {
         const vec *values = panel_of(of, line);
@@ -19,7 +21,8 @@ static bool can_slice(efp_panels of, bool *has_nan) {
     return !any(outside);
 }
 
-/* A slice is a multiple of 2**-44 of the power of two above its line. */
+/* A slice is a multiple of 2**-44 of the power of two above its line
+ * (lemma "exact product of slices"). */
 static bool cut_slice(efp_panels of, efp_panels slice, double *rest) {
     _Static_assert(MOST_DEPTH == 16 * 16, "a norm is at most 16 times that power");
     ivec bits = {0};
