@@ -8,6 +8,8 @@ import functools
 from collections.abc import Callable
 from typing import Any, cast
 
+import numpy as np
+
 from .. import _core
 from .._operands.convert import operand
 from .._operands.inputs import Inputs
@@ -99,6 +101,16 @@ def take_diagonal(array: Array, term: Shape) -> Array:
     from . import dask
 
     return cast(Array, dask.diagonal(cast(DaskArray, array), term, take))
+
+
+def concatenate_results(parts: list[Array], axis: int) -> Array:
+    """Some may be lazy. Either all are masked arrays, or none."""
+    if not any(map(is_lazy, parts)):
+        joined: Array = (np.ma if np.ma.isMA(parts[0]) else np).concatenate(parts, axis)
+        return joined
+    from . import dask
+
+    return cast(Array, dask.concatenate(parts, axis))
 
 
 def run_elementwise(function: Callable[[Inputs], Array], inputs: Inputs, dtype: DType) -> Any:

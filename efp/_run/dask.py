@@ -13,6 +13,7 @@ from dask.delayed import delayed
 
 from .._operands.inputs import Inputs
 from .._operands.output import deliver
+from .._optional import is_lazy
 from .._plan import NewAxis, Partial, Plan
 from .._typing import Array, DaskArray, DType, Shape
 from .dask_bundles import Task, map_slabs, plan_bundles
@@ -163,6 +164,12 @@ def reduce(plan: Plan[Any], inputs: Inputs) -> object:
         new_axes=new_axes,
         meta=(np.ma if is_masked else np).zeros((0,) * len(layout), plan.dtype),
     )
+    return result
+
+
+def concatenate(parts: list[Array], axis: int) -> DaskArray:
+    lazy = [x if is_lazy(x) else da.from_array(x, -1, asarray=False) for x in parts]
+    result: DaskArray = da.concatenate(lazy, axis)
     return result
 
 

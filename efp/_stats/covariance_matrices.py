@@ -12,9 +12,8 @@ from .._operands.factors import matched_factors
 from .._operands.inputs import Inputs
 from .._operands.output import make_rounding
 from .._operation import Operation, flagged
-from .._optional import is_lazy
 from .._ranks import AnyRanks, ranks_of
-from .._run import run
+from .._run import concatenate_results, run
 from .._shapes import same_shape
 from .._typing import Array, ArrayLike, Comm, DaskArray, DType, DTypeLike, Result, Shape
 from .covariance_plan import Covariances
@@ -82,12 +81,6 @@ def _agreed_dtype(arrays: list[Operand], dtype: DTypeLike | None, ranks: AnyRank
     return ranks.exchange(call, dtype=named, votes_on_dtype=votes)[0]
 
 
-def _concatenated(blocks: list[Array], axis: int) -> Array:
-    is_masked = any(map(np.ma.isMaskedArray, blocks)) and not any(map(is_lazy, blocks))
-    joined: Array = (np.ma.concatenate if is_masked else np.concatenate)(blocks, axis)
-    return joined
-
-
 def _matrix(
     form: Operation,
     arrays: dict[str, ArrayLike],
@@ -127,7 +120,8 @@ def _matrix(
         blocks[i, j] = blocks[j, i].T if is_known else block(variables[i], variables[j], is_last)
     matrix = blocks[0, 0]
     if len(variables) > 1:
-        matrix = _concatenated([_concatenated([blocks[i, 0], blocks[i, 1]], 1) for i in numbers], 0)
+        halves = [concatenate_results([blocks[i, 0], blocks[i, 1]], 1) for i in numbers]
+        matrix = concatenate_results(halves, 0)
     return matrix[0, 0] if matrix.shape == (1, 1) else matrix
 
 

@@ -1,7 +1,7 @@
 """``comm=`` on products of matrices and on covariance matrices."""
 
 import numpy as np
-import pytest
+from common import raises
 from oracle import assert_same_bits
 from ranks import check_all
 
@@ -31,11 +31,11 @@ def check_ranks_that_disagree(comm):
         lambda: efp.cov(square, bias=comm.rank > 0, comm=comm),
         lambda: efp.cov(square, **{"aweights" if comm.rank else "fweights": [1, 2]}, comm=comm),
     ):
-        with pytest.raises(efp.MismatchError):
+        with raises(efp.MismatchError):
             call()
-    with pytest.raises(efp.RankError if comm.rank else ValueError):
+    with raises(efp.RankError if comm.rank else ValueError):
         efp.matmul(square, square[: 1 + (comm.rank > 0)], out, comm=comm)
-    with pytest.raises(efp.RankError if comm.rank else ValueError):
+    with raises(efp.RankError if comm.rank else ValueError):
         efp.cov(square, square, aweights=[1, comm.rank - 1], comm=comm)
     assert not out.any()
 
