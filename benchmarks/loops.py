@@ -189,6 +189,16 @@ CASES = [
     ),
     ("ROUND_BY_COUNT", "moving mean of 12", lambda: partial(efp.moving_mean, normal(200, 500), 12)),
     (
+        "FILTER_FROM_ANCHOR",
+        "filter of 9 weights, on every second value",
+        lambda: partial(efp.moving_mean, normal(100_000)[::2], 9, window_weights=np.hamming(9)),
+    ),
+    (
+        "FILTER_IN_PLACE",
+        "filter of 3 weights",
+        lambda: partial(efp.moving_sum, normal(200_000), 3, window_weights=np.hamming(3)),
+    ),
+    (
         "WINDOWS_OF_TWO",
         "moving deviation of 3, skipping NaN",
         lambda: partial(efp.moving_std, with_nan(normal(50_000)), 3, min_count=1, skipna=True),

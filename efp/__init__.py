@@ -27,6 +27,7 @@ from ._stats.cumulative import cumsum, nancumsum
 from ._stats.extremes import max, min, nanmax, nanmin
 from ._stats.groups import bincount
 from ._stats.histograms import histogram
+from ._stats.integrals import cumulative_trapezoid, trapezoid
 from ._stats.joint_histograms import histogram2d, histogramdd
 from ._stats.matrices import dot, einsum, matmul, tensordot
 from ._stats.moments import Moments, moments
@@ -66,6 +67,7 @@ __all__ = [
     "cov",
     "covariance",
     "cumsum",
+    "cumulative_trapezoid",
     "dot",
     "einsum",
     "exscan",
@@ -107,6 +109,7 @@ __all__ = [
     "sum",
     "tensordot",
     "to_transport",
+    "trapezoid",
     "truncate",
     "var",
     "vecdot",

@@ -314,6 +314,41 @@ def plain_histogram(
     """
 
 def value_range(values: _Array, selection: _Selection, /) -> tuple[float, float]: ...
+def filter_windows(
+    operation: int,
+    values: _Array,
+    weights: _Array | None,
+    axis: int,
+    selection: _Selection,
+    rounding: _Rounding,
+    out: _Rounded | None,
+    windows: tuple[NDArray[np.float64], int, int],
+    /,
+) -> _Rounded:
+    """As ``slide``, with a finite weight for each place of a window instead of its length."""
+
+def half_steps(
+    points: NDArray[np.float64], at_points: bool, /
+) -> tuple[NDArray[np.float64], int, int] | None:
+    """Half of each step along the middle of three dense axes, or of the two beside each point.
+
+    A new first axis has their two parts. The second is needed and written only from the first
+    number up to the second. None means that some step is not finite, or cannot be halved.
+    """
+
+def order_by_ids(
+    ids: NDArray[np.int64], cursors: NDArray[np.int64], order: NDArray[np.int64], /
+) -> None:
+    """Each element advances its id's cursor, and is listed there if that lay within ``order``."""
+
+def move_steps(
+    given: _Array, ordered: _Array, axis: int, order: NDArray[np.int64], gathers: bool, /
+) -> None:
+    """Copy step ``order[i]`` of ``given`` to step ``i`` of ``ordered``, or else back.
+
+    The two have one dtype, and differ in shape only on ``axis``. A step of -1 stands for zeros.
+    """
+
 def largest_id(ids: _Array, least: int, /) -> float:
     """-1 if there is none, and inf if any is below ``least``. It is exact below ``2**52``."""
 

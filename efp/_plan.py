@@ -32,7 +32,7 @@ class Partial(Protocol):
     """What one piece of the input contributes. It can be pickled, and knows its size in bytes."""
 
     def merged(self, other: Self) -> Self:
-        """A new one for both pieces, whose order must not matter."""
+        """A new one for both pieces. If one axis is reduced, ``other`` is the next along it."""
 
     def across(self, ranks: Ranks, call: str, is_last: bool) -> Self:
         """The one for all ranks' pieces, by exchanges that agree on ``call``."""
@@ -42,7 +42,7 @@ class Carry(Protocol):
     """What one piece of a line hands on to the pieces after it."""
 
     def merged(self, other: Self) -> Self:
-        """A new one for both pieces."""
+        """A new one for both pieces, of which ``other`` is the later."""
 
     def before(self, ranks: Ranks, call: str) -> Self:
         """The one for the pieces of all earlier ranks."""

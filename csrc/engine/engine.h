@@ -184,6 +184,7 @@ typedef struct {
     /* Or each has its own length, up to that one. These lie within the line, and none starts before
      * the one before it. */
     const int64_t *lengths;
+    const double *weights; /* finite, one for each place; or NULL. The count is then COUNT. */
 } efp_windows;
 
 /* Finite times that never fall: doubles, or else 64-bit integers. */
@@ -203,6 +204,30 @@ efp_status efp_window_lengths(const efp_engine *engine, efp_times times, int64_t
  * written. */
 efp_status efp_scan(const efp_engine *engine, const efp_input *input, const efp_windows *windows,
                     const efp_totals *start, const efp_formula *formula, efp_target target);
+
+/* Half of each step between dense `points`, along the middle axis of `shape`, which has at least
+ * two. At points, it is half of the steps on both sides of each. */
+typedef struct {
+    const double *points;
+    size_t shape[3];
+    bool are_at_points;
+    double *high, *low;
+    size_t first_low, end_of_low; /* the only steps at which `low` is needed, and is written */
+    bool are_exact;               /* and finite */
+} efp_half_steps;
+
+efp_status efp_find_half_steps(const efp_engine *engine, efp_half_steps *steps);
+
+/* A counting sort. Each element with an id below `groups` advances that group's cursor, and if this
+ * was below `places`, is listed there in `order`. */
+efp_status efp_order_by_ids(const efp_engine *engine, const int64_t *ids, size_t n, size_t groups,
+                            int64_t *cursors, int64_t *order, size_t places);
+
+/* Along the one reduced axis, step i of VALUES belongs with step order[i] of WEIGHTS. This gathers
+ * elements of `size` bytes into VALUES, with zeros for a negative step, or else scatters from it.
+ */
+efp_status efp_move_steps(const efp_engine *engine, const efp_input *input, size_t size,
+                          const int64_t *order, bool gathers);
 
 #ifdef EFP_CHECKING
 /* Each makes the call that it is named after, and checks it. */

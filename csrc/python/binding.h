@@ -124,6 +124,10 @@ PyObject *scan_array(int operation, PyObject *values, PyObject *weights, PyObjec
                      const efp_windows *windows, PyObject *selection, PyObject *rounding,
                      PyObject *out, const efp_totals *start);
 
+/* filters.c */
+
+extern PyMethodDef filter_functions[];
+
 /* plain_groups.c. A short cut returns None for a call that it leaves to the general route. */
 
 /* The selection's third item, for `by` and `groups` as the user gave them. */

@@ -77,8 +77,8 @@ static PyObject *slide_alone(int operation, PyObject *const *args, PyObject *sel
         Py_RETURN_NONE;
     size_t count = (size_t)(PyArray_DIM(values, (int)axis) - window + 1);
     return scan_array(operation, args[DATA], args[FACTORS], args[AXIS],
-                      &(efp_windows){(size_t)window, (size_t)window - 1, count, NULL}, selection,
-                      Py_None, Py_None, NULL);
+                      &(efp_windows){(size_t)window, (size_t)window - 1, count, NULL, NULL},
+                      selection, Py_None, Py_None, NULL);
 }
 
 /* What the general route does with one output, step for step, so that ranks may take either. */

@@ -72,7 +72,7 @@ static PyObject *slide(PyObject *Py_UNUSED(module), PyObject *args) {
     if (!PyArg_ParseTuple(args, "iOOOOOO(nnn)O", &operation, &values, &weights, &axis, &selection,
                           &rounding, &out, &length, &first, &count, &lengths))
         return NULL;
-    efp_windows windows = {(size_t)length, (size_t)first, (size_t)count, NULL};
+    efp_windows windows = {(size_t)length, (size_t)first, (size_t)count, NULL, NULL};
     if (lengths != Py_None) {
         if (!is_vector_of(lengths, NPY_INT64) || PyArray_SIZE((PyArrayObject *)lengths) != count)
             return raise_status(EFP_BAD_ARGUMENT);

@@ -10,7 +10,7 @@ import numpy as np
 from .. import _core
 from .._operation import Operation
 from .._optional import is_instance
-from .._typing import Array, DType, DTypeLike, Shape
+from .._typing import Array, DType, DTypeLike, Rounded, Shape
 from .convert import integer, number
 from .inputs import Inputs
 from .mode import in_default_mode
@@ -179,6 +179,11 @@ def _write(out: Array, values: Array) -> None:
 def _write_masked(out: Any, values: Any, empty: Any) -> None:
     _write(out, values)
     out.mask = False if empty is None else empty
+
+
+def arrays_in(result: Rounded) -> list[Array]:
+    """The values that the engine returned, and any mask."""
+    return list(result) if isinstance(result, tuple) else [np.asarray(result)]
 
 
 def overwrite(whole: Any, index: tuple[slice | Array, ...], part: Any) -> None:

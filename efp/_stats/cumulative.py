@@ -20,6 +20,7 @@ from .._shapes import broadcast_shapes
 from .._totals.partial import PartialTotals
 from .._typing import Array, ArrayLike, Comm, DType, DTypeLike, Rounded, Shape, Where
 from .accumulators import Accumulator
+from .grouped_scans import cumulate_by
 from .reduction_plan import refuse_ambiguous_weights
 
 _CUMSUM = Operation.TOTAL | Operation.CUMULATIVE
@@ -82,8 +83,9 @@ def _cumulate(
     where: Where,
     weights: ArrayLike | None,
     comm: Comm | AnyRanks | None,
+    by: ArrayLike | None = None,
 ) -> Array:
-    if dtype is out is None:
+    if dtype is out is by is None:
         result: Array | None = run_plain(operation, a, axis, False, where, weights, comm)
         if result is not None:
             return result
@@ -94,8 +96,12 @@ def _cumulate(
             inputs = inputs._replace(values=inputs.values.rearranged(lambda array: array[None]))
         operation = flagged(operation, weights is not None)
         axes = _core.reduced_axes(operation, axis, len(inputs.shape))
-        plan = RunningSums(operation, axes, *choose_dtype(operation, inputs.dtypes, dtype, out))
-        sums: Array = run_scan(plan, inputs, ranks, out)
+        chosen = choose_dtype(operation, inputs.dtypes, dtype, out)
+        sums: Array = (
+            run_scan(RunningSums(operation, axes, *chosen), inputs, ranks, out)
+            if by is None
+            else cumulate_by(operation, inputs, axes, by, chosen, ranks, out)
+        )
         return sums
 
 
@@ -107,6 +113,7 @@ def cumsum(
     *,
     where: Where = True,
     weights: ArrayLike | None = None,
+    by: ArrayLike | None = None,
     comm: Comm | None = None,
 ) -> Array:
     """Every prefix sum along ``axis``, or of the flattened array, each rounded once.
@@ -114,10 +121,15 @@ def cumsum(
     Products with ``weights`` are exact, and an element outside ``where`` adds nothing.
     With ``comm``, the pieces follow each other in rank order and each rank gets its own part.
 
+    ``by`` holds an integer id for each step of the axis, in any order. Each element then adds to
+    the running sum of its own group, and the result is masked where the id is -1 or masked.
+
     >>> efp.cumsum([1e16, 1.0, -1e16]).tolist()
     [1e+16, 1e+16, 1.0]
+    >>> efp.cumsum([1e16, 5, 1, -1e16], by=[0, 1, 0, 0]).tolist()
+    [1e+16, 5.0, 1e+16, 1.0]
     """
-    return _cumulate(_CUMSUM, a, axis, dtype, out, where, weights, comm)
+    return _cumulate(_CUMSUM, a, axis, dtype, out, where, weights, comm, by)
 
 
 def nancumsum(
@@ -128,13 +140,14 @@ def nancumsum(
     *,
     where: Where = True,
     weights: ArrayLike | None = None,
+    by: ArrayLike | None = None,
     comm: Comm | None = None,
 ) -> Array:
     """As :func:`cumsum`, with each NaN counted as zero."""
-    return _cumulate(_NANCUMSUM, a, axis, dtype, out, where, weights, comm)
+    return _cumulate(_NANCUMSUM, a, axis, dtype, out, where, weights, comm, by)
 
 
-def _scan(totals: Accumulator, axis: int) -> None:
+def add_up(totals: Accumulator, axis: int) -> None:
     """Brent and Kung's prefix sums, in place: 2n additions in 2 log n array operations."""
     length, before = totals.shape[axis], (slice(None),) * axis
     steps = [1 << level for level in range(length.bit_length())]
@@ -168,7 +181,7 @@ class RunningProducts(NamedTuple):
         terms = PartialTotals.of(self.operation, inputs, (), False, dtype)
         totals = Accumulator._wrap(terms.totals, terms.shape, dtype.kind == "c")
         for axis in self.axes:
-            _scan(totals, axis)
+            add_up(totals, axis)
         if before:
             totals += Accumulator._wrap(before.totals, before.shape, False)
         return totals.value(dtype)

@@ -17,6 +17,7 @@ from .._ranks import AnyRanks, ranks_of
 from .._run import run_plain, run_windows
 from .._typing import Array, ArrayLike, Comm, DType, DTypeLike, Where
 from .cumulative import read_lines
+from .filters import plan_filter
 from .window_plan import TimeWindows, Windows
 
 Align: TypeAlias = Literal["right", "center"] | None
@@ -105,9 +106,10 @@ def _slide(
     dtype: DTypeLike | None,
     comm: Comm | None,
     ddof: float = 0,
+    window_weights: ArrayLike | None = None,
 ) -> Array:
     is_plain = times is None and align is None and min_count is None and dtype is None
-    if is_plain and skipna is False and ddof is _ZERO:
+    if is_plain and skipna is False and ddof is _ZERO and window_weights is None:
         result: Array | None = run_plain(operation, a, axis, False, where, weights, comm, window)
         if result is not None:
             return result
@@ -116,9 +118,10 @@ def _slide(
         inputs = read_lines(a, weights, where, axis)
         chosen = choose_dtype(operation, inputs.dtypes, dtype, None)
         options = window, axis, times, align, min_count, skipna, ddof
-        windows: Array = run_windows(
-            plan_windows(operation, inputs, ranks, *options, *chosen), inputs, ranks
-        )
+        plan = plan_windows(operation, inputs, ranks, *options, *chosen)
+        if window_weights is not None:
+            plan = plan_filter(plan, window_weights)
+        windows: Array = run_windows(plan, inputs, ranks)
         return windows
 
 
@@ -128,6 +131,7 @@ def moving_sum(
     axis: int = -1,
     *,
     times: ArrayLike | None = None,
+    window_weights: ArrayLike | None = None,
     align: Align = None,
     min_count: int | None = None,
     skipna: bool = False,
@@ -152,6 +156,9 @@ def moving_sum(
     duration such as ``"30D"``. The result has the shape of ``a``, ``min_count`` defaults to 1, and
     there is no ``align``.
 
+    ``window_weights`` has a finite real weight for each place in the window, earliest first. A mean
+    then divides by the weights of the values that count.
+
     >>> efp.moving_sum([1e300, np.nan, 1.0, 2.0, 3.0], 2).tolist()
     [nan, nan, 3.0, 5.0]
     >>> efp.moving_sum([1, np.nan, 2, 4], 3, align="center", skipna=True, min_count=2).tolist()
@@ -160,7 +167,20 @@ def moving_sum(
     [1e+20, 1.0, 3.0]
     """
     return _slide(
-        _SUM, a, window, axis, times, align, min_count, skipna, where, weights, dtype, comm
+        _SUM,
+        a,
+        window,
+        axis,
+        times,
+        align,
+        min_count,
+        skipna,
+        where,
+        weights,
+        dtype,
+        comm,
+        _ZERO,
+        window_weights,
     )
 
 
@@ -170,6 +190,7 @@ def moving_mean(
     axis: int = -1,
     *,
     times: ArrayLike | None = None,
+    window_weights: ArrayLike | None = None,
     align: Align = None,
     min_count: int | None = None,
     skipna: bool = False,
@@ -180,7 +201,20 @@ def moving_mean(
 ) -> Array:
     """The exact mean of each window, rounded once. See :func:`moving_sum` for the options."""
     return _slide(
-        _MEAN, a, window, axis, times, align, min_count, skipna, where, weights, dtype, comm
+        _MEAN,
+        a,
+        window,
+        axis,
+        times,
+        align,
+        min_count,
+        skipna,
+        where,
+        weights,
+        dtype,
+        comm,
+        _ZERO,
+        window_weights,
     )
 
 

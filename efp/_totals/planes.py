@@ -59,6 +59,14 @@ def with_weights(totals: Totals, weights: Totals) -> Totals:
     return both
 
 
+def with_finite_sums(totals: Totals, sums: Totals) -> Totals:
+    """New totals with the poison and the counts of these, and the finite parts of ``sums``."""
+    both = totals.copy()
+    for plane in (Quantity.SUM_REAL, Quantity.SUM_IMAG):
+        both.copy_planes(plane, 0, sums, plane, 0, len(both), 1)
+    return both
+
+
 def poison_as_sums(totals: Totals) -> list[Totals]:
     """The real sums' counts of NaN, +inf and -inf, each as the real sums of new totals."""
     counts = [Totals(len(totals)) for _ in _POISON]

@@ -105,7 +105,7 @@ static efp_status run_engine(call which, const sample *data, efp_totals **made) 
                              .context = &(int){1}};
         return efp_exchange_arrays(&engine, &header, alone, arrays, 2);
     }
-    efp_windows windows = {2, 1, data->rows - 1, NULL};
+    efp_windows windows = {2, 1, data->rows - 1, NULL, NULL};
     if (which >= RUN_WHOLE)
         return efp_scan(&engine, &input, which == SLIDE ? &windows : NULL, NULL, &formula, target);
     if (which == ROUND_VARIANCE) {

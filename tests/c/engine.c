@@ -94,7 +94,7 @@ static efp_status compute(const problem *task, const efp_engine *engine, efp_tot
                            .count = efp_count_quantity(form, task->what == DOT)};
     unsigned quantities = efp_quantities_of(form);
     if (way == WINDOWS) input.axes[0].stride.of[OUTPUT] = (ptrdiff_t)window_columns(task);
-    efp_windows windows = {WINDOW, WINDOW - 1, task->length + 1 - WINDOW, NULL};
+    efp_windows windows = {WINDOW, WINDOW - 1, task->length + 1 - WINDOW, NULL, NULL};
     if (is_scan(way))
         return efp_scan(engine, &input, way == WINDOWS ? &windows : NULL, NULL, &formula, target);
     if (!totals) return efp_reduce(engine, &input, quantities, NULL, &formula, target);

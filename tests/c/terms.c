@@ -36,8 +36,9 @@ static void check_routes(const efp_engine *engine, efp_input input, const efp_fo
     results found = {0};
     CHECK(efp_scan(engine, &input, 0, NULL, formula, target_of(&found)) == EFP_OK);
     check_outputs(engine, input, formula, 0, LENGTH, &found);
-    CHECK(efp_scan(engine, &input, &(efp_windows){WINDOW, WINDOW - 1, LENGTH - WINDOW + 1, NULL},
-                   NULL, formula, target_of(&found)) == EFP_OK);
+    CHECK(efp_scan(engine, &input,
+                   &(efp_windows){WINDOW, WINDOW - 1, LENGTH - WINDOW + 1, NULL, NULL}, NULL,
+                   formula, target_of(&found)) == EFP_OK);
     check_outputs(engine, input, formula, 1, LENGTH - WINDOW + 1, &found);
 
     int64_t ids[LENGTH];

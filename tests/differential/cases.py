@@ -12,7 +12,7 @@ from modes import in_mode
 
 import efp
 
-from . import covariance_matrices, products, sparse_weights
+from . import covariance_matrices, filters, products, sparse_weights
 from .arguments import Operand
 from .draw import REAL, Draw, numpy_dtype
 from .expected import Expected, round_all
@@ -318,6 +318,7 @@ DRAWERS = [
     *products.DRAWERS,
     *sparse_weights.DRAWERS,
     *covariance_matrices.DRAWERS,
+    *filters.DRAWERS,
 ]
 
 

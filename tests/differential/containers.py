@@ -83,6 +83,7 @@ def _fits_tables(case, operand):
     values, axes, mask, form = operand
     return (
         form == "array"
+        and "trapezoid" not in case.name  # whose leading operand is y
         and values.ndim in (2, 3)
         and values.size
         and values.dtype.kind != "c"

@@ -52,6 +52,7 @@ REFUSALS = {
     "ranks": [
         (lambda case: "window" in case.options and not case.part, ValueError, "align"),
         (_has_rule, ValueError, "in one place"),
+        (lambda case: case.name == "cumulative_trapezoid" and not case.part, ValueError, "initial"),
     ],
 }
 
@@ -267,7 +268,7 @@ def collectives(case, rng):
 def shared(case, rng):
     """A case with groups runs over shared ids. In place of some others, an allreduce does."""
     comm = _world()
-    if "by" in case.operands and case.split_axes:
+    if "by" in case.operands and case.split_axes and not case.part:
         pieces = _pieces(rng, case, comm.size)
         global_ids, case = share_groups(case, rng, pieces, comm.rank)
     elif hasattr(case.call, "entries"):

@@ -1,4 +1,6 @@
 /* Running sums and windows: cuts the lines into tiles and spans, and picks a method for each. */
+#include <stdlib.h>
+
 #include "scan.h"
 
 enum {
@@ -34,7 +36,8 @@ static efp_status run_span(void *context, void *member, size_t number) {
     step_range span = {first, LEAST(first + work->span, plan->end)};
     if (!plan->window && has_integer_sums(plan->input, plan->start, plan->formula, plan->target))
         return run_integers(plan, member, &tile);
-    return (plan->buffers.lanes ? run_lanes : run_digits)(member, plan, &tile, span);
+    if (plan->taps.weights && plan->buffers.lanes) return run_filter(member, plan, &tile, span);
+    return (plan->buffers.lanes ? run_lanes : run_exactly)(member, plan, &tile, span);
 }
 
 static bool follows_memory(const scan_job *work, int axis) {
@@ -123,7 +126,8 @@ static efp_status create_job(scan_job *work, const efp_engine *engine, const efp
     plan->first = windows ? windows->first : 0;
     plan->end = windows ? windows->first + windows->count : plan->line.elements;
     double work_size = (double)plan->end * (double)work->lines.elements * EFP_DIGITS;
-    int threads = efp_threads_for(engine, work_size);
+    const efp_status has_no_taps = plan_taps(plan, windows);
+    int threads = efp_threads_for(engine, work_size * (double)cost_of_step(plan));
     cut_tiles(work, engine, (size_t)threads);
     cut_spans(work, engine);
     threads = (int)LEAST((size_t)threads, GREATEST(work->lines.views * work->spans, 1));
@@ -131,11 +135,15 @@ static efp_status create_job(scan_job *work, const efp_engine *engine, const efp
     efp_worker_kind kind = {.size = sizeof(scan_worker),
                             .extra = buffer_bytes(plan) + digit_bytes(plan),
                             .start = start_worker};
-    return efp_team_create(&plan->team, engine, threads, kind, work);
+    const efp_status status = efp_team_create(&plan->team, engine, threads, kind, work);
+    return status ? status : has_no_taps;
 }
 
 static efp_status run_job(scan_job *work) {
     return efp_team_run(&work->plan.team, work->lines.views * work->spans, run_span, work);
 }
 
-static void destroy_job(scan_job *work) { efp_team_destroy(&work->plan.team); }
+static void destroy_job(scan_job *work) {
+    efp_team_destroy(&work->plan.team);
+    free(work->plan.taps.weights);
+}

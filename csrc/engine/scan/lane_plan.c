@@ -15,6 +15,7 @@ enum {
     STAGGER = 5 * LANE_PADDING, /* doubles between arrays, for the same reason */
     FEW_ACROSS = 16,            /* lanes: whole cache lines */
     MANY_ACROSS = 128,          /* and runs that memory reads at full speed */
+    MOST_PRODUCTS = 1 << 20,    /* of a filter in one lane buffer, so that Ctrl-C does not wait */
     FEW_LINES = 6,
     LINES_IN_BUFFER = 3, /* on average; more repay a lane buffer */
     BUFFER_COST = 16,    /* in steps, of starting one */
@@ -73,6 +74,9 @@ static unsigned arrays_needed(const scan_plan *plan) {
     if (needs_conversion(values) || needs_conversion(weights) || plan->input->mask_count > 1)
         needed |= 1U << CONVERTED | 1U << CONVERTED_UPPER;
     if (quantities >> SQUARES & 1) needed |= 1U << RESULT_BUFFER | OF_SUM << SQUARE_SUMS;
+    if (plan->taps.weights)
+        needed |= 1U << RESULT_BUFFER | 1U << PRODUCT_BUFFER | OF_SUM << WEIGHT_SUMS |
+                  OF_SUM << SQUARE_SUMS;
     if (!weights->data) return needed;
     if (has_two_streams(weights)) needed |= 1U << WEIGHT_LOW;
     if (quantities >> WEIGHT_REAL & 1) needed |= OF_SUM << WEIGHT_SUMS;
@@ -116,6 +120,7 @@ static void plan_buffers(scan_plan *plan, size_t lines, size_t all_lines) {
         usual = LEAST(usual, GREATEST(STEPS_ACROSS, (FIRST_CACHE / padded(lines)) | 1));
     usual =
         GREATEST(usual, GREATEST(window, LEAST((WINDOWS_IN_BUFFER * window) | 1, MOST_RESULTS)));
+    if (plan->taps.weights) usual = LEAST(usual, (MOST_PRODUCTS / window) | LANE_PADDING);
     size_t outputs = plan->end - plan->first;
     plan->buffers.results =
         LEAST(efp_piece_size(engine, usual, 5), is_lone ? outputs / width + width : outputs);
@@ -148,6 +153,7 @@ static void prepare_request(scan_worker *worker, const scan_plan *plan, size_t l
     request->kernel = plan->team.engine->kernel;
     request->formula = plan->formula;
     request->masks = worker->masks;
+    request->taps = plan->taps.weights ? &plan->taps : NULL;
     request->mask_count = plan->input->mask_count;
     request->skips_nan = plan->input->skip_nan;
     request->window = plan->window;

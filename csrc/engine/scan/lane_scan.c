@@ -59,7 +59,8 @@ static efp_status run_request(const lane_call *call, placement where, size_t fir
     point_arrays(call, where);
     to->first_step = first_step;
     call->worker->has_unproved |= to->kernel->scan->run(to);
-    return efp_team_progress(&call->plan->team, call->worker, to->lanes * to->steps);
+    return efp_team_progress(&call->plan->team, call->worker,
+                             to->lanes * to->steps * cost_of_step(call->plan));
 }
 
 /* The unproved steps of the tile's lines, or of so many segments of its one line. */
@@ -77,11 +78,11 @@ static efp_status redo_lanes(const lane_call *call, size_t lanes) {
     }
     const bool is_together = digits_take_lanes(call->plan, tile->lines) &&
                              work > tile->lines * (all.end - window_start(call->plan, all.first));
-    efp_status status = is_together ? run_digits(call->worker, call->plan, tile, all) : EFP_OK;
+    efp_status status = is_together ? run_exactly(call->worker, call->plan, tile, all) : EFP_OK;
     for (size_t lane = 0; lane < lanes && !is_together && !status; lane++) {
         line_tile alone = tile_part(tile, tile->lines > 1 ? lane : 0, 1);
         if (unproved[lane].end)
-            status = run_digits(call->worker, call->plan, &alone, unproved[lane]);
+            status = run_exactly(call->worker, call->plan, &alone, unproved[lane]);
     }
     memset(unproved, 0, lanes * sizeof *unproved);
     return status;
@@ -142,7 +143,7 @@ static bool can_slide_in_place(const scan_plan *plan, const efp_offsets *along) 
     return (plan->formula->form == TOTAL || plan->formula->form == MEAN) &&
            !input->operands[WEIGHTS].data && values->type == plan->formula->type &&
            !values->swapped && stride[VALUES] == efp_types[values->type].size &&
-           stride[OUTPUT] == 1 &&
+           stride[OUTPUT] == 1 && !plan->taps.weights &&
            (input->mask_count == 1 ? stride[FIRST_MASK] == 1
                                    : !input->mask_count && !plan->target.empty);
 }

@@ -26,6 +26,7 @@ typedef struct {
         bool prefetches;
         size_t offsets[SCAN_ARRAYS + 1]; /* of the request's arrays and their end, in doubles */
     } buffers;
+    efp_taps taps;
     efp_team team;
     efp_walk line;
 } scan_plan;

@@ -21,6 +21,11 @@ EFP_INLINE vec *array_of(const efp_scan_request *request, int name) {
     return (vec *)request->arrays[name];
 }
 
+EFP_INLINE sum_arrays sums_of(const efp_scan_request *request, int first) {
+    vec *const *arrays = (vec *const *)request->arrays + first;
+    return (sum_arrays){{arrays[0], arrays[1], arrays[2]}, arrays[SUM_PARTS]};
+}
+
 /* Absent steps are masked too. */
 EFP_INLINE bool is_masked(const efp_scan_request *request) {
     return request->mask_count || request->absent[0] || request->absent[1];

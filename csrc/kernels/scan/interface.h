@@ -37,6 +37,16 @@ EFP_INLINE void widen_steps(step_range *range, size_t step) {
         (step_range){range->end ? LEAST(range->first, step) : step, GREATEST(range->end, step + 1)};
 }
 
+/* The weights of the places in a window, and what is measured of them once for a call. */
+typedef struct {
+    double *weights; /* finite, and earliest first */
+    double size;     /* the rounded sum of their magnitudes */
+    double unit;     /* a power of two that divides them all */
+    double count;    /* their sum if they are whole and none is negative, or else zero */
+} efp_taps;
+
+enum { SHORTEST_FILTER_RUN = 64 }; /* adjacent outputs, for a filter in place */
+
 /* A request's arrays. A 64-bit integer is a double and its LOW part. */
 /* clang-format off */
 typedef enum {
@@ -58,6 +68,7 @@ typedef struct {
     const efp_formula *formula;
     efp_strided values, weights, results, empty;
     const efp_strided *masks;
+    const efp_taps *taps; /* NULL unless it is a filter */
     int mask_count;
     bool skips_nan, prefetches;
     size_t lanes, steps;
@@ -90,6 +101,12 @@ typedef struct efp_scan_loops {
     size_t (*slide_line)(const efp_scan_request *request);
     /* Adds rows of digits, with a lane for each line. */
     void (*carry_digits)(efp_carried *carried, const efp_rows *digits);
+    /* Stores half of to - from, as one double or with `low` as two. Returns where that is inexact.
+     */
+    step_range (*halve_differences)(const double *from, const double *to, size_t n, double *high,
+                                    double *low);
+    /* As slide_rows or slide_line, for full windows of a filter, with no mask. */
+    size_t (*filter_in_place)(const efp_scan_request *request);
 } efp_scan_loops;
 
 #endif

@@ -3,12 +3,7 @@
 #define EFP_KERNELS_SCAN_REQUEST_H
 
 #include "copies.h"
-#include "results.h"
-
-EFP_INLINE sum_arrays sums_of(const efp_scan_request *request, int first) {
-    vec *const *arrays = (vec *const *)request->arrays + first;
-    return (sum_arrays){{arrays[0], arrays[1], arrays[2]}, arrays[SUM_PARTS]};
-}
+#include "filters.h"
 
 static void sum_weights(group_inputs *in, group_sums *sums, double largest) {
     in->weight_terms = terms_of(in->weights, in->weight_lows, measure(in->weights, in->n));
@@ -74,7 +69,7 @@ static void sum_group(group_inputs *in, group_sums *sums, unsigned quantities) {
     leave_out(in, has_squares || !in->weights);
     if (has_squares || !in->weights)
         in->value_terms = terms_of(in->values, in->value_lows, in->value_terms.measured);
-    has_squares ? sum_moments(in, sums) : sum_values(in, sums);
+    if (!request->taps) has_squares ? sum_moments(in, sums) : sum_values(in, sums);
     if (quantities >> efp_count_quantity(request->formula->form, in->weights) & 1)
         sums->counted.counts = count_values(in);
     sums->counted.count = (double)request->window;
@@ -118,7 +113,8 @@ static bool run_request(const efp_scan_request *request) {
     if (in.weights_ahead)
         ways[1] = (prefetchers){prefetcher_for(&request->weights, lanes, steps), ways[0].results};
     const unsigned quantities = efp_quantities_for(request->formula, request->empty.data);
-    vec *rounded = array_of(request, quantities >> SQUARES & 1 ? RESULT_BUFFER : VALUE_BUFFER);
+    vec *rounded = array_of(request, (quantities >> SQUARES & 1) || request->taps ? RESULT_BUFFER
+                                                                                  : VALUE_BUFFER);
     const bool skips = can_skip_nan(request);
     for (size_t b = 0, end; b < buffers; b = end) {
         const size_t first = b * steps, most = LEAST(b + together, buffers);
@@ -139,7 +135,7 @@ static bool run_request(const efp_scan_request *request) {
         in.kept = (mask_vec *)array_of(request, KEPT_BUFFER) + (shares_kept ? 0 : first);
         group_sums sums = {.n = in.group.buffers * results, .results = rounded + b * results};
         sum_group(&in, &sums, quantities);
-        has_unproved |= round_group(&in, &sums);
+        has_unproved |= request->taps ? filter_group(&in, &sums) : round_group(&in, &sums);
         if (request->empty.data) has_empty |= mark_empty(&in, &sums);
     }
     write_buffers(&request->results, rounded, lanes, results);

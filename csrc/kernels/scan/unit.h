@@ -2,6 +2,8 @@
 #ifndef EFP_KERNELS_SCAN_UNIT_H
 #define EFP_KERNELS_SCAN_UNIT_H
 
+#include "differences.h"
+#include "filter_in_place.h"
 #include "in_place.h"
 #include "request.h"
 
@@ -9,6 +11,8 @@ const efp_scan_loops FOR_THIS_TARGET(efp_scan_loops) = {.width = WIDTH,
                                                         .run = run_request,
                                                         .slide_rows = slide_rows,
                                                         .slide_line = slide_line,
-                                                        .carry_digits = carry_digits};
+                                                        .carry_digits = carry_digits,
+                                                        .halve_differences = halve_differences,
+                                                        .filter_in_place = filter_in_place};
 
 #endif

@@ -1,0 +1,197 @@
+/* The quick sums of a filter. Each starts from an anchor, a constant so large that every product is
+ * rounded to the same last place. What that rounds away then takes two operations to find. */
+#ifndef EFP_KERNELS_SCAN_FILTER_ESTIMATES_H
+#define EFP_KERNELS_SCAN_FILTER_ESTIMATES_H
+
+#include "../simd/load.h"
+#include "inputs.h"
+
+enum { TOGETHER = WIDTH == 8 ? 8 : 5 }; /* results, which hide each other's latency in registers */
+
+/* A run of windows in one lane buffer. */
+typedef struct {
+    const efp_taps *taps;
+    size_t window, n;
+    const vec *values;
+    const vec *sizes; /* of each window, or NULL if `size` serves them all */
+    vec size;
+} filter_run;
+
+/* No sum of terms below this overflows, and a scaled term is below one (lemma "taps"). */
+EFP_INLINE double largest_safe_term(const efp_taps *taps) {
+    const double most = OVERFLOW_BOUND(0x1p1000) / GREATEST(taps->size, 1);
+    return most > 1 ? most : 0;
+}
+
+/* At least the sum of the products' magnitudes, and so large that its bound covers what underflows
+ * (lemma "anchored sum"). */
+EFP_INLINE vec size_of_products(vec largest, const efp_taps *taps) {
+    const vec floor = splat(UNDERFLOW_BOUND(0x1p-900));
+    return zero_unless(largest != 0, greater(floor, largest * (UPPER_BOUND(2) * taps->size)));
+}
+
+/* The most that the additions which round can reach, as a part of the size
+ * (lemma "anchored sum"). */
+EFP_INLINE double reach_of_rounding(size_t window, int length) {
+    return length == 1 ? 1 : (double)GREATEST(window, 64) * UPPER_BOUND(0x1p-51);
+}
+
+/* The most that they lose, likewise (lemma "anchored sum"). */
+EFP_INLINE double loss_of_rounding(size_t window, int length) {
+    const double n = (double)window;
+    if (length == 1) return n * UPPER_BOUND(0x1p-53);
+    return n * (n + 3) * UPPER_BOUND(0x1p-105);
+}
+
+EFP_INLINE vec anchor_of(filter_run run, size_t i, int length) {
+    return length == 1 ? splat(0) : grid_for(run.sizes ? run.sizes[i] : run.size);
+}
+
+/* Adds the products of `count` adjacent vectors of windows, whose places are `step` bytes apart. */
+EFP_INLINE void add_products(const efp_taps *taps, size_t window, const char *values,
+                             ptrdiff_t step, vec *high, vec *low, int count, bool single,
+                             int length) {
+    const ptrdiff_t vector = WIDTH * (single ? sizeof(float) : sizeof(double));
+    const double *weights = taps->weights, *end = weights + window;
+    NOT_UNROLLED do {
+        const vec weight = splat(*weights);
+        UNROLLED for (int i = 0; i < count; i++) {
+            const vec value = opaque(load_reals(values + i * vector, single, WIDTH));
+            const vec next =
+                length == 1 ? product_plus(value, weight, high[i]) : fused(value, weight, high[i]);
+            if (length > 1) low[i] += fused(value, weight, high[i] - next);
+            high[i] = next;
+        }
+        values = (const char *)beyond(values, step);
+    }
+    while (++weights != end);
+}
+
+EFP_INLINE void weigh_together(filter_run run, size_t first, sum_arrays to, int count, int length) {
+    vec high[TOGETHER], low[TOGETHER];
+    UNROLLED for (int i = 0; i < count; i++) {
+        high[i] = anchor_of(run, first + (size_t)i, length);
+        low[i] = splat(0);
+    }
+    add_products(run.taps, run.window, (const char *)(run.values + first), sizeof(vec), high, low,
+                 count, false, length);
+    UNROLLED for (int i = 0; i < count; i++) {
+        const size_t out = first + (size_t)i;
+        to.parts[0][out] = length == 1 ? high[i] : high[i] - anchor_of(run, out, length);
+        if (length > 1) to.parts[1][out] = low[i];
+    }
+}
+
+/* The last few may overlap those before. */
+EFP_INLINE void weigh_as(filter_run run, sum_arrays to, prefetchers *ahead, int length) {
+    for (size_t i = 0; run.n < TOGETHER && i < run.n; i++) {
+        prefetch_step(ahead);
+        weigh_together(run, i, to, 1, length);
+    }
+    for (size_t i = 0; run.n >= TOGETHER && i < run.n; i += TOGETHER) {
+        for (int k = 0; ahead && k < TOGETHER; k++) prefetch_step(ahead);
+        weigh_together(run, LEAST(i, run.n - TOGETHER), to, TOGETHER, length);
+    }
+}
+
+/* Sets the parts of the sums from `first` on. */
+static void weigh(const filter_run *run, sum_arrays to, size_t first, prefetchers *ahead,
+                  int length) {
+    to.parts[0] += first;
+    to.parts[1] += first;
+    length == 1 ? weigh_as(*run, to, ahead, 1) : weigh_as(*run, to, ahead, 2);
+}
+
+EFP_INLINE uvec more_extreme(uvec so_far, vec value, bool is_least) {
+    return is_least ? lesser_unless_zero(so_far, magnitude(value))
+                    : greater_halves(so_far, (uvec)magnitude(value));
+}
+
+/* The `largest` or the `least` of `measures` for each window, by blocks as in slide_block. */
+EFP_INLINE void measure_windows(filter_run run, vec *to, bool is_least) {
+    const uvec none = is_least ? no_measures().least : no_measures().largest;
+    for (size_t first = 0; first < run.n; first += run.window) {
+        const vec *values = run.values + first;
+        const size_t n = LEAST(run.window, run.n - first);
+        uvec found = none;
+        for (size_t i = run.window; i-- > 0;) {
+            found = more_extreme(found, values[i], is_least);
+            if (i < n) to[first + i] = (vec)found;
+        }
+        found = none;
+        for (size_t i = 1; i < n; i++) {
+            found = more_extreme(found, values[run.window + i - 1], is_least);
+            to[first + i] =
+                (vec)(is_least ? lesser_halves : greater_halves)(found, (uvec)to[first + i]);
+        }
+    }
+}
+
+/* Where nothing rounds, since all is a multiple of one unit (lemma "anchored sum"). */
+EFP_INLINE ivec sums_exactly(filter_run run, vec size, vec exact_below, int length) {
+    const vec limit = lesser(splat(OVERFLOW_BOUND(DBL_MAX)), exact_below) * run.taps->unit;
+    return size * reach_of_rounding(run.window, length) < LOWER_BOUND(limit);
+}
+
+/* And the sums then suit round_exact_quotient (lemma "anchored sum"). */
+EFP_INLINE bool all_sum_exactly(filter_run run, vec size, vec exact_below, int length) {
+    size = greater(splat(UNDERFLOW_BOUND(0x1p-700)), size);
+    return !any(~sums_exactly(run, size, exact_below, length));
+}
+
+/* Each window gets a size from its own values, so that a huge one does not spoil its neighbours.
+ * Only weights of few bits make ties, and so repay finding out where nothing rounds. */
+static void bound_windows(filter_run run, const measures *found, vec *sizes, vec *bounds,
+                          int length) {
+    const bool has_few_bits = run.taps->size < run.taps->unit * NOT_A_BOUND(0x1p24);
+    const double loss = loss_of_rounding(run.window, length);
+    const vec spare = spare_bits(found);
+    const efp_taps taps = *run.taps;
+    run.taps = &taps;
+    measure_windows(run, sizes, false);
+    if (has_few_bits) measure_windows(run, bounds, true);
+    for (size_t i = 0; i < run.n; i++) {
+        const vec size = sizes[i] = size_of_products(sizes[i], &taps);
+        const ivec is_exact =
+            has_few_bits ? sums_exactly(run, size, exact_limit((uvec)bounds[i], spare), length)
+                         : (ivec){0};
+        bounds[i] = zero_unless(~is_exact, size * loss);
+    }
+}
+
+/* The sums have no bounds if all are exact. */
+static sum_arrays estimate_filter(const group_inputs *in, sum_arrays to, vec *sizes, int length) {
+    const buffer_group group = in->group;
+    const terms *from = &in->value_terms;
+    filter_run run = {group.request->taps, group.request->window, group.results, from->high};
+    run.size = size_of_products((vec)from->measured.largest, run.taps);
+    const bool is_exact = all_sum_exactly(run, run.size, from->exact_below, length);
+    for (size_t b = 0; b < group.buffers; b++, run.values += group.steps) {
+        if (!is_exact) {
+            bound_windows(run, &from->measured, sizes, to.bounds + b * run.n, length);
+            run.sizes = sizes;
+        }
+        prefetch_lead(in->ahead, run.window - 1);
+        weigh(&run, to, b * run.n, in->ahead, length);
+    }
+    return filled(to, length, !is_exact);
+}
+
+EFP_INLINE ball weight_of_window(const efp_scan_request *request) {
+    ball all = {0};
+    for (size_t place = 0; place < request->window; place++)
+        all = add_checked(all, splat(request->taps->weights[place]));
+    return all;
+}
+
+/* What is no divisor gives a ball that proves nothing, and that is not taken for poison. */
+EFP_INLINE ball reciprocal_of(ball weight, int length) {
+    weight = length == 1 ? shortened(weight) : renormalize(weight);
+    const ball inverse = divide((ball){.high = splat(1)}, weight, length);
+    const ivec is_known = is_divisor(weight);
+    const ball known = {zero_unless(is_known, inverse.high), zero_unless(is_known, inverse.low),
+                        inverse.bound};
+    return length == 1 ? known : renormalize(known);
+}
+
+#endif

@@ -1,0 +1,306 @@
+"""Integrals by the trapezoid rule. Each piece adds up its steps, and hands on its end points."""
+
+from __future__ import annotations
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from .. import _core
+from .._operands.convert import PYTHON_NUMBERS, integer, number
+from .._operands.inputs import Inputs, read
+from .._operands.mode import in_default_mode
+from .._operands.output import Rounding, arrays_in, choose_dtype
+from .._operation import Operation, flagged
+from .._plan import Layout, reduced_layout
+from .._ranks import Ranks, ranks_of
+from .._run import run, run_scan
+from .._run.slabs import cut_slabs
+from .._shapes import same_shape
+from .._totals.partial import PartialTotals
+from .._totals.positions import positions_of
+from .._typing import Array, ArrayLike, Comm, DType, DTypeLike, Number, Result, Rounded, Shape
+from .accumulators import Accumulator
+from .cumulative import add_up
+from .trapezoids import OPERATION, Curve
+
+_COUNTED = OPERATION | Operation.COUNTED
+_SLAB = 1 << 15  # elements of a running integral whose terms are copied together
+_FEWEST_LINES = 512  # of a slab, unless each is adjacent in memory
+
+
+class Area:
+    """A ``Partial`` and a ``Carry``: the integral over some pieces, and their two end points."""
+
+    __slots__ = ("first", "last", "rule", "totals")
+
+    def __init__(
+        self, rule: Trapezoid, totals: PartialTotals, first: Curve | None, last: Curve | None
+    ) -> None:
+        self.rule, self.totals, self.first, self.last = rule, totals, first, last
+
+    def _from(self, point: Curve | None) -> PartialTotals:
+        """With the step from a point before the first."""
+        if point is None or self.first is None:
+            return self.totals
+        return self.totals.merged(self.rule.totals_of(point.followed_by(self.first)))
+
+    def merged(self, other: Self) -> Self:
+        totals = self.totals.merged(other._from(self.last))
+        return type(self)(self.rule, totals, self.first or other.first, other.last or self.last)
+
+    def _point_before(self, ranks: Ranks, call: str) -> Curve | None:
+        """Only the next rank that has points gets this one's last."""
+        has_points, rank = ranks.allgather(call, self.last is not None), ranks.comm.Get_rank()
+        following = next((i for i in range(rank + 1, len(has_points)) if has_points[i]), None)
+        sent = [self.last if i == following else None for i in range(len(has_points))]
+        return next((x for x in ranks.alltoall(call, sent) if x is not None), None)
+
+    def across(self, ranks: Ranks, call: str, is_last: bool) -> Self:
+        totals = self._from(self._point_before(ranks, call))
+        return type(self)(self.rule, totals.across(ranks, call, is_last), None, None)
+
+    def before(self, ranks: Ranks, call: str) -> Self:
+        point = self._point_before(ranks, call)
+        return type(self)(self.rule, self._from(point).before(ranks, call), None, point)
+
+    def __sizeof__(self) -> int:
+        return self.totals.__sizeof__() + (0 if self.last is None else 2 * self.last.y.nbytes)
+
+
+class Trapezoid(NamedTuple):
+    """Both a ``Plan`` and a ``ScanPlan``. The coordinates travel as the inputs' weights."""
+
+    axes: Shape
+    ndim: int
+    step: Array  # zero and dx, or nothing if there are coordinates
+    dtype: DType
+    dtype_was_given: bool
+    is_cumulative: bool
+    masks_empty_outputs: bool = True
+    flattens: bool = False
+
+    @property
+    def layout(self) -> Layout:
+        return reduced_layout(self.ndim, self.axes, False)
+
+    @in_default_mode
+    def signature(self) -> str:
+        dx = self.step.tolist()[1:]
+        spacing = f"dx {dx[0] if dx[0].imag or dx[0].real % 1 else int(dx[0].real)}" if dx else "x"
+        return f"{'cumulative_' * self.is_cumulative}trapezoid, {spacing}"
+
+    def shape_for(self, shape: Shape) -> Shape:
+        return shape
+
+    def _curve(self, inputs: Inputs) -> Curve:
+        return Curve.of(inputs, self.axes[0], self.step)
+
+    def _exactly(self, curve: Curve, axes: Shape) -> PartialTotals:
+        votes = self.dtype_was_given or curve.y.size > 0
+        totals, shape = curve.exact_totals(axes)
+        return PartialTotals(totals, shape, _COUNTED, self.dtype, votes, curve.is_masked)
+
+    def totals_of(self, curve: Curve) -> PartialTotals:
+        if terms := (curve.by_points() if curve.suits_points() else None) or curve.by_steps():
+            return PartialTotals.of(_COUNTED, *terms, False, self.dtype, self.dtype_was_given)
+        return self._exactly(curve, self.axes)
+
+    def partial(self, inputs: Inputs) -> Area:
+        curve = self._curve(inputs)
+        return Area(self, self.totals_of(curve), curve.end(False), curve.end(True))
+
+    def carry(self, inputs: Inputs) -> Area:
+        return self.partial(inputs)
+
+    def finish(self, partial: Area) -> Rounded:
+        return partial.totals.rounded(Rounding(self.dtype))
+
+    def direct(self, inputs: Inputs, out: Array | None) -> Rounded:
+        curve, rounding = self._curve(inputs), Rounding(self.dtype)
+        operation = flagged(OPERATION, False, False, curve.is_masked)
+        for arrange in (curve.by_points, curve.by_steps):
+            if terms := arrange():
+                own, axes = terms
+                data = own.values.data, own.weight_data
+                result = _core.reduce(
+                    operation, *data, axes, False, own.selection(), rounding, None
+                )
+                values = result[0] if isinstance(result, tuple) else result
+                if curve.x is None or len(axes) > 2 or not np.count_nonzero(np.isinf(values)):
+                    return result
+        return self._exactly(curve, self.axes).rounded(rounding)
+
+    def _running(self, curve: Curve, start: _core.Totals | None, dtype: DType) -> list[Array]:
+        """The integral up to the end of each step, and perhaps its mask."""
+        (axis,), shape = self.axes, curve.y.shape
+        terms = curve.by_steps()
+        if terms is None:
+            steps = self._exactly(curve, ())
+            totals = Accumulator._wrap(steps.totals, steps.shape, dtype.kind == "c")
+            add_up(totals, axis)
+            if start is not None:
+                totals += Accumulator._wrap(start, (*shape[:axis], 1, *shape[axis + 1 :]), False)
+            steps.totals, steps.dtype = totals._totals, dtype
+            return arrays_in(steps.rounded(Rounding(dtype)))
+        y = terms.inputs.values.data
+
+        def in_line(array: Array) -> Array:
+            before, after = array.shape[:axis], array.shape[axis + 3 :]
+            if array.shape[axis : axis + 3] == (1, 1, 1):
+                return array.reshape(*before, 1, *after)
+            line = np.empty((*before, *y.shape[axis : axis + 3], *after), array.dtype)
+            for part, side in np.ndindex(y.shape[axis + 1 : axis + 3]):  # long copies are quicker
+                own = min(part, array.shape[axis + 1] - 1), min(side, array.shape[axis + 2] - 1)
+                line[(*ends, part, side)] = array[(*ends, *own)]
+            return line.reshape(*before, -1, *after)
+
+        ends, count = (slice(None),) * (axis + 1), 2 * y.shape[axis + 1]
+        kept = terms.inputs.kept()
+        sums = _core.scan(
+            flagged(OPERATION, False, False, curve.is_masked),
+            in_line(y),
+            in_line(terms.inputs.operands["weights"].data),
+            axis,
+            None if kept is True else (((in_line(kept), False),), None),
+            Rounding(dtype),
+            None,
+            *([] if start is None else [start]),
+        )
+        last = (*ends[1:], slice(count - 1, None, count))
+        return [x[last] for x in arrays_in(sums)]
+
+    def apply(self, inputs: Inputs, before: Area | None, out: Array | None) -> Rounded:
+        (axis,), curve = self.axes, self._curve(inputs)
+        dtype = before.totals.dtype if before else self.dtype
+        curve = curve._replace(
+            is_masked=curve.is_masked or bool(before and before.totals.is_masked)
+        )
+        results = [np.zeros(inputs.shape, x) for x in [dtype, bool][: 1 + curve.is_masked]]
+        first = 1
+        if before and before.last and curve.length:
+            curve, first = before.last.followed_by(curve), 0
+        if curve.length > 1 and curve.y.size:
+            kept = tuple(i for i in range(curve.y.ndim) if i != axis)
+            is_along = abs(curve.y.strides[axis]) == curve.y.itemsize
+            lines = max(_SLAB // curve.length, 8 if is_along else _FEWEST_LINES)
+            for slab in cut_slabs(kept, curve.y.shape, lines):
+                start = None
+                if before:
+                    positions = positions_of(before.totals.shape, tuple(slab[i] for i in kept))
+                    start = before.totals.totals.gather(positions)
+                found = self._running(curve.cut(slab), start, dtype)
+                index = (*slab[:axis], slice(first, None), *slab[axis + 1 :])
+                for result, part in zip(results, found, strict=True):
+                    result[index] = part
+        return (results[0], results[1]) if curve.is_masked else results[0]
+
+
+@in_default_mode
+def _read_step(y: DType, dx: complex | Number) -> tuple[Array, DType]:
+    """Zero and dx, and the dtype that dx has in promotion. A Python number adapts, as in NumPy."""
+    step = np.array([0, 0], np.asarray(dx := number(dx, "dx")).dtype)
+    _core.default_dtype(OPERATION, step.dtype)
+    step[1] = dx
+    dtype = np.result_type(y, dx) if type(dx) in PYTHON_NUMBERS and y.kind in "fc" else step.dtype
+    return step.astype(np.float64) if step.dtype.kind == "f" else step, dtype
+
+
+def _read_coordinates(y: ArrayLike, x: ArrayLike, axis: int) -> tuple[Inputs, int]:
+    inputs = read(y, x, True, axis)
+    shape, given = inputs.shape, inputs.operands["weights"]
+    (axis,) = _core.reduced_axes(OPERATION, (axis,), len(shape))
+    points = given
+    if given.data.ndim == 1 and len(shape) > 1:
+        index = tuple(slice(None) if i == axis else None for i in range(len(shape)))
+        points = given.rearranged(lambda array: array[index])
+    own = points.data.shape
+    if len(own) != len(shape) or not all(
+        same_shape([n], [m]) or (n == 1 and i != axis)
+        for i, (n, m) in enumerate(zip(own, shape, strict=True))
+    ):
+        raise ValueError(
+            f"x has the shape {given.data.shape}, but needs a coordinate for each of the "
+            f"{shape[axis]} points on axis {axis}, in one axis or in {len(shape)} that broadcast "
+            f"to y's shape {shape}"
+        )
+    return inputs._replace(weights=points), axis
+
+
+def _plan(
+    y: ArrayLike,
+    x: ArrayLike | None,
+    dx: complex | Number,
+    axis: int,
+    dtype: DTypeLike | None,
+    is_cumulative: bool,
+) -> tuple[Trapezoid, Inputs]:
+    axis = integer(axis, "axis")
+    if x is None:
+        inputs = read(y)
+        (axis,) = _core.reduced_axes(OPERATION, (axis,), len(inputs.shape))
+        step, second = _read_step(inputs.dtypes[0], dx)
+        inputs = inputs._replace(dtypes=(inputs.dtypes[0], second))
+    else:
+        (inputs, axis), step = _read_coordinates(y, x, axis), np.empty(0)
+    chosen, was_given = choose_dtype(OPERATION, inputs.dtypes, dtype, None)
+    if chosen.kind not in "fc":
+        if was_given:
+            raise TypeError(f"an integral needs a floating dtype, not {chosen}")
+        chosen = np.dtype(np.float64)
+    return Trapezoid((axis,), len(inputs.shape), step, chosen, was_given, is_cumulative), inputs
+
+
+def trapezoid(
+    y: ArrayLike,
+    x: ArrayLike | None = None,
+    dx: complex | Number = 1.0,
+    axis: int = -1,
+    *,
+    dtype: DTypeLike | None = None,
+    comm: Comm | None = None,
+) -> Result:
+    """The sum of ``(x[i + 1] - x[i]) * (y[i] + y[i + 1]) / 2`` along ``axis``, rounded once.
+
+    ``x`` is 1-D along the axis, or has as many axes as ``y``. Without it, the points are ``dx``
+    apart. A step with a masked end is left out. With ``comm``, the pieces follow each other in rank
+    order, and every rank gets the whole integral.
+
+    >>> efp.trapezoid([1.5e308, 1.5e308], dx=0.5)
+    np.float64(7.5e+307)
+    >>> efp.trapezoid([1e16, 1.0, -1e16], [0, 1, 2])
+    np.float64(1.0)
+    """
+    with ranks_of(comm) as ranks:
+        integral: Result = run(*_plan(y, x, dx, axis, dtype, False), ranks)
+        return integral
+
+
+def cumulative_trapezoid(
+    y: ArrayLike,
+    x: ArrayLike | None = None,
+    dx: complex | Number = 1.0,
+    axis: int = -1,
+    initial: int | None = None,
+    *,
+    dtype: DTypeLike | None = None,
+    comm: Comm | None = None,
+) -> Array:
+    """:func:`trapezoid` from the first point up to each later one, each rounded once.
+
+    With ``initial=0`` the result starts with a zero, and so has the shape of ``y``. That is needed
+    with ``comm``, where each rank gets the outputs at its own points.
+
+    >>> efp.cumulative_trapezoid([1e16, 1.0, -1e16], initial=0).tolist()
+    [0.0, 5000000000000000.0, 1.0]
+    """
+    with ranks_of(comm) as ranks:
+        if initial is not None and number(initial, "initial") != 0:
+            raise ValueError(f"initial must be None or 0, not {initial}")
+        if initial is None and isinstance(ranks, Ranks):
+            raise ValueError(
+                "with comm=, each rank gets the outputs at its own points, so give initial=0"
+            )
+        plan, inputs = _plan(y, x, dx, axis, dtype, True)
+        sums: Array = run_scan(plan, inputs, ranks)
+        return sums[(*[slice(None)] * plan.axes[0], slice(1, None))] if initial is None else sums
