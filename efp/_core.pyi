@@ -270,7 +270,7 @@ def extreme(
     masks a second array tells which those are.
     """
 
-def plain_matmul(a: object, b: object, /) -> _Array | np.generic | None:
+def plain_matmul(a: object, b: object, /) -> _Array | np.floating[Any] | None:
     """The short cut of ``matmul``. None means that the general route must take the call."""
 
 def plain_extreme(

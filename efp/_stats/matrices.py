@@ -10,7 +10,7 @@ from .. import _core
 from .._operands.output import deliver
 from .._operands.sparse_formats import is_sparse
 from .._operation import Operation
-from .._ranks import ranks_of
+from .._ranks import ALONE, ranks_of
 from .._run import run_masked, run_plain
 from .._typing import (
     Array,
@@ -56,9 +56,10 @@ def matmul(
     >>> efp.matmul([[1e16, 1, -1e16]], np.ones((3, 2)))
     array([[1., 1.]])
     """
-    if out is dtype is comm is None and (plain := _core.plain_matmul(a, b)) is not None:
+    ranks = ranks_of(comm)
+    if ranks is ALONE and out is dtype is None and (plain := _core.plain_matmul(a, b)) is not None:
         return plain
-    with ranks_of(comm) as ranks:
+    with ranks:
         if is_sparse(a) or is_sparse(b):
             return multiply_sparse(a, b, False, dtype, out, ranks)
         return contract(of_matmul, (a, b), dtype, out, ranks)
@@ -78,7 +79,7 @@ def dot(
     """
     if out is None:
         plain: Result | None = run_plain(_OF_VECTORS, a, None, False, True, b, comm)
-        if plain is None and comm is None and getattr(b, "ndim", None) in (1, 2):
+        if plain is None and getattr(b, "ndim", None) in (1, 2) and ranks_of(comm) is ALONE:
             plain = _core.plain_matmul(a, b)  # which is then the same product
         if plain is not None:
             return plain
