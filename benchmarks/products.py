@@ -10,9 +10,7 @@ from functools import partial
 
 from rows import parser_for, report
 
-if os.environ.get("EFP_KERNEL") == "avx2":
-    os.environ["OPENBLAS_CORETYPE"] = "Haswell"
-
+# isort: split
 import kinds
 import numpy as np
 

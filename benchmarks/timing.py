@@ -13,6 +13,8 @@ for _name in ("EFP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS"):
     os.environ.setdefault(_name, "1")
 for _name in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):  # BLAS must pick its own best kernel
     os.environ.pop(_name, None)
+if os.environ.get("EFP_KERNEL") == "avx2":  # as on a CPU that has no more
+    os.environ["OPENBLAS_CORETYPE"] = "Haswell"
 warnings.simplefilter("ignore")
 
 

@@ -89,9 +89,9 @@ def test_banded_and_integer_valued_matrices():
 
 
 def test_digits_are_carried_between_steps():
-    a = np.full((5, 70_000), 2**31 - 1, "i4")
-    expected = np.full((5, 5), float(70_000 * (2**31 - 1) ** 2))
-    totals = efp.accumulate(np.broadcast_to(a[:, None], (5, 5, a.shape[1])), 2, weights=a)
+    a = np.full((9, 70_000), 2**31 - 1, "i4")
+    expected = np.full((9, 9), float(70_000 * (2**31 - 1) ** 2))
+    totals = efp.accumulate(np.broadcast_to(a[:, None], (9, 9, a.shape[1])), 2, weights=a)
     assert_same_bits(totals.value(), expected)
 
 
@@ -129,22 +129,23 @@ def test_stacks_of_transposes_that_cancel():
 
 @pytest.mark.parametrize("dtype", ["f4", "f8"])
 def test_covariances_with_a_large_mean_need_no_second_try(dtype):
-    rows = (1e5 + normal(9, 600)).astype(dtype)
+    rows = (1e5 + normal(14, 600)).astype(dtype)
     rows[4] = 0.7
     with tuned(WIDEST[-1]):
         taken = loops_of(lambda: check_covariances(rows, dtype))[1]
+    assert taken & {"BLOCKED_PRODUCTS", "PLAIN_PRODUCTS"}
     assert not taken & {"SLICED_PRODUCTS", "ROUND_IN_DIGITS"}
 
 
 def test_a_line_whose_first_steps_are_all_gaps(kernel):
-    rows = 1e7 + normal(6, 600)
-    rows[2, :400] = rows[3, 1:] = np.nan
+    rows = 1e7 + normal(14, 400)
+    rows[2, :300] = rows[3, 1:] = np.nan
     check_covariances(rows, skipna=True)
 
 
 def test_one_infinite_value_has_no_covariance(kernel):
-    rows = normal(40, 1)
+    rows = normal(100, 1)
     rows[5] = np.inf
-    expected = np.zeros((40, 40))
+    expected = np.zeros((100, 100))
     expected[5] = expected[:, 5] = np.nan
     assert_same_bits(efp.cov(rows, ddof=0), expected)

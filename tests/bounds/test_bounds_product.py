@@ -29,14 +29,14 @@ def test_squares_that_underflow(scale):
 
 
 def test_values_that_leave_their_pivot():
-    rows = 1000 + normal(8, 600)
-    rows[:, 300:] = normal(8, 300, seed=1)
+    rows = 1000 + normal(14, 600)
+    rows[:, 300:] = normal(14, 300, seed=1)
     check_covariances(rows)
 
 
 @pytest.mark.parametrize("scale", [1, 2.0**-520, 2.0**505])
 def test_slices(scale):
-    a, b = scale * (3 + normal(2, 8, 250) / 4)
-    totals = efp.accumulate(np.broadcast_to(a[:, None], (8, 8, 250)), 2, weights=b)
+    a, b = scale * (3 + normal(2, 9, 250) / 4)
+    totals = efp.accumulate(np.broadcast_to(a[:, None], (9, 9, 250)), 2, weights=b)
     rows = [efp.accumulate(np.broadcast_to(row, b.shape), 1, weights=b) for row in a]
     assert [x.to_bytes() for x in totals] == [x.to_bytes() for x in rows]

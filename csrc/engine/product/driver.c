@@ -76,12 +76,11 @@ static efp_status multiply_item(void *context, void *member, size_t number) {
         return multiply_stack(work, member, &matrices, length - before - matrices.extent.columns);
     }
     if (work->is_symmetric && column < row) return EFP_OK;
-    const output_block whole = {
-        matrices.at,
-        {row + LEAST(rows->lines.length - row, rows->block), columns->lines.length},
-        work->is_symmetric};
-    output_block block = part_of_block(work, &whole, row, column, BLOCK_LINES);
-    block.lines[COLUMNS] = LEAST(block.lines[COLUMNS], columns->block);
+    const output_block whole = {matrices.at,
+                                {LEAST(rows->lines.length, row + rows->block),
+                                 LEAST(columns->lines.length, column + columns->block)},
+                                work->is_symmetric};
+    const output_block block = part_of_block(work, &whole, row, column, BLOCK_LINES);
     if (work->is_symmetric) efp_count_loop(LOOP_SYMMETRIC_PRODUCTS);
     efp_status status = multiply_block(work, member, &block);
     if (!status && work->is_symmetric) mirror_block(work, &block, column - row);
@@ -128,7 +127,7 @@ static void start_worker(void *context, void *member, char *memory) {
     self->engine.threads = 1;
     if (member != work->team.workers[0]) self->engine.poll = NULL;
     self->rounder.kernel = work->engine->kernel;
-    self->exact = NULL;
+    self->exact.memory = NULL;
     if (work->stacked) return;
     for (int which = 0; which < SIDES; which++) start_side(work, which, &self->sides[which]);
     efp_loaded_start(&self->loaded, work->engine->kernel, NULL, LOADED_ELEMENTS,
@@ -138,7 +137,7 @@ static void start_worker(void *context, void *member, char *memory) {
     for (size_t i = 0; i < work->sides[COLUMNS].block; i++) self->nans[i] = NAN;
 }
 
-static void release_worker(void *member) { free(((worker *)member)->exact); }
+static void release_worker(void *member) { free(((worker *)member)->exact.memory); }
 
 /* Returns EFP_OUT_OF_RANGE if a reduction is to do the work. It overwrites any totals so far. */
 static efp_status run_product(job *work, worker *counted) {

@@ -4,22 +4,13 @@
 #include "product.h"
 
 enum {
-    STRIPS = EXACT_LINES / LANE_PADDING, /* of rows, whose sums share their digits' window */
     /* Sliced products and their sums stay within these digits, and counts within these. */
     LOWEST_SLICED = -32,
     SLICED_DIGITS = 64,
     LOWEST_OF_COUNTS = -3,
     DIGITS_OF_COUNTS = 8,
-    SLICED_PLANES = NANS + 1,
     VIEWS_PER_CARRY = 32 /* each adds at most 2**10 values to a quantity, and 2**16 are safe */
 };
-
-typedef struct exact_sums {
-    efp_panels slices[SIDES][MOST_SLICES], rest;
-    double *products, *unused, *scratch; /* the first has two arrays for each pair of slices */
-    efp_rows strips[QUANTITIES][STRIPS][PLANES_PER_QUANTITY];
-    efp_rows row[QUANTITIES][SLICED_PLANES];
-} exact_sums;
 
 /* The lanes of a strip: so many rows of sums, from a column on. */
 typedef struct {
@@ -66,17 +57,12 @@ static void lay_out_exact_sums(const job *work, exact_sums *exact, arena *from) 
     }
 }
 
-static efp_status create_exact_sums(const job *work, worker *self) {
-    const size_t own = padded(pieces_of(sizeof(exact_sums), sizeof(double))) * sizeof(double);
-    exact_sums *counted = malloc(sizeof *counted);
-    if (!counted) return EFP_NO_MEMORY;
-    arena room = {NULL, own};
-    lay_out_exact_sums(work, counted, &room);
-    free(counted);
-    self->exact = aligned_alloc(CACHE_LINE, room.used);
-    if (!self->exact) return EFP_NO_MEMORY;
-    lay_out_exact_sums(work, self->exact, &(arena){(char *)self->exact, own});
-    return EFP_OK;
+static efp_status create_exact_sums(const job *work, exact_sums *exact) {
+    arena counted = {0};
+    lay_out_exact_sums(work, exact, &counted);
+    exact->memory = aligned_alloc(CACHE_LINE, counted.used);
+    lay_out_exact_sums(work, exact, &(arena){exact->memory, 0});
+    return exact->memory ? EFP_OK : EFP_NO_MEMORY;
 }
 
 /* Panels in `room`, with the lines and depth of `shape`. */
@@ -152,7 +138,7 @@ static void count_nan(const job *work, exact_sums *exact, const output_block *bl
 
 static bool add_term_exactly(const job *work, worker *self, const output_block *block,
                              const efp_term *term, bool has_nan) {
-    exact_sums *exact = self->exact;
+    exact_sums *exact = &self->exact;
     const int lanes = lane_side(work, term->quantity);
     const factor left = factor_of(work, self, block, term, !lanes, false);
     const factor right = factor_of(work, self, block, term, lanes, false);
@@ -193,16 +179,26 @@ static bool add_steps_exactly(const job *work, worker *self, const output_block 
     return true;
 }
 
-#define EACH_STRIP(work, block, q, strip, kind)                                               \
-    EACH_BIT(q, (work)->quantities)                                                           \
-        for (size_t strip = 0; (strip) < strips_of(work, q, (block)->lines[ROWS]); (strip)++) \
-            for (int kind = 0; (kind) < SLICED_PLANES; (kind)++)
+static void clear_strips(const job *work, exact_sums *exact, const output_block *block) {
+    EACH_BIT(q, work->quantities) {
+        for (size_t strip = 0; strip < strips_of(work, q, block->lines[ROWS]); strip++) {
+            const strip_shape shape = strip_at(work, block, q, strip * LANE_PADDING);
+            for (int kind = 0; kind < SLICED_PLANES; kind++) {
+                efp_rows_clear(&exact->strips[q][strip][kind]);
+                exact->strips[q][strip][kind].stride = shape.rows * shape.pitch;
+            }
+        }
+    }
+}
 
 static efp_status carry_strips(const job *work, exact_sums *exact, const output_block *block) {
     efp_status status = EFP_OK;
-    EACH_STRIP(work, block, q, strip, kind) {
-        efp_rows *rows = &exact->strips[q][strip][kind];
-        if (!status) status = efp_rows_carry(rows, rows->stride);
+    EACH_BIT(q, work->quantities) {
+        for (size_t strip = 0; strip < strips_of(work, q, block->lines[ROWS]); strip++) {
+            efp_rows *planes = exact->strips[q][strip];
+            for (int kind = 0; kind < SLICED_PLANES && !status; kind++)
+                status = efp_rows_carry(&planes[kind], planes[kind].stride);
+        }
     }
     return status;
 }
@@ -235,9 +231,9 @@ static efp_status finish_row(job *work, worker *self, const output_block *block,
     const efp_rows *planes[PLANES] = {0};
     efp_status status = EFP_OK;
     EACH_BIT(q, work->quantities) {
-        gather_row(work, self->exact, block, q, row);
+        gather_row(work, &self->exact, block, q, row);
         for (int kind = 0; kind < SLICED_PLANES && !status; kind++) {
-            efp_rows *digits = &self->exact->row[q][kind];
+            efp_rows *digits = &self->exact.row[q][kind];
             planes[plane_of(q, kind)] = digits;
             if (!work->totals || efp_rows_empty(digits)) continue;
             efp_team_lock(&work->team);
@@ -253,20 +249,17 @@ static efp_status finish_row(job *work, worker *self, const output_block *block,
 static efp_status multiply_exactly(job *work, worker *self, const output_block *block,
                                    bool *is_done) {
     *is_done = efp_loop_is_on(LOOP_SLICED_PRODUCTS);
-    efp_status status = *is_done && !self->exact ? create_exact_sums(work, self) : EFP_OK;
+    efp_status status =
+        *is_done && !self->exact.memory ? create_exact_sums(work, &self->exact) : EFP_OK;
     if (status || !*is_done) return status;
-    EACH_STRIP(work, block, q, strip, kind) {
-        const strip_shape shape = strip_at(work, block, q, strip * LANE_PADDING);
-        efp_rows_clear(&self->exact->strips[q][strip][kind]);
-        self->exact->strips[q][strip][kind].stride = shape.rows * shape.pitch;
-    }
+    clear_strips(work, &self->exact, block);
     for (size_t view = 0; view < work->summed.views && !status; view++) {
         load_steps(work, self, block, view, false);
         *is_done = add_steps_exactly(work, self, block);
         if (!*is_done) return EFP_OK;
         status = progress_of_steps(work, self, block);
         if (!status && ((view + 1) % VIEWS_PER_CARRY == 0 || view + 1 == work->summed.views))
-            status = carry_strips(work, self->exact, block);
+            status = carry_strips(work, &self->exact, block);
     }
     efp_count_loop(LOOP_SLICED_PRODUCTS);
     for (size_t row = 0; row < block->lines[ROWS] && !status; row++)

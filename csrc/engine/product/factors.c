@@ -28,9 +28,6 @@ static efp_offsets own_offsets(const side_plan *plan, const efp_offsets *all) {
     return own;
 }
 
-/* The first operand that differs from line to line. */
-static int variable_of(const side_plan *plan) { return __builtin_ctz(varying_along(&plan->lines)); }
-
 /* A source with a row for each step. A stream that the piece lacks is one number throughout. */
 static efp_source source_of(efp_stream stream, efp_stream_name name, bool rows_are_lines) {
     static const double zero = 0, one = 1;

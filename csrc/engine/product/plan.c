@@ -6,6 +6,7 @@
 enum {
     FEWEST_OUTPUTS = 24, /* of a matrix; fewer would fill too little of a tile */
     FEWEST_PRODUCTS = 1024,
+    FEWEST_LINES = 4,
     SHORT_LINES = 32,
     SHALLOW_ROWS = 48, /* of a block whose steps all fit at once, so its balls stay in the cache */
     LARGEST_STACKED = 32,
@@ -20,6 +21,9 @@ static unsigned varying_along(const efp_axis *axis) {
         found |= (unsigned)(axis->stride.of[operand] != 0) << operand;
     return axis->length > 1 ? found : 0;
 }
+
+/* The first operand that differs from line to line. */
+static int variable_of(const side_plan *plan) { return __builtin_ctz(varying_along(&plan->lines)); }
 
 /* Finds the two kept axes that share no operand and would fill tiles best. */
 static bool find_lines(const efp_axis *axes, int count, uint64_t kept, int found[SIDES]) {
@@ -220,6 +224,24 @@ static bool arrange_axes(job *work) {
     return true;
 }
 
+/* A reduction is at its best where it reads along the steps, or makes six sums in one pass. */
+static bool repays_packing(const job *work) {
+    const size_t rows = work->sides[ROWS].lines.length, columns = work->sides[COLUMNS].lines.length;
+    const size_t steps = work->summed.elements;
+    bool reads_steps = true;
+    for (int which = 0; which < SIDES; which++) {
+        const int variable = variable_of(&work->sides[which]);
+        reads_steps &= labs(work->summed.axes[0].stride.of[variable]) <
+                       labs(work->sides[which].lines.stride.of[variable]);
+    }
+    const double share = work->takes_pivots ? 8 : reads_steps ? 3 : 1;
+    const double outputs = (double)rows * (double)columns;
+    return outputs >= share * FEWEST_OUTPUTS &&
+           outputs * (double)steps >= share * FEWEST_PRODUCTS &&
+           (!work->takes_pivots || LEAST(rows, columns) >= FEWEST_LINES) &&
+           (!starts_exact(work) || steps >= FEWEST_LINES);
+}
+
 /* Returns the threads to use, or zero if a reduction would be faster. */
 static int plan_product(job *work) {
     const efp_input *input = work->input;
@@ -239,12 +261,7 @@ static int plan_product(job *work) {
     for (int which = 0; which < SIDES; which++) plan_side(work, which);
     work->stacked = stacked_count(work);
 
-    const double outputs =
-        (double)work->sides[ROWS].lines.length * (double)work->sides[COLUMNS].lines.length;
-    const double products = outputs * (double)work->summed.elements;
-    if (!work->stacked && !work->engine->small_pieces &&
-        (outputs < FEWEST_OUTPUTS || products < FEWEST_PRODUCTS))
-        return 0;
+    if (!work->stacked && !work->engine->small_pieces && !repays_packing(work)) return 0;
     const size_t deepest = efp_piece_size(work->engine, MOST_DEPTH, 5);
     const size_t inner = work->summed.axes[0].length;
     efp_walk_cut_whole(&work->summed,

@@ -18,7 +18,9 @@ enum {
     MOST_LISTED = EXACT_LINES * EXACT_LINES / MOST_LISTED_SHARE,
     LOADED_ELEMENTS = LANE_PADDING * BLOCK_LINES,
     MOST_PARTS = 4, /* doubles that hold a product of three */
-    MOST_SLICES = 4
+    MOST_SLICES = 4,
+    STRIPS = EXACT_LINES / LANE_PADDING, /* of rows, whose sums share their digits' window */
+    SLICED_PLANES = NANS + 1
 };
 
 typedef struct {
@@ -74,6 +76,14 @@ typedef struct {
 } unproved_list;
 
 typedef struct {
+    char *memory; /* allocated when it is first needed */
+    efp_panels slices[SIDES][MOST_SLICES], rest;
+    double *products, *unused, *scratch; /* the first has two arrays for each pair of slices */
+    efp_rows strips[QUANTITIES][STRIPS][PLANES_PER_QUANTITY];
+    efp_rows row[QUANTITIES][SLICED_PLANES];
+} exact_sums;
+
+typedef struct {
     efp_engine engine; /* for what is left to efp_reduce */
     efp_input part;
     efp_rounder rounder;
@@ -87,7 +97,7 @@ typedef struct {
     unsigned started; /* the quantities whose balls hold something */
     unproved_list unproved[EXACT_BLOCKS][EXACT_BLOCKS];
     double *matrices[SIDES];
-    struct exact_sums *exact; /* made when it is first needed */
+    exact_sums exact;
 } worker;
 
 /* Hands out the parts of one allocation. With no `memory`, it only counts. */

@@ -41,7 +41,7 @@ static const double *dense_matrices(const job *work, int operand, const efp_bloc
 
 static void plan_prefetch(efp_stacked_products *products, int array, const char *first,
                           ptrdiff_t apart) {
-    enum { FARTHEST = LARGEST_STACKED * LARGEST_STACKED * sizeof(double) };
+    enum { FARTHEST = sizeof(double) * LARGEST_STACKED * LARGEST_STACKED };
     products->apart[array] = apart > 0 && apart <= FARTHEST ? (size_t)apart : 0;
     products->ahead[array] =
         (uintptr_t)first + (array < SIDES) * products->count * products->apart[array] * 3 / 2;
