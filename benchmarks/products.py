@@ -26,7 +26,7 @@ def draw(shape, dtype="f8", kind="normal", seed=0):
 
 
 def product(a, b):
-    terms = np.prod(np.broadcast_shapes(a.shape[:-1], b.shape[:-2] + (1,))) * np.prod(b.shape[-2:])
+    terms = np.prod(np.broadcast_shapes(a.shape[:-1], (*b.shape[:-2], 1))) * np.prod(b.shape[-2:])
     size = terms if b.ndim > 1 else a.size
     return size, {"efp": partial(efp.matmul, a, b), "numpy": partial(np.matmul, a, b)}
 

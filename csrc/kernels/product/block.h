@@ -7,7 +7,7 @@
 
 EFP_INLINE bool has_bits(const double *norms, size_t vectors) {
     ivec found = {0};
-    UNROLLED for (size_t j = 0; j < vectors; j++) found |= load(norms + j * WIDTH) != 0;
+    EACH_BELOW(j, TILE_VECTORS, vectors) found |= load(norms + j * WIDTH) != 0;
     return any(found);
 }
 
@@ -42,7 +42,7 @@ EFP_INLINE void merge_sum(const efp_block_product *product, size_t place, ball o
 
 EFP_INLINE void prefetch_tile(const efp_block_product *product, tile_shape shape, size_t first) {
     for (size_t i = 0; i < shape.rows; i++, first += product->pitch) {
-        UNROLLED for (size_t j = 0; j < shape.vectors * WIDTH; j += LANE_PADDING) {
+        for (size_t j = 0; j < shape.vectors * WIDTH; j += LANE_PADDING) {
             const ptrdiff_t place = (ptrdiff_t)((first + j) * sizeof(double));
             __builtin_prefetch((void *)beyond((char *)product->sums.high, place), 1);
             if (!shape.is_plain)
@@ -90,7 +90,7 @@ static void multiply_block(const efp_block_product *given) {
     PRECONDITION(product->rows.depth == product->columns.depth &&
                  product->rows.depth <= MOST_DEPTH);
     const size_t columns = product->columns.lines;
-    for (size_t column = 0; column < columns; column += (size_t)TILE_VECTORS * WIDTH) {
+    for (size_t column = 0; column < columns; column += most_vectors(product->is_plain) * WIDTH) {
         const size_t vectors = (columns - column + WIDTH - 1) / WIDTH;
 #define MULTIPLY(shape) multiply_columns(product, column, shape)
         product->is_plain ? WITH_TILE_SHAPE(MULTIPLY, PLAIN_ROWS, vectors, true)

@@ -63,7 +63,7 @@ static void multiply_stacks(const efp_stacked_products *given) {
         for (size_t i = 0; i < count; i++) {
             prefetch_matrices(&stack, first + i);
             for (size_t end = vectors, wanted = 0; end > 0; end -= wanted) {
-                wanted = end == TILE_VECTORS + 1 ? 2 : LEAST(end, TILE_VECTORS);
+                wanted = end == TILE_VECTORS + 1 ? 2 : LEAST(end, most_vectors(stack.is_plain));
 #define MULTIPLY(shape) \
     multiply_matrix(&stack, first + i, (end - wanted) * WIDTH, sizes[i], error, shape)
                 stack.is_plain ? WITH_TILE_SHAPE(MULTIPLY, LEAST(PLAIN_ROWS, 4), wanted, true)

@@ -5,8 +5,13 @@
 #include "../ball/arithmetic.h"
 #include "interface.h"
 
-/* A compensated sum takes two registers, so its tile has half as many rows. */
-enum { TILE_VECTORS = 3, PLAIN_ROWS = WIDTH, COMPENSATED_ROWS = WIDTH / 2 };
+/* A compensated sum takes two registers, so its tile is smaller. AVX2 has only 16. */
+enum {
+    TILE_VECTORS = 3,
+    PLAIN_ROWS = WIDTH,
+    COMPENSATED_ROWS = WIDTH == 8 ? 4 : 2,
+    COMPENSATED_VECTORS = WIDTH == 4 ? 2 : TILE_VECTORS
+};
 
 typedef struct {
     vec high[PLAIN_ROWS][TILE_VECTORS], low[PLAIN_ROWS][TILE_VECTORS];
@@ -25,9 +30,11 @@ typedef struct {
     size_t line, step;
 } tile_operand;
 
-#define EACH_SUM(i, j, shape)                              \
-    UNROLLED for (size_t i = 0; (i) < (shape).rows; (i)++) \
-        UNROLLED for (size_t j = 0; (j) < (shape).vectors; (j)++)
+/* Clang unrolls a loop before it knows the shape, so the limits are constants of their own. */
+#define EACH_BELOW(i, most, count) \
+    UNROLLED for (size_t i = 0; (i) < (most); (i)++) if ((i) < (count))
+#define EACH_SUM(i, j, shape) \
+    EACH_BELOW(i, PLAIN_ROWS, (shape).rows) EACH_BELOW(j, TILE_VECTORS, (shape).vectors)
 
 /* `size` is the product of the two norms, which no partial sum exceeds. A compensated sum starts so
  * far above it that each step changes `high` by an exact difference (lemma "compensated tile"). */
@@ -55,10 +62,15 @@ EFP_INLINE void add_products(tile *sums, tile_shape shape, tile_operand left, ti
     }
 }
 
+EFP_INLINE size_t most_vectors(bool is_plain) {
+    return is_plain ? TILE_VECTORS : COMPENSATED_VECTORS;
+}
+
 /* Evaluates `call(shape)` with the constant shape that has so many vectors, or the most. */
-#define WITH_TILE_SHAPE(call, rows, wanted, is_plain)          \
-    ((wanted) == 1   ? call(((tile_shape){rows, 1, is_plain})) \
-     : (wanted) == 2 ? call(((tile_shape){rows, 2, is_plain})) \
-                     : call(((tile_shape){rows, TILE_VECTORS, is_plain})))
+#define WITH_TILE_SHAPE(call, rows, wanted, is_plain)        \
+    ((wanted) == 1 ? call(((tile_shape){rows, 1, is_plain})) \
+     : (wanted) == 2 || most_vectors(is_plain) == 2          \
+         ? call(((tile_shape){rows, 2, is_plain}))           \
+         : call(((tile_shape){rows, TILE_VECTORS, is_plain})))
 
 #endif
