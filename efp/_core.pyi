@@ -226,10 +226,12 @@ def scan(
     axis: int | None,
     selection: _Selection,
     rounding: _Rounding | None,
-    out: _Array | None,
+    out: _Rounded | None,
     start: Totals = ...,
     /,
-) -> _Rounded: ...
+) -> _Rounded:
+    """An ``out`` that is a pair, of values and any mask, may be strided and left half written."""
+
 def slide(
     operation: int,
     values: _Variables,
@@ -336,10 +338,10 @@ def half_steps(
     number up to the second. None means that some step is not finite, or cannot be halved.
     """
 
-def order_by_ids(
-    ids: NDArray[np.int64], cursors: NDArray[np.int64], order: NDArray[np.int64], /
+def place_by_ids(
+    ids: NDArray[np.int64], cursors: NDArray[np.int64], places: NDArray[np.int64] = ..., /
 ) -> None:
-    """Each element advances its id's cursor, and is listed there if that lay within ``order``."""
+    """Each element takes the place at its id's cursor, and advances it. An id of -1 gets -1."""
 
 def move_steps(
     given: _Array, ordered: _Array, axis: int, order: NDArray[np.int64], gathers: bool, /

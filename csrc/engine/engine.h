@@ -218,10 +218,10 @@ typedef struct {
 
 efp_status efp_find_half_steps(const efp_engine *engine, efp_half_steps *steps);
 
-/* A counting sort. Each element with an id below `groups` advances that group's cursor, and if this
- * was below `places`, is listed there in `order`. */
-efp_status efp_order_by_ids(const efp_engine *engine, const int64_t *ids, size_t n, size_t groups,
-                            int64_t *cursors, int64_t *order, size_t places);
+/* A counting sort. An element with an id below `groups` takes the place at that group's cursor, and
+ * advances it. Any other gets -1. `places` may be NULL. */
+efp_status efp_place_by_ids(const efp_engine *engine, const int64_t *ids, size_t n, size_t groups,
+                            int64_t *cursors, int64_t *places);
 
 /* Along the one reduced axis, step i of VALUES belongs with step order[i] of WEIGHTS. This gathers
  * elements of `size` bytes into VALUES, with zeros for a negative step, or else scatters from it.

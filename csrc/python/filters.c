@@ -57,17 +57,17 @@ static PyObject *half_steps(PyObject *Py_UNUSED(module), PyObject *args) {
     return status ? raise_status(status) : Py_NewRef(Py_None);
 }
 
-static PyObject *order_by_ids(PyObject *Py_UNUSED(module), PyObject *args) {
-    PyArrayObject *ids = NULL, *cursors = NULL, *order = NULL;
+static PyObject *place_by_ids(PyObject *Py_UNUSED(module), PyObject *args) {
+    PyArrayObject *ids = NULL, *cursors = NULL, *places = NULL;
     engine_call call;
-    if (!PyArg_ParseTuple(args, "O!O!O!", &PyArray_Type, &ids, &PyArray_Type, &cursors,
-                          &PyArray_Type, &order) ||
+    if (!PyArg_ParseTuple(args, "O!O!|O!", &PyArray_Type, &ids, &PyArray_Type, &cursors,
+                          &PyArray_Type, &places) ||
         !is_dense(ids, 1, NPY_INT64) || !is_dense(cursors, 1, NPY_INT64) ||
-        !is_dense(order, 1, NPY_INT64) || !begin_call(&call, size_of((PyObject *)ids)))
+        (places && !is_dense(places, 1, NPY_INT64)) || !begin_call(&call, size_of((PyObject *)ids)))
         return NULL;
-    const efp_status status = efp_order_by_ids(
+    const efp_status status = efp_place_by_ids(
         &call.engine, PyArray_DATA(ids), (size_t)PyArray_SIZE(ids), (size_t)PyArray_SIZE(cursors),
-        PyArray_DATA(cursors), PyArray_DATA(order), (size_t)PyArray_SIZE(order));
+        PyArray_DATA(cursors), places ? PyArray_DATA(places) : NULL);
     end_call(&call);
     return status ? raise_status(status) : Py_NewRef(Py_None);
 }
@@ -96,7 +96,7 @@ static PyObject *move_steps(PyObject *Py_UNUSED(module), PyObject *args) {
 PyMethodDef filter_functions[] = {
     {"filter_windows", filter_windows, METH_VARARGS, NULL},
     {"half_steps", half_steps, METH_VARARGS, NULL},
-    {"order_by_ids", order_by_ids, METH_VARARGS, NULL},
+    {"place_by_ids", place_by_ids, METH_VARARGS, NULL},
     {"move_steps", move_steps, METH_VARARGS, NULL},
     {0},
 };

@@ -36,7 +36,7 @@ PyObject *scan_array(int operation, PyObject *values, PyObject *weights, PyObjec
     }
     if (start) number_elements(&input, ~input.reduced, INDEX);
     if (!begin_call(&call, size_of(values) * EFP_DIGITS)) return deliver(&made, EFP_BAD_ARGUMENT);
-    if (out != Py_None && !windows) call.engine.poll = NULL;
+    if (PyArray_Check(out) && !windows) call.engine.poll = NULL;
     efp_status status = efp_scan(&call.engine, &input, windows, start, &made.formula, made.target);
     end_call(&call);
     return deliver(&made, status);

@@ -1,8 +1,4 @@
-"""Running sums by group. Each group's elements are copied side by side, and become a line to scan.
-
-Groups of about the same size make one rectangle, padded with zeros, so that there are few scans.
-The copies are made a batch at a time, which stays in the cache.
-"""
+"""Running sums by group. Each group becomes a line of the ordinary scan, in place or in a copy."""
 
 import math
 from collections.abc import Iterator
@@ -14,69 +10,107 @@ from .. import _core
 from .._operands.convert import Operand
 from .._operands.ids import largest_id, read_ids, renumbered
 from .._operands.inputs import Inputs
-from .._operands.output import Rounding, arrays_in
+from .._operands.output import Rounding
 from .._operation import Operation, describe, flagged
 from .._optional import is_lazy
 from .._ranks import AnyRanks, Ranks
 from .._run import run_scan
-from .._run.slabs import cut_slabs
+from .._run.slabs import Slab, cut_slabs
 from .._totals.partial import PartialTotals
 from .._totals.positions import positions_along
 from .._typing import Array, ArrayLike, DType, Rounded, Shape
+from .group_lines import Rectangle, end_of, evenly_spaced, side_by_side
 from .grouped_plan import GroupTotals
 
-_BATCH = 1 << 15  # elements
-_FEWEST_LINES = (8, 512)  # of a batch, if their steps are adjacent in memory and if they are
-_SIZES_IN_OCTAVE = 4  # so that padding adds less than a fifth
-_NO_ORDER = np.empty(0, np.int64)
+_BATCH = 1 << 15  # elements that are copied together, and stay in the cache
+_WIDE_ROW = 512  # lines of a batch, if they are adjacent in memory
+_FEWEST_LINES = 8  # and if they are not
+_VIEW_COST = 1 << 12  # of a scan's start, in elements that could be copied instead
 
 
-class _Rectangle(NamedTuple):
-    groups: Array
-    order: Array  # for each group, the steps of its elements and then -1
+class _Lines(NamedTuple):
+    """What a scan reads and writes. All arrays have all axes, in the order of memory."""
 
+    operation: Operation
+    axis: int
+    read: list[Array]  # the values, any weights, and then the masks
+    drops: list[bool]  # for each mask
+    written: list[Array]  # the results, and any mask of them
+    totals: _core.Totals | None  # to start from
+    positions: Array | None  # of each group's among those
 
-def _rectangles(ids: Array, count: int) -> list[_Rectangle]:
-    sizes = np.zeros(count, np.int64)
-    _core.order_by_ids(ids, sizes, _NO_ORDER)
-    groups = np.flatnonzero(sizes)
-    if not len(groups):
-        return []
-    # Counting from the largest keeps the months of a year, say, in one rectangle.
-    kinds = (np.log2(sizes.max() / sizes[groups]) * _SIZES_IN_OCTAVE).astype(np.uint8)
-    members = [groups[kinds == kind] for kind in np.flatnonzero(np.bincount(kinds))]
-    shapes = [(len(x), int(sizes[x].max())) for x in members]
-    order = np.full(sum(map(math.prod, shapes)), -1, np.int64)
-    rectangles, start, cursors = [], 0, np.full(count, len(order), np.int64)
-    for own, (rows, length) in zip(members, shapes, strict=True):
-        cursors[own] = np.arange(start, start + rows * length, length)
-        rectangles.append(_Rectangle(own, order[start : start + rows * length].reshape(rows, -1)))
-        start += rows * length
-    _core.order_by_ids(ids, cursors, order)
-    return rectangles
+    def cut(self, slab: Slab) -> "_Lines":
+        return self._replace(
+            read=[Operand(x).cut(slab).data for x in self.read],
+            written=[x[slab] for x in self.written],
+            positions=None if self.positions is None else self.positions[slab],
+        )
 
+    def scan(self, rectangles: list[Rectangle]) -> None:
+        numbers = len(self.read) - len(self.drops)
+        for own in rectangles:
+            read = [own.view(x, self.axis) for x in self.read]
+            written = [own.view(x, self.axis) for x in self.written]
+            start = []
+            if self.totals is not None and self.positions is not None:
+                start.append(self.totals.gather(self.positions.take(own.groups, self.axis)))
+            _core.scan(
+                self.operation,
+                read[0],
+                read[1] if numbers > 1 else None,
+                self.axis + 1,
+                (tuple(zip(read[numbers:], self.drops, strict=True)), None),
+                Rounding(written[0].dtype),
+                (written[0], written[-1]),
+                *start,
+            )
 
-def _batches(rectangles: list[_Rectangle], lines: int) -> Iterator[_Rectangle]:
-    for groups, order in rectangles:
-        parts = -(-len(groups) // max(_BATCH // (lines * order.shape[1]), 1))
-        rows = -(-len(groups) // parts)
-        for first in range(0, len(groups), rows):
-            yield _Rectangle(groups[first : first + rows], order[first : first + rows])
+    def scan_copy(self, rectangles: list[Rectangle], index: Array, has_places: bool) -> None:
+        """``index`` has each element's place in the copy, or else each place's element."""
+        axis, length = self.axis, end_of(rectangles)
 
+        def room_for(array: Array, is_cleared: bool = False) -> Array:
+            shape = (*array.shape[:axis], length, *array.shape[axis + 1 :])
+            return (np.zeros if is_cleared else np.empty)(shape, array.dtype)
 
-def _gathered(array: Array, axis: int, order: Array) -> Array:
-    """With an axis of groups before the steps, unless it is the same at every step."""
-    before, after = array.shape[:axis], array.shape[axis + 1 :]
-    if array.shape[axis] == 1:
-        return array.reshape(*before, 1, 1, *after)
-    ordered = np.empty((*before, order.size, *after), array.dtype)
-    _core.move_steps(array, ordered, axis, order.ravel(), True)
-    return ordered.reshape(*before, *order.shape, *after)
+        def move(array: Array, copy: Array, is_read: bool) -> Array:
+            pair = (copy, array) if has_places else (array, copy)
+            _core.move_steps(*pair, axis, index, is_read != has_places)
+            return copy
 
+        read = [
+            x
+            if x.shape[axis] < self.read[0].shape[axis]
+            else move(x, room_for(x, has_places), True)
+            for x in self.read
+        ]
+        written = [room_for(x) for x in self.written]
+        self._replace(read=read, written=written).scan(rectangles)
+        for array, copy in zip(self.written, written, strict=True):
+            move(array, copy, False)
 
-def _scatter(ordered: Array, array: Array, axis: int, order: Array) -> None:
-    shape = (*array.shape[:axis], order.size, *array.shape[axis + 1 :])
-    _core.move_steps(array, ordered.reshape(shape), axis, order.ravel(), False)
+    def _slabs(self, lines: int) -> Iterator["_Lines"]:
+        shape = self.read[0].shape
+        kept = tuple(i for i in range(len(shape)) if i != self.axis)
+        return map(self.cut, cut_slabs(kept, shape, lines))
+
+    def scan_along(self, rectangles: list[Rectangle], places: Array) -> None:
+        """A few whole lines at a time, each read in order."""
+        for slab in self._slabs(max(_BATCH // len(places), _FEWEST_LINES)):
+            slab.scan_copy(rectangles, places, True)
+
+    def scan_across(self, rectangles: list[Rectangle], places: Array) -> None:
+        """The rows of a few groups at a time."""
+        order = np.full(end_of(rectangles) + 1, -1, np.int64)
+        order[places] = np.arange(len(places))
+        for slab in self._slabs(max(_BATCH // max(x.length for x in rectangles), _WIDE_ROW)):
+            lines = slab.read[0].size // len(places)
+            for groups, length, first, *_ in rectangles:
+                rows = max(_BATCH // (lines * length), 1)
+                for row in range(0, len(groups), rows):
+                    own = Rectangle(groups[row : row + rows], length, 0, length)
+                    steps = order[first + row * length :][: len(own.groups) * length]
+                    slab.scan_copy([own], steps, False)
 
 
 def _numbered(ids: Array) -> tuple[Array, Array]:
@@ -132,64 +166,43 @@ class GroupedRunningSums(NamedTuple):
 
     def apply(self, inputs: Inputs, before: GroupCarry | None, out: Array | None) -> Rounded:
         (axis,), data = self.axes, inputs.values.data
-        given = inputs.operands["by"].data.reshape(-1)
-        names, ids = _numbered(np.broadcast_to(given, data.shape[axis]))
+        ids = np.broadcast_to(inputs.operands["by"].data.reshape(-1), data.shape[axis])
         is_masked = inputs.is_masked or bool(before and before.totals.is_masked)
-        values = np.empty_like(data, before.totals.dtype if before else self.dtype)
-        empty = np.zeros_like(values, bool) if is_masked or self.drops else None
+        results = [np.empty_like(data, before.totals.dtype if before else self.dtype)]
+        if is_masked or self.drops:
+            results.append(np.zeros_like(results[0], bool))
+        if data.size:
+            self._fill(results[: 1 + is_masked], inputs._replace(by=None), ids, before)
         if self.drops:
             dropped: tuple[slice | Array, ...] = (*[slice(None)] * axis, ids < 0)
-            assert empty is not None
-            values[dropped], empty[dropped] = 0, True
-        if data.size:
-            rectangles = _rectangles(np.require(ids, np.int64, ["C", "A"]), len(names))
-            results = [values, empty] if is_masked and empty is not None else [values]
-            starts = before.starts_of(names) if before else None
-            self._fill(results, inputs._replace(by=None), rectangles, starts)
-        return values if empty is None else (values, empty)
+            results[0][dropped], results[1][dropped] = 0, True
+        return (results[0], results[1]) if len(results) > 1 else results[0]
 
     def _fill(
-        self,
-        results: list[Array],
-        inputs: Inputs,
-        rectangles: list[_Rectangle],
-        starts: tuple[_core.Totals, Array] | None,
+        self, results: list[Array], inputs: Inputs, ids: Array, before: GroupCarry | None
     ) -> None:
-        """Works on views whose axes follow memory. The results are values, and perhaps a mask."""
         data = inputs.values.data
         axes = sorted(range(data.ndim), key=lambda i: -abs(results[0].strides[i]))
-        axis, shape = axes.index(self.axes[0]), tuple(data.shape[i] for i in axes)
-
-        def arranged(array: Array) -> Operand:
-            return Operand(array[(None,) * (data.ndim - array.ndim)].transpose(axes))
-
-        masks = (inputs.selection() or [()])[0]
-        numbers = [arranged(x) for x in (data, inputs.weight_data) if x is not None]
-        operation = flagged(self.operation, False, False, len(results) > 1)
-        is_across = math.prod(shape[axis + 1 :]) > 1
-        steps = max((x.order.shape[1] for x in rectangles), default=1) if is_across else shape[axis]
-        kept = tuple(i for i in range(data.ndim) if i != axis)
-        for slab in cut_slabs(kept, shape, max(_BATCH // steps, _FEWEST_LINES[is_across])):
-            parts = [x.cut(slab).data for x in numbers]
-            filters = [(arranged(mask).cut(slab).data, drops) for mask, drops in masks]
-            for groups, order in _batches(rectangles, parts[0].size // shape[axis]):
-                values, *weights = (_gathered(x, axis, order) for x in parts)
-                start = []
-                if starts:
-                    positions = starts[1].transpose(axes)[slab].take(groups, axis)
-                    start.append(starts[0].gather(np.ascontiguousarray(positions)))
-                sums = _core.scan(
-                    operation,
-                    values,
-                    weights[0] if weights else None,
-                    axis + 1,
-                    (tuple((_gathered(x, axis, order), drops) for x, drops in filters), None),
-                    Rounding(results[0].dtype),
-                    None,
-                    *start,
-                )
-                for ordered, result in zip(arrays_in(sums), results, strict=True):
-                    _scatter(ordered, result.transpose(axes)[slab], axis, order)
+        axis, masks = axes.index(self.axes[0]), (inputs.selection() or [()])[0]
+        read = [x for x in (data, inputs.weight_data, *(x for x, _ in masks)) if x is not None]
+        names, ids = _numbered(ids)
+        totals, positions = before.starts_of(names) if before else (None, None)
+        lines = _Lines(
+            flagged(self.operation, False, False, len(results) > 1),
+            axis,
+            [x[(None,) * (data.ndim - x.ndim)].transpose(axes) for x in read],
+            [drops for _, drops in masks],
+            [x.transpose(axes) for x in results],
+            totals,
+            None if positions is None else positions.transpose(axes),
+        )
+        if not self.drops and (views := evenly_spaced(ids, data.size // _VIEW_COST + 1)):
+            return lines.scan(views)
+        rectangles, places = side_by_side(np.require(ids, np.int64, ["C", "A"]), len(names))
+        is_across = math.prod(lines.read[0].shape[axis + 1 :]) >= _FEWEST_LINES
+        if rectangles:
+            (lines.scan_across if is_across else lines.scan_along)(rectangles, places)
+        return None
 
 
 def cumulate_by(
@@ -213,8 +226,10 @@ def cumulate_by(
     if is_lazy(ids.data):
         drops = ids.data.dtype.kind == "i"
     else:
-        largest_id(ids.data)  # refuses those below -1
-        drops = np.ma.isMaskedArray(by) or bool(ids.data.min(initial=0) < 0)
+        has_negative = bool(ids.data.min(initial=0) < 0)
+        if has_negative:
+            largest_id(ids.data)  # refuses those below -1
+        drops = has_negative or np.ma.isMaskedArray(by)
     drops = bool(ranks.maximum("the ids of a cumulative sum", [float(drops)])[0])
     plan = GroupedRunningSums(operation, axes, *dtype, drops)
     inputs = inputs._replace(by=ids)

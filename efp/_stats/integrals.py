@@ -182,8 +182,7 @@ class Trapezoid(NamedTuple):
             curve, first = before.last.followed_by(curve), 0
         if curve.length > 1 and curve.y.size:
             kept = tuple(i for i in range(curve.y.ndim) if i != axis)
-            is_along = abs(curve.y.strides[axis]) == curve.y.itemsize
-            lines = max(_SLAB // curve.length, 8 if is_along else _FEWEST_LINES)
+            lines = max(_SLAB // curve.length, 8 if curve.is_along else _FEWEST_LINES)
             for slab in cut_slabs(kept, curve.y.shape, lines):
                 start = None
                 if before:

@@ -109,6 +109,11 @@ class Curve(NamedTuple):
     def length(self) -> int:
         return int(self.y.shape[self.axis])
 
+    @property
+    def is_along(self) -> bool:
+        """Whether the points of a line are adjacent in memory."""
+        return bool(abs(self.y.strides[self.axis]) == self.y.itemsize)
+
     def _changed(self, change: Any) -> Self:
         y, x, kept = (None if a is None else change(a) for a in (self.y, self.x, self.kept))
         return self._replace(y=y, x=x, kept=kept)  # type: ignore[arg-type]
@@ -155,7 +160,7 @@ class Curve(NamedTuple):
 
     def _has_infinity(self, steps: range) -> bool:
         y = self.y[self._between(steps.start, steps.stop + 1)]
-        return y.dtype.kind in "fc" and bool(np.isinf(y).any())
+        return y.dtype.kind in "fc" and bool(np.count_nonzero(np.isinf(y)))
 
     def _half_steps(self, at_points: bool) -> HalfSteps | None:
         """An infinity times a second part may have the wrong sign, so that gives None too."""
@@ -167,6 +172,11 @@ class Curve(NamedTuple):
             lows = range(self.length if found.lows else 0)
             found = HalfSteps(found.parts.reshape(2, *[1] * self.y.ndim), lows)
         return None if found and found.lows and self._has_infinity(found.lows) else found
+
+    def _with_all_lows(self, found: HalfSteps) -> Array | None:
+        found.parts[1][self._between(0, found.lows.start)] = 0
+        found.parts[1][self._between(found.lows.stop, None)] = 0
+        return None if self._has_infinity(range(self.length)) else found.parts
 
     def _in_two_parts(self, parts: Array, edges: list[int]) -> Terms:
         """The points twice over, of which only those between the ``edges`` count."""
@@ -183,6 +193,12 @@ class Curve(NamedTuple):
         if found is None or (self.x is None and found.lows):
             return None
         weights, lows = found.parts[0], found.lows
+        if lows and self.is_along and n < _LONG_LINE:  # each line would cross an edge
+            y = np.broadcast_to(self.y, (2, *self.y.shape))
+            parts = self._with_all_lows(found)
+            return (
+                None if parts is None else Terms(self._inputs(y, parts, None), (0, self.axis + 1))
+            )
         if lows:
             ends = [n, n + lows.start] if lows.start else []
             return self._in_two_parts(found.parts, [0, *ends, n + lows.stop])
@@ -209,12 +225,9 @@ class Curve(NamedTuple):
         if (found := self._half_steps(False)) is None:
             return None
         axis, (first, _), kept = self.axis, self._sides(self.y), self._kept_steps()
-        parts = found.parts[: 1 + bool(found.lows)]
-        if found.lows and self.x is not None:
-            parts[1][self._between(0, found.lows.start)] = 0
-            parts[1][self._between(found.lows.stop, None)] = 0
-            if self._has_infinity(range(self.length)):
-                return None
+        parts = self._with_all_lows(found) if found.lows else found.parts[:1]
+        if parts is None:
+            return None
         new = axis + 1
         y = np.lib.stride_tricks.as_strided(
             first,

@@ -146,7 +146,9 @@ def running_by(draw):
     weights = draw.weights(a, probability=0.3 * (a.size * length <= 4 * MOST_TERMS))
     draw.where()
     ids = draw.rng.integers(-draw.chance(0.3), draw.pick([1, 2, 3, 6, 40]), size=length)
-    ids = np.sort(ids) if draw.chance(0.4) else ids
+    ids = draw.pick(
+        [ids, ids, np.sort(ids), np.resize(draw.rng.permutation(draw.pick([2, 5])), length)]
+    )
     dtype = draw.pick(["i8", "i8", "i4", "i1"] + ["u1", "u8"] * bool(ids.min(initial=0) == 0))
     if dtype == "i8" and draw.chance(0.3):
         ids = np.where(ids < 0, -1, ids * 10**13)

@@ -3,16 +3,15 @@
 
 enum { MOVED_AT_ONCE = 1 << 16 }; /* elements between polls */
 
-efp_status efp_order_by_ids(const efp_engine *engine, const int64_t *ids, size_t n, size_t groups,
-                            int64_t *restrict cursors, int64_t *restrict order, size_t places) {
+efp_status efp_place_by_ids(const efp_engine *engine, const int64_t *ids, size_t n, size_t groups,
+                            int64_t *restrict cursors, int64_t *restrict places) {
     efp_status status = EFP_OK;
     for (size_t first = 0; first < n && !status; first += MOVED_AT_ONCE) {
         const size_t end = LEAST(first + MOVED_AT_ONCE, n);
         for (size_t i = first; i < end; i++) {
             const uint64_t id = (uint64_t)ids[i];
-            if (id >= groups) continue;
-            const uint64_t place = (uint64_t)cursors[id]++;
-            if (place < places) order[place] = (int64_t)i;
+            const int64_t place = id < groups ? cursors[id]++ : -1;
+            if (places) places[i] = place;
         }
         status = efp_progress(engine->poll, end - first);
     }

@@ -28,8 +28,7 @@ static double common_factor(const double *weights, size_t n) {
 }
 
 /* A mean is the same with its weights divided by their common factor, which may make counts of
- * them.
- */
+ * them. A magnitude is raised so far that no product with it underflows (lemma "anchored sum"). */
 static efp_taps measure_taps(const double *given, size_t n, bool is_mean, double *weights) {
     const double factor = is_mean ? common_factor(given, n) : 1;
     efp_taps taps = {.weights = weights, .unit = NOT_A_BOUND(0x1p1023)};
@@ -38,6 +37,8 @@ static efp_taps measure_taps(const double *given, size_t n, bool is_mean, double
         weights[i] = given[i] / factor;
         taps.size += fabs(weights[i]);
         has_negative |= weights[i] < 0;
+        const double floor = weights[i] != 0 ? UNDERFLOW_BOUND(0x1p-120) : 0;
+        weights[n + i] = GREATEST(fabs(weights[i]), floor);
         if (weights[i] == 0) continue;
         const double bit = lowest_bit_of(weights[i]);
         taps.unit = LEAST(taps.unit, bit);
@@ -53,7 +54,7 @@ static efp_status plan_taps(scan_plan *plan, const efp_windows *windows) {
     if (!windows || !windows->weights) return EFP_OK;
     if ((formula->form != TOTAL && formula->form != MEAN) || formula->count != COUNT)
         return EFP_BAD_ARGUMENT;
-    double *weights = malloc(windows->length * sizeof *weights);
+    double *weights = malloc(2 * windows->length * sizeof *weights);
     if (!weights) return EFP_NO_MEMORY;
     FPU_ENTER_FOR_BLOCK();
     plan->taps = measure_taps(windows->weights, windows->length, formula->form == MEAN, weights);

@@ -23,11 +23,15 @@ EFP_INLINE double largest_safe_term(const efp_taps *taps) {
     return most > 1 ? most : 0;
 }
 
-/* At least the sum of the products' magnitudes, and so large that its bound covers what underflows
- * (lemma "anchored sum"). */
-EFP_INLINE vec size_of_products(vec largest, const efp_taps *taps) {
+/* From about the sum of the products' magnitudes to a size that is above it, and so large that its
+ * bound covers what underflows (lemma "anchored sum"). */
+EFP_INLINE vec size_above(vec sum, ivec has_products) {
     const vec floor = splat(UNDERFLOW_BOUND(0x1p-900));
-    return zero_unless(largest != 0, greater(floor, largest * (UPPER_BOUND(2) * taps->size)));
+    return zero_unless(has_products, greater(floor, sum * UPPER_BOUND(2)));
+}
+
+EFP_INLINE vec size_of_products(vec largest, const efp_taps *taps) {
+    return size_above(largest * taps->size, largest != 0);
 }
 
 /* The most that the additions which round can reach, as a part of the size
@@ -102,29 +106,33 @@ static void weigh(const filter_run *run, sum_arrays to, size_t first, prefetcher
     length == 1 ? weigh_as(*run, to, ahead, 1) : weigh_as(*run, to, ahead, 2);
 }
 
-EFP_INLINE uvec more_extreme(uvec so_far, vec value, bool is_least) {
-    return is_least ? lesser_unless_zero(so_far, magnitude(value))
-                    : greater_halves(so_far, (uvec)magnitude(value));
-}
-
-/* The `largest` or the `least` of `measures` for each window, by blocks as in slide_block. */
-EFP_INLINE void measure_windows(filter_run run, vec *to, bool is_least) {
-    const uvec none = is_least ? no_measures().least : no_measures().largest;
+/* The `least` of `measures` for each window, by blocks as in slide_block. */
+EFP_INLINE void least_of_windows(filter_run run, vec *to) {
     for (size_t first = 0; first < run.n; first += run.window) {
         const vec *values = run.values + first;
         const size_t n = LEAST(run.window, run.n - first);
-        uvec found = none;
+        uvec found = no_measures().least;
         for (size_t i = run.window; i-- > 0;) {
-            found = more_extreme(found, values[i], is_least);
+            found = lesser_unless_zero(found, magnitude(values[i]));
             if (i < n) to[first + i] = (vec)found;
         }
-        found = none;
+        found = no_measures().least;
         for (size_t i = 1; i < n; i++) {
-            found = more_extreme(found, values[run.window + i - 1], is_least);
-            to[first + i] =
-                (vec)(is_least ? lesser_halves : greater_halves)(found, (uvec)to[first + i]);
+            found = lesser_unless_zero(found, magnitude(values[run.window + i - 1]));
+            to[first + i] = (vec)lesser_halves(found, (uvec)to[first + i]);
         }
     }
+}
+
+/* The sum of the products' magnitudes, none of which underflows to zero (lemma "anchored sum"). */
+static void weigh_magnitudes(filter_run run, vec *magnitudes, vec *sums) {
+    const vec floor = splat(UNDERFLOW_BOUND(0x1p-900));
+    const efp_taps taps = {.weights = run.taps->weights + run.window};
+    for (size_t i = 0; i < run.n + run.window - 1; i++)
+        magnitudes[i] = zero_unless(run.values[i] != 0, greater(floor, magnitude(run.values[i])));
+    run.values = magnitudes;
+    run.taps = &taps;
+    weigh(&run, (sum_arrays){{sums, sums}}, 0, NULL, 1);
 }
 
 /* Where nothing rounds, since all is a multiple of one unit (lemma "anchored sum"). */
@@ -139,19 +147,19 @@ EFP_INLINE bool all_sum_exactly(filter_run run, vec size, vec exact_below, int l
     return !any(~sums_exactly(run, size, exact_below, length));
 }
 
-/* Each window gets a size from its own values, so that a huge one does not spoil its neighbours.
+/* Each window gets a size from its own products, so that a huge one does not spoil its neighbours.
  * Only weights of few bits make ties, and so repay finding out where nothing rounds. */
-static void bound_windows(filter_run run, const measures *found, vec *sizes, vec *bounds,
+static void bound_windows(const group_inputs *in, filter_run run, vec *sizes, vec *bounds,
                           int length) {
     const bool has_few_bits = run.taps->size < run.taps->unit * NOT_A_BOUND(0x1p24);
     const double loss = loss_of_rounding(run.window, length);
-    const vec spare = spare_bits(found);
+    const vec spare = spare_bits(&in->value_terms.measured);
     const efp_taps taps = *run.taps;
     run.taps = &taps;
-    measure_windows(run, sizes, false);
-    if (has_few_bits) measure_windows(run, bounds, true);
+    weigh_magnitudes(run, array_of(in->group.request, PRODUCT_BUFFER), sizes);
+    if (has_few_bits) least_of_windows(run, bounds);
     for (size_t i = 0; i < run.n; i++) {
-        const vec size = sizes[i] = size_of_products(sizes[i], &taps);
+        const vec size = sizes[i] = size_above(sizes[i], sizes[i] != 0);
         const ivec is_exact =
             has_few_bits ? sums_exactly(run, size, exact_limit((uvec)bounds[i], spare), length)
                          : (ivec){0};
@@ -168,7 +176,7 @@ static sum_arrays estimate_filter(const group_inputs *in, sum_arrays to, vec *si
     const bool is_exact = all_sum_exactly(run, run.size, from->exact_below, length);
     for (size_t b = 0; b < group.buffers; b++, run.values += group.steps) {
         if (!is_exact) {
-            bound_windows(run, &from->measured, sizes, to.bounds + b * run.n, length);
+            bound_windows(in, run, sizes, to.bounds + b * run.n, length);
             run.sizes = sizes;
         }
         prefetch_lead(in->ahead, run.window - 1);

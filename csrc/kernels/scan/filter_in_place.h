@@ -20,7 +20,6 @@ typedef struct {
     ball reciprocal;
     count_reciprocal count;
     vec anchor, bound;
-    ivec keeps_nan; /* all lanes, if a NaN in a window makes its result NaN */
     division divides;
 } run_rule;
 
@@ -55,48 +54,46 @@ static void measure_run(measures *found, const efp_strided *values, const char *
                                 : measure_adjacent(found, first, n, false);
 }
 
-/* A window takes values from all lanes (lemma "anchored sum"). Returns false if it may overflow. */
+/* A window takes values from all lanes. One bound serves all its quotients (lemma "anchored sum").
+ * Returns false if it may overflow. */
 static bool choose_rule(const efp_scan_request *request, const measures *found, int length,
                         run_rule *rule) {
     const filter_run run = {request->taps, request->window};
-    const double largest = largest_lane((vec)found->largest), count = run.taps->count;
+    const double largest = largest_lane((vec)found->largest), count = rule->count.count[0];
     const vec size = size_of_products(splat(largest), run.taps);
+    const vec loss = size * loss_of_rounding(run.window, length);
     const bool is_exact =
         all_sum_exactly(run, size, exact_limit(found->least, spare_bits(found)), length);
     rule->anchor = length == 1 ? splat(0) : grid_for(size);
-    rule->bound = is_exact ? splat(0) : size * loss_of_rounding(run.window, length);
-    rule->divides = request->formula->form == TOTAL                ? AS_IT_IS
-                    : is_exact && count > 0 && count < SMALL_COUNT ? BY_COUNT
-                                                                   : BY_RECIPROCAL;
+    rule->bound = is_exact ? splat(0) : loss;
+    rule->divides = request->formula->form == TOTAL ? AS_IT_IS : BY_RECIPROCAL;
+    if (is_exact && count > 0 && count < SMALL_COUNT) rule->divides = BY_COUNT;
+    if (rule->divides == BY_RECIPROCAL)
+        rule->bound = multiply((ball){size, {0}, 3 * loss}, rule->reciprocal, length).bound;
     return largest < largest_safe_term(run.taps);
 }
 
 /* Returns the lanes that are not proved. The last three arguments are constants. */
 EFP_INLINE ivec round_by_rule(ball sum, const run_rule *rule, vec *result, efp_type type,
                               int length, division divides) {
-    const ivec is_nan = ~is_number(sum.high);
-    ivec unproved = is_nan;
-    sum.bound = rule->bound;
     if (divides == BY_COUNT) {
         *result = round_exact_quotient(sum, rule->count, type, length);
-    } else {
-        /* Only the longest balls tell a float from a midpoint that is less than a double away. */
-        const bool is_long = type == EFP_FLOAT32 && length > 1;
-        if (divides == BY_RECIPROCAL)
-            sum = multiply(length > 1 ? renormalize(sum) : sum, rule->reciprocal, length);
-        unproved = try_round(is_long ? renormalize(sum) : sum, splat(0),
-                             (rounding){.type = type, .length = is_long ? 3 : length}, result);
+        return (ivec){0};
     }
-    *result = pick(is_nan, splat(NAN), *result);
-    return pick_bits(is_nan, ~rule->keeps_nan, unproved);
+    if (divides == BY_RECIPROCAL) sum = product_without_bound(sum, rule->reciprocal, length);
+    sum.bound = rule->bound;
+    /* Only the longest balls tell a float from a midpoint that is less than a double away. */
+    const bool is_long = type == EFP_FLOAT32 && length > 1;
+    return try_round(is_long ? renormalize(sum) : sum, splat(0),
+                     (rounding){.type = type, .length = is_long ? 3 : length}, result);
 }
 
 /* Makes `count` vectors from output `first` on, and returns a bit for each that has an unproved
- * lane.
+ * lane, or in two doubles one for them all. A sum of NaN leaves some NaN, and is added to `nans`.
  */
 EFP_INLINE unsigned filter_block(const efp_scan_request *request, adjacent_run run, size_t first,
-                                 const run_rule *rule, int count, efp_type type, int length,
-                                 division divides) {
+                                 const run_rule *rule, ivec *nans, int count, efp_type type,
+                                 int length, division divides) {
     const ptrdiff_t size = size_of(type), vector = size * WIDTH;
     const char *values = run.values + (ptrdiff_t)first * size;
     char *results = run.results + (ptrdiff_t)first * size;
@@ -114,13 +111,27 @@ EFP_INLINE unsigned filter_block(const efp_scan_request *request, adjacent_run r
     ivec some = {0};
     UNROLLED for (int i = 0; i < count; i++) {
         const ball sum = {length == 1 ? high[i] : high[i] - rule->anchor, low[i], {0}};
+        const ivec is_nan = ~is_number(sum.high);
         vec result;
-        const ivec unproved = round_by_rule(sum, rule, &result, type, length, divides);
+        const ivec unproved = round_by_rule(sum, rule, &result, type, length, divides) & ~is_nan;
+        IF_CHECKING(result = pick(is_nan, splat(NAN), result);) /* it numbers the balls */
         write_adjacent(results + i * vector, result, type);
         if (length == 1) left |= (unsigned)any(unproved) << i;
         some |= unproved;
+        *nans |= is_nan;
     }
     return length == 1 ? left : any(some);
+}
+
+/* Gives each NaN the usual bits. Returns false if a NaN in a window need not be its result. */
+EFP_INLINE bool settle_nan(const efp_scan_request *request, adjacent_run run, efp_type type) {
+    if (request->skips_nan && request->formula->min_count < (double)request->window) return false;
+    for (size_t i = 0; i < run.n; i += WIDTH) {
+        char *place = run.results + LEAST(i, run.n - WIDTH) * (size_t)size_of(type);
+        const vec result = load_reals(place, type == EFP_FLOAT32, WIDTH);
+        write_adjacent(place, pick(is_number(result), result, splat(NAN)), type);
+    }
+    return true;
 }
 
 /* A float that lies very near a midpoint, as decimal weights often make it, needs two doubles. */
@@ -128,7 +139,8 @@ static bool filter_floats_closely(const efp_scan_request *request, const adjacen
                                   const run_rule *rule, const uint32_t *firsts, size_t n) {
     unsigned left = 0;
     for (size_t i = 0; i < n; i++)
-        left |= filter_block(request, *run, firsts[i], rule, 1, EFP_FLOAT32, 2, rule->divides);
+        left |= filter_block(request, *run, firsts[i], rule, &(ivec){0}, 1, EFP_FLOAT32, 2,
+                             rule->divides);
     return !left;
 }
 
@@ -140,17 +152,19 @@ EFP_INLINE bool filter_adjacent_as(const efp_scan_request *request, adjacent_run
     const run_rule rule = rules[length - 1];
     uint32_t firsts[2 * RUN_OUTPUTS / WIDTH + TOGETHER];
     size_t n = 0;
+    ivec nans = {0};
     for (size_t i = 0; i < run.n; i += BLOCK) {
         const size_t first = LEAST(i, run.n - BLOCK); /* the last may overlap */
         const unsigned left =
-            filter_block(request, run, first, &rule, TOGETHER, type, length, divides);
+            filter_block(request, run, first, &rule, &nans, TOGETHER, type, length, divides);
         if (left && length > 1) return false;
         for (unsigned k = 0; left && k < TOGETHER; k++) {
             firsts[n] = (uint32_t)first + k * WIDTH;
             n += left >> k & 1;
         }
     }
-    return n == 0 || filter_floats_closely(request, &run, &rules[1], firsts, n);
+    if (n > 0 && !filter_floats_closely(request, &run, &rules[1], firsts, n)) return false;
+    return !any(nans) || settle_nan(request, run, type);
 }
 
 static bool filter_adjacent(const efp_scan_request *request, const adjacent_run *run,
@@ -217,14 +231,14 @@ static size_t filter_strip(const efp_scan_request *request, size_t lane, size_t 
 }
 
 static size_t filter_in_place(const efp_scan_request *request) {
-    const bool keeps_nan =
-        !request->skips_nan || request->formula->min_count >= (double)request->window;
-    run_rule rules[2];
+    const bool is_mean = request->formula->form == MEAN;
+    /* An exact sum of floats is rounded soonest as a quotient by one. */
+    const double count = is_mean ? request->taps->count : request->values.type == EFP_FLOAT32;
+    run_rule rules[2] = {0};
     efp_count_loop(LOOP_FILTER_IN_PLACE);
-    for (int i = 0; i < 2; i++) rules[i].keeps_nan = (ivec){0} - (int64_t)keeps_nan;
-    if (request->formula->form == MEAN) {
+    rules[0].count = rules[1].count = reciprocal_of_count(splat(count));
+    if (is_mean) {
         const ball weight = weight_of_window(request);
-        rules[0].count = rules[1].count = reciprocal_of_count(splat(request->taps->count));
         rules[0].reciprocal = reciprocal_of(weight, 1);
         rules[1].reciprocal = reciprocal_of(weight, 2);
     }

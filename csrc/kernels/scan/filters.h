@@ -129,7 +129,8 @@ static void sum_checked(const efp_scan_request *request, const terms *from, size
 /* Brings a window of tiny values up, but not above one. */
 EFP_INLINE vec scale_for_window(const vec *values, size_t window) {
     uvec largest = {0};
-    for (size_t i = 0; i < window; i++) largest = more_extreme(largest, values[i], false);
+    for (size_t i = 0; i < window; i++)
+        largest = greater_halves(largest, (uvec)magnitude(values[i]));
     const double scale = NOT_A_BOUND(0x1p600);
     return pick(((vec)largest < 1 / scale) & (largest != 0), splat(scale), splat(1));
 }

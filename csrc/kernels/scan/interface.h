@@ -39,7 +39,7 @@ EFP_INLINE void widen_steps(step_range *range, size_t step) {
 
 /* The weights of the places in a window, and what is measured of them once for a call. */
 typedef struct {
-    double *weights; /* finite, and earliest first */
+    double *weights; /* finite and earliest first, and then their magnitudes or more */
     double size;     /* the rounded sum of their magnitudes */
     double unit;     /* a power of two that divides them all */
     double count;    /* their sum if they are whole and none is negative, or else zero */
