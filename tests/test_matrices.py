@@ -241,6 +241,13 @@ def test_dask_keeps_no_totals_where_the_operands_are_smaller(monkeypatch):
     assert_same_bits(matrix.compute(scheduler="synchronous"), efp.cov(a))
 
 
+def test_dask_keeps_totals_a_slab_at_a_time():
+    da = pytest.importorskip("dask.array")
+    lazy = da.ones((3000, 10**5), chunks=(3000, 5000))
+    for product in (efp.matmul(lazy, lazy.T), efp.cov(lazy)):
+        assert product.chunks == ((750,) * 4,) * 2
+
+
 def test_dask_joins_chunks_without_casting_them():
     da = pytest.importorskip("dask.array")
     a = whole_numbers(40, 4) + np.array([0, 0, 2.0**-40, 0])

@@ -1,4 +1,4 @@
-"""The blocked product at its real sizes: the edges of tiles, blocks and steps, and each fallback."""
+"""The blocked product at real sizes: the edges of tiles, blocks and steps, and each fallback."""
 
 import numpy as np
 import pytest

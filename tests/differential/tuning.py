@@ -24,6 +24,7 @@ def tuned(kernel, *, threads=None, size=None, bundle=None):
         sizes += [
             ("_run.dask_joins", "_FEWEST_OUTPUTS", 0),
             ("_run.dask_joins", "_OUTPUTS_PER_ROW", 1),
+            ("_run.dask_joins", "_SLAB_OUTPUTS", 50 * size),
             ("_run.dask_joins", "_ELEMENTS_PER_TOTAL", bundle**2),
             ("_run.dask_bundles", "_FEWEST_OUTPUTS", 0),
             ("_run.dask_bundles", "_MOST_CHUNKS", bundle),
