@@ -183,6 +183,11 @@ CASES = [
         lambda: partial(efp.moving_mean, 288 + normal(3_000_000), 50_000),
     ),
     (
+        "PAIRS_IN_RUNS",
+        "moving correlation of 12",
+        lambda: partial(efp.moving_correlation, *normal(2, 200, 500), 12),
+    ),
+    (
         "WINDOWS_IN_ONE_DOUBLE",
         "float32 moving variance of 12",
         lambda: partial(efp.moving_var, normal(200, 500, dtype="f4"), 12),

@@ -181,7 +181,12 @@ def windows(rng, recipe, lanes, length, distinct):
     which[:, :: 1 if is_periodic else length] = lines
     arrays = np.tile(arrays, repeats if is_periodic else 1)
     options = {"window": length}
-    if align := pick(rng, [None, None, "right", "center"]):
+    if rng.random() < 0.3:  # a time that is late stays for one more window
+        is_late = rng.random(arrays.shape[-1]) < 0.2
+        options = {"window": 2 * length, "times": 2 * np.arange(len(is_late)) + is_late}
+        which[:, 1:][:, is_late[:-length] & ~is_late[length:]] = UNKNOWN
+        which, align = np.pad(which, [(0, 0), (length - 1, 0)], constant_values=UNKNOWN), None
+    elif align := pick(rng, [None, None, "right", "center"]):
         ahead = (length - 1) // 2 if align == "center" else 0
         which = np.pad(which, [(0, 0), (length - 1 - ahead, ahead)], constant_values=UNKNOWN)
         options["align"] = align
@@ -211,6 +216,6 @@ def running(rng, recipe, lanes, length, distinct):
 FAMILIES = {
     reduction: near_ties.STATISTICS,
     groups: ("sum", "mean", "var", "std", *PAIRS),
-    windows: ("sum", "mean", "var", "std"),
+    windows: ("sum", "mean", "var", "std", "covariance", "correlation"),
     running: ("sum",),
 }

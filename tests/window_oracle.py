@@ -3,6 +3,7 @@
 from fractions import Fraction
 
 import numpy as np
+import oracle
 import pair_oracle
 
 
@@ -18,7 +19,7 @@ def reach_back(times, window):
 
 
 def exact_pairs(name, x, y, weights, kept, axis, back, ahead=0, ddof=0, min_count=0):
-    """As ``oracle.exact_windows``. The values are for ``oracle.round_fraction``."""
+    """As ``oracle.exact_windows``. The values are for ``rounded``."""
     arrays = np.broadcast_arrays(x, y, 1 if weights is None else weights, kept)
     *columns, kept = (np.moveaxis(a, axis, -1) for a in arrays)
     result, counts = np.empty(kept.shape, object), np.empty(kept.shape, int)
@@ -29,3 +30,8 @@ def exact_pairs(name, x, y, weights, kept, axis, back, ahead=0, ddof=0, min_coun
         count = counts[(*line, i)] = len(lists[0])
         result[(*line, i)] = pair_oracle.exact(name, *lists, ddof) if count >= min_count else np.nan
     return np.moveaxis(result, -1, axis), np.moveaxis(counts, -1, axis)
+
+
+def rounded(exact, dtype):
+    values = [oracle.round_fraction(value, dtype) for value in exact.flat]
+    return np.array(values, dtype).reshape(exact.shape)

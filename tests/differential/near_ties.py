@@ -5,6 +5,7 @@ import math
 import near_tie_calls as calls
 import numpy as np
 import oracle
+import window_oracle
 from near_ties import draw_recipe
 
 from .arguments import Operand
@@ -17,24 +18,24 @@ MOST_IN_WINDOWS = 40
 
 
 def _every_window(call):
-    operands, options = call.operands, call.options
-    a, window, axis = operands["a"], options["window"], options.get("axis", 0)
-    align, skipna = options.get("align"), options.get("skipna", False)
+    operands, options, recipe = call.operands, call.options, call.recipe
+    a, window = operands.get("a", operands.get("y")), options["window"]
+    axis, align, skipna = options.get("axis", 0), options.get("align"), options.get("skipna", False)
     ahead = (window - 1) // 2 if align == "center" else 0
-    exact, _ = oracle.exact_windows(
-        "nan" * skipna + call.recipe.statistic,
-        a,
-        operands.get("weights"),
-        operands.get("where", a == a),
-        axis,
-        window - 1 - ahead,
-        ahead,
-        ddof=call.recipe.ddof,
-        min_count=options.get("min_count", window),
-    )
-    return round_all(
-        exact if align else np.delete(exact, range(window - 1), axis), call.recipe.result
-    )
+    back, min_count = window - 1 - ahead, options.get("min_count", window)
+    if "times" in options:
+        back, align = window_oracle.reach_back(options["times"].tolist(), window), "right"
+        min_count = 1
+    windows = operands.get("weights"), operands.get("where", a == a), axis, back, ahead
+    rules = {"ddof": recipe.ddof, "min_count": min_count}
+    if "x" in operands:
+        exact, _ = window_oracle.exact_pairs(recipe.statistic, operands["x"], a, *windows, **rules)
+    else:
+        exact, _ = oracle.exact_windows("nan" * skipna + recipe.statistic, a, *windows, **rules)
+    exact = exact if align else np.delete(exact, range(window - 1), axis)
+    if "x" in operands:
+        return Expected(window_oracle.rounded(exact, recipe.result))
+    return round_all(exact, recipe.result)
 
 
 def near_tie(draw):
@@ -52,6 +53,8 @@ def near_tie(draw):
     for name, values in call.operands.items():
         draw.operands[name] = Operand(values, tuple(range(draw.ndim)))
     expected = [_every_window(call)] if family is calls.windows else map(Expected, call.expected())
-    is_split = family is calls.running or "align" in call.options
+    is_split = family is calls.running or {"align", "times"} & set(call.options)
+    if "times" in draw.options:
+        draw.add("times", draw.options.pop("times"), draw.axes, "times")
     part = (lambda index: index) if is_split else None
     return draw.case(call.name, *expected, call=call.function, part=part)

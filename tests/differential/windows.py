@@ -117,7 +117,6 @@ def moving_pair(draw):
     kept = draw.kept & (x == x) & (y == y) if skipna else draw.kept
     found = window_oracle.exact_pairs(name, x, y, weights, kept, axis, back, ahead, ddof, min_count)
     exact, counts = (np.delete(a, range(trimmed), axis) for a in found)
-    values = np.array([oracle.round_fraction(v, dtype) for v in exact.flat], dtype)
     mask = counts < max(min_count, 1) if draw.is_masked else None
-    expected = Expected(values.reshape(exact.shape), mask)
+    expected = Expected(window_oracle.rounded(exact, dtype), mask)
     return draw.case(f"moving_{name}", expected, part=(lambda index: index) if align else None)

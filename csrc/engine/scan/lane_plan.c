@@ -29,8 +29,9 @@ static bool can_estimate(const scan_plan *plan) {
     const efp_operand *operands = plan->input->operands;
     efp_form form = plan->formula->form;
     return !operands[VALUES].is_complex && !operands[WEIGHTS].is_complex &&
-           !plan->formula->is_complex && !plan->lengths &&
-           (form == TOTAL || (plan->window && (form == MEAN || form == VARIANCE || form == STD)));
+           !plan->formula->is_complex &&
+           (form == TOTAL || (plan->window && (form == MEAN || form == VARIANCE || form == STD ||
+                                               form == COVARIANCE || form == CORRELATION)));
 }
 
 static size_t width_of(const scan_plan *plan) { return plan->team.engine->kernel->scan->width; }
@@ -62,46 +63,77 @@ static bool needs_conversion(const efp_operand *operand) {
     return operand->data && !is_float_or_double(operand->type);
 }
 
-/* A bit for each array that a request can touch. */
-static unsigned arrays_needed(const scan_plan *plan) {
-    enum { OF_SUM = (1U << (SUM_PARTS + 1)) - 1 };
-    const efp_operand *values = &plan->input->operands[VALUES];
-    const efp_operand *weights = &plan->input->operands[WEIGHTS];
-    const unsigned quantities = efp_quantities_of(plan->formula->form);
-    unsigned needed = 1U << VALUE_BUFFER | 1U << KEPT_BUFFER | 1U << UNPROVED | 1U << COUNTS |
-                      1U << SCALES | OF_SUM << VALUE_SUMS;
-    if (has_two_streams(values)) needed |= 1U << VALUE_LOW;
-    if (needs_conversion(values) || needs_conversion(weights) || plan->input->mask_count > 1)
-        needed |= 1U << CONVERTED | 1U << CONVERTED_UPPER;
-    if (quantities >> SQUARES & 1) needed |= 1U << RESULT_BUFFER | OF_SUM << SQUARE_SUMS;
-    if (plan->taps.weights)
-        needed |= 1U << RESULT_BUFFER | 1U << PRODUCT_BUFFER | OF_SUM << WEIGHT_SUMS |
-                  OF_SUM << SQUARE_SUMS;
-    if (!weights->data) return needed;
-    if (has_two_streams(weights)) needed |= 1U << WEIGHT_LOW;
-    if (quantities >> WEIGHT_REAL & 1) needed |= OF_SUM << WEIGHT_SUMS;
-    if (!(quantities >> SQUARES & 1))
-        needed |= 1U << PRODUCT_BUFFER | 1U << PRODUCT_RESIDUAL | 1U << PRODUCT_SIZE;
-    return needed | 1U << WEIGHT_BUFFER;
+#define BIT(name) (UINT64_C(1) << (name))
+/* The arrays of a sum, and of one that never has a third part. */
+#define OF_SUM(name) ((BIT(SUM_PARTS + 1) - 1) << (name))
+#define OF_MOMENT(name) (OF_SUM(name) & ~BIT((name) + 2))
+
+/* A bit for each array that a request's inputs, counts and results can touch. */
+static uint64_t arrays_of_inputs(const scan_plan *plan) {
+    const efp_operand *operands = plan->input->operands;
+    uint64_t needed = BIT(VALUE_BUFFER) | BIT(KEPT_BUFFER) | BIT(UNPROVED) | BIT(COUNTS);
+    if (has_two_streams(&operands[VALUES])) needed |= BIT(VALUE_LOW);
+    if (needs_conversion(&operands[VALUES]) || needs_conversion(&operands[WEIGHTS]) ||
+        needs_conversion(&operands[COVARIATE]) || plan->input->mask_count > 1)
+        needed |= BIT(CONVERTED) | BIT(CONVERTED_UPPER);
+    if (operands[WEIGHTS].data) needed |= BIT(WEIGHT_BUFFER);
+    if (has_two_streams(&operands[WEIGHTS])) needed |= BIT(WEIGHT_LOW);
+    if (!operands[COVARIATE].data) return needed;
+    if (has_two_streams(&operands[COVARIATE])) needed |= BIT(COVARIATE_LOW);
+    return needed | BIT(COVARIATE_BUFFER) | BIT(RESULT_BUFFER) | BIT(ANCHORS);
 }
 
-static void place_arrays(scan_plan *plan) {
+/* Likewise for its sums. */
+static uint64_t arrays_of_sums(const scan_plan *plan) {
+    const efp_operand *operands = plan->input->operands;
+    const unsigned quantities = efp_quantities_of(plan->formula->form);
+    const bool is_pair = operands[COVARIATE].data, has_squares = quantities >> SQUARES & 1;
+    uint64_t needed =
+        BIT(SCALES) | (is_pair || has_squares ? OF_MOMENT(VALUE_SUMS) : OF_SUM(VALUE_SUMS));
+    if (has_squares) needed |= BIT(RESULT_BUFFER) | OF_MOMENT(SQUARE_SUMS);
+    if (is_pair || plan->lengths) needed |= BIT(STARTS) | BIT(CUTS) | OF_SUM(SUFFIXES);
+    if (is_pair || (plan->lengths && has_squares))
+        needed |= BIT(ANCHORS) | OF_MOMENT(SECOND_SUFFIXES);
+    if (is_pair)
+        needed |= BIT(COVARIATE_SCALES) | OF_MOMENT(COVARIATE_SUMS) |
+                  OF_MOMENT(COVARIATE_SQUARE_SUMS) | OF_MOMENT(PRODUCT_SUMS);
+    if (plan->taps.weights)
+        needed |=
+            BIT(RESULT_BUFFER) | BIT(PRODUCT_BUFFER) | OF_SUM(WEIGHT_SUMS) | OF_SUM(SQUARE_SUMS);
+    if (!operands[WEIGHTS].data) return needed;
+    if (quantities >> WEIGHT_REAL & 1) needed |= OF_SUM(WEIGHT_SUMS);
+    if (is_pair || has_squares) return needed;
+    return needed | BIT(PRODUCT_BUFFER) | BIT(PRODUCT_RESIDUAL) | BIT(PRODUCT_SIZE);
+}
+
+/* Most scans have no use for the later arrays, and a small one would notice their cost. */
+static int arrays_in_use(const scan_plan *plan) {
+    return plan->lengths || plan->input->operands[COVARIATE].data ? SCAN_ARRAYS : COMMON_ARRAYS;
+}
+
+/* Returns whether they fit in `most` doubles. */
+static bool place_arrays(scan_plan *plan, uint64_t needed, size_t most) {
     const size_t width = width_of(plan), together = plan->buffers.steps_together;
     const size_t results = plan->buffers.results + width; /* since segments overlap */
     const size_t steps = lead_of(plan) + results;
     const size_t of_all = padded(plan->buffers.lanes * steps);
     const size_t of_steps = LEAST(padded(width * GREATEST(steps, together)), of_all);
     const size_t of_results = LEAST(padded(width * GREATEST(results, together)), of_all);
-    const unsigned needed = arrays_needed(plan);
+    const int count = arrays_in_use(plan);
     size_t offset = 0;
-#pragma GCC unroll 32
+#pragma GCC unroll 64
     for (int name = 0; name < SCAN_ARRAYS; name++) {
-        size_t length = name < PRODUCT_BUFFER ? of_all : name < UNPROVED ? of_steps : of_results;
+        if (name == COMMON_ARRAYS && count == COMMON_ARRAYS) break;
+        const bool is_common = name < COMMON_ARRAYS;
+        size_t length = name < (is_common ? PRODUCT_BUFFER : ANCHORS) ? of_all
+                        : name < (is_common ? UNPROVED : STARTS)      ? of_steps
+                                                                      : of_results;
         if (name == RESULT_BUFFER) length = padded(plan->buffers.lanes * results);
         plan->buffers.offsets[name] = offset;
-        offset += (needed >> name & 1) * (length + STAGGER);
+        offset += (size_t)(needed >> name & 1) * (length + STAGGER);
     }
     plan->buffers.offsets[SCAN_ARRAYS] = offset;
+    return offset <= LEAST(most, UINT32_MAX);
 }
 
 static size_t buffer_bytes(const scan_plan *plan) {
@@ -128,7 +160,8 @@ static void plan_buffers(scan_plan *plan, size_t lines, size_t all_lines) {
         engine, plan->is_across ? STEPS_TOGETHER : LEAST(STEPS_TOGETHER, ALONG_TOGETHER / width),
         12);
     size_t size = (size_t)efp_types[plan->input->operands[VALUES].type].size;
-    if (plan->line.axes[0].stride.of[WEIGHTS]) size *= 2;
+    const ptrdiff_t *stride = plan->line.axes[0].stride.of;
+    size *= 1U + (stride[WEIGHTS] != 0) + (stride[COVARIATE] != 0);
     /* Across lines, the copy's own prefetching of the next rows does better. */
     plan->buffers.prefetches =
         !plan->is_across && elements * size > efp_piece_size(engine, LAST_CACHE, 64);
@@ -139,10 +172,13 @@ static void plan_buffers(scan_plan *plan, size_t lines, size_t all_lines) {
     if (plan->line.axes[0].length < plan->line.elements) lines = RUNNING_BLOCK; /* its rows */
     plan->buffers.lanes =
         LEAST(efp_piece_size(engine, lanes, 2 * width), (lines + width - 1) & -width);
-    place_arrays(plan);
-    size_t doubles = plan->buffers.offsets[SCAN_ARRAYS];
     size_t most = efp_piece_size(engine, FREE_DOUBLES, 1 << 13) + DOUBLES_PER_ELEMENT * elements;
-    if (doubles <= LEAST(most, UINT32_MAX)) return;
+    plan->buffers.lacks_sums =
+        !place_arrays(plan, arrays_of_inputs(plan) | arrays_of_sums(plan), most);
+    if (!plan->buffers.lacks_sums) return;
+    const efp_operand *operands = plan->input->operands;
+    const bool has_runs = operands[COVARIATE].data && !operands[WEIGHTS].data && !plan->lengths;
+    if (has_runs && place_arrays(plan, arrays_of_inputs(plan), most)) return;
     plan->buffers.lanes = plan->buffers.offsets[SCAN_ARRAYS] = 0;
 }
 
@@ -158,10 +194,11 @@ static void prepare_request(scan_worker *worker, const scan_plan *plan, size_t l
     request->skips_nan = plan->input->skip_nan;
     request->window = plan->window;
     request->prefetches = plan->buffers.prefetches;
+    request->lacks_sums = plan->buffers.lacks_sums;
     request->most_steps_together = plan->buffers.steps_together;
     request->unproved = memset(worker->unproved, 0, padded(lines) * sizeof(step_range));
     worker->has_unproved = false;
     request->summaries = worker->digits.rounder.summaries;
-    for (int name = 0; name < SCAN_ARRAYS; name++)
+    for (int name = 0, count = arrays_in_use(plan); name < count; name++)
         request->arrays[name] = memory + plan->buffers.offsets[name];
 }

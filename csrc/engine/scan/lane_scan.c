@@ -44,6 +44,9 @@ EFP_INLINE void point_arrays(const lane_call *call, placement where) {
     efp_scan_request *to = call->request;
     point_array(call, &to->values, where, VALUES, values->data, values->type, values->swapped);
     point_array(call, &to->weights, where, WEIGHTS, weights->data, weights->type, weights->swapped);
+    const efp_operand *covariate = &input->operands[COVARIATE];
+    point_array(call, &to->covariate, where, COVARIATE, covariate->data, covariate->type,
+                covariate->swapped);
     for (int m = 0; m < input->mask_count; m++) {
         efp_strided *mask = &call->worker->masks[m];
         point_array(call, mask, where, FIRST_MASK + m, input->masks[m].data, EFP_BOOL, false);
@@ -58,6 +61,8 @@ static efp_status run_request(const lane_call *call, placement where, size_t fir
     efp_scan_request *to = call->request;
     point_arrays(call, where);
     to->first_step = first_step;
+    to->lengths =
+        call->plan->lengths ? call->plan->lengths + (first_step - call->plan->first) : NULL;
     call->worker->has_unproved |= to->kernel->scan->run(to);
     return efp_team_progress(&call->plan->team, call->worker,
                              to->lanes * to->steps * cost_of_step(call->plan));
@@ -140,7 +145,7 @@ static bool can_slide_in_place(const scan_plan *plan, const efp_offsets *along) 
     const efp_input *input = plan->input;
     const efp_operand *values = &input->operands[VALUES];
     const ptrdiff_t *stride = along->of;
-    return (plan->formula->form == TOTAL || plan->formula->form == MEAN) &&
+    return (plan->formula->form == TOTAL || plan->formula->form == MEAN) && !plan->lengths &&
            !input->operands[WEIGHTS].data && values->type == plan->formula->type &&
            !values->swapped && stride[VALUES] == efp_types[values->type].size &&
            stride[OUTPUT] == 1 && !plan->taps.weights &&

@@ -23,7 +23,7 @@ typedef struct {
     struct {
         size_t lanes, results; /* the most of one request; no lanes if digits do all */
         size_t steps_together;
-        bool prefetches;
+        bool prefetches, lacks_sums;
         size_t offsets[SCAN_ARRAYS + 1]; /* of the request's arrays and their end, in doubles */
     } buffers;
     efp_taps taps;

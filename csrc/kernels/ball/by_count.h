@@ -27,6 +27,10 @@ typedef struct {
     bool has_rules; /* counts differ, or some result is NaN */
 } counted_kind;
 
+/* Adding this cuts a term. Its last place is above 2**-51 `size`, so the higher parts add exactly
+ * (lemma "grid"). */
+EFP_INLINE vec grid_for(vec size) { return product_of(binade_of(size), splat(UPPER_BOUND(6))); }
+
 EFP_INLINE bool can_round_by_count(const efp_formula *formula, size_t largest_count) {
     return is_float_or_double(formula->type) && formula->initial[0][0] == 0 &&
            !formula->zero_weight_fails && largest_count < SMALL_COUNT &&

@@ -5,9 +5,6 @@
 
 #include "terms.h"
 
-/* Its last place is above 2**-51 `size`, so the higher parts add exactly (lemma "grid"). */
-EFP_INLINE vec grid_for(vec size) { return product_of(binade_of(size), splat(UPPER_BOUND(6))); }
-
 /* The length at which sums of up to `count` terms are exact, or zero if there is none. `size` is at
  * least the sum of their magnitudes, and a term's lower part is at most one last place of the grid.
  * With a count of 64 or more, the sums also suit round_exact_quotient (lemma "grid"). */

@@ -7,23 +7,18 @@
 
 /* A group's inputs, and what has become of them. */
 typedef struct {
-    terms value_terms, weight_terms;
+    terms value_terms, weight_terms, covariate_terms;
     buffer_group group;
     size_t n; /* vectors of each input */
-    vec *values, *value_lows, *weights, *weight_lows;
+    vec *values, *value_lows, *weights, *weight_lows, *covariates, *covariate_lows;
     mask_vec *kept;
-    prefetchers *ahead, *weights_ahead;
+    prefetchers *ahead, *weights_ahead, *covariates_ahead;
     bool has_gaps, has_poison, has_infinity, is_scaled;
     bool may_overflow; /* so a sum that is not finite may not be poison */
 } group_inputs;
 
 EFP_INLINE vec *array_of(const efp_scan_request *request, int name) {
     return (vec *)request->arrays[name];
-}
-
-EFP_INLINE sum_arrays sums_of(const efp_scan_request *request, int first) {
-    vec *const *arrays = (vec *const *)request->arrays + first;
-    return (sum_arrays){{arrays[0], arrays[1], arrays[2]}, arrays[SUM_PARTS]};
 }
 
 /* Absent steps are masked too. */
@@ -49,6 +44,15 @@ EFP_INLINE ivec select_values(group_inputs *in, bool has_mask, bool skips_nan) {
     return all;
 }
 
+/* In all but the high parts of the variables. */
+EFP_INLINE void zero_other_gaps(const group_inputs *in) {
+    vec *const others[] = {in->value_lows, in->weights, in->weight_lows, in->covariate_lows};
+    for (size_t k = 0; k < sizeof others / sizeof *others; k++) {
+        vec *other = others[k];
+        for (size_t i = 0; other && i < in->n; i++) other[i] = zero_unless(in->kept[i], other[i]);
+    }
+}
+
 /* What is left out becomes zero. Only if there are gaps is `kept` sure to be filled. NaN is not
  * looked for first if the group before had some. */
 static void leave_out(group_inputs *in, bool measures_values) {
@@ -62,11 +66,12 @@ static void leave_out(group_inputs *in, bool measures_values) {
     in->has_gaps = any(~(!has_mask            ? select_values(in, false, true)
                          : request->skips_nan ? select_values(in, true, true)
                                               : select_values(in, true, false)));
-    vec *const others[] = {in->value_lows, in->weights, in->weight_lows};
-    for (size_t k = 0; k < sizeof others / sizeof *others && in->has_gaps; k++) {
-        vec *other = others[k];
-        for (size_t i = 0; other && i < in->n; i++) other[i] = zero_unless(in->kept[i], other[i]);
-    }
+    if (in->has_gaps) zero_other_gaps(in);
+}
+
+/* At most one, and at most a power of two that divides every weight. */
+EFP_INLINE vec unit_of_weights(const group_inputs *in) {
+    return in->weights ? lesser(splat(1), unit_of(in->weight_terms.exact_below)) : splat(1);
 }
 
 /* Terms below `largest` have sums that cannot overflow. */
@@ -74,6 +79,12 @@ static void note_poison(group_inputs *in, const measures *found, double largest)
     in->has_poison |= found->has_poison;
     in->has_infinity |= found->has_infinity;
     in->may_overflow |= any(~((vec)found->largest < largest));
+}
+
+/* Within this limit and that of the weights, no weighted product of deviations overflows, nor does
+ * their sum (lemma "overflow in a scan"). */
+EFP_INLINE void note_variable(group_inputs *in, const terms *variable) {
+    note_poison(in, &variable->measured, OVERFLOW_BOUND(LARGEST_DEVIATION));
 }
 
 /* The products of the values, times `scale`, and the weights. Returns whether any underflows. Only

@@ -59,22 +59,33 @@ typedef enum {
     UNPROVED, COUNTS, SCALES, VALUE_SUMS,
     WEIGHT_SUMS = VALUE_SUMS + SUM_PARTS + 1,
     SQUARE_SUMS = WEIGHT_SUMS + SUM_PARTS + 1,
-    SCAN_ARRAYS = SQUARE_SUMS + SUM_PARTS + 1
+    /* Only two variables and uneven windows have the rest, which are of the same three sizes. */
+    COMMON_ARRAYS = SQUARE_SUMS + SUM_PARTS + 1,
+    COVARIATE_BUFFER = COMMON_ARRAYS, COVARIATE_LOW,
+    ANCHORS, SUFFIXES,
+    SECOND_SUFFIXES = SUFFIXES + SUM_PARTS + 1,
+    STARTS = SECOND_SUFFIXES + SUM_PARTS + 1, CUTS, COVARIATE_SCALES, COVARIATE_SUMS,
+    COVARIATE_SQUARE_SUMS = COVARIATE_SUMS + SUM_PARTS + 1,
+    PRODUCT_SUMS = COVARIATE_SQUARE_SUMS + SUM_PARTS + 1,
+    SCAN_ARRAYS = PRODUCT_SUMS + SUM_PARTS + 1
 } efp_scan_array;
 /* clang-format on */
 
 typedef struct {
     const efp_kernel *kernel;
     const efp_formula *formula;
-    efp_strided values, weights, results, empty;
+    efp_strided values, weights, covariate, results, empty;
     const efp_strided *masks;
     const efp_taps *taps; /* NULL unless it is a filter */
     int mask_count;
     bool skips_nan, prefetches;
+    bool lacks_sums; /* two variables have no arrays for blocks, so only runs can make results */
     size_t lanes, steps;
-    size_t rows;      /* into which a lane's steps are cut, in the inputs */
-    size_t window;    /* or zero for running sums; result i is that of the steps from i on */
-    size_t absent[2]; /* steps before the first value and after the last */
+    size_t rows;   /* into which a lane's steps are cut, in the inputs */
+    size_t window; /* or zero for running sums; result i is that of the steps from i on */
+    /* Or that of its last so many steps, from the first lane's first result on; NULL if not. */
+    const int64_t *lengths;
+    size_t absent[2];           /* steps before the first value and after the last */
     size_t most_steps_together; /* short lane buffers are summed and rounded several at once */
     efp_carried *carried;       /* NULL if running sums start from zero and end here */
     /* Of the first lane, and of its first result. Lanes that are segments start `spacing` apart. */

@@ -8,7 +8,7 @@
 typedef struct {
     counted_sums counted;
     sum_arrays weights;
-    vec *scales; /* as in efp_summary */
+    vec *scales, *covariate_scales; /* as in efp_summary */
     vec *results;
     size_t n; /* vectors of each */
 } group_sums;
@@ -22,6 +22,19 @@ static void describe(const group_inputs *in, efp_quantity quantity, const sum_ar
         efp_summary_add(summary, POISON, (const double *)sums->parts[0], 1);
 }
 
+static void describe_covariate(const group_inputs *in, const group_sums *sums) {
+    static const int arrays[][2] = {{COVARIATE_SUM, COVARIATE_SUMS},
+                                    {PRODUCTS, PRODUCT_SUMS},
+                                    {COVARIATE_SQUARES, COVARIATE_SQUARE_SUMS}};
+    const efp_scan_request *request = in->group.request;
+    for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++) {
+        const sum_arrays own = filled(sums_of(request, arrays[i][1]), 2, true);
+        if (efp_quantities_of(request->formula->form) >> arrays[i][0] & 1)
+            describe(in, (efp_quantity)arrays[i][0], &own);
+    }
+    request->summaries[COVARIATE_SUM].scales = (const double *)sums->covariate_scales;
+}
+
 static void describe_sums(const group_inputs *in, const group_sums *sums) {
     const efp_scan_request *request = in->group.request;
     efp_summary *summaries = request->summaries;
@@ -30,6 +43,7 @@ static void describe_sums(const group_inputs *in, const group_sums *sums) {
     describe(in, SQUARES, &sums->counted.squares);
     describe(in, WEIGHT_REAL, &sums->weights);
     summaries[SUM_REAL].scales = (const double *)sums->scales;
+    if (in->covariates) describe_covariate(in, sums);
     efp_summary *count = &summaries[efp_count_quantity(request->formula->form, in->weights)];
     efp_summary_add(count, VALUE, (const double *)sums->counted.counts, 1);
     if (!sums->counted.counts) count->constant = sums->counted.count;
@@ -128,19 +142,10 @@ static bool round_gathered(const group_inputs *in, const group_sums *sums, const
     return has_unproved;
 }
 
-/* Returns whether any result is unproved. */
-static bool round_group(const group_inputs *in, const group_sums *sums) {
+/* These two return whether any result is unproved. */
+
+static bool round_generally(const group_inputs *in, const group_sums *sums) {
     const efp_scan_request *request = in->group.request;
-    const efp_formula *formula = request->formula;
-    if (!sums->counted.sum.parts[0]) return round_distances(in, sums, NULL);
-    if (!sums->weights.parts[0] && !sums->scales && !in->has_infinity && !in->may_overflow &&
-        can_round_by_count(formula, request->window) && efp_loop_is_on(LOOP_ROUND_BY_COUNT)) {
-        uint8_t *left = (uint8_t *)request->arrays[UNPROVED];
-        efp_count_loop(LOOP_ROUND_BY_COUNT);
-        return round_by_count(formula, &sums->counted, sums->n, sums->results, left) &&
-               (!in->has_gaps || !takes_distances(in) || round_distances(in, sums, left)) &&
-               round_gathered(in, sums, left);
-    }
     uint32_t *unproved = (uint32_t *)request->arrays[UNPROVED];
     bool has_unproved = false;
     describe_sums(in, sums);
@@ -148,6 +153,22 @@ static bool round_group(const group_inputs *in, const group_sums *sums) {
          k-- > 0;)
         has_unproved |= note_unproved(&in->group, unproved[k]);
     return has_unproved;
+}
+
+static bool round_group(const group_inputs *in, const group_sums *sums) {
+    const efp_scan_request *request = in->group.request;
+    const efp_formula *formula = request->formula;
+    if (!sums->counted.sum.parts[0]) return round_distances(in, sums, NULL);
+    if (!sums->weights.parts[0] && !sums->scales && !in->has_infinity && !in->may_overflow &&
+        !(sums->counted.squares.parts[0] && sums->counted.sum.bounds) &&
+        can_round_by_count(formula, request->window) && efp_loop_is_on(LOOP_ROUND_BY_COUNT)) {
+        uint8_t *left = (uint8_t *)request->arrays[UNPROVED];
+        efp_count_loop(LOOP_ROUND_BY_COUNT);
+        return round_by_count(formula, &sums->counted, sums->n, sums->results, left) &&
+               (!sums->counted.counts || !takes_distances(in) || round_distances(in, sums, left)) &&
+               round_gathered(in, sums, left);
+    }
+    return round_generally(in, sums);
 }
 
 /* The marks take the place of `kept`. Returns whether any is set. */

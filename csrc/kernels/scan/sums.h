@@ -66,6 +66,11 @@ EFP_INLINE void put_complete_sum(sum_arrays to, size_t i, running_sum sum, vec e
     put_sum(to, i, sum, length);
 }
 
+EFP_INLINE sum_arrays sums_of(const efp_scan_request *request, int first) {
+    vec *const *arrays = (vec *const *)request->arrays + first;
+    return (sum_arrays){{arrays[0], arrays[1], arrays[2]}, arrays[SUM_PARTS]};
+}
+
 /* Only the arrays that a loop has filled. */
 EFP_INLINE sum_arrays filled(sum_arrays sums, int length, bool has_bounds) {
     for (int part = length; part < SUM_PARTS; part++) sums.parts[part] = NULL;

@@ -71,7 +71,7 @@ EFP_INLINE running_sum add_square(running_sum sum, ball value, int length) {
     return (running_sum){.parts = {after, sum.parts[1] + fused(high + high, value.low, lost)}};
 }
 
-/* Adds a term that was rounded. In one double, complete_moments allows for that
+/* Adds a term that was rounded. In one double, bound_moments allows for that
  * (lemma "weighted moments of a window"). */
 EFP_INLINE running_sum add_rounded(running_sum sum, ball term, int length) {
     sum = add_sum(sum, (running_sum){.parts = {term.high, term.low}}, length, length);
@@ -80,30 +80,41 @@ EFP_INLINE running_sum add_rounded(running_sum sum, ball term, int length) {
     return sum;
 }
 
-EFP_INLINE void add_deviation(moments *sums, const moment_arrays *in, size_t i, vec scale,
-                              ball centre, moment_kind kind) {
-    const int length = kind.length;
+EFP_INLINE ball deviation_at(const moment_arrays *in, size_t i, vec scale, ball centre,
+                             moment_kind kind) {
     ball value = value_at(in, i, scale, kind);
     ball deviation = two_sum(value.high, -centre.high);
-    if (length == 1) {
+    if (kind.length == 1) {
         deviation.low = splat(0);
     } else if (kind.has_gaps && in->value_lows) { /* integers, whose low parts add exactly */
         deviation = two_sum(deviation.high, deviation.low + (value.low - centre.low));
     }
-    ball term = deviation;
+    return deviation;
+}
+
+/* Adds w a, and w a b. Without weights, b is a. */
+EFP_INLINE void add_deviations(moments *sums, const moment_arrays *in, size_t i, ball a, ball b,
+                               moment_kind kind) {
+    const int length = kind.length;
+    ball term = a;
     if (kind.is_weighted) {
         ball weight = {.high = in->weights[i]};
         if (length > 1 && in->weight_lows) weight.low = in->weight_lows[i];
-        term = product_without_bound(weight, deviation, length);
+        term = product_without_bound(weight, a, length);
     } else if (kind.has_gaps) {
         term.high = zero_unless(in->kept[i], term.high);
         term.low = zero_unless(in->kept[i], term.low);
     }
     sums->of[0] = add_rounded(sums->of[0], term, length);
-    sums->of[1] =
-        kind.is_weighted
-            ? add_rounded(sums->of[1], product_without_bound(term, deviation, length), length)
-            : add_square(sums->of[1], term, length);
+    sums->of[1] = kind.is_weighted
+                      ? add_rounded(sums->of[1], product_without_bound(term, b, length), length)
+                      : add_square(sums->of[1], term, length);
+}
+
+EFP_INLINE void add_deviation(moments *sums, const moment_arrays *in, size_t i, vec scale,
+                              ball centre, moment_kind kind) {
+    const ball deviation = deviation_at(in, i, scale, centre, kind);
+    add_deviations(sums, in, i, deviation, deviation, kind);
 }
 
 EFP_INLINE void clear_moments(moments *sums) {
@@ -149,6 +160,11 @@ EFP_INLINE double share_of_squares(size_t window, int length) {
     return n * LEAST(n + 4, RENORMALIZED + 8) * UPPER_BOUND(0x1p-104);
 }
 
+EFP_INLINE void set_shares(moment_arrays *in, size_t window, int length) {
+    in->beyond_one = length == 1 ? 1 : LOWER_BOUND(0x1p53) / ((double)window + 4);
+    in->share = splat(share_of_squares(window, length));
+}
+
 /* What the results of a block share. */
 typedef struct {
     vec scale;
@@ -159,32 +175,42 @@ typedef struct {
 /* Every term is a multiple of a unit, which is the product of those of its factors. If that is well
  * within the normal doubles, nothing underflows. Otherwise all terms lose under 2**-930
  * (lemma "underflow in a window"). */
-EFP_INLINE block_limits limits_for(const moment_arrays *in, vec exact_below, vec scale) {
-    const vec unit = unit_of(exact_below * scale), of_sum = in->weight_unit * unit;
+EFP_INLINE block_limits limits_of(vec weight_unit, vec first_unit, vec unit) {
+    const vec of_sum = weight_unit * first_unit;
     const ivec is_safe = lesser(of_sum, of_sum * unit) > UNDERFLOW_BOUND(0x1p-900);
     const vec sums_below = zero_unless(is_safe, of_sum * LOWER_BOUND(0x1p52));
-    return (block_limits){scale,
+    return (block_limits){splat(1),
                           {sums_below, sums_below * unit},
                           zero_unless(~is_safe, splat(UNDERFLOW_BOUND(0x1p-930)))};
 }
 
-/* The scale brings the largest value near LARGEST_DEVIATION, and is at most 2**980
- * (lemma "underflow in a window"). */
-static block_limits scale_block(const moment_arrays *in, size_t i, size_t steps) {
-    const measures own = measure(in->values + i, steps);
-    vec scale = inverse_above(larger(splat(UNDERFLOW_BOUND(0x1p-600)), (vec)own.largest));
-    scale *= NOT_A_BOUND(LARGEST_DEVIATION / 2);
-    return limits_for(in, exact_limit(own.least, splat(1)), greater(splat(1), scale));
+EFP_INLINE block_limits limits_for(const moment_arrays *in, vec exact_below, vec scale) {
+    const vec unit = unit_of(exact_below * scale);
+    block_limits limits = limits_of(in->weight_unit, unit, unit);
+    limits.scale = scale;
+    return limits;
 }
 
-/* Joins a prefix to the suffix at `i`, and bounds the sums (lemmas "moments of a window" and
+/* The scale brings the largest value near `top`, and is from 1 to 2**980
+ * (lemma "underflow in a window"). */
+EFP_INLINE vec scale_for(vec largest, double top) {
+    const vec inverse = inverse_above(larger(splat(UNDERFLOW_BOUND(0x1p-600)), largest));
+    return greater(splat(1), inverse * (top / 2));
+}
+
+static block_limits scale_block(const moment_arrays *in, size_t i, size_t steps) {
+    const measures own = measure(in->values + i, steps);
+    return limits_for(in, exact_limit(own.least, splat(1)),
+                      scale_for((vec)own.largest, NOT_A_BOUND(LARGEST_DEVIATION)));
+}
+
+/* Stores the sums of a whole window, and bounds them (lemmas "moments of a window" and
  * "weighted moments of a window"). */
-EFP_INLINE void complete_moments(const moment_arrays *in, size_t i, moments *sums,
-                                 const block_limits *limits, moment_kind kind) {
+EFP_INLINE void bound_moments(const moment_arrays *in, size_t i, const moments *sums,
+                              const block_limits *limits, moment_kind kind) {
     const int length = kind.length;
     UNROLLED for (int d = 0; d < DEGREES; d++) {
-        running_sum all = sums->of[d] =
-            add_sum(sum_at(in->to[d], i, length), sums->of[d], length, length);
+        running_sum all = sums->of[d];
         if (!kind.is_weighted) continue;
         /* In one double, a term is rounded up to four times, and the terms' magnitudes add up to at
          * most twice the size. */
@@ -230,7 +256,9 @@ EFP_INLINE void slide_moment_block(const moment_arrays *in, size_t i, size_t win
             UNROLLED for (int d = 0; d < DEGREES; d++) prefix.of[d] =
                 pick_sum(reach > (int64_t)k, sums.of[d], later_sums.of[d]);
         }
-        complete_moments(in, out + k, &prefix, limits, kind);
+        UNROLLED for (int d = 0; d < DEGREES; d++) prefix.of[d] =
+            add_sum(sum_at(in->to[d], out + k, length), prefix.of[d], length, length);
+        bound_moments(in, out + k, &prefix, limits, kind);
     }
 }
 
@@ -289,8 +317,7 @@ static int slide_moments(const buffer_group *given, const terms *values, moment_
     if (!is_tiny || in->value_lows) in->scales = NULL;
     bool is_plain =
         slides_in_one_double(group.request) && !is_tiny && !in->value_lows && !in->weight_lows;
-    in->beyond_one = is_plain ? 1 : LOWER_BOUND(0x1p53) / ((double)window + 4);
-    in->share = splat(share_of_squares(window, is_plain ? 1 : 2));
+    set_shares(in, window, is_plain ? 1 : 2);
 #define SLIDE(gaps, weights)                                                                 \
     (is_plain ? slide_moments_as(group, *in, limits, ahead, (moment_kind){1, gaps, weights}) \
               : slide_moments_as(group, *in, limits, ahead, (moment_kind){2, gaps, weights}))
