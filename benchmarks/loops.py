@@ -42,6 +42,11 @@ def unrounded_correlation(x, y):
     return totals.rounded(Rounding(y.dtype))
 
 
+def unrounded_skewness(a):
+    totals = PartialTotals.of(Operation.SKEWNESS, read(a), (0,), False, a.dtype)
+    return totals.rounded(Rounding(a.dtype))
+
+
 def dots(x, y):
     return [efp.dot(x, y) for _ in range(100)][-1]
 
@@ -144,6 +149,22 @@ CASES = [
         "unrounded correlation map of 120 steps",
         lambda: partial(unrounded_correlation, normal(120, 1), normal(120, 5000)),
     ),
+    (
+        "POWERS_IN_ONE_PASS",
+        "kurtosis down 120 rows",
+        lambda: partial(efp.kurtosis, 288 + normal(120, 2000), 0),
+    ),
+    (
+        "PLAIN_POWERS",
+        "float32 kurtosis down 120 rows",
+        lambda: partial(efp.kurtosis, normal(120, 2000, dtype="f4"), 0),
+    ),
+    (
+        "EXACT_POWERS",
+        "unrounded skewness down 360 rows",
+        lambda: partial(unrounded_skewness, 288 + normal(360, 1000)),
+    ),
+    ("SWEPT_DIFFERENCES", "RMSE of two fields", lambda: partial(efp.rmse, *normal(2, 100_000))),
     # matrix products
     (
         "BLOCKED_PRODUCTS",

@@ -11,12 +11,12 @@ import near_ties
 import numpy as np
 import oracle
 from generate import pick
-from near_tie_solver import PAIRS
+from near_tie_solver import PAIRS, POWERS
 
 import efp
 
 UNKNOWN = -1
-IGNORE_A_SHIFT = ("var", "std", "covariance", "correlation")
+IGNORE_A_SHIFT = ("var", "std", "covariance", "correlation", *POWERS)
 
 
 class Call(NamedTuple):
@@ -99,7 +99,7 @@ def _table(rng, recipe, count, length, distinct):
     orders = np.tile(np.arange(length), (1 if shares_frame else count, 1))
     if rng.random() < 0.8:
         orders = rng.permuted(orders, axis=1)
-    names = ("slope", "intercept") if recipe.statistic in PAIRS[2:] else (recipe.statistic,)
+    names = ("slope", "intercept") if recipe.statistic in PAIRS[2:4] else (recipe.statistic,)
     exact = {
         name: [near_ties.exact(recipe, x, name, gaps == "nan") for x in lines] for name in names
     }
@@ -129,7 +129,7 @@ def _call(rng, name, recipe, table, options, ids=None):
     if recipe.result != recipe.dtype or table.has_integers:
         options["dtype"] = recipe.result
     if recipe.ddof:
-        options["ddof"] = recipe.ddof
+        options |= {"bias": False} if name in POWERS else {"ddof": recipe.ddof}
     if len(y) == 1 and rng.random() < 0.8:
         operands, which = {key: array[0] for key, array in operands.items()}, which[0, ...]
         if name == "vecdot" and not table.gaps and not options:
@@ -215,7 +215,7 @@ def running(rng, recipe, lanes, length, distinct):
 # Each family's statistics.
 FAMILIES = {
     reduction: near_ties.STATISTICS,
-    groups: ("sum", "mean", "var", "std", *PAIRS),
+    groups: ("sum", "mean", "var", "std", *PAIRS, *POWERS),
     windows: ("sum", "mean", "var", "std", "covariance", "correlation"),
     running: ("sum",),
 }

@@ -10,9 +10,10 @@ from typing import NamedTuple
 import numpy as np
 import oracle
 
-PAIRS = ("covariance", "correlation", "slope", "intercept")
-ROOTS = ("std", "norm", "correlation")
-SQUARES = ("var", *ROOTS)  # these are quadratic in each value
+PAIRS = ("covariance", "correlation", "slope", "intercept", "rmse")
+POWERS = ("skew", "kurtosis")  # of a higher degree in each value; a ddof of 1 is bias=False
+SQUARES = ("var", "std", "norm", "correlation", "rmse")  # these are quadratic in each value
+ROOTS = (*SQUARES[1:], "skew")
 HALF = Fraction(1, 2)
 
 
@@ -46,6 +47,8 @@ class _Sums(NamedTuple):
     y: Fraction
     yy: Fraction
     xy: Fraction
+    yyy: Fraction
+    yyyy: Fraction
 
     @classmethod
     def of(cls, line, statistic):
@@ -61,8 +64,9 @@ class _Sums(NamedTuple):
             total(is_pair, x),
             total(is_pair, x, x),
             total(True, y),
-            total(statistic in SQUARES, y, y),
+            total(statistic in SQUARES + POWERS, y, y),
             total(is_pair, x, y),
+            *(total(statistic in POWERS, *[y] * power) for power in (3, 4)),
         )
 
     def with_values(self, w, x, value):
@@ -70,11 +74,12 @@ class _Sums(NamedTuple):
         if value == 0:
             return self
         term = w * value
-        return _Sums(*self[:3], self.y + term, self.yy + term * value, self.xy + x * value)
+        higher = (self.yyy + term * value**2, self.yyyy + term * value**3)
+        return _Sums(*self[:3], self.y + term, self.yy + term * value, self.xy + x * value, *higher)
 
     def quotient(self, recipe):
         """The numerator and denominator of the statistic, or of its square if it is a root."""
-        w, x, xx, y, yy, xy = self
+        w, x, xx, y, yy, xy, yyy, yyyy = self
         match recipe.statistic:
             case "sum" | "dot":
                 return y, 1
@@ -92,6 +97,20 @@ class _Sums(NamedTuple):
                 return w * xy - x * y, w * xx - x * x
             case "intercept":
                 return y * xx - x * xy, w * xx - x * x
+            case "rmse":
+                return yy - 2 * xy + xx, w
+            case "skew":
+                above, below = (w * w * yyy - 3 * w * y * yy + 2 * y**3) ** 2, (w * yy - y * y) ** 3
+                if not recipe.ddof:
+                    return above, below
+                return above * w * (w - 1), below * (w - 2) ** 2 * (w > 2)
+            case "kurtosis":
+                below = (w * yy - y * y) ** 2
+                above = w**3 * yyyy - 4 * w * w * y * yyy + 6 * w * y * y * yy - 3 * y**4
+                if not recipe.ddof:
+                    return above - 3 * below, below
+                above = (w * w - 1) * above - 3 * (w - 1) ** 2 * below
+                return above, below * (w - 2) * (w - 3) * (w > 3)
 
 
 def _goal(recipe, sums, hair):
@@ -122,6 +141,22 @@ def _least_zero(function, is_quadratic):
     return -2 * c / (b + oracle.root(discriminant) * (1 if b > 0 else -1))
 
 
+def _secant_zero(function, size):
+    """Nearly a zero of the function that is well within ``size`` of 0, or else 0."""
+    before, now = Fraction(0), last_place(size, float) / 2**20
+    earlier = function(before)
+    for _ in range(6):
+        latest = function(now)
+        if abs(latest * (now - before)) >= abs(latest - earlier) * size:
+            return before
+        after = now - latest * (now - before) / (latest - earlier)
+        step = last_place(after, float) / 4
+        before, earlier, now = now, latest, round(after / step) * step
+        if abs(now) < size / 2**50 or now == before:
+            break
+    return now
+
+
 def solve(recipe, line, free, hair, grid=0, from_mean=False):
     """Set each free value in turn, so that it removes most of what the one before left.
 
@@ -148,7 +183,10 @@ def solve(recipe, line, free, hair, grid=0, from_mean=False):
     for i, (w, x) in zip(free, factors, strict=True) if goal is not None else ():
         start = waiting_value(sums)
         later_w, later_x = later_w - w, later_x - x
-        wanted = start + _least_zero(miss, recipe.statistic in SQUARES)
+        if recipe.statistic in POWERS:
+            wanted = start + _secant_zero(miss, Fraction(max(map(abs, line.y))))
+        else:
+            wanted = start + _least_zero(miss, recipe.statistic in SQUARES)
         step = max(last_place(wanted, recipe.dtype), grid)
         value = round(wanted / step) * step
         # A later square can add what this one leaves, but could not take back an excess.
@@ -169,7 +207,9 @@ def add_squares(recipe, line, free):
         missing = (Fraction(4) ** exponent - sums.yy) / 2
     elif (goal := _goal(recipe, sums, 0)) is not None:
         above, below = sums.quotient(recipe)
-        missing = (goal * below - above) / (2 if recipe.statistic == "norm" else 2 * sums.w)
+        missing = (goal * below - above) / (
+            2 if recipe.statistic in ("norm", "rmse") else 2 * sums.w
+        )
     else:
         return
     lowest_bit = (missing.numerator & -missing.numerator).bit_length()

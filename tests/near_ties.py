@@ -18,10 +18,11 @@ import near_tie_solver as solver
 import numpy as np
 import oracle
 import pair_oracle
+import skewness_oracle
 from generate import pick
-from near_tie_solver import PAIRS, SQUARES, Line
+from near_tie_solver import PAIRS, POWERS, SQUARES, Line
 
-STATISTICS = ("sum", "mean", "dot", "var", "std", "norm", *PAIRS)
+STATISTICS = ("sum", "mean", "dot", "var", "std", "norm", *PAIRS, *POWERS)
 CLOSE = 30  # a hair is below 2**-CLOSE of a last place
 MOST_FREE = 6  # values
 MOST_SQUARES = 10  # that it takes to add up to nearly any integer of 110 bits
@@ -79,7 +80,7 @@ def draw_recipe(rng, statistic, **fixed):
         base=pick(rng, ["normal", *BASES]),
         exponent=int(rng.integers(low, high) if result != "f2" else rng.integers(-24, 3)),
         is_weighted=rng.random() < 0.3,
-        ddof=pick(rng, [0, 0, 1]) * (statistic in ("var", "std", "covariance")),
+        ddof=pick(rng, [0, 0, 1]) * (statistic in ("var", "std", "covariance", *POWERS)),
         is_tie=rng.random() < 0.2,
         grid_bits=grid_bits if rng.random() < 0.45 else None,
     )._replace(**fixed)
@@ -93,6 +94,8 @@ def exact(recipe, line, statistic=None, skips_nan=False):
     name = statistic or recipe.statistic
     if name in PAIRS:
         return pair_oracle.exact(name, line.x, line.y, line.weights, recipe.ddof)
+    if name in POWERS:
+        return skewness_oracle.exact(name, line.y, line.weights, bias=not recipe.ddof)
     name = "nan" * skips_nan + name.replace("dot", "sum")
     return oracle.exact(name, line.y, line.weights, recipe.ddof)[0]
 
@@ -132,6 +135,8 @@ def _frame_for_ties(rng, recipe, x, weights):
     bits = pick(rng, [4, 12, digits // 2 if name in (*PAIRS, *SQUARES) else digits])
     x, weights = _coarse(x, bits), _coarse(weights, bits)
     x[start // 2 * 2 :] = weights[start // 2 * 2 :] = 1
+    if name == "rmse":
+        x[start // 2 * 2 :] = 0
     if name == "correlation":
         x[:], x[:4], weights[:4] = 0, 1, 1
     return _mirrored(x, -1), _mirrored(weights, 1), range(start, end)
@@ -199,7 +204,7 @@ def _tie(rng, recipe, frame):
         line = _line(recipe, frame, _coarse(y, pick(rng, [digits // 2, digits + 1, digits + 20])))
         solver.solve(recipe, line, free, hair=0)
         return line
-    if name != "correlation" and rng.random() < (0.8 if len(y) < 12 else 0.2):
+    if name not in PAIRS and rng.random() < (0.8 if len(y) < 12 else 0.2):
         return _line(recipe, frame, _two_values(rng, recipe, len(y)))
     y = _coarse(y, pick(rng, [digits // 4, digits // 2]))
     centre = y[-1] if name == "var" and recipe.base == "offset" else 0
@@ -218,7 +223,7 @@ def _come_near(rng, recipe, line, free):
     grid = _grid(line.y, recipe.grid_bits) if recipe.grid_bits else 0
     hair = Fraction(pick(rng, [-1, 1, 0, 0, 0] if grid else [-1, 1]), 2**bits)
     # Small deviations have fine squares, and they keep the cancellation of a large mean.
-    from_mean = bool(grid) and recipe.statistic in ("var", "std", *PAIRS)
+    from_mean = bool(grid) and recipe.statistic in ("var", "std", *PAIRS[:4], *POWERS)
     solver.solve(recipe, line, free, 0 if recipe.is_tie else hair, grid, from_mean)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import oracle
 import pytest
 from differential.tuning import KERNELS, tuned
-from near_tie_solver import offset_from_tie
+from near_tie_solver import POWERS, offset_from_tie
 
 each_statistic = pytest.mark.parametrize(
     ("family", "statistic"),
@@ -34,10 +34,11 @@ def test_lines_come_close_to_ties_and_reach_them(family, statistic, dtype, is_we
     fixed = {"dtype": dtype, "result": dtype, "is_weighted": is_weighted}
     near = list(offsets(family, statistic, 12, 12, is_tie=False, grid_bits=None, **fixed))
     close = [x for x in near if abs(x) <= Fraction(1, 2**near_ties.CLOSE)]
-    assert len(close) >= 9
+    assert len(close) >= (6 if statistic in POWERS else 9)  # which two levels of values hold still
     assert min(close) < 0 < max(close)
     assert min(abs(x) for x in close if x) < 2.0**-45  # the oracle's roots have no more bits
-    assert list(offsets(family, statistic, 6, 40, is_tie=True, **fixed)).count(0) >= 3
+    if statistic not in POWERS:  # whose ties test_skewness.py constructs
+        assert list(offsets(family, statistic, 6, 40, is_tie=True, **fixed)).count(0) >= 3
 
 
 @pytest.mark.parametrize("statistic", ["dot", "var", "std", "norm", "covariance", "slope"])

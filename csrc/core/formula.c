@@ -152,9 +152,9 @@ efp_status efp_exact_round(efp_exact *exact, const efp_formula *formula, efp_tar
     if (!efp_form_is_known(formula->form)) return EFP_BAD_ARGUMENT;
     efp_wide_number *numbers = NULL;
     if (efp_form_is_wide(formula->form)) {
-        efp_wide_sum sums[MOST_WIDE_SUMS];
-        for (int i = efp_wide_sums_of(formula->form, sums); i-- > 0;)
-            join_wide_sum(&exact->finite[sums[i].within], &exact->finite[sums[i].beyond]);
+        for (int power = 3; power <= efp_highest_power(formula->form); power++)
+            join_wide_sum(&exact->finite[efp_wide_place(power, false)],
+                          &exact->finite[efp_wide_place(power, true)]);
         exact->unused = numbers = malloc(WIDE_NUMBERS * sizeof *numbers);
         if (!numbers) return EFP_NO_MEMORY;
     }

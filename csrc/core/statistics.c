@@ -249,7 +249,7 @@ static int sign_of(const efp_number *normalized) {
 }
 
 /* W**n times the central moment of order n, by Horner's rule in the sum S. */
-static efp_number *central_moment(efp_exact *exact, efp_form form, int n) {
+static efp_number *central_moment(efp_exact *exact, int n) {
     static const int coefficients[5][5] = {[2] = {0, -1, 1}, {0, 2, -3, 1}, {0, -3, 6, -4, 1}};
     const efp_number *weight = &exact->finite[WEIGHT_REAL], *sum = &exact->finite[SUM_REAL];
     const efp_number *power = weight;
@@ -257,7 +257,7 @@ static efp_number *central_moment(efp_exact *exact, efp_form form, int n) {
     for (int k = 2; k <= n; k++) {
         if (k > 2) power = times(exact, power, weight);
         moment = plus_times(exact, times(exact, moment, sum), coefficients[n][k], power,
-                            efp_sum_of(exact, form, k, 0));
+                            &exact->finite[efp_place_of_power(k)]);
     }
     return moment;
 }
@@ -270,7 +270,7 @@ static const efp_number *spread_for(efp_exact *exact, const efp_formula *formula
         (formula->is_unbiased &&
          sign_of(linear(exact, 1, &exact->finite[WEIGHT_REAL], 1 - n)) <= 0))
         return NULL;
-    const efp_number *second = central_moment(exact, formula->form, 2);
+    const efp_number *second = central_moment(exact, 2);
     return sign_of(second) > 0 ? second : NULL;
 }
 
@@ -282,7 +282,7 @@ static double skewness(efp_exact *exact, const efp_formula *formula, const int s
     const efp_number *weight = &exact->finite[WEIGHT_REAL];
     const efp_number *second = spread_for(exact, formula, signs[WEIGHT_REAL], 3);
     if (!second) return not_a_number;
-    const efp_number *third = central_moment(exact, formula->form, 3), *factor = second;
+    const efp_number *third = central_moment(exact, 3), *factor = second;
     efp_number *square = times(exact, third, third);
     if (formula->is_unbiased) {
         square = times(exact, square, times(exact, weight, linear(exact, 1, weight, -1)));
@@ -303,7 +303,7 @@ static double kurtosis(efp_exact *exact, const efp_formula *formula, const int s
     const efp_number *second = spread_for(exact, formula, signs[WEIGHT_REAL], 4);
     if (!second) return not_a_number;
     const efp_number *below = times(exact, second, second);
-    efp_number *above = central_moment(exact, formula->form, 4);
+    efp_number *above = central_moment(exact, 4);
     if (formula->is_unbiased) {
         const efp_number *less = linear(exact, 1, weight, -1);
         above = times(exact, above, linear(exact, 1, weight, 1));
@@ -318,30 +318,26 @@ static double kurtosis(efp_exact *exact, const efp_formula *formula, const int s
     return 0;
 }
 
-/* A row lists its sums as X(power of y, power of x). Those up to the second degree have the fixed
- * places by which the loops and stored totals know them. */
+/* A row lists its sums as X(power of y, power of x). Each has a fixed place, by which the loops and
+ * stored totals know it. Wide sums take the places of a second variable. */
 /* clang-format off */
-#define FIXED_PLACE(y, x) \
+#define PLACE(y, x) \
     ((x) == 0 ? ((y) == 0 ? WEIGHT_REAL : (y) == 1 ? SUM_REAL : SQUARES) \
               : (y) == 1 ? PRODUCTS : (x) == 1 ? COVARIATE_SUM : COVARIATE_SQUARES)
 #define IS_WIDE(y, x) ((y) + (x) > 2)
-/* Wide sums are real, and take any of these that their row leaves free. */
-#define OPEN_PLACES (1U << SUM_IMAG | 1U << WEIGHT_IMAG | 1U << COVARIATE_SQUARES | 1U << PRODUCTS)
 
 #define MONOMIAL(y, x) {{y, x}},
-#define FIXED_BIT(y, x) | (IS_WIDE(y, x) ? 0 : 1U << FIXED_PLACE(y, x))
-#define PLACES_TO_FIND(y, x) + 2 * IS_WIDE(y, x) /* NOLINT: a term of a sum */
+#define NARROW_BIT(y, x) | (IS_WIDE(y, x) ? 0 : 1U << PLACE(y, x))
+#define WIDE_BITS(y, x) | (!IS_WIDE(y, x) ? 0 : (y) == 3 ? 1U << CUBES | 1U << CUBES_BEYOND \
+                                                         : 1U << FOURTHS | 1U << FOURTHS_BEYOND)
 #define HAS_X(y, x) || (x) > 0
 #define HAS_TOO_MANY_FACTORS(y, x) || ((y) + (x) + 1 > MAX_FACTORS)
-#define FREE_PLACES(list) (OPEN_PLACES & ~(0U list(FIXED_BIT)))
-#define WIDE_PLACES(list) ((0 list(PLACES_TO_FIND)) > 0 ? FREE_PLACES(list) : 0)
 #define ZERO_IF_IT_FITS(list) !sizeof(struct { \
     _Static_assert(!(0 list(HAS_TOO_MANY_FACTORS)), "a monomial has too many factors"); \
-    _Static_assert((0 list(PLACES_TO_FIND)) <= __builtin_popcount(FREE_PLACES(list)), \
-                   "a row has more wide sums than it leaves places for"); \
+    _Static_assert(!(0 list(WIDE_BITS)) || !(0 list(HAS_X)), "wide sums are of one variable"); \
     char member; })
-#define SUMS(list) {list(MONOMIAL)}, 0 list(HAS_X), WIDE_PLACES(list) list(FIXED_BIT), \
-                   WIDE_PLACES(list) + ZERO_IF_IT_FITS(list)
+#define SUMS(list) {list(MONOMIAL)}, 0 list(HAS_X), 0 list(NARROW_BIT) list(WIDE_BITS), \
+                   ZERO_IF_IT_FITS(list) list(WIDE_BITS)
 
 #define SUM(X) X(1, 0)
 #define SUM_AND_WEIGHT(X) SUM(X) X(0, 0)
@@ -356,46 +352,18 @@ static double kurtosis(efp_exact *exact, const efp_formula *formula, const int s
 #define DISTANCE(X) X(0, 0) X(2, 0) X(1, 1) X(0, 2)
 
 const efp_form_row efp_forms[FORMS] = {
-    /*               sums                  formula      is real  degrees in y and x */
-    [TOTAL] =       {SUMS(SUM),            total,       false,   {{1, 0}, {1, 0}}},
-    [MEAN] =        {SUMS(SUM_AND_WEIGHT), mean,        false,   {{1, 0}, {1, 0}}},
-    [VARIANCE] =    {SUMS(MOMENTS),        variance,    true,    {{2, 0}}},
-    [STD] =         {SUMS(MOMENTS),        deviation,   true,    {{1, 0}}},
-    [NORM] =        {SUMS(SQUARES_ALONE),  norm,        true,    {{1, 0}}},
-    [COVARIANCE] =  {SUMS(JOINT),          variance,    false,   {{1, 1}}},
-    [CORRELATION] = {SUMS(ALL_PAIRS),      correlation, false,   {{0, 0}}},
-    [REGRESSION] =  {SUMS(LINE),           regression,  false,   {{1, -1}, {1, 0}}},
-    [SKEWNESS] =    {SUMS(TO_CUBES),       skewness,    true,    {{0, 0}}},
-    [KURTOSIS] =    {SUMS(TO_FOURTHS),     kurtosis,    true,    {{0, 0}}},
-    [RMSE] =        {SUMS(DISTANCE),       rmse,        true,    {{1, 0}}},
-    [TRIPLE_TOTAL] = {SUMS(PRODUCTS_ALONE), triple_total, true,  {{1, 1}}},
+    /*               sums                  formula      is real  degrees in y and x  shift */
+    [TOTAL] =       {SUMS(SUM),            total,       false,   {{1, 0}, {1, 0}},   NO_SHIFT},
+    [MEAN] =        {SUMS(SUM_AND_WEIGHT), mean,        false,   {{1, 0}, {1, 0}},   NO_SHIFT},
+    [VARIANCE] =    {SUMS(MOMENTS),        variance,    true,    {{2, 0}},           ANY_CONSTANT},
+    [STD] =         {SUMS(MOMENTS),        deviation,   true,    {{1, 0}},           ANY_CONSTANT},
+    [NORM] =        {SUMS(SQUARES_ALONE),  norm,        true,    {{1, 0}},           NO_SHIFT},
+    [COVARIANCE] =  {SUMS(JOINT),          variance,    false,   {{1, 1}},           NO_SHIFT},
+    [CORRELATION] = {SUMS(ALL_PAIRS),      correlation, false,   {{0, 0}},           NO_SHIFT},
+    [REGRESSION] =  {SUMS(LINE),           regression,  false,   {{1, -1}, {1, 0}},  NO_SHIFT},
+    [SKEWNESS] =    {SUMS(TO_CUBES),       skewness,    true,    {{0, 0}},           ANY_CONSTANT},
+    [KURTOSIS] =    {SUMS(TO_FOURTHS),     kurtosis,    true,    {{0, 0}},           ANY_CONSTANT},
+    [RMSE] =        {SUMS(DISTANCE),       rmse,        true,    {{1, 0}},           ITS_COVARIATE},
+    [TRIPLE_TOTAL] = {SUMS(PRODUCTS_ALONE), triple_total, true,  {{1, 1}},           NO_SHIFT},
 };
 /* clang-format on */
-
-static efp_quantity take_place(unsigned *places) {
-    int lowest = __builtin_ctz(*places);
-    *places &= *places - 1;
-    return (efp_quantity)lowest;
-}
-
-int efp_wide_sums_of(efp_form form, efp_wide_sum sums[MOST_WIDE_SUMS]) {
-    const efp_form_row *row = &efp_forms[form];
-    unsigned places = row->wide_places;
-    int count = 0;
-    for (int i = 0; places && i < MOST_SUMS; i++) {
-        if (!IS_WIDE(row->sums[i].powers[0], row->sums[i].powers[1])) continue;
-        sums[count].monomial = row->sums[i];
-        sums[count].within = take_place(&places);
-        sums[count++].beyond = take_place(&places);
-    }
-    return count;
-}
-
-const efp_number *efp_sum_of(const efp_exact *exact, efp_form form, int i, int j) {
-    efp_wide_sum sums[MOST_WIDE_SUMS];
-    for (int number = efp_wide_sums_of(form, sums); number-- > 0;) {
-        const uint8_t *powers = sums[number].monomial.powers;
-        if (powers[0] == i && powers[1] == j) return &exact->finite[sums[number].within];
-    }
-    return &exact->finite[FIXED_PLACE(i, j)];
-}

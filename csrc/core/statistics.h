@@ -63,16 +63,24 @@ typedef double efp_exact_formula(efp_exact *exact, const efp_formula *formula,
 
 enum { MOST_SUMS = QUANTITIES - 1 }; /* the count is not listed */
 
+/* What the values may lose before they are summed, with no change in the result. */
+typedef enum {
+    NO_SHIFT,
+    ANY_CONSTANT, /* for each output, if there is one variable */
+    ITS_COVARIATE /* which then counts as zero: only y - x matters */
+} efp_shift;
+
 typedef struct {
     /* SUMS fills in these four from a list of monomials. */
     efp_monomial sums[MOST_SUMS];
     bool has_covariate;
     unsigned quantities;  /* a bit for each place that they may take */
-    unsigned wide_places; /* those of them that are left to wide sums */
+    unsigned wide_places; /* those of them that wide sums take */
     efp_exact_formula *exact;
     bool is_real; /* even for complex data */
     /* For each part: scaling a variable scales the result by this power. */
     int8_t degrees[2][2];
+    efp_shift shift;
 } efp_form_row;
 
 extern const efp_form_row efp_forms[FORMS];
@@ -94,8 +102,14 @@ EFP_INLINE bool efp_form_is_wide(efp_form form) {
     return (unsigned)form < FORMS && efp_forms[form].wide_places;
 }
 
-/* For a quantity that is not a wide sum. */
+/* Of a wide form. */
+EFP_INLINE int efp_highest_power(efp_form form) {
+    return efp_forms[form].wide_places >> FOURTHS & 1 ? 4 : 3;
+}
+
 EFP_INLINE efp_monomial efp_monomial_of(efp_form form, efp_quantity quantity) {
+    if (efp_forms[form].wide_places >> quantity & 1)
+        return (efp_monomial){{quantity == CUBES || quantity == CUBES_BEYOND ? 3 : 4, 0}};
     static const efp_monomial of[QUANTITIES] = {[SUM_REAL] = {{1, 0}},
                                                 [SQUARES] = {{2, 0}},
                                                 [COVARIATE_SUM] = {{0, 1}},
@@ -116,22 +130,21 @@ EFP_INLINE bool efp_zeros_are_done(const efp_formula *formula, bool marks_empty)
     return formula->form == TOTAL && formula->min_count <= 0 && !marks_empty && !has_initial;
 }
 
-/* A monomial of degree three or four in real variables is wide: its products pass the range of a
- * total. So its sum takes two places. One has the products `within` that range, and the poison. The
- * other has those `beyond` it, each brought WIDE_SHIFT digits nearer to one. */
-typedef struct {
-    efp_monomial monomial;
-    efp_quantity within, beyond;
-} efp_wide_sum;
+/* A sum of third or fourth powers is wide: its products pass the range of a total. So it takes two
+ * places. One has the products within that range. The other has those beyond it, each brought
+ * WIDE_SHIFT digits nearer to one. An exact formula finds the whole sum in the first. */
+enum { WIDE_SHIFT = 60 };
 
-enum { MOST_WIDE_SUMS = 2, WIDE_SHIFT = 60 };
+EFP_INLINE efp_quantity efp_wide_place(int power, bool is_beyond) {
+    return power == 3 ? (is_beyond ? CUBES_BEYOND : CUBES) : is_beyond ? FOURTHS_BEYOND : FOURTHS;
+}
 
-/* Gives each wide monomial of a form its places, and returns how many there are. */
-int efp_wide_sums_of(efp_form form, efp_wide_sum sums[MOST_WIDE_SUMS]);
+/* The place of the sum of w y**power. */
+EFP_INLINE efp_quantity efp_place_of_power(int power) {
+    return power > 2 ? efp_wide_place(power, false) : power == 2 ? SQUARES : SUM_REAL;
+}
 
-/* For the formula of a row with wide sums: its whole sum of w y**i x**j, and a zero of WIDE_REACH.
- * There are WIDE_NUMBERS of those for each output. */
-const efp_number *efp_sum_of(const efp_exact *exact, efp_form form, int i, int j);
+/* A zero of WIDE_REACH. The formula of a row with wide sums has WIDE_NUMBERS for each output. */
 EFP_INLINE efp_number *efp_new_wide_number(efp_exact *exact) {
     efp_number *number = &exact->unused++->number;
     efp_number_clear(number);

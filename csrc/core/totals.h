@@ -9,8 +9,7 @@
 #include "rows.h"
 
 /* What can be summed for an output. The byte format and the wire depend on this order. Up to COUNT,
- * these are the quantities of stored totals. Sums of third and fourth powers take places that their
- * statistic leaves free: see efp_wide_sums_of. */
+ * these are the quantities of stored totals. */
 typedef enum {
     SUM_REAL,
     SUM_IMAG,
@@ -22,7 +21,12 @@ typedef enum {
     /* The places that two variables take. They are real. */
     COVARIATE_SUM = SUM_IMAG,
     COVARIATE_SQUARES = COUNT + 1,
-    PRODUCTS /* of the values and the covariate */
+    PRODUCTS, /* of the values and the covariate */
+    /* Those that the wide sums of one real variable take: see efp_wide_place. */
+    CUBES = SUM_IMAG,
+    CUBES_BEYOND = WEIGHT_IMAG,
+    FOURTHS = COVARIATE_SQUARES,
+    FOURTHS_BEYOND = PRODUCTS
 } efp_quantity;
 
 /* Each quantity has a plane for its finite part, and one for each count of poison. */

@@ -49,10 +49,12 @@ static bool is_poisoned(const efp_totals *totals, size_t index) {
     return has_poison;
 }
 
-/* Any poison makes a statistic of two variables NaN, so their loops keep only its counts. */
+/* Any poison makes a statistic of two variables or of wide sums NaN, so their loops keep only its
+ * counts. */
 static unsigned planes_that_matter(engine_call call, const efp_totals *right, size_t index) {
     const efp_operand *operands = call.input->operands;
-    if (!operands[COVARIATE].data || !is_poisoned(call.kept, index) || !is_poisoned(right, index))
+    if (!(operands[COVARIATE].data || efp_form_is_wide(call.input->form)) ||
+        !is_poisoned(call.kept, index) || !is_poisoned(right, index))
         return efp_totals_planes(call.kept) | efp_totals_planes(right);
     return 1U << plane_of(COUNT, FINITE) |
            (operands[WEIGHTS].data ? 0 : 1U << plane_of(WEIGHT_REAL, FINITE));

@@ -4,7 +4,8 @@
 
 #include "table.h"
 
-_Static_assert(PAIR_HIGH + WIDEST_BIN < STREAMS, "a loaded block has room for products and bounds");
+_Static_assert(PAIR_HIGH + WIDEST_BIN < POWER_BASE,
+               "a loaded block has room for products and bounds");
 
 /* A block on its way into one set of streams. */
 typedef struct {
@@ -177,7 +178,8 @@ __attribute__((noinline)) static efp_status add_wide_term(const block_terms *blo
                                                           const efp_term *term) {
     efp_term_streams streams = efp_term_expand(block->loaded, term, false, true);
     efp_status status = EFP_OK;
-    for (size_t place = 0, bin = 0; place < streams.unusual && !status; place++) {
+    for (size_t i = 0, bin = 0; i < streams.unusual && !status; i++) {
+        const size_t place = block->loaded->list[i];
         if (!find_bin(block->to, place, &bin)) continue;
         efp_number product;
         efp_number_clear(&product);
@@ -192,6 +194,20 @@ __attribute__((noinline)) static efp_status add_wide_term(const block_terms *blo
 }
 
 /* Either kind */
+
+/* Makes the factors of the wide sums, and takes the extreme values that those leave out. */
+static efp_status split_squares(const block_terms *block) {
+    bin_table *table = block->table;
+    const efp_terms *terms = &table->plan->terms;
+    efp_terms_split_squares(block->loaded);
+    if (!block->loaded->has_extremes) return EFP_OK;
+    table->may_have_overflowed = !table->totals; /* so that an estimate proves nothing */
+    efp_status status = EFP_OK;
+    for (int i = 0; i < terms->count && table->totals && !status; i++) {
+        if (terms->list[i].wide) status = add_wide_term(block, &terms->list[i]);
+    }
+    return status;
+}
 
 static const double *count_stream(efp_loaded_block *loaded) {
     static const double ones[LONGEST_GROUP_BLOCK] = {[0 ... LONGEST_GROUP_BLOCK - 1] = 1};
@@ -233,10 +249,6 @@ static efp_status find_streams(block_terms *block) {
             continue;
         } else if (term->count == 1) {
             block->streams[k] = efp_loaded_doubles(block->loaded, term->factors[0]);
-        } else if (term->wide && block->table->totals) {
-            status = add_wide_term(block, term);
-        } else if (term->wide) {
-            block->table->may_have_overflowed = true; /* so that nothing is proved */
         } else {
             status = multiply_factors(block, k);
         }

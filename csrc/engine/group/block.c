@@ -134,6 +134,8 @@ static efp_status add_block(bin_table *table, efp_loaded_block *loaded, const ef
                                                                 : EFP_OK;
     }
     efp_count_loop(to->run_count ? LOOP_GROUP_RUNS : LOOP_GROUP_BINS);
+    if (efp_form_is_wide(loaded->input->form) && loaded->streams[VALUE_FIRST].data)
+        status = split_squares(&(block_terms){table, loaded, to, 0, {NULL}});
     for (int set = 0; set < table->plan->set_count && !status; set++) {
         block_terms block = {table, loaded, to, set, {NULL}};
         status = find_streams(&block);

@@ -10,6 +10,7 @@ enum {
     SHARING_LANES = 32,    /* outputs that repay reading their ids once */
     MOST_COPIED_GROUPS = 128,
     MOST_COPIED_BINS = 4096, /* of a histogram, whose elements mostly fall in a few */
+    MOST_COPIED_SETS = 6,    /* more hide each other's latency, and would overfill a summary */
     SHORTEST_RUN = 7,        /* on average, to repay adding runs; twice that for many streams */
     SHORTEST_RUN_OF_COPIES = 32,
     MOST_SHARED_BINS = 1 << 15,
@@ -343,7 +344,8 @@ static void plan_tables(job *work) {
         !work->mixes_lanes && efp_loop_is_on(LOOP_GROUP_COPIES) &&
         (is_deep || (is_histogram && depth >= efp_piece_size(engine, groups + LONG_SUM, 15))) &&
         work->bins <= (is_histogram ? MOST_COPIED_BINS : MOST_COPIED_GROUPS);
-    work->copies = !has_copies ? 1 : is_deep ? BIN_COPIES : 2; /* each must be read at the end */
+    bool has_few_sets = plan->set_count <= MOST_COPIED_SETS;
+    work->copies = !has_copies ? 1 : is_deep && has_few_sets ? BIN_COPIES : 2; /* each is read */
     work->class_doubles = class_doubles(plan, work->bins, work->copies, groups);
     if (has_copies) efp_count_loop(LOOP_GROUP_COPIES);
 }

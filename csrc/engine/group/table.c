@@ -6,7 +6,7 @@
 static bool is_count_term(const efp_term *term) { return term->factors[0] == KEPT; }
 
 static int streams_of(const efp_term *term, const efp_input *input) {
-    if (term->count == 1 || term->wide) return 1;
+    if (term->count == 1) return 1;
     bool has_low = efp_product_has_low(&(efp_loaded_block){.input = input}, term);
     return (term->count - 1) * (1 + has_low);
 }
@@ -16,8 +16,7 @@ static int streams_of(const efp_term *term, const efp_input *input) {
 static void join_equal_terms(efp_terms *terms) {
     for (int i = 1; i < terms->count; i++) {
         efp_term *term = &terms->list[i];
-        if (term->count != 2 || term->wide || term->factors[0] != VALUE_SECOND ||
-            term->factors[1] != VALUE_FIRST)
+        if (term->count != 2 || term->factors[0] != VALUE_SECOND || term->factors[1] != VALUE_FIRST)
             continue;
         term[-1].sign *= 2;
         memmove(term, term + 1, (size_t)(--terms->count - i) * sizeof *term);
@@ -33,6 +32,7 @@ static void plan_sets(table_plan *plan, const efp_input *input) {
     plan->set_count = 0;
     for (int i = 0; i < plan->terms.count; i++) {
         const efp_term *term = &plan->terms.list[i];
+        if (term->wide) continue; /* which no bin takes */
         int streams = streams_of(term, input);
         stream_set *set = plan->sets;
         while (set < plan->sets + plan->set_count && set->count + streams > WIDEST_BIN) set++;

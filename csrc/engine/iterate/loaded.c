@@ -2,8 +2,9 @@
 
 #include <stdlib.h>
 
-/* Input streams have a buffer for converting and one for selecting. */
-enum { BUFFERS = STREAMS + KEPT + 1, BYTE_BUFFERS = 2 };
+/* Input streams have a buffer for converting and one for selecting. The factors of wide sums have
+ * none of their own, and take the four of the covariate. */
+enum { SECOND_BUFFERS = POWER_BASE, BUFFERS = SECOND_BUFFERS + KEPT + 1, BYTE_BUFFERS = 2 };
 
 /* A row's last vector may be written whole. The odd lines keep buffers from falling on the same
  * cache sets. */
@@ -35,7 +36,7 @@ void efp_loaded_start(efp_loaded_block *loaded, const efp_kernel *kernel, const 
 /* The stream's buffer that does not hold it now. */
 static double *free_buffer(const efp_loaded_block *loaded, efp_stream_name name) {
     double *first = buffer(loaded, name);
-    return loaded->streams[name].data == (const char *)first ? buffer(loaded, STREAMS + name)
+    return loaded->streams[name].data == (const char *)first ? buffer(loaded, SECOND_BUFFERS + name)
                                                              : first;
 }
 
@@ -287,8 +288,12 @@ const double *efp_loaded_doubles(efp_loaded_block *loaded, efp_stream_name name)
 }
 
 double *efp_loaded_output(efp_loaded_block *loaded, efp_stream_name name) {
-    set_dense(loaded, name, buffer(loaded, name), false);
-    return buffer(loaded, name);
+    const size_t factor = name - POWER_BASE;
+    double *out = buffer(loaded, name < POWER_BASE
+                                     ? name
+                                     : COVARIATE_FIRST + factor % 2 + factor / 2 * SECOND_BUFFERS);
+    set_dense(loaded, name, out, false);
+    return out;
 }
 
 void *efp_loaded_replace(efp_loaded_block *loaded, efp_stream_name name, bool single) {

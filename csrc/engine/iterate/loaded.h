@@ -20,6 +20,11 @@ typedef enum {
     THIRD_FACTOR,
     PRODUCT_HIGH,
     PRODUCT_LOW,
+    /* The factors of wide sums, from efp_terms_split_squares. */
+    POWER_BASE,
+    SQUARE_HIGH,
+    SQUARE_LOW,
+    SQUARE_LOW_TWICE,
     STREAMS
 } efp_stream_name;
 
@@ -40,6 +45,7 @@ typedef struct {
     bool mask_drops;
     bool drops_nan;         /* under DROP_NAN, and perhaps under BY_MASK */
     efp_source unconverted; /* the mask or the values that the filter reads in place */
+    bool has_extremes;      /* that efp_terms_split_squares left out */
     bool keeps_repeats; /* an operand that broadcasts along rows may become a stream that repeats */
     const uint8_t *keep; /* once selected, NULL if all are kept */
     uint8_t *keep_buffer;

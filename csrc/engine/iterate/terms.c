@@ -25,6 +25,16 @@ static bool has_only_ones(const efp_input *input) {
     return input->operands[GROUP].data && !input->operands[VALUES].data;
 }
 
+static int precision_of(const efp_input *input, efp_stream_name name) {
+    const bool is_power = name == POWER_BASE || name == SQUARE_HIGH;
+    if (name >= KEPT && !is_power) return name == KEPT ? 1 : DBL_MANT_DIG;
+    const efp_type_facts *facts =
+        &efp_types[input->operands[is_power ? VALUES : operand_of(name)].type];
+    const int bits = facts->format.precision ? facts->format.precision : 8 * facts->size;
+    if (is_power) return LEAST(name == SQUARE_HIGH ? 2 * bits : bits, DBL_MANT_DIG);
+    return facts->format.precision ? bits : LEAST(bits, 33);
+}
+
 /* A stream for each factor of a monomial. */
 typedef struct {
     int count;
@@ -49,7 +59,7 @@ EFP_INLINE void plan_term(efp_terms *terms, const efp_input *input, efp_quantity
     for (int i = 0; i < term->count; i++)
         term->counts_poison &= !is_upper_half(input, term->factors[i]);
     terms->has_products |= term->count > 1;
-    terms->has_triples |= term->count > 2;
+    terms->has_triples |= term->count > 2 && !wide;
 }
 
 static void first_streams(efp_monomial monomial, stream_choice *streams) {
@@ -58,14 +68,33 @@ static void first_streams(efp_monomial monomial, stream_choice *streams) {
         streams->names[i] = i < monomial.powers[1] ? COVARIATE_FIRST : VALUE_FIRST;
 }
 
+/* With y y = H + L, a cube is H y + L y, and a fourth power H H + 2 L H + L L. L comes last, since
+ * narrow values have none. */
 static void plan_wide_sums(efp_terms *terms, const efp_input *input) {
-    efp_wide_sum sums[MOST_WIDE_SUMS];
-    for (int i = efp_wide_sums_of(input->form, sums); i-- > 0;) {
+    static const struct {
+        int power;
         stream_choice streams;
-        first_streams(sums[i].monomial, &streams);
-        plan_term(terms, input, sums[i].within, 1, WITHIN_RANGE, &streams, WEIGHT_FIRST);
-        if (!has_only_ones(input))
-            plan_term(terms, input, sums[i].beyond, 1, BEYOND_RANGE, &streams, WEIGHT_FIRST);
+    } parts[] = {{3, {2, {SQUARE_HIGH, POWER_BASE}}},
+                 {4, {2, {SQUARE_HIGH, SQUARE_HIGH}}},
+                 {3, {2, {SQUARE_LOW, POWER_BASE}}},
+                 {4, {2, {SQUARE_LOW_TWICE, SQUARE_HIGH}}},
+                 {4, {2, {SQUARE_LOW, SQUARE_LOW}}}};
+    const int highest = efp_highest_power(input->form);
+    const size_t count = 2 * precision_of(input, POWER_BASE) > DBL_MANT_DIG ? 5 : 2;
+    for (efp_stream_name w = WEIGHT_FIRST; w <= last_stream(input, WEIGHTS); w++) {
+        for (size_t i = 0; i < count; i++) {
+            if (parts[i].power > highest) continue;
+            plan_term(terms, input, efp_wide_place(parts[i].power, false), 1, NOT_WIDE,
+                      &parts[i].streams, w);
+        }
+    }
+    for (int power = 3; power <= highest && !has_only_ones(input); power++) {
+        stream_choice streams;
+        first_streams((efp_monomial){{(uint8_t)power, 0}}, &streams);
+        plan_term(terms, input, efp_wide_place(power, false), 1, WITHIN_RANGE, &streams,
+                  WEIGHT_FIRST);
+        plan_term(terms, input, efp_wide_place(power, true), 1, BEYOND_RANGE, &streams,
+                  WEIGHT_FIRST);
     }
 }
 
@@ -114,17 +143,27 @@ void efp_terms_plan(efp_terms *terms, const efp_input *input, unsigned quantitie
         plan_term(terms, input, COUNT, 1, NOT_WIDE, &(stream_choice){0}, KEPT);
 }
 
+void efp_terms_split_squares(efp_loaded_block *loaded) {
+    efp_squares squares = {.values = efp_loaded_doubles(loaded, VALUE_FIRST)};
+    if (loaded->streams[VALUE_SECOND].data)
+        squares.uppers = efp_loaded_doubles(loaded, VALUE_SECOND);
+    for (int i = 0; i < SQUARE_STREAMS; i++)
+        squares.out[i] = efp_loaded_output(loaded, POWER_BASE + i);
+    loaded->kernel->digits->split_squares(&squares, loaded->size);
+    loaded->has_extremes = squares.has_extremes;
+    if (!squares.has_low)
+        loaded->streams[SQUARE_LOW].data = loaded->streams[SQUARE_LOW_TWICE].data = NULL;
+}
+
 int efp_stream_precision(const efp_loaded_block *loaded, efp_stream_name name) {
-    if (!is_first(name) && !is_second(name)) return name == KEPT ? 1 : DBL_MANT_DIG;
-    const efp_type_facts *facts = &efp_types[loaded->input->operands[operand_of(name)].type];
-    return facts->format.precision ? facts->format.precision : LEAST(8 * facts->size, 33);
+    return precision_of(loaded->input, name);
 }
 
 bool efp_term_is_present(const efp_loaded_block *loaded, const efp_term *term) {
     for (int i = 0; i < term->count; i++) {
         if (!loaded->streams[term->factors[i]].data) return false;
     }
-    return true;
+    return !term->wide || loaded->has_extremes;
 }
 
 /* What an element of an operand's first stream lacks of a 64-bit integer. */
@@ -216,6 +255,18 @@ static void expand_triple(efp_loaded_block *loaded, bool has_low, bool flags_wor
     }
 }
 
+/* The finite values that have no base. */
+static size_t list_extremes(efp_loaded_block *loaded, const double *values) {
+    const double *bases = efp_loaded_doubles(loaded, POWER_BASE);
+    size_t count = 0;
+    for (size_t place = 0; place < loaded->size; place++) {
+        if (bases[place] != 0) continue;
+        double whole = element_of(values, place) + upper_half(loaded, VALUE_FIRST, place);
+        if (whole != 0 && isfinite(whole)) loaded->list[count++] = (uint32_t)place;
+    }
+    return count;
+}
+
 bool efp_product_has_low(const efp_loaded_block *loaded, const efp_term *term) {
     return term->count > 1 && efp_stream_precision(loaded, term->factors[0]) +
                                       efp_stream_precision(loaded, term->factors[1]) >
@@ -232,8 +283,7 @@ efp_term_streams efp_term_expand(efp_loaded_block *loaded, const efp_term *term,
     if (term->wide) {
         out.doubles[out.count++] =
             memset(efp_loaded_output(loaded, PRODUCT_HIGH), 0, loaded->size * sizeof(double));
-        for (; out.unusual < loaded->size; out.unusual++)
-            loaded->list[out.unusual] = (uint32_t)out.unusual;
+        out.unusual = list_extremes(loaded, out.factors[0]);
     } else if (term->count == 1 && !lists_poison) {
         out.doubles[out.count++] = out.factors[0];
     } else if (term->count == 3) {

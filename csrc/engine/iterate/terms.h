@@ -4,7 +4,9 @@
 
 #include "loaded.h"
 
-/* A wide sum has two terms, one for each of its places. */
+/* Most of a wide sum is ordinary terms, whose factors are the parts of each value's square. It also
+ * has a wide term for each of its places. Those take the extreme values, which have no such parts.
+ */
 typedef enum { NOT_WIDE, WITHIN_RANGE, BEYOND_RANGE } efp_wide_part;
 
 /* A quantity is a sum of terms, each the product of one to three streams. A wide term may have
@@ -14,6 +16,7 @@ typedef struct {
     int sign, count;
     efp_wide_part wide;
     efp_stream_name factors[MAX_FACTORS];
+    bool subtracts;     /* its first two factors stand for the square of their difference */
     bool counts_poison; /* the halves of an integer must not count it again */
 } efp_term;
 
@@ -26,6 +29,9 @@ typedef struct {
 } efp_terms;
 
 void efp_terms_plan(efp_terms *terms, const efp_input *input, unsigned quantities);
+
+/* Makes the factors of the wide sums for a selected block, before any of its terms is added. */
+void efp_terms_split_squares(efp_loaded_block *loaded);
 
 /* The most significant bits that a stream's elements can have. */
 int efp_stream_precision(const efp_loaded_block *loaded, efp_stream_name name);
@@ -42,8 +48,8 @@ EFP_INLINE bool efp_term_is_all_ones(efp_loaded_block *loaded, const efp_term *t
     return term->factors[0] == KEPT && !efp_loaded_count(loaded);
 }
 
-/* An element is unusual if it is poison, or if doubles cannot hold its product exactly. All those
- * of a wide term are. `doubles` are the term's factors, from efp_loaded_doubles. */
+/* An element is unusual if it is poison, or if doubles cannot hold its product exactly. All that
+ * a wide term takes are. `doubles` are the term's factors, from efp_loaded_doubles. */
 
 /* The NaN or the infinity that the term is to count for an element, or zero. */
 double efp_term_poison(efp_loaded_block *loaded, const efp_term *term, const double *const *doubles,

@@ -7,11 +7,12 @@
  * costs MISS_COST. A term whose credit has run out is not swept that way again. */
 enum { FIRST_CREDIT = 6, MISS_COST = 4 };
 
-/* The term is x, x * y or x * x * y. */
+/* The term is x, x * y or x * x * y, or it subtracts. */
 static efp_sweep request_for(efp_thread_sums *sums, const efp_term *term, efp_adder adder) {
     efp_loaded_block *loaded = &sums->loaded;
     efp_stream x = loaded->streams[term->factors[0]];
-    efp_stream y = loaded->streams[term->factors[term->count - 1]];
+    efp_stream last = loaded->streams[term->factors[term->count - 1]];
+    efp_stream y = term->subtracts ? loaded->streams[term->factors[1]] : last;
     bool swaps = term->count == 2 && x.repeats; /* x sets the order of reading */
     bool is_spare = sums->accuracy == EXACT || adder == RANGE || term->factors[0] == KEPT;
     efp_sweep request; /* set field by field, since clearing it first slows small sums */
@@ -20,9 +21,11 @@ static efp_sweep request_for(efp_thread_sums *sums, const efp_term *term, efp_ad
     request.loop = sums->loop;
     request.side_by_side = sums->is_folded;
     request.factors = term->count;
+    request.subtracts = term->subtracts;
     request.mask_drops = loaded->mask_drops;
     request.x = swaps ? y : x;
     request.y = swaps ? x : y;
+    request.w = last;
     request.mask = loaded->mask;
     request.drops_nan = loaded->drops_nan;
     request.extent = loaded->extent;
@@ -46,9 +49,10 @@ static unsigned sweep_term(efp_thread_sums *sums, const efp_term *term, efp_adde
         bool assumes = loaded->drops_nan && !sums->expects_nan;
         if (assumes) set_drops_nan(loaded, false);
         *request = request_for(sums, term, adder);
-        unsigned raised = request->x.single == request->y.single
-                              ? loaded->kernel->reduce->sweep(request)
-                              : UNLISTED_VARIANT;
+        unsigned raised =
+            request->x.single == request->y.single && request->x.single == request->w.single
+                ? loaded->kernel->reduce->sweep(request)
+                : UNLISTED_VARIANT;
         unsigned doubts = MET_POISON | UNLISTED_VARIANT | (adder == SPLIT ? FPU_INEXACT : 0);
         if (assumes && raised & doubts) set_drops_nan(loaded, true);
         if (assumes && !sums->counts_nan) efp_count_loop(LOOP_ASSUME_NO_NAN);
@@ -97,12 +101,12 @@ static efp_adder adder_for(const efp_thread_sums *sums, const efp_term *term, bo
 /* If no loop takes the floats, they are made doubles. */
 static unsigned sweep_estimate(efp_thread_sums *sums, const efp_term *term, efp_sweep *request) {
     const efp_stream *streams = sums->loaded.streams;
-    const efp_stream_name names[2] = {term->factors[0], term->factors[term->count - 1]};
+    const efp_stream_name *names = term->factors;
     for (;;) {
         efp_adder adder = adder_for(sums, term, streams[names[0]].single);
         unsigned raised = sweep_term(sums, term, adder, request);
         if (raised != UNLISTED_VARIANT) return raised;
-        for (int i = 0; i < 2; i++) {
+        for (int i = 0; i < term->count; i++) {
             if (streams[names[i]].single) efp_loaded_doubles(&sums->loaded, names[i]);
         }
     }
@@ -257,12 +261,33 @@ static void add_exactly(efp_thread_sums *sums, const efp_term *term, ptrdiff_t *
     add_term_exactly(sums, term);
 }
 
+/* One sweep stands for all the terms that have a variable, unless integers have two streams. */
+static bool add_differences(efp_thread_sums *sums, const efp_terms *terms) {
+    efp_loaded_block *loaded = &sums->loaded;
+    const efp_stream *streams = loaded->streams;
+    const bool is_weighted = streams[WEIGHT_FIRST].data;
+    if (loaded->filter != DROP_NAN || is_weighted) efp_loaded_select(loaded);
+    if (streams[VALUE_SECOND].data || streams[COVARIATE_SECOND].data || streams[WEIGHT_SECOND].data)
+        return false;
+    efp_count_loop(LOOP_SWEPT_DIFFERENCES);
+    sums->counts_nan = sums->is_rare_miss = false;
+    add_estimate(sums, &(efp_term){SQUARES, .sign = 1, .count = 2 + is_weighted, .subtracts = true,
+                                   .factors = {VALUE_FIRST, COVARIATE_FIRST, WEIGHT_FIRST}});
+    for (const efp_term *term = terms->list; term < terms->list + terms->count; term++) {
+        if (term->factors[0] == KEPT) add_count(sums, term->quantity);
+        if (term->factors[0] == WEIGHT_FIRST) add_estimate(sums, term);
+    }
+    return true;
+}
+
 /* Exact sums count each NaN. In a lone stream, it is quickest to leave them out and count the rest.
  */
 static void add_block(efp_thread_sums *sums, const efp_terms *terms) {
     efp_loaded_block *loaded = &sums->loaded;
     if (sums->change) change_block(sums);
+    if (sums->subtracts && sums->accuracy == ESTIMATE && add_differences(sums, terms)) return;
     if (!sums->can_filter) efp_loaded_select(loaded);
+    if (sums->has_wide_sums) efp_terms_split_squares(loaded);
     if (loaded->filter != KEEP_ALL) efp_count_loop(LOOP_FILTER_IN_SWEEP);
     sums->has_counts = false;
     sums->counts_nan = sums->accuracy == EXACT && sums->can_filter && sums->has_one_stream &&

@@ -62,11 +62,13 @@ typedef struct {
     bool is_narrow;      /* the results have at most the bits of a float */
     bool can_filter;     /* sweeps may leave elements out as they go */
     bool has_one_stream; /* of floats or doubles */
-    bool expects_nan;    /* so sweeps that are to leave it out look for it */
-    bool is_folded;      /* the rows of this block are distant parts of one */
-    bool has_counts;     /* the last sweep of this block counted what it kept */
-    bool is_rare_miss;   /* the split has failed on this term, which it mostly takes */
-    bool counts_nan;     /* this block's NaN are left out only to be counted */
+    bool subtracts;      /* an estimate sweeps the squares of y - x, in place of three sums */
+    bool has_wide_sums;
+    bool expects_nan;  /* so sweeps that are to leave it out look for it */
+    bool is_folded;    /* the rows of this block are distant parts of one */
+    bool has_counts;   /* the last sweep of this block counted what it kept */
+    bool is_rare_miss; /* the split has failed on this term, which it mostly takes */
+    bool counts_nan;   /* this block's NaN are left out only to be counted */
     efp_status status;
     struct {
         ptrdiff_t split, checked;

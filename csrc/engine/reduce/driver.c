@@ -69,9 +69,7 @@ static efp_status reduce_pairs(job *work, worker *self, const efp_block_view *ou
                                efp_accuracy accuracy, lane_list *unproved) {
     if (accuracy == COMPENSATED_PAIRS) self->pairs.lost_pivots = 0;
     for (;;) {
-        efp_count_loop(accuracy == PLAIN_PAIRS   ? LOOP_PLAIN_PAIRS
-                       : accuracy == EXACT_PAIRS ? LOOP_EXACT_PAIRS
-                                                 : LOOP_PAIRS_IN_ONE_PASS);
+        efp_count_loop(loop_of_pairs(work, accuracy));
         unsigned lost = self->pairs.lost_pivots;
         efp_status status = sum_and_round(work, self, outputs, accuracy, NULL, unproved);
         if (status || !self->sums.lane_sums.is_spoiled || self->pairs.lost_pivots == lost)
@@ -117,7 +115,8 @@ static efp_status estimate_again(job *work, worker *self, const efp_block_view *
 static efp_accuracy accuracy_after(const job *work, const worker *self, efp_accuracy last) {
     efp_accuracy next = last + 1;
     if (next == PAIRS_WITHOUT_PIVOTS && !self->pairs.lost_pivots) next++;
-    if (next == EXACT_PAIRS && !efp_loop_is_on(LOOP_EXACT_PAIRS)) next++;
+    if (next == EXACT_PAIRS && !has_exact_pairs(work)) next++;
+    if (next == ESTIMATE && work->sums_powers) return EXACT; /* which takes as many products */
     if (next == CHECKED_ESTIMATE && !self->may_check && !self->may_change) next++;
     return work->totals ? EXACT : next;
 }
@@ -211,6 +210,8 @@ static void start_worker(void *context, void *member, char *memory) {
     sums->can_filter = work->can_filter;
     sums->has_one_stream = work->has_one_stream;
     sums->expects_nan = work->input->skip_nan && !efp_loop_is_on(LOOP_ASSUME_NO_NAN);
+    sums->subtracts = work->subtracts;
+    sums->has_wide_sums = efp_form_is_wide(work->input->form);
     sums->is_folded = false;
     for (int term = 0; term < work->terms.count; term++) {
         sums->credit[term].split = work->splits ? FIRST_CREDIT : 0;

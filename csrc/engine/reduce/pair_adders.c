@@ -11,8 +11,14 @@ static const int pair_operands[PAIR_VARIABLES] = {VALUES, COVARIATE, WEIGHTS};
 enum {
     LANES_AHEAD = 48,
     PAIR_BUFFER_DOUBLES = PAIR_BUFFERS * PAIR_STEPS * LANE_PADDING,
-    PAIR_BYTES = (PAIR_BUFFER_DOUBLES + QUANTITIES * PAIR_PARTS * PAIR_LANES) * sizeof(double)
+    PAIR_BYTES = (PAIR_BUFFER_DOUBLES + PAIR_ARRAYS * PAIR_LANES) * sizeof(double)
 };
+
+static efp_counted_loop loop_of_pairs(const job *work, efp_accuracy accuracy) {
+    if (accuracy == EXACT_PAIRS) return work->sums_powers ? LOOP_EXACT_POWERS : LOOP_EXACT_PAIRS;
+    if (accuracy == PLAIN_PAIRS) return work->sums_powers ? LOOP_PLAIN_POWERS : LOOP_PLAIN_PAIRS;
+    return work->sums_powers ? LOOP_POWERS_IN_ONE_PASS : LOOP_PAIRS_IN_ONE_PASS;
+}
 
 static void start_pair_request(efp_pair_steps *request, const job *work, char *memory) {
     const efp_input *input = work->input;
@@ -22,6 +28,7 @@ static void start_pair_request(efp_pair_steps *request, const job *work, char *m
     request->mask_count = input->mask_count;
     request->skips_nan = input->skip_nan;
     request->quantities = work->quantities;
+    request->power = work->sums_powers ? efp_highest_power(input->form) : 0;
     request->buffers = (double *)memory;
     for (int m = 0; m < input->mask_count; m++) request->mask_drops[m] = input->masks[m].drops;
 }
@@ -104,7 +111,7 @@ static bool find_sources(const job *work, worker *self, const efp_block_view *vi
         labs(efp_leading_stride(view->pitch)) < labs(efp_leading_stride(view->stride));
     request->steps = view->extent.rows;
     request->lanes = view->extent.columns;
-    request->has_series = !folds && view->stride->of[COVARIATE] == 0;
+    request->has_series = request->power || (!folds && view->stride->of[COVARIATE] == 0);
     for (int m = 0; m < input->mask_count; m++)
         request->masks[m] = efp_source_in(view, input, FIRST_MASK + m, 0);
     for (int i = 0; i < PAIR_VARIABLES; i++) {
@@ -127,15 +134,17 @@ static bool add_exact_pairs(efp_thread_sums *sums, const efp_pair_steps *request
     efp_pair_parts parts; /* the loop clears what it needs to */
     parts.memory = request->buffers + PAIR_BUFFER_DOUBLES;
     PRECONDITION(request->lanes <= PAIR_LANES);
-    if (!sums->loaded.kernel->pairs->add_exactly(request, &parts)) return false;
+    const efp_pair_loops *loops = sums->loaded.kernel->pairs;
+    if (!(request->power ? loops->add_powers_exactly : loops->add_exactly)(request, &parts))
+        return false;
     EACH_BIT(q, request->quantities) {
         const int plane = plane_of(q, FINITE);
         EACH_BIT(part, parts.in_use[plane])
             add_doubles_exactly(sums, q, parts.arrays[plane][part], request->lanes, 1);
     }
-    const int poison = plane_of(SUM_REAL, NANS);
+    const int poison = plane_of(efp_poisoned_pairs(request), NANS);
     if (!parts.in_use[poison]) return true;
-    double *counts = poison_counts(sums, SUM_REAL, NANS);
+    double *counts = poison_counts(sums, efp_poisoned_pairs(request), NANS);
     for (size_t lane = 0; lane < request->lanes; lane++)
         counts[sums->loop == ALONG ? 0 : lane] += parts.arrays[poison][0][lane];
     return true;
@@ -152,6 +161,7 @@ static void add_steps(const job *work, worker *self, efp_block_view *view, size_
         *is_spoiled =
             !find_sources(work, self, view) ||
             !(accuracy == EXACT_PAIRS   ? add_exact_pairs(&self->sums, &self->request)
+              : work->sums_powers       ? loops->add_powers(&self->request, &self->pairs)
               : accuracy == PLAIN_PAIRS ? loops->add_plainly(&self->request, &self->pairs)
                                         : loops->add_compensated(&self->request, &self->pairs));
         self->pairs.is_started = true;

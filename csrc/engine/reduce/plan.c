@@ -33,8 +33,9 @@ static bool is_direct(const job *work, const efp_axis *inner) {
                        (operands[WEIGHTS].data && operands[WEIGHTS].type == EFP_FLOAT64);
     bool writes_products =
         work->totals && (work->terms.has_triples || (work->terms.has_products && has_doubles));
-    return !writes_products && !work->takes_pairs &&
-           efp_loaded_is_direct(work->input, &inner->stride, work->can_filter);
+    bool drops_nan = work->subtracts && !work->input->mask_count && !operands[WEIGHTS].data;
+    return !writes_products && !work->takes_pairs && !work->sums_powers &&
+           efp_loaded_is_direct(work->input, &inner->stride, work->can_filter || drops_nan);
 }
 
 static size_t block_size(const job *work, const efp_axis *inner) {
@@ -73,9 +74,9 @@ static size_t plan_steps(job *work, const efp_axis *lane, int step_axis) {
     size_t depth = room / LANE_PADDING;
     size_t widest = efp_piece_size(work->engine, MAX_LANES, 40);
     if (work->loop == BY_COLUMN) { /* each block ends with a visit to every lane, so it is deep */
-        bool is_read_once =
-            is_direct(work, lane) && !work->totals &&
-            (work->terms.count == 1 || (work->can_filter && !work->terms.has_products));
+        bool is_read_once = is_direct(work, lane) && !work->totals &&
+                            (work->terms.count == 1 || work->subtracts ||
+                             (work->can_filter && !work->terms.has_products));
         size_t widening = !is_read_once                 ? 1
                           : is_beyond_cache(work)       ? WIDEST_BLOCK / MAX_LANES
                           : step->length >= DEEP_COLUMN ? 2
@@ -114,10 +115,11 @@ static void plan_term_loops(job *work) {
     size_t size = block_size(work, &work->whole.axes[0]);
     bool is_from_memory = is_beyond_cache(work) && is_direct(work, work->whole.axes);
     bool folds = is_from_memory && (work->engine->small_pieces || !efp_one_stream_is_fastest());
-    bool reads_two = work->input->operands[WEIGHTS].data && output_blocks->elements == 1;
+    bool reads_two =
+        (work->input->operands[WEIGHTS].data || work->subtracts) && output_blocks->elements == 1;
     work->folded_rows = folds ? MEMORY_STREAMS >> reads_two : 0;
     work->shares_look_ahead = is_from_memory && reads_two && !folds;
-    bool is_dot = is_from_memory && reads_two && work->terms.count == 1;
+    bool is_dot = is_from_memory && reads_two && (work->terms.count == 1 || work->subtracts);
     if (size == DIRECT_BLOCK)
         size = is_dot ? DOT_BLOCK : work->terms.has_products ? PRODUCT_BLOCK : PLAIN_BLOCK;
     efp_walk_cut_whole(&work->whole, size, false);
@@ -153,13 +155,19 @@ static void plan_pair_loops(job *work) {
     work->shares_look_ahead = false;
 }
 
+static bool has_exact_pairs(const job *work) {
+    return !(work->sums_powers && work->input->operands[WEIGHTS].data) &&
+           efp_loop_is_on(loop_of_pairs(work, EXACT_PAIRS));
+}
+
 static bool can_take_pairs(const job *work) {
     const efp_input *input = work->input;
-    bool is_wanted =
-        work->totals ? efp_loop_is_on(LOOP_EXACT_PAIRS) : !is_integer(work->formula.type);
-    return efp_form_has_covariate(input->form) && !efp_form_is_wide(input->form) &&
-           work->quantities >> SUM_REAL & 1 && is_wanted &&
-           efp_loop_is_on(LOOP_PAIRS_IN_ONE_PASS) &&
+    const efp_form_row *row = &efp_forms[input->form];
+    bool has_loop = work->totals ? has_exact_pairs(work)
+                                 : row->shift != ITS_COVARIATE && !is_integer(work->formula.type);
+    return (row->has_covariate || work->sums_powers) && has_loop &&
+           work->quantities & (1U << SUM_REAL | 1U << SQUARES) &&
+           efp_loop_is_on(loop_of_pairs(work, COMPENSATED_PAIRS)) &&
            work->engine->kernel->pairs->has_fused_products && !input->block_edges &&
            work->whole.elements > 0;
 }
@@ -169,10 +177,12 @@ static efp_accuracy first_accuracy(const job *work) {
     if (!work->takes_pairs) return ESTIMATE;
     const efp_operand *operands = work->input->operands;
     const efp_offsets *stride = &work->output_blocks.axes[work->output_blocks.inner].stride;
-    bool has_floats = work->formula.type == EFP_FLOAT32 && operands[VALUES].type == EFP_FLOAT32 &&
-                      (operands[COVARIATE].type == EFP_FLOAT32 || stride->of[COVARIATE] == 0);
-    return has_floats && !operands[WEIGHTS].data && work->loop != ALONG &&
-                   work->whole.elements <= PLAIN_STEPS && efp_loop_is_on(LOOP_PLAIN_PAIRS)
+    bool has_floats = work->formula.type == EFP_FLOAT32 && operands[VALUES].type == EFP_FLOAT32;
+    bool suits = work->sums_powers ||
+                 ((operands[COVARIATE].type == EFP_FLOAT32 || stride->of[COVARIATE] == 0) &&
+                  work->loop != ALONG && work->whole.elements <= PLAIN_STEPS);
+    return has_floats && suits && !operands[WEIGHTS].data &&
+                   efp_loop_is_on(loop_of_pairs(work, PLAIN_PAIRS))
                ? PLAIN_PAIRS
                : COMPENSATED_PAIRS;
 }
@@ -186,12 +196,16 @@ static void plan_methods(job *work) {
     /* Only a mask can leave out the elements of several streams. An int64 is swept as one, unless
      * it is a factor. */
     bool is_alone = !operands[WEIGHTS].data && !has_covariate && !values->is_complex;
+    const efp_form_row *row = &efp_forms[work->input->form];
+    work->sums_powers = row->wide_places;
+    work->subtracts =
+        row->shift == ITS_COVARIATE && !work->totals && efp_loop_is_on(LOOP_SWEPT_DIFFERENCES);
     work->has_one_stream = is_alone && !is_integer(values->type);
-    work->can_filter = efp_loop_is_on(LOOP_FILTER_IN_SWEEP) &&
+    work->can_filter = efp_loop_is_on(LOOP_FILTER_IN_SWEEP) && !row->wide_places &&
                        ((is_alone && !(has_two_streams(values) && work->terms.has_products)) ||
                         (work->input->mask_count > 0 && !work->input->skip_nan));
     work->splits = efp_loop_is_on(LOOP_SPLIT_SUMS) && work->engine->flags_work;
-    work->checks = efp_loop_is_on(LOOP_CHECKED_SUMS);
+    work->checks = efp_loop_is_on(LOOP_CHECKED_SUMS) && !work->subtracts;
     bool changes = !work->totals && efp_loop_is_on(LOOP_PIVOTS_AND_SCALES) && !has_covariate &&
                    !values->is_complex;
     work->allowed = (efp_allowed_changes){.pivots = changes && is_variance(work),
@@ -207,8 +221,9 @@ static double output_cost(const job *work) {
     const efp_axis *inner =
         &(work->loop == BY_COLUMN ? &work->output_blocks : &work->whole)->axes[0];
     /* The last term is mostly a count or a plain sum, which costs little. */
-    int sweeps =
-        GREATEST(work->terms.count - 1, 1) + (work->terms.has_products && work->input->skip_nan);
+    int sweeps = work->subtracts ? 2
+                                 : GREATEST(work->terms.count - 1, 1) +
+                                       (work->terms.has_products && work->input->skip_nan);
     const efp_operand *operands = work->input->operands;
     bool is_narrow = operands[VALUES].type == EFP_FLOAT32 && !work->input->skip_nan;
     double reading = (is_narrow ? 0.7 : 1) * (operands[WEIGHTS].data ? 1.5 : 1);
@@ -231,9 +246,10 @@ static int plan_reduction(job *work) {
     int threads = efp_threads_for(engine, work->output_cost * outputs);
     work->takes_pairs = can_take_pairs(work);
     if (work->takes_pairs) plan_pair_loops(work);
-    /* Estimates of pairs cannot be shared, since each thread would choose its own pivots. */
+    /* Estimates of pairs cannot be shared, since each thread would choose its own pivots. Powers
+     * are ten times slower term by term, so they leave the threads idle instead. */
     if (work->takes_pairs && !work->totals) {
-        work->takes_pairs = 2 * work->output_blocks.views > (size_t)threads;
+        work->takes_pairs = work->sums_powers || 2 * work->output_blocks.views > (size_t)threads;
         threads = (int)LEAST((size_t)threads, work->output_blocks.views);
     }
     if (!work->takes_pairs) {

@@ -49,14 +49,17 @@ typedef struct efp_reduction {
     bool shares_output_blocks;
     bool shares_look_ahead; /* values and weights both come from memory, so each gets half */
     bool is_narrow, can_filter, has_one_stream, splits, checks, starts_checked, takes_pairs;
+    bool subtracts;   /* sweeps take the squares of y - x */
+    bool sums_powers; /* of one variable, in the loops of pairs if it takes those */
     efp_team team;
     efp_walk output_blocks; /* the kept axes */
     efp_walk whole;         /* the reduced axes, for one output */
     efp_walk steps;         /* the reduced axes, for an output block */
 } job;
 
+/* Or another moment about the mean. */
 EFP_INLINE bool is_variance(const job *work) {
-    return !work->totals && (work->formula.form == VARIANCE || work->formula.form == STD);
+    return !work->totals && efp_forms[work->formula.form].shift == ANY_CONSTANT;
 }
 
 /* Whether the loops of two variables can read an operand in place. */

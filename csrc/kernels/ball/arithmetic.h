@@ -40,6 +40,13 @@ EFP_INLINE ball two_sum(vec a, vec b) {
     return (ball){.high = sum, .low = minus(a, minus(sum, from_b)) + minus(b, from_b)};
 }
 
+/* The same for a - b. */
+EFP_INLINE ball two_difference(vec a, vec b) {
+    vec difference = a - b;
+    vec from_b = a - difference;
+    return (ball){.high = difference, .low = minus(a, difference + from_b) + minus(from_b, b)};
+}
+
 /* A number that lies beside its nearest double on the side of `rest`, cut toward zero and made odd
  * if anything was cut. It rounds to any format of up to 51 bits as the number does
  * (lemma "rounding to odd"). */

@@ -8,9 +8,10 @@
 
 enum {
     BATCH = 256,
-    ARENA = 2560,      /* doubles; they are on the stack, which may have only 64 KiB */
-    MOST_BALLS = 18,   /* that one formula makes */
-    MOST_OPERANDS = 28 /* those, and the ones that it reads in place */
+    ARENA = 2560,         /* doubles; they are on the stack, which may have only 64 KiB */
+    MOST_BALLS = 18,      /* that one formula makes */
+    MOST_WIDE_BALLS = 30, /* or one of wide sums */
+    MOST_OPERANDS = 40    /* those, and the ones that it reads in place */
 };
 
 static const _Alignas(CACHE_LINE) double no_lanes[BATCH];

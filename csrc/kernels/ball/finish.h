@@ -8,9 +8,9 @@
 #include "rounding.h"
 
 /* One more double than the length holds the bound. */
-EFP_INLINE size_t lanes_for_any_formula(int length) {
-    return ARENA / MOST_BALLS / (size_t)(length == LONG_LENGTH ? 6 : 3) / LANE_PADDING *
-           LANE_PADDING;
+EFP_INLINE size_t lanes_for_formula(efp_form form, int length) {
+    const size_t arrays = efp_form_is_wide(form) ? ARENA / MOST_WIDE_BALLS : ARENA / MOST_BALLS;
+    return arrays / (length == LONG_LENGTH ? 6 : 3) / LANE_PADDING * LANE_PADDING;
 }
 
 /* These two hold an exponent in the lowest bits of a double. */
@@ -146,7 +146,7 @@ static void evaluate_again(evaluation *work, int part, batch lanes, int length,
                            result_array results, uint8_t *unproved) {
     _Alignas(CACHE_LINE) double found[BATCH / 4];
     const size_t size = results.are_floats ? sizeof(float) : sizeof(double);
-    const size_t most = LEAST(lanes_for_any_formula(length), BATCH / 4);
+    const size_t most = LEAST(lanes_for_formula(work->formula->form, length), BATCH / 4);
     for (size_t first = 0, end = 0; first < lanes.n; first = end + (end == first ? WIDTH : 0)) {
         for (end = first; end < LEAST(lanes.n, first + most) && unproved[end / WIDTH] &&
                           (unproved[end / WIDTH] & may_gain(work->formula, work->summaries,
@@ -171,7 +171,9 @@ static bool has_parts(const efp_summary *summary) {
 }
 
 static bool can_evaluate(const efp_formula *formula, const efp_summary summaries[QUANTITIES]) {
+    _Static_assert(CUBES_BEYOND == WEIGHT_IMAG, "balls take neither");
     return ball_formula_of(formula->form) && !has_parts(&summaries[WEIGHT_IMAG]) &&
+           !(efp_form_is_wide(formula->form) && has_parts(&summaries[FOURTHS_BEYOND])) &&
            !(formula->is_complex && efp_form_is_real(formula->form));
 }
 
@@ -241,7 +243,7 @@ static size_t finish_to(const efp_formula *formula, const efp_summary summaries[
     const size_t n = to->outputs.n;
     const bool evaluates = can_evaluate(formula, summaries);
     size_t count = 0, first_arrays = 0;
-    for (batch lanes = {0, lanes_for_any_formula(2)}; lanes.first < n;) {
+    for (batch lanes = {0, lanes_for_formula(formula->form, 2)}; lanes.first < n;) {
         lanes.n = LEAST(lanes.n, n - lanes.first);
         uint8_t left[BATCH / WIDTH];
         memset(left, evaluates ? 0 : (1 << WIDTH) - 1, sizeof left);

@@ -76,7 +76,7 @@ static const balls *variance(evaluation *work, int part) {
     (void)part;
     const balls *weight = weight_of_moments(work), *sum = summed(work, SUM_REAL);
     const balls *above = determinant_of(work, summed(work, SQUARES), weight, sum, sum);
-    if (work->summaries[SUM_IMAG].count[VALUE] + work->summaries[SUM_IMAG].count[BOUND] > 0) {
+    if (has_sum(&work->summaries[SUM_IMAG])) {
         sum = summed(work, SUM_IMAG);
         above = determinant_of(work, above, constant_of(work, 1), sum, sum);
     }
@@ -139,6 +139,76 @@ static const balls *regression(evaluation *work, int part) {
                           mean_of_variable(work, kept[WEIGHT], COVARIATE_SUM, kept[X]));
 }
 
+/* A loop that has subtracted the variables leaves only squares. */
+static const balls *rmse(evaluation *work, int part) {
+    (void)part;
+    const balls *weight = weight_of_moments(work), *squares = summed(work, SQUARES);
+    if (has_sum(&work->summaries[PRODUCTS]) || has_sum(&work->summaries[COVARIATE_SQUARES]))
+        squares =
+            determinant_of(work, sum_of(work, squares, summed(work, COVARIATE_SQUARES)),
+                           constant_of(work, 1), summed(work, PRODUCTS), constant_of(work, 2));
+    return root_of(work, quotient_of(work, squares, weight));
+}
+
+static const balls *plus(evaluation *work, const balls *a, double constant) {
+    return sum_of(work, a, constant_of(work, constant));
+}
+
+/* With Sn the sum of the powers n, these are W, S1, S3, C2 and W S3 - S1 S2. */
+typedef struct {
+    const balls *weight, *sum, *cubes, *second, *lopsided;
+} moments;
+
+static moments moments_of(evaluation *work) {
+    const balls *weight = weight_of_moments(work), *sum = summed(work, SUM_REAL);
+    const balls *squares = summed(work, SQUARES), *cubes = summed(work, CUBES);
+    const balls *second = determinant_of(work, squares, weight, sum, sum);
+    zero_for_one_value(work, weight, second);
+    nan_where_zero(work, second);
+    return (moments){weight, sum, cubes, second, determinant_of(work, cubes, weight, sum, squares)};
+}
+
+/* C3 is W (W S3 - S1 S2) - 2 S1 C2. Two values have none (lemma "one value"). */
+static const balls *skewness(evaluation *work, int part) {
+    (void)part;
+    const moments of = moments_of(work);
+    const balls *third =
+        determinant_of(work, of.lopsided, of.weight, sum_of(work, of.sum, of.sum), of.second);
+    zero_for_count(work, of.weight, 2, third);
+    const balls *result =
+        quotient_of(work, third, times(work, of.second, root_of(work, of.second)));
+    if (!work->formula->is_unbiased) return result;
+    const balls *spare = plus(work, of.weight, -2);
+    nan_unless_positive(work, spare);
+    const balls *pairs = times(work, of.weight, plus(work, of.weight, -1));
+    return times(work, result, quotient_of(work, root_of(work, pairs), spare));
+}
+
+/* ((W + 1) excess + 6) (W - 1) / ((W - 2) (W - 3)) */
+static const balls *corrected_excess(evaluation *work, const balls *weight, const balls *excess) {
+    const balls *spare = plus(work, weight, -3);
+    nan_unless_positive(work, spare);
+    const balls *factor =
+        quotient_of(work, plus(work, weight, -1), times(work, plus(work, weight, -2), spare));
+    return times(work, plus(work, times(work, excess, plus(work, weight, 1)), 6), factor);
+}
+
+/* C4 is W**2 (W S4 - S1 S3) - 3 S1 (W (W S3 - S1 S2) - S1 C2). */
+static const balls *kurtosis(evaluation *work, int part) {
+    (void)part;
+    const efp_formula *formula = work->formula;
+    const moments of = moments_of(work);
+    const balls *fourth = determinant_of(
+        work, determinant_of(work, summed(work, FOURTHS), of.weight, of.sum, of.cubes),
+        times(work, of.weight, of.weight), times(work, of.sum, constant_of(work, 3)),
+        determinant_of(work, of.lopsided, of.weight, of.sum, of.second));
+    const balls *ratio = quotient_of(work, fourth, times(work, of.second, of.second));
+    if (formula->is_pearsons && !formula->is_unbiased) return ratio;
+    const balls *excess = plus(work, ratio, -3);
+    if (formula->is_unbiased) excess = corrected_excess(work, of.weight, excess);
+    return formula->is_pearsons ? plus(work, excess, 3) : excess;
+}
+
 static ball_formula *ball_formula_of(efp_form form) {
     static ball_formula *const formulas[FORMS] = {[TOTAL] = total,
                                                   [TRIPLE_TOTAL] = triple_total,
@@ -148,7 +218,10 @@ static ball_formula *ball_formula_of(efp_form form) {
                                                   [NORM] = norm,
                                                   [COVARIANCE] = covariance,
                                                   [CORRELATION] = correlation,
-                                                  [REGRESSION] = regression};
+                                                  [REGRESSION] = regression,
+                                                  [SKEWNESS] = skewness,
+                                                  [KURTOSIS] = kurtosis,
+                                                  [RMSE] = rmse};
     return efp_form_is_known(form) ? formulas[form] : NULL;
 }
 

@@ -151,15 +151,33 @@ static void divide_by_no_freedom(evaluation *work, const balls *weight, const ba
     }
 }
 
-/* One value has no comoment, which no bound could prove (lemma "one value"). A bound that is not
- * finite may hide poison. */
-static void zero_for_one_value(const evaluation *work, const balls *weight, const balls *comoment) {
-    if (!work->formula->weight_is_count || (weight->are_counts && weight->least > 1)) return;
+/* Makes an exact zero of what `of` has for so many values. A bound that is not finite may hide
+ * poison. */
+static void zero_for_count(const evaluation *work, const balls *weight, double count,
+                           const balls *of) {
+    if (!work->formula->weight_is_count || (weight->are_counts && weight->least > count)) return;
     for (int part = 0; part <= work->length; part++) {
-        double *lanes = (double *)(part < work->length ? comoment->parts[part] : comoment->bound);
-        EACH_VECTOR(i, stored_lanes(work, comoment))
-        store(lanes + i, zero_unless((count_at(weight, i) != 1) | ~is_finite(load(comoment->bound + i)),
-                                     load(lanes + i)));
+        double *lanes = (double *)(part < work->length ? of->parts[part] : of->bound);
+        EACH_VECTOR(i, stored_lanes(work, of))
+        store(lanes + i,
+              zero_unless((count_at(weight, i) != count) | ~is_finite(load(of->bound + i)),
+                          load(lanes + i)));
+    }
+}
+
+/* One value has no comoment, which no bound could prove (lemma "one value"). */
+static void zero_for_one_value(const evaluation *work, const balls *weight, const balls *comoment) {
+    zero_for_count(work, weight, 1, comoment);
+}
+
+/* A sample is too small for a correction unless what it has to `spare` is positive. */
+static void nan_unless_positive(evaluation *work, const balls *spare) {
+    if (are_positive(work, spare)) return;
+    double *specials = specials_of(work);
+    EACH_VECTOR(i, work->lanes) {
+        ball value = roughly(spare, i);
+        add_special(specials, i, is_not_positive(value), splat(NAN));
+        leave_unproved(work, i, ~is_positive(value));
     }
 }
 

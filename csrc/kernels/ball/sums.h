@@ -12,6 +12,10 @@ EFP_INLINE const double *lanes_of(const efp_summary *summary, const double *lane
     return summary->is_uniform ? lanes : lanes + lane;
 }
 
+EFP_INLINE bool has_sum(const efp_summary *summary) {
+    return summary->count[VALUE] || summary->count[BOUND] || summary->constant != 0;
+}
+
 EFP_INLINE vec scaled_part(const efp_summary *summary, efp_role role, int number, size_t lane) {
     efp_part part = summary->parts[role][number];
     return product_of(load(lanes_of(summary, part.lanes, lane)), splat(part.scale));
@@ -120,9 +124,10 @@ static int telling_quantity(efp_form form, int variable) {
 EFP_INLINE ivec is_tiny(vec size) { return (size < TINY_SUM) & (size != 0); }
 
 /* Brings tiny sums near one, so that nothing underflows in the formula (lemma "scaled result"). A
- * total has no formula. */
+ * total has no formula, and two variables that are subtracted must keep one scale. */
 static void raise_tiny_sums(evaluation *work, int variable) {
     int quantity = telling_quantity(work->formula->form, variable);
+    if (efp_forms[work->formula->form].shift == ITS_COVARIATE) return;
     if (quantity < 0 || work->formula->form == TOTAL) return;
     bool is_square = efp_monomial_of(work->formula->form, quantity).powers[variable] == 2;
     const double *given = work->scales[variable];

@@ -26,7 +26,17 @@ typedef struct {
     int lowest_bit, above_values, above_top_row;
 } efp_page_span;
 
+/* A request for each value y, and its square as H + L. `out` gets y, H, L and 2 L. All four are
+ * zero for poison, and for an extreme value, which doubles cannot hold or cannot square exactly. */
+enum { SQUARE_STREAMS = 4 };
+typedef struct {
+    const double *values, *uppers; /* the second is NULL, or the upper halves of integers */
+    double *out[SQUARE_STREAMS];
+    bool has_low, has_extremes; /* the loop sets these */
+} efp_squares;
+
 typedef struct efp_digit_loops {
+    void (*split_squares)(efp_squares *squares, size_t n);
     /* Writes x * y as out[0] + out[1], or x alone if y is NULL. Where that is not
      * exact and finite, it writes zeros and lists the place. Returns the length of the list. */
     size_t (*multiply)(const double *const factors[2], size_t n, double *const out[2],

@@ -4,6 +4,7 @@
 
 #include "../ball/arithmetic.h"
 #include "../simd/load.h"
+#include "interface.h"
 
 /* A residual is exact unless it raises the underflow flag, or is not finite
  * (lemma "products in two doubles"). */
@@ -36,6 +37,27 @@ static size_t multiply_streams(const double *const factors[2], size_t n, double 
         length = list_lanes(lane_bits(~safe), i, n, unsafe, length);
     }
     return length;
+}
+
+/* A finite square with no bound is exact (lemma "exact product"). */
+static void split_squares(efp_squares *squares, size_t n) {
+    const efp_squares with = *squares;
+    ivec lows = {0}, extremes = {0};
+    for (size_t i = 0; i < n; i += WIDTH) {
+        ball value = {.high = load_rest(with.values, i, n)};
+        if (with.uppers) value = two_sum(load_rest(with.uppers, i, n), value.high);
+        const ball square = two_product(value.high, value.high);
+        const ivec is_usual = (square.high < INFINITY) & (square.bound == 0) & (value.low == 0);
+        const vec low = zero_unless(is_usual, square.low);
+        store(with.out[0] + i, zero_unless(is_usual, value.high));
+        store(with.out[1] + i, zero_unless(is_usual, square.high));
+        store(with.out[2] + i, low);
+        store(with.out[3] + i, low + low);
+        lows |= low != 0;
+        extremes |= ~is_usual & is_finite(value.high);
+    }
+    squares->has_low = any(lows);
+    squares->has_extremes = any(extremes);
 }
 
 #endif

@@ -8,6 +8,7 @@
 #include "pages.h"
 
 const efp_digit_loops FOR_THIS_TARGET(efp_digit_loops) = {
+    .split_squares = split_squares,
     .multiply = multiply_streams,
     .add_exact = add_exact,
     .flush_table = flush_table,

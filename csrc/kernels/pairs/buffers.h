@@ -143,6 +143,12 @@ EFP_INLINE buffered_pairs buffer_pairs(const efp_pair_steps *request, size_t lan
     return pairs;
 }
 
+/* One variable is paired with a series that has no NaN. */
+EFP_INLINE void clear_missing_series(const efp_pair_steps *request) {
+    if (request->skips_nan)
+        memset(((lane_buffers *)request->buffers)->values[PAIR_X], 0, request->steps * sizeof(vec));
+}
+
 /* Whether each lane keeps all its steps or none, as land does. The sums of a series serve those. */
 EFP_INLINE bool are_whole(vec counts, size_t steps) {
     return !any((counts != 0) & (counts != (double)steps));

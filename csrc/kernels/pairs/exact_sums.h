@@ -16,8 +16,8 @@
 #define FEW_LEVELS_SPAN 0x1p40
 #define MOST_LEVELS_SPAN 0x1p130
 #define FACTOR_RANGE 0x1p400 /* within this of one, no product or level underflows or overflows */
-enum { FEW_LEVELS = 2, MOST_LEVELS = 4 };
-_Static_assert(PAIR_PARTS == 2 * 2 * MOST_LEVELS, "a weighted factor has two halves");
+enum { FEW_LEVELS = 2, MOST_LEVELS = 4, PRODUCT_PARTS = 2 * MOST_LEVELS };
+_Static_assert(PAIR_PARTS == 3 * PRODUCT_PARTS, "a fourth power is three products");
 
 typedef struct {
     vec least, unit;   /* powers of two around the magnitudes that are not zero */
@@ -27,7 +27,7 @@ typedef struct {
 
 typedef struct {
     unsigned in_use;
-    vec parts[PAIR_PARTS];
+    vec parts[2 * PRODUCT_PARTS]; /* a weighted factor has two halves */
 } exact_sum;
 
 /* What the sums of one vector share. */
@@ -102,7 +102,7 @@ EFP_INLINE void sum_in_levels(const factor *a, const factor *b, size_t steps, in
 EFP_INLINE void sum_products(exact_chunk *of, const factor *a, int count, const factor *b,
                              exact_sum *to) {
     to->in_use = 0;
-    for (int part = 0; count-- > 0; a++, part += 2 * MOST_LEVELS) {
+    for (int part = 0; count-- > 0; a++, part += PRODUCT_PARTS) {
         const vec least = product_of(a->least, b->least), unit = product_of(a->unit, b->unit);
         const int precision = a->precision + b->precision;
         of->has_failed |= unit > least * LOWER_BOUND(MOST_LEVELS_SPAN);
@@ -160,9 +160,26 @@ EFP_INLINE void store_part(destination to, int plane, int number, vec value) {
     store(parts->arrays[plane][number] + to.lane, value);
 }
 
-EFP_INLINE void store_sum(destination to, efp_quantity quantity, const exact_sum *sum, ivec where) {
+EFP_INLINE void store_sum_from(destination to, efp_quantity quantity, int first,
+                               const exact_sum *sum, ivec where) {
     EACH_BIT(number, sum->in_use)
-        store_part(to, plane_of(quantity, FINITE), number, zero_unless(where, sum->parts[number]));
+        store_part(to, plane_of(quantity, FINITE), first + number,
+                   zero_unless(where, sum->parts[number]));
+}
+
+EFP_INLINE void store_sum(destination to, efp_quantity quantity, const exact_sum *sum, ivec where) {
+    store_sum_from(to, quantity, 0, sum, where);
+}
+
+/* Stores the counts of elements and of poison, and returns the lanes whose sums are wanted. */
+EFP_INLINE ivec store_counts(const efp_pair_steps *request, destination to,
+                             const exact_chunk *chunk, vec counts) {
+    if (any(chunk->is_poisoned))
+        store_part(to, plane_of(efp_poisoned_pairs(request), NANS), 0,
+                   ones_where(chunk->is_poisoned));
+    if (needs(request, COUNT)) store_part(to, plane_of(COUNT, FINITE), 0, counts);
+    if (!is_weighted(request)) store_part(to, plane_of(WEIGHT_REAL, FINITE), 0, counts);
+    return ~chunk->is_poisoned & (counts != 0);
 }
 
 /* The factors and sums that do not depend on y. */
@@ -182,7 +199,7 @@ static void sum_covariate(const efp_pair_steps *request, size_t lane, size_t n, 
     to->chunk.is_poisoned = to->chunk.has_failed = (ivec){0};
     to->x = variable_factor(request, &to->chunk, PAIR_X, sizes, kept, own->scratch[0]);
     to->w = one;
-    to->weight.in_use = to->squares.in_use = 0;
+    to->weight.in_use = to->sum.in_use = to->squares.in_use = 0;
     if (is_weighted(request)) {
         sizes = fill_buffer(request, PAIR_WEIGHTS, lane, n, MAGNITUDES);
         to->w = variable_factor(request, &to->chunk, PAIR_WEIGHTS, sizes, kept, own->scratch[1]);
@@ -192,7 +209,7 @@ static void sum_covariate(const efp_pair_steps *request, size_t lane, size_t n, 
     const factor *wx = to->w.values ? halves : &to->x;
     const int count =
         to->w.values ? weigh(&to->chunk, &to->w, &to->x, own->scratch + 2, halves) : 1;
-    sum_products(&to->chunk, wx, count, &one, &to->sum);
+    if (needs(request, COVARIATE_SUM)) sum_products(&to->chunk, wx, count, &one, &to->sum);
     if (needs(request, COVARIATE_SQUARES))
         sum_products(&to->chunk, wx, count, &to->x, &to->squares);
 }
@@ -212,11 +229,7 @@ EFP_INLINE bool add_exact_vector(const efp_pair_steps *request, const exact_cova
     factor halves[2], one = ones();
     const factor *wy = with->w.values ? halves : &y;
     const int count = with->w.values ? weigh(&chunk, &with->w, &y, own->scratch + 2, halves) : 1;
-    const ivec is_summed = ~chunk.is_poisoned & (pairs.counts != 0);
-    if (any(chunk.is_poisoned))
-        store_part(to, plane_of(SUM_REAL, NANS), 0, ones_where(chunk.is_poisoned));
-    if (needs(request, COUNT)) store_part(to, plane_of(COUNT, FINITE), 0, pairs.counts);
-    if (!with->w.values) store_part(to, plane_of(WEIGHT_REAL, FINITE), 0, pairs.counts);
+    const ivec is_summed = store_counts(request, to, &chunk, pairs.counts);
     store_sum(to, WEIGHT_REAL, &with->weight, is_summed);
     store_sum(to, COVARIATE_SUM, &with->sum, is_summed);
     store_sum(to, COVARIATE_SQUARES, &with->squares, is_summed);
@@ -244,6 +257,49 @@ static bool add_exactly(const efp_pair_steps *request, efp_pair_parts *parts) {
         if (!add_exact_vector(request, serves ? &series : NULL, sizes, to,
                               LEAST(to.lanes - to.lane, WIDTH)))
             return false;
+    }
+    return true;
+}
+
+/* With y y = H + L, a cube is H y + L y, and a fourth power H H + 2 L H + L L. Floats have no L. */
+static bool add_exact_powers(const efp_pair_steps *request, destination to, size_t n) {
+    lane_buffers *own = (lane_buffers *)request->buffers;
+    const buffered_pairs pairs =
+        buffer_pairs(request, to.lane, n, no_limits(MAGNITUDES), MAGNITUDES);
+    exact_chunk chunk = {.steps = request->steps};
+    const factor y =
+        variable_factor(request, &chunk, PAIR_Y, pairs.of[PAIR_Y], pairs.kept, own->values[PAIR_Y]);
+    factor square[2], one = ones();
+    const int count = weigh(&chunk, &y, &y, own->scratch + 2, square);
+    const ivec is_summed = store_counts(request, to, &chunk, pairs.counts);
+    const factor *high = square, *low = square + 1;
+    const struct {
+        efp_quantity quantity;
+        int first_part, times;
+        const factor *a, *b;
+    } products[] = {{SUM_REAL, 0, 1, &y, &one},
+                    {SQUARES, 0, 1, &y, &y},
+                    {CUBES, 0, 1, high, &y},
+                    {FOURTHS, 0, 1, high, high},
+                    {CUBES, PRODUCT_PARTS, 1, low, &y},
+                    {FOURTHS, PRODUCT_PARTS, 2, low, high},
+                    {FOURTHS, 2 * PRODUCT_PARTS, 1, low, low}};
+    const int product_count = count == 2 ? 7 : 4;
+    NOT_UNROLLED for (int i = 0; i < product_count; i++) {
+        if (!needs(request, products[i].quantity)) continue;
+        exact_sum sum;
+        sum_products(&chunk, products[i].a, 1, products[i].b, &sum);
+        EACH_BIT(number, products[i].times == 2 ? sum.in_use : 0) sum.parts[number] *= 2;
+        store_sum_from(to, products[i].quantity, products[i].first_part, &sum, is_summed);
+    }
+    return !any(chunk.has_failed & ~chunk.is_poisoned);
+}
+
+static bool add_powers_exactly(const efp_pair_steps *request, efp_pair_parts *parts) {
+    clear_missing_series(request);
+    memset(parts->in_use, 0, sizeof parts->in_use);
+    for (destination to = {parts, 0, request->lanes}; to.lane < to.lanes; to.lane += WIDTH) {
+        if (!add_exact_powers(request, to, LEAST(to.lanes - to.lane, WIDTH))) return false;
     }
     return true;
 }

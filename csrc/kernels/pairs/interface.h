@@ -18,6 +18,10 @@ typedef struct {
     int mask_count;
     bool skips_nan;
     bool has_series; /* x is the same in every lane */
+    /* If not zero, the sums are of the powers of y up to this. x has no data, and counts as a
+     * series.
+     */
+    int power;
     unsigned quantities;
     size_t steps, lanes;
     double *buffers; /* PAIR_BUFFERS times PAIR_STEPS vectors, on a cache line */
@@ -39,15 +43,19 @@ typedef struct {
     bool has_gaps; /* some pair was left out */
 } efp_pair_estimates;
 
-enum { PAIR_PARTS = 16 };
+enum { PAIR_PARTS = 24, PAIR_ARRAYS = 128 }; /* of one plane, and of all */
 
 /* What one request adds to each plane: the sum of the arrays whose bits are `in_use`. A lane that
- * has poison of any kind counts a NaN in SUM_REAL, and only its counts mean anything. */
+ * has poison of any kind counts a NaN in efp_poisoned_pairs, and only its counts mean anything. */
 typedef struct {
     unsigned in_use[PLANES];
     double *arrays[PLANES][PAIR_PARTS];
-    double *memory; /* for QUANTITIES * PAIR_PARTS padded arrays; it moves on as they are taken */
+    double *memory; /* for PAIR_ARRAYS padded arrays; it moves on as they are taken */
 } efp_pair_parts;
+
+EFP_INLINE efp_quantity efp_poisoned_pairs(const efp_pair_steps *request) {
+    return request->quantities >> SUM_REAL & 1 ? SUM_REAL : SQUARES;
+}
 
 /* A loop that returns false has met values that do not suit it, and its sums are of no use. */
 typedef struct efp_pair_loops {
@@ -55,6 +63,9 @@ typedef struct efp_pair_loops {
     bool (*add_plainly)(const efp_pair_steps *request, efp_pair_estimates *sums);
     bool (*add_compensated)(const efp_pair_steps *request, efp_pair_estimates *sums);
     bool (*add_exactly)(const efp_pair_steps *request, efp_pair_parts *parts);
+    /* These two are for a request that has a power. Only compensated sums take weights. */
+    bool (*add_powers)(const efp_pair_steps *request, efp_pair_estimates *sums);
+    bool (*add_powers_exactly)(const efp_pair_steps *request, efp_pair_parts *parts);
     /* Takes the last request, and leaves the sums of no further use. */
     void (*summarize)(const efp_pair_steps *request, efp_pair_estimates *sums,
                       efp_summary summaries[QUANTITIES]);

@@ -32,32 +32,55 @@ EFP_INLINE vec number_or_zero(vec value) { return zero_unless(is_number(value), 
 
 EFP_INLINE vec scale_of(vec unit) { return inverse_above(pick(unit == 0, splat(1), unit)); }
 
+/* The greatest rounded distance of a value from the pivot. */
+EFP_INLINE vec reach_of(limits range, vec pivot) {
+    return zero_unless(range.least <= range.greatest,
+                       greater(range.greatest - pivot, pivot - range.least));
+}
+
 /* The difference from a pivot is exact while it is at most half of that (Sterbenz). The reach is
  * rounded, so it must be less (lemma "scaled values"). */
-EFP_INLINE variable fitted(variable before, limits range, bool may_pivot) {
-    ivec has_values = range.least <= range.greatest;
-    ivec is_narrow =
-        range.greatest - range.least < magnitude(range.least) * NOT_A_BOUND(NARROW_RANGE);
-    vec chosen =
-        pick(has_values, may_pivot ? zero_unless(is_narrow, range.least) : splat(0), splat(NAN));
-    vec pivot = pick(is_number(before.pivot), before.pivot, chosen);
-    vec reach = zero_unless(has_values, greater(range.greatest - pivot, pivot - range.least));
+EFP_INLINE ivec may_round(vec pivot, vec reach) {
+    return (pivot != 0) & (reach >= magnitude(pivot) * LOWER_BOUND(0.5));
+}
+
+/* Grows the unit to beyond the reach (lemma "scaled values"). */
+EFP_INLINE variable reaching(variable before, vec pivot, vec reach, ivec fails) {
     vec unit = greater(splat(UNDERFLOW_BOUND(1 / LARGEST_UNIT)), 2 * binade_of(reach));
     unit = lesser(splat(OVERFLOW_BOUND(LARGEST_UNIT)), unit);
     unit = greater(before.unit, zero_unless(reach != 0, unit));
-    ivec fails = reach >= OVERFLOW_BOUND(LARGEST_UNIT);
-    fails |= (pivot != 0) & (reach >= magnitude(pivot) * LOWER_BOUND(0.5));
+    fails |= reach >= OVERFLOW_BOUND(LARGEST_UNIT);
     return (variable){pivot, unit, (vec)((ivec)product_of(before.unit, scale_of(unit)) | fails)};
 }
 
+/* A lane keeps the pivot that was `offered` with its first values. */
+EFP_INLINE vec pivot_of(variable before, limits range, vec offered) {
+    return pick(is_number(before.pivot), before.pivot,
+                pick(range.least <= range.greatest, offered, splat(NAN)));
+}
+
+EFP_INLINE variable fitted(variable before, limits range, bool may_pivot) {
+    ivec is_narrow =
+        range.greatest - range.least < magnitude(range.least) * NOT_A_BOUND(NARROW_RANGE);
+    vec pivot = pivot_of(before, range, may_pivot ? zero_unless(is_narrow, range.least) : splat(0));
+    vec reach = reach_of(range, pivot);
+    return reaching(before, pivot, reach, may_round(pivot, reach));
+}
+
+EFP_INLINE variable kept_variable(const efp_pair_estimates *sums, int which, size_t lane) {
+    if (!sums->is_started) return (variable){.pivot = splat(NAN)};
+    return (variable){.pivot = load(sums->pivots[which] + lane),
+                      .unit = load(sums->units[which] + lane)};
+}
+
+/* The lanes of one output share their range. */
+EFP_INLINE limits range_of_output(const efp_pair_estimates *sums, limits range) {
+    if (!sums->folds) return range;
+    return (limits){splat(-largest_lane(-range.least)), splat(largest_lane(range.greatest))};
+}
+
 EFP_INLINE variable fit_variable(efp_pair_estimates *sums, int which, size_t lane, limits range) {
-    variable before = {.pivot = splat(NAN)};
-    if (sums->is_started)
-        before = (variable){.pivot = load(sums->pivots[which] + lane),
-                            .unit = load(sums->units[which] + lane)};
-    if (sums->folds)
-        range = (limits){splat(-largest_lane(-range.least)), splat(largest_lane(range.greatest))};
-    const variable now = fitted(before, range,
+    const variable now = fitted(kept_variable(sums, which, lane), range_of_output(sums, range),
                                 which != PAIR_WEIGHTS && sums->shifts[which] == 0 &&
                                     !(sums->lost_pivots >> which & 1));
     if (sums->is_started && any(~is_number(now.shrinkage) & (now.pivot != 0)))
@@ -208,18 +231,25 @@ EFP_INLINE void keep_first_lanes(buffered_pairs *pairs, size_t n) {
                  pick(others, splat(-INFINITY), pairs->of[i].greatest)};
 }
 
-/* Adds n <= WIDTH lanes, which lose STEP_LOSS for each pair that they keep
- * (lemma "scaled sums"). */
+/* Adds the counts and the weights of n <= WIDTH lanes, which lose STEP_LOSS for each pair that they
+ * keep (lemma "scaled sums"). */
+EFP_INLINE chunk start_chunk(const efp_pair_steps *request, efp_pair_estimates *sums, size_t lane,
+                             size_t n, buffered_pairs *pairs) {
+    if (sums->folds && n < WIDTH) keep_first_lanes(pairs, n);
+    const vec loss = product_of(pairs->counts, splat(UPPER_BOUND(STEP_LOSS)));
+    chunk to = {sums, sums->folds ? 0 : lane, loss, {splat(0), splat(1), splat(1)}};
+    add_counts(sums, to.lane, pairs->counts, request->steps);
+    if (is_weighted(request)) add_weights(request, lane, n, pairs->kept, &to);
+    return to;
+}
+
+/* Adds n <= WIDTH lanes. */
 EFP_INLINE void add_vector(const efp_pair_steps *request, efp_pair_estimates *sums,
                            const covariate *series, size_t lane, size_t n) {
     lane_buffers *own = (lane_buffers *)request->buffers;
     const size_t steps = request->steps;
     buffered_pairs pairs = buffer_pairs(request, lane, n, no_limits(RANGE), RANGE);
-    if (sums->folds && n < WIDTH) keep_first_lanes(&pairs, n);
-    const vec loss = product_of(pairs.counts, splat(UPPER_BOUND(STEP_LOSS)));
-    chunk to = {sums, sums->folds ? 0 : lane, loss, {splat(0), splat(1), splat(1)}};
-    add_counts(sums, to.lane, pairs.counts, steps);
-    if (is_weighted(request)) add_weights(request, lane, n, pairs.kept, &to);
+    const chunk to = start_chunk(request, sums, lane, n, &pairs);
     const variable y = fit_variable(sums, PAIR_Y, to.lane, pairs.of[PAIR_Y]);
     const variable x =
         request->has_series ? series->x : fit_variable(sums, PAIR_X, to.lane, pairs.of[PAIR_X]);

@@ -4,6 +4,7 @@
 
 #include "exact_sums.h"
 #include "plain_sums.h"
+#include "power_sums.h"
 #include "sums.h"
 
 static void fold_lanes(efp_balls lanes) {
@@ -57,24 +58,28 @@ static bool are_finite(const double *values, size_t n) {
 static void summarize_pairs(const efp_pair_steps *request, efp_pair_estimates *sums,
                             efp_summary summaries[QUANTITIES]) {
     const bool weighs = is_weighted(request);
-    if (sums->is_plain) bound_plain_sums(request, sums);
+    if (sums->is_plain && !request->power) bound_plain_sums(request, sums);
     for (int q = 0; q < QUANTITIES; q++) efp_summary_clear(&summaries[q]);
-    EACH_BIT(q, request->quantities & ~(1U << COUNT | (weighs ? 0 : 1U << WEIGHT_REAL))) {
+    const unsigned summed =
+        request->quantities & ~(request->power ? 1U << CUBES_BEYOND | 1U << FOURTHS_BEYOND : 0);
+    const unsigned poisoned =
+        1U << SUM_REAL | 1U << WEIGHT_REAL | (request->power ? 0 : 1U << COVARIATE_SUM);
+    const bool has_low = !sums->is_plain || (request->power && (sums->folds || sums->requests > 1));
+    EACH_BIT(q, summed & ~(1U << COUNT | (weighs ? 0 : 1U << WEIGHT_REAL))) {
         efp_summary *summary = &summaries[q];
         efp_balls own = sums->of[q];
         if (sums->folds) fold_lanes(own);
         if (weighs) restore_weight_unit(own, sums->units[PAIR_WEIGHTS], sums->lanes);
         summary->is_uniform = (q == COVARIATE_SUM || q == COVARIATE_SQUARES) &&
-                              request->has_series && !sums->has_gaps && !weighs;
+                              request->has_series && !request->power && !sums->has_gaps && !weighs;
         efp_summary_add(summary, VALUE, own.high, 1);
-        efp_summary_add(summary, VALUE, sums->is_plain ? NULL : own.low, 1);
+        efp_summary_add(summary, VALUE, has_low ? own.low : NULL, 1);
         efp_summary_add(summary, BOUND, own.bound, 1);
-        if ((q == SUM_REAL || q == COVARIATE_SUM || q == WEIGHT_REAL) &&
-            !are_finite(own.high, summary->is_uniform ? 1 : sums->lanes))
+        if (poisoned >> q & 1 && !are_finite(own.high, summary->is_uniform ? 1 : sums->lanes))
             efp_summary_add(summary, POISON, own.high, 1);
     }
     summarize_variable(sums, PAIR_Y, &summaries[SUM_REAL]);
-    summarize_variable(sums, PAIR_X, &summaries[COVARIATE_SUM]);
+    if (!request->power) summarize_variable(sums, PAIR_X, &summaries[COVARIATE_SUM]);
     double *counts = sums->of[COUNT].high;
     efp_summary *count = &summaries[weighs ? COUNT : WEIGHT_REAL];
     for (size_t i = 0; i < (sums->folds ? WIDTH : !sums->has_gaps); i++)
@@ -84,6 +89,8 @@ static void summarize_pairs(const efp_pair_steps *request, efp_pair_estimates *s
 
 const efp_pair_loops FOR_THIS_TARGET(efp_pair_loops) = {.add_plainly = add_plainly,
                                                         .add_compensated = add_compensated,
+                                                        .add_powers = add_powers,
+                                                        .add_powers_exactly = add_powers_exactly,
                                                         .add_exactly = add_exactly,
                                                         .summarize = summarize_pairs,
 #ifndef NO_FUSED_INSTRUCTION

@@ -7,7 +7,15 @@
 #include "../ball/arithmetic.h"
 #include "interface.h"
 
-typedef enum { ALONE, TIMES_Y, SQUARED, SQUARED_TIMES_Y } factor_kind;
+typedef enum {
+    ALONE,
+    TIMES_Y,
+    SQUARED,
+    SQUARED_TIMES_Y,
+    SQUARED_DIFFERENCE,
+    WEIGHTED_DIFFERENCE,
+    FACTOR_KINDS
+} factor_kind;
 
 /* What a loop is compiled for. It is passed by value, so that it stays a constant under sanitizers
  * too. */
@@ -36,6 +44,8 @@ EFP_INLINE int parts_of(variant how) {
 }
 
 EFP_INLINE bool has_bound(variant how) { return how.adder != SPLIT && how.adder != RANGE; }
+
+EFP_INLINE bool subtracts(variant how) { return how.factor >= SQUARED_DIFFERENCE; }
 
 /* The other adders take only products that one double holds, as of two floats. */
 EFP_INLINE bool rounds_products(variant how) {
@@ -119,7 +129,25 @@ EFP_INLINE void add_term(variant how, chain *to, vec x, vec y, bool is_first) {
     }
 }
 
+/* A difference is h + l, and its square about h h + 2 l h. The third part sums l h until the chain
+ * is stored. Floats need no l (lemma "squared differences"). */
+EFP_INLINE bool has_cross_terms(variant how) { return subtracts(how) && how.adder == COMPENSATED; }
+
+EFP_INLINE void add_difference(variant how, chain *to, ball difference, const vec *weight) {
+    const vec high = difference.high;
+    if (has_cross_terms(how))
+        to->parts[2] = product_plus(difference.low, weight ? high * *weight : high, to->parts[2]);
+    how.factor = weight ? SQUARED_TIMES_Y : SQUARED;
+    add_term(how, to, high, weight ? *weight : high, false);
+}
+
+EFP_INLINE vec settled_part(variant how, const chain *of, int k) {
+    if (k != 1 || !has_cross_terms(how)) return of->parts[k];
+    return product_plus(of->parts[2], splat(2), of->parts[1]);
+}
+
 EFP_INLINE void merge(variant how, chain *to, const chain *from) {
+    if (has_cross_terms(how)) to->parts[2] += from->parts[2];
     if (leaves_out(how.filter)) to->kept += from->kept;
     if (has_bound(how)) to->size += from->size;
     if (tracks_least(how))
@@ -161,14 +189,15 @@ EFP_INLINE void merge_lanes(variant how, chain *to, const chain *other, int bit)
 }
 
 /* The bound over the size m, for chains of up to `steps` terms that were merged at most five deep.
- * A step loses u m, or 3 u m with three floats, and a merge up to 3 u m (lemmas "compensated sum"
- * and "plain sum"). Rounded products lose under 4 n**2 u**2 m in all
- * (lemma "compensated products"). */
+ * A step loses u m, or 3 u m with three floats, and a merge up to 3 u m (lemmas
+ * "compensated sum" and "plain sum"). Rounded products lose under 4 n**2 u**2 m in all (lemma
+ * "compensated products"). */
 EFP_INLINE double bound_per_size(variant how, size_t steps) {
     PRECONDITION(steps < 1 << 20);
     double n = (double)(int64_t)steps + 16;
+    if (subtracts(how)) n *= 3;
     if (rounds_products(how)) return n * n * UPPER_BOUND(0x1p-104);
-    return (how.factor == SQUARED_TIMES_Y ? 3 : 1) * n * UPPER_BOUND(0x1p-53);
+    return (how.factor >= SQUARED_TIMES_Y ? 3 : 1) * n * UPPER_BOUND(0x1p-53);
 }
 
 /* Whatever the three parts cannot hold goes into the bound (lemma "compensated sum"). */

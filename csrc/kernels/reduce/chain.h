@@ -9,8 +9,10 @@ enum { MOST_CHAINS = 4 };
 _Static_assert(REPEATS % (MOST_CHAINS * WIDTH) == 0, "a step must not read past the repeats");
 
 EFP_INLINE bool reads_y(variant how) {
-    return how.factor == TIMES_Y || how.factor == SQUARED_TIMES_Y;
+    return how.factor == TIMES_Y || how.factor >= SQUARED_TIMES_Y;
 }
+
+EFP_INLINE bool reads_w(variant how) { return how.factor == WEIGHTED_DIFFERENCE; }
 
 /* With any gap after it. */
 EFP_INLINE size_t element_size(variant how) {
@@ -19,7 +21,8 @@ EFP_INLINE size_t element_size(variant how) {
 
 /* Independent chains hide the latency. Long steps need only two, and have no registers for more. */
 EFP_INLINE size_t chains_of(variant how) {
-    bool is_long = how.adder == CHECKED || (how.adder == COMPENSATED && how.factor != SQUARED);
+    bool is_long = how.adder == CHECKED || (how.adder == COMPENSATED && how.factor != SQUARED &&
+                                            how.factor != SQUARED_DIFFERENCE);
     return is_long || (how.filter == BY_MASK && (reads_y(how) || !how.single)) ? 2 : MOST_CHAINS;
 }
 
@@ -32,7 +35,7 @@ EFP_INLINE size_t lanes_in(const efp_sweep *request) {
 
 /* Where each stream has an element. */
 typedef struct {
-    const char *x, *y, *mask;
+    const char *x, *y, *w, *mask;
 } place;
 
 EFP_INLINE place moved(variant how, const efp_sweep *with, place from, size_t rows,
@@ -42,12 +45,16 @@ EFP_INLINE place moved(variant how, const efp_sweep *with, place from, size_t ro
     if (reads_y(how))
         from.y +=
             (ptrdiff_t)rows * with->y.pitch + (ptrdiff_t)(columns * (with->y.repeats ? 0 : size));
+    if (reads_w(how))
+        from.w +=
+            (ptrdiff_t)rows * with->w.pitch + (ptrdiff_t)(columns * (with->w.repeats ? 0 : size));
     if (how.filter == BY_MASK) from.mask += (ptrdiff_t)rows * with->mask.pitch + (ptrdiff_t)columns;
     return from;
 }
 
 EFP_INLINE place place_of(variant how, const efp_sweep *with, size_t row, size_t column) {
-    return moved(how, with, (place){with->x.data, with->y.data, with->mask.data}, row, column);
+    return moved(how, with, (place){with->x.data, with->y.data, with->w.data, with->mask.data}, row,
+                 column);
 }
 
 EFP_INLINE void prefetch_for(efp_stream stream, const char *from) {
@@ -83,10 +90,11 @@ EFP_INLINE void take(variant how, const efp_sweep *with, chain *to, place at, si
     if (offset % CACHE_LINE == 0) prefetch_for(with->x, at.x + offset);
     if (WIDTH * element_size(how) > CACHE_LINE) prefetch_for(with->x, at.x + offset + CACHE_LINE);
     if (offset % CACHE_LINE == 0 && reads_y(how)) prefetch_for(with->y, at.y + offset);
+    if (offset % CACHE_LINE == 0 && reads_w(how)) prefetch_for(with->w, at.w + offset);
     vec x = fetch(how, at.x + offset, n);
     vec y = reads_y(how) ? fetch(how, at.y + offset, n) : x;
     ivec kept = n < WIDTH ? lanes_below(n) : ~(ivec){0};
-    if (how.filter == DROP_NAN) kept &= is_number(x);
+    if (how.filter == DROP_NAN) kept &= is_number(x) & is_number(y);
     if (how.filter == BY_MASK) {
         if (turn == 0) prefetch_for(with->mask, at.mask);
         kept &= kept_by_mask(at.mask + turn * WIDTH, n, with->mask_drops);
@@ -99,7 +107,12 @@ EFP_INLINE void take(variant how, const efp_sweep *with, chain *to, place at, si
         y = reads_y(how) ? zero_unless(kept, y) : x;
         to->kept -= kept;
     }
-    add_term(how, to, x, y, is_first);
+    if (subtracts(how)) {
+        const vec weight = reads_w(how) ? fetch(how, at.w + offset, n) : x;
+        add_difference(how, to, two_difference(x, y), reads_w(how) ? &weight : NULL);
+    } else {
+        add_term(how, to, x, y, is_first);
+    }
 }
 
 EFP_INLINE void clear_chains(variant how, chain *chains, size_t count) {
@@ -114,7 +127,8 @@ EFP_INLINE void clear_chains(variant how, chain *chains, size_t count) {
 /* These three move only the fields that the variant uses. */
 EFP_INLINE void copy_chain(variant how, chain *to, const chain *from) {
     UNROLLED for (int k = 0; k < SUM_PARTS; k++) {
-        if (k < parts_of(how) + tracks_least(how)) to->parts[k] = from->parts[k];
+        if (k < parts_of(how) + tracks_least(how) + has_cross_terms(how))
+            to->parts[k] = from->parts[k];
     }
     if (has_bound(how)) to->size = from->size;
     if (leaves_out(how.filter)) to->kept = from->kept;
@@ -122,7 +136,8 @@ EFP_INLINE void copy_chain(variant how, chain *to, const chain *from) {
 
 EFP_INLINE void store_chain(variant how, const efp_sweep *with, const chain *done, size_t lane) {
     UNROLLED for (int k = 0; k < SUM_PARTS; k++) {
-        if (k < parts_of(how) + tracks_least(how)) store(with->out.parts[k] + lane, done->parts[k]);
+        if (k < parts_of(how) + tracks_least(how))
+            store(with->out.parts[k] + lane, settled_part(how, done, k));
     }
     if (has_bound(how)) store(with->out.bound + lane, done->size);
     if (leaves_out(how.filter)) store(with->counts + lane, (vec)done->kept);

@@ -22,16 +22,19 @@ typedef struct {
     double *parts[SUM_PARTS], *bound;
 } efp_sums;
 
-/* A request to sum x, x * y or x * x * y. Both streams are floats, or both are doubles. */
+/* A request to sum x, x * y, x * x * y, or if it `subtracts`, (x - y)**2 or that times w. The
+ * streams are all floats, or all doubles.
+ */
 typedef struct {
     efp_adder adder;
     efp_filter filter;
     efp_loop loop;
     bool side_by_side; /* ALONG takes a step from each row in turn */
     int factors;
+    bool subtracts;
     bool mask_drops; /* a set byte leaves its element out; otherwise a clear one does */
     bool drops_nan;  /* as well, under BY_MASK, if there is no y */
-    efp_stream x, y;
+    efp_stream x, y, w;
     efp_stream mask; /* of bytes, for BY_MASK */
     efp_extent extent;
     efp_sums out;   /* all are given, and the sweep sets those that it does not need to NULL */

@@ -22,6 +22,9 @@ enum { DOUBLES, FLOATS };
     X(estimate, BY_MASK, single, TIMES_Y) \
     X(estimate, KEEP_ALL, single, SQUARED_TIMES_Y) \
     X(estimate, BY_MASK, single, SQUARED_TIMES_Y) \
+    X(estimate, KEEP_ALL, single, SQUARED_DIFFERENCE) \
+    X(estimate, DROP_NAN, single, SQUARED_DIFFERENCE) \
+    X(estimate, KEEP_ALL, single, WEIGHTED_DIFFERENCE) \
     LEAVING_OUT(X, CHECKED, single, ALONE) \
     X(RANGE, KEEP_ALL, single, ALONE) \
     X(RANGE, BY_MASK, single, ALONE)
@@ -51,7 +54,7 @@ EACH_VARIANT(DEFINE_VARIANT)
 
 #define LIST_VARIANT(adder, filter, single, factor) \
     [adder][filter][single][factor] = sweep_##adder##filter##single##factor,
-static sweep_loop *const variants[RANGE + 1][FILTERS][2][SQUARED_TIMES_Y + 1] = {
+static sweep_loop *const variants[RANGE + 1][FILTERS][2][FACTOR_KINDS] = {
     EACH_VARIANT(LIST_VARIANT)};
 
 /* The most terms that a chain has taken. The end of a long row may add a step's vectors to one. */
@@ -132,6 +135,7 @@ static unsigned run_loop(variant how, sweep_loop *loop, efp_sweep *request) {
 }
 
 static factor_kind factor_of(const efp_sweep *request) {
+    if (request->subtracts) return request->factors == 3 ? WEIGHTED_DIFFERENCE : SQUARED_DIFFERENCE;
     if (request->factors != 2) return request->factors == 3 ? SQUARED_TIMES_Y : ALONE;
     bool is_square = request->x.data == request->y.data && request->x.pitch == request->y.pitch &&
                      request->x.repeats == request->y.repeats;

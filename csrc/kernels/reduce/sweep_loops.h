@@ -185,6 +185,7 @@ EFP_INLINE void take_columns(variant how, const efp_sweep *with) {
         NOT_UNROLLED for (int turns = 0; turns < 2; turns++) {
             here.x.ahead = ahead_in_band(with->x, size, lead, turns, of, block);
             here.y.ahead = ahead_in_band(with->y, size, lead, turns, of, block);
+            here.w.ahead = ahead_in_band(with->w, size, lead, turns, of, block);
             here.mask.ahead = ahead_in_band(with->mask, 1, lead, turns, of, block);
             for (size_t limit = turns ? whole : LEAST(columns - lead, whole); lane < limit;
                  lane += step_columns(how))
