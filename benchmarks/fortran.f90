@@ -33,6 +33,21 @@ contains
         end do
     end subroutine
 
+    subroutine plain_csr(y, starts, columns, entries, x)
+        real(real64), intent(out), contiguous :: y(:)
+        integer, intent(in), contiguous :: starts(:), columns(:)
+        real(real64), intent(in), contiguous :: entries(:), x(:)
+        real(real64) :: total
+        integer :: i, k
+        do i = 1, size(y)
+            total = 0
+            do k = starts(i), starts(i + 1) - 1
+                total = total + entries(k)*x(columns(k))
+            end do
+            y(i) = total
+        end do
+    end subroutine
+
     subroutine plain_basins(T, area, basin, halo, sums)
         real(real64), intent(in), contiguous :: T(:, :, :), area(:, :)
         integer, intent(in), contiguous :: basin(:, :)
@@ -76,6 +91,14 @@ program fortran
     call time_basins()
     call time_mesh('960,000 terms by node', .false.)
     call time_mesh('the same, with shared nodes', .true.)
+    call time_sparse('CSR of 160,000 rows of 9', 'alone')
+    call time_sparse('the same, with shared rows', 'shared')
+    call time_sparse('the same, with a communicator', 'across')
+    call time_matmul('matmul of 8 x 8 x 8', 8, 8, 8, .false.)
+    call time_matmul('matmul of 400 x 400 x 400', 400, 400, 400, .false.)
+    call time_matmul('matmul of 2,000 x 2,000 and a vector', 2000, 2000, 1, .false.)
+    call time_matmul('matmul of a vector and 2,000 x 2,000', 1, 2000, 2000, .false.)
+    call time_matmul('matmul of 50 x 2e4 x 50, with allreduce', 50, 20000, 50, .true.)
     call time_statistics()
     call time_scalars()
     call time_products()
@@ -247,6 +270,88 @@ contains
         call efp_destroy(shared)
         if (any(abs(exact - force) > 1e-9)) error stop 'the sums differ'
         call show(name, 1, 0.5)
+    end subroutine
+
+    ! A stencil of nine points on a square. If the ranks share rows, those are the first line of each.
+    subroutine time_sparse(name, way)
+        character(*), intent(in) :: name, way
+        integer, parameter :: side = 400, n = side**2, &
+                              stencil(9) = [-side - 1, -side, 1 - side, -1, 0, 1, side - 1, side, side + 1]
+        real(real64), allocatable :: entries(:), x(:), y(:), exact(:)
+        integer, allocatable :: starts(:), columns(:)
+        real(real64) :: received(side)
+        type(efp_shared) :: shared
+        integer :: i, repeat
+        allocate (starts(n + 1), columns(9*n), entries(9*n), x(n), y(n), exact(n))
+        starts(1) = 1
+        do i = 1, n
+            starts(i + 1) = 9*i + 1
+            columns(9*i - 8:9*i) = modulo(i - 1 + stencil, n) + 1
+        end do
+        call random_number(entries)
+        call random_number(x)
+        entries = sin(7*entries)
+        x = sin(7*x)
+        call efp_share(shared, [(merge(i, i + rank*size(x), i <= side), i=1, size(x))], MPI_COMM_WORLD)
+        do repeat = 1, repeats/4
+            call start()
+            call plain_csr(y, starts, columns, entries, x)
+            if (way == 'across') then
+                call MPI_Allreduce(MPI_IN_PLACE, y, n, MPI_DOUBLE_PRECISION, MPI_SUM, MPI_COMM_WORLD)
+            else if (way == 'shared') then
+                call MPI_Sendrecv(y, side, MPI_DOUBLE_PRECISION, 1 - rank, 0, received, side, &
+                                  MPI_DOUBLE_PRECISION, 1 - rank, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE)
+                y(:side) = y(:side) + received
+            end if
+            call finish(1, repeat)
+            call start()
+            if (way == 'alone') call efp_csr_matvec(exact, starts, columns, entries, x)
+            if (way == 'shared') call efp_csr_matvec(exact, starts, columns, entries, x, shared)
+            if (way == 'across') call efp_csr_matvec(exact, starts, columns, entries, x, MPI_COMM_WORLD)
+            call finish(2, repeat)
+        end do
+        call efp_destroy(shared)
+        if (any(abs(exact - y) > 1e-9)) error stop 'the products differ'
+        call show(name, 1)
+    end subroutine
+
+    ! A length of 1 makes a vector.
+    subroutine time_matmul(name, rows, depth, columns, across)
+        character(*), intent(in) :: name
+        integer, intent(in) :: rows, depth, columns
+        logical, intent(in) :: across
+        real(real64), allocatable :: a(:, :), b(:, :), c(:, :), exact(:, :)
+        integer :: calls, i, repeat
+        allocate (a(rows, depth), b(depth, columns), c(rows, columns), exact(rows, columns))
+        call random_number(a)
+        call random_number(b)
+        a = sin(7*a)
+        b = sin(7*b)
+        calls = merge(100, 1, size(a) < 1000)
+        do repeat = 1, repeats/4
+            call start()
+            do i = 1, calls
+                a(1, 1) = 1.0/i
+                if (columns == 1) c(:, 1) = matmul(a, b(:, 1))
+                if (rows == 1) c(1, :) = matmul(a(1, :), b)
+                if (rows > 1 .and. columns > 1) c = matmul(a, b)
+                sink = c(1, 1)
+            end do
+            if (across) &
+                call MPI_Allreduce(MPI_IN_PLACE, c, size(c), MPI_DOUBLE_PRECISION, MPI_SUM, MPI_COMM_WORLD)
+            call finish(1, repeat)
+            call start()
+            do i = 1, calls
+                a(1, 1) = 1.0/i
+                if (columns == 1) exact(:, 1) = efp_matmul(a, b(:, 1))
+                if (rows == 1) exact(1, :) = efp_matmul(a(1, :), b)
+                if (rows > 1 .and. columns > 1 .and. .not. across) exact = efp_matmul(a, b)
+                if (across) exact = efp_matmul(a, b, MPI_COMM_WORLD)
+            end do
+            call finish(2, repeat)
+        end do
+        if (any(abs(exact - c) > 1e-9)) error stop 'the products differ'
+        call show(name, calls)
     end subroutine
 
     ! The plain variance takes two passes, and neither side sends a message.

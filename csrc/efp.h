@@ -40,9 +40,12 @@ typedef enum {
     EFP_BAD_SHAPE,
     EFP_BAD_COUNT,
     EFP_BAD_TYPE,
-    EFP_UNKNOWN_SIZE, /* no call returns this */
-    EFP_BAD_ID,       /* an id is outside the result */
-    EFP_BAD_GLOBAL_ID /* a global id is negative or repeated */
+    EFP_UNKNOWN_SIZE,  /* no call returns this */
+    EFP_BAD_ID,        /* an id is outside the result */
+    EFP_BAD_GLOBAL_ID, /* a global id is negative or repeated */
+    EFP_BAD_PRODUCT,   /* the shapes do not fit a matrix product */
+    EFP_BAD_COLUMN,    /* a sparse matrix has a column that the vector lacks */
+    EFP_BAD_STARTS     /* its rows do not start in order, or pass the end of its entries */
 } efp_status;
 
 /* A sentence that explains `status`. */
@@ -156,6 +159,30 @@ efp_status efp_total_add_by(efp_total *totals, size_t count, const efp_grouped *
  * may be NULL, each rank gets the sums over all of them. */
 efp_status efp_sum_by(const efp_grouped *terms, const efp_ranks *ranks, const efp_array *result);
 
+/* Overwrite `result`, of floats or doubles, with the product of two matrices, or of a matrix and a
+ * vector in either order. To transpose a matrix, swap its lengths and its strides. With `ranks`,
+ * which may be NULL, each rank has a piece of the summed axis, and all get the whole result.
+ *
+ * The result may overlap `a` or `b`. If it does not, and has over 65,536 elements, it is written as
+ * the call goes, so a lack of memory on any rank or a failed message leaves it undefined. */
+efp_status efp_matmul(const efp_array *a, const efp_array *b, const efp_ranks *ranks,
+                      const efp_array *result);
+
+/* A sparse matrix by compressed rows, in three 1-D arrays. Row i has the columns and entries from
+ * starts[i] up to starts[i + 1]. Starts and columns are EFP_INT32 or EFP_INT64, and count from
+ * `first_index`, which is 0 or 1. A row may have its columns in any order, and may repeat them. */
+typedef struct {
+    const efp_array *starts, *columns, *entries;
+    int first_index;
+} efp_csr;
+
+/* Overwrite `result`, of floats or doubles, with the matrix times `x`. An entry of zero leaves its
+ * element out. The result's last axis is the rows'. Any axes before that are the first axes of `x`,
+ * which are then kept. The other axes of `x`, in C order, have an element for each column. With
+ * `ranks`, which may be NULL, each rank has its own columns, and all get the whole result. */
+efp_status efp_csr_matvec(const efp_csr *matrix, const efp_array *x, const efp_ranks *ranks,
+                          const efp_array *result);
+
 /* The ids that this rank shares with others, as the nodes on a border of a mesh. A call on it sends
  * one message to each rank that shares an id. Make it with efp_mpi_share. */
 typedef struct efp_shared efp_shared;
@@ -185,6 +212,10 @@ efp_status efp_share(const efp_array *global_ids, const efp_ranks *ranks, const 
 /* efp_sum_by, with an id for each of this rank's global ids. A rank that has already failed passes
  * NULL for the first argument, here and below, so that no other waits for it. */
 efp_status efp_shared_sum_by(const efp_grouped *terms, efp_shared *shared, const efp_array *result);
+/* efp_csr_matvec, with a row for each of this rank's global ids. The rows of all ranks that have
+ * the same global id are added. */
+efp_status efp_shared_csr_matvec(const efp_csr *matrix, const efp_array *x, efp_shared *shared,
+                                 const efp_array *result);
 /* Add the entries of all ranks that have the same global id. The ids run along the first axis of
  * the floats or doubles, and there is one total for each id, or the same number for each. */
 efp_status efp_shared_allreduce_array(const efp_array *values, efp_shared *shared);

@@ -24,4 +24,5 @@ def test_only_arguments_that_must_fit_others_have_an_assumed_rank():
     ]
     bodies = set(re.findall(r"include '(.*)'", "".join(texts)))
     texts += [(FOLDER / name).read_text() for name in bodies]
-    assert set(re.findall(r"(\w+)\(\.\.\)", "".join(texts))) == {"weights", "mask", "by", "sums"}
+    found = set(re.findall(r"(\w+)\(\.\.\)", "".join(texts)))
+    assert found == {"weights", "mask", "by", "sums", "c", "y"}

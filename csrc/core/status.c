@@ -63,6 +63,17 @@ const char *efp_describe(efp_status status) {
                "in Fortran they count from 1, and 0 does";
     case EFP_BAD_GLOBAL_ID:
         return "a rank's global ids must be distinct and not negative";
+    case EFP_BAD_PRODUCT:
+        return "the shapes do not fit a matrix product. It takes two matrices, or a matrix and a "
+               "vector, whose summed axes have one length, and the result has their other axes. A "
+               "sparse matrix has one more start than the result has rows, and a column for each "
+               "entry";
+    case EFP_BAD_COLUMN:
+        return "a column of the sparse matrix is outside the vector. In C, columns count from 0, "
+               "and in Fortran from 1";
+    case EFP_BAD_STARTS:
+        return "the starts of a sparse matrix's rows must begin at 0 (in Fortran, at 1), never "
+               "fall, and not pass the end of its entries";
     }
     return "unknown status";
 }

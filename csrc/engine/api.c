@@ -8,3 +8,5 @@
 #include "api/statistics.c"
 #include "api/groups.c"
 #include "api/shared_ids.c"
+#include "api/products.c"
+#include "api/sparse_products.c"

@@ -10,7 +10,8 @@ module efp
               operator(+), operator(-), operator(==), operator(/=), efp_allreduce, efp_iallreduce, &
               efp_test, efp_wait, efp_to_bytes, efp_from_bytes, efp_to_transport, &
               efp_from_transport, efp_create, efp_destroy, efp_count, efp_merge, efp_describe, &
-              efp_var, efp_std, efp_max, efp_min, efp_sum_by, efp_shared, efp_share, efp_owned
+              efp_var, efp_std, efp_max, efp_min, efp_sum_by, efp_shared, efp_share, efp_owned, &
+              efp_matmul, efp_matmul_into, efp_csr_matvec
 
     ! The constants of efp.h.
     integer, parameter, public :: EFP_DIGITS = 6, EFP_PREC_WIDTH = 36, EFP_TRANSPORT_WIDTH = 7, &
@@ -20,7 +21,8 @@ module efp
         EFP_DAMAGED_BYTES = 9, EFP_NEWER_FORMAT = 10, EFP_TRANSPORT_LOW_BITS = 11, &
         EFP_TRANSPORT_TOO_LARGE = 12, EFP_TRANSPORT_DAMAGED = 13, EFP_TOO_MANY_RANKS = 14, &
         EFP_RANK_FAILED = 15, EFP_MISMATCH = 16, EFP_COMM_FAILED = 17, EFP_BAD_SHAPE = 18, &
-        EFP_BAD_COUNT = 19, EFP_UNKNOWN_SIZE = 21, EFP_BAD_ID = 22, EFP_BAD_GLOBAL_ID = 23
+        EFP_BAD_COUNT = 19, EFP_UNKNOWN_SIZE = 21, EFP_BAD_ID = 22, EFP_BAD_GLOBAL_ID = 23, &
+        EFP_BAD_PRODUCT = 24, EFP_BAD_COLUMN = 25, EFP_BAD_STARTS = 26
     integer(c_int), parameter :: BOOL = 0, INT32 = 3, INT64 = 4, FLOAT32 = 10, FLOAT64 = 11
     integer(c_int), parameter :: SUM_STATISTIC = 0, MEAN_STATISTIC = 1, DOT_STATISTIC = 2, &
                                  NORM_STATISTIC = 3, VAR_STATISTIC = 4, STD_STATISTIC = 5, &
@@ -138,11 +140,12 @@ contains
     include 'efp_specifics.inc'
     include 'efp_accumulator.inc'
     include 'efp_groups.inc'
+    include 'efp_products.inc'
 
     pure function efp_describe(status) result(text)
         integer, intent(in) :: status
         character(:), allocatable :: text
-        character(256) :: padded
+        character(512) :: padded
         call c_describe(int(status, c_int), padded, len(padded, c_size_t))
         text = trim(padded)
     end function

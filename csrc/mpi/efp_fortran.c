@@ -169,6 +169,31 @@ int efp_fortran_sum_by(const section sections[5], const partners *ranks) {
                                : efp_mpi_sum_by(&terms, comm_of(ranks->comm), result));
 }
 
+/* The sections are two factors and their product. In C order each is its transpose, so the factors
+ * change places. `comm` may be absent. */
+int efp_fortran_matmul(const section sections[3], const int64_t *comm) {
+    view room[3];
+    const efp_array *b = array_of(&sections[0], &room[0]);
+    const efp_array *a = array_of(&sections[1], &room[1]);
+    const efp_array *result = array_of(&sections[2], &room[2]);
+    return (int)(comm ? efp_mpi_matmul(a, b, comm_of(*comm), result)
+                      : efp_matmul(a, b, NULL, result));
+}
+
+/* The sections are the three of the matrix, the vector and the result. `ranks` may be absent. */
+int efp_fortran_csr_matvec(const section sections[5], const partners *ranks) {
+    view room[5];
+    efp_csr matrix = {.starts = array_of(&sections[0], &room[0]),
+                      .columns = array_of(&sections[1], &room[1]),
+                      .entries = array_of(&sections[2], &room[2]),
+                      .first_index = 1};
+    const efp_array *x = array_of(&sections[3], &room[3]);
+    const efp_array *result = array_of(&sections[4], &room[4]);
+    if (!ranks) return (int)efp_csr_matvec(&matrix, x, NULL, result);
+    return (int)(ranks->shared ? efp_shared_csr_matvec(&matrix, x, ranks->shared, result)
+                               : efp_mpi_csr_matvec(&matrix, x, comm_of(ranks->comm), result));
+}
+
 int efp_fortran_share(const section *global_ids, int64_t comm, efp_shared **shared) {
     view room;
     return (int)efp_mpi_share(array_of(global_ids, &room), comm_of(comm), shared);

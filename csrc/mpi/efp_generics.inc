@@ -211,6 +211,46 @@ interface efp_dot
     module procedure dot_r32_r32_14, dot_r32_r32_15
 end interface
 
+interface efp_matmul
+    module procedure matmul_22_r64_r64, matmul_22_r64_r32, matmul_22_r32_r64, matmul_22_r32_r32
+    module procedure matmul_21_r64_r64, matmul_21_r64_r32, matmul_21_r32_r64, matmul_21_r32_r32
+    module procedure matmul_12_r64_r64, matmul_12_r64_r32, matmul_12_r32_r64, matmul_12_r32_r32
+end interface
+
+interface efp_matmul_into
+    module procedure matmul_into_22_r64_r64_r64, matmul_into_22_r64_r64_r32
+    module procedure matmul_into_22_r64_r32_r64, matmul_into_22_r64_r32_r32
+    module procedure matmul_into_22_r32_r64_r64, matmul_into_22_r32_r64_r32
+    module procedure matmul_into_22_r32_r32_r64, matmul_into_22_r32_r32_r32
+    module procedure matmul_into_21_r64_r64_r64, matmul_into_21_r64_r64_r32
+    module procedure matmul_into_21_r64_r32_r64, matmul_into_21_r64_r32_r32
+    module procedure matmul_into_21_r32_r64_r64, matmul_into_21_r32_r64_r32
+    module procedure matmul_into_21_r32_r32_r64, matmul_into_21_r32_r32_r32
+    module procedure matmul_into_12_r64_r64_r64, matmul_into_12_r64_r64_r32
+    module procedure matmul_into_12_r64_r32_r64, matmul_into_12_r64_r32_r32
+    module procedure matmul_into_12_r32_r64_r64, matmul_into_12_r32_r64_r32
+    module procedure matmul_into_12_r32_r32_r64, matmul_into_12_r32_r32_r32
+end interface
+
+interface efp_csr_matvec
+    module procedure csr_i32_i32_r64_r64_1, csr_i32_i32_r64_r64_2, csr_i32_i32_r64_r64_3
+    module procedure csr_i32_i32_r64_r32_1, csr_i32_i32_r64_r32_2, csr_i32_i32_r64_r32_3
+    module procedure csr_i32_i32_r32_r64_1, csr_i32_i32_r32_r64_2, csr_i32_i32_r32_r64_3
+    module procedure csr_i32_i32_r32_r32_1, csr_i32_i32_r32_r32_2, csr_i32_i32_r32_r32_3
+    module procedure csr_i32_i64_r64_r64_1, csr_i32_i64_r64_r64_2, csr_i32_i64_r64_r64_3
+    module procedure csr_i32_i64_r64_r32_1, csr_i32_i64_r64_r32_2, csr_i32_i64_r64_r32_3
+    module procedure csr_i32_i64_r32_r64_1, csr_i32_i64_r32_r64_2, csr_i32_i64_r32_r64_3
+    module procedure csr_i32_i64_r32_r32_1, csr_i32_i64_r32_r32_2, csr_i32_i64_r32_r32_3
+    module procedure csr_i64_i32_r64_r64_1, csr_i64_i32_r64_r64_2, csr_i64_i32_r64_r64_3
+    module procedure csr_i64_i32_r64_r32_1, csr_i64_i32_r64_r32_2, csr_i64_i32_r64_r32_3
+    module procedure csr_i64_i32_r32_r64_1, csr_i64_i32_r32_r64_2, csr_i64_i32_r32_r64_3
+    module procedure csr_i64_i32_r32_r32_1, csr_i64_i32_r32_r32_2, csr_i64_i32_r32_r32_3
+    module procedure csr_i64_i64_r64_r64_1, csr_i64_i64_r64_r64_2, csr_i64_i64_r64_r64_3
+    module procedure csr_i64_i64_r64_r32_1, csr_i64_i64_r64_r32_2, csr_i64_i64_r64_r32_3
+    module procedure csr_i64_i64_r32_r64_1, csr_i64_i64_r32_r64_2, csr_i64_i64_r32_r64_3
+    module procedure csr_i64_i64_r32_r32_1, csr_i64_i64_r32_r32_2, csr_i64_i64_r32_r32_3
+end interface
+
 interface efp_add
     module procedure add_r64_0, add_r64_0_by_r32, add_r32_0, add_r32_0_by_r32, add_i32_0
     module procedure add_i32_0_by_r32, add_i64_0, add_i64_0_by_r32

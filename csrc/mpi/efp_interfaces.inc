@@ -126,6 +126,16 @@ interface
         type(section), intent(in) :: sections(5)
         type(partners), intent(in), optional :: ranks
     end function
+    integer(c_int) function c_matmul(sections, comm) bind(c, name='efp_fortran_matmul')
+        import
+        type(section), intent(in) :: sections(3)
+        integer(c_int64_t), intent(in), optional :: comm
+    end function
+    integer(c_int) function c_csr_matvec(sections, ranks) bind(c, name='efp_fortran_csr_matvec')
+        import
+        type(section), intent(in) :: sections(5)
+        type(partners), intent(in), optional :: ranks
+    end function
     integer(c_int) function c_share(global_ids, comm, made) bind(c, name='efp_fortran_share')
         import
         type(section), intent(in) :: global_ids

@@ -158,6 +158,20 @@ efp_status efp_mpi_sum_by(const efp_grouped *terms, MPI_Comm comm, const efp_arr
     return status ? status : efp_sum_by(terms, &ranks, result);
 }
 
+efp_status efp_mpi_matmul(const efp_array *a, const efp_array *b, MPI_Comm comm,
+                          const efp_array *result) {
+    efp_ranks ranks;
+    efp_status status = ranks_of(&comm, &ranks);
+    return status ? status : efp_matmul(a, b, &ranks, result);
+}
+
+efp_status efp_mpi_csr_matvec(const efp_csr *matrix, const efp_array *x, MPI_Comm comm,
+                              const efp_array *result) {
+    efp_ranks ranks;
+    efp_status status = ranks_of(&comm, &ranks);
+    return status ? status : efp_csr_matvec(matrix, x, &ranks, result);
+}
+
 /* Shared ids have a communicator of their own, so their messages meet none of the program's. */
 static int open_private(void *comm, void **context) {
     MPI_Comm own = MPI_COMM_NULL;

@@ -3,7 +3,7 @@
  * Every rank must make the call. They return EFP_COMM_FAILED before MPI_Init and after
  * MPI_Finalize, EFP_BAD_ARGUMENT for MPI_COMM_NULL or an intercommunicator, EFP_MISMATCH if the
  * ranks differ in the function or the count, and EFP_RANK_FAILED if another rank failed. A call
- * that fails changes nothing, and the communicator still works. */
+ * that fails changes nothing, unless efp.h says so, and the communicator still works. */
 #ifndef EFP_MPI_H
 #define EFP_MPI_H
 
@@ -45,6 +45,12 @@ efp_status efp_mpi_allreduce_array_sized(const efp_array *values, size_t capacit
 
 /* efp_sum_by, of the arrays of all ranks. */
 efp_status efp_mpi_sum_by(const efp_grouped *terms, MPI_Comm comm, const efp_array *result);
+
+/* efp_matmul and efp_csr_matvec, where each rank has a piece of the summed axis. */
+efp_status efp_mpi_matmul(const efp_array *a, const efp_array *b, MPI_Comm comm,
+                          const efp_array *result);
+efp_status efp_mpi_csr_matvec(const efp_csr *matrix, const efp_array *x, MPI_Comm comm,
+                              const efp_array *result);
 
 /* Find which ranks share each of this rank's `global_ids`: a 1-D array of EFP_INT64 or EFP_INT32,
  * distinct and not negative. Release the result with efp_shared_destroy, on every rank. */

@@ -4800,6 +4800,726 @@ function dot_r32_r32_15(x, y, comm, mask, status) result(rounded)
     include 'efp_dot.inc'
 end function
 
+function matmul_22_r64_r64(a, b, comm, status) result(c)
+    real(c_double), intent(in), target :: a(:,:)
+    real(c_double), intent(in), target :: b(:,:)
+    real(kind(real(1, kind(a))*real(1, kind(b)))), allocatable :: c(:,:)
+    class(*), intent(in), optional :: comm
+    integer, intent(out), optional :: status
+    allocate (c(size(a, 1, c_size_t), size(b, 2, c_size_t)))
+    include 'efp_matmul.inc'
+end function
+
+function matmul_22_r64_r32(a, b, comm, status) result(c)
+    real(c_double), intent(in), target :: a(:,:)
+    real(c_float), intent(in), target :: b(:,:)
+    real(kind(real(1, kind(a))*real(1, kind(b)))), allocatable :: c(:,:)
+    class(*), intent(in), optional :: comm
+    integer, intent(out), optional :: status
+    allocate (c(size(a, 1, c_size_t), size(b, 2, c_size_t)))
+    include 'efp_matmul.inc'
+end function
+
+function matmul_22_r32_r64(a, b, comm, status) result(c)
+    real(c_float), intent(in), target :: a(:,:)
+    real(c_double), intent(in), target :: b(:,:)
+    real(kind(real(1, kind(a))*real(1, kind(b)))), allocatable :: c(:,:)
+    class(*), intent(in), optional :: comm
+    integer, intent(out), optional :: status
+    allocate (c(size(a, 1, c_size_t), size(b, 2, c_size_t)))
+    include 'efp_matmul.inc'
+end function
+
+function matmul_22_r32_r32(a, b, comm, status) result(c)
+    real(c_float), intent(in), target :: a(:,:)
+    real(c_float), intent(in), target :: b(:,:)
+    real(kind(real(1, kind(a))*real(1, kind(b)))), allocatable :: c(:,:)
+    class(*), intent(in), optional :: comm
+    integer, intent(out), optional :: status
+    allocate (c(size(a, 1, c_size_t), size(b, 2, c_size_t)))
+    include 'efp_matmul.inc'
+end function
+
+function matmul_21_r64_r64(a, b, comm, status) result(c)
+    real(c_double), intent(in), target :: a(:,:)
+    real(c_double), intent(in), target :: b(:)
+    real(kind(real(1, kind(a))*real(1, kind(b)))), allocatable :: c(:)
+    class(*), intent(in), optional :: comm
+    integer, intent(out), optional :: status
+    allocate (c(size(a, 1, c_size_t)))
+    include 'efp_matmul.inc'
+end function
+
+function matmul_21_r64_r32(a, b, comm, status) result(c)
+    real(c_double), intent(in), target :: a(:,:)
+    real(c_float), intent(in), target :: b(:)
+    real(kind(real(1, kind(a))*real(1, kind(b)))), allocatable :: c(:)
+    class(*), intent(in), optional :: comm
+    integer, intent(out), optional :: status
+    allocate (c(size(a, 1, c_size_t)))
+    include 'efp_matmul.inc'
+end function
+
+function matmul_21_r32_r64(a, b, comm, status) result(c)
+    real(c_float), intent(in), target :: a(:,:)
+    real(c_double), intent(in), target :: b(:)
+    real(kind(real(1, kind(a))*real(1, kind(b)))), allocatable :: c(:)
+    class(*), intent(in), optional :: comm
+    integer, intent(out), optional :: status
+    allocate (c(size(a, 1, c_size_t)))
+    include 'efp_matmul.inc'
+end function
+
+function matmul_21_r32_r32(a, b, comm, status) result(c)
+    real(c_float), intent(in), target :: a(:,:)
+    real(c_float), intent(in), target :: b(:)
+    real(kind(real(1, kind(a))*real(1, kind(b)))), allocatable :: c(:)
+    class(*), intent(in), optional :: comm
+    integer, intent(out), optional :: status
+    allocate (c(size(a, 1, c_size_t)))
+    include 'efp_matmul.inc'
+end function
+
+function matmul_12_r64_r64(a, b, comm, status) result(c)
+    real(c_double), intent(in), target :: a(:)
+    real(c_double), intent(in), target :: b(:,:)
+    real(kind(real(1, kind(a))*real(1, kind(b)))), allocatable :: c(:)
+    class(*), intent(in), optional :: comm
+    integer, intent(out), optional :: status
+    allocate (c(size(b, 2, c_size_t)))
+    include 'efp_matmul.inc'
+end function
+
+function matmul_12_r64_r32(a, b, comm, status) result(c)
+    real(c_double), intent(in), target :: a(:)
+    real(c_float), intent(in), target :: b(:,:)
+    real(kind(real(1, kind(a))*real(1, kind(b)))), allocatable :: c(:)
+    class(*), intent(in), optional :: comm
+    integer, intent(out), optional :: status
+    allocate (c(size(b, 2, c_size_t)))
+    include 'efp_matmul.inc'
+end function
+
+function matmul_12_r32_r64(a, b, comm, status) result(c)
+    real(c_float), intent(in), target :: a(:)
+    real(c_double), intent(in), target :: b(:,:)
+    real(kind(real(1, kind(a))*real(1, kind(b)))), allocatable :: c(:)
+    class(*), intent(in), optional :: comm
+    integer, intent(out), optional :: status
+    allocate (c(size(b, 2, c_size_t)))
+    include 'efp_matmul.inc'
+end function
+
+function matmul_12_r32_r32(a, b, comm, status) result(c)
+    real(c_float), intent(in), target :: a(:)
+    real(c_float), intent(in), target :: b(:,:)
+    real(kind(real(1, kind(a))*real(1, kind(b)))), allocatable :: c(:)
+    class(*), intent(in), optional :: comm
+    integer, intent(out), optional :: status
+    allocate (c(size(b, 2, c_size_t)))
+    include 'efp_matmul.inc'
+end function
+
+subroutine matmul_into_22_r64_r64_r64(c, a, b, comm, status)
+    real(c_double), intent(inout), target :: c(..)
+    real(c_double), intent(in), target :: a(:,:)
+    real(c_double), intent(in), target :: b(:,:)
+    include 'efp_matmul_into.inc'
+end subroutine
+
+subroutine matmul_into_22_r64_r64_r32(c, a, b, comm, status)
+    real(c_double), intent(inout), target :: c(..)
+    real(c_double), intent(in), target :: a(:,:)
+    real(c_float), intent(in), target :: b(:,:)
+    include 'efp_matmul_into.inc'
+end subroutine
+
+subroutine matmul_into_22_r64_r32_r64(c, a, b, comm, status)
+    real(c_double), intent(inout), target :: c(..)
+    real(c_float), intent(in), target :: a(:,:)
+    real(c_double), intent(in), target :: b(:,:)
+    include 'efp_matmul_into.inc'
+end subroutine
+
+subroutine matmul_into_22_r64_r32_r32(c, a, b, comm, status)
+    real(c_double), intent(inout), target :: c(..)
+    real(c_float), intent(in), target :: a(:,:)
+    real(c_float), intent(in), target :: b(:,:)
+    include 'efp_matmul_into.inc'
+end subroutine
+
+subroutine matmul_into_22_r32_r64_r64(c, a, b, comm, status)
+    real(c_float), intent(inout), target :: c(..)
+    real(c_double), intent(in), target :: a(:,:)
+    real(c_double), intent(in), target :: b(:,:)
+    include 'efp_matmul_into.inc'
+end subroutine
+
+subroutine matmul_into_22_r32_r64_r32(c, a, b, comm, status)
+    real(c_float), intent(inout), target :: c(..)
+    real(c_double), intent(in), target :: a(:,:)
+    real(c_float), intent(in), target :: b(:,:)
+    include 'efp_matmul_into.inc'
+end subroutine
+
+subroutine matmul_into_22_r32_r32_r64(c, a, b, comm, status)
+    real(c_float), intent(inout), target :: c(..)
+    real(c_float), intent(in), target :: a(:,:)
+    real(c_double), intent(in), target :: b(:,:)
+    include 'efp_matmul_into.inc'
+end subroutine
+
+subroutine matmul_into_22_r32_r32_r32(c, a, b, comm, status)
+    real(c_float), intent(inout), target :: c(..)
+    real(c_float), intent(in), target :: a(:,:)
+    real(c_float), intent(in), target :: b(:,:)
+    include 'efp_matmul_into.inc'
+end subroutine
+
+subroutine matmul_into_21_r64_r64_r64(c, a, b, comm, status)
+    real(c_double), intent(inout), target :: c(..)
+    real(c_double), intent(in), target :: a(:,:)
+    real(c_double), intent(in), target :: b(:)
+    include 'efp_matmul_into.inc'
+end subroutine
+
+subroutine matmul_into_21_r64_r64_r32(c, a, b, comm, status)
+    real(c_double), intent(inout), target :: c(..)
+    real(c_double), intent(in), target :: a(:,:)
+    real(c_float), intent(in), target :: b(:)
+    include 'efp_matmul_into.inc'
+end subroutine
+
+subroutine matmul_into_21_r64_r32_r64(c, a, b, comm, status)
+    real(c_double), intent(inout), target :: c(..)
+    real(c_float), intent(in), target :: a(:,:)
+    real(c_double), intent(in), target :: b(:)
+    include 'efp_matmul_into.inc'
+end subroutine
+
+subroutine matmul_into_21_r64_r32_r32(c, a, b, comm, status)
+    real(c_double), intent(inout), target :: c(..)
+    real(c_float), intent(in), target :: a(:,:)
+    real(c_float), intent(in), target :: b(:)
+    include 'efp_matmul_into.inc'
+end subroutine
+
+subroutine matmul_into_21_r32_r64_r64(c, a, b, comm, status)
+    real(c_float), intent(inout), target :: c(..)
+    real(c_double), intent(in), target :: a(:,:)
+    real(c_double), intent(in), target :: b(:)
+    include 'efp_matmul_into.inc'
+end subroutine
+
+subroutine matmul_into_21_r32_r64_r32(c, a, b, comm, status)
+    real(c_float), intent(inout), target :: c(..)
+    real(c_double), intent(in), target :: a(:,:)
+    real(c_float), intent(in), target :: b(:)
+    include 'efp_matmul_into.inc'
+end subroutine
+
+subroutine matmul_into_21_r32_r32_r64(c, a, b, comm, status)
+    real(c_float), intent(inout), target :: c(..)
+    real(c_float), intent(in), target :: a(:,:)
+    real(c_double), intent(in), target :: b(:)
+    include 'efp_matmul_into.inc'
+end subroutine
+
+subroutine matmul_into_21_r32_r32_r32(c, a, b, comm, status)
+    real(c_float), intent(inout), target :: c(..)
+    real(c_float), intent(in), target :: a(:,:)
+    real(c_float), intent(in), target :: b(:)
+    include 'efp_matmul_into.inc'
+end subroutine
+
+subroutine matmul_into_12_r64_r64_r64(c, a, b, comm, status)
+    real(c_double), intent(inout), target :: c(..)
+    real(c_double), intent(in), target :: a(:)
+    real(c_double), intent(in), target :: b(:,:)
+    include 'efp_matmul_into.inc'
+end subroutine
+
+subroutine matmul_into_12_r64_r64_r32(c, a, b, comm, status)
+    real(c_double), intent(inout), target :: c(..)
+    real(c_double), intent(in), target :: a(:)
+    real(c_float), intent(in), target :: b(:,:)
+    include 'efp_matmul_into.inc'
+end subroutine
+
+subroutine matmul_into_12_r64_r32_r64(c, a, b, comm, status)
+    real(c_double), intent(inout), target :: c(..)
+    real(c_float), intent(in), target :: a(:)
+    real(c_double), intent(in), target :: b(:,:)
+    include 'efp_matmul_into.inc'
+end subroutine
+
+subroutine matmul_into_12_r64_r32_r32(c, a, b, comm, status)
+    real(c_double), intent(inout), target :: c(..)
+    real(c_float), intent(in), target :: a(:)
+    real(c_float), intent(in), target :: b(:,:)
+    include 'efp_matmul_into.inc'
+end subroutine
+
+subroutine matmul_into_12_r32_r64_r64(c, a, b, comm, status)
+    real(c_float), intent(inout), target :: c(..)
+    real(c_double), intent(in), target :: a(:)
+    real(c_double), intent(in), target :: b(:,:)
+    include 'efp_matmul_into.inc'
+end subroutine
+
+subroutine matmul_into_12_r32_r64_r32(c, a, b, comm, status)
+    real(c_float), intent(inout), target :: c(..)
+    real(c_double), intent(in), target :: a(:)
+    real(c_float), intent(in), target :: b(:,:)
+    include 'efp_matmul_into.inc'
+end subroutine
+
+subroutine matmul_into_12_r32_r32_r64(c, a, b, comm, status)
+    real(c_float), intent(inout), target :: c(..)
+    real(c_float), intent(in), target :: a(:)
+    real(c_double), intent(in), target :: b(:,:)
+    include 'efp_matmul_into.inc'
+end subroutine
+
+subroutine matmul_into_12_r32_r32_r32(c, a, b, comm, status)
+    real(c_float), intent(inout), target :: c(..)
+    real(c_float), intent(in), target :: a(:)
+    real(c_float), intent(in), target :: b(:,:)
+    include 'efp_matmul_into.inc'
+end subroutine
+
+subroutine csr_i32_i32_r64_r64_1(y, starts, columns, entries, x, comm, status)
+    integer(c_int32_t), intent(in), target :: starts(:)
+    integer(c_int32_t), intent(in), target :: columns(:)
+    real(c_double), intent(in), target :: entries(:)
+    real(c_double), intent(in), target :: x(:)
+    real(kind(x)), intent(inout), target :: y(..)
+    include 'efp_csr_matvec.inc'
+end subroutine
+
+subroutine csr_i32_i32_r64_r64_2(y, starts, columns, entries, x, comm, status)
+    integer(c_int32_t), intent(in), target :: starts(:)
+    integer(c_int32_t), intent(in), target :: columns(:)
+    real(c_double), intent(in), target :: entries(:)
+    real(c_double), intent(in), target :: x(:,:)
+    real(kind(x)), intent(inout), target :: y(..)
+    include 'efp_csr_matvec.inc'
+end subroutine
+
+subroutine csr_i32_i32_r64_r64_3(y, starts, columns, entries, x, comm, status)
+    integer(c_int32_t), intent(in), target :: starts(:)
+    integer(c_int32_t), intent(in), target :: columns(:)
+    real(c_double), intent(in), target :: entries(:)
+    real(c_double), intent(in), target :: x(:,:,:)
+    real(kind(x)), intent(inout), target :: y(..)
+    include 'efp_csr_matvec.inc'
+end subroutine
+
+subroutine csr_i32_i32_r64_r32_1(y, starts, columns, entries, x, comm, status)
+    integer(c_int32_t), intent(in), target :: starts(:)
+    integer(c_int32_t), intent(in), target :: columns(:)
+    real(c_double), intent(in), target :: entries(:)
+    real(c_float), intent(in), target :: x(:)
+    real(kind(x)), intent(inout), target :: y(..)
+    include 'efp_csr_matvec.inc'
+end subroutine
+
+subroutine csr_i32_i32_r64_r32_2(y, starts, columns, entries, x, comm, status)
+    integer(c_int32_t), intent(in), target :: starts(:)
+    integer(c_int32_t), intent(in), target :: columns(:)
+    real(c_double), intent(in), target :: entries(:)
+    real(c_float), intent(in), target :: x(:,:)
+    real(kind(x)), intent(inout), target :: y(..)
+    include 'efp_csr_matvec.inc'
+end subroutine
+
+subroutine csr_i32_i32_r64_r32_3(y, starts, columns, entries, x, comm, status)
+    integer(c_int32_t), intent(in), target :: starts(:)
+    integer(c_int32_t), intent(in), target :: columns(:)
+    real(c_double), intent(in), target :: entries(:)
+    real(c_float), intent(in), target :: x(:,:,:)
+    real(kind(x)), intent(inout), target :: y(..)
+    include 'efp_csr_matvec.inc'
+end subroutine
+
+subroutine csr_i32_i32_r32_r64_1(y, starts, columns, entries, x, comm, status)
+    integer(c_int32_t), intent(in), target :: starts(:)
+    integer(c_int32_t), intent(in), target :: columns(:)
+    real(c_float), intent(in), target :: entries(:)
+    real(c_double), intent(in), target :: x(:)
+    real(kind(x)), intent(inout), target :: y(..)
+    include 'efp_csr_matvec.inc'
+end subroutine
+
+subroutine csr_i32_i32_r32_r64_2(y, starts, columns, entries, x, comm, status)
+    integer(c_int32_t), intent(in), target :: starts(:)
+    integer(c_int32_t), intent(in), target :: columns(:)
+    real(c_float), intent(in), target :: entries(:)
+    real(c_double), intent(in), target :: x(:,:)
+    real(kind(x)), intent(inout), target :: y(..)
+    include 'efp_csr_matvec.inc'
+end subroutine
+
+subroutine csr_i32_i32_r32_r64_3(y, starts, columns, entries, x, comm, status)
+    integer(c_int32_t), intent(in), target :: starts(:)
+    integer(c_int32_t), intent(in), target :: columns(:)
+    real(c_float), intent(in), target :: entries(:)
+    real(c_double), intent(in), target :: x(:,:,:)
+    real(kind(x)), intent(inout), target :: y(..)
+    include 'efp_csr_matvec.inc'
+end subroutine
+
+subroutine csr_i32_i32_r32_r32_1(y, starts, columns, entries, x, comm, status)
+    integer(c_int32_t), intent(in), target :: starts(:)
+    integer(c_int32_t), intent(in), target :: columns(:)
+    real(c_float), intent(in), target :: entries(:)
+    real(c_float), intent(in), target :: x(:)
+    real(kind(x)), intent(inout), target :: y(..)
+    include 'efp_csr_matvec.inc'
+end subroutine
+
+subroutine csr_i32_i32_r32_r32_2(y, starts, columns, entries, x, comm, status)
+    integer(c_int32_t), intent(in), target :: starts(:)
+    integer(c_int32_t), intent(in), target :: columns(:)
+    real(c_float), intent(in), target :: entries(:)
+    real(c_float), intent(in), target :: x(:,:)
+    real(kind(x)), intent(inout), target :: y(..)
+    include 'efp_csr_matvec.inc'
+end subroutine
+
+subroutine csr_i32_i32_r32_r32_3(y, starts, columns, entries, x, comm, status)
+    integer(c_int32_t), intent(in), target :: starts(:)
+    integer(c_int32_t), intent(in), target :: columns(:)
+    real(c_float), intent(in), target :: entries(:)
+    real(c_float), intent(in), target :: x(:,:,:)
+    real(kind(x)), intent(inout), target :: y(..)
+    include 'efp_csr_matvec.inc'
+end subroutine
+
+subroutine csr_i32_i64_r64_r64_1(y, starts, columns, entries, x, comm, status)
+    integer(c_int32_t), intent(in), target :: starts(:)
+    integer(c_int64_t), intent(in), target :: columns(:)
+    real(c_double), intent(in), target :: entries(:)
+    real(c_double), intent(in), target :: x(:)
+    real(kind(x)), intent(inout), target :: y(..)
+    include 'efp_csr_matvec.inc'
+end subroutine
+
+subroutine csr_i32_i64_r64_r64_2(y, starts, columns, entries, x, comm, status)
+    integer(c_int32_t), intent(in), target :: starts(:)
+    integer(c_int64_t), intent(in), target :: columns(:)
+    real(c_double), intent(in), target :: entries(:)
+    real(c_double), intent(in), target :: x(:,:)
+    real(kind(x)), intent(inout), target :: y(..)
+    include 'efp_csr_matvec.inc'
+end subroutine
+
+subroutine csr_i32_i64_r64_r64_3(y, starts, columns, entries, x, comm, status)
+    integer(c_int32_t), intent(in), target :: starts(:)
+    integer(c_int64_t), intent(in), target :: columns(:)
+    real(c_double), intent(in), target :: entries(:)
+    real(c_double), intent(in), target :: x(:,:,:)
+    real(kind(x)), intent(inout), target :: y(..)
+    include 'efp_csr_matvec.inc'
+end subroutine
+
+subroutine csr_i32_i64_r64_r32_1(y, starts, columns, entries, x, comm, status)
+    integer(c_int32_t), intent(in), target :: starts(:)
+    integer(c_int64_t), intent(in), target :: columns(:)
+    real(c_double), intent(in), target :: entries(:)
+    real(c_float), intent(in), target :: x(:)
+    real(kind(x)), intent(inout), target :: y(..)
+    include 'efp_csr_matvec.inc'
+end subroutine
+
+subroutine csr_i32_i64_r64_r32_2(y, starts, columns, entries, x, comm, status)
+    integer(c_int32_t), intent(in), target :: starts(:)
+    integer(c_int64_t), intent(in), target :: columns(:)
+    real(c_double), intent(in), target :: entries(:)
+    real(c_float), intent(in), target :: x(:,:)
+    real(kind(x)), intent(inout), target :: y(..)
+    include 'efp_csr_matvec.inc'
+end subroutine
+
+subroutine csr_i32_i64_r64_r32_3(y, starts, columns, entries, x, comm, status)
+    integer(c_int32_t), intent(in), target :: starts(:)
+    integer(c_int64_t), intent(in), target :: columns(:)
+    real(c_double), intent(in), target :: entries(:)
+    real(c_float), intent(in), target :: x(:,:,:)
+    real(kind(x)), intent(inout), target :: y(..)
+    include 'efp_csr_matvec.inc'
+end subroutine
+
+subroutine csr_i32_i64_r32_r64_1(y, starts, columns, entries, x, comm, status)
+    integer(c_int32_t), intent(in), target :: starts(:)
+    integer(c_int64_t), intent(in), target :: columns(:)
+    real(c_float), intent(in), target :: entries(:)
+    real(c_double), intent(in), target :: x(:)
+    real(kind(x)), intent(inout), target :: y(..)
+    include 'efp_csr_matvec.inc'
+end subroutine
+
+subroutine csr_i32_i64_r32_r64_2(y, starts, columns, entries, x, comm, status)
+    integer(c_int32_t), intent(in), target :: starts(:)
+    integer(c_int64_t), intent(in), target :: columns(:)
+    real(c_float), intent(in), target :: entries(:)
+    real(c_double), intent(in), target :: x(:,:)
+    real(kind(x)), intent(inout), target :: y(..)
+    include 'efp_csr_matvec.inc'
+end subroutine
+
+subroutine csr_i32_i64_r32_r64_3(y, starts, columns, entries, x, comm, status)
+    integer(c_int32_t), intent(in), target :: starts(:)
+    integer(c_int64_t), intent(in), target :: columns(:)
+    real(c_float), intent(in), target :: entries(:)
+    real(c_double), intent(in), target :: x(:,:,:)
+    real(kind(x)), intent(inout), target :: y(..)
+    include 'efp_csr_matvec.inc'
+end subroutine
+
+subroutine csr_i32_i64_r32_r32_1(y, starts, columns, entries, x, comm, status)
+    integer(c_int32_t), intent(in), target :: starts(:)
+    integer(c_int64_t), intent(in), target :: columns(:)
+    real(c_float), intent(in), target :: entries(:)
+    real(c_float), intent(in), target :: x(:)
+    real(kind(x)), intent(inout), target :: y(..)
+    include 'efp_csr_matvec.inc'
+end subroutine
+
+subroutine csr_i32_i64_r32_r32_2(y, starts, columns, entries, x, comm, status)
+    integer(c_int32_t), intent(in), target :: starts(:)
+    integer(c_int64_t), intent(in), target :: columns(:)
+    real(c_float), intent(in), target :: entries(:)
+    real(c_float), intent(in), target :: x(:,:)
+    real(kind(x)), intent(inout), target :: y(..)
+    include 'efp_csr_matvec.inc'
+end subroutine
+
+subroutine csr_i32_i64_r32_r32_3(y, starts, columns, entries, x, comm, status)
+    integer(c_int32_t), intent(in), target :: starts(:)
+    integer(c_int64_t), intent(in), target :: columns(:)
+    real(c_float), intent(in), target :: entries(:)
+    real(c_float), intent(in), target :: x(:,:,:)
+    real(kind(x)), intent(inout), target :: y(..)
+    include 'efp_csr_matvec.inc'
+end subroutine
+
+subroutine csr_i64_i32_r64_r64_1(y, starts, columns, entries, x, comm, status)
+    integer(c_int64_t), intent(in), target :: starts(:)
+    integer(c_int32_t), intent(in), target :: columns(:)
+    real(c_double), intent(in), target :: entries(:)
+    real(c_double), intent(in), target :: x(:)
+    real(kind(x)), intent(inout), target :: y(..)
+    include 'efp_csr_matvec.inc'
+end subroutine
+
+subroutine csr_i64_i32_r64_r64_2(y, starts, columns, entries, x, comm, status)
+    integer(c_int64_t), intent(in), target :: starts(:)
+    integer(c_int32_t), intent(in), target :: columns(:)
+    real(c_double), intent(in), target :: entries(:)
+    real(c_double), intent(in), target :: x(:,:)
+    real(kind(x)), intent(inout), target :: y(..)
+    include 'efp_csr_matvec.inc'
+end subroutine
+
+subroutine csr_i64_i32_r64_r64_3(y, starts, columns, entries, x, comm, status)
+    integer(c_int64_t), intent(in), target :: starts(:)
+    integer(c_int32_t), intent(in), target :: columns(:)
+    real(c_double), intent(in), target :: entries(:)
+    real(c_double), intent(in), target :: x(:,:,:)
+    real(kind(x)), intent(inout), target :: y(..)
+    include 'efp_csr_matvec.inc'
+end subroutine
+
+subroutine csr_i64_i32_r64_r32_1(y, starts, columns, entries, x, comm, status)
+    integer(c_int64_t), intent(in), target :: starts(:)
+    integer(c_int32_t), intent(in), target :: columns(:)
+    real(c_double), intent(in), target :: entries(:)
+    real(c_float), intent(in), target :: x(:)
+    real(kind(x)), intent(inout), target :: y(..)
+    include 'efp_csr_matvec.inc'
+end subroutine
+
+subroutine csr_i64_i32_r64_r32_2(y, starts, columns, entries, x, comm, status)
+    integer(c_int64_t), intent(in), target :: starts(:)
+    integer(c_int32_t), intent(in), target :: columns(:)
+    real(c_double), intent(in), target :: entries(:)
+    real(c_float), intent(in), target :: x(:,:)
+    real(kind(x)), intent(inout), target :: y(..)
+    include 'efp_csr_matvec.inc'
+end subroutine
+
+subroutine csr_i64_i32_r64_r32_3(y, starts, columns, entries, x, comm, status)
+    integer(c_int64_t), intent(in), target :: starts(:)
+    integer(c_int32_t), intent(in), target :: columns(:)
+    real(c_double), intent(in), target :: entries(:)
+    real(c_float), intent(in), target :: x(:,:,:)
+    real(kind(x)), intent(inout), target :: y(..)
+    include 'efp_csr_matvec.inc'
+end subroutine
+
+subroutine csr_i64_i32_r32_r64_1(y, starts, columns, entries, x, comm, status)
+    integer(c_int64_t), intent(in), target :: starts(:)
+    integer(c_int32_t), intent(in), target :: columns(:)
+    real(c_float), intent(in), target :: entries(:)
+    real(c_double), intent(in), target :: x(:)
+    real(kind(x)), intent(inout), target :: y(..)
+    include 'efp_csr_matvec.inc'
+end subroutine
+
+subroutine csr_i64_i32_r32_r64_2(y, starts, columns, entries, x, comm, status)
+    integer(c_int64_t), intent(in), target :: starts(:)
+    integer(c_int32_t), intent(in), target :: columns(:)
+    real(c_float), intent(in), target :: entries(:)
+    real(c_double), intent(in), target :: x(:,:)
+    real(kind(x)), intent(inout), target :: y(..)
+    include 'efp_csr_matvec.inc'
+end subroutine
+
+subroutine csr_i64_i32_r32_r64_3(y, starts, columns, entries, x, comm, status)
+    integer(c_int64_t), intent(in), target :: starts(:)
+    integer(c_int32_t), intent(in), target :: columns(:)
+    real(c_float), intent(in), target :: entries(:)
+    real(c_double), intent(in), target :: x(:,:,:)
+    real(kind(x)), intent(inout), target :: y(..)
+    include 'efp_csr_matvec.inc'
+end subroutine
+
+subroutine csr_i64_i32_r32_r32_1(y, starts, columns, entries, x, comm, status)
+    integer(c_int64_t), intent(in), target :: starts(:)
+    integer(c_int32_t), intent(in), target :: columns(:)
+    real(c_float), intent(in), target :: entries(:)
+    real(c_float), intent(in), target :: x(:)
+    real(kind(x)), intent(inout), target :: y(..)
+    include 'efp_csr_matvec.inc'
+end subroutine
+
+subroutine csr_i64_i32_r32_r32_2(y, starts, columns, entries, x, comm, status)
+    integer(c_int64_t), intent(in), target :: starts(:)
+    integer(c_int32_t), intent(in), target :: columns(:)
+    real(c_float), intent(in), target :: entries(:)
+    real(c_float), intent(in), target :: x(:,:)
+    real(kind(x)), intent(inout), target :: y(..)
+    include 'efp_csr_matvec.inc'
+end subroutine
+
+subroutine csr_i64_i32_r32_r32_3(y, starts, columns, entries, x, comm, status)
+    integer(c_int64_t), intent(in), target :: starts(:)
+    integer(c_int32_t), intent(in), target :: columns(:)
+    real(c_float), intent(in), target :: entries(:)
+    real(c_float), intent(in), target :: x(:,:,:)
+    real(kind(x)), intent(inout), target :: y(..)
+    include 'efp_csr_matvec.inc'
+end subroutine
+
+subroutine csr_i64_i64_r64_r64_1(y, starts, columns, entries, x, comm, status)
+    integer(c_int64_t), intent(in), target :: starts(:)
+    integer(c_int64_t), intent(in), target :: columns(:)
+    real(c_double), intent(in), target :: entries(:)
+    real(c_double), intent(in), target :: x(:)
+    real(kind(x)), intent(inout), target :: y(..)
+    include 'efp_csr_matvec.inc'
+end subroutine
+
+subroutine csr_i64_i64_r64_r64_2(y, starts, columns, entries, x, comm, status)
+    integer(c_int64_t), intent(in), target :: starts(:)
+    integer(c_int64_t), intent(in), target :: columns(:)
+    real(c_double), intent(in), target :: entries(:)
+    real(c_double), intent(in), target :: x(:,:)
+    real(kind(x)), intent(inout), target :: y(..)
+    include 'efp_csr_matvec.inc'
+end subroutine
+
+subroutine csr_i64_i64_r64_r64_3(y, starts, columns, entries, x, comm, status)
+    integer(c_int64_t), intent(in), target :: starts(:)
+    integer(c_int64_t), intent(in), target :: columns(:)
+    real(c_double), intent(in), target :: entries(:)
+    real(c_double), intent(in), target :: x(:,:,:)
+    real(kind(x)), intent(inout), target :: y(..)
+    include 'efp_csr_matvec.inc'
+end subroutine
+
+subroutine csr_i64_i64_r64_r32_1(y, starts, columns, entries, x, comm, status)
+    integer(c_int64_t), intent(in), target :: starts(:)
+    integer(c_int64_t), intent(in), target :: columns(:)
+    real(c_double), intent(in), target :: entries(:)
+    real(c_float), intent(in), target :: x(:)
+    real(kind(x)), intent(inout), target :: y(..)
+    include 'efp_csr_matvec.inc'
+end subroutine
+
+subroutine csr_i64_i64_r64_r32_2(y, starts, columns, entries, x, comm, status)
+    integer(c_int64_t), intent(in), target :: starts(:)
+    integer(c_int64_t), intent(in), target :: columns(:)
+    real(c_double), intent(in), target :: entries(:)
+    real(c_float), intent(in), target :: x(:,:)
+    real(kind(x)), intent(inout), target :: y(..)
+    include 'efp_csr_matvec.inc'
+end subroutine
+
+subroutine csr_i64_i64_r64_r32_3(y, starts, columns, entries, x, comm, status)
+    integer(c_int64_t), intent(in), target :: starts(:)
+    integer(c_int64_t), intent(in), target :: columns(:)
+    real(c_double), intent(in), target :: entries(:)
+    real(c_float), intent(in), target :: x(:,:,:)
+    real(kind(x)), intent(inout), target :: y(..)
+    include 'efp_csr_matvec.inc'
+end subroutine
+
+subroutine csr_i64_i64_r32_r64_1(y, starts, columns, entries, x, comm, status)
+    integer(c_int64_t), intent(in), target :: starts(:)
+    integer(c_int64_t), intent(in), target :: columns(:)
+    real(c_float), intent(in), target :: entries(:)
+    real(c_double), intent(in), target :: x(:)
+    real(kind(x)), intent(inout), target :: y(..)
+    include 'efp_csr_matvec.inc'
+end subroutine
+
+subroutine csr_i64_i64_r32_r64_2(y, starts, columns, entries, x, comm, status)
+    integer(c_int64_t), intent(in), target :: starts(:)
+    integer(c_int64_t), intent(in), target :: columns(:)
+    real(c_float), intent(in), target :: entries(:)
+    real(c_double), intent(in), target :: x(:,:)
+    real(kind(x)), intent(inout), target :: y(..)
+    include 'efp_csr_matvec.inc'
+end subroutine
+
+subroutine csr_i64_i64_r32_r64_3(y, starts, columns, entries, x, comm, status)
+    integer(c_int64_t), intent(in), target :: starts(:)
+    integer(c_int64_t), intent(in), target :: columns(:)
+    real(c_float), intent(in), target :: entries(:)
+    real(c_double), intent(in), target :: x(:,:,:)
+    real(kind(x)), intent(inout), target :: y(..)
+    include 'efp_csr_matvec.inc'
+end subroutine
+
+subroutine csr_i64_i64_r32_r32_1(y, starts, columns, entries, x, comm, status)
+    integer(c_int64_t), intent(in), target :: starts(:)
+    integer(c_int64_t), intent(in), target :: columns(:)
+    real(c_float), intent(in), target :: entries(:)
+    real(c_float), intent(in), target :: x(:)
+    real(kind(x)), intent(inout), target :: y(..)
+    include 'efp_csr_matvec.inc'
+end subroutine
+
+subroutine csr_i64_i64_r32_r32_2(y, starts, columns, entries, x, comm, status)
+    integer(c_int64_t), intent(in), target :: starts(:)
+    integer(c_int64_t), intent(in), target :: columns(:)
+    real(c_float), intent(in), target :: entries(:)
+    real(c_float), intent(in), target :: x(:,:)
+    real(kind(x)), intent(inout), target :: y(..)
+    include 'efp_csr_matvec.inc'
+end subroutine
+
+subroutine csr_i64_i64_r32_r32_3(y, starts, columns, entries, x, comm, status)
+    integer(c_int64_t), intent(in), target :: starts(:)
+    integer(c_int64_t), intent(in), target :: columns(:)
+    real(c_float), intent(in), target :: entries(:)
+    real(c_float), intent(in), target :: x(:,:,:)
+    real(kind(x)), intent(inout), target :: y(..)
+    include 'efp_csr_matvec.inc'
+end subroutine
+
 pure subroutine add_r64_0(totals, values, weights, mask, status)
     type(efp_total), intent(inout), target :: totals
     real(c_double), intent(in), target :: values

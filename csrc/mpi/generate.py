@@ -2,8 +2,8 @@
 
 An argument that sets the size of a call has an assumed shape, because a compiler refuses a whole
 assumed-size array there and cannot reliably reveal one at run time. That takes a procedure for each
-rank. Weights, masks, ids and the sums by id have an assumed rank, since they are only held to the
-shape of the values and to the ids.
+rank. Weights, masks, ids, and the results of sums by id and of products have an assumed rank, since
+they are only held to the shapes of other arguments.
 
 ``class(*)`` would need no procedure for each kind, but gfortran gives it wrong addresses for
 sections such as ``cells%t``.
@@ -26,6 +26,8 @@ ARRAYS = {str(rank): f"({','.join(':' * rank)})" for rank in range(1, 16)}
 RANKS = {"0": ""} | ARRAYS
 # Each rank of a call with ids takes 16 procedures, so these stop at the limit of Fortran 2003.
 GROUPED = {rank: shape for rank, shape in ARRAYS.items() if int(rank) <= 7}
+# Likewise for what a sparse matrix multiplies, which has at most the three axes of space.
+FIELDS = {rank: shape for rank, shape in ARRAYS.items() if int(rank) <= 3}
 # If both were optional, a call without weights would fit two procedures.
 WEIGHTS = {"": "real(c_double), optional", "by_r32": "real(c_float)"}
 # Only an array can be contiguous, so a shape brings the attribute with it.
@@ -86,6 +88,36 @@ subroutine {name}(sums, values, by, comm, weights, mask, status)
     {ids}, intent(in), target :: by(..)
     {weights}, intent(in), target :: weights(..)
     include 'efp_sum_by.inc'
+end subroutine
+"""
+# A function's result has the intrinsic's kind. As a local array it could overflow the stack.
+MATMUL = """
+function {name}(a, b, comm, status) result(c)
+    {kind}, intent(in), target :: a{a_shape}
+    {other_kind}, intent(in), target :: b{b_shape}
+    real(kind(real(1, kind(a))*real(1, kind(b)))), allocatable :: c{shape}
+    class(*), intent(in), optional :: comm
+    integer, intent(out), optional :: status
+    allocate (c({extents}))
+    include 'efp_matmul.inc'
+end function
+"""
+MATMUL_INTO = """
+subroutine {name}(c, a, b, comm, status)
+    {result}, intent(inout), target :: c(..)
+    {kind}, intent(in), target :: a{a_shape}
+    {other_kind}, intent(in), target :: b{b_shape}
+    include 'efp_matmul_into.inc'
+end subroutine
+"""
+CSR_MATVEC = """
+subroutine {name}(y, starts, columns, entries, x, comm, status)
+    {starts}, intent(in), target :: starts(:)
+    {columns}, intent(in), target :: columns(:)
+    {entries}, intent(in), target :: entries(:)
+    {kind}, intent(in), target :: x{shape}
+    real(kind(x)), intent(inout), target :: y(..)
+    include 'efp_csr_matvec.inc'
 end subroutine
 """
 ADD_LISTED = """
@@ -165,6 +197,29 @@ def add(stem: str, totals: str, shapes: Choices, body: str) -> dict[str, str]:
     )
 
 
+def products(stem: str, template: str, **fields: Choices) -> list[dict[str, str]]:
+    """Return procedures for two matrices, and for a matrix and a vector in either order."""
+    rows, columns = "size(a, 1, c_size_t)", "size(b, 2, c_size_t)"
+    return [
+        procedures(
+            f"{stem}_{a}{b}",
+            template,
+            a_shape=ARRAYS[a],
+            b_shape=ARRAYS[b],
+            shape=ARRAYS[str(len(extents))],
+            extents=", ".join(extents),
+            **fields,
+            kind=REALS,
+            other_kind=REALS,
+        )
+        for a, b, extents in [
+            ("2", "2", [rows, columns]),
+            ("2", "1", [rows]),
+            ("1", "2", [columns]),
+        ]
+    ]
+
+
 def pass_totals(body: str, arguments: str, intent: str, *declarations: str) -> dict[str, str]:
     """Return procedures that pass totals of each rank on to `body`, with a status."""
     arguments += "" if "status" in arguments else ", status"
@@ -196,6 +251,19 @@ GENERICS = {
         )
     ],
     "efp_dot": [procedures("dot", DOT, kind=REALS, other_kind=REALS, shape=RANKS)],
+    "efp_matmul": products("matmul", MATMUL),
+    "efp_matmul_into": products("matmul_into", MATMUL_INTO, result=REALS),
+    "efp_csr_matvec": [
+        procedures(
+            "csr",
+            CSR_MATVEC,
+            starts=INTEGERS,
+            columns=INTEGERS,
+            entries=REALS,
+            kind=REALS,
+            shape=FIELDS,
+        )
+    ],
     "efp_add": [
         add("add", TOTALS["0"], {"0": ""}, "efp_add_scalar.inc"),
         add("add", TOTALS["0"], ARRAYS, "efp_add.inc"),

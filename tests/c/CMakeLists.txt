@@ -9,9 +9,10 @@ find_package(OpenMP REQUIRED COMPONENTS Fortran)
 
 add_executable(mpi_layer mpi_layer.c)
 add_executable(mpi_meshes mpi_meshes.c)
+add_executable(mpi_products mpi_products.c)
 add_executable(shared_mesh_c shared_mesh.c)
 add_executable(heat_c ../../examples/heat.c)
-foreach(name mpi_layer mpi_meshes shared_mesh_c heat_c)
+foreach(name mpi_layer mpi_meshes mpi_products shared_mesh_c heat_c)
     target_link_libraries(${name} efp::mpi)
 endforeach()
 
@@ -34,8 +35,9 @@ add_custom_command(OUTPUT sections.f90 whole.f90 DEPENDS assumed_size.py
 add_executable(whole EXCLUDE_FROM_ALL whole.f90)
 target_link_libraries(whole needs)
 
-set(programs fortran_arrays fortran_groups fortran_module fortran_statistics fortran_totals sections
-    shared_job shared_mesh ../../examples/heat ../../examples/ocean ../../examples/poisson)
+set(programs fortran_arrays fortran_groups fortran_module fortran_products fortran_statistics
+    fortran_totals sections shared_job shared_mesh ../../examples/heat ../../examples/ocean
+    ../../examples/poisson)
 set(threaded fortran_totals ocean)
 if(EFP_HAS_REDUCTION)
     list(APPEND programs fortran_reduction)

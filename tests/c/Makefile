@@ -6,7 +6,7 @@ ROOT := ../..
 STRICT := -std=gnu11 -Wall -Wextra -Werror -MMD -MP
 SOURCES := $(wildcard $(ROOT)/csrc/kernels/*.c $(ROOT)/csrc/engine/*.c $(ROOT)/csrc/core/*.c)
 CORE := $(SOURCES:$(ROOT)/%.c=$(BUILD)/%.o)
-TESTS := $(patsubst %,$(BUILD)/%.o,main reference samples engine terms interface arrays groups thread_ranks allocations)
+TESTS := $(patsubst %,$(BUILD)/%.o,main reference samples engine terms interface arrays groups products thread_ranks allocations)
 
 .PHONY: digest
 digest: $(BUILD)/test_core

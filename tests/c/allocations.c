@@ -55,6 +55,10 @@ typedef enum {
     ADD_BY,
     SUM_BY,
     SUM_BY_ACROSS,
+    SPARSE,
+    SPARSE_ACROSS,
+    MATMUL,
+    MATMUL_ACROSS,
     MAXIMUM,
     COMPUTE_ACROSS,
     ADD_IN_PLACE,
@@ -153,6 +157,26 @@ static efp_status add_by_id(call which, const double *values) {
     return status;
 }
 
+/* The sparse matrix has strided entries, which are copied. */
+static efp_status multiply(call which, const sample *data) {
+    const efp_ranks twice = {.count = 2, .sum = sum_identical_ranks, .context = &(int){2}};
+    const efp_ranks *ranks = which == SPARSE_ACROSS || which == MATMUL_ACROSS ? &twice : NULL;
+    const efp_array values = {data->values, EFP_FLOAT64, 2, (size_t[]){ROWS, COLUMNS}, NULL};
+    const efp_array result = {results, EFP_FLOAT64, 2, (size_t[]){ROWS, ROWS}, NULL};
+    const efp_array weights = {data->weights, EFP_FLOAT64, 2, (size_t[]){COLUMNS, ROWS}, NULL};
+    if (which >= MATMUL) return efp_matmul(&values, &weights, ranks, &result);
+    int32_t starts[ROWS + 1];
+    int32_t columns[COLUMNS];
+    for (int i = 0; i <= ROWS; i++) starts[i] = i * COLUMNS / ROWS;
+    for (int i = 0; i < COLUMNS; i++) columns[i] = i;
+    const efp_csr matrix = {&(efp_array){starts, EFP_INT32, 1, (size_t[]){ROWS + 1}, NULL},
+                            &(efp_array){columns, EFP_INT32, 1, weights.shape, NULL},
+                            &(efp_array){data->weights, EFP_FLOAT64, 1, weights.shape,
+                                         (ptrdiff_t[]){2 * sizeof(double)}},
+                            0};
+    return efp_csr_matvec(&matrix, &values, ranks, &result);
+}
+
 static efp_status add_in_place(efp_totals *totals, const double *values) {
     efp_engine engine;
     CHECK(efp_engine_start(&engine, NULL) == EFP_OK);
@@ -179,6 +203,11 @@ static efp_status run(call which, const sample *data, efp_totals *totals, efp_to
     case SUM_BY:
     case SUM_BY_ACROSS:
         return add_by_id(which, values);
+    case SPARSE:
+    case SPARSE_ACROSS:
+    case MATMUL:
+    case MATMUL_ACROSS:
+        return multiply(which, data);
     case MAXIMUM:
         return efp_compute(EFP_MAX, &(efp_array){values, EFP_FLOAT64, 1, (size_t[]){CELLS}, NULL},
                            NULL, NULL, NULL, EFP_FLOAT64, results);
@@ -226,7 +255,7 @@ static void fail_each_allocation(call which, const sample *data) {
         failed = countdown <= 0;
         countdown = 0;
         /* Groups can do without their table by exponent. */
-        bool did_without = !status && which >= ADD_BY && which <= SUM_BY_ACROSS;
+        bool did_without = !status && which >= ADD_BY && which <= SPARSE_ACROSS;
         if (status != (failed ? EFP_NO_MEMORY : EFP_OK) && !did_without) {
             (void)fprintf(stderr, "call %d, pattern %d, allocation %ld: %s\n", which, data->kind,
                           failures + 1, efp_describe(status));
@@ -294,16 +323,37 @@ static void assemble_on_a_mesh(const efp_ranks *ranks) {
                          .ids = &(efp_array){(int32_t[]){0, 1, 2}, EFP_INT32, 1, &three, NULL}};
     status = efp_shared_sum_by(&terms, shared, &(efp_array){sums, EFP_FLOAT64, 1, &three, NULL});
     note_outcome(status, sums, 0, rank);
+    double image[3] = {0};
+    efp_csr identity = {&(efp_array){(int32_t[]){0, 1, 2, 3}, EFP_INT32, 1, (size_t[]){4}, NULL},
+                        terms.ids, &values, 0};
+    status = efp_shared_csr_matvec(&identity, &values, shared,
+                                   &(efp_array){image, EFP_FLOAT64, 1, &three, NULL});
+    note_outcome(status, image, 0, rank);
     note_outcome(efp_shared_allreduce_array(&values, shared), ones, 1, rank);
     efp_shared_destroy(shared);
 }
 
+/* The result has two slabs. They are mostly zeros, which keeps the allocations few. */
+static void multiply_in_slabs(const efp_ranks *ranks) {
+    enum { LENGTH = (1 << 16) + 3 };
+    static const double a[LENGTH] = {[0] = 1, [LENGTH - 1] = 2};
+    static double products[THREAD_RANKS][LENGTH];
+    double *own = products[ranks->rank];
+    own[0] = own[LENGTH - 1] = 7;
+    efp_status status = efp_matmul(&(efp_array){a, EFP_FLOAT64, 2, (size_t[]){LENGTH, 1}, NULL},
+                                   &(efp_array){a, EFP_FLOAT64, 1, (size_t[]){1}, NULL}, ranks,
+                                   &(efp_array){own, EFP_FLOAT64, 1, (size_t[]){LENGTH}, NULL});
+    CHECK(!status || status == EFP_NO_MEMORY || status == EFP_RANK_FAILED);
+    ranks_without_memory += status == EFP_NO_MEMORY;
+    CHECK(status || (own[0] == THREAD_RANKS && own[LENGTH - 1] == 2 * THREAD_RANKS));
+}
+
 /* Whichever allocation fails on any rank, none waits for ever, and no result is wrong. */
-static void check_meshes(void) {
+static void check_ranks(void (*program)(const efp_ranks *ranks)) {
     for (long failures = 0, live_before = live;; failures++) {
         ranks_without_memory = 0;
         countdown = failures + 1;
-        run_thread_ranks(assemble_on_a_mesh);
+        run_thread_ranks(program);
         bool failed = countdown <= 0;
         countdown = 0;
         CHECK(ranks_without_memory == failed && live == live_before);
@@ -312,7 +362,8 @@ static void check_meshes(void) {
 }
 
 void test_allocations(void) {
-    check_meshes();
+    check_ranks(assemble_on_a_mesh);
+    check_ranks(multiply_in_slabs);
     check_lack_of_memory_is_told(0);
     check_lack_of_memory_is_told(100);
     check_lack_of_memory_is_told(600);

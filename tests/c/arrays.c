@@ -7,10 +7,6 @@
 
 enum { LAYERS = 3, ROWS = 5, PITCH = 24, CELLS = LAYERS * ROWS * PITCH };
 
-static bool same_double(double a, double b) {
-    return bits_of(a) == bits_of(b) || (isnan(a) && isnan(b));
-}
-
 static double value_of(const efp_total *total) {
     double value = 0;
     CHECK(efp_total_value(total, EFP_FLOAT64, &value) == EFP_OK);

@@ -14,6 +14,7 @@ MARK = "! refused"
 REALS = ["r64", "r32"]
 NUMBERS = [*REALS, "i32", "i64"]
 MOST_AXES_WITH_IDS = 7
+MOST_AXES_WITH_CSR = 3
 
 PROGRAM = """\
 program assumed_size
@@ -100,6 +101,22 @@ def cases(rank):
             yield f"rounded = efp_dot({x}, {{{other}}})", "rounded == 25"
         yield f"call efp_add(acc, 1, {x})", "efp_value(acc, 1) == 7"
         yield f"call efp_allreduce({x}, MPI_COMM_WORLD)", f"all(reals{kind[1:]} == [9, 12])"
+        if rank <= MOST_AXES_WITH_CSR:
+            sums = f"sums{kind[1:]}"
+            yield (
+                f"call efp_csr_matvec({sums}, [1, 2, 3], [2, 1], [2.0, 1.0], {x})",
+                f"all({sums} == [8, 3])",
+            )
+    if rank == 1:
+        yield (
+            "call efp_csr_matvec(sums64(:1), {i32}, {i64}, {r32}, sums64, status=status)",
+            "status == EFP_BAD_STARTS",
+        )
+        yield "sums64 = efp_matmul({r32}, spread(reals64, 2, 2))", "all(sums64 == 25)"
+        yield "call efp_matmul_into(sums32, spread(reals64, 1, 2), {r64})", "all(sums32 == 25)"
+    if rank == 2:
+        yield "sums64(:1) = efp_matmul({r32}, reals64)", "sums64(1) == 25"
+        yield "call efp_matmul_into(sums32, reals64(:1), {r64})", "all(sums32 == [9, 12])"
     yield "call efp_add(acc, 1, {r64}, {r64})", "efp_value(acc, 1) == 25"
     tripled = "all(efp_value(pair) == [9, 12])"
     yield "call efp_allreduce({totals}, MPI_COMM_WORLD)", tripled

@@ -20,6 +20,7 @@ program fortran_arrays
     call check_bounds()
     call check_parts()
     call check_absent(f)
+    call check_matmul()
     call MPI_Finalize()
     print '(a)', 'passed'
 
@@ -225,5 +226,38 @@ contains
         call check(efp_sum(values, weights=weights, mask=mask) == 63, 'absent weights and mask')
         call check(efp_sum(x, weights=unallocated, mask=unassociated) == 63, 'unallocated ones')
         call check(efp_value(total) == 64, 'adding with them')
+    end subroutine
+
+    ! The intrinsic is exact on small integers.
+    subroutine check_matmul()
+        real(real64), parameter :: one = 1, terms(3) = [one, one/2**24, 2.0_real64**(-80)]
+        real(real64) :: c(3, 3), row(2)
+        real(real32) :: single(2, 3), narrow(1)
+        integer :: n
+        single = real(f, real32)
+        call check(all(efp_matmul(f, transpose(f)) == matmul(f, transpose(f))), 'a transpose')
+        call check(all(efp_matmul(single, x(5:1:-2)) == matmul(f, x(5:1:-2))), 'a vector')
+        call check(all(efp_matmul(single(:, 2), f) == matmul(f(:, 2), f)), 'a vector on the left')
+        call check(kind(efp_matmul(single, single(1, :))) == real32, 'the kind of floats')
+        call check(kind(efp_matmul(single, x(:3))) == real64, 'the kind of a mixture')
+        c = 7
+        call efp_matmul_into(c(3:1:-1, ::2), transpose(single), single(:, 2:))
+        call check(all(c(3:1:-1, ::2) == matmul(transpose(f), f(:, 2:))) .and. all(c(:, 2) == 7), &
+                   'into a section')
+        call efp_matmul_into(narrow, terms, spread([one], 1, 3))
+        call check(narrow(1) == 1 + epsilon(narrow), 'one rounding to a float')
+        c = 2
+        c = efp_matmul(c, c)
+        call efp_matmul_into(c, f, f, status=status)
+        call check(status == EFP_BAD_PRODUCT .and. all(c == 12), 'factors that do not fit')
+        row = efp_matmul(f, x, status=status)
+        call check(status == EFP_BAD_PRODUCT .and. all(ibits(transfer(row, [0_int64]), 51, 12) == 4095), 'NaN')
+        n = 0
+        call check(all(efp_matmul(f(:, 3:n), c(3:n, :)) == 0), 'no terms')
+        call check(all(shape(efp_matmul(f(2:n, :), c)) == [0, 3]), 'no rows')
+        row = efp_matmul(f(:, 2:rank + 1), x(:rank), MPI_COMM_WORLD)
+        call check(all(row == 2*f(:, 2) + 2*f(:, 3)), 'ranks with 0, 1 and 2 terms')
+        call efp_matmul_into(row, f, x(:merge(2, 3, rank == 1)), MPI_COMM_WORLD, status)
+        call check(status == merge(EFP_BAD_PRODUCT, EFP_RANK_FAILED, rank == 1), 'one rank fails')
     end subroutine
 end program

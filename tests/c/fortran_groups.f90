@@ -1,5 +1,5 @@
-! Sums by id and shared ids, on three ranks. It must pass under -Ofast, with traps, and with
-! -fdefault-integer-8.
+! Sums by id, sparse products and shared ids, on three ranks. It must pass under -Ofast, with traps,
+! and with -fdefault-integer-8.
 program fortran_groups
     use, intrinsic :: iso_fortran_env, only: int32, int64, real32, real64
     use efp
@@ -20,6 +20,7 @@ program fortran_groups
     call check_kinds()
     call check_basins()
     call check_misuse()
+    call check_sparse()
     call check_across_ranks()
     call check_mesh()
     call check_rank_without_ids()
@@ -128,6 +129,29 @@ contains
         call check(status == EFP_BAD_ID, 'whole assumed-size sums')
         call efp_sum_by(sums(:2), [one, one], by, status=status)
         call check(status == EFP_BAD_SHAPE, 'whole assumed-size ids')
+    end subroutine
+
+    subroutine check_sparse()
+        integer, parameter :: starts(3) = [1, 4, 5], columns(4) = [4, 1, 4, 2]
+        real(real64), parameter :: entries(4) = [big, 3*one, -big, 5*one]
+        real(real64) :: field(0:3, 0:3, 2), y(2), layers(2, 2)
+        real(real32) :: singles(2)
+        integer :: i
+        field = reshape([(i, i=0, 31)], shape(field))
+        call efp_csr_matvec(layers, starts, columns, entries, field(1:2, 1:2, :))
+        call check(all([layers] == [15, 30, 63, 110]), 'the layers of a haloed field')
+        call efp_csr_matvec(singles, int(starts, int64), columns, entries, real(field(:, 1, 1), real32))
+        call check(all(singles == [12, 25]), 'floats')
+        call efp_csr_matvec(y, starts, int(columns, int64), real(entries, real32), field(0, :, 1), world)
+        call check(all(y == [0, 60]), 'a communicator')
+        call efp_csr_matvec(y(:1), starts(::2), columns(4:1:-1), entries(4:1:-1), field(:, 1, 1))
+        call check(y(1) == 37, 'sections of the matrix')
+        call efp_csr_matvec(y, starts, columns - 1, entries, field, status=status)
+        call check(status == EFP_BAD_COLUMN, 'a column of 0')
+        call efp_csr_matvec(y, starts - 1, columns, entries, field, status=status)
+        call check(status == EFP_BAD_STARTS, 'starts from 0')
+        call efp_csr_matvec(y, starts(:2), columns, entries, field, status=status)
+        call check(status == EFP_BAD_PRODUCT .and. all(y == [37, 60]), 'too few starts')
     end subroutine
 
     subroutine check_across_ranks()

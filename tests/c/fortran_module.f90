@@ -39,6 +39,7 @@ contains
 
     ! The codes that no other check provokes.
     subroutine check_codes()
+        call check(index(efp_describe(EFP_BAD_SHAPE), 'w(:n)') > 0, 'the end of a long cause')
         call check(efp_describe(EFP_NO_MEMORY) == 'out of memory', 'EFP_NO_MEMORY')
         call check(index(efp_describe(EFP_OUT_OF_RANGE), '2**3200') > 0, 'EFP_OUT_OF_RANGE')
         call check(index(efp_describe(EFP_NEWER_FORMAT), 'newer') > 0, 'EFP_NEWER_FORMAT')

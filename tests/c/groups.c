@@ -8,10 +8,6 @@
 
 enum { LAYERS = 2, COLUMNS = 700, CELLS = LAYERS * COLUMNS, GROUPS = 37 };
 
-static bool same_double(double a, double b) {
-    return bits_of(a) == bits_of(b) || (isnan(a) && isnan(b));
-}
-
 /* Each bit of `options` makes one choice. */
 static void check_sums(const sample *data, unsigned options) {
     bool is_weighted = options & 1;

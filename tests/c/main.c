@@ -1,6 +1,7 @@
 /* Runs the suites, and prints a digest of their results, which every build must share. */
 #include <fenv.h>
 #include <inttypes.h>
+#include <math.h>
 
 #include "tests.h"
 
@@ -45,6 +46,8 @@ void leave_mode(void) {
     CHECK(fesetenv(FE_DFL_ENV) == 0);
 }
 
+bool same_double(double a, double b) { return bits_of(a) == bits_of(b) || (isnan(a) && isnan(b)); }
+
 /* FNV-1a. */
 void digest_bytes(const void *bytes, size_t size) {
     for (size_t i = 0; i < size; i++)
@@ -82,6 +85,7 @@ int main(void) {
     test_interface();
     test_arrays();
     test_groups();
+    test_products();
     test_engine();
     test_terms();
     test_allocations();

@@ -13,9 +13,11 @@ from collections import Counter
 from fractions import Fraction
 from pathlib import Path
 
+import numpy as np
 from assumed_size import MARK
 from poisson_reports import check_poisson
-from shared_mesh import piece
+from products import expected_products
+from shared_mesh import piece, starts_of
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
@@ -47,14 +49,18 @@ def exact_bits(ranks):
 
 def exact_mesh_lines(ranks):
     pieces = [piece(rank) for rank in range(ranks)]
-    sums, weighted, firsts = Counter(), Counter(), Counter()
+    sums, weighted, firsts, image = Counter(), Counter(), Counter(), Counter()
     for global_ids, nodes, values, weights in pieces:
         firsts.update(dict(zip(global_ids, map(Fraction, values), strict=False)))
         for node, value, weight in zip(global_ids[nodes], values, weights, strict=True):
             sums[node] += Fraction(value)
             weighted[node] += Fraction(value) * Fraction(weight)
+        rows = global_ids.repeat(np.diff(starts_of(len(global_ids))))
+        for node, value, weight in zip(rows, values[nodes], weights, strict=True):
+            image[node] += Fraction(value) * Fraction(weight)
     for rank, (global_ids, *_) in enumerate(pieces):
-        results = [float(x[node]) for x in (sums, weighted, firsts, sums) for node in global_ids]
+        exact = sums, weighted, firsts, sums, image
+        results = [float(x[node]) for x in exact for node in global_ids]
         yield f"{rank} {struct.pack(f'>{len(results)}d', *results).hex(' ', 8).upper()}"
 
 
@@ -99,6 +105,10 @@ meshes = [
 for first in range(3):  # so that the rank that fails is in each language in turn
     assert launch(meshes[first:] + meshes[:first]) == list(exact_mesh_lines(3))
 print("three languages share a mesh")
+
+products = launch([[BUILD / "mpi_products"], [BUILD / "fortran_products"]] * 2)
+assert products == [f"{rank} {expected_products()}" for rank in range(4)]
+print("products have Python's bits on 1 to 4 ranks")
 
 solves = [launch([[BUILD / "poisson", "7"]] * n) for n in (1, 2, 3, 4)]
 check_poisson([line for lines in solves for line in lines])

@@ -6,7 +6,7 @@
 
 #include "check.h"
 
-enum { NODES = 12, TERMS = 200, RESULTS = 4 };
+enum { NODES = 12, TERMS = 200, RESULTS = 5 };
 
 int main(int argc, char **argv) {
     int rank = 0;
@@ -50,6 +50,12 @@ int main(int argc, char **argv) {
     CHECK(efp_shared_allreduce_totals(totals, n, shared) == EFP_OK);
     for (size_t i = 0; i < n; i++)
         CHECK(efp_total_value(&totals[i], EFP_FLOAT64, &results[3][i]) == EFP_OK);
+    int64_t starts[NODES + 1];
+    for (size_t i = 0; i <= n; i++) starts[i] = (int64_t)(i * TERMS / n);
+    efp_csr matrix = {&(efp_array){starts, EFP_INT64, 1, &(size_t){n + 1}, NULL}, terms.ids,
+                      terms.weights, 0};
+    CHECK(efp_shared_csr_matvec(&matrix, &(efp_array){values, EFP_FLOAT64, 1, &n, NULL}, shared,
+                                &into[4]) == EFP_OK);
     efp_shared_destroy(shared);
     MPI_Finalize();
 

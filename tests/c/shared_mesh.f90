@@ -22,7 +22,7 @@ program shared_mesh
         values(k + 1) = scale((mod(k*7919 + rank*31, 2001) - 1000)/7.0_real64, mod(k, 41)*5 - 100)
         weights(k + 1) = 1e9_real64/(1 + mod(k, 97))
     end do
-    allocate (results(n, 4), totals(n))
+    allocate (results(n, 5), totals(n))
     call efp_share(shared, global_ids, MPI_COMM_WORLD)
     call efp_sum_by(results(:, 1), values, nodes + merge(1, 0, rank == 1), shared, status=status)
     if (status /= merge(EFP_BAD_ID, EFP_RANK_FAILED, rank == 1)) error stop 'a bad id on rank 1'
@@ -33,6 +33,7 @@ program shared_mesh
     call efp_add(totals, values, by=nodes)
     call efp_allreduce(totals, shared)
     results(:, 4) = efp_value(totals)
+    call efp_csr_matvec(results(:, 5), [(k*terms/n + 1, k=0, n)], nodes, weights, values(:n), shared)
     call efp_destroy(shared)
     call MPI_Finalize()
     print '(i0, *(1x, z16.16))', rank, transfer(results, [0_int64])

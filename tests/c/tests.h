@@ -13,6 +13,7 @@ void enter_mode(int mode);
 /* Checks that the mode is still as it was entered, and returns to the default one. */
 void leave_mode(void);
 
+bool same_double(double a, double b); /* any two NaNs are */
 void digest_bytes(const void *bytes, size_t size);
 void digest_totals(const efp_totals *totals);
 bool have_same_bytes(const efp_totals *a, const efp_totals *b);
@@ -60,6 +61,7 @@ void test_terms(void);
 void test_interface(void);
 void test_arrays(void);
 void test_groups(void);
+void test_products(void);
 void test_allocations(void);
 
 #endif

@@ -28,6 +28,12 @@ static efp_status attach(efp_input *input, int operand, const efp_array *array, 
     return array->type == EFP_BOOL ? EFP_OK : EFP_BAD_TYPE;
 }
 
+/* An empty array may have no address, which to the engine would mean that it is not given. */
+static efp_operand operand_of(const efp_array *array) {
+    static const double nothing;
+    return (efp_operand){.data = array->data ? array->data : &nothing, .type = array->type};
+}
+
 /* Checks the arrays, of which the last two may be NULL, and makes them an input with every axis
  * reduced. Gives the number of elements. */
 static efp_status input_of_arrays(efp_input *input, const efp_array *values,

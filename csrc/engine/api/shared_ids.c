@@ -102,27 +102,33 @@ static efp_status finish_result(const efp_engine *engine, efp_shared *shared, sh
     return status;
 }
 
+/* sum_groups, with a group for each of this rank's ids. */
+static efp_status sum_shared_groups(grouping *work, pending_result *made, efp_shared *shared,
+                                    const char *name, const efp_array *result, efp_status own) {
+    shared_part part = {.votes_on_dtype = true};
+    if (!own && work->input.groups.count != shared->count) own = EFP_BAD_COUNT;
+    if (!own) own = round_groups(work, made);
+    if (!own) {
+        describe_part(&part, name, result->dimensions, result->shape, work->kept);
+        part.dtype = efp_dtype_number(result->type);
+        work->input.groups.numbers = shared->numbers;
+        work->input.groups.id_count = shared->count;
+        set_groups(work, shared->shared_count);
+        own = total_groups(work, SHARED_QUANTITIES, &part.totals);
+    }
+    return finish_result(&work->engine, shared, &part, made, own);
+}
+
 efp_status efp_shared_sum_by(const efp_grouped *terms, efp_shared *shared,
                              const efp_array *result) {
     if (!shared) return EFP_BAD_ARGUMENT;
     FPU_ENTER_FOR_BLOCK();
     grouping work;
-    shared_part part = {.votes_on_dtype = true};
     pending_result made;
     made.values = NULL;
     efp_status own = plan_sums(&work, &made, terms, result);
-    if (!own && work.input.groups.count != shared->count) own = EFP_BAD_COUNT;
-    if (!own) own = round_groups(&work, &made);
-    if (!own) {
-        describe_part(&part, terms->weights ? "sum weighted" : "sum", result->dimensions,
-                      result->shape, work.kept);
-        part.dtype = efp_dtype_number(result->type);
-        work.input.groups.numbers = shared->numbers;
-        work.input.groups.id_count = shared->count;
-        set_groups(&work, shared->shared_count);
-        own = total_groups(&work, SHARED_QUANTITIES, &part.totals);
-    }
-    return finish_result(&work.engine, shared, &part, &made, own);
+    const char *name = !own && terms->weights ? "sum weighted" : "sum";
+    return sum_shared_groups(&work, &made, shared, name, result, own);
 }
 
 /* A sum of one value is that value, but for the sign of a zero and the bits of a NaN. */
