@@ -106,6 +106,7 @@ def test_dates_at_the_ends_of_their_range():
         ([0, 1, 2], np.nan, {}, ValueError, "finite"),
         ([0, 1, 2], 1, {"align": "right"}, ValueError, "align"),
         ([0, 1, 2], 1, {"min_count": -1}, ValueError, "min_count"),
+        (np.array([0, 1, 2**62], "M8[Y]"), "1D", {}, ValueError, "too far off"),
         (HOURS[:3], "1M", {}, ValueError, "fixed duration"),
         (HOURS[:3], "", {}, ValueError, "fixed duration"),
         (HOURS[:3], np.timedelta64(1, "M"), {}, ValueError, "no fixed length"),
@@ -170,7 +171,7 @@ def test_windows_span_chunks(window):
     a, times = rng.standard_normal((300, 4)), bursts(rng, 300)
     lazy = efp.moving_var(da.from_array(a, (11, 3)), window, 0, times=times)
     assert lazy.chunks == da.from_array(a, (11, 3)).chunks
-    assert lazy.name != efp.moving_var(da.from_array(a, (11, 3)), window + 1, 0, times=times).name
+    assert lazy.name != efp.moving_var(da.from_array(a, (11, 3)), 1, 0, times=range(300)).name
     found = lazy.compute(scheduler="synchronous")
     assert_same_bits(found, efp.moving_var(a, window, 0, times=times))
 

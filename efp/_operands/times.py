@@ -1,6 +1,7 @@
 """The times of a moving window, and how many elements each window then has."""
 
 import datetime
+import functools
 import math
 import re
 from fractions import Fraction
@@ -11,7 +12,7 @@ import numpy as np
 from .. import _core
 from .._optional import is_instance, is_labelled, is_lazy
 from .._ranks import Ranks
-from .._typing import Array
+from .._typing import Array, DType
 from .convert import number, unmasked
 from .mode import in_default_mode
 
@@ -118,6 +119,8 @@ def _date(item: Any) -> np.datetime64:
 
 def _as_array(times: Any) -> Array:
     """Times in a zone become UTC."""
+    if type(times) is np.ndarray and times.dtype.kind != "O":
+        return times
     if is_labelled(times):
         times = times.data
     if is_instance(times, "pandas", "Series") or is_instance(times, "pandas", "Index"):
@@ -156,24 +159,67 @@ def _check_order(ticks: Array, is_dates: bool) -> None:
     raise ValueError(f"times must never fall, but times[{i + 1}] is before times[{i}]")
 
 
-def _in_days(months: Array) -> Array:
-    days = months.astype("M8[D]")
-    if not np.array_equal(days.astype(months.dtype).view(np.int64), months.view(np.int64)):
+def _ticks(times: Array, dtype: DType) -> Array:
+    array = np.require(times, dtype, ["C", "A"])
+    if dtype.kind == "f":
+        return array
+    ticks = array.view(np.int64)
+    may_wrap = dtype.kind == "M" and dtype != times.dtype  # as months become days
+    if may_wrap and not np.array_equal(array.astype(times.dtype), times, equal_nan=True):
         raise ValueError("times are too far off to count in days; give the window in months")
-    return days
+    return ticks ^ np.int64(_NAT) if dtype.kind == "u" else ticks  # in the same order
 
 
-def _in_ticks(times: Array, window: _Duration) -> tuple[Array, Fraction]:
-    """The window in the unit of the times, which may have to change for that."""
-    if times.dtype.kind == "M" and (_tick_of(times.dtype).unit, window.unit) == ("months", "s"):
-        times = _in_days(times)
-    tick = _tick_of(times.dtype)
-    if tick.unit != window.unit:
-        raise ValueError(
-            f"months and years have no fixed length, so this window does not suit times of "
-            f"{times.dtype}"
+class _Span(NamedTuple):
+    """A window, in the terms of one dtype of times."""
+
+    dtype: DType  # which the times must have for that
+    span: float | int
+    name: str
+    window: str
+
+
+def _amount(window: object) -> tuple[Fraction, str]:
+    """With its unit, which for a number is empty."""
+    amount, unit = _duration(window) if is_duration(window) else (_exact_number(window), "")
+    if amount <= 0:
+        raise ValueError(f"window must be above zero, not {window!r}")
+    return Fraction(amount), unit
+
+
+def _span(window: object, dtype: DType) -> _Span:
+    (amount, unit), kind = _amount(window), dtype.kind
+    text = f"{amount} {unit}".rstrip()
+    if kind not in "iufMm" or dtype.itemsize > 8:
+        raise TypeError(
+            f"times must be integers, floats of up to 64 bits, datetime64 or timedelta64, not "
+            f"{dtype}"
         )
-    return times, Fraction(window.amount) / tick.amount
+    if (kind in "Mm") != bool(unit):
+        wanted = "a number" if unit else "a duration, such as '30D'"
+        raise TypeError(f"for times of {dtype}, window must be {wanted}, not {window!r}")
+    if kind == "f":
+        if amount >= 2**1024 - 2**970 or Fraction(float(amount)) != amount:
+            raise TypeError(
+                f"for times of floats, window must be a number that float64 holds exactly, not "
+                f"{window!r:.80}"
+            )
+        return _Span(np.dtype(np.float64), float(amount), "float64", text)
+    dtype = dtype.newbyteorder("=") if dtype.itemsize == 8 else np.dtype(np.int64)
+    if unit:
+        if kind == "M" and (_tick_of(dtype).unit, unit) == ("months", "s"):
+            dtype = np.dtype("M8[D]")
+        if _tick_of(dtype).unit != unit:
+            raise ValueError(
+                f"months and years have no fixed length, so this window does not suit times of "
+                f"{dtype}"
+            )
+        amount /= _tick_of(dtype).amount
+    return _Span(dtype, min(math.ceil(amount), 2**64) - 1, str(dtype), text)
+
+
+# Fractions would take half of a small call. Not every window can be hashed, but the usual ones can.
+_known_span = functools.lru_cache(maxsize=64)(_span)
 
 
 class Timeline(NamedTuple):
@@ -223,7 +269,7 @@ def _check_ranks_follow(ranks: list[int], ends: list[Array]) -> None:
 @in_default_mode
 def read_times(times: object, window: object, length: int) -> Timeline:
     """For an axis of that length."""
-    array, duration = _as_array(times), _duration(window) if is_duration(window) else None
+    array = _as_array(times)
     if math.isnan(length):
         raise ValueError("times= needs the length of the axis; call compute_chunk_sizes() first")
     if array.shape != (length,):
@@ -231,37 +277,10 @@ def read_times(times: object, window: object, length: int) -> Timeline:
             f"times must be 1-D and as long as the axis, which has {length}, not of shape "
             f"{array.shape}"
         )
-    amount = Fraction(duration.amount) if duration else _exact_number(window)
-    if amount <= 0:
-        raise ValueError(f"window must be above zero, not {window!r}")
-    text = f"{amount} {duration.unit}" if duration else str(amount)
     if not length:  # whatever its dtype, as that of an empty list says nothing
-        return Timeline(np.zeros(0, np.int64), 0, "", text)
-    kind = array.dtype.kind
-    if kind not in "iufMm" or array.dtype.itemsize > 8:
-        raise TypeError(
-            f"times must be integers, floats of up to 64 bits, datetime64 or timedelta64, not "
-            f"{array.dtype}"
-        )
-    if (kind in "Mm") != bool(duration):
-        wanted = "a number" if duration else "a duration, such as '30D'"
-        raise TypeError(f"for times of {array.dtype}, window must be {wanted}, not {window!r}")
-    if kind in "Mm" or array.dtype.itemsize == 8:
-        array = np.require(array, array.dtype.newbyteorder("="), ["C", "A"])
-    else:
-        array = array.astype(np.float64 if kind == "f" else np.int64)
-    ticks = array if kind == "f" else array.view(np.int64)
-    if array.dtype == np.uint64:
-        ticks = ticks ^ np.int64(_NAT)  # which keeps their order and their differences
-    _check_order(ticks, kind in "Mm")
-    if duration:
-        array, amount = _in_ticks(array, duration)
-        ticks = array.view(np.int64)
-    if kind != "f":
-        return Timeline(ticks, min(math.ceil(amount), 2**64) - 1, str(array.dtype), text)
-    if amount >= 2**1024 - 2**970 or Fraction(float(amount)) != amount:
-        raise TypeError(
-            f"for times of floats, window must be a number that float64 holds exactly, not "
-            f"{window!r:.80}"
-        )
-    return Timeline(ticks, float(amount), "float64", text)
+        return Timeline(np.zeros(0, np.int64), 0, "", "{} {}".format(*_amount(window)).rstrip())
+    find = _known_span if type(window) in (str, int) else _span
+    dtype, span, name, text = find(window, array.dtype)
+    ticks = _ticks(array, dtype)
+    _check_order(ticks, dtype.kind in "Mm")
+    return Timeline(ticks, span, name, text)

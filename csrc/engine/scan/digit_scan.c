@@ -73,17 +73,24 @@ static void gather_leaving(digit_scan *self, const scan_plan *plan, const step_s
     const size_t n = stretch->leaving, steps = stretch->outputs.n;
     uint32_t *gone = self->loaded[LEAVING].list;
     double *sums = self->loaded[LEAVING].scratch;
+    sums[0] = 0;
     for (size_t i = 0; i < steps; i++)
         gone[i] = (uint32_t)LEAST(window_start(plan, self->step + i) - self->oldest, n);
     for (int plane = 0; plane < PLANES; plane++) {
         const efp_rows *rows = &self->rows[plane];
         for (int k = rows->low; k < rows->high; k++) {
-            double *row = efp_row(rows, k), before = sums[0] = 0;
+            double *row = efp_row(rows, k);
             PRECONDITION(has_exact_prefixes(row, n));
             self->rounder.kernel->digits->prefix_sums(row, n);
             memcpy(sums + 1, row, n * sizeof *row);
-            memset(row, 0, padded(n) * sizeof *row);
-            for (size_t i = 0; i < steps; before = sums[gone[i++]]) row[i] = sums[gone[i]] - before;
+            if (padded(n) > steps) memset(row + steps, 0, (padded(n) - steps) * sizeof *row);
+            double before = 0;
+#pragma GCC unroll 4
+            for (size_t i = 0; i < steps; i++) {
+                const double sum = sums[gone[i]];
+                row[i] = sum - before;
+                before = sum;
+            }
         }
     }
 }

@@ -16,6 +16,7 @@ enum {
     FEW_ACROSS = 16,            /* lanes: whole cache lines */
     MANY_ACROSS = 128,          /* and runs that memory reads at full speed */
     MOST_PRODUCTS = 1 << 20,    /* of a filter in one lane buffer, so that Ctrl-C does not wait */
+    LONGEST_UNEVEN = 1 << 15,   /* window of a lone line; the digits are quicker for longer ones */
     FEW_LINES = 6,
     LINES_IN_BUFFER = 3, /* on average; more repay a lane buffer */
     BUFFER_COST = 16,    /* in steps, of starting one */
@@ -173,6 +174,7 @@ static void plan_buffers(scan_plan *plan, size_t lines, size_t all_lines) {
     plan->buffers.lanes =
         LEAST(efp_piece_size(engine, lanes, 2 * width), (lines + width - 1) & -width);
     size_t most = efp_piece_size(engine, FREE_DOUBLES, 1 << 13) + DOUBLES_PER_ELEMENT * elements;
+    if (lines == 1 && plan->lengths && window > LONGEST_UNEVEN) most = 0;
     plan->buffers.lacks_sums =
         !place_arrays(plan, arrays_of_inputs(plan) | arrays_of_sums(plan), most);
     if (!plan->buffers.lacks_sums) return;

@@ -84,7 +84,7 @@ static unsigned round_exact_covariance(const efp_formula *formula, const pair_ru
                     (rounding){.type = formula->type, .length = 3}, result);
 }
 
-/* The loop is short enough for a CPU to overlap its turns only if it is cut in two. */
+/* In one loop, the chain of dependent instructions would be too long for a CPU to overlap. */
 EFP_INLINE unsigned round_covariances(const efp_formula *formula, const pair_run *run, size_t n,
                                       vec *results, uint8_t *left, efp_type type, bool has_counts) {
     const double ddof = formula->ddof, fewest = efp_fewest_values(formula);
@@ -171,13 +171,15 @@ EFP_INLINE unsigned round_correlations(const efp_formula *formula, const pair_ru
             products[i].bound =
                 product_plus(xx.tight_bound, y.high, product_of(yy.tight_bound, x.high));
         }
-        if ((i -= LAG) < n) {
+        i -= LAG; /* which wraps in the first turns */
+        if (i < n) {
             results[i] = 1 / square_root(products[i].high);
             const ball own = renormalized_comoment(run, COMOMENT_XY, i, xy.grid);
             above[i].high = own.high;
             if (length > 1) above[i].low = own.low;
         }
-        if ((i -= LAG) < n) {
+        i -= LAG;
+        if (i < n) {
             const ball own = {above[i].high, length > 1 ? above[i].low : splat(0), xy.tight_bound};
             const ball value = correlation_of(own, refined(results[i], products[i]), length);
             all_left |= left[i] =

@@ -11,8 +11,8 @@
 
 /* One variable, as its deviations are summed. */
 typedef struct {
-    const terms *of;
     vec scale, unit; /* which divides its scaled values */
+    const terms *of;
     bool is_scaled;
 } scaled_variable;
 
@@ -22,10 +22,10 @@ static scaled_variable scale_variable(const group_inputs *in, const terms *of, v
     const vec largest = (vec)of->measured.largest;
     ivec is_tiny = limits_of(weight_unit, unit, unit).underflow != 0;
     if (in->covariates) is_tiny |= (largest != 0) & (largest < 1 / PAIR_DEVIATION);
-    if (of->low || !any(is_tiny)) return (scaled_variable){of, splat(1), unit, false};
+    if (of->low || !any(is_tiny)) return (scaled_variable){splat(1), unit, of, false};
     const vec scale =
         scale_for(largest, in->covariates ? PAIR_DEVIATION : NOT_A_BOUND(LARGEST_DEVIATION));
-    return (scaled_variable){of, scale, unit_of(limit * scale), true};
+    return (scaled_variable){scale, unit_of(limit * scale), of, true};
 }
 
 static vec *fill_scales(const group_inputs *in, const scaled_variable *of, int name) {

@@ -14,10 +14,10 @@
 #define GREATEST_SPREAD 0x1p170
 
 typedef struct {
-    buffer_group group;
-    const vec *values[2];
     vec pivots[2], spreads[2]; /* each value less the pivot is a double, and within the spread */
     vec units[2];
+    buffer_group group;
+    const vec *values[2];
     const mask_vec *kept;   /* or NULL if all are */
     const mask_vec *usable; /* those that are kept and finite, or NULL likewise */
     const vec *counts;      /* of the kept, or NULL likewise */

@@ -136,7 +136,7 @@ EFP_INLINE void slide_by_uneven_blocks(buffer_group group, terms from, sum_array
             least = (uvec)pick(cuts[i], none, (vec)least);
             const vec exact_below = product_of((vec)lesser_halves(least, earlier), spare);
             const running_sum suffix = suffix_at(suffixes, starts, i, length, true);
-            put_complete_sum(to, out++, add_sum(suffix, sum, length, length),
+            put_complete_sum(to, out++, add_sum(sum, suffix, length, length),
                              length < 3 ? exact_below : splat(0), length);
         }
     }
