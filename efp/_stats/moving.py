@@ -108,11 +108,6 @@ def _slide(
     ddof: float = 0,
     window_weights: ArrayLike | None = None,
 ) -> Array:
-    is_plain = times is None and align is None and min_count is None and dtype is None
-    if is_plain and skipna is False and ddof is _ZERO and window_weights is None:
-        result: Array | None = run_plain(operation, a, axis, False, where, weights, comm, window)
-        if result is not None:
-            return result
     with ranks_of(comm) as ranks:
         axis = integer(axis, "axis")
         inputs = read_lines(a, weights, where, axis)
@@ -166,22 +161,13 @@ def moving_sum(
     >>> efp.moving_sum([1e20, 1, 2], 2, times=[0, 5, 6]).tolist()
     [1e+20, 1.0, 3.0]
     """
-    return _slide(
-        _SUM,
-        a,
-        window,
-        axis,
-        times,
-        align,
-        min_count,
-        skipna,
-        where,
-        weights,
-        dtype,
-        comm,
-        _ZERO,
-        window_weights,
-    )
+    is_plain = times is None and align is None and min_count is None and dtype is None
+    if is_plain and skipna is False and window_weights is None:
+        plain: Array | None = run_plain(_SUM, a, axis, False, where, weights, comm, window)
+        if plain is not None:
+            return plain
+    options = times, align, min_count, skipna, where, weights, dtype, comm
+    return _slide(_SUM, a, window, axis, *options, window_weights=window_weights)
 
 
 def moving_mean(
@@ -200,22 +186,13 @@ def moving_mean(
     comm: Comm | None = None,
 ) -> Array:
     """The exact mean of each window, rounded once. See :func:`moving_sum` for the options."""
-    return _slide(
-        _MEAN,
-        a,
-        window,
-        axis,
-        times,
-        align,
-        min_count,
-        skipna,
-        where,
-        weights,
-        dtype,
-        comm,
-        _ZERO,
-        window_weights,
-    )
+    is_plain = times is None and align is None and min_count is None and dtype is None
+    if is_plain and skipna is False and window_weights is None:
+        plain: Array | None = run_plain(_MEAN, a, axis, False, where, weights, comm, window)
+        if plain is not None:
+            return plain
+    options = times, align, min_count, skipna, where, weights, dtype, comm
+    return _slide(_MEAN, a, window, axis, *options, window_weights=window_weights)
 
 
 def moving_var(
@@ -234,9 +211,13 @@ def moving_var(
     ddof: float = 0,
 ) -> Array:
     """The exact variance of each window, as :func:`var` defines it. See :func:`moving_sum`."""
-    return _slide(
-        _VAR, a, window, axis, times, align, min_count, skipna, where, weights, dtype, comm, ddof
-    )
+    is_plain = times is None and align is None and min_count is None and dtype is None
+    if is_plain and skipna is False and ddof is _ZERO:
+        plain: Array | None = run_plain(_VAR, a, axis, False, where, weights, comm, window)
+        if plain is not None:
+            return plain
+    options = times, align, min_count, skipna, where, weights, dtype, comm
+    return _slide(_VAR, a, window, axis, *options, ddof)
 
 
 def moving_std(
@@ -259,6 +240,10 @@ def moving_std(
     >>> efp.moving_std([5, 3e17, 1e17, 20, 26], 2, ddof=1)[-1]
     np.float64(4.242640687119285)
     """
-    return _slide(
-        _STD, a, window, axis, times, align, min_count, skipna, where, weights, dtype, comm, ddof
-    )
+    is_plain = times is None and align is None and min_count is None and dtype is None
+    if is_plain and skipna is False and ddof is _ZERO:
+        plain: Array | None = run_plain(_STD, a, axis, False, where, weights, comm, window)
+        if plain is not None:
+            return plain
+    options = times, align, min_count, skipna, where, weights, dtype, comm
+    return _slide(_STD, a, window, axis, *options, ddof)
