@@ -12,6 +12,7 @@ import time
 from functools import partial
 
 import numpy as np
+import scipy.sparse
 
 import efp
 from efp import _core
@@ -66,6 +67,11 @@ def rain(*shape):
 
 def shuffled_ids(groups, n):
     return np.random.default_rng(1).integers(groups, size=n)
+
+
+def banded(n):
+    diagonals = scipy.sparse.dia_array((normal(5, n), [-70, -1, 0, 1, 70]), (n, n))
+    return diagonals.tocsr()
 
 
 def add_each(fields):
@@ -275,6 +281,17 @@ CASES = [
             weights=normal(200_000) ** 2 + 1,
             by=shuffled_ids(100, 200_000),
         ),
+    ),
+    # sparse weights
+    (
+        "SPARSE_SUMS",
+        "regridding 32 steps, with 5 weights in a row",
+        lambda: partial(efp.sum, normal(32, 5000), 1, weights=banded(5000)),
+    ),
+    (
+        "SPARSE_LINES",
+        "a matrix of 5 diagonals times a vector",
+        lambda: partial(efp.matmul, banded(50_000), normal(50_000)),
     ),
 ]
 

@@ -16,6 +16,7 @@ ROWS = [
     "kernels/ball",
     "kernels/digits",
     "kernels/reduce kernels/pairs kernels/product kernels/scan kernels/group kernels/extremes",
+    "kernels/sparse",
     "engine/engine",
     "engine/iterate",
     "engine/reduce",

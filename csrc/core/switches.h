@@ -74,6 +74,9 @@
     FALLBACK(GROUPS_IN_DIGITS) \
     /* sparse weights */ \
     GENERAL(SPARSE_BY_GROUPS) \
+    OPTIONAL(SPARSE_SUMS) \
+    OPTIONAL(SPARSE_LINES) \
+    FALLBACK(SPARSE_UNPROVED) \
     /* accumulators */ \
     OPTIONAL(ADD_IN_PLACE) \
     GENERAL(ROUND_TOTALS) \

@@ -5,7 +5,8 @@
 /* clang-format off */
 #define EACH_FAMILY(X, target) \
     X(load, target) X(ball, target) X(digit, target) X(reduce, target) \
-    X(pair, target) X(product, target) X(scan, target) X(group, target) X(extreme, target)
+    X(pair, target) X(product, target) X(scan, target) X(group, target) \
+    X(sparse, target) X(extreme, target)
 /* clang-format on */
 #define DECLARE(family, target) \
     extern const struct efp_##family##_loops efp_##family##_loops_##target;

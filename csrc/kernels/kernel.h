@@ -88,6 +88,7 @@ typedef struct {
     const struct efp_product_loops *product;
     const struct efp_scan_loops *scan;
     const struct efp_group_loops *group;
+    const struct efp_sparse_loops *sparse;
     const struct efp_extreme_loops *extremes;
 } efp_kernel;
 

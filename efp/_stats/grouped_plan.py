@@ -200,6 +200,8 @@ def _naming_faults(step: Callable[[Inputs], _T], inputs: Inputs) -> _T:
 def by_rows(plan: Plan[PartialTotals], inputs: Inputs, ranks: AnyRanks | Neighbours) -> ByRows:
     assert inputs.matrix is not None
     rows, width, shape = inputs.matrix.height, inputs.matrix.width, inputs.shape
+    if shape and not plan.axes:
+        raise ValueError("sparse weights need an axis to reduce, whose place their rows take")
     reduced = tuple([shape[i] for i in plan.axes])
     if (elements := math.prod(reduced)) != width:
         raise ValueError(

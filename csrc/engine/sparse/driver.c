@@ -11,10 +11,6 @@ enum {
     TASKS_PER_THREAD = 8
 };
 
-typedef struct {
-    gatherer general;
-} worker;
-
 static size_t parts_of(size_t whole, size_t part) { return (whole + part - 1) / part; }
 
 static span part_of(size_t whole, size_t part, size_t number) {
@@ -22,22 +18,27 @@ static span part_of(size_t whole, size_t part, size_t number) {
 }
 
 static efp_status run_task(void *context, void *member, size_t number) {
-    const sparse_call *call = context;
-    worker *self = member;
+    sparse_call *call = context;
+    estimator *self = member;
     const size_t groups = call->input->groups.count, row_tasks = parts_of(groups, call->task_rows);
     const span rows = part_of(groups, call->task_rows, number % row_tasks);
     const span views = part_of(call->lines.views, call->task_views, number / row_tasks);
-    efp_status status = gather_rows(&self->general, rows, views);
-    return status ? status : efp_team_progress(&self->general.call->team, self, length_of(rows));
+    if (call->method != BY_GROUPS) efp_count_loop(LOOP_SPARSE_SUMS);
+    efp_status status = call->method == BY_STEPS   ? sum_by_steps(self, rows, views)
+                        : call->method == BY_LINES ? sum_lines(self, rows, views)
+                                                   : gather_rows(&self->general, rows, views);
+    return status ? status : efp_team_progress(&call->team, self, length_of(rows));
 }
 
 static void start_worker(void *context, void *member, char *memory) {
-    (void)memory;
-    worker *self = member;
-    start_gatherer(&self->general, context, self);
+    sparse_call *call = context;
+    estimator *self = member;
+    start_gatherer(&self->general, call, self);
+    if (call->method != BY_GROUPS) start_estimator(self, call, memory);
+    if (call->method == BY_STEPS) steps_bytes(call, self->memory);
 }
 
-static void release_worker(void *member) { free(((worker *)member)->general.rows); }
+static void release_worker(void *member) { free(((estimator *)member)->general.rows); }
 
 static efp_status run_tasks(sparse_call *call) {
     const efp_engine *engine = call->engine;
@@ -58,7 +59,10 @@ static efp_status run_tasks(sparse_call *call) {
     const size_t views = GREATEST(call->lines.views, 1);
     call->task_views = parts_of(views, parts);
     const size_t tasks = row_tasks * parts_of(views, call->task_views);
-    efp_worker_kind kind = {sizeof(worker), 0, start_worker, release_worker};
+    efp_worker_kind kind = {sizeof(estimator), 0, start_worker, release_worker};
+    if (call->method != BY_GROUPS)
+        kind.extra = estimator_bytes() +
+                     (call->method == BY_STEPS ? steps_bytes(call, NULL) : lines_bytes(call));
     efp_status status =
         efp_team_create(&call->team, engine, (int)LEAST((size_t)threads, tasks), kind, call);
     if (!status) status = efp_team_run(&call->team, tasks, run_task, call);
@@ -106,6 +110,7 @@ efp_status efp_sparse(const efp_engine *engine, const efp_input *input, unsigned
         call->origin = input->origin;
         efp_walk_arrange(&call->columns, input, input->reduced, NULL);
         efp_walk_arrange(&call->lines, input, ~input->reduced, &call->origin);
+        call->method = !can_estimate(call) ? BY_GROUPS : takes_lines(call) ? BY_LINES : BY_STEPS;
         status = run_tasks(call);
     }
     free(row_numbers);

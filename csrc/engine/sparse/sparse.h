@@ -2,8 +2,9 @@
 #ifndef EFP_ENGINE_SPARSE_SPARSE_H
 #define EFP_ENGINE_SPARSE_SPARSE_H
 
+#include "../../kernels/sparse/interface.h"
+#include "../iterate/loaded.h"
 #include "../iterate/team.h"
-#include "../iterate/walk.h"
 
 enum { ARRAYS = FIRST_MASK + MAX_MASKS };
 
@@ -14,6 +15,7 @@ typedef struct {
     efp_totals *totals;
     efp_formula formula; /* unless there are totals */
     efp_target target;   /* likewise */
+    enum { BY_GROUPS, BY_STEPS, BY_LINES } method;
     efp_team team;
     efp_walk columns; /* the reduced axes, in C order */
     efp_walk lines;   /* the kept axes. A view is some lanes along one of them */

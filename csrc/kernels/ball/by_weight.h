@@ -1,0 +1,111 @@
+/* Totals and weighted means in two short loops, where `finish` takes several. This is for sums of
+ * few terms. What it leaves goes to `finish`. */
+#ifndef EFP_KERNELS_BALL_BY_WEIGHT_H
+#define EFP_KERNELS_BALL_BY_WEIGHT_H
+
+#include "rounding.h"
+
+enum { WEIGHTED_BATCH = 128 };
+
+/* Here a bound of NaN means that the result is NaN, as it is for fewer than `min_count` terms. The
+ * balls of floats have no low parts. */
+typedef struct {
+    efp_balls sum, weight; /* a total has no weight */
+    const double *count;
+    double min_count;
+} weighted_sums;
+
+EFP_INLINE ball stored_ball(efp_balls from, size_t i, int length) {
+    return (ball){load(from.high + i), length > 1 ? load(from.low + i) : splat(0),
+                  load(from.bound + i)};
+}
+
+/* Exact whole numbers suit divide_by_count, which proves ties. */
+EFP_INLINE bool are_counts(efp_balls weights, batch lanes, int length) {
+    EACH_VECTOR(i, lanes) {
+        const ball weight = stored_ball(weights, lanes.first + i, length);
+        if (any((nearest(weight.high) != weight.high) | (weight.low != 0) | (weight.bound != 0) |
+                ~(magnitude(weight.high) < (double)SMALL_COUNT)))
+            return false;
+    }
+    return true;
+}
+
+EFP_INLINE void divide_sums(weighted_sums in, batch lanes, efp_balls to, bool by_counts,
+                            int length) {
+    EACH_VECTOR(i, lanes) {
+        ball sum = stored_ball(in.sum, lanes.first + i, length);
+        const ball weight = stored_ball(in.weight, lanes.first + i, length);
+        const ivec is_nan =
+            ~is_number(sum.bound) | ((weight.high + weight.low == 0) & (weight.bound == 0));
+        if (length > 1) sum = renormalize(sum);
+        sum = by_counts ? divide_by_count(sum, reciprocal_of_count(weight.high), length)
+                        : divide(sum, length > 1 ? renormalize(weight) : weight, length);
+        store(to.high + i, sum.high);
+        if (length > 1) store(to.low + i, sum.low);
+        store(to.bound + i, (vec)((ivec)lesser(splat(INFINITY), sum.bound) | is_nan));
+    }
+}
+
+/* Returns whether any lane is `left`, as each NaN is. A branch would lengthen the loop's chain. */
+EFP_INLINE bool round_stored(efp_balls balls, size_t n, char *results, ivec *left, efp_type type) {
+    const rounding how = {.type = type, .length = type == EFP_FLOAT64 ? 2 : 1};
+    ivec all_left = {0};
+    for (size_t i = 0; i < n; i += WIDTH) {
+        vec result;
+        all_left |= *left++ = try_round(stored_ball(balls, i, how.length), splat(0), how, &result);
+        const narrow_vec floats = __builtin_convertvector(result, narrow_vec);
+        type == EFP_FLOAT64 ? store(results + i * sizeof(double), result)
+                            : (void)memcpy(results + i * sizeof(float), &floats, sizeof floats);
+    }
+    return any(all_left);
+}
+
+/* Writes the results that are NaN. Returns whether any other is still `left`. */
+EFP_INLINE bool write_nan(const double *bounds, size_t n, char *results, ivec *left,
+                          efp_type type) {
+    ivec all_left = {0};
+    for (size_t i = 0; i < n; i += WIDTH) {
+        const ivec is_nan = ~is_number(load(bounds + i));
+        all_left |= *left++ &= ~is_nan;
+        const bool single = type == EFP_FLOAT32;
+        char *place = results + i * (single ? sizeof(float) : sizeof(double));
+        const vec result = pick(is_nan, splat(NAN), load_reals(place, single, WIDTH));
+        const narrow_vec floats = __builtin_convertvector(result, narrow_vec);
+        single ? (void)memcpy(place, &floats, sizeof floats) : store(place, result);
+    }
+    return any(all_left);
+}
+
+/* Writes whole vectors of results, of a constant `type` that is float32 or float64. Lists the lanes
+ * that it does not prove, and returns their number. */
+EFP_INLINE size_t round_by_weight(weighted_sums in, size_t n, char *results, uint32_t *unproved,
+                                  efp_type type) {
+    const int length = type == EFP_FLOAT64 ? 2 : 1;
+    _Alignas(CACHE_LINE) double means[3][WEIGHTED_BATCH];
+    for (size_t i = 0; i < n && in.min_count > 0; i += WIDTH) {
+        const ivec is_short = load(in.count + i) < in.min_count;
+        store(in.sum.bound + i, (vec)((ivec)load(in.sum.bound + i) | is_short));
+    }
+    size_t count = 0;
+    for (batch lanes = {0, 0}; lanes.first < n; lanes.first += lanes.n) {
+        lanes.n = LEAST(n - lanes.first, WEIGHTED_BATCH);
+        efp_balls balls = {in.sum.high + lanes.first, in.sum.low + lanes.first,
+                           in.sum.bound + lanes.first};
+        if (in.weight.high) {
+            balls = (efp_balls){means[0], means[1], means[2]};
+            are_counts(in.weight, lanes, length) ? divide_sums(in, lanes, balls, true, length)
+                                                 : divide_sums(in, lanes, balls, false, length);
+        }
+        ivec left[WEIGHTED_BATCH / WIDTH];
+        char *own = results + lanes.first * (size_t)length * sizeof(float);
+        if (!round_stored(balls, lanes.n, own, left, type) ||
+            !write_nan(balls.bound, lanes.n, own, left, type))
+            continue;
+        EACH_VECTOR(i, lanes)
+        count = list_lanes(lane_bits(left[i / WIDTH]), lanes.first + i, n, unproved, count);
+    }
+    return count;
+}
+
+#endif

@@ -1,0 +1,120 @@
+/* Rows through many steps, which lie in the lanes. Each term is then a load from the pack. */
+#ifndef EFP_KERNELS_SPARSE_STEPS_H
+#define EFP_KERNELS_SPARSE_STEPS_H
+
+#include "terms.h"
+
+EFP_INLINE void measure_rows_as(efp_sparse_rows rows, const efp_sparse_sums *kind, bool is_narrow) {
+    size_t first = rows.first_term;
+    for (efp_sparse_row *row = rows.rows; row < rows.rows + rows.row_count; first = row++->end) {
+        double *weights = rows.weights + first;
+        const terms ones = {weights, .n = row->end - first, .shares_weights = true, .vectors = 1,
+                            .how = ONE};
+        const weight_bits bits = measure_weights(ones, 0);
+        const vec units[VECTORS] = {kind->is_mean ? make_weights_whole(ones, 0, bits, weights)
+                                                  : unit_of(bits)};
+        const sum_limits limits = limits_for(ones, is_narrow, units, kind->value_step);
+        row->is_finite = bits.size[0] < INFINITY;
+        row->unit = units[0][0];
+        row->loss = limits.loss[0];
+        row->grain = limits.grain[0][0];
+        if (!kind->is_mean) continue;
+        ball sum[VECTORS];
+        sum_terms(ones, is_narrow, units, 1, sum);
+        row->weight[0] = sum->high[0];
+        row->weight[1] = sum->low[0];
+        row->weight[2] = sum->bound[0];
+    }
+}
+
+static void measure_rows(const efp_sparse_rows *rows, const efp_sparse_sums *kind) {
+    kind->is_narrow ? measure_rows_as(*rows, kind, true) : measure_rows_as(*rows, kind, false);
+}
+
+EFP_INLINE void store_row(efp_balls to, size_t first, const ball sums[VECTORS], bool is_narrow) {
+    UNROLLED for (size_t v = 0; v < VECTORS; v++)
+        store_sum(to, first + v * WIDTH, sums[v], is_narrow);
+}
+
+/* For a row that meets a NaN or a mask. One that lies wholly on land costs only the count. */
+EFP_INLINE void sum_kept_terms(terms of, double unit, const efp_sparse_sums *to, size_t first,
+                               bool is_narrow) {
+    const vec units[VECTORS] = {splat(unit), splat(unit)};
+    vec counts[VECTORS] = {{0}};
+    NOT_UNROLLED for (size_t i = 0; i < of.n; i++) {
+        EACH_OF_VECTORS(v, of) counts[v] += value_at(read_as(of, ONE_IF_KEPT), i, v);
+    }
+    EACH_OF_VECTORS(v, of) store(to->count + first + (size_t)v * WIDTH, counts[v]);
+    const bool has_terms = any(counts[0] + counts[1] != 0);
+    ball sums[VECTORS] = {{.high = {0}}};
+    if (has_terms) sum_terms(read_as(of, ZERO_IF_LEFT_OUT), is_narrow, units, to->value_step, sums);
+    store_row(to->sum, first, sums, is_narrow);
+    if (!to->is_mean) return;
+    if (has_terms) sum_terms(read_as(of, ONE_IF_KEPT), is_narrow, units, 1, sums);
+    store_row(to->weight, first, sums, is_narrow);
+}
+
+/* Asks for the lines of up to `most` offsets, and takes those off the list. */
+EFP_INLINE void prefetch_some(efp_upcoming_lines *lines, size_t most) {
+    const size_t n = LEAST(most, lines->count);
+    lines->count -= n;
+    NOT_UNROLLED for (size_t done = 0; done < n; done++) {
+        uintptr_t line = lines->first + (uintptr_t)*lines->offsets++;
+        NOT_UNROLLED for (size_t i = 0; i < lines->each; i++, line += (uintptr_t)lines->stride)
+            __builtin_prefetch((const void *)line);
+    }
+}
+
+EFP_INLINE void sum_steps_as(efp_sparse_rows rows, const double *pack,
+                             efp_upcoming_lines upcoming[2], const efp_sparse_sums *to,
+                             bool is_narrow) {
+    enum { PERIOD = 4 }; /* of the rows that prefetch */
+    const size_t shares[] = {upcoming[0].count * PERIOD / rows.row_count + 1,
+                             upcoming[1].count * PERIOD / rows.row_count + 1};
+    const bool leaves_out = to->skips_nan || to->has_masks, weighs = to->is_mean || to->counts;
+    const ivec any_nan = (ivec){0} - (int64_t)to->skips_nan;
+    const efp_balls balls = to->sum;
+    for (size_t number = 0, first = rows.first_term; number < rows.row_count; number++) {
+        const efp_sparse_row *row = &rows.rows[number];
+        const terms of = {rows.weights + first,
+                          pack,
+                          rows.slots + first,
+                          row->end - first,
+                          any_nan,
+                          true,
+                          VECTORS,
+                          AS_PACKED};
+        first = row->end;
+        if (number % (PERIOD / 2) == 0) {
+            const size_t which = number / (PERIOD / 2) % 2;
+            prefetch_some(&upcoming[which], shares[which]);
+        }
+        first_pass found[VECTORS];
+        measure_terms(of, is_narrow, found);
+        if (leaves_out && any(~is_number(found[0].size + found[1].size))) {
+            sum_kept_terms(of, row->unit, to, number * STEPS, is_narrow);
+            continue;
+        }
+        ball sums[VECTORS];
+        const sum_limits limits = {splat(row->loss), {splat(row->grain), splat(row->grain)}};
+        finish_terms(of, is_narrow, limits, found, sums);
+        store_row(balls, number * STEPS, sums, is_narrow);
+        if (!weighs) continue;
+        EACH_OF_VECTORS(v, of) {
+            const size_t i = number * STEPS + (size_t)v * WIDTH;
+            const double *weight = row->weight;
+            if (to->is_mean)
+                store_sum(to->weight, i,
+                          (ball){splat(weight[0]), splat(weight[1]), splat(weight[2])}, is_narrow);
+            if (to->counts) store(to->count + i, splat((double)(int64_t)of.n));
+        }
+    }
+}
+
+static void sum_steps(const efp_sparse_rows *rows, const double *pack,
+                      efp_upcoming_lines upcoming[2], const efp_sparse_sums *sums) {
+    sums->is_narrow ? sum_steps_as(*rows, pack, upcoming, sums, true)
+                    : sum_steps_as(*rows, pack, upcoming, sums, false);
+}
+
+#endif

@@ -1,0 +1,181 @@
+/* The one loop over a row's terms, which makes a ball of the sum in each lane. The lanes are steps
+ * of one row, or else rows. Its lemmas are in docs/proofs/sparse.rst. */
+#ifndef EFP_KERNELS_SPARSE_TERMS_H
+#define EFP_KERNELS_SPARSE_TERMS_H
+
+#include "../ball/arithmetic.h"
+#include "interface.h"
+
+/* Two vectors of steps share the reading of a term, and their chains of additions overlap. */
+enum { VECTORS = 2, STEPS = VECTORS * WIDTH };
+
+/* What a loop takes for a packed value. */
+typedef enum {
+    AS_PACKED,
+    ZERO_IF_LEFT_OUT,
+    ONE_IF_KEPT,
+    ONE /* which reads none */
+} reading;
+
+/* With `slots`, the lanes share each weight. Without, each term has vectors of weights and of
+ * values. */
+typedef struct {
+    const double *weights, *values;
+    const uint32_t *slots;
+    size_t n;
+    ivec any_nan; /* all ones if each NaN is left out; otherwise only one that is all ones */
+    /* The rest are constants. */
+    bool shares_weights;
+    int vectors;
+    reading how;
+} terms;
+
+#define EACH_OF_VECTORS(v, of) UNROLLED for (int(v) = 0; (v) < (of).vectors; (v)++)
+
+EFP_INLINE terms read_as(terms of, reading how) {
+    of.how = how;
+    return of;
+}
+
+EFP_INLINE vec weight_at(terms of, size_t i, int v) {
+    return of.shares_weights ? splat(of.weights[i])
+                             : load(of.weights + (i * VECTORS + (size_t)v) * WIDTH);
+}
+
+EFP_INLINE vec value_at(terms of, size_t i, int v) {
+    if (of.how == ONE) return splat(1);
+    const char *first = (const char *)of.values;
+    vec value = load(first + (of.shares_weights ? of.slots[i] : i * VECTORS * sizeof(vec)) +
+                     v * sizeof(vec));
+    if (of.how == AS_PACKED) return value;
+    ivec is_kept = is_number(value) | (((ivec)value | of.any_nan) != -1);
+    return of.how == ONE_IF_KEPT ? ones_where(is_kept) : zero_unless(is_kept, value);
+}
+
+/* What the first pass finds. `size` is NaN just if a term is. */
+typedef struct {
+    vec plain, size;
+    uvec least; /* of the values that are not zero, in the manner of lesser_unless_zero */
+} first_pass;
+
+/* A size starts above all that underflow can lose (lemma "size of a row"). */
+EFP_INLINE void measure_terms(terms of, bool is_narrow, first_pass found[VECTORS]) {
+    EACH_OF_VECTORS(v, of)
+    found[v] = (first_pass){.size = splat(UNDERFLOW_BOUND(0x1p-900)), .least = ~(uvec){0}};
+    NOT_UNROLLED for (size_t i = 0; i < of.n; i++) {
+        EACH_OF_VECTORS(v, of) {
+            const vec weight = weight_at(of, i, v), weight_size = magnitude(weight);
+            const vec value = opaque(value_at(of, i, v));
+            const vec size = of.how >= ONE_IF_KEPT ? value : magnitude(value);
+            if (is_narrow) found[v].plain = product_plus(weight, value, found[v].plain);
+            found[v].size = product_plus(weight_size, size, found[v].size);
+            found[v].least = lesser_unless_zero(found[v].least, size);
+        }
+    }
+}
+
+/* Each product is added to a sum that starts well above them all. What that sum gains is then
+ * exact, and one more fused operation gives the rest (lemma "offset sum"). */
+EFP_INLINE void add_to_offset(terms of, const first_pass found[VECTORS], ball sums[VECTORS]) {
+    EACH_OF_VECTORS(v, of) sums[v] = (ball){.high = product_of(found[v].size, splat(4))};
+    NOT_UNROLLED for (size_t i = 0; i < of.n; i++) {
+        EACH_OF_VECTORS(v, of) {
+            const vec weight = weight_at(of, i, v);
+            const vec value = opaque(value_at(of, i, v)), high = fused(weight, value, sums[v].high);
+            sums[v].low += fused(weight, value, sums[v].high - high);
+            sums[v].high = high;
+        }
+    }
+    EACH_OF_VECTORS(v, of) sums[v].high -= product_of(found[v].size, splat(4));
+}
+
+/* A sum is within `loss` times its size. It has lost nothing if that size is below `grain` times
+ * the binade of its least value. */
+typedef struct {
+    vec loss, grain[VECTORS];
+} sum_limits;
+
+/* A unit divides each weight, and `step` times its binade each value (lemmas "plain sparse sum" and
+ * "offset sum"). */
+EFP_INLINE sum_limits limits_for(terms of, bool is_narrow, const vec units[VECTORS], double step) {
+    PRECONDITION(of.n <= MOST_TERMS);
+    const double n = (double)(int64_t)of.n;
+    double loss = n * UPPER_BOUND(0x1p-53);
+    double room = LOWER_BOUND(0x1p52);
+    if (!is_narrow) {
+        loss = n * (n + 3) * UPPER_BOUND(0x1p-104);
+        room = LOWER_BOUND(0x1p102) * inverse_above(splat(2 * n + 2))[0];
+    }
+    sum_limits limits = {splat(loss), {{0}}};
+    const vec largest = splat(OVERFLOW_BOUND(0x1p1000));
+    EACH_OF_VECTORS(v, of) limits.grain[v] = lesser(largest, units[v] * (step * room));
+    return limits;
+}
+
+EFP_INLINE void finish_terms(terms of, bool is_narrow, sum_limits limits,
+                             const first_pass found[VECTORS], ball sums[VECTORS]) {
+    if (!is_narrow) add_to_offset(of, found, sums);
+    EACH_OF_VECTORS(v, of) {
+        if (is_narrow) sums[v] = (ball){.high = found[v].plain};
+        const vec most = product_of(binade_of((vec)found[v].least), limits.grain[v]);
+        sums[v].bound =
+            zero_unless(~(found[v].size < most), product_of(found[v].size, limits.loss));
+    }
+}
+
+EFP_INLINE void sum_terms(terms of, bool is_narrow, const vec units[VECTORS], double step,
+                          ball sums[VECTORS]) {
+    first_pass found[VECTORS];
+    measure_terms(of, is_narrow, found);
+    finish_terms(of, is_narrow, limits_for(of, is_narrow, units, step), found, sums);
+}
+
+/* What the weights of each lane have in common. Zeros have no say. */
+typedef struct {
+    uvec least, in_any, in_all;
+    vec size;
+} weight_bits;
+
+EFP_INLINE weight_bits measure_weights(terms of, int v) {
+    weight_bits bits = {.least = ~(uvec){0}, .in_all = ~(uvec){0}};
+    NOT_UNROLLED for (size_t i = 0; i < of.n; i++) {
+        const vec size = magnitude(weight_at(of, i, v));
+        bits = (weight_bits){lesser_unless_zero(bits.least, size), bits.in_any | (uvec)size,
+                             bits.in_all & ((uvec)size | (uvec)(size == 0)), bits.size + size};
+    }
+    return bits;
+}
+
+/* A power of two that divides each weight, or else zero (lemma "unit of weights"). */
+EFP_INLINE vec unit_of(weight_bits bits) {
+    const uvec fraction = bits.in_any & FRACTION_MASK, one = (uvec)splat(1);
+    const vec last_bit = (vec)(fraction | one) - (vec)((fraction & (fraction - 1)) | one);
+    return product_of(binade_of((vec)bits.least), pick(last_bit == 0, splat(1), last_bit));
+}
+
+/* A mean is the same if all its weights are divided by one number. Those of one magnitude, or of
+ * few bits, then become whole numbers, with which its ties can be proved (lemma "unit of weights").
+ * Returns their new unit.
+ */
+EFP_INLINE vec make_weights_whole(terms of, int v, weight_bits bits, double *weights) {
+    const vec unit = unit_of(bits);
+    const ivec are_alike = bits.in_any == bits.in_all;
+    const ivec changes = (are_alike | (bits.size < product_of(unit, splat(NOT_A_BOUND(0x1p24))))) &
+                         is_finite(bits.size) & (bits.size != 0);
+    if (!any(changes)) return unit;
+    const vec divisor = pick(changes, pick(are_alike, (vec)bits.in_any, unit), splat(1));
+    for (size_t i = 0; i < of.n; i++) {
+        const vec whole = weight_at(of, i, v) / divisor;
+        of.shares_weights ? (void)(weights[i] = whole[0])
+                          : store(weights + (i * VECTORS + (size_t)v) * WIDTH, whole);
+    }
+    return pick(changes, splat(1), unit);
+}
+
+EFP_INLINE void store_sum(efp_balls to, size_t i, ball sum, bool is_narrow) {
+    store(to.high + i, sum.high);
+    if (!is_narrow) store(to.low + i, sum.low);
+    store(to.bound + i, sum.bound);
+}
+
+#endif

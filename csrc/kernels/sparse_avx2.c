@@ -1,0 +1,3 @@
+#define WIDTH 4
+#define UNIT "../sparse/unit.h"
+#include "simd/target.h"

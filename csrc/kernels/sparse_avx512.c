@@ -1,0 +1,3 @@
+#define WIDTH 8
+#define UNIT "../sparse/unit.h"
+#include "simd/target.h"

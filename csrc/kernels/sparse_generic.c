@@ -1,0 +1,3 @@
+#define WIDTH 2
+#define UNIT "../sparse/unit.h"
+#include "simd/target.h"
