@@ -181,9 +181,9 @@ static efp_status read_block(row_block *block, span *rows) {
 
 /* The loader makes doubles of any other type, a square at a time. */
 static void convert_and_pack(const efp_kernel *kernel, const efp_source *values,
-                             const efp_squares *list, double *pack) {
+                             const efp_column_squares *list, double *pack) {
     const efp_source source = *values;
-    const efp_squares squares = *list;
+    const efp_column_squares squares = *list;
     static const ptrdiff_t here[1];
     double doubles[2][MOST_STEPS * SQUARE_COLUMNS];
     const ptrdiff_t pitch = (ptrdiff_t)(squares.columns * sizeof(double));
@@ -199,7 +199,8 @@ static void convert_and_pack(const efp_kernel *kernel, const efp_source *values,
             extent = (efp_extent){1, squares.steps};
         }
         kernel->load->load(own, extent, doubles[0], doubles[1]);
-        kernel->sparse->pack(&dense, &(efp_squares){here, 1, squares.columns, squares.steps}, pack);
+        kernel->sparse->pack(&dense, &(efp_column_squares){here, 1, squares.columns, squares.steps},
+                             pack);
     }
 }
 
@@ -210,8 +211,8 @@ static void pack_batch(const row_block *block, const packed_batch *batch,
     const efp_kernel *kernel = call->engine->kernel;
     const size_t first = batch->squares.first, width = block->plan.width;
     double *pack = block->pack + (first - batch->base) * width * kernel->sparse->steps;
-    efp_squares squares = {block->offsets[0] + first, length_of(batch->squares), width,
-                           view->extent.columns};
+    efp_column_squares squares = {block->offsets[0] + first, length_of(batch->squares), width,
+                                  view->extent.columns};
     const efp_source values = efp_source_in(view, input, VALUES, 0);
     is_float_or_double(values.type) && !values.swapped
         ? kernel->sparse->pack(&values, &squares, pack)

@@ -41,7 +41,7 @@ typedef struct {
 typedef struct {
     const ptrdiff_t *offsets;
     size_t count, columns, steps;
-} efp_squares;
+} efp_column_squares;
 
 /* Cache lines that are soon needed, which a loop asks for a few at a time while it computes. Each
  * offset has `each` of them, `stride` apart. */
@@ -74,10 +74,10 @@ typedef struct efp_sparse_loops {
     /* May replace the weights of a mean by others in the same ratios. */
     void (*measure_rows)(const efp_sparse_rows *rows, const efp_sparse_sums *kind);
     /* For native floats or doubles. The columns of a square are adjacent. */
-    void (*pack)(const efp_source *values, const efp_squares *squares, double *pack);
+    void (*pack)(const efp_source *values, const efp_column_squares *squares, double *pack);
     /* Marks the packed values that a mask leaves out. */
-    void (*pack_mask)(const efp_source *mask, const efp_squares *squares, bool drops, bool is_first,
-                      double *pack);
+    void (*pack_mask)(const efp_source *mask, const efp_column_squares *squares, bool drops,
+                      bool is_first, double *pack);
     /* The outputs are by row, and then by step. */
     void (*sum_steps)(const efp_sparse_rows *rows, const double *pack,
                       efp_upcoming_lines upcoming[2], const efp_sparse_sums *sums);

@@ -6,13 +6,14 @@
 #include "terms.h"
 
 /* Lanes that have no step repeat the last one. */
-EFP_INLINE const char *line_of(efp_source source, efp_squares squares, size_t step) {
+EFP_INLINE const char *line_of(efp_source source, efp_column_squares squares, size_t step) {
     return source.data + (ptrdiff_t)LEAST(step, squares.steps - 1) * source.stride;
 }
 
 /* Steps are often a multiple of 4 KiB apart, so a cache set must hold a line of all that are read
  * together. */
-EFP_INLINE void pack_squares(efp_source source, efp_squares squares, bool single, double *pack) {
+EFP_INLINE void pack_squares(efp_source source, efp_column_squares squares, bool single,
+                             double *pack) {
     const size_t size = single ? sizeof(float) : sizeof(double);
     NOT_UNROLLED for (size_t step = 0; step < STEPS; step += WIDTH) {
         const char *lines[WIDTH];
@@ -37,7 +38,8 @@ EFP_INLINE double real_at(const char *from, bool single) {
     return convert(bits, single ? EFP_FLOAT32 : EFP_FLOAT64);
 }
 
-EFP_INLINE void pack_columns(efp_source source, efp_squares squares, bool single, double *to) {
+EFP_INLINE void pack_columns(efp_source source, efp_column_squares squares, bool single,
+                             double *to) {
     const ptrdiff_t size = single ? sizeof(float) : sizeof(double);
     for (size_t i = 0; i < squares.count; i++, to += STEPS) {
         const ptrdiff_t at = squares.offsets[i];
@@ -51,7 +53,7 @@ EFP_INLINE void pack_columns(efp_source source, efp_squares squares, bool single
     }
 }
 
-static void pack(const efp_source *values, const efp_squares *squares, double *to) {
+static void pack(const efp_source *values, const efp_column_squares *squares, double *to) {
 #define PACK(loop)                                                   \
     (values->type == EFP_FLOAT32 ? loop(*values, *squares, true, to) \
                                  : loop(*values, *squares, false, to))
@@ -69,10 +71,10 @@ EFP_INLINE uint64_t mask_of_square(const char *from, ptrdiff_t pitch, size_t col
 }
 
 /* What is left out becomes all ones. So the first mask changes any NaN that has those bits. */
-static void pack_mask(const efp_source *given, const efp_squares *list, bool drops, bool is_first,
-                      double *to) {
+static void pack_mask(const efp_source *given, const efp_column_squares *list, bool drops,
+                      bool is_first, double *to) {
     const efp_source mask = *given;
-    const efp_squares squares = *list;
+    const efp_column_squares squares = *list;
     const ivec keeps = (ivec){0} - (int64_t)!drops, last_bit = (ivec){0} + (int64_t)is_first;
     for (size_t i = 0; i < squares.count; i++, to += squares.columns * STEPS) {
         const ptrdiff_t at = squares.offsets[i];
