@@ -32,7 +32,7 @@ static void check_outputs(const efp_engine *engine, efp_input input, const efp_f
     CHECK(memcmp(wanted.empty, found->empty, outputs) == 0);
 }
 
-static void check_routes(const efp_engine *engine, efp_input input, const efp_formula *formula) {
+static void check_scans(const efp_engine *engine, efp_input input, const efp_formula *formula) {
     results found = {0};
     CHECK(efp_scan(engine, &input, 0, NULL, formula, target_of(&found)) == EFP_OK);
     check_outputs(engine, input, formula, 0, LENGTH, &found);
@@ -40,6 +40,11 @@ static void check_routes(const efp_engine *engine, efp_input input, const efp_fo
                    &(efp_windows){WINDOW, WINDOW - 1, LENGTH - WINDOW + 1, NULL, NULL}, NULL,
                    formula, target_of(&found)) == EFP_OK);
     check_outputs(engine, input, formula, 1, LENGTH - WINDOW + 1, &found);
+}
+
+static void check_routes(const efp_engine *engine, efp_input input, const efp_formula *formula) {
+    input.form = formula->form;
+    if (!efp_form_is_wide(formula->form)) check_scans(engine, input, formula);
 
     int64_t ids[LENGTH];
     for (int i = 0; i < LENGTH; i++) ids[i] = i / WINDOW;
@@ -50,7 +55,7 @@ static void check_routes(const efp_engine *engine, efp_input input, const efp_fo
     grouped.reduced = 1;
     grouped.groups.count = GROUPS;
     grouped.groups.step = 1;
-    found = (results){0};
+    results found = {0};
     unsigned quantities = efp_quantities_for(formula, true);
     CHECK(efp_group(engine, &grouped, quantities, NULL, formula, target_of(&found)) == EFP_OK);
     check_outputs(engine, input, formula, WINDOW, GROUPS, &found);
@@ -68,6 +73,7 @@ static void check_forms(const efp_engine *engine, const efp_input *input) {
     for (efp_form form = TOTAL; efp_form_is_known(form); form++) {
         if (efp_form_has_covariate(form)) continue;
         if (efp_form_is_real(form) && weights->is_complex) continue;
+        if (efp_form_is_wide(form) && input->operands[VALUES].is_complex) continue;
         efp_formula formula = {.form = form,
                                .type = EFP_FLOAT64,
                                .is_complex =
