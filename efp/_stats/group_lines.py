@@ -4,6 +4,7 @@ Groups that are evenly spaced are lines already. Others are copied side by side.
 size then make a rectangle, padded with zeros, so that there are few scans.
 """
 
+import itertools
 from typing import NamedTuple
 
 import numpy as np
@@ -94,8 +95,10 @@ def side_by_side(ids: Array, count: int) -> tuple[list[Rectangle], Array]:
     # Counting from the largest keeps the months of a year, say, in one rectangle.
     kinds = (np.log2(sizes.max(initial=1) / sizes[groups]) * _SIZES_IN_OCTAVE).astype(np.uint8)
     cursors = np.zeros(count, np.int64)
-    for kind in np.flatnonzero(np.bincount(kinds)):
-        own = groups[kinds == kind]
+    ends = np.unique(np.cumsum(np.bincount(kinds))).tolist()
+    groups = groups[np.argsort(kinds, kind="stable")]
+    for start, end in itertools.pairwise([0, *ends]):
+        own = groups[start:end]
         length = int(sizes[own].max())
         rectangles.append(Rectangle(own, length, first, length))
         cursors[own] = np.arange(first, first := first + len(own) * length, length)
