@@ -13,6 +13,10 @@ def test_mpi_reductions(ranks):
     run_checks(ranks, "reductions.py")
 
 
+def test_mpi_filters():
+    run_checks(3, "filters.py")
+
+
 def test_mpi_tables():
     run_checks(2, "tables.py")
 

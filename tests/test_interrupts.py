@@ -80,6 +80,16 @@ LONG_LOOPS = {
         False,
         ((), None, (np.arange(20_000), 20_000, None)),
     ),
+    "half steps": lambda: (_core.half_steps, np.zeros((1, 100_000, 1)), True),
+    "places": lambda: (_core.place_by_ids, np.zeros(100_000, np.int64), np.zeros(1, np.int64)),
+    "moves": lambda: (
+        _core.move_steps,
+        np.ones(1),
+        np.ones(100_000),
+        0,
+        np.zeros(100_000, np.int64),
+        True,
+    ),
     "edges": lambda: (_core.refine_ids, *keys_among(1, np.arange(100_000.0))),
     "joint ids": lambda: (_core.refine_ids, *keys_among(100_000, np.arange(2.0))),
 }

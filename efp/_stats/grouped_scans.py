@@ -128,7 +128,9 @@ class GroupCarry(GroupTotals):
     def before(self, ranks: Ranks, call: str) -> Self:
         assert self.met is not None
         met = np.unique(np.concatenate(ranks.allgather(call, self.met)))
-        return type(self)(self.among(met).before(ranks, call), self.axis, met)
+        totals = self.among(met)
+        totals.votes_on_dtype = self.totals.votes_on_dtype
+        return type(self)(totals.before(ranks, call), self.axis, met)
 
     def starts_of(self, ids: Array) -> tuple[_core.Totals, Array]:
         """Totals, and the positions among them of those that these groups start from."""

@@ -73,6 +73,7 @@ typedef enum {
     RUN_WHOLE,
     RUN_COLUMNS,
     SLIDE,
+    FILTER,
     ARRAYS,
     CALLS
 } call;
@@ -109,9 +110,9 @@ static efp_status run_engine(call which, const sample *data, efp_totals **made) 
                              .context = &(int){1}};
         return efp_exchange_arrays(&engine, &header, alone, arrays, 2);
     }
-    efp_windows windows = {2, 1, data->rows - 1, NULL, NULL};
+    efp_windows windows = {2, 1, data->rows - 1, NULL, which == FILTER ? edges + 1 : NULL};
     if (which >= RUN_WHOLE)
-        return efp_scan(&engine, &input, which == SLIDE ? &windows : NULL, NULL, &formula, target);
+        return efp_scan(&engine, &input, which >= SLIDE ? &windows : NULL, NULL, &formula, target);
     if (which == ROUND_VARIANCE) {
         formula = (efp_formula){.form = VARIANCE, .type = EFP_FLOAT64, .count = WEIGHT_REAL};
         unsigned quantities = 1U << SUM_REAL | 1U << SQUARES | 1U << WEIGHT_REAL;

@@ -26,7 +26,7 @@ EFP_INLINE double largest_safe_term(const efp_taps *taps) {
 /* From about the sum of the products' magnitudes to a size that is above it, and so large that its
  * bound covers what underflows (lemma "anchored sum"). */
 EFP_INLINE vec size_above(vec sum, ivec has_products) {
-    const vec floor = splat(UNDERFLOW_BOUND(0x1p-900));
+    const vec floor = splat(UNDERFLOW_BOUND(0x1p-700));
     return zero_unless(has_products, greater(floor, sum * UPPER_BOUND(2)));
 }
 
@@ -143,7 +143,6 @@ EFP_INLINE ivec sums_exactly(filter_run run, vec size, vec exact_below, int leng
 
 /* And the sums then suit round_exact_quotient (lemma "anchored sum"). */
 EFP_INLINE bool all_sum_exactly(filter_run run, vec size, vec exact_below, int length) {
-    size = greater(splat(UNDERFLOW_BOUND(0x1p-700)), size);
     return !any(~sums_exactly(run, size, exact_below, length));
 }
 
