@@ -52,7 +52,7 @@ def test_refusals(axis, by, error, words):
 
 @pytest.mark.parametrize("kind", IDS)
 @pytest.mark.parametrize(
-    ("shape", "axis"), [((400, 600), 0), ((150, 400), 1), ((9, 400, 70), 1), ((70_000,), 0)]
+    ("shape", "axis"), [((400, 1100), 0), ((200, 400), 1), ((9, 400, 70), 1), ((70_000,), 0)]
 )
 def test_large_inputs_agree_with_a_scan_of_each_group(kind, shape, axis):
     a, ids = np.random.default_rng(0).standard_normal(shape), IDS[kind](shape[axis])
@@ -68,7 +68,7 @@ def test_large_inputs_agree_with_a_scan_of_each_group(kind, shape, axis):
 @pytest.mark.parametrize("order", "CF")
 def test_chunks_hand_on_the_sums_of_each_group(kind, order):
     da = pytest.importorskip("dask.array")
-    a, ids = np.random.default_rng(0).standard_normal((200, 600)).copy(order), IDS[kind](200)
+    a, ids = np.random.default_rng(0).standard_normal((200, 1100)).copy(order), IDS[kind](200)
     lazy = efp.cumsum(da.from_array(a, (90, -1)), 0, by=da.from_array(ids, 90))
     found = lazy.compute(scheduler="synchronous")
     assert not np.ma.is_masked(found)

@@ -22,8 +22,8 @@ from .._typing import Array, ArrayLike, DType, Rounded, Shape
 from .group_lines import Rectangle, end_of, evenly_spaced, side_by_side
 from .grouped_plan import GroupTotals
 
-_BATCH = 1 << 15  # elements that are copied together, and stay in the cache
-_WIDE_ROW = 512  # lines of a batch, if they are adjacent in memory
+_BATCH = 1 << 16  # elements that are copied together, and stay in the cache
+_WIDE_ROW = 1024  # lines of a batch, if they are adjacent in memory
 _FEWEST_LINES = 8  # and if they are not
 _VIEW_COST = 1 << 12  # of a scan's start, in elements that could be copied instead
 
@@ -53,7 +53,8 @@ class _Lines(NamedTuple):
             written = [own.view(x, self.axis) for x in self.written]
             start = []
             if self.totals is not None and self.positions is not None:
-                start.append(self.totals.gather(self.positions.take(own.groups, self.axis)))
+                positions = self.positions.take(own.groups.astype(np.intp), self.axis)
+                start.append(self.totals.gather(positions))
             _core.scan(
                 self.operation,
                 read[0],
@@ -226,12 +227,12 @@ def cumulate_by(
             f"{ids.data.shape}"
         )
     if is_lazy(ids.data):
-        drops = ids.data.dtype.kind == "i"
+        drops = True  # only its chunks can tell
     else:
-        has_negative = bool(ids.data.min(initial=0) < 0)
-        if has_negative:
+        drops = bool(ids.data.min(initial=0) < 0)
+        if drops:
             largest_id(ids.data)  # refuses those below -1
-        drops = has_negative or np.ma.isMaskedArray(by)
+        drops |= np.ma.isMaskedArray(by)
     drops = bool(ranks.maximum("the ids of a cumulative sum", [float(drops)])[0])
     plan = GroupedRunningSums(operation, axes, *dtype, drops)
     inputs = inputs._replace(by=ids)
