@@ -132,7 +132,7 @@ static void weigh_magnitudes(filter_run run, vec *magnitudes, vec *sums) {
         magnitudes[i] = zero_unless(run.values[i] != 0, greater(floor, magnitude(run.values[i])));
     run.values = magnitudes;
     run.taps = &taps;
-    weigh(&run, (sum_arrays){{sums, sums}}, 0, NULL, 1);
+    weigh(&run, (sum_arrays){.parts = {sums, sums}}, 0, NULL, 1);
 }
 
 /* Where nothing rounds, since all is a multiple of one unit (lemma "anchored sum"). */
@@ -170,7 +170,10 @@ static void bound_windows(const group_inputs *in, filter_run run, vec *sizes, ve
 static sum_arrays estimate_filter(const group_inputs *in, sum_arrays to, vec *sizes, int length) {
     const buffer_group group = in->group;
     const terms *from = &in->value_terms;
-    filter_run run = {group.request->taps, group.request->window, group.results, from->high};
+    filter_run run = {.taps = group.request->taps,
+                      .window = group.request->window,
+                      .n = group.results,
+                      .values = from->high};
     run.size = size_of_products((vec)from->measured.largest, run.taps);
     const bool is_exact = all_sum_exactly(run, run.size, from->exact_below, length);
     for (size_t b = 0; b < group.buffers; b++, run.values += group.steps) {

@@ -58,7 +58,7 @@ static void measure_run(measures *found, const efp_strided *values, const char *
  * Returns false if it may overflow. */
 static bool choose_rule(const efp_scan_request *request, const measures *found, int length,
                         run_rule *rule) {
-    const filter_run run = {request->taps, request->window};
+    const filter_run run = {.taps = request->taps, .window = request->window};
     const double largest = largest_lane((vec)found->largest), count = rule->count.count[0];
     const vec size = size_of_products(splat(largest), run.taps);
     const vec loss = size * loss_of_rounding(run.window, length);

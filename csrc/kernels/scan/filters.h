@@ -28,7 +28,7 @@ static bool weigh_gaps(const group_inputs *in, const vec *counts, uint8_t *has_g
         some |= has_gap[i] = any((counts[i] < full) & (counts[i] >= fewest));
     if (!some) return false;
     const vec *ones = ones_of_kept(in);
-    filter_run run = {request->taps, request->window};
+    filter_run run = {.taps = request->taps, .window = request->window};
     run.size = size_of_products(splat(1), run.taps);
     for (size_t b = 0; b < group.buffers; b++, ones += group.steps, has_gap += group.results) {
         for (size_t i = 0; i < group.results; i += run.n) {
