@@ -6,6 +6,7 @@ enum {
     MOST_RESULTS = 8191,   /* of a lane buffer, unless that is less than one window */
     /* Steps are odd numbers, so that lane buffers and segments fall on different cache sets. */
     STEPS_ALONG = 377,
+    COVARIANCES_ALONG = 761, /* whose two variables outgrow the first cache anyway */
     STEPS_ACROSS = 33,
     STEPS_TOGETHER = 256,
     ALONG_TOGETHER = 1024, /* elements; the more lines share a grid, the less often it is exact */
@@ -148,7 +149,8 @@ static void plan_buffers(scan_plan *plan, size_t lines, size_t all_lines) {
     const size_t elements = all_lines * plan->line.elements;
     const bool is_lone = lines == 1 && window && plan->first >= lead_of(plan) &&
                          plan->end <= plan->line.elements; /* with full windows only */
-    size_t usual = STEPS_ALONG;
+    size_t usual =
+        plan->formula->form == COVARIANCE && !plan->is_across ? COVARIANCES_ALONG : STEPS_ALONG;
     if (plan->is_across)
         usual = LEAST(usual, GREATEST(STEPS_ACROSS, (FIRST_CACHE / padded(lines)) | 1));
     usual =

@@ -7,6 +7,7 @@ enum {
     DIGIT_START = 32, /* steps that digits take in the time that they need to start */
     WIDE_ROW = 32,    /* lines, which repay the checks after each row */
     LONG_LINE = 1024, /* results, which repay starting on a line of its own */
+    LONG_HEAD = 256,  /* uneven windows at a line's start; the digits beat one lane for so many */
     WIDE_VECTOR = 8   /* lanes */
 };
 
@@ -177,7 +178,10 @@ static efp_status slide_segments(const lane_call *call, step_range wanted) {
     step_range full = {GREATEST(wanted.first, lead_of(plan)),
                        LEAST(wanted.end, plan->line.elements)};
     if (full.first + width > full.end) return run_lines(call, wanted);
-    efp_status status = run_lines(call, (step_range){wanted.first, full.first});
+    const step_range head = {wanted.first, full.first};
+    efp_status status = plan->lengths && head.end - head.first >= LONG_HEAD
+                            ? run_digits(call->worker, call->plan, call->tile, head)
+                            : run_lines(call, head);
     for (step_range piece; full.first < full.end && !status; full.first = piece.end) {
         piece = next_piece(full, width * plan->buffers.results);
         const size_t spacing = call->request->spacing = (piece.end - piece.first) / width;

@@ -123,7 +123,9 @@ static void select_pairs(group_inputs *in) {
 static void leave_out_pairs(group_inputs *in) {
     const efp_scan_request *request = in->group.request;
     const measures *measured = &in->covariate_terms.measured;
-    bool selects = in->has_gaps || is_masked(request);
+    const bool has_absent = is_masked(request) && !request->mask_count; /* which are zeros */
+    bool selects = request->mask_count || (in->has_gaps && !has_absent);
+    in->has_gaps = has_absent;
     for (int v = 0; v < 2 && !selects; v++) {
         terms *own = v ? &in->covariate_terms : &in->value_terms;
         own->measured = measure(v ? in->covariates : in->values, in->n);

@@ -1,6 +1,6 @@
 """Moving covariances and correlations beside numbagg, and windows of time beside pandas and polars.
 
-python benchmarks/moving_statistics.py [--budget SECONDS] [PATTERN ...]   # rows that match any
+python benchmarks/rolling.py [--budget SECONDS] [PATTERN ...]   # rows that match any
 
 A target is a ratio to the fastest peer.
 """
