@@ -1,4 +1,4 @@
-"""The manual's example of a new statistic runs on every route, with no edit to any."""
+"""A new statistic runs on every route with no edit to any: the manual's example, and a row."""
 
 import importlib
 import pickle
@@ -8,9 +8,16 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from oracle import assert_same_bits
 from ranks import mpiexec
 
 import efp
+from efp._operands.inputs import read
+from efp._operands.output import make_rounding
+from efp._operation import Operation
+from efp._ranks import ranks_of
+from efp._run import run_windows
+from efp._stats.window_plan import Windows
 
 
 @pytest.fixture
@@ -42,3 +49,11 @@ def test_mpi_across_ranks(example):
         assert sum_of_squares([3.0 + MPI.COMM_WORLD.rank], comm=MPI.COMM_WORLD) == 25
     """
     mpiexec(2, "-m", "mpi4py", "-c", script)
+
+
+def test_windows_follow_from_a_row_that_has_no_moving_function():
+    a = np.ldexp(np.random.default_rng(0).standard_normal(12), [0] * 8 + [700, 0, -700, 0])
+    with ranks_of(None) as ranks:
+        plan = Windows(Operation.KURTOSIS, (0,), (3, 0), False, make_rounding(a.dtype), True)
+        found = run_windows(plan, read(a), ranks)
+    assert_same_bits(found, [efp.kurtosis(a[max(end - 4, 0) : end]) for end in range(1, 13)])

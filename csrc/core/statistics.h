@@ -70,7 +70,7 @@ typedef enum {
     ITS_COVARIATE /* which then counts as zero: only y - x matters */
 } efp_shift;
 
-typedef struct {
+typedef struct { /* NOLINT(*.Padding): in the order of the table's columns */
     /* SUMS fills in these four from a list of monomials. */
     efp_monomial sums[MOST_SUMS];
     bool has_covariate;

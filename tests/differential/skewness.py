@@ -12,23 +12,28 @@ from .pairs import variance_dtype
 
 
 def _values(draw):
-    """Some are symmetric about a large mean, or have a few levels, so that much cancels."""
-    values = draw.values(draw.shape, draw.pick(REAL))
+    """Some have a large mean, or a few levels, so that much cancels."""
+    values = draw.values(draw.shape, draw.pick([*REAL, *["f4"] * 4, "f8", "f8"]))
     if values.dtype.kind != "f" or values.ndim == 0 or draw.chance(0.6):
         return values
     noise = draw.rng.standard_normal(draw.shape)
-    noise = draw.pick([noise, noise, np.round(noise), noise - np.flip(noise), noise**5])
+    noise = draw.pick([noise, noise, np.round(noise), noise**5])
     with np.errstate(over="ignore", under="ignore"):
         return (draw.pick([0, 0, 3, 288, -1e4]) + noise).astype(values.dtype)
 
 
 def skewness(draw):
-    name, a = draw.pick(skewness_oracle.NAMES), draw.add("a", _values(draw))
     draw.axis()
     draw.keepdims()
-    weights = draw.weights(a, REAL, 0.3)
-    draw.where()
-    draw.by()
+    if draw.chance(0.3):  # a skewness of zero, which only exact sums show
+        noise = draw.rng.standard_normal(draw.shape)
+        noise = np.array(noise - np.flip(noise, draw.axes), draw.pick(["f4", "f8"]))
+        name, a, weights = "skew", draw.add("a", noise), None
+    else:
+        name, a = draw.pick(skewness_oracle.NAMES), draw.add("a", _values(draw))
+        weights = draw.weights(a, REAL, 0.4)
+        draw.where()
+        draw.by()
     dtype = draw.option("dtype", 0.3, generate.FLOATS, variance_dtype(a, weights))
     options = {
         "bias": draw.option("bias", 0.5, [False, False, True], True),

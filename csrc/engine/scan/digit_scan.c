@@ -121,6 +121,7 @@ static efp_status take_stretch(digit_scan *self, const scan_plan *plan, const li
         if (!stretch->has[side]) continue;
         efp_loaded_fetch(&self->loaded[side], &stretch->views[side], &ahead);
         efp_loaded_select(&self->loaded[side]);
+        if (efp_form_is_wide(plan->input->form)) efp_terms_split_squares(&self->loaded[side]);
         efp_loaded_prefetch(&self->loaded[side]);
         add_block(plan, self, side == ENTERING ? 1 : -1);
         if (side == LEAVING && is_alone && plan->lengths) gather_leaving(self, plan, stretch);
