@@ -295,7 +295,7 @@ def rmse(
     No difference or square is rounded, or can overflow. The arguments are those of
     :func:`covariance`.
 
-    >>> efp.rmse([1e200, 5e200], [-1e200, 3e200])
+    >>> efp.rmse([1e200, -1e200], [-1e200, 1e200])
     np.float64(2e+200)
     """
     if dtype is by is groups is None:
