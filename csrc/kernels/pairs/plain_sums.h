@@ -171,35 +171,28 @@ EFP_INLINE bool reads_floats_in_place(const efp_pair_steps *request) {
            (request->mask_count == 0 || (request->mask_count == 1 && request->masks->stride == 1));
 }
 
-EFP_INLINE plain_sources floats_in_place(const efp_pair_steps *request, size_t lane) {
-    plain_sources from = {from_lane(request->of[PAIR_Y], lane), from_lane(request->masks[0], lane),
-                          request->mask_drops[0], true};
-    from.y.type = EFP_FLOAT32; /* as a constant */
-    return from;
-}
-
-EFP_INLINE plain_sources buffered_floats(const efp_pair_steps *request, size_t lane, size_t n) {
-    const lane_buffers *own = (lane_buffers *)request->buffers;
-    fill_buffer(request, PAIR_Y, lane, n, NOTHING);
-    if (request->mask_count) read_masks(request, lane, n);
-    return (plain_sources){buffer_of(own->values[PAIR_Y]), buffer_of(own->kept), false, false};
-}
-
 static bool add_plainly(const efp_pair_steps *restrict request, efp_pair_estimates *restrict sums) {
+    const lane_buffers *own = (lane_buffers *)request->buffers;
     plain_series series = {0};
     if (request->has_series && !prepare_plain_series(request, sums, &series)) return false;
-    const bool is_shared = shares_series(request), is_in_place = reads_floats_in_place(request);
+    const efp_source y = request->of[PAIR_Y], mask = request->masks[0];
+    const bool is_shared = shares_series(request);
+    const bool is_in_place = reads_floats_in_place(request);
+    const bool drops = request->mask_drops[0];
 #define ADD(from, n)                                                                       \
     (is_shared && lane > 0 ? add_plain_vector(request, sums, &series, from, lane, n, true) \
                            : add_plain_vector(request, sums, &series, from, lane, n, false))
     size_t lane = 0;
     for (; is_in_place && lane + WIDTH <= request->lanes; lane += WIDTH) {
-        const plain_sources from = floats_in_place(request, lane);
+        const plain_sources from = {from_lane(y, lane), from_lane(mask, lane), drops, true};
         ADD(&from, WIDTH);
     }
+    const plain_sources buffers = {buffer_of(own->values[PAIR_Y]), buffer_of(own->kept), drops,
+                                   false};
     for (; lane < request->lanes; lane += WIDTH) {
         const size_t n = LEAST(request->lanes - lane, WIDTH);
-        const plain_sources buffers = buffered_floats(request, lane, n);
+        fill_buffer(request, PAIR_Y, lane, n, NOTHING);
+        if (request->mask_count) read_masks(request, lane, n);
         ADD(&buffers, n);
     }
 #undef ADD

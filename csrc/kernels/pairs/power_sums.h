@@ -183,6 +183,20 @@ EFP_INLINE void add_plain_powers(const efp_pair_steps *request, efp_pair_estimat
     }
 }
 
+EFP_INLINE plain_sources floats_in_place(const efp_pair_steps *request, size_t lane) {
+    plain_sources from = {from_lane(request->of[PAIR_Y], lane), from_lane(request->masks[0], lane),
+                          request->mask_drops[0], true};
+    from.y.type = EFP_FLOAT32; /* as a constant */
+    return from;
+}
+
+EFP_INLINE plain_sources buffered_floats(const efp_pair_steps *request, size_t lane, size_t n) {
+    const lane_buffers *own = (lane_buffers *)request->buffers;
+    fill_buffer(request, PAIR_Y, lane, n, NOTHING);
+    if (request->mask_count) read_masks(request, lane, n);
+    return (plain_sources){buffer_of(own->values[PAIR_Y]), buffer_of(own->kept), false, false};
+}
+
 static void add_floats(const efp_pair_steps *restrict request, efp_pair_estimates *restrict sums) {
     const bool is_in_place = reads_floats_in_place(request);
     for (size_t lane = 0; lane < request->lanes; lane += WIDTH) {
