@@ -8,8 +8,9 @@
 
 from .accessor import Accessor, Weighted
 from .groups import GroupBy
+from .rolling import Rolling
 from .tree import TreeAccessor
-from .windows import Coarsen, Rolling
+from .windows import Coarsen
 
 __all__ = ["Accessor", "Coarsen", "GroupBy", "Rolling", "TreeAccessor", "Weighted"]
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import datetime
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, TypeAlias, TypeVar
 
@@ -13,17 +12,19 @@ from xarray.groupers import BinGrouper, Grouper, Resampler, TimeResampler, Uniqu
 
 from .._ranks import ALONE, AnyRanks, ranks_of
 from .._run.dask_planning import explaining_gaps, plans_queries
-from .._typing import Array, Comm, DTypeLike, Shape
+from .._typing import Array, Comm, DType, DTypeLike, Shape
 from .call import Call, GivenDims, keeps_attrs, named_dims, refuse_dtype_of_times
 from .fields import Field, values_of
 from .groups import GroupBy
-from .methods import OverDims, WithCumsum
-from .pairs import PairCall, RegressionCall
+from .integrals import IntegralCall
+from .methods import Duration, WithCumsum, WithPairs
+from .products import dot_call
+from .rolling import Rolling
 from .rules import Arrays, Method
-from .windows import Coarsen, CoordFunc, Rolling, checked_lengths
+from .sparse_weights import entries_of, holds_sparse, with_entries
+from .windows import Coarsen, CoordFunc, checked_lengths
 
 _Data = TypeVar("_Data", xr.DataArray, xr.Dataset)
-_Duration: TypeAlias = str | datetime.timedelta | np.timedelta64
 _Labels: TypeAlias = Hashable | xr.DataArray | xr.Variable
 
 
@@ -48,18 +49,26 @@ def _refuse_retired(squeeze: bool, eagerly_compute_group: bool | None) -> None:
         raise ValueError("as in xarray, squeeze and eagerly_compute_group can only be False")
 
 
+def _counts_as_integers(weights: DType, method: Method) -> bool:
+    """As xarray takes bools, which makes the result float64."""
+    return weights.kind == "b" and method.name != "sum"
+
+
 class _WeightedCall(Call):
     def compute(self, field: Field, ranks: AnyRanks) -> xr.Variable:
         """In xarray, narrow integers with float32 weights give float32."""
-        values, _, _, weights, *_ = field.arrays
-        method = self.method
-        if method.dtype is None and weights is not None and values.dtype.kind in "biu":
+        arrays, method = field.arrays, self.method
+        values, weights = arrays.values, arrays.weights
+        if self.sparse and weights is not None and _counts_as_integers(weights.dtype, method):
+            weights = with_entries(weights, entries_of(weights).astype(int))
+        is_own = method.dtype is None and not method.is_pair
+        if is_own and weights is not None and values.dtype.kind in "biu":
             product = np.result_type(values.dtype, weights.dtype)
             method = method._replace(dtype=product if product.kind == "f" else None)
-        return xr.Variable(field.kept, method(field.arrays, ranks))
+        return self.labelled(field, method(arrays._replace(weights=weights), ranks))
 
 
-class Weighted(OverDims[_Data]):
+class Weighted(WithPairs[_Data]):
     """What ``weighted`` returns: the accessor's statistics, with their weights given."""
 
     def __init__(self, data: _Data, weights: xr.DataArray) -> None:
@@ -79,12 +88,39 @@ class Weighted(OverDims[_Data]):
         if weights is not None:
             raise ValueError("weighted() has its weights already; give it the product of the two")
         weights = self._weights
-        if weights.dtype == bool and method.name != "sum":
-            weights = weights.astype(int)  # as xarray does, which makes the result float64
+        if _counts_as_integers(weights.dtype, method) and not holds_sparse(weights):
+            weights = weights.astype(int)
         return _WeightedCall(self._data, method, dim, weights, ranks).result(keep_attrs)
 
+    def sum_of_weights(
+        self,
+        dim: GivenDims = None,
+        *,
+        dtype: DTypeLike | None = None,
+        keepdims: bool = False,
+        keep_attrs: bool | None = None,
+        comm: Comm | None = None,
+    ) -> _Data:
+        """The exact sum of the weights of the values that are not NaN, or NaN if that is zero."""
+        method = Method("sum_of_weights", True, dtype, keepdims=keepdims)
+        return self._apply(method, dim, None, keep_attrs, comm)
 
-class Accessor(WithCumsum[_Data]):
+    def sum_of_squares(
+        self,
+        dim: GivenDims = None,
+        *,
+        skipna: bool | None = None,
+        dtype: DTypeLike | None = None,
+        keepdims: bool = False,
+        keep_attrs: bool | None = None,
+        comm: Comm | None = None,
+    ) -> _Data:
+        """The weighted sum of the squared deviations from the exact mean, rounded once."""
+        method = Method("sum_of_squares", skipna, dtype, keepdims=keepdims)
+        return self._apply(method, dim, None, keep_attrs, comm)
+
+
+class Accessor(WithCumsum[_Data], WithPairs[_Data]):
     """The exact statistics of a ``DataArray`` or a ``Dataset``, as ``data.efp``.
 
     Each method follows xarray's of the same name, and gives a lazy result for Dask data.
@@ -105,13 +141,13 @@ class Accessor(WithCumsum[_Data]):
         data = self._data
         is_plain = weights is None and ranks is ALONE and not method.is_cumulative
         # xarray's reduce makes an array of arrays of a result of Dask's query planning.
-        is_plain = is_plain and not (method.keepdims or plans_queries())
+        is_plain = is_plain and not (method.keepdims or method.is_pair or plans_queries())
         if is_plain and isinstance(data, xr.DataArray) and data.dtype != object:
             return _reduce_alone(data, method, dim, keep_attrs)
         return Call(data, method, dim, weights, ranks).result(keep_attrs)
 
     def weighted(self, weights: xr.DataArray) -> Weighted[_Data]:
-        """The same as giving ``weights=`` to :meth:`sum`, ``mean``, ``var`` or ``std``."""
+        """The same as giving ``weights=`` to :meth:`sum` or another statistic."""
         return Weighted(self._data, weights)
 
     def groupby(
@@ -155,15 +191,15 @@ class Accessor(WithCumsum[_Data]):
 
     def resample(
         self,
-        indexer: Mapping[Any, _Duration | Resampler] | None = None,
+        indexer: Mapping[Any, Duration | Resampler] | None = None,
         *,
         skipna: bool | None = None,
         closed: str | None = None,
         label: str | None = None,
-        offset: _Duration | None = None,
+        offset: Duration | None = None,
         origin: object = "start_day",
         restore_coord_dims: bool | None = None,
-        **indexer_kwargs: _Duration | Resampler,
+        **indexer_kwargs: Duration | Resampler,
     ) -> GroupBy[_Data]:
         """Group by periods of time. As in xarray, only the statistic's own ``skipna`` counts."""
         periods = [*(indexer or {}).items(), *indexer_kwargs.items()]
@@ -188,80 +224,81 @@ class Accessor(WithCumsum[_Data]):
 
     def rolling(
         self,
-        dim: Mapping[Any, int] | None = None,
+        dim: Mapping[Any, int | Duration] | None = None,
         min_periods: int | None = None,
         center: bool | Mapping[Any, bool] = False,
-        **window_kwargs: int,
+        **window_kwargs: int | Duration,
     ) -> Rolling[_Data]:
-        """Slide windows of the given lengths. Weights belong to elements, not to places in them."""
-        lengths = checked_lengths(self._data, dim, window_kwargs, KeyError)
-        return Rolling(self._data, lengths, min_periods, center)
+        """Slide windows of the given lengths, or one of a duration such as ``"30D"``."""
+        return Rolling(self._data, dim, window_kwargs, min_periods, center)
 
-    def cov(
+    def dot(
         self,
         other: xr.DataArray,
         dim: GivenDims = None,
-        ddof: float = 1,
-        weights: xr.DataArray | None = None,
         *,
+        weights: xr.DataArray | None = None,
+        skipna: bool = False,
         dtype: DTypeLike | None = None,
         keepdims: bool = False,
         keep_attrs: bool | None = None,
         comm: Comm | None = None,
     ) -> _Data:
-        """The exact value of ``xr.cov``'s formula, rounded once, by default to float64.
+        """The exact sum of the products with ``other`` and any ``weights``, rounded once.
 
-        A pair is left out if either is NaN. With ``n`` pairs, it is the weighted mean of the
-        products of the anomalies, times ``n / (n - ddof)``.
+        :param other: It may hold a pydata/sparse array, but then there are no ``weights``.
+        :param dim: The default is the dimensions that the two share.
+        :param skipna: Leave out a product if either factor is NaN.
         """
         with ranks_of(comm) as ranks, explaining_gaps():
-            method = Method("cov", True, dtype, ddof, keepdims=keepdims)
-            call = PairCall(self._data, method, dim, weights, ranks, other)
-            result: _Data = call.result(keep_attrs)
-            return result
+            method = Method("dot", bool(skipna), dtype, keepdims=keepdims, other=other)
+            result: _Data = dot_call(self._data, method, dim, weights, ranks).result(keep_attrs)
+        if isinstance(result, xr.DataArray) and any(
+            x.ndim > 1 for x in result.coords.variables.values()
+        ):
+            return result.transpose(*result.dims)  # and so its coordinates, as in xarray
+        return result
 
-    def corr(
+    def integrate(
         self,
-        other: xr.DataArray,
-        dim: GivenDims = None,
-        weights: xr.DataArray | None = None,
+        coord: Hashable | Sequence[Hashable],
+        datetime_unit: str | None = None,
         *,
         dtype: DTypeLike | None = None,
-        keepdims: bool = False,
-        keep_attrs: bool | None = None,
         comm: Comm | None = None,
     ) -> _Data:
-        """Pearson's exact correlation over the pairs with no NaN, rounded once."""
-        with ranks_of(comm) as ranks, explaining_gaps():
-            method = Method("corr", True, dtype, keepdims=keepdims)
-            call = PairCall(self._data, method, dim, weights, ranks, other)
-            result: _Data = call.result(keep_attrs)
-            return result
+        """The exact value of the trapezoid rule along one coordinate or several, rounded once.
 
-    def linear_regression(
-        self,
-        x: Hashable | xr.DataArray,
-        dim: GivenDims = None,
-        *,
-        per: _Duration | None = None,
-        weights: xr.DataArray | None = None,
-        dtype: DTypeLike | None = None,
-        keepdims: bool = False,
-        keep_attrs: bool | None = None,
-        comm: Comm | None = None,
-    ) -> xr.Dataset:
-        """The exact least-squares line on ``x``, as ``slope`` and ``intercept``.
-
-        For a ``Dataset`` they are named as in ``sst_slope``. Pairs with a NaN are left out.
-
-        :param x: The name of a coordinate, or a ``DataArray``.
-        :param dim: The default is the dimensions of ``x``.
-        :param per: The unit of time, such as ``"3652.5D"``, which times need. They are not rounded
-            to it. The intercept is at the earliest date, or at a duration of zero.
+        :param datetime_unit: The unit that times count in, such as ``"h"``. They are not rounded to
+            it. The default is their own, or seconds for cftime's dates.
+        :param comm: There is then one coordinate, along which the pieces follow each other in rank
+            order.
         """
+        return self._integrate(coord, datetime_unit, False, dtype, comm)
+
+    def cumulative_integrate(
+        self,
+        coord: Hashable | Sequence[Hashable],
+        datetime_unit: str | None = None,
+        *,
+        dtype: DTypeLike | None = None,
+        comm: Comm | None = None,
+    ) -> _Data:
+        """:meth:`integrate` from the first point up to each one, each rounded once."""
+        return self._integrate(coord, datetime_unit, True, dtype, comm)
+
+    def _integrate(
+        self,
+        coord: Hashable | Sequence[Hashable],
+        unit: str | None,
+        is_cumulative: bool,
+        dtype: DTypeLike | None,
+        comm: Comm | None,
+    ) -> _Data:
         with ranks_of(comm) as ranks, explaining_gaps():
-            method = Method("linear_regression", True, dtype, keepdims=keepdims)
-            return RegressionCall(self._data, method, dim, weights, ranks, x, per).line(keep_attrs)
+            call = IntegralCall(self._data, coord, unit, is_cumulative, dtype, ranks)
+            result: _Data = call.result(True)
+            return result
 
 
 xr.register_dataarray_accessor("efp")(Accessor)

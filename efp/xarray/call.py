@@ -9,10 +9,13 @@ from .._operands.convert import operand
 from .._operands.labels import expand_to_dims
 from .._optional import is_lazy
 from .._ranks import ALONE, AnyRanks
+from .._typing import Array
 from .dates import Date, as_dates, as_durations, epochs_of
-from .fields import Dims, Field, checked_weights, holds_numbers, matched
+from .fields import Dims, Field, Second, checked_weights, holds_numbers, matched, sparse_weights_for
+from .pairs import second_of
 from .ranks import fingerprint, refuse_replicas
-from .rules import Method
+from .rules import PART, Method
+from .sparse_weights import SparseWeights, holds_sparse
 from .subclasses import in_class_of
 
 Data: TypeAlias = xr.DataArray | xr.Dataset
@@ -73,26 +76,27 @@ def refuse_dtype_of_times(data: xr.Variable, method: Method) -> None:
         raise TypeError(f"dtype= is for numbers; a {method.name} of times keeps their unit")
 
 
-def refuse_filter(
-    data: Data, weights: xr.DataArray | None, along: Iterable[Hashable], windows: str
-) -> None:
+def refuse_filter(data: Data, weights: xr.DataArray | None, along: Iterable[Hashable]) -> None:
     """Weights with a dimension of their own and none of ``along`` would only repeat the result."""
     dims = weights.dims if isinstance(weights, xr.DataArray) else ()
     if (own := [dim for dim in dims if dim not in data.dims]) and set(along).isdisjoint(dims):
         raise ValueError(
             f"the weights have the dimensions {own}, which the data lacks, and none of "
             f"{list(along)}, so they would be the same throughout each window or group. For a "
-            f"filter, give the data those dimensions with xarray's {windows}(...).construct(...), "
-            f"and call .efp.mean({own}, weights=...) or .efp.sum on that"
+            "filter, use .efp.rolling(...).mean(window_weights=...) or .sum. For blocks, give the "
+            "data those dimensions with xarray's coarsen(...).construct(...), and call "
+            f".efp.mean({own}, weights=...) on that"
         )
 
 
 class Call:
     """A plain reduction or a cumulative sum, and the base of the other calls.
 
-    Making it checks this rank's operands. A ``partner`` is a second operand that has been matched
-    to the data, such as the ids of groups.
+    Making it checks this rank's operands. A ``partner`` has the ids of groups, matched to the
+    data. With a second variable, those that have none of the reduced dimensions are dropped.
     """
+
+    takes_sparse_weights = True
 
     def __init__(
         self,
@@ -104,11 +108,16 @@ class Call:
         partner: xr.DataArray | None = None,
     ) -> None:
         self.data, self.method, self.ranks = data, method.checked(), ranks
+        self.second: Second | None = None
+        self.sparse: SparseWeights | None = None
+        if method.is_pair:
+            self.second, self.method = second_of(data, self.method, ranks)
+            dim = list(self.second.dims) if dim is None and method.own_dims else dim
+        self.added = [x for x in (self.second and self.second.labelled, partner) if x is not None]
         if weights is not None:
-            labelled = [data] if partner is None else [data, partner]
-            weights = checked_weights(matched(labelled, weights, "weights"), self.method)
+            weights = self._checked(weights)
+            self.added.append(weights)
         self.partner, self.weights = partner, weights
-        self.added = [x for x in (partner, weights) if x is not None]
         known = dict.fromkeys(d for x in (data, *self.added) for d in x.dims)
         self.reduced = named_dims(dim, tuple(known))
         self.fields: dict[Hashable, Field] = {}
@@ -122,6 +131,17 @@ class Call:
             refuse_dtype_of_times(variable, method)
             self.fields[None] = self._field(variable, partner, weights)
 
+    def _checked(self, weights: xr.DataArray) -> xr.DataArray:
+        labelled = [self.data, *self.added]
+        if not holds_sparse(weights):
+            return checked_weights(matched(labelled, weights, "weights"), self.method)
+        if self.keeps_dims or not self.takes_sparse_weights:
+            raise TypeError(
+                "sparse weights are for plain reductions, not for groups, windows or running sums"
+            )
+        self.sparse = sparse_weights_for(labelled, weights)
+        return self.sparse.frame
+
     @property
     def keeps_dims(self) -> bool:
         return self.method.is_cumulative
@@ -131,12 +151,15 @@ class Call:
         if self.weights is None:
             return self.method.takes(variable.dtype)
         # A weighted sum of durations soon overflows, which would cost the other variables.
-        is_mean_of_times = self.method.name == "mean" and self.method.takes(variable.dtype)
-        return is_mean_of_times or has_numbers_as_objects(variable)
+        is_small = self.method.name in ("mean", "sum_of_weights")
+        return (is_small and self.method.takes(variable.dtype)) or has_numbers_as_objects(variable)
 
     def reduces_without_axes(self) -> bool:
         """Whether numbers with none of the reduced dimensions change."""
-        return not self.method.is_identity_without_axes
+        return not (self.method.is_identity_without_axes or self.method.is_pair)
+
+    def keeps_attrs_of(self, name: Hashable) -> bool:
+        return True
 
     def may_be_replica(self, field: Field) -> bool:
         """Whether it lacks a reduced dimension, which may be the one that the ranks split."""
@@ -146,8 +169,14 @@ class Call:
         return self.partner
 
     def compute(self, field: Field, ranks: AnyRanks) -> xr.Variable:
-        dims = field.dims if self.keeps_dims else field.kept
-        return xr.Variable(dims, self.method(field.arrays, ranks))
+        return self.labelled(field, self.method(field.arrays, ranks))
+
+    def labelled(self, field: Field, values: Array) -> xr.Variable:
+        last = self.method.own_dims
+        if field.rows is None:
+            return xr.Variable((*(field.dims if self.keeps_dims else field.kept), *last), values)
+        result = field.unfolded(values, field.rows, last)
+        return result.transpose(*(dim for dim in field.sizes if dim in result.dims), *last)
 
     def labels(self) -> xr.Dataset:
         """The coordinates of the data, and of the dimensions that other operands add."""
@@ -185,7 +214,11 @@ class Call:
         operands = [None if x is None else x.variable for x in (partner, weights)]
         # Ranks may hold the reduced dimensions in different places.
         reorder = self.ranks is not ALONE and not self.keeps_dims
-        return Field(variable, operands[0], operands[1], self.reduced, reorder)
+        if self.sparse is None or weights is None:
+            return Field(variable, operands[0], operands[1], self.reduced, reorder, self.second)
+        field = Field(variable, None, None, (*self.reduced, *weights.dims), reorder, self.second)
+        field.weigh_by(self.sparse, self.reduced)
+        return field
 
     def _sort_variables(self, data: xr.Dataset) -> None:
         """Each is reduced, left as it is, or dropped."""
@@ -208,11 +241,11 @@ class Call:
             elif reduced.isdisjoint(variable.dims):
                 if is_number and self.reduces_without_axes():
                     self.fields[name] = self._field(variable, None, None)
-                else:
+                elif not self.second:
                     self.unchanged[name] = variable
             elif is_number or self.takes(variable):
                 partner = self.partner_for(variable)
-                own = {*variable.dims, *(() if partner is None else partner.dims)}
+                own = {d for x in (variable, self.second, partner) if x is not None for d in x.dims}
                 lacks = [d for d in data.dims if d not in own]
                 weights = weights_without(self.weights, lacks, self.reduced, self.method, name)
                 self.fields[name] = self._field(variable, partner, weights)
@@ -272,21 +305,32 @@ class Call:
         """With ``keepdims`` they are back in their places, one long."""
         if not self.method.keepdims:
             return result
-        dims = tuple(field.sizes)
+        dims = (*field.sizes, *self.method.own_dims)
         return xr.Variable(dims, expand_to_dims(result.data, result.dims, dims))
+
+    def _lines(self, results: Variables) -> Variables:
+        return {
+            part if name is None else f"{name}_{part}": results[name].isel({PART: i})
+            for name in self.fields
+            for i, part in enumerate(("slope", "intercept"))
+        }
 
     def result(
         self, keep_attrs: bool | None, coords: Mapping[Hashable, object] | None = None
     ) -> Any:
         data, results, keep = self.data, self.variables() | self.bounds, keeps_attrs(keep_attrs)
+        own_attrs = data.attrs if keep and self.keeps_attrs_of(None) else {}
         if isinstance(data, xr.DataArray) and self.keeps_dims and not self.added:
             array = data.copy(deep=False, data=results[None].data)  # a fifth of the time
-            array.attrs, array.encoding = data.attrs if keep else {}, {}
+            array.attrs, array.encoding = own_attrs, {}
             return array
         if coords is None:
             coords = (self.labels() if self.keeps_dims else self.kept_labels()).coords
+        if self.method.own_dims:
+            attrs = own_attrs if isinstance(data, xr.Dataset) else {}
+            return in_class_of(data, xr.Dataset(self._lines(results) | self.bounds, coords, attrs))
         if isinstance(data, xr.DataArray):
-            array = xr.DataArray(results[None], coords, attrs=data.attrs if keep else {})
+            array = xr.DataArray(results[None], coords, attrs=own_attrs)
             array.name = data.name
             return in_class_of(data, array)
         variables = {
@@ -294,13 +338,13 @@ class Call:
             name: (
                 x.dims,
                 x.data,
-                given.attrs if keep else {},
+                given.attrs if keep and self.keeps_attrs_of(name) else {},
                 given.encoding if x is given else {},
             )
             for name, given in data.variables.items()
             if (x := results.get(name)) is not None
         }
-        return in_class_of(data, xr.Dataset(variables, coords, data.attrs if keep else {}))
+        return in_class_of(data, xr.Dataset(variables, coords, own_attrs))
 
 
 def weights_without(

@@ -60,6 +60,13 @@ def _after(epoch: Date, durations: Array) -> Array:
     return dates
 
 
+def as_times(dates: Array) -> Array:
+    """Dates of any calendar as durations since the first."""
+    if dates.size and not isinstance(dates.flat[0], datetime.date) and first_date(dates) is None:
+        raise TypeError(f"a coordinate of objects must hold dates, not {type(dates.flat[0])}")
+    return _since(dates.flat[0] if dates.size else None, dates)
+
+
 def as_durations(dates: xr.Variable, epoch: Date) -> xr.Variable:
     return xr.Variable(dates.dims, map_chunks(functools.partial(_since, epoch), dates.data))
 

@@ -2,7 +2,7 @@
 
 import datetime
 from collections.abc import Hashable, Iterable
-from typing import Any, TypeAlias, cast
+from typing import Any, NamedTuple, TypeAlias, cast
 
 import numpy as np
 import xarray as xr
@@ -15,6 +15,7 @@ from .._optional import is_lazy
 from .._ranks import ALONE, AnyRanks
 from .._typing import Array
 from .rules import Arrays, Method, map_chunks
+from .sparse_weights import SparseWeights
 
 Dims: TypeAlias = tuple[Hashable, ...]
 
@@ -103,6 +104,27 @@ def checked_weights(weights: xr.DataArray, method: Method) -> xr.DataArray:
     return weights.copy(deep=False, data=values)
 
 
+def sparse_weights_for(data: Iterable[xr.DataArray | xr.Dataset], x: xr.DataArray) -> SparseWeights:
+    """Checked, and at the labels of each of ``data``."""
+    weights = SparseWeights(x)
+    _without_nan(weights.values)
+    for labelled in data:
+        weights.select(matched([labelled], weights.places(list(labelled.dims)), "weights"))
+    return weights
+
+
+class Second(NamedTuple):
+    """The second of two variables, at the labels of the first."""
+
+    labelled: xr.DataArray
+    values: Array
+    present: Array | None
+
+    @property
+    def dims(self) -> Dims:
+        return self.labelled.dims
+
+
 class Field:
     """One variable and what goes with it, as arrays with an axis for each of ``dims``."""
 
@@ -113,11 +135,13 @@ class Field:
         weights: xr.Variable | None,
         reduced: Dims,
         reduced_go_last: bool = False,
+        second: Second | None = None,
     ) -> None:
-        self.variable, self.partner = variable, partner
+        self.variable, self.partner, self.second = variable, partner, second
+        self.rows: dict[Hashable, int] | None = None  # the dimensions that sparse weights keep
         self.sizes = {
             dim: size
-            for x in (variable, partner, weights)
+            for x in (variable, second and second.labelled, partner, weights)
             if x is not None
             for dim, size in x.sizes.items()
         }
@@ -132,6 +156,29 @@ class Field:
             None if present is None else self.spread(present, variable.dims),
             None if weights is None else self.spread(weights.data, weights.dims),
         )
+        if second:
+            present = self.arrays.present
+            if second.present is not None:
+                own = self.spread(second.present, second.dims)
+                present = own if present is None else present & own
+            covariate = self.spread(second.values, second.dims)
+            self.arrays = self.arrays._replace(present=present, covariate=covariate)
+
+    def weigh_by(self, weights: SparseWeights, reduced: Dims) -> None:
+        """The field's own reduced dimensions must include those that it shares with the weights."""
+        self.rows = {dim: n for dim, n in weights.frame.sizes.items() if dim not in reduced}
+        columns = {self.dims[i]: self.sizes[self.dims[i]] for i in self.arrays.axes}
+        self.arrays = self.arrays._replace(weights=weights.matrix(self.rows, columns))
+        self.sizes |= weights.frame.sizes
+
+    def unfolded(self, result: Array, sizes: dict[Hashable, int], last: Dims) -> xr.Variable:
+        """With dimensions of these sizes in place of the one axis of groups or of rows."""
+        place = self.arrays.axes[0] if self.arrays.axes else 0
+        if len(sizes) != 1:
+            shape = (*result.shape[:place], *sizes.values(), *result.shape[place + 1 :])
+            # Dask cannot reshape an empty array.
+            result = result.reshape(shape) if result.size else np.empty(shape, result.dtype)
+        return xr.Variable((*self.kept[:place], *sizes, *self.kept[place:], *last), result)
 
     def spread(self, array: Array, own: Dims) -> Array:
         spread: Array = expand_to_dims(array, own, self.dims)

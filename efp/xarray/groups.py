@@ -13,11 +13,13 @@ from xarray.groupers import Grouper
 
 from .._optional import is_lazy
 from .._ranks import ALONE, AnyRanks
+from .._typing import Array
 from .call import Call, Data, GivenDims, Variables, named_dims, refuse_filter, without_dims
 from .fields import Dims, Field, matched
 from .group_ids import GroupAxis, combined_ids, group_axis
-from .methods import Labelled, OverDims
+from .methods import Labelled, WithCumsum, WithPairs
 from .rules import Arrays, Method, ready_for_nan
+from .sparse_weights import holds_sparse
 from .subclasses import in_class_of, without_subclass
 
 _Grouped: TypeAlias = tuple[list[GroupAxis], xr.Variable]  # and their ids together
@@ -28,7 +30,18 @@ def _only_where(x: xr.Variable, condition: xr.Variable, method: Method) -> xr.Va
     return kept
 
 
+def _without_strays(field: Field, arrays: Arrays, is_member: xr.Variable) -> Arrays:
+    """Integers in no group, such as fill values, must not overflow."""
+    values = arrays.values
+    if values.dtype.kind not in "ium" or not {*is_member.dims} <= {*field.dims}:
+        return arrays
+    spread = field.spread(is_member.data, is_member.dims)
+    return arrays._replace(values=np.where(spread, values, values.dtype.type(0)))
+
+
 class _GroupedCall(Call):
+    takes_sparse_weights = False
+
     def __init__(
         self,
         data: Data,
@@ -55,7 +68,8 @@ class _GroupedCall(Call):
         return self.partner.variable
 
     def partner_for(self, variable: xr.Variable) -> xr.DataArray | None:
-        return None if set(self.ids.dims).isdisjoint(variable.dims) else self.partner
+        own = (*variable.dims, *(self.second.dims if self.second else ()))
+        return None if set(self.ids.dims).isdisjoint(own) else self.partner
 
     def kept_labels(self) -> xr.Dataset:
         reduced, ids = set(self.reduced), self.ids
@@ -126,14 +140,10 @@ class _GroupedCall(Call):
             return self._for_every_group(super().compute(field, ranks))
         ids = field.spread(self.ids.data, self.ids.dims)
         arrays = field.repeated(self.ids.dims)._replace(ids=ids, groups=self.groups)
-        values, place = self.method(arrays, ranks), arrays.axes[0]
-        if len(self.axes) > 1:
-            values = values.reshape(
-                *values.shape[:place], *self.group_sizes.values(), *values.shape[place + 1 :]
-            )
-        result = xr.Variable((*field.kept[:place], *self.group_sizes, *field.kept[place:]), values)
+        result = field.unfolded(self.method(arrays, ranks), self.group_sizes, self.method.own_dims)
         result = self._blanked(result) if self.method.name == "sum" else result
-        return self._in_order(result, field.variable.dims)
+        own = (*field.variable.dims, *(self.second.dims if self.second else ()))
+        return self._in_order(result, tuple(dict.fromkeys(own)))
 
     def variables(self) -> Variables:
         if self.ranks is not ALONE:
@@ -142,11 +152,95 @@ class _GroupedCall(Call):
         return results | {name: self._for_every_group(x) for name, x in self.unchanged.items()}
 
 
-def _reduced_dims(
-    dim: GivenDims, data: Data, ids: xr.Variable, weights: xr.DataArray | None
-) -> list[Hashable]:
+class _RunningCall(Call):
+    """``cumsum`` within each group. An element that is in none is NaN."""
+
+    def __init__(
+        self,
+        data: Data,
+        method: Method,
+        dim: list[Hashable],
+        weights: xr.DataArray | None,
+        ranks: AnyRanks,
+        ids: xr.Variable,
+        groups: int,
+    ) -> None:
+        if not set(ids.dims) <= set(data.dims):
+            raise ValueError("groups that overlap have no cumsum, since an element is in several")
+        if ids.ndim > 1 and set(dim) != set(ids.dims) and not set(dim).isdisjoint(ids.dims):
+            raise ValueError(f"a cumsum by labels of {ids.dims} runs along just those, or others")
+        if len(dim) > 1 and ranks is not ALONE:
+            raise ValueError("with comm=, a cumulative sum runs along exactly one dimension")
+        self.is_member: xr.Variable | None = None
+        has_strays = ids.chunks is not None or bool(ids.data.min(initial=0) < 0)
+        if ranks.maximum("the elements in no group", [float(has_strays)])[0]:
+            self.is_member = ids >= 0
+            ids = xr.Variable(ids.dims, np.where(ids.data < 0, groups, ids.data.astype(np.intp)))
+        # Unsigned ids show that no output is masked, also if they are lazy.
+        self.ids = ids if ids.chunks is None else ids.astype(np.uintp)
+        super().__init__(data, method, dim, weights, ranks, xr.DataArray(ids))
+
+    def partner_for(self, variable: xr.Variable) -> xr.DataArray | None:
+        return None if set(self.ids.dims).isdisjoint(variable.dims) else self.partner
+
+    def _flattened(self, field: Field, arrays: Arrays) -> Array:
+        """As in xarray, the elements follow each other in the order of the labels' dimensions."""
+        order = [field.dims.index(dim) for dim in self.ids.dims]
+        order = [i for i in range(len(field.dims)) if i not in order] + order
+        count = len(order) - self.ids.ndim
+
+        def in_line(array: Array) -> Array:
+            array = array.transpose(order)
+            kept = array.shape[:count]
+            return np.broadcast_to(array, kept + self.ids.shape).reshape(*kept, self.ids.size)
+
+        sums = self.method(arrays.changed(in_line)._replace(axes=(count,)), ALONE)
+        return sums.reshape(sums.shape[:count] + self.ids.shape).transpose(
+            np.argsort(order).tolist()
+        )
+
+    def _group_by_group(self, field: Field, arrays: Arrays) -> Array:
+        """Along the labels' one dimension and others."""
+        axis, ids = field.dims.index(self.ids.dims[0]), self.ids.values
+        order = np.argsort(ids, kind="stable")
+
+        def taken(places: Array, array: Array) -> Array:
+            index: tuple[slice | Array, ...] = (*[slice(None)] * axis, places)
+            return array[index] if array.shape[axis] > 1 else array
+
+        parts = [
+            self.method(arrays._replace(ids=None).changed(functools.partial(taken, own)), ALONE)
+            for own in np.split(order, np.flatnonzero(np.diff(ids[order])) + 1)
+        ]
+        return taken(np.argsort(order), np.concatenate(parts, axis))
+
+    def compute(self, field: Field, ranks: AnyRanks) -> xr.Variable:
+        if field.partner is None:
+            return super().compute(field, ranks)
+        arrays = field.repeated(self.ids.dims)
+        if self.is_member is not None:
+            arrays = _without_strays(field, arrays, self.is_member)
+        if set(self.ids.dims).isdisjoint(self.reduced):
+            return xr.Variable(field.dims, self.method(arrays, ranks))
+        arrays = arrays._replace(ids=field.spread(self.ids.data, self.ids.dims))
+        if len(arrays.axes) == 1:
+            return xr.Variable(field.dims, self.method(arrays, ranks))
+        several = self._flattened if self.ids.ndim > 1 else self._group_by_group
+        return xr.Variable(field.dims, several(field, arrays))
+
+    def variables(self) -> Variables:
+        results = super().variables()
+        for name, x in results.items():  # xarray repeats what lacks the labels' dimensions
+            if sizes := {dim: n for dim, n in self.ids.sizes.items() if dim not in x.dims}:
+                results[name] = x.set_dims({**sizes, **x.sizes}).copy()
+        if self.is_member is None:
+            return results
+        return {name: _only_where(x, self.is_member, self.method) for name, x in results.items()}
+
+
+def _reduced_dims(dim: GivenDims, data: Data, ids: xr.Variable, *added: object) -> list[Hashable]:
     """A dimension that only the labels have, as overlapping seasons make, is always among them."""
-    known = tuple(dict.fromkeys((*data.dims, *ids.dims, *getattr(weights, "dims", ()))))
+    known = tuple(dict.fromkeys(d for x in (data, ids, *added) for d in getattr(x, "dims", ())))
     dims = ids.dims if dim is None else named_dims(dim, known)
     if set(ids.dims).isdisjoint(dims):
         return list(dims)
@@ -155,6 +249,8 @@ def _reduced_dims(
 
 class _MembersCall(Call):
     """Reducing other dimensions than the labels' only leaves out what is in no group."""
+
+    takes_sparse_weights = False
 
     def __init__(
         self,
@@ -169,23 +265,17 @@ class _MembersCall(Call):
         self.is_member = None if ids.chunks is None and is_member.all() else is_member
         if self.is_member is not None and ids.chunks is None and ids.ndim == 1:
             members = {ids.dims[0]: is_member.values}
-            if weights is not None:
+            if method.is_pair:
+                other = matched([data], method.other, "the second variable")
+                method = method._replace(other=other.isel(members, missing_dims="ignore"))
+            if weights is not None and not holds_sparse(weights):
                 weights = matched([data], weights, "weights").isel(members, missing_dims="ignore")
             data, self.is_member = data.isel(members), None
         super().__init__(data, method, dim, weights, ranks)
 
     def compute(self, field: Field, ranks: AnyRanks) -> xr.Variable:
-        is_member, values = self.is_member, field.arrays.values
-        # Integers in no group, such as fill values, must not overflow.
-        if (
-            is_member is not None
-            and values.dtype.kind in "ium"
-            and {*is_member.dims} <= {*field.dims}
-        ):
-            spread = field.spread(is_member.data, is_member.dims)
-            field.arrays = field.arrays._replace(
-                values=np.where(spread, values, values.dtype.type(0))
-            )
+        if self.is_member is not None:
+            field.arrays = _without_strays(field, field.arrays, self.is_member)
         return super().compute(field, ranks)
 
     def variables(self) -> Variables:
@@ -195,7 +285,7 @@ class _MembersCall(Call):
         return {name: _only_where(x, self.is_member, self.method) for name, x in results.items()}
 
 
-class GroupBy(OverDims[Labelled]):
+class GroupBy(WithCumsum[Labelled], WithPairs[Labelled]):
     """The groups of ``groupby``, ``groupby_bins`` or ``resample``.
 
     With ``comm``, groups are matched by label, and every rank gets all of them, sorted.
@@ -230,8 +320,13 @@ class GroupBy(OverDims[Labelled]):
             raise TypeError("groups take no keepdims: their own dimension replaces those reduced")
         data: Data = self._data
         axes, ids = self._grouped(ranks)
-        reduced: list[Hashable] = _reduced_dims(dim, data, ids, weights)
-        refuse_filter(data, weights, dict.fromkeys((*reduced, *data.dims)), "coarsen")
+        reduced: list[Hashable] = _reduced_dims(dim, data, ids, method.other, weights)
+        refuse_filter(data, weights, dict.fromkeys((*reduced, *data.dims)))
+        if method.is_cumulative:
+            groups = math.prod(axis.size for axis in axes)
+            return _RunningCall(data, method, reduced, weights, ranks, ids, groups).result(
+                keep_attrs
+            )
         if set(ids.dims).isdisjoint(reduced):
             call = _MembersCall(without_subclass(data), method, reduced, weights, ranks, ids)
             return in_class_of(data, call.result(keep_attrs))

@@ -1,19 +1,24 @@
-"""The four statistics, spelled out once for each shape of call."""
+"""The statistics, spelled out once for each shape of call."""
 
 from __future__ import annotations
 
 import abc
-from typing import Generic, TypeVar
+import datetime
+from collections.abc import Hashable
+from typing import Generic, TypeAlias, TypeVar, cast
 
+import numpy as np
 import xarray as xr
 
 from .._ranks import AnyRanks, ranks_of
 from .._run.dask_planning import explaining_gaps
 from .._typing import Comm, DTypeLike
-from .call import GivenDims
+from .call import Data, GivenDims
+from .fields import coordinate
 from .rules import Method
 
 Labelled = TypeVar("Labelled", xr.DataArray, xr.Dataset, xr.DataTree)
+Duration: TypeAlias = str | datetime.timedelta | np.timedelta64
 
 
 class OverDims(abc.ABC, Generic[Labelled]):
@@ -57,7 +62,8 @@ class OverDims(abc.ABC, Generic[Labelled]):
         :param dim: One name, several, or ``...`` for all, those of the weights included. The
             default is all, or for groups those of their labels.
         :param weights: Factors with no NaN. They must have all of the data's labels, in any order.
-            Any other dimension is added to the result, unless it is reduced.
+            Any other dimension is added to the result, unless it is reduced. Outside groups and
+            ``cumsum``, they may hold a pydata/sparse array.
         :param skipna: Leave out NaN values and their weights, as is the default.
         :param min_count: Where NaN is skipped, an output with fewer values than this is NaN.
         :param dtype: The format that results are rounded to. Dates and durations keep theirs.
@@ -114,6 +120,124 @@ class OverDims(abc.ABC, Generic[Labelled]):
     ) -> Labelled:
         """The exact root of the exact :meth:`var`, rounded once."""
         method = Method("std", skipna, dtype, ddof, keepdims=keepdims)
+        return self._apply(method, dim, weights, keep_attrs, comm)
+
+    def skew(
+        self,
+        dim: GivenDims = None,
+        *,
+        weights: xr.DataArray | None = None,
+        skipna: bool | None = None,
+        bias: bool = True,
+        dtype: DTypeLike | None = None,
+        keepdims: bool = False,
+        keep_attrs: bool | None = None,
+        comm: Comm | None = None,
+    ) -> Labelled:
+        """The exact skewness, as :func:`efp.skew` defines it. See :meth:`sum`."""
+        method = Method("skew", skipna, dtype, keepdims=keepdims, bias=bias)
+        return self._apply(method, dim, weights, keep_attrs, comm)
+
+    def kurtosis(
+        self,
+        dim: GivenDims = None,
+        *,
+        weights: xr.DataArray | None = None,
+        skipna: bool | None = None,
+        fisher: bool = True,
+        bias: bool = True,
+        dtype: DTypeLike | None = None,
+        keepdims: bool = False,
+        keep_attrs: bool | None = None,
+        comm: Comm | None = None,
+    ) -> Labelled:
+        """The exact kurtosis, as :func:`efp.kurtosis` defines it. See :meth:`sum`."""
+        method = Method("kurtosis", skipna, dtype, keepdims=keepdims, bias=bias, fisher=fisher)
+        return self._apply(method, dim, weights, keep_attrs, comm)
+
+
+class WithPairs(OverDims[Labelled]):
+    """Statistics of each variable with one other."""
+
+    _data: Data
+
+    def cov(
+        self,
+        other: xr.DataArray,
+        dim: GivenDims = None,
+        ddof: float = 1,
+        weights: xr.DataArray | None = None,
+        *,
+        dtype: DTypeLike | None = None,
+        keepdims: bool = False,
+        keep_attrs: bool | None = None,
+        comm: Comm | None = None,
+    ) -> Labelled:
+        """The exact value of ``xr.cov``'s formula, rounded once, by default to float64.
+
+        A pair is left out if either is NaN. With ``n`` pairs, it is the weighted mean of the
+        products of the anomalies, times ``n / (n - ddof)``.
+        """
+        method = Method("cov", True, dtype, ddof, keepdims=keepdims, other=other)
+        return self._apply(method, dim, weights, keep_attrs, comm)
+
+    def corr(
+        self,
+        other: xr.DataArray,
+        dim: GivenDims = None,
+        weights: xr.DataArray | None = None,
+        *,
+        dtype: DTypeLike | None = None,
+        keepdims: bool = False,
+        keep_attrs: bool | None = None,
+        comm: Comm | None = None,
+    ) -> Labelled:
+        """Pearson's exact correlation over the pairs with no NaN, rounded once."""
+        method = Method("corr", True, dtype, keepdims=keepdims, other=other)
+        return self._apply(method, dim, weights, keep_attrs, comm)
+
+    def linear_regression(
+        self,
+        x: Hashable | xr.DataArray,
+        dim: GivenDims = None,
+        *,
+        per: Duration | None = None,
+        weights: xr.DataArray | None = None,
+        dtype: DTypeLike | None = None,
+        keepdims: bool = False,
+        keep_attrs: bool | None = None,
+        comm: Comm | None = None,
+    ) -> xr.Dataset:
+        """The exact least-squares line on ``x``, as ``slope`` and ``intercept``.
+
+        For a ``Dataset`` they are named as in ``sst_slope``. Pairs with a NaN are left out.
+
+        :param x: The name of a coordinate, or a ``DataArray``.
+        :param dim: The default is the dimensions of ``x``, or for groups those of their labels.
+        :param per: The unit of time, such as ``"3652.5D"``, which times need. They are not rounded
+            to it. The intercept is at the earliest date, or at a duration of zero.
+        """
+        with ranks_of(comm) as ranks, explaining_gaps():
+            if not isinstance(x, xr.DataArray):
+                x = coordinate(self._data, x, ranks).reset_coords(drop=True)
+            method = Method("linear_regression", True, dtype, keepdims=keepdims, other=x, per=per)
+            line: object = self._reduce(method, dim, weights, keep_attrs, ranks)
+            return cast(xr.Dataset, line)
+
+    def rmse(
+        self,
+        other: xr.DataArray,
+        dim: GivenDims = None,
+        *,
+        weights: xr.DataArray | None = None,
+        skipna: bool | None = None,
+        dtype: DTypeLike | None = None,
+        keepdims: bool = False,
+        keep_attrs: bool | None = None,
+        comm: Comm | None = None,
+    ) -> Labelled:
+        """The exact root of the mean of the squared differences, rounded once. See :meth:`sum`."""
+        method = Method("rmse", skipna, dtype, keepdims=keepdims, other=other)
         return self._apply(method, dim, weights, keep_attrs, comm)
 
 
@@ -190,3 +314,26 @@ class OverWindows(abc.ABC, Generic[Labelled]):
     ) -> Labelled:
         """The exact root of each window's variance, rounded once."""
         return self._reduce(Method("std", skipna, dtype, ddof), weights, keep_attrs)
+
+    def cov(
+        self,
+        other: xr.DataArray,
+        ddof: float = 1,
+        *,
+        weights: xr.DataArray | None = None,
+        dtype: DTypeLike | None = None,
+        keep_attrs: bool | None = None,
+    ) -> Labelled:
+        """The exact covariance of each window, as :meth:`Accessor.cov` defines it."""
+        return self._reduce(Method("cov", True, dtype, ddof, other=other), weights, keep_attrs)
+
+    def corr(
+        self,
+        other: xr.DataArray,
+        *,
+        weights: xr.DataArray | None = None,
+        dtype: DTypeLike | None = None,
+        keep_attrs: bool | None = None,
+    ) -> Labelled:
+        """Pearson's exact correlation of each window, over the pairs with no NaN."""
+        return self._reduce(Method("corr", True, dtype, other=other), weights, keep_attrs)

@@ -1,21 +1,18 @@
-"""``coarsen`` and ``rolling``."""
+"""``coarsen``, and what ``rolling`` shares with it."""
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Hashable, Mapping
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numpy as np
 import xarray as xr
-from numpy.lib.stride_tricks import sliding_window_view
 
 from .._operands.convert import integer
 from .._operands.mode import in_default_mode
 from .._ranks import AnyRanks
 from .._run.dask_planning import explaining_gaps
-from .._stats import moving
-from .._typing import Array, DType
+from .._typing import Array, DTypeLike
 from .call import (
     Call,
     Data,
@@ -27,7 +24,7 @@ from .call import (
 )
 from .fields import Field
 from .methods import Labelled, OverWindows
-from .rules import Arrays, Method, missing_value
+from .rules import Arrays, Method, missing_value, with_room_for_nan
 
 _T = TypeVar("_T")
 Lengths: TypeAlias = dict[Hashable, int]
@@ -51,38 +48,36 @@ def checked_lengths(
     return lengths
 
 
-def _for_each(option: _T | Mapping[Any, _T], dims: Lengths, default: _T) -> dict[Hashable, _T]:
+def for_each(option: _T | Mapping[Any, _T], dims: Lengths, default: _T) -> dict[Hashable, _T]:
     return {d: option.get(d, default) if isinstance(option, Mapping) else option for d in dims}
 
 
-def _with_room_for_nan(dtype: DType) -> DType:
-    """The dtype that xarray pads with."""
-    if dtype.kind not in "biu":
-        return dtype
-    return np.dtype(np.float32 if dtype.kind != "b" and dtype.itemsize <= 2 else np.float64)
-
-
-def _rearranged(arrays: Arrays, change: Callable[[Array, object], Array], pads: bool) -> Arrays:
+def rearranged(arrays: Arrays, change: Callable[[Array, object], Array], pads: bool) -> Arrays:
     """Applies ``change``, which is also given the value that stands for none, to each array."""
-    values, _, present, weights, *_ = arrays
-    is_integral = values.dtype.kind in "biu"
-    if pads and is_integral and present is None:
+    values, _, present, weights, *_, covariate = arrays
+    if pads and values.dtype.kind in "biu" and present is None:
         present = np.ones_like(values, bool)
-    nothing = (
-        0 if is_integral else "NaT" if values.dtype.kind in "mM" else missing_value(values.dtype)
-    )
+
+    def with_nothing(array: Array) -> Array:
+        kind = array.dtype.kind
+        nothing = 0 if kind in "biu" else "NaT" if kind in "mM" else missing_value(array.dtype)
+        return change(array, np.array(nothing, array.dtype)[()])
+
     return arrays._replace(
-        values=change(values, np.array(nothing, values.dtype)[()]),
+        values=with_nothing(values),
+        covariate=None if covariate is None else with_nothing(covariate),
         present=None if present is None else change(present, False),
         weights=None if weights is None else change(weights, weights.dtype.type(0)),
     )
 
 
-def _padded(array: Array, widths: _Widths, fill: Any) -> Array:
+def padded(array: Array, widths: _Widths, fill: Any) -> Array:
     return np.pad(array, widths, constant_values=fill) if any(map(any, widths)) else array
 
 
-class _WindowedCall(Call):
+class WindowedCall(Call):
+    takes_sparse_weights = False
+
     def takes(self, variable: xr.Variable) -> bool:
         return super().takes(variable) or has_numbers_as_objects(variable)
 
@@ -90,7 +85,7 @@ class _WindowedCall(Call):
         return False
 
 
-class _CoarseCall(_WindowedCall):
+class _CoarseCall(WindowedCall):
     def __init__(self, coarsen: Coarsen[Any], method: Method, weights: xr.DataArray | None) -> None:
         self.coarsen = coarsen
         super().__init__(coarsen._data, method, list(coarsen._lengths), weights)
@@ -105,7 +100,7 @@ class _CoarseCall(_WindowedCall):
                     margins[dim] if dim in lengths and size == field.sizes[dim] else (0, 0)
                 )
             array = array[tuple(slice(max(-a, 0), b if b < 0 else None) for a, b in widths)]
-            array = _padded(array, [(max(a, 0), max(b, 0)) for a, b in widths], fill)
+            array = padded(array, [(max(a, 0), max(b, 0)) for a, b in widths], fill)
             shape: list[int] = []
             for dim, size in zip(field.dims, array.shape, strict=True):
                 length = lengths.get(dim)
@@ -117,14 +112,15 @@ class _CoarseCall(_WindowedCall):
 
         pads = any(sum(margins[dim]) > 0 for dim in field.dims if dim in lengths)
         method, dtype = self.method, field.arrays.values.dtype
-        if pads and dtype.kind in "biu" and method.dtype is None:
+        if pads and dtype.kind in "biu" and method.dtype is None and not method.is_pair:
             weights = field.arrays.weights
-            promoted = _with_room_for_nan(dtype)
+            promoted = with_room_for_nan(dtype)
             method = method._replace(
                 dtype=promoted if weights is None else np.result_type(promoted, weights.dtype)
             )
         axes = tuple(axis + place + 1 for place, axis in enumerate(field.arrays.axes))
-        arrays = _rearranged(field.arrays, in_blocks, pads)._replace(axes=axes)
+        arrays = field.repeated(lengths) if field.second else field.arrays
+        arrays = rearranged(arrays, in_blocks, pads)._replace(axes=axes)
         return xr.Variable(field.dims, method(arrays, ranks))
 
     def coords(self, keep_attrs: bool) -> Variables:
@@ -154,8 +150,8 @@ class Coarsen(OverWindows[Labelled]):
         coord_func: CoordFunc | Mapping[Any, CoordFunc],
     ) -> None:
         self._data, self._lengths, self._coord_func = data, lengths, coord_func
-        self._boundary = _for_each(boundary, lengths, "exact")
-        self._side = _for_each(side, lengths, "left")
+        self._boundary = for_each(boundary, lengths, "exact")
+        self._side = for_each(side, lengths, "left")
         self._margins = {dim: self._margin(dim) for dim in lengths}
 
     def _margin(self, dim: Hashable) -> tuple[int, int]:
@@ -194,98 +190,48 @@ class Coarsen(OverWindows[Labelled]):
         ]
         return cast(xr.Variable, xr.Variable.concat(parts, dim))
 
-    def _reduce(self, method: Method, weights: xr.DataArray | None, keep_attrs: bool | None) -> Any:
-        refuse_filter(self._data, weights, self._lengths, "coarsen")
+    def _reduce(
+        self, method: Method, weights: xr.DataArray | None, keep_attrs: bool | None
+    ) -> Labelled:
+        refuse_filter(self._data, weights, self._lengths)
         with explaining_gaps():
             call = _CoarseCall(self, method, weights)
-            return call.result(keep_attrs, call.coords(keeps_attrs(keep_attrs)))
+            return cast(Labelled, call.result(keep_attrs, call.coords(keeps_attrs(keep_attrs))))
 
-
-class _RollingCall(_WindowedCall):
-    def __init__(self, rolling: Rolling[Any], method: Method, weights: xr.DataArray | None) -> None:
-        self.rolling = rolling
-        super().__init__(rolling._data, method, list(rolling._lengths), weights)
-
-    @property
-    def keeps_dims(self) -> bool:
-        return True
-
-    def takes(self, variable: xr.Variable) -> bool:
-        return has_numbers_as_objects(variable)
-
-    def compute(self, field: Field, ranks: AnyRanks) -> xr.Variable:
-        rolling, method, arrays = self.rolling, self.method, field.repeated(field.dims)
-        dims = [field.dims[axis] for axis in arrays.axes]
-        lengths = [rolling._lengths[dim] for dim in dims]
-        size = math.prod(lengths)
-        least = rolling._min_periods or size
-        # xarray's sums and means skip NaN whatever they are told.
-        if method.name in ("var", "std") and not method.skips_nan:
-            least = max(least, size)
-        values, dtype = arrays.values, method.dtype
-        if values.dtype.kind in "mM":
-            raise TypeError(f"rolling is for numbers, not for times of dtype {values.dtype}")
-        if dtype is None and values.dtype.kind in "biu" and arrays.weights is None:
-            dtype = _with_room_for_nan(values.dtype) if method.name in ("var", "std") else float
-        if len(dims) == 1:
-            result = getattr(moving, f"moving_{method.name}")(
-                values,
-                size,
-                arrays.axes[0],
-                align="center" if rolling._centers[dims[0]] else "right",
-                min_count=min(least, size),
-                skipna=True,
-                where=True if arrays.present is None else arrays.present,
-                weights=arrays.weights,
-                dtype=dtype,
-                **({"ddof": method.ddof} if method.name in ("var", "std") else {}),
-            )
-            result = np.full_like(result, missing_value(result.dtype)) if least > size else result
-        else:
-            method = method._replace(skipna=True, min_count=least, dtype=dtype)
-            result = method(self._as_views(field, arrays, lengths), ranks)
-        return xr.Variable(field.dims, result)
-
-    def _as_views(self, field: Field, arrays: Arrays, lengths: list[int]) -> Arrays:
-        """With an axis more for each dimension of the window."""
-        widths = [(0, 0)] * len(field.dims)
-        for axis, length in zip(arrays.axes, lengths, strict=True):
-            before = length // 2 if self.rolling._centers[field.dims[axis]] else length - 1
-            widths[axis] = (before, length - 1 - before)
-
-        def in_windows(array: Array, fill: object) -> Array:
-            shape = [
-                n if i not in arrays.axes else arrays.values.shape[i]
-                for i, n in enumerate(array.shape)
-            ]
-            if 0 in shape:
-                return np.empty([*shape, *lengths], array.dtype)
-            padded = _padded(np.broadcast_to(array, shape), widths, fill)
-            return sliding_window_view(padded, lengths, arrays.axes)
-
-        axes = tuple(range(len(widths), len(widths) + len(lengths)))
-        return _rearranged(arrays, in_windows, True)._replace(axes=axes)
-
-
-class Rolling(OverWindows[Labelled]):
-    """The windows of ``rolling``. Over several dimensions, the time grows with the window."""
-
-    def __init__(
+    def skew(
         self,
-        data: Data,
-        lengths: Lengths,
-        min_periods: int | None,
-        center: bool | Mapping[Any, bool],
-    ) -> None:
-        self._data, self._lengths = data, lengths
-        self._min_periods = None if min_periods is None else integer(min_periods, "min_periods")
-        if self._min_periods is not None and self._min_periods < 1:
-            raise ValueError(f"min_periods must be greater than zero or None, not {min_periods}")
-        self._centers = _for_each(center, lengths, False)
+        *,
+        weights: xr.DataArray | None = None,
+        skipna: bool | None = None,
+        bias: bool = True,
+        dtype: DTypeLike | None = None,
+        keep_attrs: bool | None = None,
+    ) -> Labelled:
+        """The exact skewness of each block, rounded once."""
+        return self._reduce(Method("skew", skipna, dtype, bias=bias), weights, keep_attrs)
 
-    def _reduce(self, method: Method, weights: xr.DataArray | None, keep_attrs: bool | None) -> Any:
-        if method.min_count is not None:
-            raise TypeError("a rolling sum takes no min_count; give min_periods to rolling()")
-        refuse_filter(self._data, weights, self._lengths, "rolling")
-        with explaining_gaps():
-            return _RollingCall(self, method, weights).result(keep_attrs)
+    def kurtosis(
+        self,
+        *,
+        weights: xr.DataArray | None = None,
+        skipna: bool | None = None,
+        fisher: bool = True,
+        bias: bool = True,
+        dtype: DTypeLike | None = None,
+        keep_attrs: bool | None = None,
+    ) -> Labelled:
+        """The exact kurtosis of each block, rounded once."""
+        method = Method("kurtosis", skipna, dtype, bias=bias, fisher=fisher)
+        return self._reduce(method, weights, keep_attrs)
+
+    def rmse(
+        self,
+        other: xr.DataArray,
+        *,
+        weights: xr.DataArray | None = None,
+        skipna: bool | None = None,
+        dtype: DTypeLike | None = None,
+        keep_attrs: bool | None = None,
+    ) -> Labelled:
+        """The exact root of the mean of each block's squared differences, rounded once."""
+        return self._reduce(Method("rmse", skipna, dtype, other=other), weights, keep_attrs)

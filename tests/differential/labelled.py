@@ -5,10 +5,15 @@ The oracle gathers each output's elements itself, one at a time, with no help fr
 
 import functools
 import itertools
+import math
+from fractions import Fraction
 
+import filter_oracle
 import generate
 import numpy as np
 import oracle
+import pair_oracle
+import skewness_oracle
 from generate import pick
 from modes import MODES, in_mode
 
@@ -17,6 +22,9 @@ from .draw import REAL
 DIMS = ("time", "y", "x")
 START = np.datetime64("2001-01-01", "s")
 DAY = np.timedelta64(1, "D")
+PLAIN = ["sum", "sum", "mean", "var", "std"]
+PAIRS = {"cov": "covariance", "corr": "correlation", "rmse": "rmse", "linear_regression": "slope"}
+SHAPES = list(skewness_oracle.NAMES)
 
 
 def _at(x, place):
@@ -38,25 +46,44 @@ class LabelledCase:
     """One call. ``members(place)`` lists an output's elements, or is None if it is in no group."""
 
     def __init__(self, rng):
-        self.rng, self.name = rng, pick(rng, ["sum", "sum", "mean", "var", "std"])
+        kind, others = pick(
+            rng,
+            [(self._groups, [*PAIRS, *SHAPES, "cumsum", "cumsum"])] * 3
+            + [
+                (self._periods, [*PAIRS, *SHAPES, "cumsum"]),
+                (self._rolling, ["cov", "corr", "sum", "mean"]),
+                (self._durations, ["cov", "corr"]),
+                (self._coarsen, ["cov", "corr", "rmse", *SHAPES]),
+            ],
+        )
+        self.rng, self.name = rng, pick(rng, pick(rng, [PLAIN, others]))
+        self.is_real = self.name in (*PAIRS, *SHAPES)
         dims = _some(rng, DIMS, pick(rng, [1, 2, 2]))
         self.sizes = {dim: int(rng.integers(1, [0, 30, 9, 5][len(dims)])) for dim in dims}
         self.coords = {dim: np.sort(rng.choice(50, n, False)) for dim, n in self.sizes.items()}
-        self.a = self._operand(dims, pick(rng, generate.DTYPES))
+        self.a = self._operand(dims, pick(rng, REAL if self.is_real else generate.DTYPES))
+        self.other = None
+        if self.name in PAIRS:
+            self.other = self._operand(_some(rng, dims), pick(rng, REAL))
+        self.taps, self.window = None, 0
         self.labels, self.weights, self.options = {}, None, {}
         self.skips_nan, self.min_count, self.has_gaps = True, 0, False
         self.taken = {}  # the places that the result keeps along a dimension, if not all
         self.named = set()  # the labels whose groups are given, so that they may be lazy
-        kind = pick(rng, [self._groups] * 3 + [self._periods, self._rolling, self._coarsen])
         self.added = {"own": 2} if rng.random() < 0.1 else {}
         self.arrange, self.out_sizes, self.members = kind()
-        self._draw_options(kind == self._rolling)
+        self._draw_options(kind in (self._rolling, self._durations))
         self.mode = pick(rng, [None, *MODES]) if rng.random() < 0.4 else None
 
     def __str__(self):
         shapes = {
             name: (x[0], x[1].dtype.name)
-            for name, x in {"a": self.a, "weights": self.weights, **self.labels}.items()
+            for name, x in {
+                "a": self.a,
+                "other": self.other,
+                "weights": self.weights,
+                **self.labels,
+            }.items()
             if x
         }
         return (
@@ -72,22 +99,31 @@ class LabelledCase:
 
     def _draw_options(self, is_rolling):
         rng, options, is_spread = self.rng, self.options, self.name in ("var", "std")
-        if rng.random() < 0.5:
+        if rng.random() < 0.5 and (self.taps is None or self.taps.ndim == 1):
             dims = _some(rng, tuple(self.sizes))
             dims = tuple(dict.fromkeys((*dims, *self.added, *self.reduced[: len(self.added)])))
-            self.weights = self._operand(dims, pick(rng, REAL if is_spread else generate.DTYPES))
+            self.weights = self._operand(
+                dims, pick(rng, REAL if is_spread or self.is_real else generate.DTYPES)
+            )
             self.weights[1][self.weights[1] != self.weights[1]] = 1
             self.out_sizes |= self.added
-        if rng.random() < 0.4:
+        if self.name in SHAPES:
+            options["bias"] = pick(rng, [True, False])
+        if self.name == "kurtosis":
+            options["fisher"] = pick(rng, [True, False])
+        if self.name == "cov":
+            is_weighted_duration = is_rolling and self.weights and not self.window
+            options["ddof"] = 0 if is_weighted_duration else pick(rng, [0, 1, 2])
+        if rng.random() < 0.4 and self.name not in PAIRS.keys() - {"rmse"}:
             options["skipna"] = self.skips_nan = pick(rng, [True, False])
         if is_spread and rng.random() < 0.4:
             options["ddof"] = pick(rng, [1, 1, 2.5])
         kinds = {x[1].dtype.kind for x in (self.a, self.weights) if x}
-        if is_rolling:  # where only min_periods decides, but for xarray's variances
-            is_strict = is_spread and not self.skips_nan
+        if is_rolling and self.window:  # only min_periods decides, but for variances and filters
+            is_strict = (is_spread or self.taps is not None) and not self.skips_nan
             self.min_count = max(self.min_count, self.window * is_strict)
             self.skips_nan = True
-        elif self.name == "sum" and rng.random() < 0.3:
+        elif self.name == "sum" and not is_rolling and rng.random() < 0.3:
             options["min_count"] = pick(rng, [1, 2, 3])
             is_integral = kinds <= set("biu") and not self.has_gaps
             applies = options.get("skipna") if is_integral else self.skips_nan
@@ -152,6 +188,8 @@ class LabelledCase:
     def _in_groups(self, axes):
         """``axes`` has the number of groups and the ids, for each dimension of groups."""
         reduced = spanned = tuple({dim: 0 for _, (dims, _) in axes.values() for dim in dims})
+        if self.name == "cumsum":
+            return dict(self.sizes), self._running(axes, spanned)
         if self.rng.random() < 0.5:
             reduced = self.options["dim"] = _some(self.rng, tuple(self.sizes))
         self.reduced = reduced
@@ -177,6 +215,37 @@ class LabelledCase:
 
         return kept | {name: count for name, (count, _) in axes.items()}, members
 
+    def _running(self, axes, spanned):
+        """Along the labels' dimensions as one line, or along each of some dimensions."""
+        self.reduced = spanned
+        if len(spanned) == 1 and self.rng.random() < 0.4:
+            self.reduced = self.options["dim"] = _some(self.rng, tuple(self.sizes))
+        within = _places({dim: self.sizes[dim] for dim in self.reduced})
+
+        def members(place):
+            own = [_at(ids, place) for _, ids in axes.values()]
+            if min(own) < 0:
+                return None
+            last = {dim: place[dim] for dim in self.reduced}
+            earlier = [x for x in within if all(x[dim] <= last[dim] for dim in last)]
+            earlier = within[: within.index(last) + 1] if len(spanned) > 1 else earlier
+            places = (place | x for x in earlier)
+            return [x for x in places if [_at(ids, x) for _, ids in axes.values()] == own]
+
+        return members
+
+    def _durations(self):
+        dim, days = pick(self.rng, list(self.sizes)), pick(self.rng, [1, 2, 7, 30])
+        steps, least = self.coords[dim], pick(self.rng, [None, 1, 2, 3])
+        self.coords[dim], self.reduced = START + steps * DAY, (dim,)
+        self.min_count, self.described = least or 1, f"rolling({dim}='{days}D', {least})"
+
+        def members(place):
+            last = place[dim]
+            return [place | {dim: i} for i in range(last + 1) if steps[i] > steps[last] - days]
+
+        return lambda data, _: data.efp.rolling({dim: f"{days}D"}, least), dict(self.sizes), members
+
     def _lengths(self):
         self.reduced = _some(self.rng, tuple(self.sizes), most=pick(self.rng, [1, 1, 3]))
         most = 7 if len(self.reduced) == 1 else 4
@@ -196,6 +265,9 @@ class LabelledCase:
         center = {dim: pick(self.rng, [False, True]) for dim in lengths}
         least, self.window = pick(self.rng, [None, 1, 1, 2, 3]), int(np.prod([*lengths.values()]))
         self.min_count, self.described = least or self.window, f"rolling{lengths, least, center}"
+        if self.name in ("sum", "mean") and self.rng.random() < 0.5:
+            taps = self.rng.standard_normal([*lengths.values()])
+            self.options["window_weights"] = self.taps = pick(self.rng, [taps, np.round(2 * taps)])
 
         def start(dim, place):
             return place[dim] - (lengths[dim] // 2 if center[dim] else lengths[dim] - 1)
@@ -219,13 +291,56 @@ class LabelledCase:
         members = functools.partial(self._window, lengths, start)
         return lambda data, _: data.efp.coarsen(lengths, boundary, side), sizes, members
 
+    def _of_real(self, members):
+        """A statistic of pairs, a skewness or a kurtosis."""
+        operands = [x for x in (self.other, self.a) if x]
+        if self.skips_nan:
+            members = [x for x in members if not any(math.isnan(_at(v, x)) for v in operands)]
+        columns = [[_at(v, x) for x in members] for v in operands]
+        weights, count = (
+            [_at(self.weights, x) if self.weights else 1 for x in members],
+            len(members),
+        )
+        if self.name in SHAPES:
+            options = {x: self.options[x] for x in {"bias", "fisher"} & set(self.options)}
+            return skewness_oracle.exact(self.name, *columns, weights, **options)
+        ddof = self.options.get("ddof", 0)
+        if count < self.min_count or count <= ddof:
+            return math.nan
+        value = pair_oracle.exact(PAIRS[self.name], *columns, weights)
+        return value * Fraction(count, count - ddof)
+
+    def _filtered(self, members):
+        taps = zip(members, self.taps.ravel().tolist(), strict=True)
+        terms = [
+            (value, _at(self.weights, x) if self.weights else 1, tap)
+            for x, tap in taps
+            if x is not None and (value := _at(self.a, x)) == value
+        ]
+        if len(terms) < self.min_count:
+            return None
+        values, weights, taps = zip(*terms, strict=True)
+        parts = filter_oracle._weighed(values, weights, taps)
+        if self.name == "sum":
+            return parts
+        return oracle._quotient(*parts, *filter_oracle._weighed([1] * len(taps), weights, taps))
+
     def exact(self):
         """An array of the oracle's values, with the dimensions of ``out_sizes``."""
         exact = np.empty([*self.out_sizes.values()], object)
-        name, ddof = "nan" * self.skips_nan + self.name, self.options.get("ddof", 0)
+        name, ddof = (
+            "nan" * self.skips_nan + self.name.removeprefix("cum"),
+            self.options.get("ddof", 0),
+        )
         for place in _places(self.out_sizes):
             members, parts = self.members(place), None
-            if members is not None and (self.skips_nan or None not in members):
+            if members is None or (None in members and not self.skips_nan):
+                pass
+            elif self.taps is not None:
+                parts = self._filtered(members)
+            elif self.is_real:
+                parts = self._of_real([x for x in members if x is not None]), 0
+            else:
                 members = [x for x in members if x is not None]
                 values = [_at(self.a, x) for x in members]
                 weights = self.weights and [_at(self.weights, x) for x in members]
@@ -258,11 +373,19 @@ class LabelledCase:
         weights = self.weights and self._array(
             self.weights, rng.random() < 0.5, is_lazy and rng.random() < 0.5
         )
+        other = [
+            self._array(x, rng.random() < 0.5, is_lazy and rng.random() < 0.5)
+            for x in [self.other]
+            if x
+        ]
         is_dataset = rng.random() < 0.3
         arranged = self.arrange(data.to_dataset(name="a") if is_dataset else data, labels)
         with in_mode(self.mode):
-            result = getattr(arranged, self.name)(weights=weights, **self.options)
-            result = result.a if is_dataset else result
+            result = getattr(arranged, self.name)(*other, weights=weights, **self.options)
+            if self.name == "linear_regression":
+                result = result.a_slope if is_dataset else result.slope
+            elif is_dataset:
+                result = result.a
             computed = result.compute(scheduler="synchronous")
         assert (result.chunks is not None) == is_lazy or not result.size
         assert computed.dtype == result.dtype
@@ -271,15 +394,19 @@ class LabelledCase:
 
 def _promised_dtype(case):
     """None for integers, whose results follow xarray's rules and are compared with it elsewhere."""
-    if "dtype" in case.options or case.a[1].dtype.kind in "biu":
+    if "dtype" in case.options or any(x[1].dtype.kind in "biu" for x in (case.a, case.other) if x):
         return case.options.get("dtype")
-    dtype = np.result_type(*(x[1].dtype for x in (case.a, case.weights) if x))
+    if case.name == "cov":
+        return "float64"
+    dtype = np.result_type(*(x[1].dtype for x in (case.a, case.other, case.weights) if x))
     return (np.finfo(dtype).dtype if case.name in ("var", "std") else dtype).name
 
 
 def _passes_64_bits(case, exact):
     kinds = {x[1].dtype.kind for x in (case.a, case.weights) if x}
-    is_integral = case.name == "sum" and kinds <= set("biu") and "dtype" not in case.options
+    is_integral = (
+        case.name in ("sum", "cumsum") and kinds <= set("biu") and "dtype" not in case.options
+    )
     return is_integral and any(abs(real) >= 2**63 for real, _ in exact.flat)
 
 

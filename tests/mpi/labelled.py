@@ -1,5 +1,7 @@
 """The xarray accessor and labelled operands with ``comm=``. It needs at least two ranks."""
 
+import importlib.util
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -38,6 +40,45 @@ def check_statistics(comm):
             for weights, own in [(None, None), (WEIGHTS, piece(WEIGHTS, comm))]:
                 result = getattr(piece(FIELD, comm).efp, name)(dim, weights=own, comm=comm)
                 assert_same(result, getattr(FIELD.efp, name)(dim, weights=weights))
+
+
+def check_products_and_shapes(comm):
+    mine, other = piece(FIELD, comm), FIELD[0, :, 0].drop_vars(["time", "lon"])
+    for call in (
+        lambda a, **own: a.efp.dot(WEIGHTS, "lat", skipna=True, **own),
+        lambda a, **own: a.efp.kurtosis("lat", bias=False, **own),
+        lambda a, **own: a.efp.rmse(other, "lat", weights=WEIGHTS, **own),
+        lambda a, **own: a.efp.weighted(WEIGHTS).sum_of_weights("lat", **own),
+        lambda a, **own: a.efp.weighted(WEIGHTS).sum_of_squares("lat", **own),
+        lambda a, **own: a.efp.groupby_bins("lat", [-1, 4, 9]).corr(other, **own),
+        lambda a, **own: a.efp.groupby_bins("lat", 2).linear_regression("lat", **own).intercept,
+    ):
+        assert_same(call(mine, comm=comm), call(FIELD))
+
+
+def check_integrals_and_running_sums(comm):
+    hours = np.cumsum(np.arange(11)).astype("m8[h]")
+    whole = FIELD.assign_coords(age=("lat", hours), kind=("lat", [np.nan, *[0, 1] * 5]))
+    mine = piece(whole, comm)
+    for arguments in [("lat",), ("age", "s"), ("age", "D")]:
+        assert_same(mine.efp.integrate(*arguments, comm=comm), whole.efp.integrate(*arguments))
+        running = piece(whole.efp.cumulative_integrate(*arguments), comm)
+        assert_same(mine.efp.cumulative_integrate(*arguments, comm=comm), running)
+    running = piece(whole.efp.groupby("kind").cumsum(), comm)
+    assert_same(mine.efp.groupby("kind").cumsum(comm=comm), running)
+    with pytest.raises(ValueError, match="exactly one"):
+        mine.efp.integrate(["lat", "time"], comm=comm)
+
+
+def check_sparse_weights(comm):
+    if importlib.util.find_spec("sparse"):
+        import sparse
+
+        dense = WEIGHTS.where(WEIGHTS > 0.4, 0)
+        places = np.nonzero(dense.values)
+        stored = sparse.COO(np.array(places), dense.values[places], (2, 11), False, sorted=True)
+        means = piece(FIELD, comm).efp.weighted(dense.copy(data=stored)).mean("lat", comm=comm)
+        assert_same(means, FIELD.efp.weighted(dense).mean("lat"))
 
 
 def check_groups_are_matched_by_label(comm):
