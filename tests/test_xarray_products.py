@@ -115,6 +115,10 @@ def test_integrals_of_special_values(values, hours, expected):
     series = xr.DataArray(values, {"t": np.array(hours, "m8[h]").astype("m8[s]")}, "t")
     assert_same_bits(series.efp.cumulative_integrate("t", "D").values, np.array(expected))
     assert_same_bits(series.efp.integrate("t", "D").values, np.array(expected[-1]))
+    if isinstance(values, list):
+        assert_same_bits(
+            series.chunk(2).efp.cumulative_integrate("t", "D").values, np.array(expected)
+        )
     assert series[:0].efp.integrate("t", "D") == 0
 
 

@@ -6,7 +6,6 @@ as an hour in days, the weights are whole numbers and the exact sum is divided a
 
 from __future__ import annotations
 
-import functools
 import itertools
 import math
 from collections.abc import Hashable, Sequence
@@ -20,12 +19,14 @@ from .._operands.inputs import Inputs, read
 from .._operands.mode import in_default_mode
 from .._operands.times import _tick_of
 from .._operation import Operation, describe
+from .._optional import is_lazy
 from .._ranks import ALONE, AnyRanks, Ranks
 from .._run import run_scan
 from .._run.slabs import cut_slabs
 from .._stats.accumulators import Accumulator
 from .._stats.cumulative import add_up
 from .._stats.integrals import cumulative_trapezoid, trapezoid
+from .._stats.moving import moving_mean
 from .._totals.partial import PartialTotals
 from .._typing import Array, Comm, DType, DTypeLike, Shape
 from .call import Call, Data
@@ -103,7 +104,7 @@ def _line(x: xr.DataArray, unit: str | None, ranks: AnyRanks) -> _Line:
 
 @in_default_mode
 def _sides(line: _Line) -> tuple[Array, Array, int]:
-    """The half steps before and after each point, as Python integers, and their divisor."""
+    """The half steps before and after each point, as integers, and their divisor."""
     points, scale = line.points, 1
     if points.dtype.kind == "c" or (points.dtype.kind == "f" and not np.isfinite(points).all()):
         raise ValueError("an integral along several coordinates needs them to be real and finite")
@@ -111,8 +112,9 @@ def _sides(line: _Line) -> tuple[Array, Array, int]:
         ratios = [x.as_integer_ratio() for x in points.tolist()]
         scale = max((below for _, below in ratios), default=1)
         points = np.array([above * (scale // below) for above, below in ratios], object)
-    steps = np.zeros(len(points) + 1, object)
-    steps[1:-1] = np.diff(points.astype(object))
+    is_short = max(int(points.max(initial=0)), -int(points.min(initial=0))) < 2**60
+    steps = np.zeros(len(points) + 1, np.int64 if is_short else object)
+    steps[1:-1] = np.diff(points.astype(steps.dtype))
     return steps[:-1][line.own], steps[1:][line.own], 2 * scale * line.divisor
 
 
@@ -142,7 +144,9 @@ def _weights(
     """
     layers, kept = [], []
     for choice in itertools.product(*factors):
-        product, counts = (functools.reduce(np.multiply, x) for x in zip(*choice, strict=True))
+        (product, counts), *others = choice
+        for weights, own_counts in others:
+            product, counts = product.astype(object) * weights.astype(object), counts & own_counts
         own, scaled = _as_doubles(product, divisor)
         is_term = own != 0
         is_term[0] |= ~is_term.any(0)
@@ -193,7 +197,8 @@ def _integral(y: Array, lines: dict[int, _Line], dtype: DType, ranks: AnyRanks) 
         before, after, own = _sides(line)
         places, last = np.arange(len(line.points))[line.own], len(line.points) - 1
         choices = [(before, places > 0), (after, places < last)]
-        if (before * after > 0)[(places > 0) & (places < last)].all():  # the same for infinities
+        if (np.sign(before) * np.sign(after) > 0)[(places > 0) & (places < last)].all():
+            # Steps of one sign give an infinity what their sum gives it.
             choices = [(before + after, np.full(len(places), last > 0))]
         factors.append([(_along(w, axis, y.ndim), _along(c, axis, y.ndim)) for w, c in choices])
         divisor *= own
@@ -203,11 +208,34 @@ def _integral(y: Array, lines: dict[int, _Line], dtype: DType, ranks: AnyRanks) 
     return divided_sum(inputs, (0, *(i + 1 for i in sorted(lines))), scaled, dtype, ranks)
 
 
+def _running_means(
+    y: Array, axis: int, before: Array, after: Array, divisor: int, dtype: DType
+) -> Array:
+    """The integral as a running weighted mean, which keeps no totals for each element.
+
+    Between the two half steps of each point stands a zero, whose weight brings the sum of the
+    weights so far to the divisor.
+    """
+    weights = np.stack([before, -2 * before, after], 1).ravel()
+    weights[1] = divisor
+    start = [slice(None)] * axis
+    terms, outputs = np.repeat(y, 3, axis), (*start, slice(1, None, 3))
+    terms[(*start, slice(1))] = terms[outputs] = 0
+    weights = _along(weights, axis, y.ndim)
+    means = moving_mean(
+        terms, weights.size, axis, align="right", min_count=0, weights=weights, dtype=dtype
+    )
+    return means[outputs].copy()
+
+
 def _running_integral(y: Array, lines: dict[int, _Line], dtype: DType, ranks: AnyRanks) -> Array:
     """Each point is two terms, for the half steps on its sides. Its output follows the first."""
     factors, divisor = [], 1
     for axis, line in lines.items():
         before, after, own = _sides(line)
+        is_whole = len(lines) == 1 and ranks is ALONE and not is_lazy(y)
+        if is_whole and y.size and before.dtype != object and own < 2**63:
+            return _running_means(y, axis, before, after, own, dtype)
         counts = np.arange(2 * len(line.points)).reshape(-1, 2)[line.own].ravel() > 0
         steps = np.stack([before, after], 1).ravel()
         factors.append([(_along(steps, axis, y.ndim), _along(counts, axis, y.ndim))])
