@@ -256,7 +256,8 @@ static void expand_triple(efp_loaded_block *loaded, bool has_low, bool flags_wor
 }
 
 /* The finite values that have no base. */
-static size_t list_extremes(efp_loaded_block *loaded, const double *values) {
+static size_t list_extremes(efp_loaded_block *loaded) {
+    const double *values = efp_loaded_doubles(loaded, VALUE_FIRST);
     const double *bases = efp_loaded_doubles(loaded, POWER_BASE);
     size_t count = 0;
     for (size_t place = 0; place < loaded->size; place++) {
@@ -283,7 +284,7 @@ efp_term_streams efp_term_expand(efp_loaded_block *loaded, const efp_term *term,
     if (term->wide) {
         out.doubles[out.count++] =
             memset(efp_loaded_output(loaded, PRODUCT_HIGH), 0, loaded->size * sizeof(double));
-        out.unusual = list_extremes(loaded, out.factors[0]);
+        out.unusual = list_extremes(loaded);
     } else if (term->count == 1 && !lists_poison) {
         out.doubles[out.count++] = out.factors[0];
     } else if (term->count == 3) {
