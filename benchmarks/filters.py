@@ -125,6 +125,16 @@ def cumulated(label, shape, axis, kind="normal"):
     }
 
 
+def ungrouped(shape, axis):
+    """The most that a grouped sum could reach, since it runs on the same loops."""
+    size, calls = cumulated("12 interleaved", shape, axis)
+    return size, calls | {"efp": partial(efp.nancumsum, data(shape, "normal", "f8", axis), axis)}
+
+
+for place, (shape, axis) in PLACES.items():
+    ROWS.append(
+        (f"cumsum, no groups beside pandas' 12, {place}", None, partial(ungrouped, shape, axis))
+    )
 for label in IDS:
     for place, (shape, axis) in PLACES.items():
         ROWS.append((f"cumsum, {label}, {place}", 2, partial(cumulated, label, shape, axis)))
