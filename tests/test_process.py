@@ -133,7 +133,8 @@ def results():
     for x in (a, a[:, 30:40], long):
         found += [efp.moving_std(x, 3, 0), efp.nanmin(x, 0), efp.std(x[:9])]
     for x in (a, ids + 0.1):
-        found += [efp.moving_correlation(x, ids, 5), efp.moving_std(x, 99, times=np.arange(70) ** 2)]
+        found += [efp.moving_correlation(x, ids, 5)]
+        found += [efp.moving_std(x, 99, times=np.arange(70) ** 2)]
     for axis, weights in [(None, None), (0, a), (1, None)]:
         found += [efp.correlation(a, ids, axis, weights=weights)]
         found += efp.linear_regression(ids, a, axis)
