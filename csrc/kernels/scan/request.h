@@ -34,6 +34,7 @@ static void sum_values(group_inputs *in, group_sums *sums) {
     note_poison(in, &from->measured, OVERFLOW_BOUND(LARGEST_SUM));
 }
 
+/* See note_variable (lemma "overflow in a scan"). */
 EFP_INLINE void sum_weights_of_moments(group_inputs *in, group_sums *sums) {
     if (in->weights) sum_weights(in, sums, OVERFLOW_BOUND(LARGEST_WEIGHT));
 }
