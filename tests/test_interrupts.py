@@ -62,6 +62,11 @@ def keys_among(count, edges):
     return ids, 1, ((), None, (np.ones(count), len(edges) - 1, edges)), ids.copy()
 
 
+def with_identity(form, steps, n=100_000):
+    selection = (), None, None, (np.arange(n + 1), np.arange(n), np.ones(n), n)
+    return _core.reduce, form, np.ones((steps, n)), np.ones(()), 1, False, selection, None, None
+
+
 LONG_LOOPS = {
     "to_bytes": lambda: (wide_totals().to_bytes, 0, (100_000,)),
     "from_bytes": lambda: (_core.from_bytes, wide_totals().to_bytes(0, (100_000,))),
@@ -90,6 +95,9 @@ LONG_LOOPS = {
         np.zeros(100_000, np.int64),
         True,
     ),
+    "sparse line": lambda: with_identity(_core.TOTAL, 1),
+    "sparse steps": lambda: with_identity(_core.TOTAL, 3),
+    "sparse groups": lambda: with_identity(_core.VARIANCE, 1),
     "edges": lambda: (_core.refine_ids, *keys_among(1, np.arange(100_000.0))),
     "joint ids": lambda: (_core.refine_ids, *keys_among(100_000, np.arange(2.0))),
 }

@@ -19,6 +19,7 @@ import xarray as xr
 from differential.tuning import tuned
 from oracle import assert_same_bits
 from sparse_matrices import stored_as
+from test_process import output_of
 
 import efp
 from efp import _core
@@ -194,6 +195,7 @@ def test_a_broken_matrix_is_refused_on_every_path():
         lambda matrix, out: efp.sum(LINES, 1, out=out, weights=matrix),
         lambda matrix, out: efp.var(LINES, 1, out=out, weights=matrix),
         lambda matrix, _: efp.matmul(matrix, LINES[0]),
+        lambda matrix, _: efp.matmul(matrix, np.ones((6, 20))),
         lambda matrix, _: efp.accumulate(LINES, 1, weights=matrix),
         lambda matrix, _: efp.mean(LINES[:0], 1, weights=matrix),
         lambda matrix, _: efp.sum(da.from_array(LINES), 1, weights=matrix),
@@ -306,7 +308,7 @@ def test_large_fields_agree_with_the_general_method(kernel, layout, dtype):
         assert_same_bits(np.ma.getdata(result)[:, ::499], some)
 
 
-@pytest.mark.parametrize("steps", [1, 7])
+@pytest.mark.parametrize("steps", [1, 9])
 @pytest.mark.parametrize("length", [5000, 20_000, 140_000])
 def test_long_rows_beside_short_ones(steps, length):
     rng = np.random.default_rng(2)
@@ -314,6 +316,14 @@ def test_long_rows_beside_short_ones(steps, length):
     rows = np.repeat([0, 1, 2], [1, length - 2, 1])
     matrix = stored_as("csr", rows, np.arange(length), weights, (3, length))
     assert_same_bits(efp.sum(lines, 1, weights=matrix), efp.sum(lines, 1, weights=weights, by=rows))
+
+
+def test_scattered_columns_are_not_packed(counted):
+    rng = np.random.default_rng(6)
+    lines, rows = rng.standard_normal((9, 50_000)), np.arange(600) // 3
+    matrix = stored_as("csr", rows, rng.integers(50_000, size=600), rng.random(600), (200, 50_000))
+    assert_same_bits(efp.mean(lines, 1, weights=matrix), by_oracle("mean", lines, matrix))
+    assert counted()["SPARSE_LINES"] > 0
 
 
 @pytest.mark.parametrize("steps", [1, 16])
@@ -326,6 +336,25 @@ def test_ties_and_rows_of_zeros_need_no_fallback(kernel, counted, name, weights,
     result = getattr(efp, name)(lines, 1, dtype, weights=matrix)
     assert counted()["SPARSE_UNPROVED"] == counted()["SPARSE_BY_GROUPS"] == 0
     assert_same_bits(result, by_oracle(name, lines, matrix, dtype))
+
+
+def test_a_thread_with_a_small_stack():
+    script = """
+import efp, scipy.sparse, threading
+a = np.random.default_rng(0).standard_normal((400, 70)) * 10.0 ** np.arange(-280, 280, 8)
+matrix = scipy.sparse.csr_array(a[:3])
+def results():
+    functions = efp.sum, efp.nanmean, efp.std, efp.kurtosis
+    found = [f(x, -1, weights=matrix) for f in functions for x in (a, a[0], a.astype(">f8"))]
+    found += [efp.correlation(a, a[::-1], 1, weights=matrix)]
+    found += [efp.moments(a, 1, weights=matrix).std()]
+    return [x.tobytes() for x in found]
+expected = results()
+threading.stack_size(64 * 1024)
+thread = threading.Thread(target=lambda: print(results() == expected))
+thread.start()
+thread.join()"""
+    assert output_of(script, EFP_NUM_THREADS="2").strip() == "True"
 
 
 def test_a_nan_with_the_bits_of_the_mark_for_masks_is_still_poison():

@@ -38,7 +38,9 @@ def sum(
     :param initial: A number that is added once to each output.
     :param where: A boolean array that broadcasts to ``a``, or :class:`Blocks`. Elements outside it
         are left out, whatever their value or weight.
-    :param weights: Factors that broadcast to ``a``. The products are exact.
+    :param weights: Factors that broadcast to ``a``. The products are exact. Or a sparse
+        matrix, with a row for each output and a column for each element of the reduced axes: see
+        :doc:`regridding`.
     :param by: Integer ids, with the shape of the reduced axes or else as many axes as ``a``. Each
         id gets a result of its own, along an axis that takes the place of the first reduced one.
         An id of -1, or a masked one, leaves its element out.

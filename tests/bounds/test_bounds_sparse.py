@@ -18,8 +18,8 @@ def check(name, lines, weights, dtype):
     expected = oracle.reduction(name, lines, 1, dtype, weights=weights)[:, None]
     for line, wanted in zip(lines, expected, strict=True):
         assert_same_bits(getattr(efp, name)(line, weights=matrix, dtype=dtype), wanted)
-    steps = getattr(efp, name)(np.tile(lines, (6, 1)), 1, weights=matrix, dtype=dtype)
-    assert_same_bits(steps, np.tile(expected, (6, 1)))
+    steps = getattr(efp, name)(np.tile(lines, (9, 1)), 1, weights=matrix, dtype=dtype)
+    assert_same_bits(steps, np.tile(expected, (9, 1)))
 
 
 @pytest.mark.parametrize("dtype", ["f4", "f8"])

@@ -60,9 +60,9 @@ static efp_status run_tasks(sparse_call *call) {
     call->task_views = parts_of(views, parts);
     const size_t tasks = row_tasks * parts_of(views, call->task_views);
     efp_worker_kind kind = {sizeof(estimator), 0, start_worker, release_worker};
+    const size_t for_steps = call->method == BY_STEPS ? steps_bytes(call, NULL) : 0;
     if (call->method != BY_GROUPS)
-        kind.extra = estimator_bytes() +
-                     (call->method == BY_STEPS ? steps_bytes(call, NULL) : lines_bytes(call));
+        kind.extra = estimator_bytes() + GREATEST(for_steps, lines_bytes(call));
     efp_status status =
         efp_team_create(&call->team, engine, (int)LEAST((size_t)threads, tasks), kind, call);
     if (!status) status = efp_team_run(&call->team, tasks, run_task, call);

@@ -1,13 +1,22 @@
 /* Sums and means of a few lines, such as one vector. The matrix is read in place for each. */
 #include "sparse.h"
 
-enum { FEW_LINES = 5, LINE_ENTRIES = 2048, LINE_BATCH_ENTRIES = 1 << 14 };
+enum {
+    FEW_LINES = 8,
+    LINE_ENTRIES = 2048,
+    LINE_BATCH_ENTRIES = 1 << 14,
+    FEWEST_LONG_ROWS = 4 /* that repay their lanes, if they have LINE_ENTRIES together */
+};
+
+static bool can_take_lines(const sparse_call *call) {
+    const efp_operand *values = &call->input->operands[VALUES];
+    return is_float_or_double(values->type) && !values->swapped && call->input->mask_count == 0 &&
+           call->columns.axes[1].length == 1 && efp_loop_is_on(LOOP_SPARSE_LINES);
+}
 
 static bool takes_lines(const sparse_call *call) {
-    const efp_operand *values = &call->input->operands[VALUES];
     return call->lines.elements <= efp_piece_size(call->engine, FEW_LINES, 2) &&
-           is_float_or_double(values->type) && !values->swapped && call->input->mask_count == 0 &&
-           call->columns.axes[1].length == 1 && efp_loop_is_on(LOOP_SPARSE_LINES);
+           can_take_lines(call);
 }
 
 static size_t line_entries(const sparse_call *call) {
@@ -82,8 +91,9 @@ static efp_status sum_lines_in_view(estimator *self, span rows, size_t number) {
         const span next = {rows.first, LEAST(rows.end, rows.first + most_rows)};
         row_batch batch = read_starts(self, next, line_entries(call));
         line.row_count = length_of(batch.rows);
-        line.weights = weights_of_batch(call, batch, weights);
-        if (line.row_count == 0 || !line.weights) {
+        const bool pays = line.row_count >= (batch.entries > LINE_ENTRIES ? FEWEST_LONG_ROWS : 1);
+        line.weights = pays ? weights_of_batch(call, batch, weights) : NULL;
+        if (!line.weights) {
             batch.rows.end += line.row_count == 0;
             status = sum_deferred(self, view);
             if (!status)

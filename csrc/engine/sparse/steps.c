@@ -9,6 +9,7 @@ enum {
     PACKED_COLUMNS = 1 << 16, /* at most */
     CACHED_BYTES = 256 << 10, /* of a pack, after which the next batch starts it anew */
     WHOLE_BYTES = 1 << 20,    /* of a pack that has all columns, and is never started anew */
+    SCATTERED_COLUMNS = 1 << 10,
     MOST_PLACES = 1 << 15,
     PACKED_ARRAYS = 1 + MAX_MASKS
 };
@@ -324,6 +325,13 @@ static efp_status sum_block_in_view(row_block *block, const efp_block_view *whol
     return status ? status : sum_deferred(self, *whole);
 }
 
+/* Whether a block would pack many more columns than it has terms. */
+static bool is_scattered(const row_block *block) {
+    const size_t rows = block->batches[block->batch_count - 1].rows.end - block->first_row;
+    const size_t columns = block->square_count * block->plan.width;
+    return columns > SCATTERED_COLUMNS && columns > (size_t)4 * block->rows[rows - 1].end;
+}
+
 static efp_status sum_by_steps(estimator *self, span rows, span views) {
     const sparse_call *call = self->general.call;
     row_block block = {.self = self};
@@ -340,6 +348,8 @@ static efp_status sum_by_steps(estimator *self, span rows, span views) {
             rows.first++;
             continue;
         }
+        if (!status && is_scattered(&block) && can_take_lines(call))
+            return sum_lines(self, (span){block.first_row, rows.end}, views);
         for (size_t number = views.first; number < views.end && !status; number++) {
             efp_block_view view;
             efp_walk_locate(&call->lines, number, &call->origin, &view);
