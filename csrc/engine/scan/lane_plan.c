@@ -155,7 +155,8 @@ static void plan_buffers(scan_plan *plan, size_t lines, size_t all_lines) {
         usual = LEAST(usual, GREATEST(STEPS_ACROSS, (FIRST_CACHE / padded(lines)) | 1));
     usual =
         GREATEST(usual, GREATEST(window, LEAST((WINDOWS_IN_BUFFER * window) | 1, MOST_RESULTS)));
-    if (plan->taps.weights) usual = LEAST(usual, MOST_PRODUCTS / (window + 1) + LANE_PADDING);
+    if (plan->taps.weights)
+        usual = LEAST(usual, MOST_PRODUCTS / GREATEST(window, 1) + LANE_PADDING);
     size_t outputs = plan->end - plan->first;
     plan->buffers.results =
         LEAST(efp_piece_size(engine, usual, 5), is_lone ? outputs / width + width : outputs);

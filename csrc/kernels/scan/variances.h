@@ -160,6 +160,7 @@ EFP_INLINE double share_of_squares(size_t window, int length) {
     return n * LEAST(n + 4, RENORMALIZED + 8) * UPPER_BOUND(0x1p-104);
 }
 
+/* For sums without weights (lemma "moments of a window"). */
 EFP_INLINE void set_shares(moment_arrays *in, size_t window, int length) {
     in->beyond_one = length == 1 ? 1 : LOWER_BOUND(0x1p53) / ((double)window + 4);
     in->share = splat(share_of_squares(window, length));
