@@ -154,9 +154,12 @@ static bool round_checked(const group_inputs *in, const group_sums *sums, const 
             is_scaled |= any(scale != 1);
             scales[n] = scale * (in->is_scaled ? TINY_SCALE : 1);
             sum_checked(request, &in->value_terms, step, scale, values, n);
-            if (is_mean)
+            if (is_mean && n > 0 && !in->weights && !in->has_gaps) { /* all weigh the same */
+                put_sum(weights, n, sum_at(weights, 0, SUM_PARTS), SUM_PARTS);
+            } else if (is_mean) {
                 sum_checked(request, in->weights ? &in->weight_terms : &ones, step, splat(1),
                             weights, n);
+            }
             counts[n] = sums->counted.counts ? sums->counted.counts[i] : splat(sums->counted.count);
             places[n++] = (uint32_t)i;
         }
