@@ -118,7 +118,7 @@ def _data(draw, name, dtypes):
     if dtype.kind != "f" or draw.chance(0.5):
         return draw.data(name, [dtype])
     values = draw.pick([0, 0, 288]) + draw.rng.standard_normal(draw.shape)
-    values[draw.rng.random(draw.shape) < 0.3] = draw.pick([np.nan, np.nan, 0, 1])
+    values[draw.rng.random(draw.shape) < 0.3] = draw.pick([np.nan, np.inf, 0, 1])
     return draw.add(name, values.astype(dtype))
 
 
@@ -224,7 +224,7 @@ def share_rows(case, rng, pieces, rank):
 
 
 def sparse(draw):
-    return draw.pick([*[statistic] * 5, other_statistic, kept_totals, product, product])(draw)
+    return draw.pick([*[statistic] * 7, other_statistic, kept_totals, product, product])(draw)
 
 
 DRAWERS = [sparse] * 2 * bool(FORMATS)
