@@ -125,6 +125,8 @@ for dtype in ("f8", "f4"):
             dtype,
             rowvar=False,
         )
+    area = np.linspace(1, 2, 2000)
+    add(f"cov {dtype} with aweights", 0.5, matrix_of, "cov", (500, 2000), dtype, aweights=area)
     for kind in ("rain", "fill values", "NaN on land"):
         shape = (500, 1500)
         add(f"cov {dtype} {kind}", None, matrix_of, "cov", shape, dtype, 0, kind, rowvar=False)

@@ -68,6 +68,7 @@ NARROW_INTEGERS: Final[int]
 ZERO_WEIGHT_RAISES: Final[int]
 UNBIASED: Final[int]
 PEARSON: Final[int]
+SQUARES_WEIGHTS: Final[int]
 WEIGHTED: Final[int]
 COUNTED: Final[int]
 MASKED: Final[int]
@@ -215,7 +216,7 @@ def accumulate(
 ) -> tuple[Totals, _Shape]: ...
 def round(operation: int, totals: Totals, shape: _Shape, rounding: _Rounding, /) -> _Rounded: ...
 def round_comoments(
-    operation: int, totals: Totals, shape: _Shape, rounding: _Rounding, squares_weights: bool, /
+    operation: int, totals: Totals, shape: _Shape, rounding: _Rounding, /
 ) -> _Rounded:
     """A matrix of the ``shape``, from totals as ``csrc/core/comoments.h`` lays them out."""
 

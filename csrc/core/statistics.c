@@ -98,6 +98,18 @@ static void multiply(efp_number *number, const efp_number *factor) {
     efp_number_normalize(number);
 }
 
+/* No weight is negative, so a divisor that is not positive means too few values. */
+static double over_squared_weights(efp_exact *exact, double ddof, efp_number *result) {
+    efp_number *factor = &exact->finite[SQUARES], divisor; /* a covariance has no squares */
+    efp_number_clear(factor);
+    efp_number_add_double(factor, ddof);
+    efp_number_normalize(factor);
+    if (determinant(exact, WEIGHT_REAL, WEIGHT_REAL, SQUARES, SQUARED_WEIGHTS, &divisor) <= 0)
+        return not_a_number;
+    efp_number_divide(result, &divisor);
+    return 0;
+}
+
 /* Or a covariance. */
 static double variance(efp_exact *exact, const efp_formula *formula, const int signs[QUANTITIES],
                        int part, efp_number *result) {
@@ -107,6 +119,7 @@ static double variance(efp_exact *exact, const efp_formula *formula, const int s
     const efp_number *weight = &exact->finite[WEIGHT_REAL];
     if (formula->form == COVARIANCE) {
         joint_comoment(exact, result);
+        if (formula->squares_weights) return over_squared_weights(exact, formula->ddof, result);
     } else {
         efp_number_add_times(result, &exact->finite[SQUARES], weight, 1);
         add_modulus(result, &exact->finite[SUM_REAL], -1);

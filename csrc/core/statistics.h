@@ -30,6 +30,7 @@ typedef struct {
     double initial[2][2];  /* the real and the imaginary part, each a sum of two doubles */
     double ddof;
     bool ddof_of_count;     /* with n the count, a COVARIANCE is Cxy / W**2 times n / (n - ddof) */
+    bool squares_weights;   /* with V their sum, a COVARIANCE is Cxy / (W**2 - ddof V) */
     double slope_unit;      /* a REGRESSION's slope is the change over this much of x */
     double min_count;       /* fewer contributions give NaN */
     efp_quantity count;     /* the quantity that counts contributions */

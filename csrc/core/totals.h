@@ -18,6 +18,7 @@ typedef enum {
     WEIGHT_IMAG,
     COUNT,
     QUANTITIES = COUNT + 3,
+    SQUARED_WEIGHTS = WEIGHT_IMAG, /* for a covariance whose formula `squares_weights` */
     /* The places that two variables take. They are real. */
     COVARIATE_SUM = SUM_IMAG,
     COVARIATE_SQUARES = COUNT + 1,

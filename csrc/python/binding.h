@@ -29,7 +29,8 @@ enum {
     UNROUNDED = 1 << 20,
     CUMULATIVE = 1 << 21,
     UNBIASED = 1 << 22,
-    PEARSON = 1 << 23
+    PEARSON = 1 << 23,
+    SQUARES_WEIGHTS = 1 << 24
 };
 _Static_assert(1 << FORMS <= SKIP_NAN, "each form has a bit below the flags");
 

@@ -45,6 +45,7 @@ static bool add_constants(PyObject *module) {
         CONSTANT(ZERO_WEIGHT_RAISES),
         CONSTANT(UNBIASED),
         CONSTANT(PEARSON),
+        CONSTANT(SQUARES_WEIGHTS),
         CONSTANT(WEIGHTED),
         CONSTANT(COUNTED),
         CONSTANT(MASKED),

@@ -222,22 +222,21 @@ static PyObject *round_totals(PyObject *Py_UNUSED(module), PyObject *args) {
 }
 
 static PyObject *round_comoments(PyObject *Py_UNUSED(module), PyObject *args) {
-    int operation = 0, squares_weights = 0;
+    int operation = 0;
     PyObject *self = NULL, *rounding = NULL;
     npy_intp shape[2];
-    if (!PyArg_ParseTuple(args, "iO!(nn)Op", &operation, &TotalsType, &self, &shape[0], &shape[1],
-                          &rounding, &squares_weights))
+    if (!PyArg_ParseTuple(args, "iO!(nn)O", &operation, &TotalsType, &self, &shape[0], &shape[1],
+                          &rounding))
         return NULL;
     result made = {0};
     engine_call call;
     efp_status status = EFP_BAD_ARGUMENT;
     efp_totals *shared = share_totals(self);
     if (read_formula(operation, rounding, &made) &&
-        make_room(&made, operation, 2, shape, C_ORDER, Py_None) &&
-        (size_t)PyArray_SIZE(made.values) * (made.formula.is_complex ? 4 : 1) == shared->count &&
+        make_room(&made, operation, 2, shape, C_ORDER, Py_None) && made.formula.is_complex &&
+        (size_t)PyArray_SIZE(made.values) * 4 == shared->count &&
         begin_call(&call, (double)shared->count * EFP_DIGITS)) {
-        status = efp_round_comoments(shared, &made.formula, squares_weights, made.target,
-                                     call.engine.poll);
+        status = efp_round_comoments(shared, &made.formula, made.target, call.engine.poll);
         end_call(&call);
     }
     efp_destroy(shared);

@@ -7,6 +7,7 @@ static efp_quantity count_quantity(int operation) {
 unsigned quantities_of(int operation) {
     if (!efp_form_is_known(form_of(operation))) return 0; /* which the engine refuses */
     return efp_quantities_of(form_of(operation)) |
+           (operation & SQUARES_WEIGHTS ? 1U << SQUARED_WEIGHTS : 0) |
            (operation & (COUNTED | MASKED) ? 1U << count_quantity(operation) : 0);
 }
 
@@ -16,6 +17,7 @@ bool read_formula(int operation, PyObject *rounding, result *made) {
                              .count = count_quantity(operation),
                              .slope_unit = 1,
                              .skips_nan = operation & SKIP_NAN,
+                             .squares_weights = operation & SQUARES_WEIGHTS,
                              .is_unbiased = operation & UNBIASED,
                              .is_pearsons = operation & PEARSON,
                              .zero_weight_fails = operation & ZERO_WEIGHT_RAISES};

@@ -101,6 +101,8 @@ def _matrix(
     if rounding.dtype.kind != "c":  # a complex piece is then empty, and was outvoted
         variables = [parts_of(x)[0][1] for x in variables]
     operation = flagged(form | Operation.SKIP_NAN if skipna else form, bool(weights))
+    if "aweights" in weights and rounding.ddof != 0:
+        operation |= Operation.SQUARES_WEIGHTS
     whole = Reduction(operation, 3, (_OBSERVATIONS,), False, rounding, True)
     plan = Covariances(whole, "".join(weights), labels)
 

@@ -1,8 +1,8 @@
 """The plan of a matrix of covariances or correlations.
 
 The values are the variables of its rows, of shape (i, 1, k), and the covariate those of its
-columns, of shape (1, j, k). The table of statistics has the formulas of real data. Complex data,
-and weights whose squares enter the divisor, need the totals of several sums for each output.
+columns, of shape (1, j, k). The table of statistics has the formulas of real data. Complex data
+needs the totals of four of those for each output.
 """
 
 import itertools
@@ -19,7 +19,7 @@ from .._operation import Operation, flagged
 from .._plan import Layout
 from .._run.local import finish_in_slabs
 from .._totals.partial import PartialTotals
-from .._totals.planes import Quantity, copy_quantity, copy_totals
+from .._totals.planes import copy_totals
 from .._typing import Array, DType, Rounded, Shape
 from .factor_sums import parts_of, totals_of
 from .reduction_plan import Reduction
@@ -44,16 +44,6 @@ def _nan_masked(x: Operand, axis: int) -> Operand:
         return x
     mask = is_nan | own.mask if isinstance(own.mask, np.ndarray) else is_nan
     return Operand(x.data, np.broadcast_to(mask, x.data.shape))
-
-
-def _squared_weights(inputs: Inputs, weights: Operand) -> _core.Totals:
-    """For each output, their sum over the pairs that it has."""
-    variables = inputs.values, inputs.operands["covariate"]
-    differ = any(isinstance(x.mask, np.ndarray) for x in variables)
-    spread = np.broadcast_to(weights.data, inputs.shape if differ else (1, 1, inputs.shape[2]))
-    operation = Operation.TOTAL | Operation.WEIGHTED
-    totals, _ = _core.accumulate(operation, spread, weights.data, (2,), False, inputs.selection())
-    return totals if differ else totals.gather(np.zeros(math.prod(inputs.shape[:2]), np.intp))
 
 
 class Covariances(NamedTuple):
@@ -82,12 +72,8 @@ class Covariances(NamedTuple):
         return True
 
     @property
-    def _squares_weights(self) -> bool:
-        return self.weights_name == "aweights" and self.whole.rounding.ddof != 0
-
-    @property
     def _is_in_table(self) -> bool:
-        return self.dtype.kind != "c" and not self._squares_weights
+        return self.dtype.kind != "c"
 
     def signature(self) -> str:
         return f"{self.whole.signature()}, matrix {self.weights_name}{self.labels}"
@@ -105,15 +91,12 @@ class Covariances(NamedTuple):
         if operation & Operation.SKIP_NAN:
             rows, columns = _nan_masked(rows, 1), _nan_masked(columns, 0)
             inputs = inputs._replace(values=rows, covariate=columns)
-        shape = (4 if self.dtype.kind == "c" else 1, *inputs.shape[:2])
+        shape = (4, *inputs.shape[:2])
         totals, count = _core.Totals(math.prod(shape)), math.prod(shape[1:])
         for (p, y), (q, x) in itertools.product(parts_of(rows), parts_of(columns)):
             real_inputs = inputs._replace(values=y, covariate=x)
             own, _ = totals_of(operation & ~Operation.SKIP_NAN, real_inputs, self.axes)
             copy_totals(totals, (2 * q + p) * count, own)
-        if self._squares_weights and inputs.weights is not None:
-            squares = _squared_weights(inputs, inputs.weights)
-            copy_quantity(totals, Quantity.WEIGHT_IMAG, 0, squares, Quantity.SUM_REAL, 0, count)
         return PartialTotals(totals, shape, operation, self.dtype, True, is_masked)
 
     def partial(self, inputs: Inputs) -> PartialTotals:
@@ -125,7 +108,7 @@ class Covariances(NamedTuple):
             return self.whole.finish(partial)
         operation = flagged(partial.operation, False, False, partial.is_masked)
         return _core.round_comoments(
-            operation, partial.totals, partial.shape[1:], self.whole.rounding, self._squares_weights
+            operation, partial.totals, partial.shape[1:], self.whole.rounding
         )
 
     def direct(self, inputs: Inputs, out: Array | None) -> Rounded:

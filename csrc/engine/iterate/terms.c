@@ -129,6 +129,7 @@ static void plan_monomial(efp_terms *terms, const efp_input *input, efp_quantity
 void efp_terms_plan(efp_terms *terms, const efp_input *input, unsigned quantities) {
     efp_stream_name last = last_stream(input, WEIGHTS);
     unsigned summed = quantities & (efp_quantities_of(input->form) | efp_quantities_of(VARIANCE));
+    const bool squares_weights = input->form == COVARIANCE && quantities >> SQUARED_WEIGHTS & 1;
     terms->count = 0;
     terms->has_products = terms->has_triples = false;
     if (efp_form_is_wide(input->form)) {
@@ -138,6 +139,8 @@ void efp_terms_plan(efp_terms *terms, const efp_input *input, unsigned quantitie
     for (efp_stream_name w = WEIGHT_FIRST; w <= last; w++) {
         EACH_BIT(quantity, summed & ~(1U << WEIGHT_REAL)) plan_monomial(terms, input, quantity, w);
         if (summed >> WEIGHT_REAL & 1) plan_monomial(terms, input, WEIGHT_REAL, w);
+        for (efp_stream_name other = WEIGHT_FIRST; squares_weights && other <= last; other++)
+            plan_term(terms, input, SQUARED_WEIGHTS, 1, NOT_WIDE, &(stream_choice){1, {other}}, w);
     }
     if (quantities >> COUNT & 1)
         plan_term(terms, input, COUNT, 1, NOT_WIDE, &(stream_choice){0}, KEPT);

@@ -165,6 +165,7 @@ static bool can_take_pairs(const job *work) {
     const efp_form_row *row = &efp_forms[input->form];
     bool has_loop = work->totals ? has_exact_pairs(work)
                                  : row->shift != ITS_COVARIATE && !is_integer(work->formula.type);
+    if (row->has_covariate && work->quantities >> SQUARED_WEIGHTS & 1) return false;
     return (row->has_covariate || work->sums_powers) && has_loop &&
            work->quantities & (1U << SUM_REAL | 1U << SQUARES) &&
            efp_loop_is_on(loop_of_pairs(work, COMPENSATED_PAIRS)) &&

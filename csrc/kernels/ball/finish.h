@@ -172,7 +172,8 @@ static bool has_parts(const efp_summary *summary) {
 
 static bool can_evaluate(const efp_formula *formula, const efp_summary summaries[QUANTITIES]) {
     _Static_assert(CUBES_BEYOND == WEIGHT_IMAG, "balls take neither");
-    return ball_formula_of(formula->form) && !has_parts(&summaries[WEIGHT_IMAG]) &&
+    return ball_formula_of(formula->form) &&
+           (formula->squares_weights || !has_parts(&summaries[WEIGHT_IMAG])) &&
            !(efp_form_is_wide(formula->form) && has_parts(&summaries[FOURTHS_BEYOND])) &&
            !(formula->is_complex && efp_form_is_real(formula->form));
 }

@@ -92,7 +92,12 @@ static const balls *covariance(evaluation *work, int part) {
     (void)part;
     const balls *weight = weight_of_moments(work);
     const balls *x = summed(work, COVARIATE_SUM), *y = summed(work, SUM_REAL);
-    return over_freedom(work, weight, comoment(work, weight, PRODUCTS, x, y));
+    const balls *above = comoment(work, weight, PRODUCTS, x, y);
+    if (!work->formula->squares_weights) return over_freedom(work, weight, above);
+    const balls *below = determinant_of(work, weight, weight, summed(work, SQUARED_WEIGHTS),
+                                        constant_of(work, work->formula->ddof));
+    nan_unless_positive(work, below);
+    return quotient_of(work, above, below);
 }
 
 static const balls *correlation(evaluation *work, int part) {
