@@ -9,6 +9,8 @@ from ._typing import Array, Shape
 
 _MOST_AXES = 64
 
+UNKNOWN = "; for unknown chunk sizes, call compute_chunk_sizes() first"
+
 
 def as_shape(lengths: SupportsIndex | Iterable[SupportsIndex]) -> Shape:
     is_one = not isinstance(lengths, Iterable) or getattr(lengths, "ndim", 1) == 0

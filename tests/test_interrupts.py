@@ -31,6 +31,7 @@ def test_ctrl_c_ends_a_long_call(threads, monkeypatch):
     """The other thread only runs if the GIL is released."""
     monkeypatch.setenv("EFP_NUM_THREADS", threads)
     total, out = efp.accumulate([1.0]), np.zeros(2**18)
+    tiny = np.broadcast_to(np.linspace(1e-200, 2e-200, 240)[:, None, None], (240, 1, 2**24))[:, 0]
 
     def press_ctrl_c():
         calling.wait()  # or on a busy machine the signal could come before the call
@@ -44,6 +45,7 @@ def test_ctrl_c_ends_a_long_call(threads, monkeypatch):
     for call in [
         lambda: total.add(np.broadcast_to(0.1, 2**39)),
         lambda: efp.sum(np.broadcast_to(0.1, (2**21, 2**18)), 0, out=out),
+        lambda: efp.matmul(tiny, tiny[::-1].T),  # whose blocks all go to the reductions
     ]:
         calling = threading.Event()
         threading.Thread(target=press_ctrl_c).start()

@@ -266,6 +266,9 @@ def test_dask_with_observations_of_unknown_number():
     assert_same_bits(efp.matmul(chosen.T, chosen).compute(), wanted.T @ wanted + 0)
     assert_same_bits(efp.cov(chosen, rowvar=False).compute(), efp.cov(wanted.T))
     assert_same_bits(efp.cov(chosen[:, 1]).compute(), efp.cov(wanted[:, 1]))
+    for call in (efp.dot, efp.cov):
+        with pytest.raises(ValueError, match="compute_chunk_sizes"):
+            call(chosen[:, 0], wanted[:, 0])
     refused = efp.cov(lazy, fweights=-abs(lazy[0]))
     with pytest.raises(ValueError, match="negative"):
         refused.compute()

@@ -12,7 +12,8 @@ const char *efp_describe(efp_status status) {
     case EFP_OUT_OF_RANGE:
         return "a total passed 2**3200, the largest magnitude that an accumulator holds";
     case EFP_INTEGER_OVERFLOW:
-        return "the exact result does not fit its integer dtype; ask for a wider or floating dtype";
+        return "the exact result does not fit its integer dtype; give dtype= or out= a wider "
+               "or floating one";
     case EFP_NOT_FINITE:
         return "the result is NaN or infinite, which an integer dtype cannot hold; NaN also comes "
                "of fewer values than min_count, as at the edges of windows";

@@ -13,13 +13,11 @@ from .._operands.blocks import Blocks
 from .._operands.convert import Operand, operand
 from .._operands.inputs import Inputs
 from .._optional import is_lazy
-from .._shapes import broadcast_shapes, same_shape
+from .._shapes import UNKNOWN, broadcast_shapes, same_shape
 from .._typing import Array, DaskArray, DType, DTypeLike, Shape
 
 da: Any = dask.array  # most of it has no annotations
 Chunks: TypeAlias = tuple[tuple[Any, ...], ...]  # a length that is unknown is NaN
-
-UNKNOWN = "; for unknown chunk sizes, call compute_chunk_sizes() first"
 
 
 class _Declared(NamedTuple):

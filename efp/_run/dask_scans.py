@@ -16,9 +16,10 @@ from dask.highlevelgraph import HighLevelGraph
 from .._operands.inputs import Inputs
 from .._operands.output import deliver
 from .._plan import ScanPlan, WindowPlan
+from .._shapes import UNKNOWN
 from .._typing import Array, DaskArray, Shape
 from .dask_bundles import plan_bundles
-from .dask_chunks import UNKNOWN, Grid, da
+from .dask_chunks import Grid, da
 from .dask_planning import plans_queries
 from .halos import apply_between, halo, plan_for
 

@@ -21,6 +21,7 @@ from .._plan import Layout
 from .._ranks import AnyRanks
 from .._run import run, take_diagonal
 from .._run.local import finish_in_slabs
+from .._shapes import UNKNOWN
 from .._totals.partial import PartialTotals
 from .._typing import Array, DType, DTypeLike, Result, Rounded, Shape
 from .factor_sums import TRIPLE, as_inputs, factors_of, has_complex_factor, sum_of_factors
@@ -60,8 +61,9 @@ class Contraction(NamedTuple):
 
     def signature(self) -> str:
         """With one output it is that of the short cut, which other ranks may take."""
-        terms = f" of axes {self.subscripts.terms}" if self.subscripts.kept else ""
-        return self.whole.signature() + terms + self.labels
+        if not self.subscripts.kept:
+            return self.whole.signature() + self.labels
+        return f"product of operands with the axes {self.subscripts.terms}{self.labels}"
 
     def _shortened(self, inputs: Inputs) -> Inputs:
         """Inputs with the same exact result, which may have fewer terms or factors."""
@@ -108,6 +110,8 @@ def _whole_shape(subscripts: Subscripts, shapes: Sequence[Shape]) -> Shape:
                 raise ValueError(
                     f"shapes {' and '.join(map(str, shapes))} are not aligned: axis {own}{letter} "
                     f"of operand {number} has length {length}, not {known}"
+                    + UNKNOWN
+                    * math.isnan(length + known)
                 )
             lengths[axis] = length * known
     return tuple([lengths[axis] for axis in range(subscripts.ndim)])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import math
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from .._operands.output import make_rounding
 from .._operation import Operation, flagged
 from .._ranks import AnyRanks, ranks_of
 from .._run import concatenate_results, run
-from .._shapes import same_shape
+from .._shapes import UNKNOWN, same_shape
 from .._typing import Array, ArrayLike, Comm, DaskArray, DType, DTypeLike, Result, Shape
 from .covariance_plan import Covariances
 from .factor_sums import parts_of, spread_values
@@ -63,6 +64,7 @@ def _read(
         if not same_shape(x.data.shape[1:], rows[0].data.shape[1:]):
             raise (RuntimeError if name in weights else ValueError)(
                 f"there are {rows[0].data.shape[1]} observations, but {name} has {x.data.shape[1]}"
+                + UNKNOWN * math.isnan(rows[0].data.shape[1] + x.data.shape[1])
             )
     return rows[: len(arrays)], rows[-1] if weights else None, labels
 

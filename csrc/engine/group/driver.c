@@ -218,9 +218,8 @@ static efp_status sum_unproved(block *outputs, worker *self, const rounding *how
 static efp_status round_unproved(block *outputs, worker *self, const rounding *how) {
     efp_count_loop(LOOP_GROUPS_IN_DIGITS);
     const group_call *call = how->call;
-    efp_engine alone = *outputs->work->team.engine;
-    alone.threads = 1;
-    if (self != outputs->work->team.workers[0]) alone.poll = NULL;
+    efp_worker_engine alone;
+    efp_worker_engine_start(&alone, &outputs->work->team, self);
     size_t size = efp_result_size(&call->formula);
     efp_target results = {calloc(how->unproved, size + sizeof(bool)), NULL};
     if (!results.values) return EFP_NO_MEMORY;
@@ -228,7 +227,7 @@ static efp_status round_unproved(block *outputs, worker *self, const rounding *h
     efp_totals *totals = NULL;
     efp_status status = efp_create(how->unproved, &totals);
     if (!status) status = sum_unproved(outputs, self, how, totals);
-    if (!status) status = efp_round(&alone, totals, &call->formula, results);
+    if (!status) status = efp_round(&alone.engine, totals, &call->formula, results);
     for (size_t bin = 0; bin < outputs->map.count && !status; bin++) {
         size_t number = how->numbers[bin];
         if (number)

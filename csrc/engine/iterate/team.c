@@ -67,6 +67,17 @@ efp_status efp_team_progress(efp_team *team, const void *worker, size_t elements
     return keep_first_failure(team, polls ? efp_progress(team->engine->poll, elements) : EFP_OK);
 }
 
+static bool team_has_stopped(void *context) {
+    const efp_worker_engine *own = context;
+    return efp_team_progress(own->team, own->worker, POLL_WORK) != EFP_OK;
+}
+
+void efp_worker_engine_start(efp_worker_engine *own, efp_team *team, const void *worker) {
+    *own = (efp_worker_engine){*team->engine, {team_has_stopped, own, 0}, team, worker};
+    own->engine.threads = 1;
+    own->engine.poll = &own->poll;
+}
+
 typedef struct {
     efp_team *team;
     efp_task *task;

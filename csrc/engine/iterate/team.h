@@ -48,6 +48,16 @@ efp_status efp_team_run_alone(efp_team *team, size_t count, efp_task *task, void
 /* To be called as elements are done. Returns a reason to stop, if there is one. */
 efp_status efp_team_progress(efp_team *team, const void *worker, size_t elements);
 
+/* For the calls that a worker makes of the engine. They have one thread, and stop with the team. */
+typedef struct {
+    efp_engine engine;
+    efp_poll poll;
+    efp_team *team;
+    const void *worker;
+} efp_worker_engine;
+
+void efp_worker_engine_start(efp_worker_engine *own, efp_team *team, const void *worker);
+
 EFP_INLINE void efp_team_lock(efp_team *team) {
     if (team->threads > 1) pthread_mutex_lock(&team->lock);
 }

@@ -43,7 +43,7 @@ static efp_status reduce_block(const job *work, worker *self, const output_block
     for (size_t axis = 0; axis < sizeof kept / sizeof *kept; axis++) {
         if (kept[axis].length > 1) part->axes[part->dimensions++] = kept[axis];
     }
-    return efp_reduce(&self->engine, part, work->wanted, NULL, &work->formula, work->target);
+    return efp_reduce(&self->alone.engine, part, work->wanted, NULL, &work->formula, work->target);
 }
 
 EFP_INLINE void copy_transposed(char *to, const char *from, const output_block *block,

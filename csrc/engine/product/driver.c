@@ -120,12 +120,10 @@ static void lay_out(const job *work, worker *self, arena *from) {
 }
 
 static void start_worker(void *context, void *member, char *memory) {
-    const job *work = context;
+    job *work = context;
     worker *self = member;
     lay_out(work, self, &(arena){memory, 0});
-    self->engine = *work->engine;
-    self->engine.threads = 1;
-    if (member != work->team.workers[0]) self->engine.poll = NULL;
+    efp_worker_engine_start(&self->alone, &work->team, self);
     self->rounder.kernel = work->engine->kernel;
     self->exact.memory = NULL;
     if (work->stacked) return;

@@ -84,7 +84,7 @@ typedef struct {
 } exact_sums;
 
 typedef struct {
-    efp_engine engine; /* for what is left to efp_reduce */
+    efp_worker_engine alone; /* for what is left to efp_reduce */
     efp_input part;
     efp_rounder rounder;
     efp_loaded_block loaded;
