@@ -2,6 +2,8 @@
 
 import pickle
 
+import dask
+import dask.array as da
 import numpy as np
 import pytest
 import xarray as xr
@@ -94,7 +96,8 @@ def test_formats_duplicates_and_zeros():
     for stored in formats:
         weights = xr.DataArray(stored, dims=["row", *SPACE])
         assert values.efp.weighted(weights).sum(SPACE, skipna=False).values.tolist() == [1, 6]
-    lazy = xr.DataArray(formats[0], dims=["row", *SPACE]).chunk()
+    chunks = da.from_delayed(dask.delayed(formats[0]), (2, 2, 2), meta=formats[0])
+    lazy = xr.DataArray(chunks, dims=["row", *SPACE])
     assert values.efp.weighted(lazy).sum(SPACE).values.tolist() == [1, 6]
 
 
@@ -124,6 +127,9 @@ def test_integers_with_nulls_and_dates():
         "NaT",
     ]
     halves = xr.DataArray(np.float32([1, 2, 3]), dims="i").efp.weighted(weights)
+    assert halves.sum("i").values.tolist() == [3, 3]
+    narrow = as_sparse(xr.DataArray(np.float16([[0.5, 0, 2]]), dims=["row", "i"]))
+    assert nullable.efp.sum("i", weights=narrow).values.tolist() == [0.5]
     assert (halves.mean("i").dtype, halves.sum("i").dtype) == ("f8", "f4")
 
 

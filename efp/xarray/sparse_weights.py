@@ -12,7 +12,7 @@ from typing import Protocol, TypeAlias, cast
 import numpy as np
 import xarray as xr
 
-from .._operands.matrix import Matrix, check_indices, expanded
+from .._operands.matrix import check_indices, expanded
 from .._operands.mode import in_default_mode
 from .._optional import is_instance, is_lazy
 from .._typing import Array, DType, Shape
@@ -41,16 +41,16 @@ def holds_sparse(x: object) -> bool:
     return is_instance(getattr(data, "_meta", data), "sparse", "SparseArray")
 
 
-def _sparse_array(data: Array, columns: Array, starts: Array, shape: Shape) -> Array:
-    """efp's functions take it as ``weights``."""
-    stored = sys.modules["sparse"].GCXS((data, columns, starts), shape, compressed_axes=(0,))
+def _sparse_array(places: Array, data: Array, shape: Shape) -> Array:
+    """efp's functions take it as ``weights``. The flags keep the library from touching it."""
+    stored = sys.modules["sparse"].COO(places, data, shape, has_duplicates=False, sorted=True)
     return cast(Array, stored)
 
 
 def with_entries(matrix: Array, data: Array) -> Array:
     """The matrix, with other values in the same places."""
     stored = cast(_Stored, matrix)
-    return _sparse_array(data, stored.indices, stored.indptr, stored.shape)
+    return _sparse_array(stored.coords, data, stored.shape)
 
 
 def entries_of(matrix: Array) -> Array:
@@ -140,7 +140,6 @@ class SparseWeights:
                 column = np.add.outer(column, shifts).ravel()
                 row, values = row.repeat(count), values.repeat(count)
             shape = math.prod(rows.values()), math.prod(columns.values())
-            column = column.astype(np.int32) if shape[1] < 2**31 else column
-            found = Matrix.of_entries(row, column, values, shape)
-            self._matrices[key] = _sparse_array(found.weights, found.columns, found.starts, shape)
+            places = np.array([row, column], np.int32 if max(shape) < 2**31 else np.int64)
+            self._matrices[key] = _sparse_array(places, values, shape)
         return self._matrices[key]
