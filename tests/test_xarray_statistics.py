@@ -29,7 +29,7 @@ def test_cumsum_in_groups(seed):
         for own in (data, data.sst):
             ours = arrange(own.efp).cumsum(dim)
             with no_accelerators():
-                theirs = arrange(own).cumsum(dim)
+                theirs = arrange(own).cumsum(dim).assign_coords(own.coords)  # older ones drop them
             assert_like_xarray(ours, theirs)
         xr.testing.assert_identical(arrange(chunked(rng, own).efp).cumsum(dim).compute(), ours)
     ours = data.depth.efp.groupby("basin").cumsum()
