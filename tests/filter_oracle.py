@@ -7,7 +7,7 @@ import numpy as np
 import oracle
 
 
-def _weighed(values, weights, taps):
+def weighed(values, weights, taps):
     """The real and imaginary sums of the products of all three."""
     real, imag = [], []
     for value, weight, tap in zip(values, weights, taps, strict=True):
@@ -31,9 +31,9 @@ def exact_filter(name, a, weights, kept, axis, taps, ahead=0, min_count=0):
                 j for j in range(max(i - back, 0), min(i + ahead + 1, len(values))) if keeps[j]
             ]
             own, places = [factors[j] for j in steps], [taps[j - i + back] for j in steps]
-            value = _weighed([values[j] for j in steps], own, places)
+            value = weighed([values[j] for j in steps], own, places)
             if name == "mean":
-                value = oracle._quotient(*value, *_weighed([1] * len(own), own, places))
+                value = oracle._quotient(*value, *weighed([1] * len(own), own, places))
             result[(*line, i)] = (math.nan, math.nan) if len(steps) < min_count else value
             counts[(*line, i)] = len(steps)
     return np.moveaxis(result, -1, axis), np.moveaxis(counts, -1, axis)

@@ -48,7 +48,7 @@ class _Duration(NamedTuple):
     unit: str  # "s" or "months"
 
 
-def _tick_of(dtype: np.dtype[Any]) -> _Duration:
+def tick_of(dtype: np.dtype[Any]) -> _Duration:
     unit, count = np.datetime_data(dtype)
     if unit == "generic":
         raise ValueError(f"{dtype} has no unit; give it one, as in {dtype}[s]")
@@ -93,7 +93,7 @@ def _duration(window: Any) -> _Duration:
         return _Duration(window // window.resolution * _SECONDS["us"], "s")
     if np.isnat(window):
         raise ValueError("window must be a duration, not NaT")
-    tick = _tick_of(window.dtype)
+    tick = tick_of(window.dtype)
     return tick._replace(amount=int(window.view(np.int64)) * tick.amount)
 
 
@@ -207,14 +207,14 @@ def _span(window: object, dtype: DType) -> _Span:
         return _Span(np.dtype(np.float64), float(amount), "float64", text)
     dtype = dtype.newbyteorder("=") if dtype.itemsize == 8 else np.dtype(np.int64)
     if unit:
-        if kind == "M" and (_tick_of(dtype).unit, unit) == ("months", "s"):
+        if kind == "M" and (tick_of(dtype).unit, unit) == ("months", "s"):
             dtype = np.dtype("M8[D]")
-        if _tick_of(dtype).unit != unit:
+        if tick_of(dtype).unit != unit:
             raise ValueError(
                 f"months and years have no fixed length, so this window does not suit times of "
                 f"{dtype}"
             )
-        amount /= _tick_of(dtype).amount
+        amount /= tick_of(dtype).amount
     return _Span(dtype, min(math.ceil(amount), 2**64) - 1, str(dtype), text)
 
 

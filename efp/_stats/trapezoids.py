@@ -216,6 +216,8 @@ class Curve(NamedTuple):
         """Whether ``by_points`` is sure to have the right poison."""
         if self.x is None:
             return True
+        if self.x.dtype.kind == "c":
+            return False
         start, end = self._sides(self.x)
         is_monotonic = self.x.size < self.y.size and ((end > start).all() or (end < start).all())
         return bool(is_monotonic) or not self._has_infinity(range(self.length))

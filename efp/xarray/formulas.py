@@ -19,7 +19,7 @@ from .._run import run
 from .._run.local import finish_in_slabs
 from .._stats.accumulators import Accumulator, accumulate_now
 from .._stats.grouped_plan import with_groups
-from .._stats.inner_sums import _doubles
+from .._stats.inner_sums import doubles_of
 from .._stats.reduction_plan import Reduction
 from .._totals import planes
 from .._totals.partial import PartialTotals
@@ -98,7 +98,7 @@ def _finite_part(totals: _core.Totals, quantity: Quantity) -> _core.Totals:
 
 def _squares_by_doubles(parts: list[_core.Totals], dtype: DType) -> Array:
     """Each total is a few doubles, whose products are exact. OverflowError if it is not."""
-    weights, squares, *sums = (list(_doubles(x.copy(), _FLOAT)) for x in parts)
+    weights, squares, *sums = (list(doubles_of(x.copy(), _FLOAT)) for x in parts)
     terms = list(itertools.product(weights, squares))
     terms += [(-a, b) for own in sums for a, b in itertools.product(own, own)]
     left, right = map(np.stack, zip(*terms, strict=True))

@@ -17,7 +17,7 @@ import xarray as xr
 
 from .._operands.inputs import Inputs, read
 from .._operands.mode import in_default_mode
-from .._operands.times import _tick_of
+from .._operands.times import tick_of
 from .._operation import Operation, describe
 from .._optional import is_lazy
 from .._ranks import ALONE, AnyRanks, Ranks
@@ -54,7 +54,7 @@ def _unit_ratio(times: DType, unit: str | None) -> Fraction:
     if unit is None:
         return Fraction(np.datetime_data(times)[1])
     try:
-        tick, whole = _tick_of(times), _tick_of(np.dtype(f"m8[{unit}]"))
+        tick, whole = tick_of(times), tick_of(np.dtype(f"m8[{unit}]"))
     except TypeError:
         raise ValueError(
             f"datetime_unit must be one of NumPy's, such as 's', not {unit!r}"

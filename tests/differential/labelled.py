@@ -320,10 +320,10 @@ class LabelledCase:
         if len(terms) < self.min_count:
             return None
         values, weights, taps = zip(*terms, strict=True)
-        parts = filter_oracle._weighed(values, weights, taps)
+        parts = filter_oracle.weighed(values, weights, taps)
         if self.name == "sum":
             return parts
-        return oracle._quotient(*parts, *filter_oracle._weighed([1] * len(taps), weights, taps))
+        return oracle._quotient(*parts, *filter_oracle.weighed([1] * len(taps), weights, taps))
 
     def exact(self):
         """An array of the oracle's values, with the dimensions of ``out_sizes``."""
