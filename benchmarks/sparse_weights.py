@@ -118,10 +118,10 @@ def regrid(matrix, grid, steps, dtype, kind="temperature", time_last=False, func
     return calls | {"efp": partial(function, *data, weights=matrix, dtype=dtype)}
 
 
-def only_filling():
+def only_filling(dtype):
     """The limit for rows of one entry: in efp's place, a new result is only filled with ones."""
-    calls = regrid(partial(conservative, COARSE, FINE), COARSE, 64, "float64")
-    return calls | {"efp": partial(np.ones, (64, *FINE))}
+    calls = regrid(partial(conservative, COARSE, FINE), COARSE, 64, dtype)
+    return calls | {"efp": partial(np.ones, (64, *FINE), dtype)}
 
 
 def product(matrix):
@@ -159,7 +159,8 @@ def cases():
         yield f"{dtype} nanmean, land, sixteenths", None, partial(mean, *ties, kind="land")
     single = cache(lambda: model[0]().astype("float32")), *model[1:]
     yield "float32 with float32 weights", None, partial(regrid, *single, "float32")
-    yield "limit: only filling float64 at 0.25 degree", None, only_filling
+    for dtype in ("float32", "float64"):
+        yield f"limit: only filling {dtype} at 0.25 degree", None, partial(only_filling, dtype)
     small = partial(conservative, (18, 36), (10, 20)), (18, 36), 12
     yield "small: 12 steps of 18 x 36", None, partial(regrid, *small, "float64")
     matrices = {

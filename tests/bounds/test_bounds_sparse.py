@@ -57,3 +57,13 @@ def test_huge_weights_do_not_make_a_sum_look_exact():
 @pytest.mark.parametrize("share", [0.12, 0.15, 0.6])
 def test_an_offset_that_overflows(name, share):
     check(name, [1, 0.9], np.array([share, 0.97 * share]) * HUGE, "f8")
+
+
+def test_a_plain_sum_that_lands_past_a_midpoint_of_floats():
+    """Each small term is lost, and together they carry the sum back over the midpoint."""
+    terms = [1 + 2.0**-24 + 2.0**-52, *[-0.9 * 2.0**-53] * 4]
+    check("sum", terms, np.ones(5), "f4")
+
+
+def test_a_quotient_that_overflows_a_double():
+    check("mean", [1e300, -0.9e300], np.array([1, 2.0**-40 - 1]), "f4")

@@ -228,7 +228,7 @@ static void pack_batch(const row_block *block, const packed_batch *batch,
 /* Describes a line for each step, or for steps that are adjacent, each of theirs. It takes the
  * later of two that are straddled, since the earlier was mostly needed before. */
 static efp_upcoming_lines lines_of_steps(const char *first, ptrdiff_t stride, size_t steps) {
-    efp_upcoming_lines lines = {(uintptr_t)first + CACHE_LINE - 1, NULL, stride, 0, steps};
+    efp_upcoming_lines lines = {(uintptr_t)first + CACHE_LINE - 1, NULL, stride, 0, steps, 0};
     for (; lines.each > 1 && labs(2 * lines.stride) <= CACHE_LINE; lines.each /= 2)
         lines.stride *= 2;
     return lines;

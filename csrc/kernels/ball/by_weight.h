@@ -20,15 +20,17 @@ EFP_INLINE ball stored_ball(efp_balls from, size_t i, int length) {
                   load(from.bound + i)};
 }
 
-/* Exact whole numbers suit divide_by_count, which proves ties. */
+/* Exact whole numbers suit divide_by_count, which proves ties. Zeros alone have none to prove. */
 EFP_INLINE bool are_counts(efp_balls weights, batch lanes, int length) {
+    ivec bits = {0};
     EACH_VECTOR(i, lanes) {
         const ball weight = stored_ball(weights, lanes.first + i, length);
         if (any((nearest(weight.high) != weight.high) | (weight.low != 0) | (weight.bound != 0) |
                 ~(magnitude(weight.high) < (double)SMALL_COUNT)))
             return false;
+        bits |= (ivec)weight.high;
     }
-    return true;
+    return any(bits != 0);
 }
 
 EFP_INLINE void divide_sums(weighted_sums in, batch lanes, efp_balls to, bool by_counts,
@@ -38,11 +40,17 @@ EFP_INLINE void divide_sums(weighted_sums in, batch lanes, efp_balls to, bool by
         const ball weight = stored_ball(in.weight, lanes.first + i, length);
         const ivec is_nan =
             ~is_number(sum.bound) | ((weight.high + weight.low == 0) & (weight.bound == 0));
+        if (!any(~is_nan)) { /* as on land */
+            store_ball(to, i, (ball){.bound = splat(NAN)});
+            continue;
+        }
         if (length > 1) sum = renormalize(sum);
         sum = by_counts ? divide_by_count(sum, reciprocal_of_count(weight.high), length)
                         : divide(sum, length > 1 ? renormalize(weight) : weight, length);
         store(to.high + i, sum.high);
         if (length > 1) store(to.low + i, sum.low);
+        /* A quotient that overflows gets no finite bound. */
+        if (length == 1) sum.bound = product_plus(sum.high, splat(0), sum.bound);
         store(to.bound + i, (vec)((ivec)lesser(splat(INFINITY), sum.bound) | is_nan));
     }
 }
@@ -59,6 +67,32 @@ EFP_INLINE bool round_stored(efp_balls balls, size_t n, char *results, ivec *lef
                             : (void)memcpy(results + i * sizeof(float), &floats, sizeof floats);
     }
     return any(all_left);
+}
+
+/* Returns whether it proves all lanes, in half the time of round_stored. A finite bound must be
+ * zero, or cover the rounding of its centre (lemma "one margin"). */
+EFP_INLINE bool round_all_floats(efp_balls balls, size_t n, char *results) {
+    typedef int32_t float_bits __attribute__((vector_size(sizeof(narrow_vec))));
+    const vec factor = splat(UPPER_BOUND(8));
+    const float_bits nan = (float_bits) __builtin_convertvector(splat(NAN), narrow_vec);
+    float_bits differences = {0};
+    vec widest = {0};
+    for (size_t i = 0; i < n; i += WIDTH) {
+        const ball own = stored_ball(balls, i, 1);
+        PRECONDITION(!any((own.bound > 0) &
+                          (own.bound * (factor - 2) < magnitude(own.high) * NOT_A_BOUND(0x1p-51))));
+        const narrow_vec above =
+            __builtin_convertvector(product_plus(own.bound, factor, own.high), narrow_vec);
+        const narrow_vec below =
+            __builtin_convertvector(product_plus(own.bound, -factor, own.high), narrow_vec);
+        differences |= (float_bits)above ^ (float_bits)below;
+        widest = greater(widest, own.bound);
+        const float_bits is_kept = above == above; /* NOLINT: NaN differs */
+        const float_bits result = ((float_bits)above & is_kept) | (nan & ~is_kept);
+        memcpy(results + i * sizeof(float), &result, sizeof result);
+    }
+    IF_CHECKING(widest = splat(INFINITY);) /* so that try_round shows each ball to the check */
+    return !any((load_words(&differences) != 0) | (widest == INFINITY));
 }
 
 /* Writes the results that are NaN. Returns whether any other is still `left`. */
@@ -92,13 +126,15 @@ EFP_INLINE size_t round_by_weight(weighted_sums in, size_t n, char *results, uin
         lanes.n = LEAST(n - lanes.first, WEIGHTED_BATCH);
         efp_balls balls = {in.sum.high + lanes.first, in.sum.low + lanes.first,
                            in.sum.bound + lanes.first};
+        const bool by_counts = in.weight.high && are_counts(in.weight, lanes, length);
         if (in.weight.high) {
             balls = (efp_balls){means[0], means[1], means[2]};
-            are_counts(in.weight, lanes, length) ? divide_sums(in, lanes, balls, true, length)
-                                                 : divide_sums(in, lanes, balls, false, length);
+            by_counts ? divide_sums(in, lanes, balls, true, length)
+                      : divide_sums(in, lanes, balls, false, length);
         }
         ivec left[WEIGHTED_BATCH / WIDTH];
         char *own = results + lanes.first * (size_t)length * sizeof(float);
+        if (length == 1 && !by_counts && round_all_floats(balls, lanes.n, own)) continue;
         if (!round_stored(balls, lanes.n, own, left, type) ||
             !write_nan(balls.bound, lanes.n, own, left, type))
             continue;

@@ -50,6 +50,7 @@ typedef struct {
     const ptrdiff_t *offsets;
     ptrdiff_t stride;
     size_t count, each;
+    size_t done; /* of the offsets, at `first` */
 } efp_upcoming_lines;
 
 /* Consecutive rows, and a line of floats or doubles. */

@@ -10,7 +10,10 @@ EFP_INLINE void gather_as(efp_sparse_line of, ptrdiff_t stride, bool single) {
 #define VALUE_OF(entry, first) \
     real_at(of.line.data + (ptrdiff_t)of.columns[(first) + (entry)] * stride, single)
     size_t i = 0;
-    for (; i + WIDTH <= n; i += WIDTH) store(of.values + i, (vec){EACH_LANE(VALUE_OF, i)});
+    for (; i + WIDTH <= n; i += WIDTH) {
+        __builtin_prefetch(of.weights + i);
+        store(of.values + i, (vec){EACH_LANE(VALUE_OF, i)});
+    }
     NOT_UNROLLED for (; i < n; i++) of.values[i] = VALUE_OF(i, 0);
 #undef VALUE_OF
 }
@@ -33,17 +36,17 @@ EFP_INLINE void cut_rows(efp_sparse_line line, const uint32_t *starts, size_t de
     for (size_t first = 0; first < depth; first += WIDTH) {
         vec own_weights[WIDTH], own_values[WIDTH];
         UNROLLED for (int u = 0; u < WIDTH; u++) {
-            prefetch_ahead(line.weights + starts[u] + first);
             own_weights[u] = load(line.weights + starts[u] + first);
             own_values[u] = load(line.values + starts[u] + first);
         }
         transpose(own_weights);
         transpose(own_values);
-        UNROLLED for (size_t u = 0; u < WIDTH; u++, left -= 1) {
+        UNROLLED for (size_t u = 0; u < WIDTH; u++) {
             if (first + u >= depth) break;
             const vec weight = zero_unless(left > 0, own_weights[u]);
             store(weights + (first + u) * STEPS, weight);
             store(values + (first + u) * STEPS, zero_unless(weight != 0, own_values[u]));
+            left = (ivec)opaque((vec)(left - 1)); /* or the compiler keeps WIDTH constants */
         }
     }
 }
@@ -75,12 +78,12 @@ EFP_INLINE vec select_terms(terms of, int v, bool skips_nan) {
 EFP_INLINE void sum_slices(efp_sparse_line line, efp_sparse_sums to, bool is_narrow) {
     for (size_t row = 0; row < line.row_count; row += STEPS) {
         const terms of = cut_slice(line, line.starts + row);
-        vec units[VECTORS];
+        vec units[VECTORS] = {{0}};
         EACH_OF_VECTORS(v, of) {
             if (to.skips_nan || to.counts)
                 store(to.count + row + (size_t)v * WIDTH, select_terms(of, v, to.skips_nan));
-            units[v] = to.is_mean ? make_weights_whole(of, v, measure_weights(of, v), line.slices)
-                                  : unit_of(measure_weights(of, v));
+            if (to.is_mean)
+                units[v] = make_weights_whole(of, v, measure_weights(of, v), line.slices);
         }
         ball sums[VECTORS];
         if (to.is_mean) {
@@ -88,7 +91,10 @@ EFP_INLINE void sum_slices(efp_sparse_line line, efp_sparse_sums to, bool is_nar
             EACH_OF_VECTORS(v, of)
             store_sum(to.weight, row + (size_t)v * WIDTH, sums[v], is_narrow);
         }
-        sum_terms(of, is_narrow, units, to.value_step, sums);
+        first_pass found[VECTORS];
+        measure_terms(of, is_narrow, found);
+        EACH_OF_VECTORS(v, of) units[v] = unit_of(found[v].weights);
+        finish_terms(of, is_narrow, limits_for(of, is_narrow, units, to.value_step), found, sums);
         EACH_OF_VECTORS(v, of) store_sum(to.sum, row + (size_t)v * WIDTH, sums[v], is_narrow);
     }
 }

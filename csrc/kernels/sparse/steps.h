@@ -54,14 +54,19 @@ EFP_INLINE void sum_kept_terms(terms of, double unit, const efp_sparse_sums *to,
     store_row(to->weight, first, sums, is_narrow);
 }
 
-/* Asks for the lines of up to `most` offsets, and takes those off the list. */
+/* Asks for up to `most` lines, and takes those off the list. It goes along one step at a time,
+ * since the lines of a column often share a cache set. */
 EFP_INLINE void prefetch_some(efp_upcoming_lines *lines, size_t most) {
-    const size_t n = LEAST(most, lines->count);
-    lines->count -= n;
-    NOT_UNROLLED for (size_t done = 0; done < n; done++) {
-        uintptr_t line = lines->first + (uintptr_t)*lines->offsets++;
-        NOT_UNROLLED for (size_t i = 0; i < lines->each; i++, line += (uintptr_t)lines->stride)
-            __builtin_prefetch((const void *)line);
+    while (most > 0 && lines->each > 0) {
+        const size_t first = lines->done, end = LEAST(first + most, lines->count);
+        NOT_UNROLLED for (size_t i = first; i < end; i++)
+            __builtin_prefetch((const void *)(lines->first + (uintptr_t)lines->offsets[i]));
+        most -= end - first;
+        lines->done = end;
+        if (end < lines->count) break;
+        lines->first += (uintptr_t)lines->stride;
+        lines->each--;
+        lines->done = 0;
     }
 }
 
@@ -69,8 +74,8 @@ EFP_INLINE void sum_steps_as(efp_sparse_rows rows, const double *pack,
                              efp_upcoming_lines upcoming[2], const efp_sparse_sums *to,
                              bool is_narrow) {
     enum { PERIOD = 4 }; /* of the rows that prefetch */
-    const size_t shares[] = {upcoming[0].count * PERIOD / rows.row_count + 1,
-                             upcoming[1].count * PERIOD / rows.row_count + 1};
+    const size_t shares[] = {upcoming[0].count * upcoming[0].each * PERIOD / rows.row_count + 1,
+                             upcoming[1].count * upcoming[1].each * PERIOD / rows.row_count + 1};
     const bool leaves_out = to->skips_nan || to->has_masks, weighs = to->is_mean || to->counts;
     const ivec any_nan = (ivec){0} - (int64_t)to->skips_nan;
     const efp_balls balls = to->sum;

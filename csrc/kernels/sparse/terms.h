@@ -52,16 +52,33 @@ EFP_INLINE vec value_at(terms of, size_t i, int v) {
     return of.how == ONE_IF_KEPT ? ones_where(is_kept) : zero_unless(is_kept, value);
 }
 
+/* What the weights of each lane have in common. Zeros have no say. */
+typedef struct {
+    uvec least, in_any, in_all;
+    vec size;
+} weight_bits;
+
+EFP_INLINE weight_bits no_weights(void) {
+    return (weight_bits){.least = ~(uvec){0}, .in_all = ~(uvec){0}};
+}
+
+EFP_INLINE weight_bits with_weight(weight_bits bits, vec size) {
+    return (weight_bits){lesser_unless_zero(bits.least, size), bits.in_any | (uvec)size,
+                         bits.in_all & ((uvec)size | (uvec)(size == 0)), bits.size + size};
+}
+
 /* What the first pass finds. `size` is NaN just if a term is. */
 typedef struct {
     vec plain, size;
-    uvec least; /* of the values that are not zero, in the manner of lesser_unless_zero */
+    uvec least;          /* of the values that are not zero, in the manner of lesser_unless_zero */
+    weight_bits weights; /* which cost nothing unless they are used */
 } first_pass;
 
 /* A size starts above all that underflow can lose (lemma "size of a row"). */
 EFP_INLINE void measure_terms(terms of, bool is_narrow, first_pass found[VECTORS]) {
     EACH_OF_VECTORS(v, of)
-    found[v] = (first_pass){.size = splat(UNDERFLOW_BOUND(0x1p-900)), .least = ~(uvec){0}};
+    found[v] = (first_pass){
+        .size = splat(UNDERFLOW_BOUND(0x1p-900)), .least = ~(uvec){0}, .weights = no_weights()};
     NOT_UNROLLED for (size_t i = 0; i < of.n; i++) {
         EACH_OF_VECTORS(v, of) {
             const vec weight = weight_at(of, i, v), weight_size = magnitude(weight);
@@ -70,6 +87,7 @@ EFP_INLINE void measure_terms(terms of, bool is_narrow, first_pass found[VECTORS
             if (is_narrow) found[v].plain = product_plus(weight, value, found[v].plain);
             found[v].size = product_plus(weight_size, size, found[v].size);
             found[v].least = lesser_unless_zero(found[v].least, size);
+            found[v].weights = with_weight(found[v].weights, weight_size);
         }
     }
 }
@@ -130,19 +148,10 @@ EFP_INLINE void sum_terms(terms of, bool is_narrow, const vec units[VECTORS], do
     finish_terms(of, is_narrow, limits_for(of, is_narrow, units, step), found, sums);
 }
 
-/* What the weights of each lane have in common. Zeros have no say. */
-typedef struct {
-    uvec least, in_any, in_all;
-    vec size;
-} weight_bits;
-
 EFP_INLINE weight_bits measure_weights(terms of, int v) {
-    weight_bits bits = {.least = ~(uvec){0}, .in_all = ~(uvec){0}};
-    NOT_UNROLLED for (size_t i = 0; i < of.n; i++) {
-        const vec size = magnitude(weight_at(of, i, v));
-        bits = (weight_bits){lesser_unless_zero(bits.least, size), bits.in_any | (uvec)size,
-                             bits.in_all & ((uvec)size | (uvec)(size == 0)), bits.size + size};
-    }
+    weight_bits bits = no_weights();
+    NOT_UNROLLED for (size_t i = 0; i < of.n; i++) bits =
+        with_weight(bits, magnitude(weight_at(of, i, v)));
     return bits;
 }
 
