@@ -8,10 +8,16 @@
 #include "filter_estimates.h"
 
 enum {
-    RUN_OUTPUTS = 1024, /* that are measured together, and then read again from the cache */
-    STRIP_BYTES = 24576 /* of the rows of a window, which stay in the first cache */
+    FLOATS_TOGETHER = 8, /* sums of one double leave registers for more */
+    RUN_OUTPUTS = 1024,  /* that are measured together, and then read again from the cache */
+    STRIP_BYTES = 24576  /* of the rows of a window, which stay in the first cache */
 };
-_Static_assert(TOGETHER *WIDTH <= SHORTEST_FILTER_RUN, "a run has a whole block");
+_Static_assert((int)TOGETHER <= FLOATS_TOGETHER && FLOATS_TOGETHER * WIDTH <= SHORTEST_FILTER_RUN,
+               "a run has a whole block");
+
+EFP_INLINE int vectors_in_block(efp_type type) {
+    return type == EFP_FLOAT32 ? (int)FLOATS_TOGETHER : (int)TOGETHER;
+}
 
 typedef enum { AS_IT_IS, BY_COUNT, BY_RECIPROCAL } division;
 
@@ -55,7 +61,7 @@ static void measure_run(measures *found, const efp_strided *values, const char *
 }
 
 /* A window takes values from all lanes. One bound serves all its quotients (lemma "anchored sum").
- * Returns false if it may overflow. */
+ * Returns false if it may overflow, or has no bound. */
 static bool choose_rule(const efp_scan_request *request, const measures *found, int length,
                         run_rule *rule) {
     const filter_run run = {.taps = request->taps, .window = request->window};
@@ -70,10 +76,26 @@ static bool choose_rule(const efp_scan_request *request, const measures *found, 
     if (is_exact && count > 0 && count < SMALL_COUNT) rule->divides = BY_COUNT;
     if (rule->divides == BY_RECIPROCAL)
         rule->bound = multiply((ball){size, {0}, 3 * loss}, rule->reciprocal, length).bound;
-    return largest < largest_safe_term(run.taps);
+    return largest < largest_safe_term(run.taps) && !any(~is_finite(rule->bound));
 }
 
-/* Returns the lanes that are not proved. The last three arguments are constants. */
+/* Returns bits in the lanes that are not proved. A run's bound is so wide that twice it serves as
+ * the margin of every sum, and a NaN has equal ends (lemma "anchored sum"). */
+EFP_INLINE ivec round_in_run(ball sum, rounding how, vec *result) {
+    typedef int32_t words __attribute__((vector_size(4 * WIDTH)));
+    const vec margin = radius_of(sum);
+    const vec above = end_of_ball(sum, splat(0), margin, how);
+    const vec below = end_of_ball(sum, splat(0), -margin, how);
+    const words floats = (words) __builtin_convertvector(above, narrow_vec) ^
+                         (words) __builtin_convertvector(below, narrow_vec);
+    ivec apart = (ivec)above ^ (ivec)below;
+    if (how.type == EFP_FLOAT32) apart = (ivec)load_words(&floats);
+    *result = above;
+    IF_CHECKING(apart |= try_round(sum, splat(0), how, result) & is_number(sum.high);)
+    return apart;
+}
+
+/* Likewise. The last three arguments are constants. */
 EFP_INLINE ivec round_by_rule(ball sum, const run_rule *rule, vec *result, efp_type type,
                               int length, division divides) {
     if (divides == BY_COUNT) {
@@ -82,22 +104,28 @@ EFP_INLINE ivec round_by_rule(ball sum, const run_rule *rule, vec *result, efp_t
     }
     if (divides == BY_RECIPROCAL) sum = product_without_bound(sum, rule->reciprocal, length);
     sum.bound = rule->bound;
+    if (type == EFP_FLOAT64 || length == 1)
+        return round_in_run(sum, (rounding){.type = type, .length = length}, result);
     /* Only the longest balls tell a float from a midpoint that is less than a double away. */
-    const bool is_long = type == EFP_FLOAT32 && length > 1;
-    return try_round(is_long ? renormalize(sum) : sum, splat(0),
-                     (rounding){.type = type, .length = is_long ? 3 : length}, result);
+    return try_round(renormalize(sum), splat(0), (rounding){.type = type, .length = 3}, result) &
+           is_number(sum.high);
 }
 
-/* Makes `count` vectors from output `first` on, and returns a bit for each that has an unproved
- * lane, or in two doubles one for them all. A sum of NaN leaves some NaN, and is added to `nans`.
- */
-EFP_INLINE unsigned filter_block(const efp_scan_request *request, adjacent_run run, size_t first,
-                                 const run_rule *rule, ivec *nans, int count, efp_type type,
-                                 int length, division divides) {
+/* What the blocks of a run leave to be done. */
+typedef struct {
+    ivec nans, unproved; /* the lanes of any sum of NaN, and of any unproved one of two doubles */
+    uint32_t *next;      /* in a list of the vectors that one double does not prove */
+} left_over;
+
+/* Makes `count` vectors from output `first` on. A sum of NaN leaves some NaN. Decimal weights
+ * leave so many floats unproved that a branch on that would often be mispredicted. */
+EFP_INLINE void filter_block(const efp_scan_request *request, adjacent_run run, size_t first,
+                             const run_rule *rule, left_over *left, int count, efp_type type,
+                             int length, division divides) {
     const ptrdiff_t size = size_of(type), vector = size * WIDTH;
     const char *values = run.values + (ptrdiff_t)first * size;
     char *results = run.results + (ptrdiff_t)first * size;
-    vec high[TOGETHER], low[TOGETHER];
+    vec high[FLOATS_TOGETHER], low[FLOATS_TOGETHER];
     UNROLLED for (int i = 0; i < count; i++) {
         high[i] = length == 1 ? splat(0) : rule->anchor;
         low[i] = splat(0);
@@ -107,20 +135,21 @@ EFP_INLINE unsigned filter_block(const efp_scan_request *request, adjacent_run r
     }
     add_products(request->taps, request->window, values, request->values.step, high, low, count,
                  type == EFP_FLOAT32, length);
-    unsigned left = 0;
-    ivec some = {0};
     UNROLLED for (int i = 0; i < count; i++) {
         const ball sum = {length == 1 ? high[i] : high[i] - rule->anchor, low[i], {0}};
         const ivec is_nan = ~is_number(sum.high);
         vec result;
-        const ivec unproved = round_by_rule(sum, rule, &result, type, length, divides) & ~is_nan;
+        const ivec unproved = round_by_rule(sum, rule, &result, type, length, divides);
         IF_CHECKING(result = pick(is_nan, splat(NAN), result);) /* it numbers the balls */
         write_adjacent(results + i * vector, result, type);
-        if (length == 1) left |= (unsigned)any(unproved) << i;
-        some |= unproved;
-        *nans |= is_nan;
+        left->nans |= is_nan;
+        if (length > 1) {
+            left->unproved |= unproved;
+        } else if (divides != BY_COUNT) {
+            *left->next = (uint32_t)first + (uint32_t)i * WIDTH;
+            left->next += any(unproved != 0);
+        }
     }
-    return length == 1 ? left : any(some);
 }
 
 /* Gives each NaN the usual bits. Returns false if a NaN in a window need not be its result. */
@@ -137,34 +166,27 @@ EFP_INLINE bool settle_nan(const efp_scan_request *request, adjacent_run run, ef
 /* A float that lies very near a midpoint, as decimal weights often make it, needs two doubles. */
 static bool filter_floats_closely(const efp_scan_request *request, const adjacent_run *run,
                                   const run_rule *rule, const uint32_t *firsts, size_t n) {
-    unsigned left = 0;
+    left_over left = {0};
     for (size_t i = 0; i < n; i++)
-        left |= filter_block(request, *run, firsts[i], rule, &(ivec){0}, 1, EFP_FLOAT32, 2,
-                             rule->divides);
-    return !left;
+        filter_block(request, *run, firsts[i], rule, &left, 1, EFP_FLOAT32, 2, rule->divides);
+    return !any(left.unproved != 0);
 }
 
 /* Returns whether all are proved. `rules` are for one double and for two. */
 EFP_INLINE bool filter_adjacent_as(const efp_scan_request *request, adjacent_run run,
                                    const run_rule rules[2], efp_type type, division divides) {
-    enum { BLOCK = TOGETHER * WIDTH };
-    const int length = type == EFP_FLOAT64 ? 2 : 1;
+    const int length = type == EFP_FLOAT64 ? 2 : 1, count = vectors_in_block(type);
+    const size_t block = (size_t)count * WIDTH;
     const run_rule rule = rules[length - 1];
-    uint32_t firsts[2 * RUN_OUTPUTS / WIDTH + TOGETHER];
-    size_t n = 0;
-    ivec nans = {0};
-    for (size_t i = 0; i < run.n; i += BLOCK) {
-        const size_t first = LEAST(i, run.n - BLOCK); /* the last may overlap */
-        const unsigned left =
-            filter_block(request, run, first, &rule, &nans, TOGETHER, type, length, divides);
-        if (left && length > 1) return false;
-        for (unsigned k = 0; left && k < TOGETHER; k++) {
-            firsts[n] = (uint32_t)first + k * WIDTH;
-            n += left >> k & 1;
-        }
-    }
+    uint32_t firsts[2 * RUN_OUTPUTS / WIDTH + FLOATS_TOGETHER];
+    left_over left = {.next = firsts};
+    for (size_t i = 0; i < run.n; i += block) /* the last may overlap */
+        filter_block(request, run, LEAST(i, run.n - block), &rule, &left, count, type, length,
+                     divides);
+    if (any(left.unproved != 0)) return false;
+    const size_t n = (size_t)(left.next - firsts);
     if (n > 0 && !filter_floats_closely(request, &run, &rules[1], firsts, n)) return false;
-    return !any(nans) || settle_nan(request, run, type);
+    return !any(left.nans) || settle_nan(request, run, type);
 }
 
 static bool filter_adjacent(const efp_scan_request *request, const adjacent_run *run,
@@ -181,8 +203,8 @@ static bool filter_adjacent(const efp_scan_request *request, const adjacent_run 
 
 static bool choose_rules(const efp_scan_request *request, const measures *found,
                          run_rule rules[2]) {
-    if (request->values.type == EFP_FLOAT32) choose_rule(request, found, 1, &rules[0]);
-    return choose_rule(request, found, 2, &rules[1]);
+    return (request->values.type != EFP_FLOAT32 || choose_rule(request, found, 1, &rules[0])) &&
+           choose_rule(request, found, 2, &rules[1]);
 }
 
 /* The next piece of `rest`, of about `usual`, that leaves no piece too short. */
@@ -243,7 +265,7 @@ static size_t filter_in_place(const efp_scan_request *request) {
         rules[1].reciprocal = reciprocal_of(weight, 2);
     }
     if (request->lanes == 1) return filter_line(request, rules);
-    const size_t block = (size_t)TOGETHER * WIDTH;
+    const size_t block = (size_t)vectors_in_block(request->values.type) * WIDTH;
     const size_t fitting = STRIP_BYTES / request->window / (size_t)request->values.lane;
     const size_t usual =
         (GREATEST(fitting / block * block, SHORTEST_FILTER_RUN) + block - 1) / block * block;
