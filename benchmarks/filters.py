@@ -80,7 +80,9 @@ ROWS.append(
 def integrated(name, spacing, shape, axis, kind="normal", dtype="f8"):
     y, rng = data(shape, kind, dtype, axis), np.random.default_rng(1)
     options = {"dx": 0.1}
-    if spacing != "dx":  # the first few steps need more than one double
+    if spacing == "x from zero":  # the first few steps need a second part
+        options = {"x": (np.linspace(0, 1, shape[axis]) ** 1.5).astype(dtype)}
+    elif spacing != "dx":
         own = shape if spacing == "x of every point" else shape[axis]
         options = {"x": np.cumsum(rng.random(own), axis * (own is shape)).astype(dtype)}
     peer = np.trapezoid if name == "trapezoid" else integrate.cumulative_trapezoid
@@ -91,7 +93,7 @@ def integrated(name, spacing, shape, axis, kind="normal", dtype="f8"):
 
 
 for place, (shape, axis) in PLACES.items():
-    for spacing in ["dx", "x", "x of every point"][: 1 + len(shape)]:
+    for spacing in ["dx", "x", "x from zero", "x of every point"][: 2 + len(shape)]:
         build = partial(integrated, "trapezoid", spacing, shape, axis)
         ROWS.append((f"trapezoid, {spacing}, {place}", 3, build))
     for spacing in ("dx", "x"):
@@ -104,6 +106,12 @@ for kind in KINDS:
 ROWS += [
     ("trapezoid, x, float32", None, partial(integrated, "trapezoid", "x", FIELD, 0, dtype="f4")),
     ("trapezoid, x, 40 levels", None, partial(integrated, "trapezoid", "x", (40, 25_000), 0)),
+    (
+        "trapezoid, x from zero, 40 levels",
+        None,
+        partial(integrated, "trapezoid", "x from zero", (40, 25_000), 0),
+    ),
+    ("trapezoid, dx, 100 values", None, partial(integrated, "trapezoid", "dx", (100,), 0)),
     ("trapezoid, x, 100 values", None, partial(integrated, "trapezoid", "x", (100,), 0)),
 ]
 

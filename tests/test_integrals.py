@@ -1,5 +1,7 @@
 """The trapezoid rule. The differential test has the random cases."""
 
+import tracemalloc
+
 import filter_oracle
 import numpy as np
 import oracle
@@ -101,6 +103,26 @@ def test_many_lines_in_slabs_and_in_chunks(axis):
         sums, whole = da.compute(*found, scheduler="synchronous")
         oracle.assert_same_bits(sums, running)
         oracle.assert_same_bits(whole, running.take(-1, axis))
+
+
+def test_a_long_running_integral_copies_little():
+    y = np.ones(1 << 20)
+    x = np.arange(len(y)) * 0.1
+    tracemalloc.start()
+    try:
+        found = efp.cumulative_trapezoid(y, x)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    oracle.assert_same_bits(found, x[1:])
+    assert peak < 2 * y.nbytes
+
+
+@pytest.mark.parametrize("x", [np.arange(9) / 4, np.arange(9) / 10, np.arange(9) * 2.0**-160])
+def test_many_floats_whose_weights_may_be_floats(x):
+    y = np.random.default_rng(3).standard_normal((9, 8000)).astype(np.float32)
+    exact, _ = filter_oracle.exact_integrals(y[:, ::499], x[:, None], 1, True, 0)
+    assert_result(efp.trapezoid(y, x, axis=0)[::499], round_all(exact[-1], float))
 
 
 def test_many_chunks_merge_in_order():

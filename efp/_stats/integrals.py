@@ -2,31 +2,37 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple, Self
+import math
+from typing import NamedTuple, Self, cast
 
 import numpy as np
 
 from .. import _core
-from .._operands.convert import PYTHON_NUMBERS, integer, number
+from .._operands.convert import PYTHON_NUMBERS, Operand, integer, number
 from .._operands.inputs import Inputs, read
 from .._operands.mode import in_default_mode
 from .._operands.output import Rounding, arrays_in, choose_dtype
 from .._operation import Operation, flagged
 from .._plan import Layout, reduced_layout
 from .._ranks import Ranks, ranks_of
-from .._run import run, run_scan
-from .._run.slabs import cut_slabs
+from .._run import run, run_plain, run_scan
+from .._run.slabs import Slab, cut_slabs, join_slabs
 from .._shapes import same_shape
 from .._totals.partial import PartialTotals
 from .._totals.positions import positions_of
 from .._typing import Array, ArrayLike, Comm, DType, DTypeLike, Number, Result, Rounded, Shape
 from .accumulators import Accumulator
 from .cumulative import add_up
-from .trapezoids import OPERATION, Curve
+from .trapezoids import OPERATION, Curve, Terms
 
 _COUNTED = OPERATION | Operation.COUNTED
+_DOUBLE = np.dtype(np.float64)
 _SLAB = 1 << 15  # elements of a running integral whose terms are copied together
 _FEWEST_LINES = 512  # of a slab, unless each is adjacent in memory
+_FEWEST_STEPS = 1024  # of a slab, which repay the totals that it hands on
+_SHORT_LINE = 1 << 14  # for the short cut
+_JOINED = 1 << 17  # elements of an integral that are copied together
+_FEWEST_JOINED = 256  # lines of that copy, unless each is adjacent in memory
 
 
 class Area:
@@ -101,10 +107,17 @@ class Trapezoid(NamedTuple):
         totals, shape = curve.exact_totals(axes)
         return PartialTotals(totals, shape, _COUNTED, self.dtype, votes, curve.is_masked)
 
+    def _totals(self, terms: list[Terms]) -> PartialTotals:
+        first, *rest = (
+            PartialTotals.of(_COUNTED, *x, False, self.dtype, self.dtype_was_given) for x in terms
+        )
+        return first.merged(rest[0]) if rest else first
+
     def totals_of(self, curve: Curve) -> PartialTotals:
-        if terms := (curve.by_points() if curve.suits_points() else None) or curve.by_steps():
-            return PartialTotals.of(_COUNTED, *terms, False, self.dtype, self.dtype_was_given)
-        return self._exactly(curve, self.axes)
+        if curve.suits_points() and (terms := curve.by_points()):
+            return self._totals(terms)
+        steps = curve.by_steps()
+        return self._totals([steps]) if steps else self._exactly(curve, self.axes)
 
     def partial(self, inputs: Inputs) -> Area:
         curve = self._curve(inputs)
@@ -116,20 +129,40 @@ class Trapezoid(NamedTuple):
     def finish(self, partial: Area) -> Rounded:
         return partial.totals.rounded(Rounding(self.dtype))
 
+    def _rounded(self, curve: Curve, terms: list[Terms]) -> Rounded:
+        """Totals cost too much for each line, so two sets of terms are joined in a copy."""
+        operation, rounding = (
+            flagged(OPERATION, False, False, curve.is_masked),
+            Rounding(self.dtype),
+        )
+        (own, axes), shape = terms[0], curve.y.shape
+
+        def reduce(y: Array, weights: Array | None) -> Rounded:
+            return _core.reduce(operation, y, weights, axes, False, own.selection(), rounding, None)
+
+        def joined(operands: list[Operand], slab: Slab) -> Array:
+            return np.concatenate([x.cut(slab).data for x in operands], curve.axis)
+
+        if len(terms) == 1:
+            return reduce(own.values.data, own.weight_data)
+        both = [x.inputs.values for x in terms], [x.inputs.operands["weights"] for x in terms]
+        lines = max(_JOINED // curve.length, 8 if curve.is_along else _FEWEST_JOINED)
+        if curve.y.size <= lines * curve.length:
+            return reduce(*[joined(x, (slice(None),) * len(shape)) for x in both])
+        slabs = cut_slabs(self.layout, shape, lines)
+        parts = ((slab, reduce(*[joined(x, slab) for x in both])) for slab in slabs)
+        return cast(Rounded, join_slabs(self.layout, shape, parts))
+
     def direct(self, inputs: Inputs, out: Array | None) -> Rounded:
-        curve, rounding = self._curve(inputs), Rounding(self.dtype)
-        operation = flagged(OPERATION, False, False, curve.is_masked)
-        for arrange in (curve.by_points, curve.by_steps):
-            if terms := arrange():
-                own, axes = terms
-                data = own.values.data, own.weight_data
-                result = _core.reduce(
-                    operation, *data, axes, False, own.selection(), rounding, None
-                )
-                values = result[0] if isinstance(result, tuple) else result
-                if curve.x is None or len(axes) > 2 or not np.count_nonzero(np.isinf(values)):
-                    return result
-        return self._exactly(curve, self.axes).rounded(rounding)
+        curve = self._curve(inputs)
+        if terms := curve.by_points():
+            result = self._rounded(curve, terms)
+            values = result[0] if isinstance(result, tuple) else result
+            if curve.x is None or not np.count_nonzero(np.isinf(values)):
+                return result
+        if steps := curve.by_steps():
+            return self._rounded(curve, [steps])
+        return self._exactly(curve, self.axes).rounded(Rounding(self.dtype))
 
     def _running(self, curve: Curve, start: _core.Totals | None, dtype: DType) -> list[Array]:
         """The integral up to the end of each step, and perhaps its mask."""
@@ -170,6 +203,19 @@ class Trapezoid(NamedTuple):
         last = (*ends[1:], slice(count - 1, None, count))
         return [x[last] for x in arrays_in(sums)]
 
+    def _fill(self, results: list[Array], curve: Curve, start: _core.Totals | None) -> None:
+        """Some steps at a time, so that the copy of a long line's terms stays small."""
+        steps = max(_SLAB * curve.length // curve.y.size, _FEWEST_STEPS)
+        for first in range(0, curve.length - 1, steps):
+            own = curve.part(first, first + steps + 1)
+            index = (*[slice(None)] * curve.axis, slice(first, first + steps))
+            found = self._running(own, start, results[0].dtype)
+            for result, part in zip(results, found, strict=True):
+                result[index] = part
+            if first + steps < curve.length - 1:
+                totals = self.totals_of(own).totals
+                start = totals if start is None else start.plus(totals)
+
     def apply(self, inputs: Inputs, before: Area | None, out: Array | None) -> Rounded:
         (axis,), curve = self.axes, self._curve(inputs)
         dtype = before.totals.dtype if before else self.dtype
@@ -188,10 +234,8 @@ class Trapezoid(NamedTuple):
                 if before:
                     positions = positions_of(before.totals.shape, tuple(slab[i] for i in kept))
                     start = before.totals.totals.gather(positions)
-                found = self._running(curve.cut(slab), start, dtype)
                 index = (*slab[:axis], slice(first, None), *slab[axis + 1 :])
-                for result, part in zip(results, found, strict=True):
-                    result[index] = part
+                self._fill([x[index] for x in results], curve.cut(slab), start)
         return (results[0], results[1]) if curve.is_masked else results[0]
 
 
@@ -250,6 +294,29 @@ def _plan(
     return Trapezoid((axis,), len(inputs.shape), step, chosen, was_given, is_cumulative), inputs
 
 
+def _of_short_line(y: Array, x: object, dx: object) -> np.float64 | None:
+    """The short cut, for a few doubles whose integral is finite."""
+    n = len(y)
+    if x is None:
+        if type(dx) is not float or not 1e-300 < abs(dx) < 1e300:  # so it halves in any mode
+            return None
+        weights = np.empty(n)
+        weights.fill(dx)
+        weights[0] = weights[-1] = dx / 2
+    else:
+        if type(x) is not np.ndarray or x.dtype != _DOUBLE or x.shape != y.shape:
+            return None
+        if (found := _core.half_steps(x.reshape(1, n, 1).copy(), True)) is None:
+            return None
+        parts, first, end = found
+        weights = parts[0, 0, :, 0]
+        if end:
+            y = np.concatenate((y, y[first:end]))
+            weights = np.concatenate((weights, parts[1, 0, first:end, 0]))
+    integral: np.float64 | None = run_plain(OPERATION, y, None, False, True, weights, None)
+    return integral if integral is not None and math.isfinite(integral) else None
+
+
 def trapezoid(
     y: ArrayLike,
     x: ArrayLike | None = None,
@@ -270,6 +337,16 @@ def trapezoid(
     >>> efp.trapezoid([1e16, 1.0, -1e16], [0, 1, 2])
     np.float64(1.0)
     """
+    is_plain = comm is None and dtype is None and type(axis) is int and axis in (-1, 0)
+    if (
+        is_plain
+        and type(y) is np.ndarray
+        and y.ndim == 1
+        and y.dtype == _DOUBLE
+        and 1 < len(y) < _SHORT_LINE
+        and (plain := _of_short_line(y, x, dx)) is not None
+    ):
+        return plain
     with ranks_of(comm) as ranks:
         integral: Result = run(*_plan(y, x, dx, axis, dtype, False), ranks)
         return integral

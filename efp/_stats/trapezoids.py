@@ -17,7 +17,8 @@ from .._typing import Array, Shape
 
 OPERATION = Operation.TOTAL | Operation.WEIGHTED
 _COUNTED = OPERATION | Operation.COUNTED
-_LONG_LINE = 1 << 14  # for which an array of even weights costs more than it saves
+_LONG_LINE = 1 << 14  # for which a copy of its terms costs more than it saves
+_MANY_FLOATS = 1 << 16  # that repay weights in float32
 
 
 class HalfSteps(NamedTuple):
@@ -58,6 +59,13 @@ def half_steps(points: Array, axis: int, at_points: bool) -> HalfSteps | None:
     halves: list[Any] = [_halved(x, axis, at_points) for x in (points >> 32 << 32, points % 2**32)]
     parts = np.stack([x.parts[0] for x in halves])
     return HalfSteps(parts, range(parts.shape[axis + 1]))
+
+
+@in_default_mode
+def _as_floats_if_exact(weights: Array) -> Array:
+    with np.errstate(all="ignore"):
+        floats = weights.astype(np.float32)
+    return weights if np.count_nonzero(floats != weights) else floats
 
 
 def _by_component(function: Any, *arrays: Array) -> Array:
@@ -124,6 +132,9 @@ class Curve(NamedTuple):
     def _between(self, start: int | None, stop: int | None) -> tuple[slice, ...]:
         return (*[slice(None)] * self.axis, slice(start, stop))
 
+    def part(self, start: int, stop: int) -> Self:
+        return self._changed(lambda array: array[self._between(start, stop)])
+
     def end(self, is_last: bool) -> Self | None:
         """A copy of the first point or of the last, if there is one."""
         index = self._between(-1, None) if is_last else self._between(0, 1)
@@ -185,32 +196,38 @@ class Curve(NamedTuple):
         y = np.broadcast_to(self.y, (2, *self.y.shape))
         return Terms(self._inputs(y, parts, where), (0, self.axis + 1))
 
-    def by_points(self) -> Terms | None:
-        """Each point once, with the half steps on both its sides. If the curve turns back or stands
-        still at an infinity, this gives an infinity where the steps would give NaN.
+    def _weighed(self, y: Array, weights: Array) -> Terms:
+        """Floats are weighed three times as fast by floats as by doubles."""
+        if y.dtype == np.float32 and y.size >= max(8 * weights.size, _MANY_FLOATS):
+            weights = _as_floats_if_exact(weights)
+        return Terms(self._inputs(y, weights, None), (self.axis,))
+
+    def by_points(self) -> list[Terms]:
+        """Each point once, with the half steps on both its sides, and perhaps the points whose
+        weights have second parts. If the curve turns back or stands still at an infinity, this
+        gives an infinity where the steps would give NaN.
         """
         found, n = self._half_steps(True) if self.kept is None else None, self.length
         if found is None or (self.x is None and found.lows):
-            return None
-        weights, lows = found.parts[0], found.lows
-        if lows and self.is_along and n < _LONG_LINE:  # each line would cross an edge
-            y = np.broadcast_to(self.y, (2, *self.y.shape))
-            parts = self._with_all_lows(found)
-            return (
-                None if parts is None else Terms(self._inputs(y, parts, None), (0, self.axis + 1))
-            )
+            return []
+        parts, lows = found
+        weights = parts[0]
+        if lows and n < _LONG_LINE:  # too much of each line would lie at an edge of blocks
+            own = self._between(lows.start, lows.stop)
+            both = (self.y, weights), (self.y[own], parts[1][own])
+            return [Terms(self._inputs(*x, None), (self.axis,)) for x in both]
         if lows:
             ends = [n, n + lows.start] if lows.start else []
-            return self._in_two_parts(found.parts, [0, *ends, n + lows.stop])
+            return [self._in_two_parts(parts, [0, *ends, n + lows.stop])]
         if self.x is None:
-            found.parts[1] = self.step[1]
+            parts[1] = self.step[1]
             if n >= _LONG_LINE and self.y.size < 8 * n:
-                return self._in_two_parts(found.parts, [0, 1, n - 1, n, n + 1, 2 * n - 1])
+                return [self._in_two_parts(parts, [0, 1, n - 1, n, n + 1, 2 * n - 1])]
             shape = [n if i == self.axis else 1 for i in range(self.y.ndim)]
-            weights = np.full(n, found.parts.item(1))
-            weights[:: n - 1] = found.parts.item(0)
+            weights = np.full(n, parts.item(1))
+            weights[:: n - 1] = parts.item(0)
             weights = weights.reshape(shape)
-        return Terms(self._inputs(self.y, weights, None), (self.axis,))
+        return [self._weighed(self.y, weights)]
 
     def suits_points(self) -> bool:
         """Whether ``by_points`` is sure to have the right poison."""
