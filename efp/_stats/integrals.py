@@ -14,7 +14,7 @@ from .._operands.mode import in_default_mode
 from .._operands.output import Rounding, arrays_in, choose_dtype
 from .._operation import Operation, flagged
 from .._plan import Layout, reduced_layout
-from .._ranks import Ranks, ranks_of
+from .._ranks import ALONE, Ranks, ranks_of
 from .._run import run, run_plain, run_scan
 from .._run.slabs import Slab, cut_slabs, join_slabs
 from .._shapes import same_shape
@@ -294,9 +294,12 @@ def _plan(
     return Trapezoid((axis,), len(inputs.shape), step, chosen, was_given, is_cumulative), inputs
 
 
-def _of_short_line(y: Array, x: object, dx: object) -> np.float64 | None:
+def _of_short_line(y: object, x: object, dx: object) -> np.float64 | None:
     """The short cut, for a few doubles whose integral is finite."""
-    n = len(y)
+    if type(y) is not np.ndarray or y.ndim != 1 or y.dtype != _DOUBLE:
+        return None
+    if not 1 < (n := len(y)) < _SHORT_LINE:
+        return None
     if x is None:
         if type(dx) is not float or not 1e-300 < abs(dx) < 1e300:  # so it halves in any mode
             return None
@@ -337,17 +340,10 @@ def trapezoid(
     >>> efp.trapezoid([1e16, 1.0, -1e16], [0, 1, 2])
     np.float64(1.0)
     """
-    is_plain = comm is None and dtype is None and type(axis) is int and axis in (-1, 0)
-    if (
-        is_plain
-        and type(y) is np.ndarray
-        and y.ndim == 1
-        and y.dtype == _DOUBLE
-        and 1 < len(y) < _SHORT_LINE
-        and (plain := _of_short_line(y, x, dx)) is not None
-    ):
-        return plain
     with ranks_of(comm) as ranks:
+        is_plain = ranks is ALONE and dtype is None and type(axis) is int and axis in (-1, 0)
+        if is_plain and (plain := _of_short_line(y, x, dx)) is not None:
+            return plain
         integral: Result = run(*_plan(y, x, dx, axis, dtype, False), ranks)
         return integral
 

@@ -33,6 +33,17 @@ def test_ordinary_values(name, dtype, shape):
     check(normal(*shape).astype(dtype), ODD, name=name)
 
 
+@pytest.mark.parametrize("name", ["sum", "mean"])
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+@pytest.mark.parametrize("hair", [2.0**-140, -(2.0**-140)])
+def test_a_run_whose_estimates_fall_on_midpoints(name, dtype, hair):
+    """The sums lose the hair, so only the run's margin keeps them from rounding to even."""
+    step = float(np.finfo(dtype).eps)
+    ones = 1 + step * (np.arange(64) % 2)
+    a = np.array([ones, np.full(64, step / 2), np.full(64, hair), np.zeros(64)], dtype)
+    check(a, [1, 1, 1, 1], name=name)
+
+
 @pytest.mark.parametrize("bits", [36, 40, 58, 64])
 @pytest.mark.parametrize("dtype", ["f4", "f8"])
 def test_sums_just_too_long_to_be_exact(bits, dtype):

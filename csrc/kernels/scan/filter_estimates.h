@@ -6,7 +6,8 @@
 #include "../simd/load.h"
 #include "inputs.h"
 
-enum { TOGETHER = WIDTH == 8 ? 8 : 5 }; /* results, which hide each other's latency in registers */
+/* Results, which hide each other's latency in registers. Floats need only one register each. */
+enum { TOGETHER = WIDTH == 8 ? 8 : 5, FLOATS_TOGETHER = 8 };
 
 /* A run of windows in one lane buffer. */
 typedef struct {

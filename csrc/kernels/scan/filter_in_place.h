@@ -8,15 +8,14 @@
 #include "filter_estimates.h"
 
 enum {
-    FLOATS_TOGETHER = 8, /* sums of one double leave registers for more */
-    RUN_OUTPUTS = 1024,  /* that are measured together, and then read again from the cache */
-    STRIP_BYTES = 24576  /* of the rows of a window, which stay in the first cache */
+    RUN_OUTPUTS = 1024, /* that are measured together, and then read again from the cache */
+    STRIP_BYTES = 24576 /* of the rows of a window, which stay in the first cache */
 };
-_Static_assert((int)TOGETHER <= FLOATS_TOGETHER && FLOATS_TOGETHER * WIDTH <= SHORTEST_FILTER_RUN,
+_Static_assert(TOGETHER <= FLOATS_TOGETHER && FLOATS_TOGETHER * WIDTH <= SHORTEST_FILTER_RUN,
                "a run has a whole block");
 
 EFP_INLINE int vectors_in_block(efp_type type) {
-    return type == EFP_FLOAT32 ? (int)FLOATS_TOGETHER : (int)TOGETHER;
+    return type == EFP_FLOAT32 ? FLOATS_TOGETHER : TOGETHER;
 }
 
 typedef enum { AS_IT_IS, BY_COUNT, BY_RECIPROCAL } division;
