@@ -29,6 +29,7 @@ class Operation(enum.IntFlag):
     UNBIASED = _core.UNBIASED  # a skewness or a kurtosis is corrected for the size of the sample
     PEARSON = _core.PEARSON  # a kurtosis keeps its 3
     SQUARES_WEIGHTS = _core.SQUARES_WEIGHTS  # a covariance has the divisor of NumPy's aweights
+    TIMES_WEIGHT = _core.TIMES_WEIGHT  # a variance becomes the sum of the squared deviations
     WEIGHTED = _core.WEIGHTED
     COUNTED = _core.COUNTED  # the contributions are counted
     MASKED = _core.MASKED  # and the result comes with a mask of the outputs that had none

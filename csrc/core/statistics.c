@@ -115,6 +115,8 @@ static double variance(efp_exact *exact, const efp_formula *formula, const int s
                        int part, efp_number *result) {
     (void)part;
     int weight_sign = signs[WEIGHT_REAL];
+    if (weight_sign == 0 && formula->times_weight && formula->skips_nan && has_moments(exact, 1))
+        return 0;
     if (!has_moments(exact, weight_sign)) return not_a_number;
     const efp_number *weight = &exact->finite[WEIGHT_REAL];
     if (formula->form == COVARIANCE) {
@@ -123,6 +125,10 @@ static double variance(efp_exact *exact, const efp_formula *formula, const int s
     } else {
         efp_number_add_times(result, &exact->finite[SQUARES], weight, 1);
         add_modulus(result, &exact->finite[SUM_REAL], -1);
+    }
+    if (formula->times_weight) {
+        efp_number_divide(result, weight);
+        return 0;
     }
 
     efp_number freedom;

@@ -29,16 +29,17 @@ typedef struct {
     uintptr_t parts_apart; /* if not zero, second parts have an array of their own, so far on */
     double initial[2][2];  /* the real and the imaginary part, each a sum of two doubles */
     double ddof;
-    bool ddof_of_count;     /* with n the count, a COVARIANCE is Cxy / W**2 times n / (n - ddof) */
-    bool squares_weights;   /* with V their sum, a COVARIANCE is Cxy / (W**2 - ddof V) */
-    double slope_unit;      /* a REGRESSION's slope is the change over this much of x */
-    double min_count;       /* fewer contributions give NaN */
-    efp_quantity count;     /* the quantity that counts contributions */
-    bool skips_nan;         /* too few values for ddof give NaN, never inf, as in numpy.nanvar */
-    bool weight_is_count;   /* is known, so that a weight of one means a single value */
-    bool masks_too_few;     /* an output with fewer than `min_count` is empty too */
-    bool is_unbiased;       /* a SKEWNESS or a KURTOSIS has the correction for a sample of W */
-    bool is_pearsons;       /* a KURTOSIS keeps its 3 */
+    bool ddof_of_count;   /* with n the count, a COVARIANCE is Cxy / W**2 times n / (n - ddof) */
+    bool squares_weights; /* with V their sum, a COVARIANCE is Cxy / (W**2 - ddof V) */
+    double slope_unit;    /* a REGRESSION's slope is the change over this much of x */
+    double min_count;     /* fewer contributions give NaN */
+    efp_quantity count;   /* the quantity that counts contributions */
+    bool skips_nan;       /* too few values for ddof give NaN, never inf, as in numpy.nanvar */
+    bool weight_is_count; /* is known, so that a weight of one means a single value */
+    bool masks_too_few;   /* an output with fewer than `min_count` is empty too */
+    bool times_weight; /* a VARIANCE is so multiplied. With `skips_nan`, no weight then gives 0 */
+    bool is_unbiased;  /* a SKEWNESS or a KURTOSIS has the correction for a sample of W */
+    bool is_pearsons;  /* a KURTOSIS keeps its 3 */
     bool zero_weight_fails; /* a zero weight is EFP_ZERO_WEIGHT, not NaN */
 } efp_formula;
 

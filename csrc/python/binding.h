@@ -30,7 +30,8 @@ enum {
     CUMULATIVE = 1 << 21,
     UNBIASED = 1 << 22,
     PEARSON = 1 << 23,
-    SQUARES_WEIGHTS = 1 << 24
+    SQUARES_WEIGHTS = 1 << 24,
+    TIMES_WEIGHT = 1 << 25
 };
 _Static_assert(1 << FORMS <= SKIP_NAN, "each form has a bit below the flags");
 

@@ -46,6 +46,7 @@ static bool add_constants(PyObject *module) {
         CONSTANT(UNBIASED),
         CONSTANT(PEARSON),
         CONSTANT(SQUARES_WEIGHTS),
+        CONSTANT(TIMES_WEIGHT),
         CONSTANT(WEIGHTED),
         CONSTANT(COUNTED),
         CONSTANT(MASKED),

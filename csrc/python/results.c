@@ -18,6 +18,7 @@ bool read_formula(int operation, PyObject *rounding, result *made) {
                              .slope_unit = 1,
                              .skips_nan = operation & SKIP_NAN,
                              .squares_weights = operation & SQUARES_WEIGHTS,
+                             .times_weight = operation & TIMES_WEIGHT,
                              .is_unbiased = operation & UNBIASED,
                              .is_pearsons = operation & PEARSON,
                              .zero_weight_fails = operation & ZERO_WEIGHT_RAISES};

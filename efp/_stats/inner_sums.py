@@ -72,7 +72,7 @@ def _rounded(totals: _core.Totals, dtype: DType) -> Array:
     return np.asarray(_core.round(_core.TOTAL, totals, (len(totals),), Rounding(dtype)))
 
 
-def doubles_of(totals: _core.Totals, dtype: DType) -> Iterator[Array]:
+def _doubles(totals: _core.Totals, dtype: DType) -> Iterator[Array]:
     """Arrays that add up to the totals, or have their NaN. OverflowError if doubles cannot."""
     term = _rounded(totals, dtype)
     yield term.copy()
@@ -110,7 +110,7 @@ def _inner_sum(factors: Sequence[Operand], axes: Shape) -> Operand:
             rounded = _core.round(flags, totals, own, Rounding(dtype))
             assert isinstance(rounded, tuple)
             mask[slab] = rounded[1].reshape(mask[slab].shape)
-        for number, term in enumerate(doubles_of(totals, dtype)):
+        for number, term in enumerate(_doubles(totals, dtype)):
             if number == len(layers):
                 layers.append(np.zeros(shape, dtype))
             layers[number][slab] = term.reshape(layers[number][slab].shape)

@@ -31,8 +31,8 @@ from .._totals.partial import PartialTotals
 from .._typing import Array, Comm, DType, DTypeLike, Shape
 from .call import Call, Data
 from .dates import as_times
+from .divided_sum import divided_sum
 from .fields import Field, coordinate, values_of
-from .formulas import divided_sum
 from .rules import Method, missing_value
 
 _PRODUCTS = Operation.TOTAL | Operation.WEIGHTED

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from .._operands.convert import integer, number, rounded_by_float64
-from .._operands.inputs import Inputs, read_with_matrix
+from .._operands.inputs import Inputs
 from .._operands.mode import in_default_mode
 from .._operands.sparse_formats import is_sparse
 from .._operation import Operation
@@ -17,13 +17,13 @@ from .._stats.pairs import reduce_pair
 from .._stats.products import broadcast_pair
 from .._stats.reduction_plan import reduce, refuse_ambiguous_weights
 from .._typing import Array, Axis, Comm, DType, DTypeLike, Shape
-from .formulas import sum_of_squares
 from .sparse_weights import entries_of, with_entries
 
 _FORMS = {
     "sum": Operation.TOTAL,
     "mean": Operation.MEAN,
     "var": Operation.VARIANCE,
+    "sum_of_squares": Operation.VARIANCE | Operation.TIMES_WEIGHT,
     "std": Operation.STD,
     "skew": Operation.SKEWNESS,
     "kurtosis": Operation.KURTOSIS,
@@ -248,10 +248,6 @@ class Method(NamedTuple):
             )
         if self.is_cumulative:
             return cumulate_over(values, weights, where, axes, self.skips_nan, ranks, self.dtype)
-        if self.name == "sum_of_squares":
-            values = arrays.spread_values(arrays.dense_weights)
-            inputs = read_with_matrix(values, weights, where, axes)
-            return sum_of_squares(inputs, axes, self.skips_nan, self.dtype, ranks)
         form = _FORMS["nan" * self.skips_nan + self.name]
         if not (self.bias and self.fisher):
             form |= Operation.UNBIASED * (not self.bias) | Operation.PEARSON * (not self.fisher)

@@ -47,7 +47,8 @@ static const balls *norm(evaluation *work, int part) {
 static const balls *weight_of_moments(evaluation *work) {
     nan_for_any_poison(work);
     const balls *weight = summed(work, WEIGHT_REAL);
-    nan_where_zero(work, weight);
+    const bool may_be_zero = work->formula->times_weight && work->formula->skips_nan;
+    (may_be_zero ? unproved_unless_positive : nan_where_zero)(work, weight);
     return weight;
 }
 
@@ -81,6 +82,7 @@ static const balls *variance(evaluation *work, int part) {
         above = determinant_of(work, above, constant_of(work, 1), sum, sum);
     }
     zero_for_one_value(work, weight, above);
+    if (work->formula->times_weight) return quotient_of(work, above, weight);
     return over_freedom(work, weight, above);
 }
 

@@ -97,6 +97,10 @@ static bool are_positive(const evaluation *work, const balls *of) {
     return !any(others);
 }
 
+static void unproved_unless_positive(evaluation *work, const balls *of) {
+    EACH_VECTOR(i, work->lanes) leave_unproved(work, i, ~is_positive(roughly(of, i)));
+}
+
 /* Zero gives NaN. Negative weights can make a divisor negative, and that is left to the digits. */
 static void nan_where_zero(evaluation *work, const balls *divisor) {
     if (are_positive(work, divisor)) return;
