@@ -48,9 +48,10 @@ def test_known_integrals(y, options, expected):
         ({"x": 1.0}, ValueError, "3 points"),
         ({"x": np.arange(3).astype("M8[D]")}, TypeError, "dtype"),
         ({"dx": [1, 2]}, TypeError, "dx must be a number"),
+        ({"dx": 2**70}, TypeError, "dx must be a float"),
         ({"dtype": int}, TypeError, "floating"),
         ({"axis": 2}, np.exceptions.AxisError, "axis 2"),
-        ({"axis": None}, TypeError, "axis"),
+        ({"axis": None}, TypeError, "axis must be an integer, not None"),
     ],
 )
 @pytest.mark.parametrize("function", [efp.trapezoid, efp.cumulative_trapezoid])

@@ -255,7 +255,7 @@ REFUSED = {
     "too large to allocate": lambda _: efp.sum([1], weights=scipy.sparse.coo_array((2**50, 1))),
     "compute_chunk_sizes": lambda m: efp.sum((x := da.ones(6))[x > 0], weights=m),
     "can be the weights=": lambda m: efp.sum(m),
-    "a function that takes by=": lambda m: efp.moving_mean(DENSE, 2, weights=m),
+    "a reduction that takes by=": lambda m: efp.moving_mean(DENSE, 2, weights=m),
     "that takes by=": lambda m: efp.moving_covariance(DENSE, DENSE, 2, weights=m),
     "operand of matmul or dot": lambda m: efp.vecdot(DENSE, m),
     "matmul or dot": lambda m: efp.einsum("ij,j", m, LINES[0]),

@@ -178,3 +178,34 @@ def test_windows_span_chunks(window):
 
 def test_across_ranks():
     run_checks(4, "windows.py")
+
+
+def test_a_list_of_times_in_several_units():
+    pd = pytest.importorskip("pandas")
+    late = np.datetime64("2100-01-01T00:00:00.000000001")
+    for read in (np.datetime64, pd.Timestamp):
+        near, far = ([read(np.datetime64(day)), read(late)] for day in ("1900-01-01", "1500-01-01"))
+        assert efp.moving_sum([1.0, 2], "36500D", times=near).tolist() == [1, 2]
+        with pytest.raises(ValueError, match="one unit"):
+            efp.moving_sum([1.0, 2], "36500D", times=far)
+    for durations in (datetime.timedelta, lambda n: pd.Timedelta(days=n)):
+        times = [durations(n) for n in (0, 1, 3)]
+        assert efp.moving_sum([1.0, 2, 4], "2D", times=times).tolist() == [1, 3, 4]
+    with pytest.raises(TypeError, match="to_timestamp"):
+        efp.moving_sum([1.0, 2], "1D", times=pd.period_range("2000", periods=2))
+
+
+def test_times_with_labels_are_matched_by_them():
+    pd, xr = pytest.importorskip("pandas"), pytest.importorskip("xarray")
+    values, times = pd.Series([1.0, 2, 4, 8]), pd.Series([0, 1, 2, 4])
+    assert efp.moving_sum(values, 2, times=times[::-1]).tolist() == [1, 3, 6, 8]
+    assert efp.moving_sum(values.to_frame(), 2, 0, times=times[::-1]).T.tolist() == [[1, 3, 6, 8]]
+    with pytest.raises(ValueError, match="never fall"):
+        efp.moving_sum(values[::-1], 2, times=times)
+    with pytest.raises(ValueError, match="labels"):
+        efp.moving_sum(values, 2, times=times.set_axis([5, 6, 7, 8]))
+    field = xr.DataArray([[1.0, 2], [4, 8]], {"time": [0, 1], "x": [0, 1]}, ("time", "x"))
+    for data in (field, field.values):
+        assert efp.moving_sum(data, 2, 0, times=field.time).tolist() == [[1, 2], [5, 10]]
+    with pytest.raises(ValueError, match="does not run along axis 1"):
+        efp.moving_sum(field, 2, times=field.time)

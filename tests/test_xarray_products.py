@@ -132,6 +132,7 @@ def test_errors_of_integrals():
         (ValueError, "finite", lambda: data.efp.integrate(["lat", "phase"])),
         (ValueError, "no fixed length", lambda: data.efp.integrate("time", "M")),
         (ValueError, "datetime_unit", lambda: data.efp.integrate("time", "days")),
+        (ValueError, "datetime_unit", lambda: data.efp.integrate("time", "0D")),
         (TypeError, "floating", lambda: data.efp.integrate("time", "W", dtype=int)),
         (ValueError, "NaT", lambda: gap.efp.integrate("t")),
         (TypeError, "for numbers", lambda: gap.t[:1].efp.integrate("t")),

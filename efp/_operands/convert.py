@@ -228,6 +228,8 @@ def number(value: Any, name: str) -> Any:
 def integer(value: Any, name: str) -> int:
     if type(value) is int:
         return value
+    if value is None:
+        raise TypeError(f"{name} must be an integer, not None")
     try:
         return operator.index(value if isinstance(value, int) else number(value, name))
     except TypeError as error:

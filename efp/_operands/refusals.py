@@ -9,8 +9,9 @@ NO_LAZY_FORM = (
 )
 LOSES_MEANING = "its units or other meaning would be lost; pass its plain values"
 _SPARSE = (
-    "a sparse matrix can be the weights= of a function that takes by=, or one operand of matmul or "
-    "dot; elsewhere pass its stored values, or make it dense with .{}()"
+    "a bare sparse matrix, in no Dask array or DataArray, can be the weights= of a reduction that "
+    "takes by=, or one operand of matmul or dot; the accessor takes one as weights, or as the "
+    "argument of dot; elsewhere pass its stored values, or make it dense with .{}()"
 )
 _LOAD = "it would be loaded whole; call .{}() first"
 _REFUSED = [

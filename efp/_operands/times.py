@@ -14,6 +14,8 @@ from .._optional import is_instance, is_labelled, is_lazy
 from .._ranks import Ranks
 from .._typing import Array, DType
 from .convert import number, unmasked
+from .inputs import Inputs
+from .matching import labelled_axes, matched
 from .mode import in_default_mode
 
 #: pandas' ``Timedelta`` is a ``datetime.timedelta``, and its fixed offsets are taken too.
@@ -41,6 +43,7 @@ _SPELLINGS = {
 }
 _TERM = re.compile(r"\s*(\d{1,40}(?:\.\d{1,40})?)?\s*([A-Za-z]+)\s*")
 _NAT = -(2**63)
+_DATES, _DURATIONS = (datetime.date, np.datetime64), (datetime.timedelta, np.timedelta64)
 
 
 class _Duration(NamedTuple):
@@ -108,13 +111,28 @@ def _exact_number(window: object) -> Fraction:
     return Fraction(*value.as_integer_ratio())
 
 
-def _date(item: Any) -> np.datetime64:
-    if hasattr(item, "to_datetime64"):  # pandas' own, which may have nanoseconds
-        date: np.datetime64 = item.to_datetime64()
-        return date
+def _time(item: Any) -> Any:
+    if hasattr(item, "to_numpy"):  # pandas' own, which may have nanoseconds
+        return item.to_numpy()
     if getattr(item, "tzinfo", None):
         item = item.astimezone(datetime.UTC).replace(tzinfo=None)
-    return np.datetime64(item)
+    return np.timedelta64(item) if isinstance(item, _DURATIONS) else np.datetime64(item)
+
+
+def _in_one_unit(items: list[Any]) -> Array:
+    """NumPy casts to the finest unit, and may wrap on the way."""
+    try:
+        array = np.array(items)
+        fits = all(
+            x.astype(own.dtype) == own or np.isnat(own) for x, own in zip(array, items, strict=True)
+        )
+    except OverflowError:
+        fits = False
+    if not fits:
+        raise ValueError(
+            "times are too far apart for the finest of their units; give them one unit"
+        )
+    return array
 
 
 def _as_array(times: Any) -> Array:
@@ -137,8 +155,13 @@ def _as_array(times: Any) -> Array:
     ):
         times = np.asarray(times)  # from Arrow
     is_list = isinstance(times, list | tuple) or getattr(times, "dtype", None) == np.dtype(object)
-    if is_list and len(times) and all(isinstance(x, datetime.date) for x in times):
-        return np.array([_date(x) for x in times])
+    for kinds in (_DATES, _DURATIONS) if is_list and len(times) else ():
+        if all(isinstance(x, kinds) for x in times):
+            return _in_one_unit([_time(x) for x in times])
+    if is_list and len(times) and hasattr(next(iter(times)), "calendar"):
+        raise TypeError("for times of cftime, use the accessor, as in .efp.rolling(time='30D')")
+    if str(getattr(times, "dtype", "")).startswith("period"):
+        raise TypeError("periods are not times; call .to_timestamp() first")
     return unmasked(times, "times")
 
 
@@ -266,10 +289,24 @@ def _check_ranks_follow(ranks: list[int], ends: list[Array]) -> None:
             )
 
 
+def _order_by_labels(times: Any, inputs: Inputs, axis: int) -> Array | slice:
+    """Where ``times`` has the time of each step. That is by position unless both have labels."""
+    is_series = is_instance(times, "pandas", "Series")
+    if not (is_series or is_labelled(times)) or times.ndim != 1 or not labelled_axes(inputs.source):
+        return slice(None)
+    places = np.arange(len(times))
+    labelled = type(times)(places, times.index) if is_series else times.copy(data=places)
+    order = matched(inputs.source, labelled, axis).data
+    shape = (1,) * (len(inputs.shape) - order.ndim) + order.shape
+    if order.size != shape[axis]:
+        raise ValueError(f"by its labels, times= does not run along axis {axis}; give that axis")
+    return order.ravel()
+
+
 @in_default_mode
-def read_times(times: object, window: object, length: int) -> Timeline:
-    """For an axis of that length."""
-    array = _as_array(times)
+def read_times(times: object, window: object, inputs: Inputs, axis: int) -> Timeline:
+    array, length = _as_array(times), inputs.shape[axis]
+    array = array[_order_by_labels(times, inputs, axis)] if array.ndim else array
     if math.isnan(length):
         raise ValueError("times= needs the length of the axis; call compute_chunk_sizes() first")
     if array.shape != (length,):

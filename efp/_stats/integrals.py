@@ -17,7 +17,7 @@ from .._plan import Layout, reduced_layout
 from .._ranks import ALONE, Ranks, ranks_of
 from .._run import run, run_plain, run_scan
 from .._run.slabs import Slab, cut_slabs, join_slabs
-from .._shapes import same_shape
+from .._shapes import UNKNOWN, same_shape
 from .._totals.partial import PartialTotals
 from .._totals.positions import positions_of
 from .._typing import Array, ArrayLike, Comm, DType, DTypeLike, Number, Result, Rounded, Shape
@@ -243,6 +243,8 @@ class Trapezoid(NamedTuple):
 def _read_step(y: DType, dx: complex | Number) -> tuple[Array, DType]:
     """Zero and dx, and the dtype that dx has in promotion. A Python number adapts, as in NumPy."""
     step = np.array([0, 0], np.asarray(dx := number(dx, "dx")).dtype)
+    if step.dtype == object:
+        raise TypeError(f"dx must be a float or an integer of 64 bits, not {dx!r:.80}")
     _core.default_dtype(OPERATION, step.dtype)
     step[1] = dx
     dtype = np.result_type(y, dx) if type(dx) in PYTHON_NUMBERS and y.kind in "fc" else step.dtype
@@ -264,8 +266,8 @@ def _read_coordinates(y: ArrayLike, x: ArrayLike, axis: int) -> tuple[Inputs, in
     ):
         raise ValueError(
             f"x has the shape {given.data.shape}, but needs a coordinate for each of the "
-            f"{shape[axis]} points on axis {axis}, in one axis or in {len(shape)} that broadcast "
-            f"to y's shape {shape}"
+            f"{shape[axis]} points on axis {axis}; it must be 1-D, or have all the axes of y, "
+            f"whose shape is {shape}" + UNKNOWN * math.isnan(sum(own + shape))
         )
     return inputs._replace(weights=points), axis
 

@@ -88,7 +88,7 @@ def plan_windows(
     plan = Windows(operation, axes, reach, align is times is None, rounding, dtype_was_given)
     if times is None:
         return plan
-    timeline = read_times(times, window, length)
+    timeline = read_times(times, window, inputs, axes[0])
     return TimeWindows.of(plan, timeline.lengths(), timeline)
 
 

@@ -59,6 +59,8 @@ def _unit_ratio(times: DType, unit: str | None) -> Fraction:
         raise ValueError(
             f"datetime_unit must be one of NumPy's, such as 's', not {unit!r}"
         ) from None
+    if not whole.amount:
+        raise ValueError(f"datetime_unit must be longer than zero, not {unit!r}")
     if tick.unit != whole.unit:
         raise ValueError(
             f"months and years have no fixed length, so {unit!r} does not suit {times}"
