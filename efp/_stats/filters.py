@@ -55,7 +55,7 @@ class Filter(NamedTuple):
 
 
 @in_default_mode
-def _read(window_weights: ArrayLike, window: int) -> tuple[Array, bool]:
+def read_window_weights(window_weights: ArrayLike, window: int) -> tuple[Array, bool]:
     """A copy in float64 with one zero, and whether they were given as integers."""
     given = unmasked(window_weights, "window_weights")
     if given.dtype.kind not in "biuf" or given.dtype.type is np.longdouble:
@@ -76,7 +76,7 @@ def plan_filter(plain: WindowPlan, window_weights: ArrayLike) -> Filter:
     """The weights leave a floating dtype as it is, and widen an integer one only as they must."""
     if not isinstance(plain, Windows):
         raise ValueError("windows of time have no fixed places, so times= takes no window_weights=")
-    weights, are_integers = _read(window_weights, sum(plain.reach) + 1)
+    weights, are_integers = read_window_weights(window_weights, sum(plain.reach) + 1)
     plan = Filter(*plain, weights)
     if plan.dtype_was_given or plan.dtype.kind in "fc":
         return plan

@@ -204,7 +204,7 @@ class Rolling(OverWindows[Labelled]):
         taps, shape = np.asanyarray(given), tuple(self._lengths.values())
         if taps.shape != shape:
             raise ValueError(f"window_weights needs the window's shape {shape}, not {taps.shape}")
-        return filters._read(taps.ravel(), taps.size)[0].reshape(shape)
+        return filters.read_window_weights(taps.ravel(), taps.size)[0].reshape(shape)
 
     def _reduce(
         self,

@@ -193,5 +193,6 @@ efp_status efp_sum_by(const efp_grouped *terms, const efp_ranks *ranks, const ef
     grouping work;
     pending_result made;
     made.values = NULL;
-    return sum_groups(&work, &made, ranks, plan_sums(&work, &made, terms, result));
+    efp_status own = plan_sums(&work, &made, terms, result);
+    return sum_groups(&work, &made, ranks, own);
 }
