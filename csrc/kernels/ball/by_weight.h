@@ -20,17 +20,19 @@ EFP_INLINE ball stored_ball(efp_balls from, size_t i, int length) {
                   load(from.bound + i)};
 }
 
-/* Exact whole numbers suit divide_by_count, which proves ties. Zeros alone have none to prove. */
-EFP_INLINE bool are_counts(efp_balls weights, batch lanes, int length) {
+/* Exact whole numbers suit divide_by_count, which proves ties. Land has only exact zeros. */
+typedef enum { ANY_WEIGHTS, WHOLE_WEIGHTS, ZERO_WEIGHTS } weight_kind;
+
+EFP_INLINE weight_kind kind_of_weights(efp_balls weights, batch lanes, int length) {
     ivec bits = {0};
     EACH_VECTOR(i, lanes) {
         const ball weight = stored_ball(weights, lanes.first + i, length);
         if (any((nearest(weight.high) != weight.high) | (weight.low != 0) | (weight.bound != 0) |
                 ~(magnitude(weight.high) < (double)SMALL_COUNT)))
-            return false;
+            return ANY_WEIGHTS;
         bits |= (ivec)weight.high;
     }
-    return any(bits != 0);
+    return any(bits != 0) ? WHOLE_WEIGHTS : ZERO_WEIGHTS;
 }
 
 EFP_INLINE void divide_sums(weighted_sums in, batch lanes, efp_balls to, bool by_counts,
@@ -40,19 +42,19 @@ EFP_INLINE void divide_sums(weighted_sums in, batch lanes, efp_balls to, bool by
         const ball weight = stored_ball(in.weight, lanes.first + i, length);
         const ivec is_nan =
             ~is_number(sum.bound) | ((weight.high + weight.low == 0) & (weight.bound == 0));
-        if (!any(~is_nan)) { /* as on land */
-            store_ball(to, i, (ball){.bound = splat(NAN)});
-            continue;
-        }
         if (length > 1) sum = renormalize(sum);
         sum = by_counts ? divide_by_count(sum, reciprocal_of_count(weight.high), length)
                         : divide(sum, length > 1 ? renormalize(weight) : weight, length);
         store(to.high + i, sum.high);
         if (length > 1) store(to.low + i, sum.low);
-        /* A quotient that overflows gets no finite bound. */
-        if (length == 1) sum.bound = product_plus(sum.high, splat(0), sum.bound);
         store(to.bound + i, (vec)((ivec)lesser(splat(INFINITY), sum.bound) | is_nan));
     }
+}
+
+EFP_INLINE void store_results(char *results, size_t i, vec values, efp_type type) {
+    const narrow_vec floats = __builtin_convertvector(values, narrow_vec);
+    type == EFP_FLOAT64 ? store(results + i * sizeof(double), values)
+                        : (void)memcpy(results + i * sizeof(float), &floats, sizeof floats);
 }
 
 /* Returns whether any lane is `left`, as each NaN is. A branch would lengthen the loop's chain. */
@@ -62,9 +64,7 @@ EFP_INLINE bool round_stored(efp_balls balls, size_t n, char *results, ivec *lef
     for (size_t i = 0; i < n; i += WIDTH) {
         vec result;
         all_left |= *left++ = try_round(stored_ball(balls, i, how.length), splat(0), how, &result);
-        const narrow_vec floats = __builtin_convertvector(result, narrow_vec);
-        type == EFP_FLOAT64 ? store(results + i * sizeof(double), result)
-                            : (void)memcpy(results + i * sizeof(float), &floats, sizeof floats);
+        store_results(results, i, result, type);
     }
     return any(all_left);
 }
@@ -103,10 +103,8 @@ EFP_INLINE bool write_nan(const double *bounds, size_t n, char *results, ivec *l
         const ivec is_nan = ~is_number(load(bounds + i));
         all_left |= *left++ &= ~is_nan;
         const bool single = type == EFP_FLOAT32;
-        char *place = results + i * (single ? sizeof(float) : sizeof(double));
-        const vec result = pick(is_nan, splat(NAN), load_reals(place, single, WIDTH));
-        const narrow_vec floats = __builtin_convertvector(result, narrow_vec);
-        single ? (void)memcpy(place, &floats, sizeof floats) : store(place, result);
+        const char *place = results + i * (single ? sizeof(float) : sizeof(double));
+        store_results(results, i, pick(is_nan, splat(NAN), load_reals(place, single, WIDTH)), type);
     }
     return any(all_left);
 }
@@ -126,14 +124,20 @@ EFP_INLINE size_t round_by_weight(weighted_sums in, size_t n, char *results, uin
         lanes.n = LEAST(n - lanes.first, WEIGHTED_BATCH);
         efp_balls balls = {in.sum.high + lanes.first, in.sum.low + lanes.first,
                            in.sum.bound + lanes.first};
-        const bool by_counts = in.weight.high && are_counts(in.weight, lanes, length);
+        char *own = results + lanes.first * (size_t)length * sizeof(float);
+        const weight_kind kind =
+            in.weight.high ? kind_of_weights(in.weight, lanes, length) : ANY_WEIGHTS;
+        if (kind == ZERO_WEIGHTS) {
+            EACH_VECTOR(i, lanes) store_results(own, i, splat(NAN), type);
+            continue;
+        }
+        const bool by_counts = kind == WHOLE_WEIGHTS;
         if (in.weight.high) {
             balls = (efp_balls){means[0], means[1], means[2]};
             by_counts ? divide_sums(in, lanes, balls, true, length)
                       : divide_sums(in, lanes, balls, false, length);
         }
         ivec left[WEIGHTED_BATCH / WIDTH];
-        char *own = results + lanes.first * (size_t)length * sizeof(float);
         if (length == 1 && !by_counts && round_all_floats(balls, lanes.n, own)) continue;
         if (!round_stored(balls, lanes.n, own, left, type) ||
             !write_nan(balls.bound, lanes.n, own, left, type))

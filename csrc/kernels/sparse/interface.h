@@ -81,7 +81,7 @@ typedef struct efp_sparse_loops {
                       bool is_first, double *pack);
     /* The outputs are by row, and then by step. */
     void (*sum_steps)(const efp_sparse_rows *rows, const double *pack,
-                      efp_upcoming_lines upcoming[2], const efp_sparse_sums *sums);
+                      const efp_upcoming_lines upcoming[2], const efp_sparse_sums *sums);
     /* Has an output for each row. */
     void (*sum_line)(const efp_sparse_line *line, const efp_sparse_sums *sums);
     /* Writes whole vectors of floats or doubles, and lists the outputs that it does not prove. */

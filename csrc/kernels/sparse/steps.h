@@ -54,28 +54,23 @@ EFP_INLINE void sum_kept_terms(terms of, double unit, const efp_sparse_sums *to,
     store_row(to->weight, first, sums, is_narrow);
 }
 
-/* Asks for up to `most` lines, and takes those off the list. It goes along one step at a time,
- * since the lines of a column often share a cache set. */
-EFP_INLINE void prefetch_some(efp_upcoming_lines *lines, size_t most) {
-    while (most > 0 && lines->each > 0) {
-        const size_t first = lines->done, end = LEAST(first + most, lines->count);
-        NOT_UNROLLED for (size_t i = first; i < end; i++)
-            __builtin_prefetch((const void *)(lines->first + (uintptr_t)lines->offsets[i]));
-        most -= end - first;
-        lines->done = end;
-        if (end < lines->count) break;
+/* Asks for the next n lines. It goes along one step at a time, since the lines of a column often
+ * share a cache set. Every row asks for its share, since a longer burst would stall. */
+EFP_INLINE void prefetch_some(efp_upcoming_lines *lines, size_t n) {
+    NOT_UNROLLED for (; n > 0; n--) {
+        __builtin_prefetch((const void *)(lines->first + (uintptr_t)lines->offsets[lines->done]));
+        if (++lines->done < lines->count) continue;
         lines->first += (uintptr_t)lines->stride;
-        lines->each--;
         lines->done = 0;
     }
 }
 
 EFP_INLINE void sum_steps_as(efp_sparse_rows rows, const double *pack,
-                             efp_upcoming_lines upcoming[2], const efp_sparse_sums *to,
+                             const efp_upcoming_lines upcoming[2], const efp_sparse_sums *to,
                              bool is_narrow) {
-    enum { PERIOD = 4 }; /* of the rows that prefetch */
-    const size_t shares[] = {upcoming[0].count * upcoming[0].each * PERIOD / rows.row_count + 1,
-                             upcoming[1].count * upcoming[1].each * PERIOD / rows.row_count + 1};
+    efp_upcoming_lines values = upcoming[0], outputs = upcoming[1];
+    const size_t shares[] = {(values.count * values.each + rows.row_count - 1) / rows.row_count,
+                             (outputs.count * outputs.each + rows.row_count - 1) / rows.row_count};
     const bool leaves_out = to->skips_nan || to->has_masks, weighs = to->is_mean || to->counts;
     const ivec any_nan = (ivec){0} - (int64_t)to->skips_nan;
     const efp_balls balls = to->sum;
@@ -90,10 +85,8 @@ EFP_INLINE void sum_steps_as(efp_sparse_rows rows, const double *pack,
                           VECTORS,
                           AS_PACKED};
         first = row->end;
-        if (number % (PERIOD / 2) == 0) {
-            const size_t which = number / (PERIOD / 2) % 2;
-            prefetch_some(&upcoming[which], shares[which]);
-        }
+        prefetch_some(&values, shares[0]);
+        prefetch_some(&outputs, shares[1]);
         first_pass found[VECTORS];
         measure_terms(of, is_narrow, found);
         if (leaves_out && any(~is_number(found[0].size + found[1].size))) {
@@ -117,7 +110,7 @@ EFP_INLINE void sum_steps_as(efp_sparse_rows rows, const double *pack,
 }
 
 static void sum_steps(const efp_sparse_rows *rows, const double *pack,
-                      efp_upcoming_lines upcoming[2], const efp_sparse_sums *sums) {
+                      const efp_upcoming_lines upcoming[2], const efp_sparse_sums *sums) {
     sums->is_narrow ? sum_steps_as(*rows, pack, upcoming, sums, true)
                     : sum_steps_as(*rows, pack, upcoming, sums, false);
 }
