@@ -138,6 +138,10 @@ def results():
     for axis, weights in [(None, None), (0, a), (1, None)]:
         found += [efp.correlation(a, ids, axis, weights=weights)]
         found += efp.linear_regression(ids, a, axis)
+    for x in (a, ids + 0.1, np.resize(ids + 0.1, (9, 3, 3))):
+        found += [efp.matmul(x, x.mT), efp.skew(x, 0), efp.kurtosis(x), efp.rmse(x, x[::-1], 1)]
+        found += [efp.moving_mean(x, 3, window_weights=[0.3, 1, 0.1]), efp.trapezoid(x)]
+    found += [efp.cov(a), efp.corrcoef(ids + 0.1, skipna=True), efp.matmul(ids, ids.T)]
     return [x.tobytes() for x in found]
 expected = results()
 threading.stack_size(64 * 1024)

@@ -52,6 +52,13 @@ EFP_INLINE ptrdiff_t efp_leading_stride(const efp_offsets *stride) {
 /* How far apart in memory an axis's elements are. */
 size_t efp_axis_spacing(const efp_axis *axis);
 
+EFP_INLINE void efp_prefetch_outputs(const efp_formula *formula, efp_target target,
+                                     efp_lanes lanes) {
+    const size_t size = efp_result_size(formula);
+    for (size_t i = 0; lanes.step == 1 && i < lanes.n * size; i += CACHE_LINE)
+        __builtin_prefetch(target.values + lanes.first * size + i, 1);
+}
+
 EFP_INLINE void efp_advance(efp_offsets *at, const efp_offsets *stride, ptrdiff_t steps) {
     for (int operand = 0; operand < OPERANDS; operand++)
         at->of[operand] += steps * stride->of[operand];

@@ -94,12 +94,6 @@ static void list_unproved(worker *self, size_t row, size_t column) {
     list->count++;
 }
 
-static void prefetch_outputs(const job *work, efp_lanes lanes) {
-    const size_t size = efp_result_size(&work->formula);
-    for (size_t i = 0; lanes.step == 1 && i < lanes.n * size; i += CACHE_LINE)
-        __builtin_prefetch(work->target.values + lanes.first * size + i, 1);
-}
-
 static void round_estimates(const job *work, worker *self, const output_block *block) {
     unsigned have_nan = 0;
     uniform_sum uniform[QUANTITIES];
@@ -110,7 +104,7 @@ static void round_estimates(const job *work, worker *self, const output_block *b
     for (size_t row = 0; row < block->lines[ROWS]; row++) {
         const size_t column = first_column(block, row);
         if (row + 1 < block->lines[ROWS])
-            prefetch_outputs(work, lanes_of_row(work, block, row + 1));
+            efp_prefetch_outputs(&work->formula, work->target, lanes_of_row(work, block, row + 1));
         EACH_BIT(q, work->quantities)
             summarize_row(work, self, q, row, column, has_bit(have_nan, q), uniform[q]);
         uint32_t *lanes = self->rounder.unproved;

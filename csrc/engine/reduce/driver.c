@@ -162,12 +162,6 @@ static efp_status reduce_outputs(job *work, worker *self, const efp_block_view *
     return status;
 }
 
-static void prefetch_outputs(const job *work, efp_lanes lanes) {
-    size_t size = efp_result_size(&work->formula);
-    for (size_t i = 0; i < lanes.n * size; i += CACHE_LINE)
-        __builtin_prefetch(work->target.values + lanes.first * size + i, 1);
-}
-
 static efp_status reduce_output_block(void *context, void *member, size_t number) {
     job *work = context;
     worker *self = member;
@@ -176,7 +170,7 @@ static efp_status reduce_output_block(void *context, void *member, size_t number
     if (number == 0 && work->input->skip_nan)
         self->sums.expects_nan |= seems_to_have_nan(work, &output_block);
     efp_lanes lanes = lanes_of(&output_block);
-    if (!work->totals && lanes.step == 1) prefetch_outputs(work, lanes);
+    if (!work->totals) efp_prefetch_outputs(&work->formula, work->target, lanes);
     efp_status status = reduce_outputs(work, self, &output_block, work->first_accuracy);
     return status ? status : efp_team_progress(&work->team, self, lanes.n);
 }
