@@ -154,7 +154,9 @@ def test_sums_of_weighted_like_xarray(name, seed):
     with no_accelerators():
         theirs = getattr(field.weighted(weights), name)(dim, **options)
     xr.testing.assert_allclose(ours, theirs, rtol=1e-3, atol=1e-3)
-    assert_like_xarray(ours, theirs.copy(data=ours.values.astype(theirs.dtype)))
+    # With integer weights, xarray's dtype depends on its version.
+    dtype = np.result_type(field, weights) if weights.dtype.kind == "i" else theirs.dtype
+    assert_like_xarray(ours, theirs.copy(data=ours.values.astype(dtype)))
     lazy = getattr(chunked(rng, field).efp.weighted(weights), name)(dim, **options)
     xr.testing.assert_identical(lazy.compute(), ours)
 

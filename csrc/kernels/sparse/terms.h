@@ -30,7 +30,8 @@ typedef struct {
     reading how;
 } terms;
 
-#define EACH_OF_VECTORS(v, of) UNROLLED for (int(v) = 0; (v) < (of).vectors; (v)++)
+#define EACH_OF_VECTORS(v, of) \
+    UNROLLED for (int(v) = 0; (v) < VECTORS; (v)++) if ((v) < (of).vectors)
 
 EFP_INLINE terms read_as(terms of, reading how) {
     of.how = how;
