@@ -43,6 +43,9 @@ def test_cumsum_outside_the_groups():
     counts = xr.DataArray([1, 2**63 - 1, 2, 2**63 - 1, 5], dims="i")
     for data in (counts, counts.chunk(2)):
         assert_same_bits(data.efp.groupby(labels).cumsum().values, [1, nan, 3, nan, 5])
+    halves = xr.DataArray(np.ones((2, 2), "f2"), dims=("i", "j")).chunk(1)
+    regions = xr.DataArray([[1, nan], [1, 2]], dims=("i", "j"), name="g")
+    assert_same_bits(halves.efp.groupby(regions).cumsum().values, np.float16([[1, nan], [2, 1]]))
     nullable = xr.DataArray(pd.array([1, None, 2, 3], "Int64"), {"g": ("i", [0, 1, 0, 1])}, "i")
     assert_same_bits(nullable.efp.groupby("g").cumsum(skipna=False).values, [1, nan, 3, nan])
     series = xr.DataArray(

@@ -60,6 +60,15 @@ def _filled(chunk: Any) -> Any:
     return np.ma.filled(chunk, np.nan) if np.ma.isMaskedArray(chunk) else chunk
 
 
+def with_nan_for_masks(sums: Array) -> Array:
+    """xarray would do this itself, but for lazy float16 it warns of the masks' fill value."""
+    if not is_lazy(sums) or sums.dtype.kind != "f":
+        return sums
+    lazy: Any = sums
+    filled: Array = lazy.map_blocks(_filled, meta=np.zeros((0,) * sums.ndim, sums.dtype))
+    return filled
+
+
 def _without_nan(weights: Array) -> Array:
     if np.ma.is_masked(weights) or (weights.dtype.kind in "fc" and np.isnan(weights).any()):
         raise ValueError("weights cannot contain missing values; use weights.fillna(0)")

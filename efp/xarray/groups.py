@@ -15,7 +15,7 @@ from .._optional import is_lazy
 from .._ranks import ALONE, AnyRanks
 from .._typing import Array
 from .call import Call, Data, GivenDims, Variables, named_dims, refuse_filter, without_dims
-from .fields import Dims, Field, matched
+from .fields import Dims, Field, matched, with_nan_for_masks
 from .group_ids import GroupAxis, combined_ids, group_axis
 from .methods import Labelled, WithCumsum, WithPairs
 from .rules import Arrays, Method, ready_for_nan
@@ -224,9 +224,9 @@ class _RunningCall(Call):
             return xr.Variable(field.dims, self.method(arrays, ranks))
         arrays = arrays._replace(ids=field.spread(self.ids.data, self.ids.dims))
         if len(arrays.axes) == 1:
-            return xr.Variable(field.dims, self.method(arrays, ranks))
+            return xr.Variable(field.dims, with_nan_for_masks(self.method(arrays, ranks)))
         several = self._flattened if self.ids.ndim > 1 else self._group_by_group
-        return xr.Variable(field.dims, several(field, arrays))
+        return xr.Variable(field.dims, with_nan_for_masks(several(field, arrays)))
 
     def variables(self) -> Variables:
         results = super().variables()
