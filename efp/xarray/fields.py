@@ -62,11 +62,7 @@ def _filled(chunk: Any) -> Any:
 
 def with_nan_for_masks(sums: Array) -> Array:
     """xarray would do this itself, but for lazy float16 it warns of the masks' fill value."""
-    if not is_lazy(sums) or sums.dtype.kind != "f":
-        return sums
-    lazy: Any = sums
-    filled: Array = lazy.map_blocks(_filled, meta=np.zeros((0,) * sums.ndim, sums.dtype))
-    return filled
+    return map_chunks(_filled, sums) if is_lazy(sums) and sums.dtype.kind == "f" else sums
 
 
 def _without_nan(weights: Array) -> Array:
