@@ -39,11 +39,11 @@ def compare(rows, time_row, function_of):
     best = dict(first)
     for _ in range(RETRIES):
         best |= {seed: max(ratio, speedup(seed)) for seed, ratio in best.items() if ratio < LOST}
-    print(f"\ntimes faster than the record\n{'function':18}{'rows':>5}{'mean':>7}{'worst':>7}")
+    print(f"\ntimes faster than the record\n{'function':28}{'rows':>5}{'mean':>7}{'worst':>7}")
     for name in [*sorted(set(map(function_of, rows))), "all"]:
         if seeds := [seed for seed in rows if name in (function_of(seed), "all")]:
             mean = statistics.geometric_mean(first[seed] for seed in seeds)
-            print(f"{name:18}{len(seeds):5}{mean:7.2f}{min(best[seed] for seed in seeds):7.2f}")
+            print(f"{name:28}{len(seeds):5}{mean:7.2f}{min(best[seed] for seed in seeds):7.2f}")
     lost = sorted((seed for seed in rows if best[seed] < LOST), key=best.get)
     print(f"\nrows that lost over a third: {len(lost)} of {len(rows)} (target 0)")
     for seed in lost:

@@ -5,10 +5,7 @@ python benchmarks/rolling.py [--budget SECONDS] [PATTERN ...]   # rows that matc
 A target is a ratio to the fastest peer.
 """
 
-import os
 from functools import partial
-
-os.environ.setdefault("POLARS_MAX_THREADS", "1")
 
 from rows import parser_for, report
 

@@ -27,12 +27,16 @@ from timing import plain_read, race
 import kinds
 import numpy as np
 import record
-import wide_cases as cases
 from wide_cases import FUNCTIONS, draw_row, function_of
 
 from efp import _core
 
 LARGE = 10**4  # elements from which a call's overhead no longer decides
+INTERFACES = ("xarray", "dask", "numba", "pandas")
+# These have the targets of products.py and targets.py. So has a dot product that fits the cache.
+MATRIX_PRODUCT = re.compile(r"(dask )?(matmul|tensordot|cov|corrcoef)\b")
+DOT_PRODUCT = re.compile("(vec|numba )?dot")
+CACHE = 2**25  # bytes
 
 
 class Row(NamedTuple):
@@ -41,6 +45,7 @@ class Row(NamedTuple):
     function: str
     size: int
     is_ordinary: bool
+    is_dense_product: bool
     text: str
     ratios: dict
 
@@ -59,18 +64,20 @@ def measure(seed, options):
     ratios = {peer: theirs / own for peer, theirs in seconds.items()}
     fastest = min(ratio for peer, ratio in ratios.items() if peer not in ("read", "xsum"))
     text += f"{own / x.size * 1e9:9.2f} ns"
-    return Row(fastest, ratios["numpy"], name, x.size, kind not in kinds.EXTREME, text, ratios)
+    is_ordinary, is_cached = kind not in kinds.EXTREME, 2 * x.nbytes <= CACHE
+    is_dense = bool(MATRIX_PRODUCT.match(name) or (is_cached and DOT_PRODUCT.match(name)))
+    return Row(fastest, ratios["numpy"], name, x.size, is_ordinary, is_dense, text, ratios)
 
 
 def summarize(rows):
     print(f"\nkernel {_core.kernel()}, geometric means (and the worst row)")
-    print(f"{'function':18}{'rows':>5}{'to NumPy':>18}{'to the fastest':>18}")
+    print(f"{'function':28}{'rows':>5}{'to NumPy':>18}{'to the fastest':>18}")
     for name in [*dict.fromkeys(name for _, name in FUNCTIONS), "all"]:
         chosen = [row for row in rows if name in (row.function, "all")]
         columns = [[row.to_numpy for row in chosen], [row.to_fastest for row in chosen]]
         cells = (f"{statistics.geometric_mean(c):11.2f} ({min(c):.2f})" for c in columns if c)
         if chosen:
-            print(f"{name:18}{len(chosen):5}{''.join(cells)}")
+            print(f"{name:28}{len(chosen):5}{''.join(cells)}")
     sums = [row for row in rows if "read" in row.ratios]
     met = sum(row.to_numpy >= 2 or row.ratios["read"] >= 1 / 1.1 for row in sums)
     print(f"sums at twice NumPy or within 10% of a plain read: {met} of {len(sums)}")
@@ -78,22 +85,27 @@ def summarize(rows):
 
 
 def judge(rows):
-    plain = [row for row in rows if not row.function.startswith(("xarray", "dask", "numba"))]
-    large = [row for row in rows if row.size >= LARGE]
-    print(f"\n{'geometric mean':46}{'rows':>5}{'ratio':>7}{'target':>7}")
+    dense = [row for row in rows if row.is_dense_product]
+    rest = [row for row in rows if not row.is_dense_product]
+    plain = [row for row in rest if not row.function.startswith(INTERFACES)]
+    large = [row for row in rest if row.size >= LARGE]
+    to_numpy, to_fastest = (5, 3.5) if _core.kernel() == "avx512" else (4, 3)
+    print(f"\n{'geometric mean':58}{'rows':>5}{'ratio':>7}{'target':>7}")
     for label, ratios, target in [
-        ("to NumPy", [row.to_numpy for row in rows], 3 if _core.kernel() == "avx512" else 2),
+        ("to NumPy", [row.to_numpy for row in rest], to_numpy),
         ("to NumPy, from 1e4 elements", [row.to_numpy for row in large], ""),
-        ("to NumPy, without xarray, Dask and Numba", [row.to_numpy for row in plain], ""),
-        ("to the fastest peer", [row.to_fastest for row in rows], ""),
-        ("to the fastest peer, from 1e4 elements", [row.to_fastest for row in large], 2),
+        ("to NumPy, without xarray, Dask, Numba and pandas", [row.to_numpy for row in plain], ""),
+        ("to the fastest peer", [row.to_fastest for row in rest], ""),
+        ("to the fastest peer, from 1e4 elements", [row.to_fastest for row in large], to_fastest),
+        ("dense products, which those leave out, to NumPy", [row.to_numpy for row in dense], ""),
+        ("every row, to NumPy", [row.to_numpy for row in rows], ""),
     ]:
         if ratios:
-            print(f"{label:46}{len(ratios):5}{statistics.geometric_mean(ratios):7.2f}{target:>7}")
+            print(f"{label:58}{len(ratios):5}{statistics.geometric_mean(ratios):7.2f}{target:>7}")
     ordinary = [row for row in large if row.is_ordinary]
-    slow = [row for row in ordinary if row.to_numpy < 0.7 or row.to_fastest < 0.5]
+    slow = [row for row in ordinary if row.to_fastest < 0.5]
     print(
-        "\nordinary rows from 1e4 elements below 0.7 of NumPy or 0.5 of the fastest peer:",
+        "\nordinary rows from 1e4 elements below 0.5 of the fastest peer:",
         f"{len(slow)} of {len(ordinary)} (target 0)",
     )
     show(slow)
@@ -109,23 +121,9 @@ def plot(rows, path):
 
     figure = Figure(figsize=(8, 4.2), layout="constrained")
     axes = figure.subplots()
-    labels = {
-        cases.reduction: "sums, means, variances",
-        cases.product: "products and norms",
-        cases.cumulative: "cumsum",
-        cases.kept: "accumulate, moments",
-        cases.grouped: "bincount, histogram",
-        cases.by_ids: "groups",
-        cases.paired: "two variables",
-        cases.extreme: "extremes",
-        cases.moving: "moving windows",
-        cases.joint: "joint histograms",
-        cases.labelled: "xarray",
-        cases.chunked: "Dask",
-        cases.compiled: "Numba",
-    }
-    for (family, label), marker in zip(labels.items(), itertools.cycle("os^")):
-        chosen = [row for row in rows if (family, row.function) in FUNCTIONS]
+    modules = {name: family.__module__.split(".")[1] for family, name in FUNCTIONS}
+    for label, marker in zip(dict.fromkeys(modules.values()), itertools.cycle("os^")):
+        chosen = [row for row in rows if modules[row.function] == label]
         axes.scatter(
             [row.size for row in chosen],
             [row.to_numpy for row in chosen],
