@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -17,11 +17,12 @@ from .call import Call, GivenDims, keeps_attrs, named_dims, refuse_dtype_of_time
 from .fields import Field, values_of
 from .groups import GroupBy
 from .integrals import IntegralCall
-from .methods import Duration, WithCumsum, WithPairs
+from .methods import Duration, WithCumsum, WithExtremes, WithPairs
 from .products import dot_call
 from .rolling import Rolling
 from .rules import Arrays, Method
 from .sparse_weights import entries_of, holds_sparse, with_entries
+from .stand_in import refusing_operators
 from .windows import Coarsen, CoordFunc, checked_lengths
 
 _Data = TypeVar("_Data", xr.DataArray, xr.Dataset)
@@ -71,11 +72,27 @@ class _WeightedCall(Call):
 class Weighted(WithPairs[_Data]):
     """What ``weighted`` returns: the accessor's statistics, with their weights given."""
 
+    _kind = "weighted"
+
     def __init__(self, data: _Data, weights: xr.DataArray) -> None:
         if not isinstance(weights, xr.DataArray):
             raise ValueError(f"weights must be a DataArray, not {type(weights)}")
         self._data: _Data = data
         self._weights = weights
+
+    @property
+    def obj(self) -> _Data:
+        return self._data
+
+    @property
+    def weights(self) -> xr.DataArray:
+        return self._weights
+
+    def _own_class(self) -> type:
+        return type(self._data.weighted(xr.DataArray(1)))
+
+    def _arguments(self) -> str:
+        return f"weights along {self._weights.dims}"
 
     def _reduce(
         self,
@@ -120,12 +137,15 @@ class Weighted(WithPairs[_Data]):
         return self._apply(method, dim, None, keep_attrs, comm)
 
 
-class Accessor(WithCumsum[_Data], WithPairs[_Data]):
+@refusing_operators
+class Accessor(WithCumsum[_Data], WithPairs[_Data], WithExtremes[_Data]):
     """The exact statistics of a ``DataArray`` or a ``Dataset``, as ``data.efp``.
 
     Each method follows xarray's of the same name, and gives a lazy result for Dask data.
     Dtypes are NumPy's, so float16 stays float16.
     """
+
+    _kind = "data"
 
     def __init__(self, data: _Data) -> None:
         self._data: _Data = data
@@ -169,7 +189,8 @@ class Accessor(WithCumsum[_Data], WithPairs[_Data]):
         pairs: list[tuple[object, Grouper]] = [(key, UniqueGrouper()) for key in keys]
         if group is None or isinstance(group, Mapping):
             pairs = list((group or groupers).items())
-        return GroupBy(self._data, pairs, restore_coord_dims)
+        options = {"restore_coord_dims": restore_coord_dims, **groupers}
+        return GroupBy(self._data, pairs, "groupby", group, options)
 
     def groupby_bins(
         self,
@@ -186,8 +207,12 @@ class Accessor(WithCumsum[_Data], WithPairs[_Data]):
     ) -> GroupBy[_Data]:
         """Group by the bin of each label. With ``comm``, a number of bins spans all ranks."""
         _refuse_retired(squeeze, eagerly_compute_group)
-        options: Any = bins, right, labels, precision, include_lowest, duplicates
-        return GroupBy(self._data, [(group, BinGrouper(*options))], restore_coord_dims)
+        options: dict[str, Any] = {"bins": bins, "right": right, "labels": labels}
+        options |= {"precision": precision, "include_lowest": include_lowest}
+        options |= {"duplicates": duplicates}
+        pairs: list[tuple[object, Grouper]] = [(group, BinGrouper(**options))]
+        options |= {"restore_coord_dims": restore_coord_dims}
+        return GroupBy(self._data, pairs, "groupby_bins", group, options)
 
     def resample(
         self,
@@ -208,7 +233,8 @@ class Accessor(WithCumsum[_Data], WithPairs[_Data]):
         name, frequency = periods[0]
         options: Any = frequency, closed, label, origin, offset
         grouper = frequency if isinstance(frequency, Resampler) else TimeResampler(*options)
-        return GroupBy(self._data, [(name, grouper)], restore_coord_dims)
+        own: dict[str, object] = {"restore_coord_dims": restore_coord_dims}
+        return GroupBy(self._data, [(name, grouper)], "resample", {name: grouper}, own)
 
     def coarsen(
         self,
@@ -219,7 +245,8 @@ class Accessor(WithCumsum[_Data], WithPairs[_Data]):
         **window_kwargs: int,
     ) -> Coarsen[_Data]:
         """Cut dimensions into blocks of the given lengths."""
-        lengths = checked_lengths(self._data, dim, window_kwargs, ValueError)
+        otherwise = "For blocks of time use .efp.resample, and of a coordinate .efp.groupby_bins"
+        lengths = checked_lengths(self._data, dim, window_kwargs, ValueError, otherwise)
         return Coarsen(self._data, lengths, boundary, side, coord_func)
 
     def rolling(
@@ -231,6 +258,17 @@ class Accessor(WithCumsum[_Data], WithPairs[_Data]):
     ) -> Rolling[_Data]:
         """Slide windows of the given lengths, or one of a duration such as ``"30D"``."""
         return Rolling(self._data, dim, window_kwargs, min_periods, center)
+
+    def cumulative(
+        self, dim: Hashable | Iterable[Hashable], min_periods: int = 1
+    ) -> Rolling[_Data]:
+        """Windows from the first element up to each one. :meth:`cumsum` is faster for a sum."""
+        sizes = self._data.sizes
+        lengths = {d: max(sizes[d], 1) for d in named_dims(dim, tuple(sizes))}
+        return Rolling(self._data, lengths, {}, min_periods, False, "cumulative")
+
+    def __matmul__(self, other: xr.DataArray) -> _Data:
+        return self.dot(other)
 
     def dot(
         self,

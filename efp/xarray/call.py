@@ -199,8 +199,8 @@ class Call:
         return without_dims(self.labels(), gone)
 
     def _with_dates_counted(self, variables: Variables) -> Variables:
-        """For a mean, cftime's dates become durations."""
-        if self.method.name != "mean" or self.keeps_dims:
+        """For a mean or an extreme, cftime's dates become durations."""
+        if self.method.name not in ("mean", "min", "max") or self.keeps_dims:
             return variables
         self.epochs = epochs_of(variables, self.ranks)
         return {
@@ -270,7 +270,7 @@ class Call:
     def _replica_digests(self, fields: dict[Hashable, Field]) -> dict[Hashable, str]:
         pieces = {}
         for name, field in fields.items():
-            if self.may_be_replica(field):
+            if self.may_be_replica(field) and not self.method.is_extreme:
                 labels = self.labels()
                 lacking = [dim for dim in labels.dims if dim not in field.dims]
                 parts = {**without_dims(labels, lacking).variables, name: field.variable}

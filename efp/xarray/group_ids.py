@@ -148,7 +148,7 @@ def _labels_across(labels: xr.DataArray, grouper: Grouper, ranks: AnyRanks) -> G
     return _through_samples(labels, grouper, samples, places)
 
 
-def _labels_of(data: Data, key: object, ranks: AnyRanks) -> xr.DataArray:
+def labels_of(data: Data, key: object, ranks: AnyRanks) -> xr.DataArray:
     if isinstance(key, Hashable):
         return coordinate(data, key, ranks)
     if not isinstance(key, xr.DataArray | xr.Variable):
@@ -216,7 +216,7 @@ def group_axis(data: Data, key: object, grouper: Grouper, ranks: AnyRanks) -> Gr
     """``key`` is the labels, or their name."""
     if not isinstance(grouper, Grouper):
         raise TypeError(f"the grouper of {key!r} must be one of xarray.groupers, not {grouper!r}")
-    labels = in_native_order(_labels_of(data, key, ranks))
+    labels = in_native_order(labels_of(data, key, ranks))
     if labels.chunks is not None and plans_queries():
         raise NotImplementedError("xarray's groupers cannot take these lazy labels")
     if isinstance(grouper, BinGrouper):

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Hashable
-from typing import Any, TypeAlias
+from collections.abc import Hashable, Iterator
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 import xarray as xr
+from xarray.core import groupby, resample
 from xarray.groupers import Grouper
 
 from .._optional import is_lazy
@@ -16,10 +17,11 @@ from .._ranks import ALONE, AnyRanks
 from .._typing import Array
 from .call import Call, Data, GivenDims, Variables, named_dims, refuse_filter, without_dims
 from .fields import Dims, Field, matched, with_nan_for_masks
-from .group_ids import GroupAxis, combined_ids, group_axis
-from .methods import Labelled, WithCumsum, WithPairs
+from .group_ids import GroupAxis, combined_ids, group_axis, labels_of
+from .methods import Labelled, WithCumsum, WithExtremes, WithPairs
 from .rules import Arrays, Method, ready_for_nan
 from .sparse_weights import holds_sparse
+from .stand_in import Operator, with_operators
 from .subclasses import in_class_of, without_subclass
 
 _Grouped: TypeAlias = tuple[list[GroupAxis], xr.Variable]  # and their ids together
@@ -285,18 +287,106 @@ class _MembersCall(Call):
         return {name: _only_where(x, self.is_member, self.method) for name, x in results.items()}
 
 
-class GroupBy(WithCumsum[Labelled], WithPairs[Labelled]):
+def _with_each_group(data: Data, operate: Operator, other: Data, axis: GroupAxis) -> object:
+    """Each element meets the entry of its group. As in xarray, those in no group are dropped."""
+    name, ids = axis.name, xr.DataArray(axis.ids)
+    if name not in other.dims:
+        raise ValueError(
+            f"the other operand needs the groups' dimension {name!r}, and has {tuple(other.dims)}"
+        )
+    if not (ids >= 0).all():
+        data, ids = data.where(ids >= 0, drop=True), ids.where(ids >= 0, drop=True)
+        ids = ids.fillna(0).astype(int)
+    other = xr.align(other, axis.coords, join="right", copy=False)[0]
+    if data.chunks and not other.chunks:  # or all of it would be repeated in memory
+        sizes = {dim: data.chunksizes[dim] for dim in other.dims if dim in data.chunksizes}
+        other = other.chunk({**sizes, name: 1})
+    other = other.drop_vars([name]) if name in data.dims else other
+    return operate(data, other.isel({name: ids}))
+
+
+@with_operators
+class GroupBy(WithCumsum[Labelled], WithPairs[Labelled], WithExtremes[Labelled]):
     """The groups of ``groupby``, ``groupby_bins`` or ``resample``.
 
     With ``comm``, groups are matched by label, and every rank gets all of them, sorted.
     """
 
     def __init__(
-        self, data: Data, groupers: list[tuple[object, Grouper]], restore_coord_dims: bool | None
+        self,
+        data: Data,
+        groupers: list[tuple[object, Grouper]],
+        kind: str,
+        group: object,
+        options: dict[str, object],
     ) -> None:
+        """The last three are the method that makes xarray's own groups, and its arguments."""
         self._data: Data = data
-        self._groupers, self._restores_coords = groupers, restore_coord_dims
+        self._groupers, self._kind, self._group, self._options = groupers, kind, group, options
         self._alone: _Grouped | None = None  # kept for the next call
+        self._xarrays: object = None  # likewise
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        """An array on the left of an operator gives way only to xarray's own class of groups."""
+        return groupby.GroupBy
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return type(self), (self._data, self._groupers, self._kind, self._group, self._options)
+
+    def _own(self) -> Any:
+        if self._xarrays is None:
+            group = self._group
+            if isinstance(group, xr.DataArray | xr.Variable):  # matched as for the statistics
+                group = labels_of(self._data, group, ALONE)
+            self._xarrays = getattr(self._data, self._kind)(group, **self._options)
+        return self._xarrays
+
+    def _own_class(self) -> type:
+        is_array = isinstance(self._data, xr.DataArray)
+        if self._kind == "resample":
+            return resample.DataArrayResample if is_array else resample.DatasetResample
+        return groupby.DataArrayGroupBy if is_array else groupby.DatasetGroupBy
+
+    def _arguments(self) -> str:
+        if self._kind == "resample":
+            name, grouper = self._groupers[0]
+            return f"{name}={getattr(grouper, 'freq', grouper)!r}"
+        return ", ".join(repr(getattr(key, "name", key)) for key, _ in self._groupers)
+
+    def __getattr__(self, name: str) -> Any:
+        """``xr.apply_ufunc`` takes these for xarray's groups, and calls their private methods."""
+        if (
+            name.startswith("_")
+            and not name.startswith("__")
+            and hasattr(groupby.DataArrayGroupBy, name)
+        ):
+            return getattr(self._own(), name)
+        return super().__getattr__(name)
+
+    def __len__(self) -> int:
+        return len(self._own())
+
+    def __iter__(self) -> Iterator[tuple[Hashable, Labelled]]:
+        return cast("Iterator[tuple[Hashable, Labelled]]", iter(self._own()))
+
+    def __getitem__(self, label: Hashable) -> Any:
+        return self._own()[label]
+
+    def _operate(self, operate: Operator, other: object) -> Any:
+        """xarray's own groups fail at this if they are periods, or if one is empty."""
+        own = self._own()
+        if len(own.groupers) == 1 and isinstance(other, xr.DataArray | xr.Dataset):
+            (grouper,) = own.groupers
+            if self._kind == "resample" or grouper.unique_coord.size < grouper.full_index.size:
+                axis: GroupAxis = self._grouped(ALONE)[0][0]
+                if axis.ids.chunks is None and {*axis.ids.dims} <= {*self._data.dims}:
+                    return _with_each_group(self._data, operate, other, axis)
+        return operate(own, other)
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **kwargs: Any) -> Any:
+        own = [x._own() if isinstance(x, GroupBy) else x for x in inputs]
+        return getattr(ufunc, method)(*own, **kwargs)
 
     def _grouped(self, ranks: AnyRanks) -> _Grouped:
         if ranks is ALONE and self._alone:
@@ -331,6 +421,6 @@ class GroupBy(WithCumsum[Labelled], WithPairs[Labelled]):
             call = _MembersCall(without_subclass(data), method, reduced, weights, ranks, ids)
             return in_class_of(data, call.result(keep_attrs))
         result = _GroupedCall(data, method, reduced, weights, ranks, axes, ids).result(keep_attrs)
-        if self._restores_coords and isinstance(result, xr.DataArray):
+        if self._options["restore_coord_dims"] and isinstance(result, xr.DataArray):
             return result.transpose(*result.dims)
         return result

@@ -10,18 +10,19 @@ from typing import Generic, TypeAlias, TypeVar, cast
 import numpy as np
 import xarray as xr
 
-from .._ranks import AnyRanks, ranks_of
+from .._ranks import ALONE, AnyRanks, ranks_of
 from .._run.dask_planning import explaining_gaps
 from .._typing import Comm, DTypeLike
 from .call import Data, GivenDims
 from .fields import coordinate
 from .rules import Method
+from .stand_in import StandIn
 
 Labelled = TypeVar("Labelled", xr.DataArray, xr.Dataset, xr.DataTree)
 Duration: TypeAlias = str | datetime.timedelta | np.timedelta64
 
 
-class OverDims(abc.ABC, Generic[Labelled]):
+class OverDims(StandIn, abc.ABC, Generic[Labelled]):
     """Statistics over dimensions that the call names."""
 
     @abc.abstractmethod
@@ -260,7 +261,59 @@ class WithCumsum(OverDims[Labelled]):
         return self._apply(Method("cumsum", skipna, dtype), dim, weights, keep_attrs, comm)
 
 
-class OverWindows(abc.ABC, Generic[Labelled]):
+class WithExtremes(OverDims[Labelled]):
+    def min(
+        self,
+        dim: GivenDims = None,
+        *,
+        skipna: bool | None = None,
+        keep_attrs: bool | None = None,
+        comm: Comm | None = None,
+        **options: object,
+    ) -> Labelled:
+        """xarray's own minimum, which gets any other options. See :meth:`max`."""
+        return self._extreme(Method("min", skipna), dim, keep_attrs, comm, options)
+
+    def max(
+        self,
+        dim: GivenDims = None,
+        *,
+        skipna: bool | None = None,
+        keep_attrs: bool | None = None,
+        comm: Comm | None = None,
+        **options: object,
+    ) -> Labelled:
+        """xarray's own maximum, which gets any other options.
+
+        With ``comm`` it is that of all ranks' pieces, as in :meth:`sum`, and the one other option
+        is ``keepdims``. A zero is then ``+0.0``, and an output with no element is NaN.
+        """
+        return self._extreme(Method("max", skipna), dim, keep_attrs, comm, options)
+
+    def _extreme(
+        self,
+        method: Method,
+        dim: GivenDims,
+        keep_attrs: bool | None,
+        comm: Comm | None,
+        options: dict[str, object],
+    ) -> Labelled:
+        with ranks_of(comm) as ranks:
+            call = f"{self._spelled()}.{method.name}()"
+            if "weights" in options:
+                raise TypeError(f"{call} takes no weights; leave values out with data.where(...)")
+            if ranks is ALONE:
+                own = getattr(self._own(), method.name)
+                return cast(
+                    Labelled, own(dim, skipna=method.skipna, keep_attrs=keep_attrs, **options)
+                )
+            method = method._replace(keepdims=bool(options.pop("keepdims", False)))
+            if options:
+                raise TypeError(f"with comm=, {call} takes no argument {next(iter(options))!r}")
+            return self._reduce(method, dim, None, keep_attrs, ranks)
+
+
+class OverWindows(StandIn, abc.ABC, Generic[Labelled]):
     """Statistics over windows. The arguments are those of :meth:`Accessor.sum`."""
 
     @abc.abstractmethod
@@ -337,3 +390,41 @@ class OverWindows(abc.ABC, Generic[Labelled]):
     ) -> Labelled:
         """Pearson's exact correlation of each window, over the pairs with no NaN."""
         return self._reduce(Method("corr", True, dtype, other=other), weights, keep_attrs)
+
+    def skew(
+        self,
+        *,
+        weights: xr.DataArray | None = None,
+        skipna: bool | None = None,
+        bias: bool = True,
+        dtype: DTypeLike | None = None,
+        keep_attrs: bool | None = None,
+    ) -> Labelled:
+        """The exact skewness of each window, rounded once."""
+        return self._reduce(Method("skew", skipna, dtype, bias=bias), weights, keep_attrs)
+
+    def kurtosis(
+        self,
+        *,
+        weights: xr.DataArray | None = None,
+        skipna: bool | None = None,
+        fisher: bool = True,
+        bias: bool = True,
+        dtype: DTypeLike | None = None,
+        keep_attrs: bool | None = None,
+    ) -> Labelled:
+        """The exact kurtosis of each window, rounded once."""
+        method = Method("kurtosis", skipna, dtype, bias=bias, fisher=fisher)
+        return self._reduce(method, weights, keep_attrs)
+
+    def rmse(
+        self,
+        other: xr.DataArray,
+        *,
+        weights: xr.DataArray | None = None,
+        skipna: bool | None = None,
+        dtype: DTypeLike | None = None,
+        keep_attrs: bool | None = None,
+    ) -> Labelled:
+        """The exact root of the mean of each window's squared differences, rounded once."""
+        return self._reduce(Method("rmse", skipna, dtype, other=other), weights, keep_attrs)

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Hashable, Mapping
-from typing import cast
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from typing import Any, cast
 
 import numpy as np
 import xarray as xr
@@ -19,6 +19,7 @@ from .._typing import Array, ArrayLike, DTypeLike
 from .call import Data, has_numbers_as_objects, refuse_filter
 from .dates import as_times
 from .fields import Field
+from .method_table import HANDED_OVER, OVER_DURATIONS
 from .methods import Duration, Labelled, OverWindows
 from .rules import Arrays, Method, missing_value, ready_for_nan, with_room_for_nan
 from .windows import WindowedCall, checked_lengths, for_each, padded, rearranged
@@ -31,6 +32,10 @@ _MOVING: dict[str, Callable[..., Array]] = {
     "cov": moving_pairs.moving_covariance,
     "corr": moving_pairs.moving_correlation,
 }
+_OTHER_WINDOWS = (
+    "It may also be a duration, such as '60h'. For a span of a numeric coordinate, call "
+    "efp.moving_mean or another moving function with times="
+)
 
 
 class _RollingCall(WindowedCall):
@@ -78,6 +83,11 @@ class _RollingCall(WindowedCall):
         )
 
     def _of_durations(self, method: Method, arrays: Arrays, dim: Hashable) -> Array:
+        if method.name not in _MOVING:
+            raise ValueError(
+                f"a rolling {method.name} needs a window of a number of steps, not a duration; "
+                "for periods that do not overlap, use .efp.resample(...)"
+            )
         if arrays.weights is not None and method.is_pair and method.ddof:
             raise ValueError("with weights, a covariance over a duration needs ddof=0")
         result = self._slide(method, arrays, dim, self.min_periods or 1)
@@ -105,11 +115,12 @@ class _RollingCall(WindowedCall):
         size = math.prod(self.lengths[dim] for dim in dims)
         least = self.min_periods or size
         # xarray's sums and means skip NaN whatever they are told.
-        if (is_spread or self.taps is not None) and not method.skips_nan:
+        if (method.name not in ("sum", "mean") or self.taps is not None) and not method.skips_nan:
             least = max(least, size)
         method = method._replace(skipna=True)
         # The moving functions take ddof from the sum of the weights, and xr.cov from the count.
-        if len(dims) > 1 or (method.is_pair and method.ddof and arrays.weights is not None):
+        counts_pairs = method.is_pair and method.ddof and arrays.weights is not None
+        if len(dims) > 1 or counts_pairs or method.name not in _MOVING:
             return xr.Variable(field.dims, self._of_views(method, field, arrays, least))
         result = self._slide(method, arrays, dims[0], min(least, size))
         result = np.full_like(result, missing_value(result.dtype)) if least > size else result
@@ -159,7 +170,11 @@ class _RollingCall(WindowedCall):
 
 
 class Rolling(OverWindows[Labelled]):
-    """The windows of ``rolling``. Over several dimensions, the time grows with the window."""
+    """The windows of ``rolling`` or ``cumulative``.
+
+    The time grows with the window in ``skew``, ``kurtosis`` and ``rmse``, and over several
+    dimensions.
+    """
 
     def __init__(
         self,
@@ -168,15 +183,14 @@ class Rolling(OverWindows[Labelled]):
         keywords: Mapping[str, int | Duration],
         min_periods: int | None,
         center: bool | Mapping[Hashable, bool],
+        kind: str = "rolling",
     ) -> None:
         counts = (
             {dim: 1 if is_duration(n) else cast(int, n) for dim, n in windows.items()}
             for windows in (given or {}, keywords)
         )
-        self._data, self._lengths = (
-            data,
-            checked_lengths(data, next(counts), next(counts), KeyError),
-        )
+        self._data, self._kind = data, kind
+        self._lengths = checked_lengths(data, next(counts), next(counts), KeyError, _OTHER_WINDOWS)
         self._duration = next(filter(is_duration, (given or keywords).values()), None)
         self._min_periods = None if min_periods is None else integer(min_periods, "min_periods")
         if self._min_periods is not None and self._min_periods < 1:
@@ -184,6 +198,34 @@ class Rolling(OverWindows[Labelled]):
         self._centers = for_each(center, self._lengths, False)
         if self._duration is not None:
             self._check_duration()
+
+    def _own(self) -> Any:
+        if self._duration is not None:
+            raise TypeError(OVER_DURATIONS)
+        return self._data.rolling(self._lengths, self._min_periods, self._centers)
+
+    def _own_class(self) -> type:
+        return type(self._data.rolling(self._lengths))
+
+    def _arguments(self) -> str:
+        if self._kind == "cumulative":
+            return ", ".join(map(repr, self._lengths))
+        return ", ".join(f"{dim}={self._duration or n!r}" for dim, n in self._lengths.items())
+
+    def _handed_over(self) -> set[str]:
+        return super()._handed_over() if self._duration is None else set()
+
+    def _advice(self, name: str) -> str:
+        is_xarrays = name in HANDED_OVER[self._kind] or hasattr(self._own_class(), name)
+        if self._duration is not None and is_xarrays:
+            return OVER_DURATIONS.replace("{", "{{").replace("}", "}}")
+        return super()._advice(name)
+
+    def __iter__(self) -> Iterator[tuple[xr.DataArray, xr.DataArray]]:
+        return cast("Iterator[tuple[xr.DataArray, xr.DataArray]]", iter(self._own()))
+
+    def __len__(self) -> int:
+        return len(self._own())
 
     def _check_duration(self) -> None:
         dim, *others = self._lengths

@@ -17,6 +17,7 @@ from .._stats.pairs import reduce_pair
 from .._stats.products import broadcast_pair
 from .._stats.reduction_plan import reduce, refuse_ambiguous_weights
 from .._typing import Array, Axis, Comm, DType, DTypeLike, Shape
+from .extremes import extreme
 from .sparse_weights import entries_of, with_entries
 
 _FORMS = {
@@ -36,6 +37,7 @@ _PAIR_FORMS = {
     "rmse": Operation.RMSE,
 }
 _KINDS_OF_TIME = {"sum": "m", "cumsum": "m", "mean": "mM", "sum_of_weights": "mM"}
+_KINDS_OF_TIME |= {"min": "mM", "max": "mM"}
 PART = "__efp_part__"  # the dimension of a line's slope and intercept
 NOT_A_TIME = np.iinfo(np.int64).min
 
@@ -173,6 +175,10 @@ class Method(NamedTuple):
         return self.name == "cumsum"
 
     @property
+    def is_extreme(self) -> bool:
+        return self.name in ("min", "max")
+
+    @property
     def is_pair(self) -> bool:
         return self.name in _PAIR_FORMS or self.name == "dot"
 
@@ -189,7 +195,7 @@ class Method(NamedTuple):
     @property
     def is_identity_without_axes(self) -> bool:
         """Whether xarray leaves data as it is, dtype and NaN included, when no axis is reduced."""
-        return self.name in ("sum", "mean", "cumsum")
+        return self.name in ("sum", "mean", "cumsum", "min", "max")
 
     @property
     def skips_nan(self) -> bool:
@@ -215,6 +221,9 @@ class Method(NamedTuple):
             raise TypeError(
                 f"times of dtype {values.dtype} have no {self.name}; make numbers of them"
             )
+        if self.is_extreme:
+            by = None if arrays.ids is None else (arrays.ids, arrays.groups or 0)
+            return extreme(self.name, self.skipna, values, arrays.axes, arrays.present, by, ranks)
         if not self.takes(values.dtype):
             return self._of_numbers(arrays, ranks)  # which refuses it, on all ranks
         if self.name == "sum_of_weights":

@@ -5,8 +5,9 @@ import xarray as xr
 from .._ranks import AnyRanks
 from .call import Call, GivenDims, named_dims, weights_without
 from .fields import Dims, Field
-from .methods import WithCumsum
+from .methods import WithCumsum, WithExtremes
 from .rules import Method
+from .stand_in import refusing_operators
 
 
 class _NodeCall(Call):
@@ -16,11 +17,18 @@ class _NodeCall(Call):
         return 0 < len(field.arrays.axes) < len(self.reduced_in_tree)
 
 
-class TreeAccessor(WithCumsum[xr.DataTree]):
+@refusing_operators
+class TreeAccessor(WithCumsum[xr.DataTree], WithExtremes[xr.DataTree]):
     """The plain reductions of each node, over those of the dimensions that it has."""
+
+    _kind = "tree"
 
     def __init__(self, tree: xr.DataTree) -> None:
         self._tree = tree
+
+    @property
+    def _data(self) -> xr.DataTree:
+        return self._tree
 
     def _reduce(
         self,

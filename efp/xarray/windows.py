@@ -12,7 +12,7 @@ from .._operands.convert import integer
 from .._operands.mode import in_default_mode
 from .._ranks import AnyRanks
 from .._run.dask_planning import explaining_gaps
-from .._typing import Array, DTypeLike
+from .._typing import Array
 from .call import (
     Call,
     Data,
@@ -32,15 +32,26 @@ CoordFunc: TypeAlias = str | Callable[..., Array]
 _Widths: TypeAlias = list[tuple[int, int]]
 
 
+def _steps(dim: Hashable, length: int, otherwise: str) -> int:
+    try:
+        return integer(length, "window")
+    except TypeError:
+        raise TypeError(
+            f"the window along {dim!r} must be an integer number of steps, not {length!r}. "
+            + otherwise
+        ) from None
+
+
 def checked_lengths(
     data: Data,
     given: Mapping[Any, int] | None,
     keywords: Mapping[Any, int],
     missing: type[Exception],
+    otherwise: str,
 ) -> Lengths:
     if given and keywords:
         raise ValueError("give the windows as a dict or as keywords, not both")
-    lengths = {dim: integer(n, "window") for dim, n in (given or keywords).items()}
+    lengths = {dim: _steps(dim, n, otherwise) for dim, n in (given or keywords).items()}
     if unknown := [dim for dim in lengths if dim not in data.dims]:
         raise missing(f"window dimensions {unknown} not found in the dimensions {tuple(data.dims)}")
     if not lengths or min(lengths.values()) < 1:
@@ -141,6 +152,8 @@ class _CoarseCall(WindowedCall):
 class Coarsen(OverWindows[Labelled]):
     """The blocks of ``coarsen``. Coordinates are coarsened by xarray."""
 
+    _kind = "coarsen"
+
     def __init__(
         self,
         data: Data,
@@ -153,6 +166,12 @@ class Coarsen(OverWindows[Labelled]):
         self._boundary = for_each(boundary, lengths, "exact")
         self._side = for_each(side, lengths, "left")
         self._margins = {dim: self._margin(dim) for dim in lengths}
+
+    def _own(self) -> Any:
+        return self._data.coarsen(self._lengths, self._boundary, self._side, self._coord_func)
+
+    def _arguments(self) -> str:
+        return ", ".join(f"{dim}={length}" for dim, length in self._lengths.items())
 
     def _margin(self, dim: Hashable) -> tuple[int, int]:
         """What is added at each end, or if negative cut off."""
@@ -197,41 +216,3 @@ class Coarsen(OverWindows[Labelled]):
         with explaining_gaps():
             call = _CoarseCall(self, method, weights)
             return cast(Labelled, call.result(keep_attrs, call.coords(keeps_attrs(keep_attrs))))
-
-    def skew(
-        self,
-        *,
-        weights: xr.DataArray | None = None,
-        skipna: bool | None = None,
-        bias: bool = True,
-        dtype: DTypeLike | None = None,
-        keep_attrs: bool | None = None,
-    ) -> Labelled:
-        """The exact skewness of each block, rounded once."""
-        return self._reduce(Method("skew", skipna, dtype, bias=bias), weights, keep_attrs)
-
-    def kurtosis(
-        self,
-        *,
-        weights: xr.DataArray | None = None,
-        skipna: bool | None = None,
-        fisher: bool = True,
-        bias: bool = True,
-        dtype: DTypeLike | None = None,
-        keep_attrs: bool | None = None,
-    ) -> Labelled:
-        """The exact kurtosis of each block, rounded once."""
-        method = Method("kurtosis", skipna, dtype, bias=bias, fisher=fisher)
-        return self._reduce(method, weights, keep_attrs)
-
-    def rmse(
-        self,
-        other: xr.DataArray,
-        *,
-        weights: xr.DataArray | None = None,
-        skipna: bool | None = None,
-        dtype: DTypeLike | None = None,
-        keep_attrs: bool | None = None,
-    ) -> Labelled:
-        """The exact root of the mean of each block's squared differences, rounded once."""
-        return self._reduce(Method("rmse", skipna, dtype, other=other), weights, keep_attrs)
