@@ -1,5 +1,5 @@
 /* efp beside plain C at -O3, on one rank. Each figure is the best of many short repeats.
- * docs/c-and-fortran.rst tells how to build it. */
+ * docs/benchmarks/models.rst tells how to build it. */
 #include <efp.h>
 #include <math.h>
 #include <stdbool.h>

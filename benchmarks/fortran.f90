@@ -1,5 +1,5 @@
 ! efp beside plain Fortran at -O3, on two ranks. Each figure is the best of many short repeats.
-! docs/c-and-fortran.rst tells how to build it.
+! docs/benchmarks/models.rst tells how to build it.
 module plain
     use, intrinsic :: iso_fortran_env, only: real64
     implicit none

@@ -1,4 +1,4 @@
-/* The first message, and the choice of what follows it. docs/formats.rst has the layout. */
+/* The first message, and the choice of what follows it: see docs/engine/exchange.rst. */
 #include <stdlib.h>
 
 #include "later_rounds.h"
