@@ -274,8 +274,13 @@ def extreme(
     masks a second array tells which those are.
     """
 
-def plain_matmul(a: object, b: object, /) -> _Array | np.floating[Any] | None:
-    """The short cut of ``matmul``. None means that the general route must take the call."""
+def plain_product(
+    subscripts: tuple[object, ...], most_terms: int, /, *factors: object
+) -> _Array | np.floating[Any] | None:
+    """The short cut of products. None means that the general route must take the call.
+
+    ``most_terms`` limits those that have inner sums, since that route takes such sums first.
+    """
 
 def plain_extreme(
     is_maximum: bool,

@@ -113,8 +113,9 @@ PyObject *reduce_array(int operation, PyObject *values, PyObject *weights, PyObj
 PyObject *extreme_array(PyObject *const *args, PyObject *selection);
 /* The total of each group over all axes, as the type numbered `dtype`. */
 PyObject *tally_input(efp_input *input, int dtype);
-/* Takes over `dtype`. */
-PyObject *sum_last_axis(int operation, efp_input *input, PyArray_Descr *dtype);
+/* Sums over all but the first `kept` axes. Takes over `dtype`. */
+PyObject *sum_last_axes(int operation, efp_input *input, int kept, PyArray_Descr *dtype,
+                        bool in_fortran_order);
 /* Returns Totals, and sets their shape unless that is NULL. */
 PyObject *accumulate_array(int operation, PyObject *values, PyObject *weights, PyObject *axis,
                            PyObject *keepdims, PyObject *selection, PyObject **shape);

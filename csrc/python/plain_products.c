@@ -1,57 +1,83 @@
-/* The short cut of matmul, for plain arrays and default options. The general route has the errors.
- */
+/* The short cut of products, for plain arrays and default options. The general route has the
+ * errors. */
 #include "binding.h"
 
-/* Adds an axis of the product. Each operand has it at `own`, or else lacks it. */
-static bool add_axis(efp_input *input, PyArrayObject *const pair[2], const int own[2],
-                     bool broadcasts) {
-    efp_axis *axis = &input->axes[input->dimensions++];
-    npy_intp lengths[2] = {1, 1};
-    *axis = (efp_axis){0};
-    for (int i = 0; i < 2; i++) {
-        if (own[i] >= 0) lengths[i] = PyArray_DIM(pair[i], own[i]);
-        if (lengths[i] != 1)
-            axis->stride.of[i ? WEIGHTS : VALUES] = PyArray_STRIDE(pair[i], own[i]);
+/* The fields of a Subscripts, of efp/_stats/subscripts.py. */
+enum { TERMS, KEPT_AXES, ALL_AXES, BROADCASTING_AXES, HAS_INNER_SUMS, LETTERS, IN_ROLES };
+
+static int integer_at(PyObject *tuple, Py_ssize_t place) {
+    return (int)PyLong_AsLong(PyTuple_GET_ITEM(tuple, place));
+}
+
+/* Lays an operand's own axes along those of the product. `known` has a bit for each of these that
+ * has its length. An operand that names an axis twice is left to the general route. */
+static bool add_axes(efp_input *input, int role, PyArrayObject *array, PyObject *term,
+                     int broadcasting, uint64_t *known) {
+    uint64_t named = 0;
+    for (int own = 0; own < PyArray_NDIM(array); own++) {
+        const int number = integer_at(term, own);
+        const size_t length = (size_t)PyArray_DIM(array, own);
+        efp_axis *axis = &input->axes[number];
+        const bool broadcasts = number < broadcasting && (length == 1 || axis->length == 1);
+        if (named >> number & 1 || (*known >> number & 1 && length != axis->length && !broadcasts))
+            return false;
+        if (axis->length == 1) axis->length = length;
+        if (length != 1) axis->stride.of[role] = PyArray_STRIDE(array, own);
+        named |= UINT64_C(1) << number;
     }
-    axis->length = (size_t)(lengths[0] == 1 ? lengths[1] : lengths[0]);
-    return lengths[0] == lengths[1] || (broadcasts && (lengths[0] == 1 || lengths[1] == 1));
+    *known |= named;
+    return true;
 }
 
-static bool arrange_product(PyArrayObject *const pair[2], efp_input *input) {
-    const int left = PyArray_NDIM(pair[0]), right = PyArray_NDIM(pair[1]);
-    const int most = GREATEST(left, right);
-    if (left == 0 || right == 0 || most >= MAX_AXES) return false;
-    bool fits = true;
-    for (int back = most; back > 2; back--)
-        fits &= add_axis(input, pair, (int[]){left - back, right - back}, true);
-    if (left > 1) add_axis(input, pair, (int[]){left - 2, -1}, true);
-    if (right > 1) add_axis(input, pair, (int[]){-1, right - 1}, true);
-    fits &= add_axis(input, pair, (int[]){left - 1, GREATEST(right - 2, 0)}, false);
-    double terms = 1;
-    for (int axis = 0; axis < input->dimensions; axis++) terms *= (double)input->axes[axis].length;
-    return fits && terms < (double)(INT64_C(1) << 50);
+/* Three factors must be real and have one dtype. */
+static bool is_plain_factor(PyObject *factor, PyObject *first, Py_ssize_t count) {
+    PyArrayObject *array = (PyArrayObject *)factor;
+    return PyArray_CheckExact(factor) && PyArray_ISNUMBER(array) &&
+           (count < 3 || (!PyArray_ISCOMPLEX(array) &&
+                          PyArray_TYPE(array) == PyArray_TYPE((PyArrayObject *)first)));
 }
 
-static PyObject *plain_matmul(PyObject *Py_UNUSED(module), PyObject *const *args,
-                              Py_ssize_t count) {
-    if (count != 2) return raise_status(EFP_BAD_ARGUMENT);
-    if (!PyArray_CheckExact(args[0]) || !PyArray_CheckExact(args[1])) Py_RETURN_NONE;
-    PyArrayObject *const pair[] = {(PyArrayObject *)args[0], (PyArrayObject *)args[1]};
+static PyObject *plain_product(PyObject *Py_UNUSED(module), PyObject *const *args,
+                               Py_ssize_t count) {
+    static const int roles[] = {VALUES, WEIGHTS, COVARIATE};
+    const Py_ssize_t factors = count - 2;
+    if (factors < 1 || factors > 3) return raise_status(EFP_BAD_ARGUMENT);
+    PyObject *subscripts = args[0], *const *given = args + 2;
+    for (Py_ssize_t i = 0; i < factors; i++) {
+        if (!is_plain_factor(given[i], given[0], factors)) Py_RETURN_NONE;
+    }
     efp_input input;
     efp_input_clear(&input);
-    if (!PyArray_ISNUMBER(pair[0]) || !PyArray_ISNUMBER(pair[1]) || !arrange_product(pair, &input))
-        Py_RETURN_NONE;
-    for (int i = 0; i < 2; i++) {
-        efp_operand *operand = &input.operands[i ? WEIGHTS : VALUES];
-        operand->data = PyArray_BYTES(pair[i]);
-        if (!read_dtype(PyArray_DESCR(pair[i]), operand)) return NULL;
+    input.form = factors == 3 ? TRIPLE_TOTAL : TOTAL;
+    input.dimensions = integer_at(subscripts, ALL_AXES);
+    if (input.dimensions >= MAX_AXES) Py_RETURN_NONE;
+    for (int axis = 0; axis < input.dimensions; axis++) input.axes[axis] = (efp_axis){.length = 1};
+    uint64_t known = 0;
+    for (Py_ssize_t i = 0; i < factors; i++) {
+        const int number = integer_at(PyTuple_GET_ITEM(subscripts, IN_ROLES), i);
+        PyArrayObject *array = (PyArrayObject *)given[number];
+        PyObject *term = PyTuple_GET_ITEM(PyTuple_GET_ITEM(subscripts, TERMS), number);
+        if (!add_axes(&input, roles[i], array, term, integer_at(subscripts, BROADCASTING_AXES),
+                      &known))
+            Py_RETURN_NONE;
+        input.operands[roles[i]].data = PyArray_BYTES(array);
+        if (!read_dtype(PyArray_DESCR(array), &input.operands[roles[i]])) return NULL;
     }
-    const int operation = 1 << TOTAL | NARROW_INTEGERS | WEIGHTED;
-    PyArray_Descr *dtype = result_dtype(operation, dtype_of(args[0]), dtype_of(args[1]));
-    return dtype ? sum_last_axis(operation, &input, dtype) : NULL;
+    double terms = 1;
+    for (int axis = 0; axis < input.dimensions; axis++) terms *= (double)input.axes[axis].length;
+    const bool has_inner_sums = PyTuple_GET_ITEM(subscripts, HAS_INNER_SUMS) == Py_True;
+    if (!(terms < (has_inner_sums ? PyLong_AsDouble(args[1]) : 0x1p50))) Py_RETURN_NONE;
+    const int operation = 1 << TOTAL | NARROW_INTEGERS | (factors > 1 ? WEIGHTED : 0);
+    PyArray_Descr *dtype =
+        result_dtype(operation, dtype_of(given[0]), factors > 1 ? dtype_of(given[1]) : NULL);
+    const bool is_fortran = PyArray_ISFORTRAN((PyArrayObject *)given[0]) &&
+                            PyArray_NDIM((PyArrayObject *)given[0]) == input.dimensions;
+    return dtype ? sum_last_axes(factors == 3 ? 1 << TRIPLE_TOTAL | WEIGHTED : operation, &input,
+                                 integer_at(subscripts, KEPT_AXES), dtype, is_fortran)
+                 : NULL;
 }
 
 PyMethodDef plain_product_functions[] = {
-    {"plain_matmul", (PyCFunction)(void (*)(void))plain_matmul, METH_FASTCALL, NULL},
+    {"plain_product", (PyCFunction)(void (*)(void))plain_product, METH_FASTCALL, NULL},
     {0},
 };

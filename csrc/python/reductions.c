@@ -117,11 +117,16 @@ PyObject *tally_input(efp_input *input, int dtype) {
                        Py_False, ZEROED, Py_None, Py_None);
 }
 
-PyObject *sum_last_axis(int operation, efp_input *input, PyArray_Descr *dtype) {
-    PyObject *last = PyLong_FromLong(-1); /* which is cached, and so cannot fail */
-    PyObject *sums = reduce_into(&(result){.dtype = dtype}, operation, input, last, Py_False,
-                                 C_ORDER, Py_None, Py_None);
-    Py_DECREF(last);
+PyObject *sum_last_axes(int operation, efp_input *input, int kept, PyArray_Descr *dtype,
+                        bool in_fortran_order) {
+    result made = {.dtype = dtype};
+    npy_intp numbers[MAX_AXES];
+    for (int axis = kept; axis < input->dimensions; axis++) numbers[axis] = axis;
+    PyObject *axes = PyArray_IntTupleFromIntp(input->dimensions - kept, numbers + kept);
+    if (!axes) return deliver(&made, EFP_NO_MEMORY);
+    PyObject *sums = reduce_into(&made, operation, input, axes, Py_False,
+                                 in_fortran_order ? FORTRAN_ORDER : C_ORDER, Py_None, Py_None);
+    Py_DECREF(axes);
     return sums;
 }
 

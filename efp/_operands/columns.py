@@ -164,9 +164,9 @@ def as_table(value: Column) -> Table | None:
 def unpack(value: Column) -> Values | Table | None:
     """The values of a column, the columns of a table or a struct, or None for anything else."""
     if is_instance(value, "pandas", "DataFrame"):
-        dtypes = set(value.dtypes)
+        dtypes = set(value.dtypes.values)
         if len(dtypes) == 1 and isinstance(dtypes.pop(), np.dtype):
-            return np.asarray(value)  # often a view
+            return np.asarray(value.to_numpy())  # often a view
     if table := as_table(value):
         return table
     if is_instance(value, "pandas", "Series", "Index") or is_pandas_array(value):

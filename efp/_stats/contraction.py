@@ -69,7 +69,7 @@ class Contraction(NamedTuple):
         """Inputs with the same exact result, which may have fewer terms or factors."""
         if not self.subscripts.has_inner_sums:
             return inputs
-        term = self.subscripts.terms[_in_roles(self.subscripts)[0]]
+        term = self.subscripts.terms[self.subscripts.roles[0]]
         own = tuple(slice(None if i in term else 1) for i in range(self.subscripts.ndim))
         given = factors_of(inputs._replace(values=inputs.values.cut(own)))
         factors = with_inner_sums(given, self.axes, math.prod(inputs.shape))
@@ -128,19 +128,6 @@ def _spreading(term: Shape, ndim: int) -> Callable[[Array], Array]:
     return lambda array: array.transpose(order)[index]
 
 
-@functools.lru_cache(maxsize=256)
-def _in_roles(subscripts: Subscripts) -> Shape:
-    """The numbers of the operands that are the values, the weights and the covariate.
-
-    The engine is fastest with weights that vary only along the summed axes.
-    """
-    numbers = list(range(len(subscripts.terms)))
-    if len(numbers) == 3:
-        kept = [sum(i < subscripts.kept for i in set(term)) for term in subscripts.terms]
-        numbers.insert(1, numbers.pop(kept.index(min(kept))))
-    return tuple(numbers)
-
-
 def contract(
     subscripts_for: Callable[..., Subscripts],
     given: Sequence[object],
@@ -160,9 +147,7 @@ def contract(
         dtypes = (np.result_type(*[_core.default_dtype(_SUM, own) for own in dtypes]),)
     operation = flagged(_SUM, len(factors) > 1)
     dtype, dtype_was_given = choose_dtype(operation, dtypes, dtype, out)
-    spread = [
-        factors[n].rearranged(_spreading(terms[n], len(shape))) for n in _in_roles(subscripts)
-    ]
+    spread = [factors[n].rearranged(_spreading(terms[n], len(shape))) for n in subscripts.roles]
     rounding = Rounding(dtype)
     whole = Reduction(operation, len(shape), subscripts.summed, False, rounding, dtype_was_given)
     plan = Contraction(whole, subscripts, labels)

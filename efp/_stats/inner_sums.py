@@ -21,13 +21,15 @@ from .._typing import Array, DType, Shape
 from .factor_sums import as_inputs, sum_of_factors, totals_of
 
 # Costs, in terms of a product of two factors.
-_TERM_COSTS = {1: 1, 2: 1, 3: 16}
+_TERM_COSTS = {1: 1, 2: 1, 3: 2}
 _EXACT_COST = 4  # of a term of an inner sum
 _SPLIT_COST = 1000  # of writing an inner sum as doubles
 _START_COST = 500_000
 _USUAL_DOUBLES = 3
 _LEAST_GAIN = 2
 _SLAB_OUTPUTS = 1 << 16
+#: Fewer terms than this never repay an inner sum.
+FEW_TERMS = _LEAST_GAIN * _START_COST // _TERM_COSTS[3]
 _SMALL = 1 << 20  # elements of a temporary, which may then be larger than the operands
 
 
@@ -135,5 +137,4 @@ def _with_inner_sums(factors: list[Operand], axes: Shape) -> list[Operand]:
 
 def with_inner_sums(factors: list[Operand], axes: Shape, terms: int) -> list[Operand]:
     """Factors with the same exact sum over ``axes``, which take less work than so many terms."""
-    is_small = terms * _TERM_COSTS[len(factors)] <= _LEAST_GAIN * _START_COST
-    return factors if is_small else _with_inner_sums(factors, axes)
+    return factors if terms < FEW_TERMS else _with_inner_sums(factors, axes)

@@ -6,6 +6,8 @@ import functools
 from collections.abc import Sequence
 from typing import TypeAlias, cast, overload
 
+import numpy as np
+
 from .. import _core
 from .._operands.output import deliver
 from .._operands.sparse_formats import is_sparse
@@ -24,6 +26,7 @@ from .._typing import (
     lazy_product_on_dask,
 )
 from .contraction import contract
+from .inner_sums import FEW_TERMS
 from .sparse_products import multiply_sparse
 from .subscripts import Axes, of_dot, of_einsum, of_matmul, of_tensordot, split_arguments
 
@@ -57,8 +60,10 @@ def matmul(
     array([[1., 1.]])
     """
     ranks = ranks_of(comm)
-    if ranks is ALONE and out is dtype is None and (plain := _core.plain_matmul(a, b)) is not None:
-        return plain
+    if type(a) is type(b) is np.ndarray and ranks is ALONE and out is dtype is None:
+        plain = _core.plain_product(of_matmul(a.ndim, b.ndim), FEW_TERMS, a, b)
+        if plain is not None:
+            return plain
     with ranks:
         if is_sparse(a) or is_sparse(b):
             return multiply_sparse(a, b, False, dtype, out, ranks)
@@ -79,8 +84,8 @@ def dot(
     """
     if out is None:
         plain: Result | None = run_plain(_OF_VECTORS, a, None, False, True, b, comm)
-        if plain is None and getattr(b, "ndim", None) in (1, 2) and ranks_of(comm) is ALONE:
-            plain = _core.plain_matmul(a, b)  # which is then the same product
+        if plain is None and type(a) is type(b) is np.ndarray and ranks_of(comm) is ALONE:
+            plain = _core.plain_product(of_dot(a.ndim, b.ndim), FEW_TERMS, a, b)
         if plain is not None:
             return plain
     with ranks_of(comm) as ranks:
@@ -110,6 +115,10 @@ def tensordot(
     >>> efp.tensordot([[1e16, 1], [1, -1e16]], np.ones((2, 2)))
     np.float64(2.0)
     """
+    if type(a) is type(b) is np.ndarray and comm is dtype is None:
+        plain = _core.plain_product(of_tensordot(axes, a.ndim, b.ndim), FEW_TERMS, a, b)
+        if plain is not None:
+            return plain
     with ranks_of(comm) as ranks:
         return contract(functools.partial(of_tensordot, axes), (a, b), dtype, None, ranks)
 
@@ -152,6 +161,12 @@ def einsum(
     >>> int(efp.einsum("i,i,i->", a, a, [1, -1])) - 2**54
     -4
     """
+    if type(subscripts) is str and comm is out is dtype is None:
+        ndims = [x.ndim for x in operands if type(x) is np.ndarray]
+        if 0 < len(ndims) == len(operands) <= _MOST_OPERANDS:
+            plain = _core.plain_product(of_einsum(subscripts, *ndims), FEW_TERMS, *operands)
+            if plain is not None:
+                return plain
     with ranks_of(comm) as ranks:
         text, given = split_arguments(subscripts, operands)
         if len(given) > _MOST_OPERANDS:

@@ -26,6 +26,7 @@ class Subscripts(NamedTuple):
     broadcasts: int  # a length of one repeats along the axes before this one
     has_inner_sums: bool  # some operand lacks a summed axis
     letters: tuple[str, ...]  # for each axis, the one that einsum was given, or else empty
+    roles: Shape  # the numbers of the operands that are the values, the weights and the covariate
 
     @property
     def summed(self) -> Shape:
@@ -47,7 +48,13 @@ def _numbered(
     has_inner_sums = any(name not in term for term in terms for name in names[len(output) :])
     broadcasts = len(names if is_einsum else output)
     letters = tuple(name if is_einsum and isinstance(name, str) else "" for name in names)
-    return Subscripts(numbers, len(output), len(names), broadcasts, has_inner_sums, letters)
+    roles = list(range(len(terms)))
+    if len(roles) == 3:  # the engine is fastest with weights that vary only along the summed axes
+        kept = [len(set(term) & set(output)) for term in terms]
+        roles.insert(1, roles.pop(kept.index(min(kept))))
+    return Subscripts(
+        numbers, len(output), len(names), broadcasts, has_inner_sums, letters, tuple(roles)
+    )
 
 
 @functools.lru_cache(maxsize=256)
@@ -69,6 +76,7 @@ def _of_pairs(first: int, second: int, left: Shape, right: Shape) -> Subscripts:
     return _numbered([a, b], [i for i in a + b if i not in left])
 
 
+@functools.lru_cache(maxsize=256)
 def of_dot(first: int, second: int) -> Subscripts:
     if not (first and second):
         return _of_pairs(first, second, (), ())
@@ -87,12 +95,15 @@ def _summed_axes(axes: Axes, ndim: int) -> Shape:
     return found
 
 
+@functools.lru_cache(maxsize=256)
+def _of_count(count: int, first: int, second: int) -> Subscripts:
+    return of_tensordot([range(-count, 0), range(count)], first, second)
+
+
 def of_tensordot(axes: Axes, first: int, second: int) -> Subscripts:
-    if _are_several(axes):
-        sides: list[Axes] = list(axes)
-    else:
-        count = operator.index(cast(int, axes))
-        sides = [range(-count, 0), range(count)]
+    if type(axes) is int or not _are_several(axes):
+        return _of_count(operator.index(cast(int, axes)), first, second)
+    sides: list[Axes] = list(axes)
     if len(sides) != 2:
         raise ValueError(f"axes must be a count, or a pair with the axes of each array, not {axes}")
     left, right = map(_summed_axes, sides, (first, second))

@@ -58,6 +58,13 @@ def test_a_large_value_multiplies_what_its_weight_lost():
     check("var", a, weights=weights)
 
 
+@pytest.mark.parametrize("large", range(3))
+def test_a_third_factor_multiplies_what_the_other_two_lost(large):
+    factors = [np.full((6, 9), 2.0**-600), np.full((6, 9), 2.0**-500)]
+    factors.insert(large, np.full((6, 9), 2.0**1000))
+    assert_same_bits(efp.einsum("ij,ij,ij->j", *factors), np.full(9, 6 * 2.0**-100))
+
+
 def test_subnormal_values_have_a_finite_scale():
     a = np.ldexp(np.arange(1.0, 73).reshape(8, 9), -1070)
     check("sum", a, weights=np.full(a.shape, 0.3))

@@ -7,12 +7,12 @@
  * costs MISS_COST. A term whose credit has run out is not swept that way again. */
 enum { FIRST_CREDIT = 6, MISS_COST = 4 };
 
-/* The term is x, x * y or x * x * y, or it subtracts. */
 static efp_sweep request_for(efp_thread_sums *sums, const efp_term *term, efp_adder adder) {
     efp_loaded_block *loaded = &sums->loaded;
     efp_stream x = loaded->streams[term->factors[0]];
     efp_stream last = loaded->streams[term->factors[term->count - 1]];
-    efp_stream y = term->subtracts ? loaded->streams[term->factors[1]] : last;
+    efp_stream second = loaded->streams[term->factors[term->count > 1]];
+    efp_stream y = term->subtracts ? second : last;
     bool swaps = term->count == 2 && x.repeats; /* x sets the order of reading */
     bool is_spare = sums->accuracy == EXACT || adder == RANGE || term->factors[0] == KEPT;
     efp_sweep request; /* set field by field, since clearing it first slows small sums */
@@ -25,7 +25,7 @@ static efp_sweep request_for(efp_thread_sums *sums, const efp_term *term, efp_ad
     request.mask_drops = loaded->mask_drops;
     request.x = swaps ? y : x;
     request.y = swaps ? x : y;
-    request.w = last;
+    request.w = term->subtracts ? last : second;
     request.mask = loaded->mask;
     request.drops_nan = loaded->drops_nan;
     request.extent = loaded->extent;
@@ -138,30 +138,33 @@ static void add_estimate(efp_thread_sums *sums, const efp_term *term) {
     if (raised & FPU_UNDERFLOW && term->count > 1 && !request.x.single) {
         request.out.bound = arrays_for_sweep(lane_sums, term->quantity, term->sign).bound;
         bound_underflows(sums, term, request.out.bound);
+        /* What a product of two has lost is multiplied by a third, which may be of any size. */
+        lane_sums->is_spoiled |=
+            term->count == 3 && !term->subtracts && term->factors[0] != term->factors[1];
     }
     /* The half of an integer does not tell the sign of its product with an infinity. */
     bool has_halves =
-        term->count > 1 && (streams[VALUE_SECOND].data || streams[WEIGHT_SECOND].data);
+        term->count > 1 && (streams[VALUE_SECOND].data || streams[WEIGHT_SECOND].data ||
+                            streams[COVARIATE_SECOND].data);
     lane_sums->is_spoiled |= raised & (FPU_OVERFLOW | (has_halves ? FPU_INVALID : 0));
     add_to_lane_sums(lane_sums, term->quantity, request.out, term->sign, raised & MET_POISON);
 }
 
-/* No sweep takes three different factors, or checks a product of doubles. Values that have been
+/* No sweep checks a product of doubles. Values that have been
  * changed need no check, and their products may still underflow. */
 static bool needs_exact_product(const efp_thread_sums *sums, const efp_term *term) {
     const efp_stream *streams = sums->loaded.streams;
-    if (term->count != 2) return term->count == 3 && term->factors[0] != term->factors[1];
-    return sums->accuracy == CHECKED_ESTIMATE && !sums->change &&
+    return term->count == 2 && sums->accuracy == CHECKED_ESTIMATE && !sums->change &&
            !(streams[term->factors[0]].single && streams[term->factors[1]].single);
 }
 
-/* The product of the last two factors becomes two streams. If they cannot hold it, and it is not
+/* The product becomes two streams. If they cannot hold it, and it is not
  * NaN, the estimate is spoiled. */
 static void add_exact_product(efp_thread_sums *sums, const efp_term *term) {
     efp_loaded_block *loaded = &sums->loaded;
     efp_loaded_select(loaded);
-    const double *x = efp_loaded_doubles(loaded, term->factors[term->count - 2]);
-    const double *y = efp_loaded_doubles(loaded, term->factors[term->count - 1]);
+    const double *x = efp_loaded_doubles(loaded, term->factors[0]);
+    const double *y = efp_loaded_doubles(loaded, term->factors[1]);
     double *out[3] = {efp_loaded_output(loaded, PAIR_HIGH), efp_loaded_output(loaded, PAIR_LOW)};
     size_t unusual = loaded->kernel->digits->multiply((const double *[3]){x, y}, loaded->size, out,
                                                       sums->flags_work, loaded->list);
@@ -172,16 +175,11 @@ static void add_exact_product(efp_thread_sums *sums, const efp_term *term) {
         sums->lane_sums.underflows |= isfinite(out[0][place]);
     }
     efp_term half = *term;
-    half.count--;
+    half.count = 1;
     for (efp_stream_name name = PAIR_HIGH; name <= PAIR_LOW; name++) {
-        half.factors[half.count - 1] = name;
+        half.factors[0] = name;
         add_estimate(sums, &half);
     }
-    /* An infinity times both halves may give NaN. Only a total tells those two apart. */
-    if (loaded->input->form != TRIPLE_TOTAL || !sums->lane_sums.of[PRODUCTS].has_poison) return;
-    const double *first = efp_loaded_doubles(loaded, term->factors[0]);
-    for (size_t place = 0; place < loaded->size; place++)
-        sums->lane_sums.is_spoiled |= isinf(element_of(first, place)) != 0;
 }
 
 /* How many elements each lane has kept, or NULL if all. Ones add exactly. */

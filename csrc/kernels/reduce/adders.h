@@ -12,6 +12,7 @@ typedef enum {
     TIMES_Y,
     SQUARED,
     SQUARED_TIMES_Y,
+    TIMES_Y_AND_W,
     SQUARED_DIFFERENCE,
     WEIGHTED_DIFFERENCE,
     FACTOR_KINDS
@@ -46,6 +47,10 @@ EFP_INLINE int parts_of(variant how) {
 EFP_INLINE bool has_bound(variant how) { return how.adder != SPLIT && how.adder != RANGE; }
 
 EFP_INLINE bool subtracts(variant how) { return how.factor >= SQUARED_DIFFERENCE; }
+
+EFP_INLINE bool has_third_factor(variant how) {
+    return how.factor == SQUARED_TIMES_Y || how.factor == TIMES_Y_AND_W;
+}
 
 /* The other adders take only products that one double holds, as of two floats. */
 EFP_INLINE bool rounds_products(variant how) {
@@ -84,25 +89,25 @@ EFP_INLINE void cascade(variant how, chain *to, int first, vec term) {
 /* TwoSum, in which a fused operation takes in the product's own residual. With s the sum so far,
  * s + x y - high is (x y - added) + (s - (high - added)), and the second term is exact
  * (lemma "compensated products"). */
-EFP_INLINE void add_product(variant how, chain *to, vec x, vec y) {
+EFP_INLINE void add_product(variant how, chain *to, vec x, vec y, vec third) {
     vec residual = {0};
-    if (how.factor == SQUARED_TIMES_Y) {
-        vec product = product_of(x, y);
-        residual = fused(x, y, -product);
+    if (has_third_factor(how)) {
+        vec product = product_of(third, y);
+        residual = fused(third, y, -product);
         y = product;
     }
     vec sum = to->parts[0];
     vec high = how.factor == SQUARED ? product_plus(x, y, sum) : sum + product_of(x, y);
     vec added = high - sum;
     vec lost = fused(x, y, -added) + minus(sum, minus(high, added));
-    if (how.factor == SQUARED_TIMES_Y) lost = product_plus(residual, x, lost);
+    if (has_third_factor(how)) lost = product_plus(residual, x, lost);
     to->parts[0] = high;
     to->parts[1] += lost;
     to->size = how.factor == SQUARED ? high : at_least_larger(to->size, high);
 }
 
 /* The first term of a chain is exact as it is. */
-EFP_INLINE void add_term(variant how, chain *to, vec x, vec y, bool is_first) {
+EFP_INLINE void add_term(variant how, chain *to, vec x, vec y, vec third, bool is_first) {
     if (how.adder == RANGE) {
         to->parts[0] = greater(to->parts[0], x);
         to->parts[1] = lesser(to->parts[1], x);
@@ -117,9 +122,9 @@ EFP_INLINE void add_term(variant how, chain *to, vec x, vec y, bool is_first) {
         to->parts[0] += upper;
         to->parts[1] += minus(x, upper);
     } else if (rounds_products(how)) {
-        add_product(how, to, x, y);
+        add_product(how, to, x, y, third);
     } else if (how.adder == PLAIN) {
-        if (how.factor == SQUARED_TIMES_Y) y = product_of(x, y);
+        if (has_third_factor(how)) y = product_of(third, y);
         to->parts[0] = product_plus(x, how.factor == ALONE ? splat(1) : y, to->parts[0]);
         to->size = how.factor == SQUARED ? to->parts[0] : at_least_larger(to->size, to->parts[0]);
     } else {
@@ -138,7 +143,7 @@ EFP_INLINE void add_difference(variant how, chain *to, ball difference, const ve
     if (has_cross_terms(how))
         to->parts[2] = product_plus(difference.low, weight ? high * *weight : high, to->parts[2]);
     how.factor = weight ? SQUARED_TIMES_Y : SQUARED;
-    add_term(how, to, high, weight ? *weight : high, false);
+    add_term(how, to, high, weight ? *weight : high, high, false);
 }
 
 EFP_INLINE vec settled_part(variant how, const chain *of, int k) {

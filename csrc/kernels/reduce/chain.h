@@ -12,7 +12,9 @@ EFP_INLINE bool reads_y(variant how) {
     return how.factor == TIMES_Y || how.factor >= SQUARED_TIMES_Y;
 }
 
-EFP_INLINE bool reads_w(variant how) { return how.factor == WEIGHTED_DIFFERENCE; }
+EFP_INLINE bool reads_w(variant how) {
+    return how.factor == TIMES_Y_AND_W || how.factor == WEIGHTED_DIFFERENCE;
+}
 
 /* With any gap after it. */
 EFP_INLINE size_t element_size(variant how) {
@@ -107,11 +109,11 @@ EFP_INLINE void take(variant how, const efp_sweep *with, chain *to, place at, si
         y = reads_y(how) ? zero_unless(kept, y) : x;
         to->kept -= kept;
     }
+    const vec third = reads_w(how) ? fetch(how, at.w + offset, n) : x;
     if (subtracts(how)) {
-        const vec weight = reads_w(how) ? fetch(how, at.w + offset, n) : x;
-        add_difference(how, to, two_difference(x, y), reads_w(how) ? &weight : NULL);
+        add_difference(how, to, two_difference(x, y), reads_w(how) ? &third : NULL);
     } else {
-        add_term(how, to, x, y, is_first);
+        add_term(how, to, x, y, third, is_first);
     }
 }
 

@@ -22,9 +22,8 @@ typedef struct {
     double *parts[SUM_PARTS], *bound;
 } efp_sums;
 
-/* A request to sum x, x * y, x * x * y, or if it `subtracts`, (x - y)**2 or that times w. The
- * streams are all floats, or all doubles.
- */
+/* A request to sum x, x * y, x * y * w, or if it `subtracts`, (x - y)**2 or that times w. The
+ * streams are all floats, or all doubles. */
 typedef struct {
     efp_adder adder;
     efp_filter filter;

@@ -22,6 +22,7 @@ enum { DOUBLES, FLOATS };
     X(estimate, BY_MASK, single, TIMES_Y) \
     X(estimate, KEEP_ALL, single, SQUARED_TIMES_Y) \
     X(estimate, BY_MASK, single, SQUARED_TIMES_Y) \
+    X(estimate, KEEP_ALL, single, TIMES_Y_AND_W) \
     X(estimate, KEEP_ALL, single, SQUARED_DIFFERENCE) \
     X(estimate, DROP_NAN, single, SQUARED_DIFFERENCE) \
     X(estimate, KEEP_ALL, single, WEIGHTED_DIFFERENCE) \
@@ -134,12 +135,15 @@ static unsigned run_loop(variant how, sweep_loop *loop, efp_sweep *request) {
     return conclude(how, request);
 }
 
+static bool are_one(efp_stream x, efp_stream y) {
+    return x.data == y.data && x.pitch == y.pitch && x.repeats == y.repeats;
+}
+
 static factor_kind factor_of(const efp_sweep *request) {
     if (request->subtracts) return request->factors == 3 ? WEIGHTED_DIFFERENCE : SQUARED_DIFFERENCE;
-    if (request->factors != 2) return request->factors == 3 ? SQUARED_TIMES_Y : ALONE;
-    bool is_square = request->x.data == request->y.data && request->x.pitch == request->y.pitch &&
-                     request->x.repeats == request->y.repeats;
-    return is_square ? SQUARED : TIMES_Y;
+    if (request->factors == 1) return ALONE;
+    if (request->factors == 2) return are_one(request->x, request->y) ? SQUARED : TIMES_Y;
+    return are_one(request->x, request->w) ? SQUARED_TIMES_Y : TIMES_Y_AND_W;
 }
 
 static void repeat_first_vector(double *lanes, size_t n) {

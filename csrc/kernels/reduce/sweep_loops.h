@@ -128,7 +128,7 @@ EFP_INLINE void take_transposed_rows(variant how, const efp_sweep *with) {
             }
             transpose(square);
             UNROLLED for (size_t u = 0; u < WIDTH; u++) {
-                if (u < n) add_term(how, &sums, square[u], square[u], false);
+                if (u < n) add_term(how, &sums, square[u], square[u], square[u], false);
             }
         }
         store_chain(how, with, &sums, first);
