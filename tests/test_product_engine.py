@@ -121,6 +121,21 @@ def test_stacks(kernel, size, dtype):
     check_product(a, b.astype(dtype))
 
 
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+def test_stacks_with_many_zeros_need_no_reduction(dtype):
+    a, b = (normal(60, 5, 5, seed=seed).astype(dtype) for seed in (0, 1))
+    a[normal(*a.shape, seed=2) < 0.5], b[normal(*b.shape, seed=3) < 0.5] = 0, 0
+    for left in (a, a.mT):
+        with tuned(WIDEST[-1]):
+            taken = loops_of(lambda left=left: check_product(left, b))[1]
+        assert "STACKED_PRODUCTS" in taken
+        assert not taken & {"PLAIN_FLOATS", "COMPENSATED_SUMS"}
+    a[7, 2], b[7, 1, 3] = 0, np.inf
+    a[9] *= np.finfo(dtype).smallest_normal
+    b[9] *= 2.0**-20
+    check_product(a, b)
+
+
 def test_stacks_of_transposes_that_cancel():
     q = np.linalg.qr(normal(70, 4, 4))[0]
     check_product(q, q.mT)

@@ -25,7 +25,7 @@ void efp_loaded_start(efp_loaded_block *loaded, const efp_kernel *kernel, const 
     loaded->kernel = kernel;
     loaded->input = input;
     loaded->capacity = capacity;
-    loaded->keeps_repeats = false;
+    loaded->keeps_repeats = loaded->keeps_floats = false;
     loaded->extent = (efp_extent){0};
     loaded->buffers = memory;
     loaded->keep_buffer = (uint8_t *)buffer(loaded, BUFFERS);
@@ -117,6 +117,11 @@ static void convert_operand(efp_loaded_block *loaded, int number, efp_source sou
     efp_stream_name first = first_stream(number);
     efp_stream_name second = second_stream(number);
     bool is_complex = loaded->input->operands[number].is_complex;
+    if (loaded->keeps_floats) {
+        loaded->kernel->load->load_floats(source, loaded->extent, (float *)buffer(loaded, first));
+        set_dense(loaded, first, buffer(loaded, first), true);
+        return;
+    }
     bool has_second = loaded->kernel->load->load(source, loaded->extent, buffer(loaded, first),
                                                  buffer(loaded, second));
     set_dense(loaded, first, buffer(loaded, first), false);

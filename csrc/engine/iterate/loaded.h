@@ -47,6 +47,7 @@ typedef struct {
     efp_source unconverted; /* the mask or the values that the filter reads in place */
     bool has_extremes;      /* that efp_terms_split_squares left out */
     bool keeps_repeats; /* an operand that broadcasts along rows may become a stream that repeats */
+    bool keeps_floats;  /* that must be copied, in place of making doubles of them */
     const uint8_t *keep; /* once selected, NULL if all are kept */
     uint8_t *keep_buffer;
     uint32_t *list;  /* room for the place of every element */

@@ -1,4 +1,6 @@
 /* Small matrices, some of a stack at a time. They are copied as they lie, and not into panels. */
+#include <math.h>
+
 #include "product.h"
 
 /* The doubles that a last tile may read beyond its matrix. */
@@ -47,6 +49,29 @@ static void plan_prefetch(efp_stacked_products *products, int array, const char 
         (uintptr_t)first + (array < SIDES) * products->count * products->apart[array] * 3 / 2;
 }
 
+/* No bound from norms proves a zero, as of a row with no rain or of two rotations. This takes the
+ * bound from each listed output whose terms all have a factor of zero, and says if there was one.
+ */
+static bool find_zeros(const efp_stacked_products *stack, const uint32_t *lanes, size_t count) {
+    const uint32_t rows = (uint32_t)stack->rows, columns = (uint32_t)stack->columns;
+    const size_t depth = stack->depth, step = stack->left_is_transposed ? rows : 1;
+    bool found = false;
+    for (size_t i = 0; i < count; i++) {
+        const size_t matrix = lanes[i] / columns / rows, row = lanes[i] / columns % rows;
+        const double *left =
+            stack->left + matrix * rows * depth + (stack->left_is_transposed ? row : row * depth);
+        const double *right = stack->right + matrix * depth * columns + lanes[i] % columns;
+        const double bound = stack->sums.bound[lanes[i]];
+        bool is_zero = bound != 0 && isfinite(bound); /* so every factor is finite */
+        for (size_t k = 0; k < depth && is_zero; k++)
+            is_zero = left[k * step] == 0 || right[k * columns] == 0;
+        if (!is_zero) continue;
+        stack->sums.high[lanes[i]] = stack->sums.low[lanes[i]] = stack->sums.bound[lanes[i]] = 0;
+        found = true;
+    }
+    return found;
+}
+
 /* `later` matrices follow these along the stack's axis. */
 static efp_status multiply_stack(job *work, worker *self, const efp_block_view *stack,
                                  size_t later) {
@@ -87,8 +112,11 @@ static efp_status multiply_stack(job *work, worker *self, const efp_block_view *
     efp_summary_add(&summaries[SUM_REAL], BOUND, sums.bound, 1);
     const efp_lanes outputs = {(size_t)stack->at.of[OUTPUT], count * size, 1, NULL};
     const uint32_t *lanes = self->rounder.unproved;
-    const size_t unproved = work->engine->kernel->ball->finish(
-        &work->formula, summaries, outputs, work->target, self->rounder.unproved);
+    size_t unproved = 0;
+    do {
+        unproved = work->engine->kernel->ball->finish(&work->formula, summaries, outputs,
+                                                      work->target, self->rounder.unproved);
+    } while (find_zeros(&products, lanes, unproved));
 
     const output_block first = {stack->at, {rows->length, columns->length}, false};
     if (are_many(work, unproved, outputs.n)) return reduce_block(work, self, &first, count);

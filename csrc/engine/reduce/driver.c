@@ -184,6 +184,13 @@ static size_t bytes_before_exact_sums(const job *work) {
     return bytes_before_pairs(work) + (work->takes_pairs ? PAIR_BYTES : 0);
 }
 
+static bool has_only_floats(const efp_input *input) {
+    bool are_floats = true;
+    for (const efp_operand *own = input->operands; own < input->operands + GROUP; own++)
+        are_floats &= !own->data || (own->type == EFP_FLOAT32 && !own->is_complex);
+    return are_floats;
+}
+
 static void start_worker(void *context, void *member, char *memory) {
     const job *work = context;
     worker *self = member;
@@ -196,6 +203,8 @@ static void start_worker(void *context, void *member, char *memory) {
     self->estimated = self->checked = self->pairs.lost_pivots = 0;
     self->rounder.kernel = sums->lane_sums.kernel = work->engine->kernel;
     sums->loaded.keeps_repeats = true;
+    sums->loaded.keeps_floats =
+        work->is_narrow && !work->sums_powers && has_only_floats(work->input);
     sums->loaded.size = 0;
     sums->lane_sums.quantities = work->quantities;
     sums->flags_work = work->engine->flags_work;

@@ -7,6 +7,8 @@
 typedef struct efp_load_loops {
     /* Converts to doubles. 64-bit integers become two terms; returns whether `upper` is needed. */
     bool (*load)(efp_source source, efp_extent extent, double *lower, double *upper);
+    /* Makes dense floats of floats. */
+    void (*load_floats)(efp_source source, efp_extent extent, float *out);
     /* Clears `keep` where the mask's truth equals `drops`. Without `combine`, it sets the rest. */
     void (*load_mask)(efp_source mask, efp_extent extent, bool drops, bool combine, uint8_t *keep);
     /* Copies `values` to `out`, with zeros where `keep` is clear. With `skip_nan`, it first clears

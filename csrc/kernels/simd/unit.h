@@ -52,6 +52,8 @@ EFP_INLINE bool load_typed(efp_source source, efp_extent extent, efp_type type, 
     if (source.stride == size) return load_rows(source, extent, type, false, size, lower, upper);
     if (is_float_or_double(type) && source.stride == 0)
         return load_rows(source, extent, type, false, 0, lower, upper);
+    if (is_float_or_double(type) && source.stride == -size)
+        return load_rows(source, extent, type, false, -size, lower, upper);
     if (is_float_or_double(type) && source.stride == 2 * size)
         return load_rows(source, extent, type, false, 2 * size, lower, upper);
     return load_rows(source, extent, type, false, source.stride, lower, upper);
@@ -87,6 +89,32 @@ __attribute__((nonnull)) static bool load_block(efp_source source, efp_extent ex
         return load_typed(source, extent, EFP_FLOAT64, lower, upper);
     }
 #undef CASE
+}
+
+EFP_INLINE void copy_float(const char *from, bool swapped, float *to) {
+    const uint32_t bits = (uint32_t)read_bits(from, sizeof bits, swapped);
+    memcpy(to, &bits, sizeof bits);
+}
+
+EFP_INLINE void float_rows(efp_source source, efp_extent extent, bool swapped, ptrdiff_t stride,
+                           float *restrict out) {
+    for (size_t row = 0; row < extent.rows; row++, out += extent.columns) {
+        const char *restrict from = source.data + (ptrdiff_t)row * source.pitch;
+        FOR_EACH_I_PREFETCHING(extent.columns, beyond(from, source.ahead), stride,
+                               copy_float(from + (ptrdiff_t)i * stride, swapped, out + i));
+    }
+}
+
+static void gather_floats(efp_source source, efp_extent extent, float *out) {
+    const ptrdiff_t size = sizeof(float);
+    extent = joined(extent, source.pitch, source.stride);
+    if (source.stride == (source.swapped ? size : -size)) {
+        source.swapped ? float_rows(source, extent, true, size, out)
+                       : float_rows(source, extent, false, -size, out);
+    } else {
+        source.swapped ? float_rows(source, extent, true, source.stride, out)
+                       : float_rows(source, extent, false, source.stride, out);
+    }
 }
 
 EFP_INLINE void mask_rows(efp_source mask, efp_extent extent, ptrdiff_t stride, bool drops,
@@ -173,7 +201,10 @@ static void widen_range(const double *values, const uint8_t *keep, size_t n, dou
     range[1] = any(met_nan) ? NAN : largest_lane(greatest);
 }
 
-const efp_load_loops FOR_THIS_TARGET(efp_load_loops) = {
-    .load = load_block, .load_mask = load_mask, .select = select_kept, .widen_range = widen_range};
+const efp_load_loops FOR_THIS_TARGET(efp_load_loops) = {.load = load_block,
+                                                        .load_floats = gather_floats,
+                                                        .load_mask = load_mask,
+                                                        .select = select_kept,
+                                                        .widen_range = widen_range};
 
 #endif
