@@ -196,7 +196,8 @@ class _ShortCut(Protocol):
     ) -> Any:
         """The result or None. For UNROUNDED: totals, their shape, and whether they are complex.
 
-        A REGRESSION gives the slopes and the intercepts.
+        A REGRESSION gives the slopes and the intercepts. A window is a length, or the arguments
+        of ``window_lengths`` as a tuple.
         """
 
 def bind_short_cut(

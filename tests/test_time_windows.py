@@ -97,6 +97,11 @@ def test_dates_at_the_ends_of_their_range():
         ([0, 2, 1], 1, {}, ValueError, r"times\[2\] is before times\[1\]"),
         ([0, np.nan, 1], 1, {}, ValueError, r"times\[1\] is nan"),
         ([0, 1, np.inf], 1, {}, ValueError, r"times\[2\] is inf"),
+        (np.array([np.nan, 0, 1]), 1, {}, ValueError, r"times\[0\] is nan"),
+        (np.array([0, np.nan, 1]), 1, {}, ValueError, r"times\[1\] is nan"),
+        (np.array([0, 1, np.inf]), 1, {}, ValueError, r"times\[2\] is inf"),
+        (np.arange(2), 1, {}, ValueError, "as long as the axis"),
+        (None, (np.arange(3), 1), {}, ValueError, "sequence"),
         (np.array(["NaT", 1, 2], "M8[D]"), "1D", {}, ValueError, r"times\[0\] is NaT"),
         (np.array([1, 2, "NaT"], "m8[D]"), "1D", {}, ValueError, r"times\[2\] is NaT"),
         (np.ma.masked_equal([0, 1, 2], 1), 1, {}, ValueError, "masked"),
@@ -124,6 +129,16 @@ def test_dates_at_the_ends_of_their_range():
 def test_refusals(times, window, options, kind, words):
     with pytest.raises(kind, match=words):
         efp.moving_mean(np.ones(3), window, times=times, **options)
+
+
+@pytest.mark.parametrize("dtype", ["i8", "f8", "M8[s]"])
+@pytest.mark.parametrize("place", [1, 16_384, 19_999])
+def test_the_short_cut_notices_a_time_that_falls(dtype, place):
+    times = np.arange(20_000)
+    times[place] -= 2
+    window = "9s" if dtype == "M8[s]" else 9
+    with pytest.raises(ValueError, match=rf"times\[{place}\] is before"):
+        efp.moving_mean(np.ones(20_000), window, times=times.astype(dtype))
 
 
 def bursts(rng, n):

@@ -187,7 +187,7 @@ typedef struct {
     const double *weights; /* finite, one for each place; or NULL. The count is then COUNT. */
 } efp_windows;
 
-/* Finite times that never fall: doubles, or else 64-bit integers. */
+/* Doubles, or else 64-bit integers. */
 typedef struct {
     const void *data;
     size_t count;
@@ -196,8 +196,14 @@ typedef struct {
     uint64_t most_ticks; /* integers in one window differ by no more */
 } efp_times;
 
+typedef struct {
+    size_t longest;
+    bool are_valid; /* they are finite and never fall, or else the lengths mean nothing */
+} efp_times_found;
+
 /* For each element, the number of those up to it that are in its window. */
-efp_status efp_window_lengths(const efp_engine *engine, efp_times times, int64_t *lengths);
+efp_status efp_window_lengths(const efp_engine *engine, efp_times times, int64_t *lengths,
+                              efp_times_found *found);
 
 /* Rounds each prefix along the reduced axes, or the `windows` along the one reduced axis. Prefixes
  * start from `start`, if given. The input has no blocks. Memory is allocated before any output is

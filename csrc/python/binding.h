@@ -126,6 +126,9 @@ PyObject *round_scalar(int operation, PyObject *totals, int dtype);
 PyObject *scan_array(int operation, PyObject *values, PyObject *weights, PyObject *axis,
                      const efp_windows *windows, PyObject *selection, PyObject *rounding,
                      PyObject *out, const efp_totals *start);
+/* The short cut of windows. It returns None for what the general route must take or refuse. */
+PyObject *plain_windows(int operation, PyObject *values, PyObject *weights, PyObject *axis,
+                        PyObject *window, PyObject *selection);
 
 /* filters.c */
 

@@ -65,22 +65,6 @@ static PyObject *run_alone(int operation, PyObject *const *args, PyObject *selec
     return totals ? Py_BuildValue("NNO", totals, shape, is_complex ? Py_True : Py_False) : NULL;
 }
 
-/* Full windows. The general route has the errors. */
-static PyObject *slide_alone(int operation, PyObject *const *args, PyObject *selection) {
-    if (!PyLong_CheckExact(args[WINDOW]) || !PyLong_CheckExact(args[AXIS])) Py_RETURN_NONE;
-    PyArrayObject *values = values_of(args[DATA]);
-    Py_ssize_t window = PyNumber_AsSsize_t(args[WINDOW], NULL);
-    Py_ssize_t axis = PyNumber_AsSsize_t(args[AXIS], NULL);
-    if (axis < 0) axis += PyArray_NDIM(values);
-    if (axis < 0 || axis >= PyArray_NDIM(values) || window < 1 ||
-        window > PyArray_DIM(values, (int)axis))
-        Py_RETURN_NONE;
-    size_t count = (size_t)(PyArray_DIM(values, (int)axis) - window + 1);
-    return scan_array(operation, args[DATA], args[FACTORS], args[AXIS],
-                      &(efp_windows){(size_t)window, (size_t)window - 1, count, NULL, NULL},
-                      selection, Py_None, Py_None, NULL);
-}
-
 /* What the general route does with one output, step for step, so that ranks may take either. */
 static PyObject *exchange_and_round(PyObject *const *hooks, PyObject *ranks, int operation,
                                     PyObject *const *args, PyObject *selection) {
@@ -153,8 +137,10 @@ static PyObject *run_plain(PyObject *bound, PyObject *const *args, Py_ssize_t co
     PyObject *selection = selection_of(operation, args[WHERE], grouping);
     if (!selection) return NULL;
     if (args[FACTORS] != Py_None) operation |= WEIGHTED;
-    PyObject *result = is_alone ? (slides ? slide_alone : run_alone)(operation, args, selection)
-                                : run_across(hooks, operation, args, selection);
+    PyObject *result = !is_alone ? run_across(hooks, operation, args, selection)
+                       : slides  ? plain_windows(operation, args[DATA], args[FACTORS], args[AXIS],
+                                                 args[WINDOW], selection)
+                                 : run_alone(operation, args, selection);
     Py_DECREF(selection);
     return result;
 }

@@ -63,6 +63,16 @@ static bool is_vector_of(PyObject *object, int dtype) {
            PyArray_EquivTypenums(PyArray_TYPE(array), dtype);
 }
 
+/* Regular times give windows of one length, but for those that the line's start cuts short. */
+static efp_windows with_lengths(efp_windows windows, PyObject *lengths) {
+    const int64_t *own = PyArray_DATA((PyArrayObject *)lengths);
+    const size_t first_full = windows.length - 1 - LEAST(windows.first, windows.length - 1);
+    size_t i = LEAST(first_full, GREATEST(windows.count, 1) - 1);
+    while (i < windows.count && (size_t)own[i] >= windows.length) i++;
+    if (i < windows.count) windows.lengths = own;
+    return windows;
+}
+
 static PyObject *slide(PyObject *Py_UNUSED(module), PyObject *args) {
     int operation = 0;
     PyObject *values = NULL, *weights = NULL, *axis = NULL, *selection = NULL, *rounding = NULL,
@@ -76,37 +86,90 @@ static PyObject *slide(PyObject *Py_UNUSED(module), PyObject *args) {
     if (lengths != Py_None) {
         if (!is_vector_of(lengths, NPY_INT64) || PyArray_SIZE((PyArrayObject *)lengths) != count)
             return raise_status(EFP_BAD_ARGUMENT);
-        windows.lengths = PyArray_DATA((PyArrayObject *)lengths);
+        windows = with_lengths(windows, lengths);
     }
     return scan_array(operation, values, weights, axis, &windows, selection, rounding, out, NULL);
 }
 
-static PyObject *window_lengths(PyObject *Py_UNUSED(module), PyObject *args) {
-    PyObject *ticks = NULL, *span = NULL;
-    if (!PyArg_ParseTuple(args, "OO", &ticks, &span)) return NULL;
-    efp_times times = {.are_floats = PyFloat_Check(span)};
-    if (!is_vector_of(ticks, times.are_floats ? NPY_DOUBLE : NPY_INT64))
-        return raise_status(EFP_BAD_ARGUMENT);
-    times.data = PyArray_DATA((PyArrayObject *)ticks);
-    times.count = (size_t)PyArray_SIZE((PyArrayObject *)ticks);
+/* `ticks` are contiguous, and are doubles if `span` is a float. */
+static PyObject *lengths_of(PyArrayObject *ticks, PyObject *span, efp_times_found *found) {
+    efp_times times = {.data = PyArray_DATA(ticks),
+                       .count = (size_t)PyArray_SIZE(ticks),
+                       .are_floats = PyFloat_Check(span)};
     if (times.are_floats) {
         times.window = PyFloat_AS_DOUBLE(span);
     } else {
         times.most_ticks = PyLong_AsUnsignedLongLongMask(span);
     }
     if (PyErr_Occurred()) return NULL;
-    PyObject *lengths = PyArray_SimpleNew(1, PyArray_DIMS((PyArrayObject *)ticks), NPY_INT64);
+    PyObject *lengths = PyArray_SimpleNew(1, PyArray_DIMS(ticks), NPY_INT64);
     engine_call call;
     if (!lengths || !begin_call(&call, (double)times.count)) {
         Py_XDECREF(lengths);
         return NULL;
     }
     efp_status status =
-        efp_window_lengths(&call.engine, times, PyArray_DATA((PyArrayObject *)lengths));
+        efp_window_lengths(&call.engine, times, PyArray_DATA((PyArrayObject *)lengths), found);
     end_call(&call);
     if (!status) return lengths;
     Py_DECREF(lengths);
     return raise_status(status);
+}
+
+static PyObject *window_lengths(PyObject *Py_UNUSED(module), PyObject *args) {
+    PyObject *ticks = NULL, *span = NULL;
+    if (!PyArg_ParseTuple(args, "OO", &ticks, &span)) return NULL;
+    if (!is_vector_of(ticks, PyFloat_Check(span) ? NPY_DOUBLE : NPY_INT64))
+        return raise_status(EFP_BAD_ARGUMENT);
+    return lengths_of((PyArrayObject *)ticks, span, &(efp_times_found){0});
+}
+
+/* For `length` times that need no conversion, are all known and never fall; or else None. */
+static PyObject *plain_lengths(PyObject *times, PyObject *span, npy_intp length, size_t *longest) {
+    PyArrayObject *ticks = (PyArrayObject *)times;
+    const bool are_dates = PyArray_CheckExact(times) && PyArray_ISDATETIME(ticks);
+    const int dtype = are_dates             ? PyArray_TYPE(ticks)
+                      : PyFloat_Check(span) ? NPY_DOUBLE
+                                            : NPY_INT64;
+    if (!is_vector_of(times, dtype) || PyArray_SIZE(ticks) != length ||
+        (are_dates && *(const npy_datetime *)PyArray_DATA(ticks) == NPY_DATETIME_NAT))
+        Py_RETURN_NONE;
+    efp_times_found found;
+    PyObject *lengths = lengths_of(ticks, span, &found);
+    if (!lengths) return NULL;
+    *longest = found.longest;
+    if (found.are_valid) return lengths;
+    Py_DECREF(lengths);
+    Py_RETURN_NONE;
+}
+
+PyObject *plain_windows(int operation, PyObject *values, PyObject *weights, PyObject *axis,
+                        PyObject *window, PyObject *selection) {
+    if (!PyLong_CheckExact(axis)) Py_RETURN_NONE;
+    PyArrayObject *array = values_of(values);
+    Py_ssize_t along = PyNumber_AsSsize_t(axis, NULL);
+    if (along < 0) along += PyArray_NDIM(array);
+    const npy_intp length =
+        along < 0 || along >= PyArray_NDIM(array) ? 0 : PyArray_DIM(array, (int)along);
+    if (length == 0) Py_RETURN_NONE;
+    efp_windows windows = {.count = (size_t)length};
+    PyObject *lengths = NULL;
+    if (PyTuple_CheckExact(window) && PyTuple_GET_SIZE(window) == 2) {
+        lengths = plain_lengths(PyTuple_GET_ITEM(window, 0), PyTuple_GET_ITEM(window, 1), length,
+                                &windows.length);
+        if (!lengths || lengths == Py_None) return lengths;
+        windows = with_lengths(windows, lengths);
+    } else {
+        const Py_ssize_t own = PyLong_CheckExact(window) ? PyNumber_AsSsize_t(window, NULL) : 0;
+        if (own < 1 || own > length) Py_RETURN_NONE;
+        windows.length = (size_t)own;
+        windows.first = windows.length - 1;
+        windows.count -= windows.first;
+    }
+    PyObject *result =
+        scan_array(operation, values, weights, axis, &windows, selection, Py_None, Py_None, NULL);
+    Py_XDECREF(lengths);
+    return result;
 }
 
 PyMethodDef scan_functions[] = {

@@ -243,6 +243,18 @@ def _span(window: object, dtype: DType) -> _Span:
 
 # Fractions would take half of a small call. Not every window can be hashed, but the usual ones can.
 _known_span = functools.lru_cache(maxsize=64)(_span)
+_CACHED = (str, int, datetime.timedelta)
+
+
+def plain_times(times: object, window: object) -> tuple[object, float | int] | None:
+    """The window of the short cut, if the times need no conversion. That checks their values."""
+    if type(times) is not np.ndarray or type(window) not in _CACHED or not times.size:
+        return None
+    try:
+        span = _known_span(window, times.dtype)
+    except (TypeError, ValueError):
+        return None  # the general route raises its errors in their own order
+    return (times, span.span) if span.dtype == times.dtype else None
 
 
 class Timeline(NamedTuple):
@@ -316,7 +328,7 @@ def read_times(times: object, window: object, inputs: Inputs, axis: int) -> Time
         )
     if not length:  # whatever its dtype, as that of an empty list says nothing
         return Timeline(np.zeros(0, np.int64), 0, "", "{} {}".format(*_amount(window)).rstrip())
-    find = _known_span if type(window) in (str, int) else _span
+    find = _known_span if type(window) in _CACHED else _span
     dtype, span, name, text = find(window, array.dtype)
     ticks = _ticks(array, dtype)
     _check_order(ticks, dtype.kind in "Mm")

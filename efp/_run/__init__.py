@@ -34,13 +34,15 @@ def run_masked(
     where: object,
     weights: object,
     ranks: AnyRanks | Neighbours,
+    *window_or_groups: object,
 ) -> Any:
     """What the engine returns for a masked array on the short cut, or else None."""
     if where is not True or ranks is not ALONE or not is_instance(a, "numpy.ma", "MaskedArray"):
         return None
     data, mask = operand(a)
     drops = True if mask is False else mask  # as for where=, True stands for no mask
-    return run_plain(flagged(operation, masked=True), data, axis, keepdims, drops, weights, None)
+    operation = flagged(operation, masked=True)
+    return run_plain(operation, data, axis, keepdims, drops, weights, None, *window_or_groups)
 
 
 def _check_lazy(inputs: Inputs, ranks: AnyRanks | Neighbours, out: Array | None) -> None:

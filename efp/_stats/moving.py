@@ -9,12 +9,12 @@ import numpy as np
 from .. import _core
 from .._operands.convert import integer
 from .._operands.inputs import Inputs
-from .._operands.output import choose_dtype, make_rounding
-from .._operands.times import Window, is_duration, read_times
+from .._operands.output import choose_dtype, deliver, make_rounding
+from .._operands.times import Window, is_duration, plain_times, read_times
 from .._operation import Operation, flagged
 from .._plan import WindowPlan
-from .._ranks import AnyRanks, ranks_of
-from .._run import run_plain, run_windows
+from .._ranks import ALONE, AnyRanks, ranks_of
+from .._run import run_masked, run_plain, run_windows
 from .._typing import Array, ArrayLike, Comm, DType, DTypeLike, Where
 from .cumulative import read_lines
 from .filters import plan_filter
@@ -92,6 +92,38 @@ def plan_windows(
     return TimeWindows.of(plan, timeline.lengths(), timeline)
 
 
+def slide_plainly(
+    operation: Operation,
+    a: object,
+    window: Window,
+    axis: int,
+    times: object,
+    skipna: bool,
+    where: object,
+    weights: object,
+) -> Array | None:
+    """The short cut for windows of time and for masked arrays. Other options are the defaults."""
+    result: Array | None
+    if times is None:
+        if skipna is not False or type(window) is not int:
+            return None
+        masked = run_masked(operation, a, axis, False, where, weights, ALONE, window)
+        result = masked and deliver(masked)
+        return result
+    # The short cut has no min_count. Only a sum notices that, if it has gaps or is of integers.
+    if operation is _SUM and not (skipna is False and where is True and _has_floats(a)):
+        return None
+    if type(skipna) is not bool or not (reach := plain_times(times, window)):
+        return None
+    operation = operation | Operation.SKIP_NAN if skipna else operation
+    result = run_plain(operation, a, axis, False, where, weights, None, reach)
+    return result
+
+
+def _has_floats(a: object) -> bool:
+    return type(a) is np.ndarray and a.dtype.kind == "f"
+
+
 def _slide(
     operation: Operation,
     a: ArrayLike,
@@ -108,7 +140,12 @@ def _slide(
     ddof: float = 0,
     window_weights: ArrayLike | None = None,
 ) -> Array:
+    is_usual = align is None and min_count is None and dtype is None and ddof is _ZERO
     with ranks_of(comm) as ranks:
+        if is_usual and window_weights is None and ranks is ALONE:
+            plain = slide_plainly(operation, a, window, axis, times, skipna, where, weights)
+            if plain is not None:
+                return plain
         axis = integer(axis, "axis")
         inputs = read_lines(a, weights, where, axis)
         chosen = choose_dtype(operation, inputs.dtypes, dtype, None)
@@ -162,7 +199,7 @@ def moving_sum(
     [1e+20, 1.0, 3.0]
     """
     is_plain = times is None and align is None and min_count is None and dtype is None
-    if is_plain and skipna is False and window_weights is None:
+    if is_plain and type(window) is int and skipna is False and window_weights is None:
         plain: Array | None = run_plain(_SUM, a, axis, False, where, weights, comm, window)
         if plain is not None:
             return plain
@@ -187,7 +224,7 @@ def moving_mean(
 ) -> Array:
     """The exact mean of each window, rounded once. See :func:`moving_sum` for the options."""
     is_plain = times is None and align is None and min_count is None and dtype is None
-    if is_plain and skipna is False and window_weights is None:
+    if is_plain and type(window) is int and skipna is False and window_weights is None:
         plain: Array | None = run_plain(_MEAN, a, axis, False, where, weights, comm, window)
         if plain is not None:
             return plain
@@ -212,7 +249,7 @@ def moving_var(
 ) -> Array:
     """The exact variance of each window, as :func:`var` defines it. See :func:`moving_sum`."""
     is_plain = times is None and align is None and min_count is None and dtype is None
-    if is_plain and skipna is False and ddof is _ZERO:
+    if is_plain and type(window) is int and skipna is False and ddof is _ZERO:
         plain: Array | None = run_plain(_VAR, a, axis, False, where, weights, comm, window)
         if plain is not None:
             return plain
@@ -241,7 +278,7 @@ def moving_std(
     np.float64(4.242640687119285)
     """
     is_plain = times is None and align is None and min_count is None and dtype is None
-    if is_plain and skipna is False and ddof is _ZERO:
+    if is_plain and type(window) is int and skipna is False and ddof is _ZERO:
         plain: Array | None = run_plain(_STD, a, axis, False, where, weights, comm, window)
         if plain is not None:
             return plain

@@ -2,18 +2,34 @@
 
 from __future__ import annotations
 
-from .._operands.convert import integer
+import numpy as np
+
+from .._operands.convert import integer, operand
+from .._operands.output import deliver
 from .._operands.times import Window
-from .._operation import Operation
-from .._ranks import ranks_of
+from .._operation import Operation, flagged
+from .._optional import is_instance
+from .._ranks import ALONE, ranks_of
 from .._run import run_plain, run_windows
 from .._typing import Array, ArrayLike, Comm, DTypeLike, Where
 from .cumulative import without_blocks
-from .moving import Align, plan_windows
+from .moving import Align, plan_windows, slide_plainly
 from .pairs import read_pair
 
 _ZERO = 0  # that very int; any other ddof is checked first
 _COVARIANCE, _CORRELATION = Operation.COVARIANCE, Operation.CORRELATION
+
+
+def _slide_masked(form: Operation, x: object, y: object, window: Window, axis: int) -> Array | None:
+    """The short cut, if one variable is a masked array and the other is plain."""
+    other = y if type(x) is np.ndarray else x
+    if np.ndarray not in (type(x), type(y)) or not is_instance(other, "numpy.ma", "MaskedArray"):
+        return None
+    data, mask = operand(other)
+    pair, drops = (y, data) if other is x else (data, x), True if mask is False else mask
+    found = run_plain(flagged(form, masked=True), pair, axis, False, drops, None, None, window)
+    result: Array | None = found and deliver(found)
+    return result
 
 
 def _slide_pair(
@@ -32,12 +48,20 @@ def _slide_pair(
     dtype: DTypeLike | None,
     comm: Comm | None,
 ) -> Array:
-    is_plain = times is None and align is None and min_count is None and dtype is None
-    if is_plain and skipna is False and ddof is _ZERO:
+    is_usual = align is None and min_count is None and dtype is None and ddof is _ZERO
+    is_plain = is_usual and times is None and skipna is False and type(window) is int
+    if is_plain:
         result: Array | None = run_plain(form, (y, x), axis, False, where, weights, comm, window)
         if result is not None:
             return result
     with ranks_of(comm) as ranks:
+        if is_usual and ranks is ALONE:
+            if is_plain and where is True and weights is None:
+                result = _slide_masked(form, x, y, window, axis)
+            else:
+                result = slide_plainly(form, (y, x), window, axis, times, skipna, where, weights)
+            if result is not None:
+                return result
         axis = integer(axis, "axis")
         inputs, chosen = read_pair(form, x, y, weights, where, axis, dtype)
         inputs = without_blocks(inputs)

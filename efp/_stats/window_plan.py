@@ -104,8 +104,4 @@ class TimeWindows(NamedTuple):
         return self.of(self.longest, self.timeline.lengths_across(self.lengths, ranks, call), None)
 
     def apply(self, inputs: Inputs, first: int, count: int, out: Rounded | None) -> Rounded:
-        # Regular times give windows of one length, but for those that the line's start cuts short.
-        back = self.reach[0]
-        full = self.lengths[max(back - first, 0) :]
-        is_regular = not count or (full[-1] > back and full.min() > back)
-        return self.longest.apply(inputs, first, count, out, None if is_regular else self.lengths)
+        return self.longest.apply(inputs, first, count, out, self.lengths)

@@ -1,5 +1,7 @@
 /* How many elements each window of time has. The elements that enter and those that leave are two
  * sorted lists, which are merged. */
+#include <math.h>
+
 #include "scan.h"
 
 enum {
@@ -63,7 +65,23 @@ EFP_INLINE void merge_times(efp_times times, step_range wanted, int64_t *lengths
     }
 }
 
-efp_status efp_window_lengths(const efp_engine *engine, efp_times times, int64_t *lengths) {
+/* A piece that has just been merged is still in the cache. */
+EFP_INLINE void check_piece(efp_times times, step_range piece, const int64_t *lengths,
+                            efp_times_found *found, bool are_floats) {
+    const int64_t *ticks = times.data;
+    const double *floats = times.data;
+    size_t longest = found->longest;
+    bool rises = !are_floats || (isfinite(floats[piece.first]) && isfinite(floats[piece.end - 1]));
+    for (size_t i = GREATEST(piece.first, 1); i < piece.end && rises; i++) {
+        rises = are_floats ? floats[i] >= floats[i - 1] : ticks[i] >= ticks[i - 1];
+        longest = GREATEST(longest, (size_t)lengths[i]);
+    }
+    *found = (efp_times_found){longest, found->are_valid && rises};
+}
+
+efp_status efp_window_lengths(const efp_engine *engine, efp_times times, int64_t *lengths,
+                              efp_times_found *found) {
+    *found = (efp_times_found){1, true};
     const size_t most = MERGES * efp_piece_size(engine, MERGE_RUN, 2);
     const fpu_state saved = fpu_enter();
     efp_status status = EFP_OK;
@@ -71,6 +89,8 @@ efp_status efp_window_lengths(const efp_engine *engine, efp_times times, int64_t
         piece = (step_range){piece.end, LEAST(piece.end + most, times.count)};
         times.are_floats ? merge_times(times, piece, lengths, true)
                          : merge_times(times, piece, lengths, false);
+        times.are_floats ? check_piece(times, piece, lengths, found, true)
+                         : check_piece(times, piece, lengths, found, false);
         status = efp_progress(engine->poll, most);
     }
     fpu_leave(saved);
