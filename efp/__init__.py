@@ -4,6 +4,8 @@ Every result is the exact value of its formula, rounded once, so its bits do not
 layout, chunks, threads, CPU or the number of ranks.
 """
 
+from typing import TYPE_CHECKING
+
 from ._budget.budget import Budget
 from ._budget.report import BudgetEntry, BudgetReport
 from ._collectives.blocking import allreduce, exscan, reduce, reduce_scatter, scan
@@ -114,6 +116,10 @@ __all__ = [
     "var",
     "vecdot",
 ]
+
+if not TYPE_CHECKING:  # or a type checker would accept every name
+    from ._stats.absent import refuse as __getattr__  # noqa: F401
+del TYPE_CHECKING
 
 # Pickles name a class or function by its module, and must keep opening if the private ones move.
 for _public in filter(callable, map(globals().get, __all__)):

@@ -51,8 +51,22 @@ def flagged(
     return operation | Operation(sum(flag for flag, is_set in flags if is_set))
 
 
+# Users read these in a MismatchError. The other flags go by their names.
+_WORDS = {
+    Operation.TOTAL: "sum",
+    Operation.TRIPLE_TOTAL: "sum of products of three",
+    Operation.SKIP_NAN: "skipping NaN",
+    Operation.NARROW_INTEGERS: "of products",
+    Operation.ZERO_WEIGHT_RAISES: "as in average",
+    Operation.UNBIASED: "with bias=False",
+    Operation.PEARSON: "with fisher=False",
+    Operation.SQUARES_WEIGHTS: "with aweights",
+    Operation.TIMES_WEIGHT: "times the sum of the weights",
+}
+
+
 @functools.cache
 def describe(operation: Operation) -> str:
     """In words, less the flags that follow from a rank's own piece."""
     shared = operation & ~(Operation.COUNTED | Operation.MASKED | Operation.OF_VECTORS)
-    return " ".join(str(flag.name).lower() for flag in shared).replace("total", "sum")
+    return " ".join(_WORDS.get(flag, str(flag.name).lower()) for flag in shared)

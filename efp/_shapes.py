@@ -51,6 +51,11 @@ def reduced_shape(shape: Shape, axes: Shape, keepdims: bool) -> Shape:
     return tuple([1 if i in axes else n for i, n in enumerate(shape) if keepdims or i not in axes])
 
 
+def index_along(axis: int, ndim: int) -> str:
+    """For a message: the index that lays a 1-D array along that axis."""
+    return ", ".join(":" if i == axis else "None" for i in range(ndim))
+
+
 def same_shape(first: Sequence[float], second: Sequence[float]) -> bool:
     """Lengths that Dask does not know are NaN, and are taken to agree until they are computed."""
     pairs = zip(first, second, strict=True)

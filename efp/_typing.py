@@ -47,6 +47,17 @@ class _Ranges(Protocol):
 Where: TypeAlias = ArrayLike | _Ranges
 
 
+class Sparse(Protocol):
+    """A sparse array of SciPy or pydata/sparse."""
+
+    @property
+    def nnz(self) -> int: ...
+
+
+#: What a reduction that takes ``by`` takes as weights, and ``matmul`` and ``dot`` as a factor.
+DenseOrSparse: TypeAlias = ArrayLike | Sparse
+
+
 # These are protocols, since a class of a library that is not installed would match everything.
 class Lazy(Protocol):
     """A Dask array."""
@@ -67,6 +78,7 @@ class Labelled(Protocol):
 _Options = ParamSpec("_Options")
 _InMemory = TypeVar("_InMemory", covariant=True)
 _OnDask = TypeVar("_OnDask", covariant=True)
+_Factor = TypeVar("_Factor", contravariant=True)
 
 
 class _Statistic(Protocol[_Options, _InMemory, _OnDask]):
@@ -126,31 +138,31 @@ def lazy_pair_on_dask(
     return cast("_OfPairs[_Options, Result, DaskArray]", function)
 
 
-class _OfFactors(Protocol[_Options, _InMemory, _OnDask]):
+class _OfFactors(Protocol[_Factor, _Options, _InMemory, _OnDask]):
     @overload
     def __call__(
-        self, a: Labelled, b: ArrayLike, *args: _Options.args, **kwargs: _Options.kwargs
+        self, a: Labelled, b: _Factor, *args: _Options.args, **kwargs: _Options.kwargs
     ) -> _InMemory | _OnDask: ...
     @overload
     def __call__(
-        self, a: ArrayLike, b: Labelled, *args: _Options.args, **kwargs: _Options.kwargs
+        self, a: _Factor, b: Labelled, *args: _Options.args, **kwargs: _Options.kwargs
     ) -> _InMemory | _OnDask: ...
     @overload
     def __call__(
-        self, a: Lazy, b: ArrayLike, *args: _Options.args, **kwargs: _Options.kwargs
+        self, a: Lazy, b: _Factor, *args: _Options.args, **kwargs: _Options.kwargs
     ) -> _OnDask: ...
     @overload
     def __call__(
-        self, a: ArrayLike, b: Lazy, *args: _Options.args, **kwargs: _Options.kwargs
+        self, a: _Factor, b: Lazy, *args: _Options.args, **kwargs: _Options.kwargs
     ) -> _OnDask: ...
     @overload
     def __call__(
-        self, a: ArrayLike, b: ArrayLike, *args: _Options.args, **kwargs: _Options.kwargs
+        self, a: _Factor, b: _Factor, *args: _Options.args, **kwargs: _Options.kwargs
     ) -> _InMemory: ...
 
 
 def lazy_product_on_dask(
-    function: Callable[Concatenate[ArrayLike, ArrayLike, _Options], Result],
-) -> _OfFactors[_Options, Result, DaskArray]:
+    function: Callable[Concatenate[_Factor, _Factor, _Options], Result],
+) -> _OfFactors[_Factor, _Options, Result, DaskArray]:
     """The same for a function of ``a`` and ``b``."""
-    return cast("_OfFactors[_Options, Result, DaskArray]", function)
+    return cast("_OfFactors[_Factor, _Options, Result, DaskArray]", function)

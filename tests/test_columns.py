@@ -201,7 +201,7 @@ REFUSED = {
     "decimal128.*64 bits": pa.array([2**64], pa.decimal128(30, 0)),
     "Int128.*64 bits": pl.Series([2**64, None], dtype=pl.Int128),
     "duration": pa.array([1, None], pa.duration("s")),
-    "Categorical.*codes": pl.Series(["1"], dtype=pl.Categorical),
+    "Categorical.*factorize": pl.Series(["1"], dtype=pl.Categorical),
     "Quantity.*units": np.ones(2) * METRE,
 }
 

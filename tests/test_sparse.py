@@ -254,7 +254,7 @@ REFUSED = {
     "long double": lambda m: efp.sum(LINES, 1, weights=m.astype(np.longdouble)),
     "too large to allocate": lambda _: efp.sum([1], weights=scipy.sparse.coo_array((2**50, 1))),
     "compute_chunk_sizes": lambda m: efp.sum((x := da.ones(6))[x > 0], weights=m),
-    "can be the weights=": lambda m: efp.sum(m),
+    "works only as the weights=": lambda m: efp.sum(m),
     "a reduction that takes by=": lambda m: efp.moving_mean(DENSE, 2, weights=m),
     "that takes by=": lambda m: efp.moving_covariance(DENSE, DENSE, 2, weights=m),
     "operand of matmul or dot": lambda m: efp.vecdot(DENSE, m),

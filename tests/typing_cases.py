@@ -46,6 +46,22 @@ def collectives(a: Array, comm: MPI.Intracomm) -> None:
     assert_type(efp.scan(a, comm), Array)
 
 
+class SparseMatrix:
+    """Like SciPy's, it has no ``__array__``."""
+
+    nnz = 0
+
+
+def sparse_operands(a: Array, matrix: SparseMatrix) -> None:
+    assert_type(efp.nanmean(a, weights=matrix), Result)
+    assert_type(efp.correlation(a, a, weights=matrix), Result)
+    assert_type(efp.accumulate(a, weights=matrix).shape, tuple[int, ...])
+    assert_type(efp.matmul(matrix, a), Result)
+    assert_type(efp.dot(a, matrix), Result)
+    efp.cumsum(a, weights=matrix)  # type: ignore[arg-type]
+    efp.tensordot(a, matrix)  # type: ignore[call-overload]
+
+
 def mistakes(a: Array) -> None:
     """Strict mode reports an ignore that is not needed, so each of these must be an error."""
     efp.sum(a, comm="world")  # type: ignore[call-overload]

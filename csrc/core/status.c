@@ -7,16 +7,17 @@ const char *efp_describe(efp_status status) {
     case EFP_NO_MEMORY:
         return "out of memory";
     case EFP_BAD_ARGUMENT:
-        return "an index, count, pointer, ddof or communicator does not fit the call, or shared "
-               "ids were never made";
+        return "an index, count, pointer, ddof or communicator does not fit the call, a request is "
+               "still pending, or shared ids were never made";
     case EFP_OUT_OF_RANGE:
         return "a total passed 2**3200, the largest magnitude that an accumulator holds";
     case EFP_INTEGER_OVERFLOW:
         return "the exact result does not fit its integer dtype; give dtype= or out= a wider "
                "or floating one";
     case EFP_NOT_FINITE:
-        return "the result is NaN or infinite, which an integer dtype cannot hold; NaN also comes "
-               "of fewer values than min_count, as at the edges of windows";
+        return "the result is NaN or infinite, which an integer dtype cannot hold; give a "
+               "floating dtype. Too few values for min_count also give NaN, as at the ends of "
+               "windows";
     case EFP_ZERO_WEIGHT:
         return "weights sum to zero, can't be normalized";
     case EFP_INTERRUPTED:
@@ -34,8 +35,8 @@ const char *efp_describe(efp_status status) {
         return "a slot is above 2**53 / ranks in magnitude, so the sum of the buffers could round";
     case EFP_TRANSPORT_DAMAGED:
         return "not a transport buffer: it needs seven slots for each value, all integers of at "
-               "most 2**53 in magnitude unless the value is poisoned, and a poison count that is "
-               "not negative";
+               "most 2**53 in magnitude unless the value met NaN or an infinity, and the "
+               "last of them must not be negative";
     case EFP_TOO_MANY_RANKS:
         return "the number of ranks must be between 1 and MAX_RANKS (131072)";
     case EFP_RANK_FAILED:

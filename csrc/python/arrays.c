@@ -4,6 +4,17 @@
 
 bool import_numpy(void) { return PyArray_ImportNumPyAPI() == 0; }
 
+static const char *remedy_for_dtype(int number) {
+    if (PyTypeNum_ISDATETIME(number))
+        return ". Convert times to numbers, as in (t - t[0]) / numpy.timedelta64(1, 'D'), or use "
+               "the accessor that `import efp.xarray` adds";
+    if (PyTypeNum_ISSTRING(number)) return ". Pass the values themselves, not a name or text";
+    if (PyTypeNum_ISNUMBER(number)) return ". Cast it to one of those, which rounds";
+    return number == NPY_OBJECT ? ". Convert it with astype, or add integers of over 64 bits to an "
+                                  "efp.Accumulator one by one"
+                                : "";
+}
+
 bool read_dtype(PyArray_Descr *dtype, efp_operand *operand) {
     int number = dtype->type_num;
     operand->is_complex = number == NPY_CFLOAT || number == NPY_CDOUBLE;
@@ -20,8 +31,9 @@ bool read_dtype(PyArray_Descr *dtype, efp_operand *operand) {
     } else {
         PyErr_Format(PyExc_TypeError,
                      "efp does not support dtype %S%s; it takes bool, integers, float16/32/64 and "
-                     "complex64/128",
-                     dtype, PyTypeNum_ISNUMBER(number) ? " (long double, numpy.longdouble)" : "");
+                     "complex64/128%s",
+                     dtype, PyTypeNum_ISNUMBER(number) ? " (long double, numpy.longdouble)" : "",
+                     remedy_for_dtype(number));
         return false;
     }
     return true;
@@ -37,12 +49,22 @@ static bool raise_axis_error(Py_ssize_t axis, int dimensions) {
     return false;
 }
 
+static bool raise_named_axis(PyObject *name) {
+    PyErr_Clear();
+    PyErr_Format(PyExc_TypeError,
+                 "axis must be an integer, not %R. To name a dimension of a DataArray, `import "
+                 "efp.xarray` and use its accessor, as in data.efp.mean(%R)",
+                 name, name);
+    return false;
+}
+
 bool read_axes(PyObject *axis, int dimensions, int operation, uint64_t *reduced) {
     *reduced = axis == Py_None && dimensions > 0 ? UINT64_MAX >> (MAX_AXES - dimensions) : 0;
     bool is_tuple = PyTuple_Check(axis);
     for (Py_ssize_t i = 0; axis != Py_None && i < (is_tuple ? PyTuple_GET_SIZE(axis) : 1); i++) {
-        Py_ssize_t given = PyArray_PyIntAsIntp(is_tuple ? PyTuple_GET_ITEM(axis, i) : axis);
-        if (given == -1 && PyErr_Occurred()) return false;
+        PyObject *item = is_tuple ? PyTuple_GET_ITEM(axis, i) : axis;
+        Py_ssize_t given = PyArray_PyIntAsIntp(item);
+        if (given == -1 && PyErr_Occurred()) return PyUnicode_Check(item) && raise_named_axis(item);
         /* numpy.sum, but not numpy.mean, lets a 0-d array have an axis. */
         if (dimensions == 0 && !is_tuple && form_of(operation) == TOTAL &&
             (given == 0 || given == -1))
@@ -191,7 +213,7 @@ bool read_input(int operation, PyObject *values, PyObject *weights, PyObject *se
     }
     if (efp_form_is_wide(input->form) &&
         (input->operands[VALUES].is_complex || input->operands[WEIGHTS].is_complex)) {
-        PyErr_SetString(PyExc_TypeError, "third and fourth powers need real values and weights");
+        PyErr_SetString(PyExc_TypeError, "a skewness or a kurtosis needs real values and weights");
         return false;
     }
     return selection == Py_None || read_selection(selection, array, input);

@@ -60,5 +60,5 @@ bool add_errors(PyObject *module) {
                module, &MismatchError, "efp.MismatchError", PyExc_ValueError,
                "The ranks disagree on the operation, its options, shape, dtype or keys.") &&
            add_exception(module, &TransportError, "efp.TransportError", PyExc_ValueError,
-                         "A total or a buffer does not fit the seven-double transport.");
+                         "A total or a buffer does not fit the format of to_transport.");
 }

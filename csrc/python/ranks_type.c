@@ -449,7 +449,7 @@ static PyObject *unpack_iallreduce(PyObject *Py_UNUSED(module), PyObject *args) 
     if (!finished)
         PyErr_SetString(
             PyExc_OverflowError,
-            "a poison count is above 2**72, which iallreduce cannot send; use allreduce");
+            "iallreduce cannot send a count of over 2**72 NaNs or infinities; use allreduce");
     return status || !finished ? raise_for_call(status, call) : Py_NewRef(Py_None);
 }
 

@@ -93,7 +93,10 @@ class Budget:
             raise KeyError(f"{name!r} is not in this budget, whose names are {list(self._names)}")
         total = accumulate_now(a, weights=weights, where=where)
         if total._is_complex:
-            raise TypeError(f"a budget holds real totals, but {name!r} was given complex values")
+            raise TypeError(
+                f"a budget holds real totals, but {name!r} was given complex values; give the real "
+                "and imaginary parts a name each"
+            )
         with lock_of(self):
             ledger = self._ledger
             self._ledger = _Ledger(*ledger[:-1], _merged(ledger.new, {(role, name): total}))
@@ -101,7 +104,7 @@ class Budget:
     def measure(
         self, name: str, a: ArrayLike, *, weights: ArrayLike | None = None, where: Where = True
     ) -> None:
-        """Add the exact sum of ``a * weights`` to the stock of the next report."""
+        """Add the exact sum of ``a * weights`` to the total of the next report."""
         self._add("stock", name, a, weights, where)
 
     def source(
@@ -151,7 +154,7 @@ class Budget:
     def report(self) -> BudgetReport:
         """Add all names across the ranks in one allreduce. The first report sets the baseline.
 
-        A stock that no rank measured is a ``ValueError``. After any error the budget is unchanged.
+        A name that no rank measured is a ``ValueError``. After any error the budget is unchanged.
         """
         with lock_of(self, "report"):
             return self._report(*self._add_across_ranks())
@@ -159,7 +162,10 @@ class Budget:
     def _report(self, ledger: _Ledger, summed: dict[str, list[Any]]) -> BudgetReport:
         missing = [name for name, (_, _, measured) in summed.items() if not measured]
         if missing:
-            raise ValueError(f"no rank has measured {missing} for this report")
+            raise ValueError(
+                f"no rank has measured {missing} for this report; call measure() for each, then "
+                "report() again"
+            )
         baseline, sources, entries = {}, {}, {}
         is_first = ledger.reports == 0
         for name, (stock, inflow, _) in summed.items():

@@ -14,9 +14,9 @@ COLUMNS = ("total", "change", "sources", "drift")
 class BudgetEntry(NamedTuple):
     """One name in a report. Each float is rounded once from its exact value."""
 
-    #: The stock.
+    #: The stock: what was measured for this report.
     total: float
-    #: The stock less the baseline's.
+    #: The change of the stock since the baseline.
     change: float
     #: What has flowed in since the baseline.
     sources: float

@@ -156,31 +156,26 @@ def allreduce(
 ) -> _Summed:
     """Add ``x`` element by element over the ranks of ``comm``, and give every rank the result.
 
-    ``x`` is a number, an array, an :class:`Accumulator` or :class:`Moments`, or any nesting of
-    lists, tuples and dicts of them; the result has the same structure, and dicts match by key.
-    Numbers and arrays are rounded once, to the dtype that :func:`sum` gives or to ``out``'s.
-    Accumulators and moments stay exact.
+    :param x: A number, an array, an :class:`Accumulator` or :class:`Moments`, or any nesting of
+        lists, tuples and dicts of them. The result has the same structure. Numbers and arrays are
+        rounded once, to the dtype that :func:`sum` gives or to that of ``out``. Accumulators and
+        moments stay exact.
+    :param comm: An mpi4py communicator. With a :class:`SharedIds`, only entries that have the same
+        global id are added, and the first axis of each array runs over this rank's ids.
+    :param out: Has the structure of ``x``, and is returned. Its arrays and accumulators are
+        overwritten, and the numbers in its lists and dicts are replaced. To work in place, pass
+        ``out=x``, or pass ``MPI.IN_PLACE`` as ``x``.
+    :param capacity: Makes room for that many totals in the first message, which can save a second
+        one: see :doc:`mpi`. It must be the same on every rank.
 
-    ``out`` has the structure of ``x`` and is returned. Its arrays and accumulators are
-    overwritten, and numbers in its lists and dicts are replaced. ``out=x`` works in place, and so
-    does ``MPI.IN_PLACE`` as ``x``.
-
-    With ``capacity``, the first message has room for that many totals of ordinary range, at 128
-    bytes each, so they take one round. Like a count in MPI, it must be the same on every rank.
-    More totals, or a wider range, are still right. A complex number counts as two totals, and
-    :class:`Moments` as three, or four if complex.
-
-    With :class:`SharedIds` as ``comm``, it adds only the entries that have the same global id.
-    The first axis of each array or accumulator then runs over this rank's ids.
-
-    If one rank fails, it raises its own error and the others :class:`RankError`. If the ranks
-    disagree, all raise :class:`MismatchError`. Either way ``out`` is as it was.
+    If one rank fails, it raises its own error and the others raise :class:`RankError`. If the ranks
+    disagree, all raise :class:`MismatchError`. Either way, ``out`` stays as it was.
     """
     if isinstance(comm, SharedIds):
         with comm._neighbours as neighbours:
             if capacity is not None:
                 raise ValueError(
-                    "capacity does not apply to SharedIds, which always take one round"
+                    "capacity does not apply to SharedIds, whose messages always fit; leave it out"
                 )
             return cast(_Summed, add_shared(neighbours, source_of(x, out), out))
     with Ranks(comm, capacity) as ranks:
@@ -204,10 +199,11 @@ def reduce(x: _Summed, comm: Comm, root: int = 0) -> _Summed | None:
 
 
 def reduce_scatter(x: _Summed, comm: Comm, counts: ArrayLike | None = None) -> _Summed:
-    """As :func:`allreduce`, but rank ``r`` gets only the next ``counts[r]`` rows along axis 0.
+    """As :func:`allreduce`, but each rank gets only its own rows of the sum.
 
-    Counts may be uneven or zero, and are ``partition(len(x), comm.size)`` by default. Each array
-    in a container is split so, and a list of scalars is split as an array would be.
+    The rows of axis 0 go to the ranks in order, and rank ``r`` gets ``counts[r]`` of them. Counts
+    may be uneven or zero. By default they are those of :func:`partition`. Each array in a list or
+    dict is split in that way, and a list of scalars is split as an array would be.
     """
 
     def split(length: int) -> Array:
@@ -218,7 +214,10 @@ def reduce_scatter(x: _Summed, comm: Comm, counts: ArrayLike | None = None) -> _
 
     def note_length(rows: Any) -> None:
         if not isinstance(rows, list | tuple) and np.ndim(rows) == 0:
-            raise ValueError(f"reduce_scatter splits axis 0, which a {type(rows)} scalar lacks")
+            raise ValueError(
+                f"reduce_scatter splits axis 0, which a {type(rows)} scalar lacks; use allreduce "
+                "or reduce"
+            )
         splits.add(tuple(split(len(rows)).tolist()))
 
     def cut_sequence(rows: Any) -> Any:

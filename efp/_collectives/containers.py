@@ -72,7 +72,10 @@ def _describe_key(key: Any) -> str:
         return f"{{{', '.join(sorted(map(_describe_key, key)))}}}"
     text = ascii(key)
     if " at 0x" in text:
-        raise TypeError(f"the key {text} cannot be matched across ranks: its repr is an address")
+        raise TypeError(
+            f"the key {text} cannot be matched across ranks: its repr is an address; use a string, "
+            "a number or a tuple of them"
+        )
     return text
 
 

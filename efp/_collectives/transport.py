@@ -21,10 +21,13 @@ _LOWEST_BIT = -(_core.DIGITS // 2) * _core.PREC_WIDTH
 def to_transport(
     values: Accumulator | Summand | Sequence[Accumulator | Summand], *, ranks: int = MAX_RANKS
 ) -> NDArray[np.float64]:
-    """Seven doubles for each value, such that a plain ``MPI_SUM`` over ``ranks`` ranks is exact.
+    """Write each value as the seven doubles that some ocean models send: see :ref:`transport`.
 
-    ``values`` is an :class:`Accumulator`, or a list of them or of numbers. No bit is ever dropped:
-    bits below ``2**-108`` and a slot above ``2**53 / ranks`` raise :class:`TransportError`.
+    ``values`` is an :class:`Accumulator`, or a list of accumulators or of numbers. A plain
+    ``MPI_SUM`` of up to ``ranks`` such buffers is exact.
+
+    No bit is ever dropped. A value with bits below ``2**-108`` raises :class:`TransportError`, and
+    so does one that needs a double above ``2**53 / ranks``.
 
     >>> efp.to_transport([1.5]).tolist()
     [0.0, 0.0, 1.0, 34359738368.0, 0.0, 0.0, 0.0]
@@ -42,10 +45,10 @@ def to_transport(
 
 @in_default_mode
 def from_transport(buf: ArrayLike) -> Accumulator:
-    """The totals in a buffer, or in a sum of buffers, with shape ``(len(buf) // 7,)``.
+    """Read a buffer of :func:`to_transport`, or a sum of them, as an :class:`Accumulator`.
 
-    The buffer does not tell the kinds of poison apart, so all of it reads back as NaN. The
-    other slots of a poisoned value may hold anything.
+    There is one total for each seven doubles. The buffer does not tell NaN from infinities, so a
+    value that met either reads back as NaN.
     """
     data, mask = operand(buf)
     _core.default_dtype(_core.TOTAL, data.dtype)
@@ -61,7 +64,8 @@ def from_transport(buf: ArrayLike) -> Accumulator:
 def truncate(a: ArrayLike) -> Result:
     """A copy of ``a`` with each element cut toward zero at ``2**-108``.
 
-    The Fortran codes cut each summand so, and ``accumulate(truncate(a))`` gives their bins.
+    The ocean models that use :ref:`the transport <transport>` cut each term in that way. So
+    ``accumulate(truncate(a))`` gives the same total as they do.
     """
     data, mask = operand(a)
     _core.default_dtype(_core.TOTAL, data.dtype)

@@ -54,11 +54,11 @@ class Placement(NamedTuple):
 
 
 class Blocks:
-    """Index ranges of an array flattened in C order, for use as ``where=``.
+    """Ranges of elements, for use as ``where=``. They count along the array flattened in C order.
 
-    Block ``i`` holds ``counts[i]`` elements from ``displs[i]`` on. Without ``displs`` the blocks
-    follow each other from 0. They are sorted, touching blocks merge and empty ones drop out.
-    An overlap is a ``ValueError``, and so is a block past the end of the array it is used on.
+    Block ``i`` holds ``counts[i]`` elements, starting at ``displs[i]``. Without ``displs``, the
+    blocks follow each other from 0. The blocks are sorted, those that touch are merged, and empty
+    ones are dropped. Blocks that overlap, or that pass the end of the array, are a ``ValueError``.
 
     >>> efp.sum(np.arange(10), where=efp.Blocks([2, 3], [0, 7]))
     np.int64(25)
@@ -86,11 +86,14 @@ class Blocks:
 
     @classmethod
     def from_datatype(cls, datatype: Datatype) -> Self:
-        """The elements that one item of an mpi4py datatype selects, committed or not.
+        """The elements that one item of an mpi4py datatype selects.
 
-        Any nesting of MPI's constructors over one type of number will do. The blocks fit only
-        C-contiguous arrays of that dtype, and those of a subarray type only arrays of its full
-        shape, which is reversed under ``ORDER_F``. They stay valid when the type is freed.
+        The datatype may be any nesting of MPI's constructors over one type of number. It need not
+        be committed, and may be freed afterwards.
+
+        The array that you use the blocks on must be C-contiguous and of that dtype. For a subarray
+        or darray type, it must also have the type's full shape. For an array in Fortran order and a
+        type with ``ORDER_F``, pass the array's transpose.
         """
         counts, displs, dtype, shape = read_datatype(datatype)
         blocks = cls(counts, displs)

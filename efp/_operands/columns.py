@@ -17,7 +17,10 @@ from .refusals import refusal
 Column: TypeAlias = Any  # of one of the three libraries, which efp's annotations cannot name
 Values: TypeAlias = NDArray[Any]  # a masked array if there is a null
 
-_NOT_NUMBERS = "it holds {}, not numbers; convert it, or for ids pass integer codes"
+_NOT_NUMBERS = (
+    "it holds {}, not numbers; select or convert to numbers, or for by= number the keys with "
+    "pandas.factorize"
+)
 _DECIMAL = (
     "no binary format holds its {}; scale it to integers, or cast it to float64, which rounds"
 )

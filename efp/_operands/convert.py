@@ -8,12 +8,20 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from .. import _core
 from .._optional import is_indexed, is_instance, is_labelled, is_lazy
 from .._typing import Array
 from .columns import Table, unpack
 from .mode import in_default_mode
 from .names import UNNAMED, column_names, in_order, items_of
-from .refusals import LOSES_MEANING, NO_LAZY_FORM, check_convertible, check_no_unit, refusal
+from .refusals import (
+    LOSES_MEANING,
+    NO_LAZY_FORM,
+    check_convertible,
+    check_no_unit,
+    refusal,
+    remedy_for_object,
+)
 
 PYTHON_NUMBERS = (bool, int, float, complex)
 _PROTOCOLS = ("__array__", "__array_interface__", "__array_struct__")
@@ -199,7 +207,10 @@ def operand(value: Any, lazy: bool = False) -> Operand:
         return _from_items(list(value))
     array = in_default_mode(np.asanyarray)(value)  # netCDF4 may scale it, and mask it
     if array.dtype == object and array.ndim == 0:
-        raise refusal(value, "it is not an array of numbers (its dtype would be object)")
+        raise refusal(
+            value,
+            f"it is not an array of numbers (its dtype would be object){remedy_for_object(value)}",
+        )
     return operand(array)
 
 
@@ -233,4 +244,6 @@ def integer(value: Any, name: str) -> int:
     try:
         return operator.index(value if isinstance(value, int) else number(value, name))
     except TypeError as error:
+        if name == "axis" and isinstance(value, str):
+            _core.reduced_axes(_core.TOTAL, value, 1)  # whose error names the accessor
         raise TypeError(f"{name} must be an integer ({error})") from None

@@ -42,7 +42,10 @@ def _filled(ids: Operand) -> Array:
     if mask is None or mask is False:
         return data
     if data.dtype.kind == "u" and (largest := int(data.max(initial=0, where=~mask))) >= 2**63:
-        raise ValueError(f"the id {largest} is too large to number a group")
+        raise ValueError(
+            f"the id {largest} is too large to number a group; renumber the ids from 0 with "
+            "numpy.unique and return_inverse=True"
+        )
     return np.where(mask, -1, data.astype(np.int64))
 
 
@@ -60,8 +63,9 @@ def read_ids(inputs: Inputs, by: object, axes: Shape) -> Operand:
     if ids.dtype.kind not in "biu":
         if is_lazy(ids) or ids.size:
             raise TypeError(
-                f"by= must hold integer ids, not {ids.dtype}; pandas.factorize, or numpy.unique "
-                "with return_inverse=True, makes ids of any keys"
+                f"by= must hold integer ids, not {ids.dtype}; to group by other keys, number them "
+                "first, as in ids, keys = pandas.factorize(column), or with numpy.unique and "
+                "return_inverse=True"
             )
         given = Operand(ids.astype(np.intp))
     if is_lazy(ids):

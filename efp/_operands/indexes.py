@@ -70,13 +70,14 @@ def positions(wanted: Index, held: Index, place: str) -> NDArray[np.intp] | slic
     if len(lacking):
         raise ValueError(
             f"cannot align an operand with the data: it lacks {len(lacking)} of the labels of "
-            f"{place}, such as {lacking[:3].tolist()}"
+            f"{place}, such as {lacking[:3].tolist()}; select the labels that both have, or to "
+            "match by position pass a NumPy array"
         )
     found = np.asarray(held.get_indexer_for(wanted) if len(wanted) else [], np.intp)
     if len(found) > len(wanted):
         raise ValueError(
             f"cannot align an operand with the data: it repeats labels of {place}, and is not in "
-            "the data's order"
+            "the data's order; drop the repeats, or to match by position pass a NumPy array"
         )
     return found
 

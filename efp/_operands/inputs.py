@@ -175,7 +175,10 @@ def _condition(a: Any, where: object, axis: object) -> Operand | Blocks:
         return condition
     if isinstance(where, list | tuple | int) and (dtype.kind in "iu" or not condition.data.size):
         return Operand(condition.data.astype(bool), condition.mask)
-    raise TypeError(f"where= must be boolean or Blocks, not of dtype {dtype}")
+    raise TypeError(
+        f"where= must be boolean or Blocks, not of dtype {dtype}; for a mask of ones and zeros "
+        "pass mask != 0, and for fractions use weights="
+    )
 
 
 def _source(a: object, shape: Shape, x: object, found: Operand | Blocks | None) -> object:

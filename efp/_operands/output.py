@@ -101,11 +101,16 @@ def choose_dtype(
     _core.default_dtype(operation, named)
     if int(operation) & _ROOT_OR_VARIANCE:
         if named.kind not in "fc":
-            raise TypeError(f"a variance or a root needs a floating dtype, not {named}")
+            raise TypeError(
+                f"a variance, standard deviation or norm needs a floating dtype, not {named}"
+            )
     elif int(operation) & _SHAPE and named.kind != "f":
         raise TypeError(f"a skewness or a kurtosis needs a real floating dtype, not {named}")
     elif natural.kind == "c" and named.kind != "c":
-        raise TypeError(f"rounding a complex result to {named} would drop its imaginary part")
+        raise TypeError(
+            f"rounding a complex result to {named} would drop its imaginary part; take .real of "
+            "the result"
+        )
     return named.newbyteorder("="), True
 
 

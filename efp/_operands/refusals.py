@@ -1,5 +1,7 @@
 """What efp will not convert, each with a remedy."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from .._optional import is_instance
@@ -9,10 +11,12 @@ NO_LAZY_FORM = (
 )
 LOSES_MEANING = "its units or other meaning would be lost; pass its plain values"
 _SPARSE = (
-    "a bare sparse matrix, in no Dask array or DataArray, can be the weights= of a reduction that "
-    "takes by=, or one operand of matmul or dot; the accessor takes one as weights, or as the "
-    "argument of dot; elsewhere pass its stored values, or make it dense with .{}()"
+    "a sparse matrix works only as the weights= of a reduction that takes by=, or as one operand "
+    "of matmul or dot. Inside a DataArray, it works only as the weights of the .efp accessor, or "
+    "as the argument of its dot. Elsewhere pass its stored values, or make it dense with .{}()"
 )
+_ACCESSOR = "after `import efp.xarray`, put .efp before the method, as in data.efp.groupby(...)"
+_COLUMN = "pass the column itself, with by= for groups, or to efp.moving_mean for windows"
 _LOAD = "it would be loaded whole; call .{}() first"
 _REFUSED = [
     ("scipy.sparse", ("sparray", "spmatrix"), _SPARSE.format("toarray")),
@@ -21,6 +25,8 @@ _REFUSED = [
     ("polars", ("Expr",), "it holds no values; pass the column that it selects"),
     ("pyarrow", ("RecordBatchReader",), _LOAD.format("read_all")),
     ("pyarrow.dataset", ("Dataset", "Scanner"), _LOAD.format("to_table")),
+    ("xarray.core.groupby", ("GroupBy",), _ACCESSOR),
+    ("pandas.core.groupby", ("GroupBy",), _COLUMN),
     (
         "xarray",
         ("Dataset", "DataTree"),
@@ -32,6 +38,18 @@ _REFUSED = [
 def refusal(value: object, reason: str) -> TypeError:
     kind = type(value)
     return TypeError(f"efp cannot take a {kind.__module__}.{kind.__qualname__}: {reason}")
+
+
+def remedy_for_object(value: object) -> str:
+    """What to add to the refusal of something that NumPy takes for a single object."""
+    library = type(value).__module__.partition(".")[0]
+    if library == "xarray":
+        return f"; {_ACCESSOR}"
+    if library == "pandas":
+        return f"; {_COLUMN}"
+    if value is None:
+        return "; mark a missing value with NaN, or use a masked array"
+    return "; make a list of it" if isinstance(value, Iterable) else ""
 
 
 def check_no_unit(value: object) -> None:

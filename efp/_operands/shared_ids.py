@@ -36,14 +36,13 @@ def _read_global_ids(global_ids: ArrayLike) -> NDArray[np.int64]:
 
 
 class SharedIds:
-    """Which ranks of ``comm`` hold each of this rank's ids. Making one is collective.
+    """Records which ranks share each node of a mesh. All ranks must make it together.
 
-    ``global_ids`` are distinct integers from 0 to ``2**63 - 1``, in this rank's own order. They
-    need not be dense, and a rank may have none.
+    ``global_ids`` lists this rank's nodes, in any order. They are distinct integers from 0 to
+    ``2**63 - 1``, and may have gaps. A rank may have none.
 
-    Give it as ``comm`` to any function that takes ``by``, or to :func:`allreduce`. Each id then
-    gets the result over all the ranks that hold it. Such a call sends one message to each rank
-    that shares an id, on a communicator of its own.
+    Pass the object as ``comm`` to a reduction with ``by``, or to :func:`allreduce`. Each node then
+    gets the result over all the ranks that hold it. See :doc:`meshes`.
     """
 
     __slots__ = ("_comm", "_neighbours", "_owned")
@@ -62,7 +61,7 @@ class SharedIds:
 
     @property
     def owned(self) -> Array:
-        """Whether no lower rank holds each id. As ``where``, it counts each id once."""
+        """True for each id that no lower rank holds. As ``where``, it counts each id once."""
         return self._owned
 
     def __len__(self) -> int:

@@ -179,7 +179,10 @@ def _check_order(ticks: Array, is_dates: bool) -> None:
             f"times must be known, but times[{i}] is {'NaT' if is_dates else ticks[i]}"
         )
     i = rises.argmin()
-    raise ValueError(f"times must never fall, but times[{i + 1}] is before times[{i}]")
+    raise ValueError(
+        f"times must never fall, but times[{i + 1}] is before times[{i}]; sort the data by time "
+        "first"
+    )
 
 
 def _ticks(times: Array, dtype: DType) -> Array:
@@ -234,8 +237,8 @@ def _span(window: object, dtype: DType) -> _Span:
             dtype = np.dtype("M8[D]")
         if tick_of(dtype).unit != unit:
             raise ValueError(
-                f"months and years have no fixed length, so this window does not suit times of "
-                f"{dtype}"
+                "months and years have no fixed length, so this window does not suit times of "
+                f"{dtype}; give the window and the times both in months, or both in days or less"
             )
         amount /= tick_of(dtype).amount
     return _Span(dtype, min(math.ceil(amount), 2**64) - 1, str(dtype), text)

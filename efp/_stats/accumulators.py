@@ -14,7 +14,7 @@ from .._operation import Operation
 from .._totals import planes
 from .._totals.array import Summand, TotalsArray
 from .._totals.planes import Quantity
-from .._typing import Array, ArrayLike, Axis, Comm, DTypeLike, Result, Where
+from .._typing import Array, ArrayLike, Axis, Comm, DenseOrSparse, DTypeLike, Result, Where
 from .unrounded_plan import keep_unrounded
 
 _SUM = Operation.TOTAL | Operation.UNROUNDED
@@ -36,13 +36,16 @@ def describe_poison(poison: Poison) -> str:
 
 
 class Accumulator(TotalsArray):
-    """An array of exact sums, each with its own counts of NaN and infinite inputs.
+    """An array of exact sums, called totals, that have not been rounded.
 
     ``Accumulator(shape)`` is all zeros. ``+``, ``-`` and ``==`` work element by element with
-    another accumulator, a number or an array, and broadcast. Indexing copies, and
-    ``acc[index] += x`` updates; ``acc[i][j] += x`` and ``acc[i].add(x)`` are a ``TypeError``.
-    Poison never cancels: ``acc - acc`` is poisoned if ``acc`` is. Threads may update and read one
-    accumulator at once.
+    another accumulator, a number or an array, and broadcast. :meth:`value` rounds the totals.
+
+    Indexing makes a copy, so update a part with a single index, as in ``acc[i, j] += x``.
+    ``acc[i][j] += x`` and ``acc[i].add(x)`` are a ``TypeError``.
+
+    Each total counts its NaN and infinite inputs, and subtracting does not remove those. Several
+    threads may update and read one accumulator at once.
 
     >>> drift = efp.accumulate([1e21, 1.0]) - efp.accumulate([1e21])
     >>> float(drift)
@@ -50,6 +53,7 @@ class Accumulator(TotalsArray):
     """
 
     _KIND = 0
+    _ROUNDED_BY = ".value()"
 
     @classmethod
     def _coerce(cls, value: object) -> Self:
@@ -81,15 +85,16 @@ class Accumulator(TotalsArray):
         *,
         keepdims: bool = False,
         where: Where = True,
-        weights: ArrayLike | None = None,
+        weights: DenseOrSparse | None = None,
         by: ArrayLike | None = None,
         groups: int | None = None,
         skipna: bool = False,
         comm: Comm | SharedIds | None = None,
     ) -> Self:
-        """Add what :func:`accumulate` gives for these arguments, and return this accumulator.
+        """Add the exact sum of ``a`` to this accumulator, and return the accumulator.
 
-        That broadcasts, but for the axis of groups: ``groups`` is this accumulator's length there.
+        The arguments are those of :func:`accumulate`, and the sum broadcasts to this accumulator's
+        shape. With ``by``, the number of groups is this accumulator's length on that axis.
         """
         operation = _NANSUM if skipna else _SUM
         options = keepdims, where, weights, comm, by, groups
@@ -127,9 +132,10 @@ class Accumulator(TotalsArray):
         return self._part(Quantity.SUM_IMAG)
 
     def value(self, dtype: DTypeLike | None = None, *, divisor: Summand | Self = 1) -> Result:
-        """Each sum over ``divisor``, rounded once: to float64 or complex128 unless told.
+        """Round each total once, to ``dtype``. The default is float64, or complex128.
 
-        ``divisor`` is a number, an array or an accumulator. Where it is zero the result is NaN.
+        Each total is first divided exactly by ``divisor``, which is a number, an array or an
+        accumulator. Where that is zero, the result is NaN.
         """
         if type(divisor) is int and divisor == 1:
             return self._round(Operation.TOTAL, dtype)
@@ -141,7 +147,10 @@ class Accumulator(TotalsArray):
 
     def _require_scalar(self, use: str) -> None:
         if self._shape:
-            raise TypeError(f"{use} needs a scalar accumulator, not one of shape {self._shape}")
+            raise TypeError(
+                f"{use} needs a scalar accumulator, not one of shape {self._shape}; index it, or "
+                "call .value() for an array"
+            )
 
     def __float__(self) -> float:
         self._require_scalar("float()")
@@ -155,7 +164,7 @@ class Accumulator(TotalsArray):
         return bool(self != 0)
 
     def as_fraction(self) -> Fraction:
-        """The exact value of a real scalar. Poison is a ``ValueError``."""
+        """The exact value of one real total. If it met NaN or inf, that is a ``ValueError``."""
         self._require_scalar("as_fraction()")
         self = self.copy()
         if self._is_complex:
@@ -192,15 +201,16 @@ def accumulate(
     *,
     keepdims: bool = False,
     where: Where = True,
-    weights: ArrayLike | None = None,
+    weights: DenseOrSparse | None = None,
     by: ArrayLike | None = None,
     groups: int | None = None,
     skipna: bool = False,
     comm: Comm | SharedIds | None = None,
 ) -> Accumulator:
-    """As :func:`sum`, or with ``skipna`` :func:`nansum`, but not yet rounded.
+    """The exact sum as an :class:`Accumulator`, without rounding it.
 
-    Of a Dask array, the result is a ``dask.delayed`` value.
+    The arguments are those of :func:`sum`, and ``skipna`` leaves out NaN. For a Dask array, the
+    result is a ``dask.delayed`` value.
 
     >>> efp.accumulate([0.1, 0.2]).as_fraction()
     Fraction(10808639105689191, 36028797018963968)

@@ -26,7 +26,10 @@ _OBSERVATIONS = 2  # the number of their axis. The variables of the two arrays h
 
 def _term(ndim: int, variables: int, rowvar: bool, name: str) -> Shape:
     if ndim > 2:
-        raise ValueError(f"{name} has more than 2 dimensions")
+        raise ValueError(
+            f"{name} has more than 2 dimensions; reshape it to variables by observations, or for a "
+            "map use efp.covariance or efp.correlation with axis="
+        )
     if ndim < 2:
         return (_OBSERVATIONS,) * ndim
     return (variables, _OBSERVATIONS) if rowvar else (_OBSERVATIONS, variables)
@@ -76,7 +79,10 @@ def _agreed_dtype(arrays: list[Operand], dtype: DTypeLike | None, ranks: AnyRank
     if named.kind not in "fc":
         raise TypeError(f"covariances need a floating dtype, not {named}")
     if natural.kind == "c" and named.kind != "c":
-        raise TypeError(f"rounding a complex result to {named} would drop its imaginary part")
+        raise TypeError(
+            f"rounding a complex result to {named} would drop its imaginary part; take .real of "
+            "the result"
+        )
     named = _core.default_dtype(Operation.TOTAL, named)
     votes = dtype is not None or any(x.data.size > 0 for x in arrays)
     call = f"covariances of {len(arrays)} arrays"
@@ -173,7 +179,10 @@ def cov(
             raise ValueError(f"ddof must be an integer, not {ddof}")
         weights = _named(fweights=fweights, aweights=aweights)
         if len(weights) > 1:
-            raise ValueError("give fweights or aweights, but not both")
+            raise ValueError(
+                "give fweights or aweights, but not both; to combine them, repeat the "
+                "observations and aweights with numpy.repeat"
+            )
         arrays = {"m": m} | _named(y=y)
         return _matrix(Operation.COVARIANCE, arrays, rowvar, weights, freedom, dtype, skipna, ranks)
 

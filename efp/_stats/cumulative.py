@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import math
-import operator
 from typing import NamedTuple
 
 import numpy as np
 
 from .. import _core
 from .._operands.blocks import Blocks
-from .._operands.convert import Operand
+from .._operands.convert import Operand, integer
 from .._operands.inputs import Inputs, read
 from .._operands.output import Rounding, choose_dtype
 from .._operation import Operation, describe, flagged
@@ -90,7 +89,7 @@ def _cumulate(
         if result is not None:
             return result
     with ranks_of(comm) as ranks:
-        axis = None if axis is None else operator.index(axis)
+        axis = None if axis is None else integer(axis, "axis")
         inputs = read_lines(a, weights, where, axis)
         if not inputs.shape:
             inputs = inputs._replace(values=inputs.values.rearranged(lambda array: array[None]))
@@ -116,13 +115,14 @@ def cumsum(
     by: ArrayLike | None = None,
     comm: Comm | None = None,
 ) -> Array:
-    """Every prefix sum along ``axis``, or of the flattened array, each rounded once.
+    """The running sums along ``axis``, or of the flattened array, each rounded once.
 
-    Products with ``weights`` are exact, and an element outside ``where`` adds nothing.
-    With ``comm``, the pieces follow each other in rank order and each rank gets its own part.
-
-    ``by`` holds an integer id for each step of the axis, in any order. Each element then adds to
-    the running sum of its own group, and the result is masked where the id is -1 or masked.
+    :param where: An element outside it adds nothing.
+    :param weights: Factors that broadcast to ``a``. The products are exact.
+    :param by: An integer id for each step of the axis. Each id has a running sum of its own. The
+        result is masked where the id is -1 or masked.
+    :param comm: The ranks hold consecutive parts of the axis, and each gets its own part of the
+        result.
 
     >>> efp.cumsum([1e16, 1.0, -1e16]).tolist()
     [1e+16, 1e+16, 1.0]
@@ -173,7 +173,10 @@ class RunningProducts(NamedTuple):
 
     def carry(self, inputs: Inputs) -> PartialTotals:
         if len(self.axes) != 1:
-            raise ValueError("with comm=, a cumulative sum runs along exactly one dimension")
+            raise ValueError(
+                "with comm=, a cumulative sum runs along exactly one dimension; name the one that "
+                "the ranks split"
+            )
         return PartialTotals.of(self.operation, inputs, self.axes, True, self.dtype)
 
     def apply(self, inputs: Inputs, before: PartialTotals | None, out: Array | None) -> Rounded:

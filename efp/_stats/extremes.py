@@ -221,8 +221,8 @@ class _Extreme(NamedTuple):
             return self.kind.masked(partial.values, ~partial.seen)
         if not partial.seen.all():
             raise ValueError(
-                f"an output has no elements, and {self.kind.name} has no identity; a masked array "
-                "as input gives a masked result there"
+                f"an output has no elements, and {self.kind.name} has no identity; to get a masked "
+                "result there, pass a masked array"
             )
         return partial.values[()]
 
@@ -240,7 +240,10 @@ def _extreme(
         inputs = read(a, None, where, axis)
         dtype, ndim, keepdims = inputs.dtypes[0], len(inputs.shape), bool(keepdims)
         if _core.default_dtype(Operation.TOTAL, dtype).kind == "c":
-            raise TypeError(f"{kind.name} needs real data, since complex numbers have no order")
+            raise TypeError(
+                f"{kind.name} needs real data, since complex numbers have no order; pass abs(a) or "
+                "a.real"
+            )
         axes = _core.reduced_axes(Operation.TOTAL, axis, ndim)
         layout = reduced_layout(ndim, axes, keepdims)
         result: Result = run(
@@ -262,10 +265,11 @@ def max(
     where: Where = True,
     comm: Comm | None = None,
 ) -> Result:
-    """NumPy's maximum of the whole array, with zero as ``+0.0``. Any NaN gives NaN, on every rank.
+    """The maximum, with the same bits on every rank and for any chunks.
 
-    Pieces may be empty. An output with no elements at all is masked for masked input, and otherwise
-    a ``ValueError``. The data must be real, and the arguments are those of :func:`sum`.
+    Any NaN gives NaN, and a zero is always ``+0.0``. A result with no elements is masked for masked
+    input, and is otherwise a ``ValueError``. One rank's piece may be empty. The data must be real,
+    and the arguments are those of :func:`sum`.
 
     >>> efp.max([[-0.0, -1.0], [np.nan, 3.0]], axis=1)
     array([ 0., nan])
@@ -297,7 +301,10 @@ def nanmax(
     where: Where = True,
     comm: Comm | None = None,
 ) -> Result:
-    """As :func:`max`, skipping NaN. With only NaN an output is NaN, or masked if the input was."""
+    """As :func:`max`, skipping NaN.
+
+    If all the values are NaN, the result is NaN, or is masked for masked input.
+    """
     plain = plain_extreme(True, True, a, axis, keepdims, where, comm)
     return _extreme(_NANMAX, a, axis, keepdims, where, comm) if plain is None else plain
 

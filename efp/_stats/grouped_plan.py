@@ -51,13 +51,19 @@ def check_room(groups: int, others: float = 1) -> None:
     """Refuse at once, and on every rank, a result that cannot be allocated."""
     outputs = groups * max(others, 1)
     if outputs >= _MOST_OUTPUTS:
-        raise ValueError(f"a result of {groups} groups is too large to allocate")
+        raise ValueError(
+            f"a result of {groups} groups is too large to allocate; if the ids have gaps, renumber "
+            "them with numpy.unique and return_inverse=True"
+        )
     np.empty(int(outputs), np.float32)
 
 
 def _check_fits(largest: int, groups: int) -> None:
     if largest >= groups:
-        raise ValueError(f"the id {largest} is out of range for groups={groups}")
+        raise ValueError(
+            f"the id {largest} is out of range for groups={groups}; ids count from 0, and -1 "
+            "leaves an element out"
+        )
 
 
 class Grouped(NamedTuple):
@@ -167,7 +173,7 @@ class ByRows(NamedTuple):
         return self.plan.masks_empty_outputs
 
     def signature(self) -> str:
-        return f"{self.plan.signature()}, by {self.rows} sparse rows"
+        return f"{self.plan.signature()}, with a sparse matrix of {self.rows} rows"
 
     def partial(self, inputs: Inputs) -> GroupTotals:
         assert inputs.matrix is not None
@@ -201,7 +207,7 @@ def by_rows(plan: Plan[PartialTotals], inputs: Inputs, ranks: AnyRanks | Neighbo
     assert inputs.matrix is not None
     rows, width, shape = inputs.matrix.height, inputs.matrix.width, inputs.shape
     if shape and not plan.axes:
-        raise ValueError("sparse weights need an axis to reduce, whose place their rows take")
+        raise ValueError("sparse weights need an axis to reduce, but the call has none")
     reduced = tuple([shape[i] for i in plan.axes])
     if (elements := math.prod(reduced)) != width:
         raise ValueError(
@@ -259,7 +265,10 @@ def with_groups(
     """What to run for the user's ``by`` and ``groups``, or for sparse weights."""
     if inputs.matrix is not None:
         if by is not None or groups is not None:
-            raise TypeError("by= and groups= cannot go with sparse weights, whose rows are groups")
+            raise TypeError(
+                "by= and groups= cannot go with sparse weights, whose rows are groups already; "
+                "give the matrix a row for each result"
+            )
         return by_rows(plan, inputs, ranks), inputs
     if by is None:
         if groups is not None:

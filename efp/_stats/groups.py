@@ -65,7 +65,7 @@ class Tally(NamedTuple):
     masks_empty_outputs: bool = False
 
     def signature(self) -> str:
-        return "tally"
+        return "sum over all bins"
 
     def partial(self, inputs: Inputs) -> PartialTotals:
         partial = PartialTotals.of(Operation.TOTAL, inputs, self.axes, False, self.dtype)
@@ -86,7 +86,10 @@ def _largest_kept(inputs: Inputs, ranks: AnyRanks = ALONE) -> int:
     low, high = id_range(inputs.values.data, 0) if is_whole else value_range(inputs, ALONE, "")
     below, high = ranks.maximum("the range of a bincount", [-float(low), float(high)])
     if below > 0:
-        raise ValueError(f"ids must not be negative, but the least is {-below:.0f}")
+        raise ValueError(
+            f"ids must not be negative, but the least is {-below:.0f}; to leave those out, pass "
+            "where=ids >= 0"
+        )
     return int(max(high, -1))
 
 
@@ -171,8 +174,10 @@ def bincount(
     """The number of elements with each id, or the exact sum of their weights as float64.
 
     ``ids`` may have any shape, and ``weights`` and ``where`` broadcast to it. With ``comm``, every
-    rank gets the totals for the ids of all ranks. A lazy result has length ``minlength``, which
-    every id must then be below; without it, its length is unknown until it is computed.
+    rank gets the result for the ids of all ranks.
+
+    For a Dask array, give ``minlength``, which must then be above every id. Without it, the length
+    of the result is unknown until it is computed.
 
     >>> efp.bincount([0, 1, 1, 1], weights=[2.0, 1e16, 1.0, -1e16])
     array([2., 1.])
@@ -189,9 +194,15 @@ def bincount(
             if plain is not None:
                 return plain
         if values.dtype.kind not in "biu" and values.size != 0:
-            raise TypeError(f"ids must be integers, not {values.dtype}")
+            raise TypeError(
+                f"ids must be integers, not {values.dtype}; number other keys with "
+                "pandas.factorize, or use efp.histogram"
+            )
         if inputs.is_complex:
-            raise TypeError(f"bincount gives float64, so it cannot take {inputs.dtypes[-1]}")
+            raise TypeError(
+                f"bincount gives float64, so it cannot take {inputs.dtypes[-1]}; use "
+                "efp.sum(weights, by=ids)"
+            )
         if minlength < 0:
             raise ValueError(f"minlength must not be negative, not {minlength}")
         _core.default_dtype(Operation.TOTAL, *inputs.dtypes)

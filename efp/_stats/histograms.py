@@ -70,7 +70,10 @@ def _edges_by_rule(inputs: Inputs, rule: str, range: Range, ranks: AnyRanks) -> 
     if ranks is not ALONE:
         raise ValueError(f"the bin rule {rule!r} needs all the data in one place; give a number")
     if inputs.weights is not None:
-        raise TypeError(f"the bin rule {rule!r} does not support weighted data")
+        raise TypeError(
+            f"the bin rule {rule!r} does not support weighted data; pass "
+            f"bins=numpy.histogram_bin_edges(a, {rule!r})"
+        )
     values, kept = inputs.values.data, inputs.kept()
     chosen = values if kept is True else values[np.broadcast_to(kept, values.shape)]
     return np.histogram_bin_edges(chosen, rule, range)  # type: ignore[arg-type]

@@ -19,6 +19,7 @@ from .._typing import (
     ArrayLike,
     Comm,
     DaskArray,
+    DenseOrSparse,
     DTypeLike,
     Labelled,
     Lazy,
@@ -39,8 +40,8 @@ _OF_VECTORS = (
 
 @lazy_product_on_dask
 def matmul(
-    a: ArrayLike,
-    b: ArrayLike,
+    a: DenseOrSparse,
+    b: DenseOrSparse,
     out: Array | None = None,
     *,
     dtype: DTypeLike | None = None,
@@ -72,7 +73,7 @@ def matmul(
 
 @lazy_product_on_dask
 def dot(
-    a: ArrayLike, b: ArrayLike, out: Array | None = None, *, comm: Comm | None = None
+    a: DenseOrSparse, b: DenseOrSparse, out: Array | None = None, *, comm: Comm | None = None
 ) -> Result:
     """The exact dot product, rounded once. Neither operand is conjugated.
 
@@ -170,5 +171,8 @@ def einsum(
     with ranks_of(comm) as ranks:
         text, given = split_arguments(subscripts, operands)
         if len(given) > _MOST_OPERANDS:
-            raise ValueError(f"einsum takes up to {_MOST_OPERANDS} operands, not {len(given)}")
+            raise ValueError(
+                f"einsum takes up to {_MOST_OPERANDS} operands, not {len(given)}; split it into "
+                "several calls, each of which rounds once"
+            )
         return contract(functools.partial(of_einsum, text), given, dtype, out, ranks)

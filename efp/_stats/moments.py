@@ -9,7 +9,7 @@ from .._operands.shared_ids import SharedIds
 from .._operation import Operation
 from .._totals import planes
 from .._totals.array import TotalsArray
-from .._typing import ArrayLike, Axis, Comm, DTypeLike, Result, Where
+from .._typing import ArrayLike, Axis, Comm, DenseOrSparse, DTypeLike, Result, Where
 from .accumulators import Accumulator
 from .unrounded_plan import keep_unrounded
 
@@ -18,10 +18,11 @@ _NANMOMENTS = _MOMENTS | Operation.SKIP_NAN
 
 
 class Moments(TotalsArray):
-    """An array of exact moments, for statistics that are streamed over files or time steps.
+    """Exact sums from which means and variances follow, for data that comes in parts.
 
-    ``Moments(shape)`` has seen no data. ``+`` merges two. They index, compare and are stored as
-    an :class:`Accumulator` is. Results are float64, or complex128 for a complex mean, unless told.
+    ``Moments(shape)`` has seen no data, and ``+`` merges two. They are indexed, compared and stored
+    as an :class:`Accumulator` is. Unless you give a dtype, results are float64, or complex128 for a
+    complex mean.
 
     >>> m = efp.moments([1.0, 2.0]) + efp.moments([3.0, 4.0])
     >>> m.mean(), m.var(), m.weight
@@ -29,6 +30,7 @@ class Moments(TotalsArray):
     """
 
     _KIND = _core.KIND_MOMENTS
+    _ROUNDED_BY = ".mean(), .var() or .std()"
 
     def add(
         self,
@@ -37,15 +39,16 @@ class Moments(TotalsArray):
         *,
         keepdims: bool = False,
         where: Where = True,
-        weights: ArrayLike | None = None,
+        weights: DenseOrSparse | None = None,
         by: ArrayLike | None = None,
         groups: int | None = None,
         skipna: bool = False,
         comm: Comm | SharedIds | None = None,
     ) -> Self:
-        """Merge in what :func:`moments` gives for these arguments, and return these moments.
+        """Add the data ``a`` to these moments, and return them.
 
-        That broadcasts, but for the axis of groups: ``groups`` is these moments' length there.
+        The arguments are those of :func:`moments`, whose result broadcasts to this shape. With
+        ``by``, the number of groups is the length of these moments on that axis.
         """
         operation = _NANMOMENTS if skipna else _MOMENTS
         options = keepdims, where, weights, comm, by, groups
@@ -92,7 +95,7 @@ def moments(
     *,
     keepdims: bool = False,
     where: Where = True,
-    weights: ArrayLike | None = None,
+    weights: DenseOrSparse | None = None,
     by: ArrayLike | None = None,
     groups: int | None = None,
     skipna: bool = False,

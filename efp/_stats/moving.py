@@ -27,8 +27,14 @@ _SUM, _MEAN, _VAR, _STD = Operation.TOTAL, Operation.MEAN, Operation.VARIANCE, O
 
 
 def _whole_window(window: Window) -> int:
-    if type(window) is not int and is_duration(window):
+    if type(window) is int:
+        return window
+    if is_duration(window):
         raise TypeError(f"a window of {window!r} is a duration, which needs times=")
+    if isinstance(window, list | tuple | np.ndarray) and np.ndim(window):
+        raise TypeError(
+            "window must be an integer; for a filter, give its length and window_weights="
+        )
     return integer(window, "window")
 
 
@@ -174,22 +180,22 @@ def moving_sum(
 ) -> Array:
     """The exact sum of each window along ``axis``, rounded once.
 
-    The time does not grow with the window, and a value that has left it leaves no trace.
-
-    ``align=None`` gives full windows only. ``"right"`` and ``"center"`` give the shape of ``a``,
-    with the windows of xarray's ``rolling``. An output with fewer than ``min_count`` values is NaN,
-    or masked for masked input. With ``align`` or ``skipna``, that defaults to ``window``.
-    Integers give float64 with ``align``, ``skipna`` or a ``min_count`` above zero. ``weights``
-    belong to the elements, not to places in the window. With ``comm``, the pieces follow each other
-    in rank order, and ``align`` is needed.
-
-    With ``times``, which is 1-D along the axis and never falls, a window holds the elements up to
-    its own whose time is after its time less ``window``. That is a number, or for ``datetime64`` a
-    duration such as ``"30D"``. The result has the shape of ``a``, ``min_count`` defaults to 1, and
-    there is no ``align``.
-
-    ``window_weights`` has a finite real weight for each place in the window, earliest first. A mean
-    then divides by the weights of the values that count.
+    :param window: The number of elements in a window. With ``times`` it is a span of time: a
+        number, or for dates a duration such as ``"30D"``.
+    :param times: The time of each element along the axis, in order. Each window then ends with its
+        own element, and holds the earlier ones that are less than ``window`` older.
+    :param window_weights: A finite real weight for each place in the window, earliest first. A mean
+        divides by the weights of the values that are present.
+    :param align: None gives the full windows only. ``"right"`` and ``"center"`` give a result for
+        each element, as xarray's ``rolling`` does. It cannot go with ``times``.
+    :param min_count: A window with fewer values gives NaN, or is masked for masked input. The
+        default is 1 with ``times``, and otherwise the whole window with ``align`` or ``skipna``.
+    :param skipna: Leave out NaN values.
+    :param weights: Factors that belong to the elements, and not to places in the window.
+    :param dtype: The format to round to. By default, integers give float64 with ``align``,
+        ``skipna`` or a ``min_count`` above zero.
+    :param comm: The ranks hold consecutive parts of the axis, and each gets the results at its own
+        elements. This needs ``align`` or ``times``.
 
     >>> efp.moving_sum([1e300, np.nan, 1.0, 2.0, 3.0], 2).tolist()
     [nan, nan, 3.0, 5.0]

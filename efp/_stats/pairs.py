@@ -17,7 +17,7 @@ from .._plan import Layout, NewAxis, Plan
 from .._ranks import AnyRanks
 from .._run import run, run_plain
 from .._run.local import compute
-from .._shapes import broadcast_shapes
+from .._shapes import broadcast_shapes, index_along
 from .._totals.partial import PartialTotals
 from .._typing import (
     Array,
@@ -25,6 +25,7 @@ from .._typing import (
     Axis,
     Comm,
     DaskArray,
+    DenseOrSparse,
     DType,
     DTypeLike,
     Result,
@@ -99,7 +100,12 @@ def _stacked(rounded: object) -> Rounded:
 
 
 def _matched_pair(
-    x: ArrayLike, y: ArrayLike, weights: ArrayLike | None, where: Where, axis: Axis, reader: Reader
+    x: ArrayLike,
+    y: ArrayLike,
+    weights: DenseOrSparse | None,
+    where: Where,
+    axis: Axis,
+    reader: Reader,
 ) -> Inputs:
     """Labels are matched to those of the variable with more axes, or else to those of ``x``."""
     y_leads = labelled_axes(y) > labelled_axes(x)
@@ -118,7 +124,7 @@ def _broadcast(inputs: Inputs, axis: Axis, is_symmetric: bool) -> Inputs:
         if variable.data.ndim == 1 < ndim and len(axes) == 1 and axes[0] != ndim - 1:
             raise ValueError(
                 f"a 1-D {name} with axis={axis} is ambiguous: it would broadcast along the last "
-                f"axis. Give it {ndim} dimensions"
+                f"axis. Give it {ndim} dimensions, as in {name}[{index_along(axes[0], ndim)}]"
             )
     shapes = x.data.shape, y.data.shape
     if not inputs.is_lazy:
@@ -155,7 +161,7 @@ def read_pair(
     form: Operation,
     x: ArrayLike,
     y: ArrayLike,
-    weights: ArrayLike | None,
+    weights: DenseOrSparse | None,
     where: Where,
     axis: Axis,
     dtype: DTypeLike | None,
@@ -177,7 +183,7 @@ def reduce_pair(
     ddof: float,
     skipna: bool,
     where: Where,
-    weights: ArrayLike | None,
+    weights: DenseOrSparse | None,
     by: ArrayLike | None,
     groups: int | None,
     keepdims: bool,
@@ -213,7 +219,7 @@ def covariance(
     ddof: float = 0,
     skipna: bool = False,
     where: Where = True,
-    weights: ArrayLike | None = None,
+    weights: DenseOrSparse | None = None,
     by: ArrayLike | None = None,
     groups: int | None = None,
     keepdims: bool = False,
@@ -226,7 +232,7 @@ def covariance(
     default, and NaN if there are too few pairs for ``ddof``.
 
     :param x: Real numbers that broadcast against ``y``. A pair is left out if either is masked.
-    :param y: Likewise.
+    :param y: The second variable.
     :param skipna: Leave out a pair if either is NaN.
     :param dtype: The format to round to; by default the wider of those of the two variances.
 
@@ -252,7 +258,7 @@ def correlation(
     *,
     skipna: bool = False,
     where: Where = True,
-    weights: ArrayLike | None = None,
+    weights: DenseOrSparse | None = None,
     by: ArrayLike | None = None,
     groups: int | None = None,
     keepdims: bool = False,
@@ -283,7 +289,7 @@ def rmse(
     *,
     skipna: bool = False,
     where: Where = True,
-    weights: ArrayLike | None = None,
+    weights: DenseOrSparse | None = None,
     by: ArrayLike | None = None,
     groups: int | None = None,
     keepdims: bool = False,
@@ -314,7 +320,7 @@ def linear_regression(
     *,
     skipna: bool = False,
     where: Where = True,
-    weights: ArrayLike | None = None,
+    weights: DenseOrSparse | None = None,
     by: ArrayLike | None = None,
     groups: int | None = None,
     keepdims: bool = False,
@@ -324,7 +330,7 @@ def linear_regression(
     """The exact least-squares line of ``y`` on ``x``. Slope and intercept are each rounded once.
 
     A constant ``x`` gives NaN. The weights multiply the squared residuals. The arguments are those
-    of :func:`covariance`. Compute a lazy pair with one ``dask.compute``, to read the data once.
+    of :func:`covariance`. On Dask, pass both to one ``dask.compute``, to read the data once.
 
     >>> efp.linear_regression(1.7e9 + np.arange(7), np.full(7, 0.1))
     LinearRegression(slope=np.float64(0.0), intercept=np.float64(0.1))

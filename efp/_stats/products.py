@@ -152,16 +152,16 @@ def average(
     keepdims: bool = False,
     comm: Comm | None = None,
 ) -> Result | DaskArray | tuple[Result | DaskArray, Result | DaskArray]:
-    """As :func:`mean`, with the rules of ``numpy.average``.
+    """The exact weighted mean, with the rules of ``numpy.average``.
 
-    Weights that have the shape of the reduced axes are laid along them, and others broadcast.
-    Weights that sum to zero raise ``ZeroDivisionError``. With ``returned``, the result is a pair:
-    the average and the sum of the weights.
+    If the weights have the shape of the reduced axes, they apply along those axes. Otherwise they
+    broadcast. Weights that sum to zero raise ``ZeroDivisionError``. With ``returned``, the result
+    is a pair of the average and the sum of the weights.
 
     >>> efp.average([[1, 2], [3, 4]], axis=0, weights=[3, 1])
     array([1.5, 2.5])
     """
-    if axis is not None and type(axis) not in (int, tuple) and np.iterable(axis):
+    if axis is not None and type(axis) not in (int, tuple, str) and np.iterable(axis):
         axis = tuple(axis)  # numpy.average takes any sequence, though numpy.mean does not
     operation = Operation.MEAN if weights is None else _WEIGHTED_AVERAGE
     data = cast(ArrayLike, a), axis, keepdims, True, weights

@@ -13,12 +13,14 @@ from .._operation import Operation, describe, flagged
 from .._plan import Layout, reduced_layout
 from .._ranks import AnyRanks
 from .._run import run, run_masked, run_plain
+from .._shapes import index_along
 from .._totals.partial import PartialTotals
 from .._typing import (
     Array,
     ArrayLike,
     Axis,
     Comm,
+    DenseOrSparse,
     DType,
     DTypeLike,
     Number,
@@ -72,8 +74,8 @@ class Reduction(NamedTuple):
         assert isinstance(rounded, tuple)
         if not self.can_be_masked and self.dtype.kind in "biu" and rounded[1].any():
             raise ValueError(
-                "an output has fewer values than min_count, which an out of integers cannot show; "
-                "give a masked or a floating one"
+                "an output has fewer values than min_count, and a plain array of integers cannot "
+                "show that; make out a masked array, or give it a floating dtype"
             )
         return rounded
 
@@ -99,7 +101,8 @@ def refuse_ambiguous_weights(inputs: Inputs, axis: Axis) -> tuple[Inputs, Axis]:
         if len(axes) == 1 and axes[0] != ndim - 1:
             raise ValueError(
                 f"1-D weights with axis={axis} are ambiguous: they would broadcast along the last "
-                f"axis. Give them {ndim} dimensions, or for a mean use efp.average"
+                f"axis. Give them {ndim} dimensions, as in weights[{index_along(axes[0], ndim)}], "
+                "or for a mean use efp.average"
             )
     return inputs, axis
 
@@ -110,7 +113,7 @@ def reduce(
     axis: Axis,
     keepdims: bool,
     where: Where,
-    weights: ArrayLike | None,
+    weights: DenseOrSparse | None,
     comm: Comm | SharedIds | AnyRanks | None,
     dtype: DTypeLike | None = None,
     out: Array | None = None,

@@ -5,7 +5,18 @@ from __future__ import annotations
 from .._operands.output import Freedom
 from .._operands.shared_ids import SharedIds
 from .._operation import Operation
-from .._typing import Array, ArrayLike, Axis, Comm, DTypeLike, Number, Result, Where, lazy_on_dask
+from .._typing import (
+    Array,
+    ArrayLike,
+    Axis,
+    Comm,
+    DenseOrSparse,
+    DTypeLike,
+    Number,
+    Result,
+    Where,
+    lazy_on_dask,
+)
 from .reduction_plan import reduce
 
 _SUM, _MEAN, _VAR, _STD = Operation.TOTAL, Operation.MEAN, Operation.VARIANCE, Operation.STD
@@ -22,7 +33,7 @@ def sum(
     initial: complex | Number = 0,
     where: Where = True,
     *,
-    weights: ArrayLike | None = None,
+    weights: DenseOrSparse | None = None,
     by: ArrayLike | None = None,
     groups: int | None = None,
     comm: Comm | SharedIds | None = None,
@@ -38,9 +49,8 @@ def sum(
     :param initial: A number that is added once to each output.
     :param where: A boolean array that broadcasts to ``a``, or :class:`Blocks`. Elements outside it
         are left out, whatever their value or weight.
-    :param weights: Factors that broadcast to ``a``. The products are exact. Or a sparse
-        matrix, with a row for each output and a column for each element of the reduced axes: see
-        :doc:`regridding`.
+    :param weights: Factors that broadcast to ``a``. The products are exact. The weights may also be
+        a sparse matrix: see :doc:`regridding`.
     :param by: Integer ids, with the shape of the reduced axes or else as many axes as ``a``. Each
         id gets a result of its own, along an axis that takes the place of the first reduced one.
         An id of -1, or a masked one, leaves its element out.
@@ -70,7 +80,7 @@ def nansum(
     initial: complex | Number = 0,
     where: Where = True,
     *,
-    weights: ArrayLike | None = None,
+    weights: DenseOrSparse | None = None,
     by: ArrayLike | None = None,
     groups: int | None = None,
     comm: Comm | SharedIds | None = None,
@@ -78,8 +88,8 @@ def nansum(
 ) -> Result:
     """As :func:`sum`, skipping elements whose value is NaN.
 
-    An output with fewer than ``min_count`` elements left is NaN, or masked for masked input.
-    Integers have no NaN, so with a ``min_count`` they count as masked input.
+    A result with fewer than ``min_count`` values is NaN, or is masked for masked input. Integers
+    have no NaN, so with a ``min_count`` their result is a masked array.
 
     >>> efp.nansum([7, 1, 2], by=[0, 1, 1], min_count=2).tolist()
     [None, 3]
@@ -110,7 +120,7 @@ def mean(
     keepdims: bool = False,
     *,
     where: Where = True,
-    weights: ArrayLike | None = None,
+    weights: DenseOrSparse | None = None,
     by: ArrayLike | None = None,
     groups: int | None = None,
     comm: Comm | SharedIds | None = None,
@@ -134,7 +144,7 @@ def nanmean(
     keepdims: bool = False,
     *,
     where: Where = True,
-    weights: ArrayLike | None = None,
+    weights: DenseOrSparse | None = None,
     by: ArrayLike | None = None,
     groups: int | None = None,
     comm: Comm | SharedIds | None = None,
@@ -155,7 +165,7 @@ def var(
     where: Where = True,
     mean: None = None,
     correction: float | None = None,
-    weights: ArrayLike | None = None,
+    weights: DenseOrSparse | None = None,
     by: ArrayLike | None = None,
     groups: int | None = None,
     comm: Comm | SharedIds | None = None,
@@ -182,7 +192,7 @@ def nanvar(
     where: Where = True,
     mean: None = None,
     correction: float | None = None,
-    weights: ArrayLike | None = None,
+    weights: DenseOrSparse | None = None,
     by: ArrayLike | None = None,
     groups: int | None = None,
     comm: Comm | SharedIds | None = None,
@@ -206,7 +216,7 @@ def std(
     where: Where = True,
     mean: None = None,
     correction: float | None = None,
-    weights: ArrayLike | None = None,
+    weights: DenseOrSparse | None = None,
     by: ArrayLike | None = None,
     groups: int | None = None,
     comm: Comm | SharedIds | None = None,
@@ -232,7 +242,7 @@ def nanstd(
     where: Where = True,
     mean: None = None,
     correction: float | None = None,
-    weights: ArrayLike | None = None,
+    weights: DenseOrSparse | None = None,
     by: ArrayLike | None = None,
     groups: int | None = None,
     comm: Comm | SharedIds | None = None,

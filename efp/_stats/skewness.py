@@ -6,7 +6,7 @@ import functools
 
 from .._operands.shared_ids import SharedIds
 from .._operation import Operation
-from .._typing import ArrayLike, Axis, Comm, DTypeLike, Result, Where, lazy_on_dask
+from .._typing import ArrayLike, Axis, Comm, DenseOrSparse, DTypeLike, Result, Where, lazy_on_dask
 from .reduction_plan import reduce
 
 _SKEWNESS, _KURTOSIS = Operation.SKEWNESS, Operation.KURTOSIS
@@ -26,7 +26,7 @@ def skew(
     bias: bool = True,
     skipna: bool = False,
     where: Where = True,
-    weights: ArrayLike | None = None,
+    weights: DenseOrSparse | None = None,
     by: ArrayLike | None = None,
     groups: int | None = None,
     keepdims: bool = False,
@@ -62,7 +62,7 @@ def kurtosis(
     bias: bool = True,
     skipna: bool = False,
     where: Where = True,
-    weights: ArrayLike | None = None,
+    weights: DenseOrSparse | None = None,
     by: ArrayLike | None = None,
     groups: int | None = None,
     keepdims: bool = False,
@@ -71,7 +71,7 @@ def kurtosis(
 ) -> Result:
     """The exact kurtosis, rounded once.
 
-    It is the excess ``g = m4 / m2**2 - 3``, in the terms of :func:`skew`. A constant has NaN.
+    It is the excess ``g = m4 / m2**2 - 3``, in the terms of :func:`skew`. Constant data gives NaN.
 
     :param fisher: If false, add the 3 again before rounding.
     :param bias: If false, take ``((n + 1) * g + 6) * (n - 1) / ((n - 2) * (n - 3))`` for the excess

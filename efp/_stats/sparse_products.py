@@ -42,7 +42,8 @@ class _RowsMoved(NamedTuple):
         return True
 
     def signature(self) -> str:
-        return self.plan.signature() + (", as a vector" if self.drops_rows else ", rows first")
+        sparse = "vector" if self.drops_rows else "matrix"
+        return f"{self.plan.signature()}, in a product with a sparse {sparse}"
 
     def _moved(self, result: object) -> object:
         if isinstance(result, tuple):

@@ -12,7 +12,7 @@ from .._plan import Layout, reduced_layout, result_shape
 from .._run import run, run_masked, run_plain
 from .._totals.array import TotalsArray, check_broadcasts
 from .._totals.partial import PartialTotals
-from .._typing import ArrayLike, Axis, Comm, Shape, Where
+from .._typing import ArrayLike, Axis, Comm, DenseOrSparse, Shape, Where
 from .grouped_plan import Grouped, with_groups
 from .reduction_plan import refuse_ambiguous_weights
 
@@ -59,7 +59,7 @@ def keep_unrounded(
     axis: Axis,
     keepdims: bool,
     where: Where,
-    weights: ArrayLike | None,
+    weights: DenseOrSparse | None,
     comm: Comm | SharedIds | None,
     by: ArrayLike | None = None,
     groups: int | None = None,

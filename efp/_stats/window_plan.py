@@ -28,7 +28,8 @@ class Windows(NamedTuple):
 
     def signature(self) -> str:
         options = self.rounding.describe_options()
-        return f"{describe(self.operation)} of windows that reach {self.reach}{options}"
+        window = "from {} elements back to {} ahead".format(*self.reach)
+        return f"{describe(self.operation)} of windows {window}{options}"
 
     def to_dtype(self, dtype: DType) -> Windows:
         return self._replace(rounding=self.rounding._replace(dtype=dtype))

@@ -49,6 +49,7 @@ class TotalsArray:
     """
 
     _KIND: ClassVar[int]
+    _ROUNDED_BY: ClassVar[str]
     __array_ufunc__ = None  # so that `array + accumulator` comes here
     __hash__ = None  # type: ignore[assignment]
     _version = 0
@@ -264,7 +265,10 @@ class TotalsArray:
             self._commit(totals, is_complex or are_complex)
 
     def __array__(self, *_: object, **__: object) -> NoReturn:
-        raise TypeError(f"an efp.{type(self).__name__} is not rounded to an array implicitly")
+        raise TypeError(
+            f"an efp.{type(self).__name__} is not rounded to an array implicitly; round it with "
+            f"{self._ROUNDED_BY}, or keep it exact with + and its own .sum()"
+        )
 
     def sum(self, axis: Axis = None, *, keepdims: bool = False) -> Self:
         """Merge the totals along the given axes, exactly."""
@@ -294,7 +298,7 @@ class TotalsArray:
         return self._wrap(totals.copy(), self._shape, is_complex)
 
     def to_bytes(self) -> bytes:
-        """Canonical, versioned and checksummed bytes: equal totals give equal bytes."""
+        """The totals as bytes, with a version and a checksum. Equal totals give equal bytes."""
         totals, is_complex = self._state
         return totals.to_bytes(self._KIND | _core.KIND_COMPLEX * is_complex, self._shape)
 

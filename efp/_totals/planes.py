@@ -93,7 +93,10 @@ def read_poison(totals: Totals) -> list[int]:
 
 def write_fraction(totals: Totals, quantity: Quantity, index: int, value: Fraction | int) -> None:
     if value.denominator.bit_count() != 1:
-        raise TypeError(f"{value} is not a binary fraction, so no accumulator holds it exactly")
+        raise TypeError(
+            f"{value} is not a binary fraction, so no accumulator holds it exactly; to round it "
+            "first, call float()"
+        )
     low = (1 - value.denominator.bit_length()) // PREC_WIDTH
     units = (abs(value.numerator) << -low * PREC_WIDTH) // value.denominator
     sign = -1 if value < 0 else 1

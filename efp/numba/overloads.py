@@ -58,7 +58,8 @@ def _given(function: _Function, args: tuple[types.Type, ...], keywords: _Given) 
     for name in bound:
         if name not in _TAKEN or (name == "axis" and name in given):
             raise TypingError(
-                f"compiled, efp.{function.__name__} is of whole arrays and takes no {name}="
+                f"under Numba, efp.{function.__name__} reduces whole arrays and takes no {name}=; "
+                "call it on a slice, or outside the compiled function"
             )
     for name in {"a", "b", "where"} & set(bound) - set(given):
         raise TypingError(f"{name} cannot be None")
