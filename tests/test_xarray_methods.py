@@ -9,7 +9,9 @@ import rlcompleter
 import numpy as np
 import pytest
 import xarray as xr
+from datasets import no_accelerators
 
+import efp
 from efp.xarray import method_table as table
 
 RANDOM = np.random.default_rng(32)
@@ -38,6 +40,12 @@ KINDS = [(kind, data) for kind in ["data", *ARGUMENTS] for data in (SST, BOTH)] 
 every_kind = pytest.mark.parametrize(
     ("kind", "data"), KINDS, ids=[f"{kind}-{type(data).__name__}" for kind, data in KINDS]
 )
+
+
+@pytest.fixture(autouse=True)
+def _without_compiling():
+    with no_accelerators():
+        yield
 
 
 def made(kind, data):
@@ -146,6 +154,7 @@ def test_arithmetic_with_groups_that_are_empty_or_left_out():
     expected = gappy.values - gappy.values[[0, 0, 2, 2, 2]]
     np.testing.assert_array_equal(quarters - first.isel(time=[3, 0]), expected)
     assert (quarters - first.isel(time=[0])).count("x").values.tolist() == [4, 4, 0, 0, 0]
+    np.testing.assert_array_equal(np.subtract(first, quarters), -expected)
     assert set(quarters - first.to_dataset()) == {"sst"}
     with pytest.raises(ValueError, match="groups' dimension 'time'"):
         quarters - first.isel(time=0)
@@ -178,6 +187,8 @@ def test_handed_over_groups_are_those_of_the_statistics():
         groups = SST.efp.groupby(given)
         xr.testing.assert_identical(groups.max(), SST.groupby(in_order).max())
         xr.testing.assert_identical(groups - groups.mean(), SST.groupby(in_order) - groups.mean())
+    groups = SST.efp.groupby([labels, "time.year"])
+    xr.testing.assert_equal(groups.count(), SST.notnull().efp.groupby([labels, "time.year"]).sum())
     options = {"time": "5MS", "closed": "right", "label": "right"}
     xr.testing.assert_identical(SST.efp.resample(**options).last(), SST.resample(**options).last())
     options = {"bins": [0, 2, 4], "right": False, "labels": ["west", "east"]}
@@ -218,3 +229,128 @@ def test_objects_behave_as_python_expects(kind, data):
         assert type(twin) is type(ours)
         assert twin.sum().identical(ours.sum())
     assert pickle.loads(pickle.dumps(data)).identical(data)  # with its accessor
+
+
+def advised(kind, name, data=SST, pick=0, **fill):
+    """Runs the code in an error's advice, with ``fill`` for each ``...`` after a name."""
+    code = re.findall("`(.+?)`", message(made(kind, data.efp), name))[pick]
+    for method, arguments in (ARGUMENTS | fill).items():
+        code = code.replace(f"{method}(...)", f"{method}({arguments})")
+    known = {"weights": WEIGHTS, "dim": "time", "x": "x", "n": 24, "alpha": 0.25}
+    return eval(code, globals() | known | {"data": data, "tree": data, "efp": efp})
+
+
+def test_the_advice_for_a_refused_method_works():
+    close = xr.testing.assert_allclose
+    for kind in ["data", "groupby", "resample", "rolling", "coarsen"]:
+        for name in ("median", "prod"):
+            close(advised(kind, name, **{name: ""}), getattr(made(kind, SST), name)())
+        close(advised(kind, "reduce"), made(kind, SST).mean())
+    close(advised("data", "sel")(x=1), SST[:, 1])
+    close(advised("data", "diff", diff="'time'"), SST.diff("time"))
+    close(advised("data", "rain", BOTH).sum(), BOTH.rain.sum())
+    close(advised("data", "nanmean")(), SST.mean())
+    close(advised("resample", "kurtosiss")(), made("resample", SST.efp).kurtosis())
+    close(advised("data", "sum_of_squares"), SST.weighted(WEIGHTS).sum_of_squares("time"))
+    fit = SST.polyfit("x", 1).polyfit_coefficients.sel(degree=1, drop=True)
+    close(advised("data", "polyfit").slope, fit)
+    line = SST[:, 0].assign_coords(time=np.arange(24.0))
+    close(advised("data", "differentiate", line)[1:-1] / 2, line.differentiate("time")[1:-1])
+    close(advised("data", "interp", SST[:, 0]), SST[:, 0].dot(WEIGHTS))
+    smooth = SST[:, 1].to_series().ewm(alpha=0.25).mean()
+    np.testing.assert_allclose(advised("data", "rolling_exp")[:, 1], smooth)
+    padded = SST[:, 0].pad(time=1)
+    close(padded.fillna(advised("data", "pad", SST[:, 0], 1)), SST[:, 0].pad(time=1, mode="mean"))
+
+
+def test_the_advice_for_a_method_of_the_accessor_works():
+    close = xr.testing.assert_allclose
+    tree = advised("tree", "integrate", TREE, integrate="'x'")
+    close(tree["ocean"].to_dataset(), BOTH.integrate("x"))
+    close(advised("tree", "weighted", TREE)["ocean"].sst, SST.weighted(WEIGHTS).mean())
+    got = advised("groupby", "idxmax", idxmax="'time'")
+    xr.testing.assert_equal(got.sel(month=2, drop=True), SST[1::12].idxmax("time"))
+    got = advised("rolling", "dot", construct="'step'", dot="xr.DataArray([1, 2, 1], dims='step')")
+    close(got[1:-1], (SST.shift(time=1) + 2 * SST + SST.shift(time=-1))[1:-1])
+    got = advised("groupby", "rolling", rolling="time=2").isel(time=-1)
+    close(got, SST[11::12].mean("time").assign_coords(time=TIME[-1]))
+    np.testing.assert_array_equal(advised("groupby", "isel", isel="time=0"), SST[:12])
+    close(
+        advised("rolling", "quantile", construct="'step'", quantile="1, 'step'")[1:-1].drop_vars(
+            "quantile"
+        ),
+        made("rolling", SST).max()[1:-1],
+    )
+    close(advised("weighted", "median"), SST.weighted(WEIGHTS).quantile(0.5))
+    assert advised("data", "norm", SST[:, 0]) == pytest.approx(np.linalg.norm(SST[:, 0]))
+    close(advised("weighted", "max", max=""), SST.max())
+    close(advised("weighted", "groupby"), advised("groupby", "weighted"))
+    code = re.search("`(.+)`", message(SST.efp.weighted(WEIGHTS), "cumsum"))[1]
+    got = eval(code.replace("...", "'time'"), {"data": SST, "weights": WEIGHTS})
+    close(got, (SST * WEIGHTS).cumsum("time"))
+
+
+def test_windows_of_a_duration_have_nothing_to_hand_over():
+    windows = SST.efp.rolling(time="70D")
+    assert not hasattr(windows, "max")
+    assert "count" not in dir(windows)
+    assert "time='70D'" in repr(windows)
+    with pytest.raises(TypeError, match="number of steps"):
+        list(windows)
+    with pytest.raises(ValueError, match="number of steps"):
+        windows.skew()
+    known = {"data": SST[:, 1], "duration": "70D", "dim": "time"}
+    in_pandas, count = (eval(x, known) for x in re.findall("`(.+?)`", message(windows, "count")))
+    np.testing.assert_array_equal(count, in_pandas.count())
+
+
+def test_a_method_that_xarray_gains_later(monkeypatch):
+    own = type(SST.groupby("x"))
+    monkeypatch.setattr(own, "nunique", lambda self: 4, raising=False)
+    assert advised("groupby", "nunique")() == 4
+    assert re.search("can use .*count, .*mean", message(SST.efp.groupby("x"), "zzz"))
+
+
+@every_kind
+def test_an_unknown_argument_names_the_call_and_its_options(kind, data):
+    ours = made(kind, data.efp)
+    spelled = re.escape(f".efp.{kind}(...)" if kind in ARGUMENTS else ".efp")
+    for name in ("sum", "std", "kurtosis"):
+        with pytest.raises(TypeError, match=rf"{spelled}\.{name}\(\) takes no .*'axis'.* dtype"):
+            getattr(ours, name)(axis=0)
+    with pytest.raises(TypeError, match=rf"{spelled}\.mean\(\): too many"):
+        ours.mean("time", 1)
+
+
+def test_errors_name_another_way():
+    rolling = SST.efp.rolling(time=3)
+    for error, text, call in [
+        (TypeError, "Only the sum and mean", lambda: rolling.corr(SST, window_weights=[1, 2, 1])),
+        (TypeError, "missing .*'other'", rolling.corr),
+        (TypeError, "integer number of steps, not 2.5.*'60h'", lambda: SST.efp.rolling(time=2.5)),
+        (TypeError, "not '1D'.*resample", lambda: SST.efp.coarsen(time="1D")),
+        (TypeError, r"rolling\(time=3\)", lambda: SST.efp.rolling("time", 3)),
+        (TypeError, r"resample\(time='YS'\)", lambda: SST.efp.resample("YS")),
+        (ValueError, r"rolling\(time=12\)", lambda: SST.efp.rolling(time="12MS")),
+        (TypeError, "flox", lambda: SST.efp.groupby("x").mean(method="cohorts")),
+        (TypeError, "notnull", lambda: SST.efp.groupby("x").count(comm=None)),
+        (TypeError, "moving_mean", lambda: rolling.max(comm=None)),
+        (TypeError, "no weights.*where", lambda: SST.efp.max(weights=WEIGHTS)),
+        (TypeError, "construct", lambda: SST.time.efp.rolling(time=3).mean()),
+        (ValueError, "DataArray.*dims=", lambda: SST.efp.weighted(WEIGHTS.values)),
+        (ValueError, "one of its variables", lambda: SST.efp.corr(BOTH)),
+        (ValueError, "'level'.* not found", lambda: SST.efp.cumulative("level")),
+    ]:
+        with pytest.raises(error, match=text):
+            call()
+    assert SST.time.efp.rolling(time=2).construct("window").efp.mean("window")[0] == TIME[0]
+
+
+def test_cumulative_windows_and_the_product_operator():
+    data = xr.DataArray([1e16, 1.0, np.nan, -1e16], dims="x")
+    assert data.efp.cumulative("x").mean()[-1] == 1 / 3
+    assert data.fillna(0).efp @ xr.ones_like(data) == 1
+    for dims in ("time", ["x", "time"]):
+        for name in ("sum", "mean", "std"):
+            ours, own = (getattr(x.cumulative(dims, 2), name)() for x in (BOTH.efp, BOTH))
+            xr.testing.assert_allclose(ours, own)

@@ -14,7 +14,7 @@ from .._ranks import ALONE, AnyRanks, ranks_of
 from .._run.dask_planning import explaining_gaps, plans_queries
 from .._typing import Array, Comm, DType, DTypeLike, Shape
 from .call import Call, GivenDims, keeps_attrs, named_dims, refuse_dtype_of_times
-from .fields import Field, values_of
+from .fields import Field, refuse_unlabelled, values_of
 from .groups import GroupBy
 from .integrals import IntegralCall
 from .methods import Duration, WithCumsum, WithExtremes, WithPairs
@@ -23,7 +23,7 @@ from .rolling import Rolling
 from .rules import Arrays, Method
 from .sparse_weights import entries_of, holds_sparse, with_entries
 from .stand_in import refusing_operators
-from .windows import Coarsen, CoordFunc, checked_lengths
+from .windows import Coarsen, CoordFunc, by_dimension, checked_lengths
 
 _Data = TypeVar("_Data", xr.DataArray, xr.Dataset)
 _Labels: TypeAlias = Hashable | xr.DataArray | xr.Variable
@@ -76,7 +76,7 @@ class Weighted(WithPairs[_Data]):
 
     def __init__(self, data: _Data, weights: xr.DataArray) -> None:
         if not isinstance(weights, xr.DataArray):
-            raise ValueError(f"weights must be a DataArray, not {type(weights)}")
+            refuse_unlabelled(weights, "weights")
         self._data: _Data = data
         self._weights = weights
 
@@ -182,7 +182,10 @@ class Accessor(WithCumsum[_Data], WithPairs[_Data], WithExtremes[_Data]):
         """Group by labels, the names of one or several, or a grouper for each name."""
         _refuse_retired(squeeze, eagerly_compute_group)
         if (group is None) == (not groupers):
-            raise ValueError("give either a group or groupers as keywords")
+            raise ValueError(
+                "give either a group, as in groupby('time.month'), or groupers as keywords, as in "
+                f"groupby(lat=BinGrouper(bins)); the keywords were {list(groupers)}"
+            )
         if isinstance(group, Grouper):
             raise TypeError(f"a grouper needs a name: groupby(name={type(group).__name__}(...))")
         keys = group if isinstance(group, list | tuple) else [group]
@@ -227,9 +230,12 @@ class Accessor(WithCumsum[_Data], WithPairs[_Data], WithExtremes[_Data]):
         **indexer_kwargs: Duration | Resampler,
     ) -> GroupBy[_Data]:
         """Group by periods of time. As in xarray, only the statistic's own ``skipna`` counts."""
-        periods = [*(indexer or {}).items(), *indexer_kwargs.items()]
+        periods = [*by_dimension(indexer, "resample(time='YS')").items(), *indexer_kwargs.items()]
         if len(periods) != 1:
-            raise ValueError(f"resample takes one dimension and its frequency, not {len(periods)}")
+            raise ValueError(
+                f"resample takes one dimension and its frequency, not {[x for x, _ in periods]}; "
+                "for several, give groupby a TimeResampler for each"
+            )
         name, frequency = periods[0]
         options: Any = frequency, closed, label, origin, offset
         grouper = frequency if isinstance(frequency, Resampler) else TimeResampler(*options)
@@ -246,6 +252,7 @@ class Accessor(WithCumsum[_Data], WithPairs[_Data], WithExtremes[_Data]):
     ) -> Coarsen[_Data]:
         """Cut dimensions into blocks of the given lengths."""
         otherwise = "For blocks of time use .efp.resample, and of a coordinate .efp.groupby_bins"
+        dim = by_dimension(dim, "coarsen(lon=2)")
         lengths = checked_lengths(self._data, dim, window_kwargs, ValueError, otherwise)
         return Coarsen(self._data, lengths, boundary, side, coord_func)
 
@@ -257,6 +264,7 @@ class Accessor(WithCumsum[_Data], WithPairs[_Data], WithExtremes[_Data]):
         **window_kwargs: int | Duration,
     ) -> Rolling[_Data]:
         """Slide windows of the given lengths, or one of a duration such as ``"30D"``."""
+        dim = by_dimension(dim, "rolling(time=3)")
         return Rolling(self._data, dim, window_kwargs, min_periods, center)
 
     def cumulative(

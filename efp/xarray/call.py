@@ -137,7 +137,8 @@ class Call:
             return checked_weights(matched(labelled, weights, "weights"), self.method)
         if self.keeps_dims or not self.takes_sparse_weights:
             raise TypeError(
-                "sparse weights are for plain reductions, not for groups, windows or running sums"
+                "sparse weights are for plain reductions, not for groups, windows or running sums; "
+                "apply them first, with .efp.weighted(weights), or make them dense with .as_numpy()"
             )
         self.sparse = sparse_weights_for(labelled, weights)
         return self.sparse.frame

@@ -2,7 +2,7 @@
 
 import datetime
 from collections.abc import Hashable, Iterable
-from typing import Any, NamedTuple, TypeAlias, cast
+from typing import Any, NamedTuple, NoReturn, TypeAlias, cast
 
 import numpy as np
 import xarray as xr
@@ -71,10 +71,19 @@ def _without_nan(weights: Array) -> Array:
     return weights
 
 
+def refuse_unlabelled(x: object, role: str) -> NoReturn:
+    advice = (
+        "select one of its variables"
+        if isinstance(x, xr.Dataset)
+        else "name its dimensions with xr.DataArray(values, dims=...)"
+    )
+    raise ValueError(f"{role} must be a DataArray, to match it by name, not {type(x)}; {advice}")
+
+
 def matched(data: Iterable[xr.DataArray | xr.Dataset], x: object, role: str) -> xr.DataArray:
     """``x`` at the labels of each of ``data``."""
     if not isinstance(x, xr.DataArray):
-        raise ValueError(f"{role} must be a DataArray, to match it by name, not {type(x)}")
+        refuse_unlabelled(x, role)
     for labelled in data:
         x = at_labels_of(labelled, x)
     assert isinstance(x, xr.DataArray)

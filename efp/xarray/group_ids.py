@@ -152,7 +152,10 @@ def labels_of(data: Data, key: object, ranks: AnyRanks) -> xr.DataArray:
     if isinstance(key, Hashable):
         return coordinate(data, key, ranks)
     if not isinstance(key, xr.DataArray | xr.Variable):
-        raise TypeError(f"group must be a DataArray or a name, not {type(key).__name__}")
+        raise TypeError(
+            f"group must be a DataArray or a name, not {type(key).__name__}; name its dimensions "
+            "with xr.DataArray(labels, dims=...)"
+        )
     labels = key if isinstance(key, xr.DataArray) else xr.DataArray(key)
     if labels.name in data.xindexes and labels.variable.equals(data[labels.name].variable):
         return data[labels.name]  # with its index, which matching would drop
@@ -215,7 +218,10 @@ def _axis_alone(labels: xr.DataArray, grouper: Grouper) -> GroupAxis:
 def group_axis(data: Data, key: object, grouper: Grouper, ranks: AnyRanks) -> GroupAxis:
     """``key`` is the labels, or their name."""
     if not isinstance(grouper, Grouper):
-        raise TypeError(f"the grouper of {key!r} must be one of xarray.groupers, not {grouper!r}")
+        raise TypeError(
+            f"the grouper of {key!r} must be one of xarray.groupers, not {grouper!r}; for a "
+            "frequency use .efp.resample, and for bins .efp.groupby_bins"
+        )
     labels = in_native_order(labels_of(data, key, ranks))
     if labels.chunks is not None and plans_queries():
         raise NotImplementedError("xarray's groupers cannot take these lazy labels")

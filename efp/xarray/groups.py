@@ -21,7 +21,7 @@ from .group_ids import GroupAxis, combined_ids, group_axis, labels_of
 from .methods import Labelled, WithCumsum, WithExtremes, WithPairs
 from .rules import Arrays, Method, ready_for_nan
 from .sparse_weights import holds_sparse
-from .stand_in import Operator, with_operators
+from .stand_in import Operator, swapped, with_operators
 from .subclasses import in_class_of, without_subclass
 
 _Grouped: TypeAlias = tuple[list[GroupAxis], xr.Variable]  # and their ids together
@@ -62,7 +62,9 @@ class _GroupedCall(Call):
         super().__init__(data, method, dim, weights, ranks, xr.DataArray(ids))
         for name in self.group_sizes:
             if name not in self.reduced and any(name in x.dims for x in (data, *self.added)):
-                raise ValueError(f"the groups' name {name!r} is that of a kept dimension")
+                raise ValueError(
+                    f"the groups' name {name!r} is that of a kept dimension; rename the labels"
+                )
 
     @property
     def ids(self) -> xr.Variable:
@@ -168,11 +170,20 @@ class _RunningCall(Call):
         groups: int,
     ) -> None:
         if not set(ids.dims) <= set(data.dims):
-            raise ValueError("groups that overlap have no cumsum, since an element is in several")
+            raise ValueError(
+                "groups that overlap have no cumsum, since an element is in several; select one "
+                "group's elements, and call .efp.cumsum on them"
+            )
         if ids.ndim > 1 and set(dim) != set(ids.dims) and not set(dim).isdisjoint(ids.dims):
-            raise ValueError(f"a cumsum by labels of {ids.dims} runs along just those, or others")
+            raise ValueError(
+                f"a cumsum by labels of {ids.dims} runs along just those, or others; for some of "
+                "them, call data.where(labels == label).efp.cumsum(dim) for each label"
+            )
         if len(dim) > 1 and ranks is not ALONE:
-            raise ValueError("with comm=, a cumulative sum runs along exactly one dimension")
+            raise ValueError(
+                "with comm=, a cumulative sum runs along exactly one dimension; name the one "
+                "that the ranks split"
+            )
         self.is_member: xr.Variable | None = None
         has_strays = ids.chunks is not None or bool(ids.data.min(initial=0) < 0)
         if ranks.maximum("the elements in no group", [float(has_strays)])[0]:
@@ -336,10 +347,14 @@ class GroupBy(WithCumsum[Labelled], WithPairs[Labelled], WithExtremes[Labelled])
 
     def _own(self) -> Any:
         if self._xarrays is None:
-            group = self._group
+            data, group = self._data, self._group
             if isinstance(group, xr.DataArray | xr.Variable):  # matched as for the statistics
-                group = labels_of(self._data, group, ALONE)
-            self._xarrays = getattr(self._data, self._kind)(group, **self._options)
+                group = labels_of(data, group, ALONE)
+            elif isinstance(group, list | tuple):  # in which xarray takes only names
+                given = [x if isinstance(x, Hashable) else labels_of(data, x, ALONE) for x in group]
+                labels = {x.name: x.variable for x in given if isinstance(x, xr.DataArray)}
+                data, group = data.assign_coords(labels), [getattr(x, "name", x) for x in given]
+            self._xarrays = getattr(data, self._kind)(group, **self._options)
         return self._xarrays
 
     def _own_class(self) -> type:
@@ -385,6 +400,11 @@ class GroupBy(WithCumsum[Labelled], WithPairs[Labelled], WithExtremes[Labelled])
         return operate(own, other)
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **kwargs: Any) -> Any:
+        if method == "__call__" and len(inputs) == 2:
+            operate = functools.partial(ufunc, **kwargs)
+            if inputs[0] is self:
+                return self._operate(operate, inputs[1])
+            return self._operate(swapped(operate), inputs[0])
         own = [x._own() if isinstance(x, GroupBy) else x for x in inputs]
         return getattr(ufunc, method)(*own, **kwargs)
 
@@ -407,7 +427,10 @@ class GroupBy(WithCumsum[Labelled], WithPairs[Labelled], WithExtremes[Labelled])
         ranks: AnyRanks,
     ) -> Any:
         if method.keepdims:
-            raise TypeError("groups take no keepdims: their own dimension replaces those reduced")
+            raise TypeError(
+                "groups take no keepdims: their own dimension replaces those reduced; to add "
+                "another, call expand_dims on the result"
+            )
         data: Data = self._data
         axes, ids = self._grouped(ranks)
         reduced: list[Hashable] = _reduced_dims(dim, data, ids, method.other, weights)

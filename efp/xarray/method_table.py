@@ -91,27 +91,32 @@ REFUSED = _by_name(
     }
 )
 
-#: What to write for a method that only the accessor of a ``DataArray`` or a ``Dataset`` has.
-ELSEWHERE = _by_name(
+#: By kind, what to write for a method that only the data, or only its accessor, has.
+ON_PARTS = _by_name(
     {
         "tree": "Call it on each node that has the dimensions: "
-        "`tree.map_over_datasets(lambda node: node.efp.{name}(...) if node else node)`.",
+        "`tree.map_over_datasets(lambda node: node{call} if node else node)`.",
         "groupby groupby_bins resample": "Call it on each group: "
-        "`{efp}.map(lambda group: group.efp.{name}(...))`.",
+        "`{efp}.map(lambda group: group{call})`.",
         "rolling cumulative coarsen": "Give the windows a dimension, and call it along that: "
-        "`{efp}.construct(...).efp.{name}(...)`.",
-        "weighted": "It takes no weights. Write `data.efp.{name}(...)`.",
+        "`{efp}.construct(...){call}`.",
+        "weighted": "It takes no weights. Write `data{call}`.",
     }
-) | _by_name(
+)
+
+#: What to write for a name that xarray's own object of that kind lacks too.
+ELSEWHERE = _by_name(
     {
         "weighted.cumsum weighted.dot": "Write `data.efp.{name}(..., weights=weights)`.",
+        "weighted.median": "xarray's own is `{own}.quantile(0.5)`, which rounds at each step.",
         "weighted.groupby weighted.groupby_bins weighted.resample weighted.rolling "
         "weighted.cumulative weighted.coarsen": "Give the weights to the statistic: "
         "`data.efp.{name}(...).mean(weights=weights)`.",
-        "groupby.weighted groupby_bins.weighted resample.weighted rolling.weighted "
-        "cumulative.weighted coarsen.weighted tree.weighted": "Give the weights to the statistic: "
-        "`{efp}.mean(weights=weights)`.",
+        "weighted": "Give the weights to the statistic: `{efp}.mean(weights=weights)`.",
+        "groupby.polyfit groupby_bins.polyfit resample.polyfit weighted.polyfit": _LINE,
         "data.sum_of_weights data.sum_of_squares": "Write `{efp}.weighted(weights).{name}(dim)`.",
+        "norm histogram histogram2d histogramdd bincount accumulate moments": "Call the function, "
+        "`efp.{name}(data)`, whose result has no labels.",
     }
 )
 
@@ -119,7 +124,7 @@ ELSEWHERE = _by_name(
 OVER_DURATIONS = (
     "xarray's windows cannot be durations. Give a number of steps, or for a series use pandas: "
     "`data.to_series().rolling(duration)`. A count is "
-    "`data.notnull().efp.rolling({dim: duration}).sum()`."
+    "`data.notnull().efp.rolling({{dim: duration}}).sum()`."
 )
 
 #: The names that NumPy, pandas and efp's own functions have for the accessor's methods.
@@ -148,15 +153,16 @@ _SYNONYMS = _by_name(
 ARGUMENTS = _by_name(
     {
         "axis": "Name the dimension in place of its number.",
-        "dim dims": "Windows run along the dimensions that they were made with, and other "
-        "statistics take dim=.",
+        "dim dims": "Windows run along the dimensions that they were made with, integrals take "
+        "coord=, and other statistics dim=.",
         "where": "Leave values out with `data.where(condition)`, which makes them NaN.",
         "window_weights": "Only the sum and mean of rolling(...) take it. In other statistics of "
         "windows, give them a dimension with construct(...), and pass weights= along that.",
         "method engine reindex fill_value": "That is an option of flox, which efp does not use.",
         "min_count": "Only sums take it. For another statistic, keep the outputs where count() is "
         "large enough, or give min_periods to rolling(...).",
-        "skipna": "Pairs with a NaN are always left out.",
+        "skipna": "cov, corr, linear_regression and sum_of_weights always leave NaN out. Before "
+        "an integral, call dropna or fillna.",
         "comm": "Across ranks, a count is `data.notnull().efp.sum(dim, comm=comm)`, any and all "
         "are the max and min of bools, and windows are efp.moving_mean and its kin, with comm=.",
     }

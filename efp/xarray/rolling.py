@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from typing import Any, cast
 
@@ -19,7 +20,7 @@ from .._typing import Array, ArrayLike, DTypeLike
 from .call import Data, has_numbers_as_objects, refuse_filter
 from .dates import as_times
 from .fields import Field
-from .method_table import HANDED_OVER, OVER_DURATIONS
+from .method_table import OVER_DURATIONS
 from .methods import Duration, Labelled, OverWindows
 from .rules import Arrays, Method, missing_value, ready_for_nan, with_room_for_nan
 from .windows import WindowedCall, checked_lengths, for_each, padded, rearranged
@@ -32,10 +33,8 @@ _MOVING: dict[str, Callable[..., Array]] = {
     "cov": moving_pairs.moving_covariance,
     "corr": moving_pairs.moving_correlation,
 }
-_OTHER_WINDOWS = (
-    "It may also be a duration, such as '60h'. For a span of a numeric coordinate, call "
-    "efp.moving_mean or another moving function with times="
-)
+_SPANS = "For a span of a numeric coordinate, call efp.moving_mean or its kin with times="
+_OTHER_WINDOWS = f"It may also be a duration, such as '60h'. {_SPANS}"
 
 
 class _RollingCall(WindowedCall):
@@ -101,7 +100,10 @@ class _RollingCall(WindowedCall):
         method, arrays = self.method, field.repeated(field.dims)
         values, dims = arrays.values, [field.dims[axis] for axis in arrays.axes]
         if values.dtype.kind in "mM":
-            raise TypeError(f"rolling is for numbers, not for times of dtype {values.dtype}")
+            raise TypeError(
+                f"rolling is for numbers, not for times of dtype {values.dtype}; use "
+                ".efp.rolling(...).construct('window').efp.mean('window')"
+            )
         is_spread = method.name in ("var", "std")
         is_plain = method.dtype is None and arrays.weights is None and not method.is_pair
         if is_plain and values.dtype.kind in "biu":
@@ -110,7 +112,8 @@ class _RollingCall(WindowedCall):
             return xr.Variable(field.dims, self._of_durations(method, arrays, dims[0]))
         if self.taps is not None and len(dims) < len(self.lengths):
             raise ValueError(
-                f"window_weights need all of {self.reduced}, but there are only {dims}"
+                f"window_weights need all of {self.reduced}, but there are only {dims}; "
+                "select the variables that have them all"
             )
         size = math.prod(self.lengths[dim] for dim in dims)
         least = self.min_periods or size
@@ -132,7 +135,8 @@ class _RollingCall(WindowedCall):
         if self.taps is not None:
             if arrays.weights is not None:
                 raise ValueError(
-                    "over several dimensions, give weights or window_weights, not both"
+                    "over several dimensions, give weights or window_weights, not both; multiply "
+                    "the data by the weights first, which rounds each product"
                 )
             taps = self.taps.transpose([self.reduced.index(dim) for dim in dims])
             views = views._replace(weights=taps[(None,) * len(field.dims)])
@@ -201,7 +205,7 @@ class Rolling(OverWindows[Labelled]):
 
     def _own(self) -> Any:
         if self._duration is not None:
-            raise TypeError(OVER_DURATIONS)
+            raise TypeError(OVER_DURATIONS.format())
         return self._data.rolling(self._lengths, self._min_periods, self._centers)
 
     def _own_class(self) -> type:
@@ -216,10 +220,9 @@ class Rolling(OverWindows[Labelled]):
         return super()._handed_over() if self._duration is None else set()
 
     def _advice(self, name: str) -> str:
-        is_xarrays = name in HANDED_OVER[self._kind] or hasattr(self._own_class(), name)
-        if self._duration is not None and is_xarrays:
-            return OVER_DURATIONS.replace("{", "{{").replace("}", "}}")
-        return super()._advice(name)
+        advice = super()._advice(name)
+        needs_xarrays = "{own}" in advice or "construct" in advice
+        return OVER_DURATIONS if self._duration is not None and needs_xarrays else advice
 
     def __iter__(self) -> Iterator[tuple[xr.DataArray, xr.DataArray]]:
         return cast("Iterator[tuple[xr.DataArray, xr.DataArray]]", iter(self._own()))
@@ -229,17 +232,34 @@ class Rolling(OverWindows[Labelled]):
 
     def _check_duration(self) -> None:
         dim, *others = self._lengths
+        if re.fullmatch(r"\d*[MQY][SE]?(-[A-Z]{3})?", str(self._duration)):
+            raise ValueError(
+                f"a window of {self._duration!r} is not a fixed duration, since months differ in "
+                f"length; give a number of steps, as in rolling({dim}=12), or of days"
+            )
         if others:
-            raise ValueError(f"a window of {self._duration!r} must be the only one")
+            raise ValueError(
+                f"a window of {self._duration!r} must be the only one; give it as a number of "
+                "steps, or roll along the other dimensions in a second call"
+            )
         if self._centers[dim]:
-            raise ValueError("a window of time ends with its element, so it takes no center")
+            raise ValueError(
+                "a window of time ends with its element, so it takes no center; give it as a "
+                "number of steps"
+            )
         if dim not in self._data.coords or self._data.coords.variables[dim].dtype.kind not in "mMO":
-            raise TypeError(f"a window of {self._duration!r} needs a coordinate {dim!r} of times")
+            raise TypeError(
+                f"a window of {self._duration!r} needs a coordinate {dim!r} of times; give a "
+                f"number of steps. {_SPANS}"
+            )
 
     def _taps(self, given: ArrayLike | xr.DataArray) -> Array:
         """With an axis for each dimension of the window, in the order that they were named."""
         if self._duration is not None:
-            raise ValueError("a window of time has no fixed places, so it takes no window_weights")
+            raise ValueError(
+                "a window of time has no fixed places, so it takes no window_weights; give it as "
+                "a number of steps, or weigh the elements with weights="
+            )
         if isinstance(given, xr.DataArray):
             is_named = set(given.dims) == set(self._lengths)
             given = (given.transpose(*self._lengths) if is_named else given).values

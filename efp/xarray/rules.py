@@ -219,7 +219,8 @@ class Method(NamedTuple):
         values = arrays.values
         if values.dtype.kind in "mM" and not self.takes(values.dtype):
             raise TypeError(
-                f"times of dtype {values.dtype} have no {self.name}; make numbers of them"
+                f"times of dtype {values.dtype} have no {self.name}; make numbers of them, as in "
+                "(data - data.min()) / np.timedelta64(1, 's')"
             )
         if self.is_extreme:
             by = None if arrays.ids is None else (arrays.ids, arrays.groups or 0)

@@ -17,10 +17,6 @@ _Class = TypeVar("_Class", bound=type)
 _ARITHMETIC = "add sub mul truediv floordiv mod pow and or xor lshift rshift"
 
 
-def _public(kind: type) -> set[str]:
-    return {name for name in dir(kind) if not name.startswith("_")}
-
-
 def _naming_arguments(method: Callable[..., object]) -> Callable[..., object]:
     """Python's own error would name the class that defines the method, and list no options."""
 
@@ -95,18 +91,21 @@ class StandIn:
             return advice
         if is_xarrays and name in table.NOT_STATISTICS:
             return "It adds nothing up, so leave out .efp: write `{own}.{name}`."
-        if advice := table.entry(table.ELSEWHERE, kind, f"{kind}.{name}"):
-            return advice
         if is_xarrays:
             return "efp has no exact form of it. For xarray's own, write `{own}.{name}`."
-        if kind == "data" and name in getattr(self._data, "data_vars", ()):
+        if advice := table.entry(table.ELSEWHERE, kind, name):
+            return advice
+        if kind == "data" and name in getattr(self._data, "variables", self._data.coords):
             return "Select the variable first: write `data[{name!r}].efp`."
-        if kind != "data" and name in dir(xr.Dataset().efp):
-            return table.ELSEWHERE[kind]
-        known = sorted(_public(type(self)) | self._handed_over())
+        model = xr.Dataset() if kind == "tree" else self._data
+        is_ours = name in dir(model.efp)
+        if kind != "data" and (is_ours or callable(getattr(type(model), name, None))):
+            then = ".mean()" if name in table.HANDED_OVER else ""  # it makes groups or windows
+            return table.ON_PARTS[kind].replace("{call}", f"{'.efp' * is_ours}.{name}(...){then}")
+        known = [x for x in dir(self) if not x.startswith("_")]
         if meant := table.nearest(name, known):
             return f"Write `{{efp}}.{meant}` if that is what you meant."
-        return f"Nor has xarray's own object. There are {', '.join(known)}."
+        return f"xarray's own object lacks it too. You can use {', '.join(known)}."
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):  # as pickle asks before there is any state
@@ -135,7 +134,7 @@ class StandIn:
         return f"<{call.format(self._arguments())} of {described} ({sizes})>"
 
 
-def _swapped(operate: Operator) -> Operator:
+def swapped(operate: Operator) -> Operator:
     return lambda a, b: operate(b, a)
 
 
@@ -144,7 +143,7 @@ def _operators(comparisons: str) -> dict[str, Operator]:
     found = {f"__{x}__": getattr(operator, f"__{x}__") for x in comparisons.split()}
     for name in _ARITHMETIC.split():
         found[f"__{name}__"] = getattr(operator, f"__{name}__")
-        found[f"__r{name}__"] = _swapped(found[f"__{name}__"])
+        found[f"__r{name}__"] = swapped(found[f"__{name}__"])
     return found
 
 

@@ -32,6 +32,12 @@ CoordFunc: TypeAlias = str | Callable[..., Array]
 _Widths: TypeAlias = list[tuple[int, int]]
 
 
+def by_dimension(given: Mapping[Any, _T] | None, example: str) -> Mapping[Any, _T]:
+    if not isinstance(given, Mapping | None):
+        raise TypeError(f"name the dimension as a keyword, as in {example}, in place of {given!r}")
+    return given or {}
+
+
 def _steps(dim: Hashable, length: int, otherwise: str) -> int:
     try:
         return integer(length, "window")

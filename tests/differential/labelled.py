@@ -45,19 +45,22 @@ def _some(rng, dims, least=1, most=3):
 class LabelledCase:
     """One call. ``members(place)`` lists an output's elements, or is None if it is in no group."""
 
-    def __init__(self, rng):
+    def _kind_and_name(self, rng):
         kind, others = pick(
             rng,
             [(self._groups, [*PAIRS, *SHAPES, "cumsum", "cumsum"])] * 3
             + [
                 (self._periods, [*PAIRS, *SHAPES, "cumsum"]),
-                (self._rolling, ["cov", "corr", "sum", "mean"]),
+                (self._rolling, ["cov", "corr", "sum", "mean", "rmse", *SHAPES]),
                 (self._durations, ["cov", "corr"]),
                 (self._coarsen, ["cov", "corr", "rmse", *SHAPES]),
             ],
         )
-        self.rng, self.name = rng, pick(rng, pick(rng, [PLAIN, others]))
-        self.is_real = self.name in (*PAIRS, *SHAPES)
+        return kind, pick(rng, pick(rng, [PLAIN, others]))
+
+    def __init__(self, rng):
+        self.rng, (kind, self.name) = rng, self._kind_and_name(rng)
+        self.is_real = self.name in (*PAIRS, *SHAPES, "min", "max")
         dims = _some(rng, DIMS, pick(rng, [1, 2, 2]))
         self.sizes = {dim: int(rng.integers(1, [0, 30, 9, 5][len(dims)])) for dim in dims}
         self.coords = {dim: np.sort(rng.choice(50, n, False)) for dim, n in self.sizes.items()}
@@ -119,8 +122,9 @@ class LabelledCase:
         if is_spread and rng.random() < 0.4:
             options["ddof"] = pick(rng, [1, 1, 2.5])
         kinds = {x[1].dtype.kind for x in (self.a, self.weights) if x}
-        if is_rolling and self.window:  # only min_periods decides, but for variances and filters
-            is_strict = (is_spread or self.taps is not None) and not self.skips_nan
+        if is_rolling and self.window:  # only min_periods decides, in plain sums and means
+            is_plain = self.name in ("sum", "mean") and self.taps is None
+            is_strict = not (is_plain or self.skips_nan)
             self.min_count = max(self.min_count, self.window * is_strict)
             self.skips_nan = True
         elif self.name == "sum" and not is_rolling and rng.random() < 0.3:
@@ -263,7 +267,11 @@ class LabelledCase:
     def _rolling(self):
         lengths = self._lengths()
         center = {dim: pick(self.rng, [False, True]) for dim in lengths}
-        least, self.window = pick(self.rng, [None, 1, 1, 2, 3]), int(np.prod([*lengths.values()]))
+        least = pick(self.rng, [None, 1, 1, 2, 3])
+        is_cumulative = least and len(lengths) == 1 and self.rng.random() < 0.3
+        if is_cumulative:
+            lengths, center = {dim: self.sizes[dim] for dim in lengths}, dict.fromkeys(lengths)
+        self.window = int(np.prod([*lengths.values()]))
         self.min_count, self.described = least or self.window, f"rolling{lengths, least, center}"
         if self.name in ("sum", "mean") and self.rng.random() < 0.5:
             taps = self.rng.standard_normal([*lengths.values()])
@@ -273,6 +281,8 @@ class LabelledCase:
             return place[dim] - (lengths[dim] // 2 if center[dim] else lengths[dim] - 1)
 
         members = functools.partial(self._window, lengths, start)
+        if is_cumulative:
+            return lambda data, _: data.efp.cumulative(*lengths, least), dict(self.sizes), members
         return lambda data, _: data.efp.rolling(lengths, least, center), dict(self.sizes), members
 
     def _coarsen(self):
@@ -301,11 +311,13 @@ class LabelledCase:
             [_at(self.weights, x) if self.weights else 1 for x in members],
             len(members),
         )
+        if count < self.min_count:
+            return math.nan
         if self.name in SHAPES:
             options = {x: self.options[x] for x in {"bias", "fisher"} & set(self.options)}
             return skewness_oracle.exact(self.name, *columns, weights, **options)
         ddof = self.options.get("ddof", 0)
-        if count < self.min_count or count <= ddof:
+        if count <= ddof:
             return math.nan
         value = pair_oracle.exact(PAIRS[self.name], *columns, weights)
         return value * Fraction(count, count - ddof)
@@ -390,6 +402,61 @@ class LabelledCase:
         assert (result.chunks is not None) == is_lazy or not result.size
         assert computed.dtype == result.dtype
         return computed.transpose(*self.out_sizes).values
+
+
+class ExtremeCase(LabelledCase):
+    """A minimum or a maximum across ranks, plain or in groups."""
+
+    def _kind_and_name(self, rng):
+        kind = pick(rng, [self._plain, self._groups, self._groups, self._periods])
+        return kind, pick(rng, ["min", "max"])
+
+    def _plain(self):
+        self.reduced = self.options["dim"] = _some(self.rng, tuple(self.sizes))
+        kept = {dim: n for dim, n in self.sizes.items() if dim not in self.reduced}
+        within, self.described = _places({dim: self.sizes[dim] for dim in self.reduced}), "plain"
+        return lambda data, _: data.efp, kept, lambda place: [place | x for x in within]
+
+    def _draw_options(self, is_rolling):
+        self.options["skipna"] = pick(self.rng, [None, True, False])
+        self.skips_nan = self.options["skipna"] is not False
+
+    def _of_real(self, members):
+        values = [_at(self.a, x) for x in members]
+        known = [x for x in values if x == x]
+        if not known or (len(known) < len(values) and not self.skips_nan):
+            return math.nan
+        found = min(known) if self.name == "min" else max(known)
+        return found if math.isinf(found) else Fraction(found)
+
+    def result_across(self, comm):
+        """Each rank has scattered places along one reduced dimension, and perhaps none."""
+        rng, split = self.rng, pick(self.rng, self.reduced)
+        owners = rng.integers(rng.integers(comm.size), comm.size, self.sizes[split])
+        data = self._array(self.a, False, False).isel({split: owners == comm.rank})
+        labels = {name: self._array(x, True, False).rename(name) for name, x in self.labels.items()}
+        is_dataset = rng.random() < 0.3
+        arranged = self.arrange(data.to_dataset(name="a") if is_dataset else data, labels)
+        with in_mode(self.mode if comm.rank % 2 else None):
+            result = getattr(arranged, self.name)(comm=comm, **self.options)
+        return (result.a if is_dataset else result).transpose(*self.out_sizes).values
+
+
+def check_extremes_across(rng, comm):
+    import efp.xarray  # noqa: F401
+
+    case = ExtremeCase(rng)
+    exact, dtype = case.exact(), case.a[1].dtype
+    try:
+        result = case.result_across(comm)
+        if dtype.kind == "f" or all(real == real for real, _ in exact.flat):
+            assert result.dtype.name == dtype.name
+        result = result.astype(float) if result.dtype.kind in "bO" else result
+        expected = np.array([oracle.rounded(x, result.dtype) for x in exact.flat], result.dtype)
+        oracle.assert_same_bits(result, expected.reshape(exact.shape))
+    except Exception as error:
+        error.add_note(str(case))
+        raise
 
 
 def _promised_dtype(case):

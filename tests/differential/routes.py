@@ -16,7 +16,7 @@ from .collectives import SCANS, draw_collective
 from .containers import as_list, as_tables
 from .expected import verify
 from .interfaces import through_accessor, through_numba
-from .labelled import check_labelled
+from .labelled import check_extremes_across, check_labelled
 from .shared import draw_shared_allreduce, share_groups, verify_shared
 from .sparse_weights import share_rows
 from .tuning import KERNELS, tuned
@@ -261,6 +261,12 @@ def ranks(case, rng):
     return _on_this_rank(case, rng, operands, expected, case.part is not None, 0.2)
 
 
+def labelled_ranks(_, rng):
+    """The accessor's minima and maxima with ``comm``, which draw a case of their own."""
+    check_extremes_across(rng, _world())
+    return CHECKED
+
+
 def collectives(case, rng):
     fails_apart = case.name in SCANS or ValueError in case.expected[0].errors
     return _on_this_rank(case, rng, case.operands, case.expected, fails_apart)
@@ -296,6 +302,7 @@ LOCAL = {
     "threads": threads,
 }
 ACROSS_RANKS = {"ranks": ranks, "collectives": collectives, "shared": shared}
+ACROSS_RANKS |= {"labelled_ranks": labelled_ranks}
 INTERFACES = {"xarray": xarray, "labelled": labelled, "numba": numba}
 ROUTES = LOCAL | {"tables": tables, "dask": dask} | INTERFACES | ACROSS_RANKS
 

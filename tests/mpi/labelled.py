@@ -8,6 +8,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 import xarray as xr
+from differential import routes
 from modes import in_mode
 from oracle import assert_same_bits
 from ranks import check_all
@@ -149,6 +150,64 @@ def check_two_variables(comm):
         dates = xr.DataArray(days.values, {"lat": FIELD.lat})
         line = own.efp.linear_regression(dates, per="30D", comm=comm)
         xr.testing.assert_identical(line, FIELD.efp.linear_regression(dates, per="30D"))
+
+
+def check_random_extremes(comm):
+    assert routes.run(range(40), ["labelled_ranks"])["labelled_ranks"][routes.CHECKED] == 40
+
+
+def check_extremes_are_those_of_xarray(comm):
+    days = xr.date_range("2001", periods=11)[rng.permutation(11)]
+    whole = FIELD.to_dataset().assign(
+        level=("lat", np.arange(11, dtype="i1"), {"units": "m"}),
+        wet=FIELD > 0,
+        frozen=("lat", days),
+        age=("lat", days - days[4]),
+        onset=("lat", xr.date_range("2000", periods=11, calendar="noleap")[::-1].values),
+        forcing=("time", [1.0, np.nan, 3, 4]),  # the same on every rank, which does no harm
+    )
+    mine = piece(whole, comm)
+    with xr.set_options(use_flox=False, use_numbagg=False, use_bottleneck=False):
+        for name, skipna in [("min", None), ("max", False)]:
+            for dim in ("lat", None):
+                result = getattr(mine.efp, name)(dim, skipna=skipna, comm=comm)
+                xr.testing.assert_identical(result, getattr(whole, name)(dim, skipna=skipna))
+            ours, own = (x.groupby_bins("lat", [-9, -1, 4, 9]) for x in (mine.efp, whole))
+            result = getattr(ours, name)(skipna=skipna, comm=comm)
+            expected = getattr(own, name)(skipna=skipna)
+            xr.testing.assert_identical(result, expected)
+            assert result.dtypes == expected.dtypes
+    tree = xr.DataTree.from_dict({"a": mine[["heat"]]}).efp.max("lat", keepdims=True, comm=comm)
+    assert_same(tree["a"].heat, FIELD.max("lat", keepdims=True))
+
+
+def check_extremes_of_zeros_and_gaps(comm):
+    is_odd = comm.rank == 1
+    assert_same_bits(
+        xr.DataArray([-0.0 if is_odd else 0.0], dims="x").efp.min(comm=comm).values, 0.0
+    )
+    column = xr.DataArray(pd.array([2**53 + comm.rank, None if is_odd else 0], "Int64"), dims="x")
+    assert_same_bits(column.efp.max(comm=comm).values, np.int64(2**53 + comm.size - 1))
+    assert_same_bits(column.efp.max(skipna=False, comm=comm).values, np.nan)
+    dates = xr.DataArray(np.array(["NaT" if is_odd else "2000"], "M8[s]"), dims="x")
+    assert dates.efp.max(skipna=True, comm=comm) == np.datetime64("2000")
+    assert dates.efp.max(skipna=False, comm=comm).isnull()
+    assert FIELD[:, :0].efp.max("lat", comm=comm).isnull().all()
+
+
+def check_errors_in_extremes(comm):
+    own, is_odd = piece(FIELD, comm), comm.rank == 1
+    with pytest.raises(efp.MismatchError):
+        (own.efp.min if is_odd else own.efp.max)("lat", comm=comm)
+    for data, options in [
+        (own.chunk(), {}),
+        (own, {"axis": 0}),
+        (own * 1j, {}),
+        (own.astype(str), {}),
+    ]:
+        for arrange in (lambda of: of, lambda of: of.groupby("lat")):
+            with pytest.raises(TypeError if is_odd else efp.RankError):
+                arrange((data if is_odd else own).efp).max(comm=comm, **(options if is_odd else {}))
 
 
 def check_a_tree(comm):
