@@ -177,6 +177,9 @@ def check_extremes_are_those_of_xarray(comm):
             expected = getattr(own, name)(skipna=skipna)
             xr.testing.assert_identical(result, expected)
             assert result.dtypes == expected.dtypes
+    assert "text" not in mine.assign(text=mine.lat.astype(str).variable.to_base_variable()).efp.max(
+        comm=comm
+    )
     tree = xr.DataTree.from_dict({"a": mine[["heat"]]}).efp.max("lat", keepdims=True, comm=comm)
     assert_same(tree["a"].heat, FIELD.max("lat", keepdims=True))
 
