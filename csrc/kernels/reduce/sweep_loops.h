@@ -10,6 +10,7 @@
 enum {
     ALIGNED_COLUMNS = 64 * WIDTH, /* from which a row repays aligning its loads */
     ONE_AT_A_TIME = 96,           /* columns from which rows are read one after another */
+    SPLIT_COLUMNS = 4096,         /* after so many, a split that has rounded gives up */
     TRANSPOSED_COLUMNS = 16,
     BAND_ROWS = 8,
     SHORT_PITCH = 512
@@ -24,9 +25,12 @@ EFP_INLINE void take_together(variant how, const efp_sweep *with, chain chains[M
     const size_t head = columns >= ALIGNED_COLUMNS ? -address / element_size(how) % WIDTH : 0;
     const size_t end = columns - (columns - head) % step;
     const size_t down = rows > 1, across = down ? 0 : step;
-    for (size_t column = head; column < end; column = down ? column + step : end) {
+    const size_t piece = down ? step : how.adder == SPLIT ? SPLIT_COLUMNS : end;
+    for (size_t column = head; column < end; column += piece) {
+        if (how.adder == SPLIT && !down && column > head && fpu_flags() & FPU_INEXACT) return;
         place at = place_of(how, with, first, column);
-        NOT_UNROLLED for (size_t left = down ? rows : (end - head) / step; left > 0; left--) {
+        const size_t steps = down ? rows : LEAST(end - column, piece) / step;
+        NOT_UNROLLED for (size_t left = steps; left > 0; left--) {
             UNROLLED for (size_t u = 0; u < chains_of(how); u++)
                 take(how, with, &chains[u], at, u, WIDTH, false);
             at = moved(how, with, at, down, across);
