@@ -67,7 +67,10 @@ def dataset(field):
 def test_methods(field, lazy, name, dim, skipna):
     result = getattr(held(field, lazy).efp, name)(dim, skipna=skipna)
     assert (result.chunks is not None) == lazy
-    with xr.set_options(use_numbagg=False), warnings.catch_warnings(action="ignore"):
+    with (
+        xr.set_options(use_numbagg=False, use_bottleneck=False),
+        warnings.catch_warnings(action="ignore"),
+    ):
         assert_like_xarray(result, getattr(field, name)(dim, skipna=skipna))
     if dim != ():
         axis = None if dim in (None, ...) else field.get_axis_num(dim)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import math
 from collections.abc import Hashable, Iterator
-from typing import Any, TypeAlias, cast
+from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 import numpy as np
 import xarray as xr
@@ -398,6 +398,14 @@ class GroupBy(WithCumsum[Labelled], WithPairs[Labelled], WithExtremes[Labelled])
                 if axis.ids.chunks is None and {*axis.ids.dims} <= {*self._data.dims}:
                     return _with_each_group(self._data, operate, other, axis)
         return operate(own, other)
+
+    if TYPE_CHECKING:  # with_operators makes them
+
+        def __add__(self, other: Data) -> Any: ...
+
+        __sub__ = __mul__ = __truediv__ = __floordiv__ = __mod__ = __pow__ = __add__
+        __and__ = __or__ = __xor__ = __lshift__ = __rshift__ = __add__
+        __lt__ = __le__ = __gt__ = __ge__ = __radd__ = __rsub__ = __rmul__ = __rtruediv__ = __add__
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **kwargs: Any) -> Any:
         if method == "__call__" and len(inputs) == 2:
