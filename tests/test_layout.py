@@ -58,6 +58,7 @@ def test_imports_go_one_way(path):
             "efp._run.dask",
             "efp._run.dask_scans",
             "efp._operands.labels",
+            "efp.explore._ticks",
         ), name
 
 

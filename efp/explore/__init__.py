@@ -1,4 +1,4 @@
-"""How wrong the ordinary sum of an array is, why, and whether it matters.
+"""How wrong the ordinary sum, mean or variance of an array is, why, and whether it matters.
 
 The plots need Matplotlib, which is imported only when one is drawn.
 """

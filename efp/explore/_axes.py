@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from matplotlib.artist import Artist
     from matplotlib.axes import Axes
     from matplotlib.lines import Line2D
 
@@ -32,12 +33,6 @@ def mark_top(ax: "Axes", x: Any, marker: str, color: Any) -> "Line2D":
     return line
 
 
-def add_legend(ax: "Axes", handles: Any = None, labels: list[str] | None = None) -> None:
-    """A legend beside the data, never over it, whose labels are plain text."""
-    if labels is None:
-        handles, labels = ax.get_legend_handles_labels()
-    # The labels go in afterwards, since Matplotlib may drop those that start with an underscore.
-    blanks = [" "] * len(labels)
-    legend = ax.legend(handles, blanks, loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False)
-    for text, label in zip(legend.get_texts(), labels, strict=True):
-        text.set(text=label, parse_math=False, usetex=False)
+def keys_of(ax: "Axes") -> "list[tuple[Artist, str]]":
+    """What is labelled in the axes, for a legend."""
+    return list(zip(*ax.get_legend_handles_labels(), strict=True))

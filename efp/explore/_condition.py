@@ -3,51 +3,60 @@
 import math
 import operator
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from .._operands.convert import Operand
-from .._operands.inputs import read
 from .._stats.accumulators import Accumulator, accumulate_now
+from .._stats.moments import Moments
 from .._typing import Array, ArrayLike, Axis, Where
 from .._typing import Result as Values
+from ._data import Data, Dims, read_data
 
 
-def _magnitudes(x: Any) -> Any:
-    """Of an operand; anything else is passed on. A condition is its own magnitude."""
-    if not isinstance(x, Operand):
-        return x
-    sizes = np.abs(x.data)
-    if sizes.dtype.kind == "i":  # the most negative integer has no signed magnitude
-        sizes = sizes.astype(f"u{sizes.itemsize}")
-    return sizes if x.mask is None else np.ma.MaskedArray(sizes, x.mask)
+def _magnitudes(x: Array) -> Array:
+    sizes: Array = np.abs(x)
+    # The most negative integer has no signed magnitude.
+    return sizes.astype(f"u{sizes.itemsize}") if sizes.dtype.kind == "i" else sizes
+
+
+def condition_of_sums(data: Data) -> Values:
+    kept, weights = data.kept(), data.weights
+    total = accumulate_now(data.values, data.axes, where=kept, weights=weights)
+    if total._is_complex:
+        raise TypeError("a complex sum has no exact condition number; pass .real or .imag")
+    factors = None if weights is None else _magnitudes(weights)
+    bulk = accumulate_now(_magnitudes(data.values), data.axes, where=kept, weights=factors)
+    zero = Accumulator(total.shape)
+    ratio = np.where(total == zero, np.inf, np.abs(bulk.value(divisor=total)))
+    return np.where(bulk == zero, 1.0, ratio)[()]
+
+
+def condition_of_variances(moments: Moments) -> Values:
+    """``sqrt(1 + mean**2 / var)``: the size of the values over that of their deviations."""
+    mean, std = np.abs(moments.mean()), moments.std()
+    return np.where((mean == 0) & (std == 0), 1.0, np.hypot(1, mean / std))[()]
 
 
 def condition_number(
-    a: ArrayLike, axis: Axis = None, *, where: Where = True, weights: ArrayLike | None = None
+    a: ArrayLike,
+    axis: Axis = None,
+    *,
+    dim: Dims = None,
+    where: Where = True,
+    weights: ArrayLike | None = None,
+    skipna: bool | None = None,
 ) -> Values:
     """``sum(abs(a * weights)) / abs(sum(a * weights))``, exact and rounded once to float64.
 
     An inexact sum loses about ``log10`` of this many digits. It is 1 if nothing cancels, as in an
     empty sum, infinite if everything does, and NaN if a term is not finite. The arguments are
-    those of :func:`efp.sum`, but must be real, since a modulus cannot be held exactly.
+    those of :func:`compare`, but must be real, since a modulus cannot be held exactly.
 
     >>> efp.explore.condition_number([1e16, 1.0, -1e16])
     np.float64(2e+16)
     """
-    total = accumulate_now(a, axis, where=where, weights=weights)
-    if total._is_complex:
-        raise TypeError("a complex sum has no exact condition number; pass .real or .imag")
-    inputs = read(a, weights, where, axis=axis)
-    values, factors, kept = map(_magnitudes, inputs[:3])
-    if not isinstance(inputs.where, Operand):  # a datatype's blocks fit only the data's own dtype
-        kept = inputs.chosen()
-    bulk = accumulate_now(values, axis, where=kept, weights=factors)
-    zero = Accumulator(total.shape)
-    ratio = np.where(total == zero, np.inf, np.abs(bulk.value(divisor=total)))
-    return np.where(bulk == zero, 1.0, ratio)[()]
+    return condition_of_sums(read_data(a, axis, dim, where, weights, skipna))
 
 
 def ill_conditioned(

@@ -1,56 +1,54 @@
-"""The distance of a computed sum from the exact one."""
+"""The distance of a computed result from the exact one."""
 
 import math
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._stats.accumulators import Accumulator
-from .._typing import Array
+from .._typing import Array, Shape
+from ._exact import Exact, Part
 
 _BLOCK = 1 << 14  # sums whose temporaries stay in cache
 
 
 class Result(NamedTuple):
-    """One method's sum, and its distance from the exact, unrounded value.
+    """One method's result, and its distance from the exact, unrounded value.
 
-    Each field is a scalar, or with ``axis`` an array. Of a complex sum's parts, the worse counts.
-    Where the exact sum rounds to NaN or infinity, every field but ``value`` is NaN.
+    Each field is a scalar, or if axes remain an array. Of a complex result's parts, the worse
+    counts. Where the exact value rounds to NaN or infinity, every field but ``value`` is NaN.
     """
 
     #: What the method returned.
     value: Any
-    #: The value minus the exact sum.
+    #: The value minus the exact one.
     error: Any
-    #: The size of the error in units in the last place of the exact sum. Rounding once gives 0.5
-    #: at most. It is infinite for any miss of a sum that is zero, and for a NaN or infinity in
-    #: place of a finite sum.
+    #: The size of the error in units in the last place of the exact value. Rounding once gives 0.5
+    #: at most. It is infinite for any miss of a value that is zero, and for a NaN or infinity in
+    #: place of a finite value.
     ulps: Any
     #: Correct decimal digits: ``-log10`` of the relative error, from 0 to the dtype's precision.
     digits: Any
 
 
 class _Block:
-    """Flat, real, exact sums, each held as its nearest value in a dtype and the rest in ulps."""
+    """Flat, real, exact values, each held as its nearest value in a dtype and the rest in ulps."""
 
-    def __init__(self, exact: Accumulator, dtype: np.dtype[Any]) -> None:
+    def __init__(self, exact: Part, dtype: np.dtype[Any]) -> None:
         self._rest: Any = 0.0
         if dtype.kind in "iu":
             # An integer sum is either right or off by a multiple of 2**64, which float64 shows.
-            self._nearest = np.asarray(exact.value())
+            self._nearest = exact.rounded(np.dtype(float))
             self._ulp: Any = 1.0
-            self._is_zero = np.zeros(exact.shape, bool)
+            self._is_zero = np.zeros(self._nearest.shape, bool)
             self._finest = float(np.iinfo(dtype).max)
             return
         info = np.finfo(dtype)
         self._finest = 2.0 ** (info.nmant + 1)  # over the relative error of one rounding
-        self._nearest = np.asarray(exact.value(dtype), float)
+        self._nearest = exact.rounded(dtype).astype(float)
         finite = np.where(np.isfinite(self._nearest), self._nearest, 0)
         fraction, exponent = np.frexp(np.maximum(abs(finite), float(info.smallest_normal)))
         ulp = np.ldexp(1.0, exponent - 1 - info.nmant)
-        rest = exact - finite
-        in_ulps = rest.value(divisor=ulp)
-        is_inexact = rest != Accumulator(exact.shape)
+        in_ulps, is_inexact = exact.beyond(finite, ulp)
         # A sum that rounded up to a power of two lies among the finer floats below it.
         rounded_up = is_inexact & (np.signbit(in_ulps) != np.signbit(finite))
         finer = rounded_up & (fraction == 0.5) & (exponent - 1 > info.minexp)
@@ -82,7 +80,8 @@ class _Block:
     def measure(self, values: Array) -> tuple[Array, Array, Array]:
         """The error, its size in ulps, and the correct digits."""
         values = values.astype(float, copy=False)
-        # No cancellation: unless the difference is zero, it is at least twice the rest.
+        # No cancellation: a difference in the dtype is zero, or at least twice the rest. A library
+        # may answer in float64 for narrower data, and the rest is then still good to 2**-54 ulps.
         signed = self._in_ulps(values, self._nearest) - self._rest
         ulps = self._settle(abs(signed), values, self._nearest)
         error = np.where(np.isfinite(ulps), signed * self._ulp, values - self._nearest)
@@ -102,24 +101,24 @@ class _Block:
 
 
 class Yardstick:
-    """Measures flat arrays of computed sums against the exact ones, in the ulps of a dtype."""
+    """Measures flat arrays of computed results against the exact ones, in the ulps of a dtype."""
 
     @np.errstate(all="ignore")
-    def __init__(self, exact: Accumulator, dtype: np.dtype[Any]) -> None:
-        self._shape, self._is_complex = exact.shape, dtype.kind == "c"
-        flat, part_dtype = exact.reshape(-1), np.empty(0, dtype).real.dtype
+    def __init__(self, exact: Exact, shape: Shape, dtype: np.dtype[Any]) -> None:
+        self._shape, self._is_complex = shape, dtype.kind == "c"
+        part_dtype = np.empty(0, dtype).real.dtype
         self._blocks = [
-            (part, span, _Block(getattr(flat[span], part), part_dtype))
-            for span in (slice(i, i + _BLOCK) for i in range(0, flat.size, _BLOCK))
+            (part, span, _Block(exact.part(span, part), part_dtype))
+            for span in (slice(i, i + _BLOCK) for i in range(0, math.prod(shape), _BLOCK))
             for part in ("real", "imag")[: 1 + self._is_complex]
         ]
 
     def is_finite(self) -> Array:
-        """Which of the exact sums round to a finite number, and so have errors."""
+        """Which of the flat exact values round to a finite number, and so have errors."""
         finite = np.ones(math.prod(self._shape), bool)
         for _, span, block in self._blocks:
             finite[span] &= block.is_finite
-        return finite.reshape(self._shape)
+        return finite
 
     @np.errstate(all="ignore")
     def measure(self, values: Array) -> Result:

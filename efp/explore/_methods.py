@@ -84,6 +84,6 @@ def over_ranks(terms: Array, ranks: int, local: Method = pairwise) -> Array:
     return np.asarray(totals[0])
 
 
-def shuffled(terms: Array, rng: np.random.Generator) -> Array:
-    """The pairwise sum of the terms in a random order."""
-    return pairwise(np.take(terms, rng.permutation(terms.shape[-1]), axis=-1))
+def shuffled(terms: Array, order: Array) -> Array:
+    """The pairwise sum of the terms in another order."""
+    return pairwise(np.take(terms, order, axis=-1))

@@ -13,14 +13,15 @@ from .._budget.report import COLUMNS, BudgetReport, _printable
 from .._core import DIGITS, PREC_WIDTH
 from .._stats.accumulators import Accumulator, describe_poison
 from .._totals.planes import digits_of
-from ._axes import BLUE, PALE_GREEN, RED, add_legend, get_axes, mark_top
+from ._axes import BLUE, PALE_GREEN, RED, get_axes, keys_of, mark_top
+from ._layout import Layout
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _WINDOW = range(-(DIGITS // 2), DIGITS // 2)  # the places of the transport's digits
 _MOST_TICKS = 10
-_MOST_BAR_LABELS = 24
+_DATA_SHARE = 0.5  # of the width of a plot that its bars have, at the least
 
 
 def digits(acc: Accumulator) -> dict[int, int]:
@@ -40,10 +41,15 @@ def digits(acc: Accumulator) -> dict[int, int]:
     return {PREC_WIDTH * place: x for place, x in reversed(list(enumerate(values, low))) if x}
 
 
+def _weight_of(place: float, _: float) -> str:
+    return f"$2^{{{PREC_WIDTH * round(place)}}}$"
+
+
 def plot_digits(acc: Accumulator, *, ax: Axes | None = None) -> Axes:
     """Plot the :func:`digits` of a real scalar accumulator, with the transport's window marked."""
     sizes = {exponent // PREC_WIDTH: abs(digit) for exponent, digit in digits(acc).items()}
-    ax = get_axes(ax)
+    layout = Layout(get_axes(ax))
+    ax = layout.ax
     ax.axvspan(_WINDOW.start - 0.5, _WINDOW.stop - 0.5, color=PALE_GREEN, label="transport window")
     highest, lowest = max([*sizes, _WINDOW.stop]), min([*sizes, _WINDOW.start - 1])
     step = 1 + (highest - lowest) // _MOST_TICKS
@@ -55,21 +61,24 @@ def plot_digits(acc: Accumulator, *, ax: Axes | None = None) -> Axes:
         if places:
             bits = [sizes[place].bit_length() for place in places]
             ax.bar(places, bits, color=colour, label=label)
-    for place, size in sizes.items() if highest - lowest < _MOST_BAR_LABELS else ():
+    font = layout.points(share=0.9 * layout.scale)
+    has_room = (highest - lowest + 1) * font < _DATA_SHARE * 72 * layout.inches
+    for place, size in sizes.items() if has_room else ():
         fits_inside = size.bit_length() > PREC_WIDTH // 2
         height, colour = (1, "white") if fits_inside else (size.bit_length() + 1, "black")
-        ax.text(place, height, f"{size:#x}", color=colour, rotation=90, ha="center", va="bottom")
+        text = ax.text(place, height, f"{size:#x}", rotation=90, ha="center", va="bottom")
+        text.set(color=colour, fontsize=font, clip_on=True)
     ticks = [place for place in range(lowest, highest + 1) if place % step == 0]
-    ax.set_xticks(ticks, [f"$2^{{{PREC_WIDTH * place}}}$" for place in ticks])
+    ax.set_xticks(ticks)
+    ax.xaxis.set_major_formatter(_weight_of)
     ax.set_yticks(range(0, PREC_WIDTH + 1, 6))
     ax.set_xlim(highest + 0.6, lowest - 0.6)  # most significant first, as numbers are written
     ax.set_ylim(0, PREC_WIDTH + 3)
     ax.set_xlabel("weight of the digit")
     ax.set_ylabel("length of the digit (bits)")
     poison = f", with {describe_poison(acc.poison)}" if any(acc.poison) else ""
-    ax.set_title(f"{acc.value()}{poison}")
-    add_legend(ax)
-    return ax
+    layout.title(f"{acc.value()}{poison}")
+    return layout.finish(keys_of(ax))
 
 
 def _history(reports: list[BudgetReport], name: str, field: str, relative: bool) -> list[float]:
@@ -111,7 +120,8 @@ def plot_budget(
     shown = [names] if isinstance(names, str) else list(reports[0] if names is None else names)
     series = [_history(reports, name, field, relative) for name in shown]
 
-    ax = get_axes(ax)
+    layout = Layout(get_axes(ax))
+    ax = layout.ax
     numbers = np.array([report.number for report in reports])
     handles = []
     for values, marker in zip(series, itertools.cycle("osD^v")):
@@ -127,5 +137,4 @@ def plot_budget(
     ax.set_xlabel("report")
     ax.set_ylabel(f"{field} / |first total|" if relative else field)
     ax.grid(alpha=0.25)
-    add_legend(ax, handles, labels)
-    return ax
+    return layout.finish(list(zip(handles, labels, strict=True)))
