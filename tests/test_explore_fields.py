@@ -46,7 +46,7 @@ def test_a_map_has_the_names_coordinates_and_units(ax):
     assert corners[:, 0, 1].tolist() == [1200, 600, 200, 50, -50]
     assert corners[0, 0, 0] < date2num(np.datetime64("2000")) < corners[0, 1, 0]
     assert ax.get_ylim() == (1200, -50)
-    title = "Standard deviation of $ and $ [K] over time"
+    title = "Error of the standard deviation of $ and $ [K] over time"
     assert {title, "$d$ [m]", "2002", "no values"} <= drawn(ax)
 
 

@@ -112,7 +112,8 @@ class Comparison(Mapping[str, Result]):
         shape, noun = self._left_out.shown.shape, self._statistic.noun.capitalize()
         values = f"{self._count:,} value{'s' * (self._count != 1)} in {self.dtype}"
         if self._labels.dims is not None:
-            return f"{self._labels.subject(self._statistic, bool(shape))}, from {values}"
+            subject = self._labels.subject(self._statistic, bool(shape))
+            return f"{subject[0].upper()}{subject[1:]}, from {values}"
         return f"{noun}s of shape {shape} from {values}" if shape else f"{noun} of {values}"
 
     @np.errstate(all="ignore")

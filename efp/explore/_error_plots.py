@@ -37,7 +37,7 @@ _FEW_DECADES = 30  # a range with too few powers of ten to label a logarithmic a
 def _layout(ax: Axes | None, problem: Problem) -> Layout:
     layout, labels = Layout(get_axes(ax)), problem.data.labels
     if (labels.dims is not None or problem.statistic is not SUM) and not layout.ax.get_title():
-        layout.title(labels.subject(problem.statistic))
+        layout.title(f"Error of the {labels.subject(problem.statistic)}")
     return layout
 
 

@@ -117,10 +117,10 @@ class Labels:
         return units
 
     def subject(self, statistic: Statistic, is_plural: bool = False) -> str:
-        """Such as "Weighted means of sst [K] over time"."""
+        """Such as "weighted means of sst [K] over time"."""
         noun = "weighted " * (self._weight_units is not None) + statistic.noun + "s" * is_plural
         what = f" of {with_units(self.name, self._units)}" if self.name else ""
-        return noun.capitalize() + what + (f" over {self.reduced}" if self.reduced else "")
+        return noun + what + (f" over {self.reduced}" if self.reduced else "")
 
     def along(self, axis: int) -> DataArray | None:
         """The coordinate of a dimension: its own, or else the only other one."""
