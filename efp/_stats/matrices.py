@@ -116,7 +116,7 @@ def tensordot(
     >>> efp.tensordot([[1e16, 1], [1, -1e16]], np.ones((2, 2)))
     np.float64(2.0)
     """
-    if type(a) is type(b) is np.ndarray and comm is dtype is None:
+    if type(a) is type(b) is np.ndarray and comm is None and dtype is None:
         plain = _core.plain_product(of_tensordot(axes, a.ndim, b.ndim), FEW_TERMS, a, b)
         if plain is not None:
             return plain
@@ -162,7 +162,7 @@ def einsum(
     >>> int(efp.einsum("i,i,i->", a, a, [1, -1])) - 2**54
     -4
     """
-    if type(subscripts) is str and comm is out is dtype is None:
+    if type(subscripts) is str and comm is None and out is dtype is None:
         ndims = [x.ndim for x in operands if type(x) is np.ndarray]
         if 0 < len(ndims) == len(operands) <= _MOST_OPERANDS:
             plain = _core.plain_product(of_einsum(subscripts, *ndims), FEW_TERMS, *operands)
