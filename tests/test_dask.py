@@ -63,7 +63,7 @@ def test_against_the_oracle(name, axis):
     assert_same_bits(lazy.compute(scheduler="threads"), expected)
 
 
-@pytest.mark.parametrize("steps", [1, 12])
+@pytest.mark.parametrize("steps", [1, 8])
 def test_thin_chunks_share_their_totals(steps):
     rng = np.random.default_rng(2)
     a, weights = rng.standard_normal((120, 100, 100), "f4"), rng.random((120, 1, 1))
@@ -215,16 +215,16 @@ def test_partial_totals_travel_and_know_their_size():
     assert sys.getsizeof(branch) > 24 * 10_000
 
 
-@pytest.mark.parametrize(("axis", "most"), [(0, 5), (1, 1), (None, 1)])
+@pytest.mark.parametrize(("axis", "most"), [(0, 10), (1, 1), (None, 1)])
 def test_few_chunks_are_in_memory_at_once(axis, most):
     alive, counts = weakref.WeakValueDictionary(), []
 
     def load(block_id):
-        alive[block_id] = chunk = np.ones((12, 2000), "f4")
+        alive[block_id] = chunk = np.ones((6, 2000), "f4")
         counts.append(len(alive))
         return chunk
 
-    a = da.map_blocks(load, chunks=((12,) * 100, (2000,)), meta=np.empty((0, 0), "f4"), name="load")
+    a = da.map_blocks(load, chunks=((6,) * 100, (2000,)), meta=np.empty((0, 0), "f4"), name="load")
     assert (efp.mean(a, axis).compute() == 1).all()
     assert len(counts) == 100
     assert max(counts) <= most

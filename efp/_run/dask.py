@@ -1,10 +1,11 @@
-"""Runs a plan lazily: partial results go up Dask's reduction tree, and are finished at its root."""
+"""Runs a plan lazily: partial results go up a tree, and are finished at its root."""
 
 import functools
 import itertools
 import math
+import operator
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Self
 
 import dask
@@ -16,19 +17,20 @@ from .._operands.output import deliver
 from .._optional import is_lazy
 from .._plan import NewAxis, Partial, Plan
 from .._typing import Array, DaskArray, DType, Shape
-from .dask_bundles import Task, map_slabs, plan_bundles
-from .dask_chunks import Grid, da
+from .dask_bundles import Bundling, Task, in_bundles, plan_bundles, run_bundle
+from .dask_chunks import Grid, meta_for, moved
 from .dask_chunks import diagonal as diagonal
 from .dask_groups import plan_group_bundles
 from .dask_joins import join_for_products
-from .dask_sparse import map_with_columns
+from .dask_layers import Call, Layer, Sealed, da, places
+from .dask_sparse import Columns
 from .local import compute
 from .slabs import Slab, join_slabs
 
 # Each level of the tree holds its finished branches until the last arrives, so large totals merge
-# in pairs. Small ones merge many at a time, which takes fewer tasks.
-_MANY_OUTPUTS = 1 << 14
-_WIDE_MERGE = 16
+# in pairs. Smaller ones merge many at a time, which takes fewer tasks.
+_MERGED_OUTPUTS = 1 << 19
+_WIDEST_MERGE = 16
 
 
 class Branch:
@@ -61,48 +63,41 @@ def _compute_chunk(plan: Plan[Any], shape: Shape, slabs: Iterable[tuple[Slab, In
     return _chunk_of(plan, shape, [(slab, compute(plan, inputs)) for slab, inputs in slabs])
 
 
-def _merge(branches: Any, **_: object) -> Any:
-    """Dask passes one, or lists nested as deep as there are reduced axes."""
-    if type(branches) is not list:
-        return branches
-    first, *rest = map(_merge, branches)
+def _merge(first: Branch, *rest: Branch) -> Branch:
     return sum(rest, first)
 
 
-def _finish(roots: object) -> object:
-    root = _merge(roots)
-    if not isinstance(root, Branch):
-        return root
+def _finish(root: Branch) -> object:
     parts = [(slab, root.plan.finish(partial)) for slab, partial in root.parts]
     return _chunk_of(root.plan, root.shape, parts)
 
 
-def _tree(leaves: Any, name: str, axes: Shape, outputs: float) -> Any:
-    """One branch for each chunk of the kept axes. ``axes`` stay, with length one."""
-    branches = 2 if outputs >= _MANY_OUTPUTS else _WIDE_MERGE
-    cut_axes = sum(leaves.numblocks[i] > 1 for i in axes) or 1
-    split_every = dict.fromkeys(axes, max(2, round(branches ** (1 / cut_axes))))
-    return da.reduction(
-        leaves,
-        _merge,
-        _merge,
-        axis=axes,
-        keepdims=True,
-        dtype=leaves.dtype,
-        split_every=dask.config.get("split_every", split_every),
-        combine=_merge,
-        name=name,
-        concatenate=False,
-        meta=leaves._meta,
-    )
+_MERGE, _FINISH = Sealed(_merge), Sealed(_finish)
 
 
-def _boxed_root(root: Branch, ndim: int) -> Array:
-    return np.full((1,) * ndim, root, object)
+def _branches_for(outputs: float, axes: Shape) -> int:
+    """How many a task merges."""
+    given = dask.config.get("split_every", None)
+    if isinstance(given, dict):
+        given = math.prod(given.get(i, 2) for i in axes)
+    most = min(_MERGED_OUTPUTS // outputs, _WIDEST_MERGE) if outputs > 0 else _WIDEST_MERGE
+    return max(int(given or most), 2)
 
 
-def _finish_whole(plan: Plan[Any], roots: Array) -> object:
+def _tree(layer: Layer, place: Shape, calls: list[Call], branches: int) -> Call:
+    """The leaves are merged in their order."""
+    level = 0
+    while len(calls) > 1:
+        step = f"totals{level}" if level else "chunk"
+        refs = [layer.add((*place, i), call, step) for i, call in enumerate(calls)]
+        calls = [Call(_MERGE, own) for own in in_bundles(refs, branches)]
+        level += 1
+    return calls[0]
+
+
+def _finish_whole(plan: Plan[Any], counts: Shape, *branches: Branch) -> Array:
     """A result that is not an array is made in one piece, from the roots of all chunks."""
+    roots = np.array(branches, object).reshape(counts)
     lines = [np.moveaxis(roots, i, 0).reshape(n, -1)[:, 0] for i, n in enumerate(roots.shape)]
     starts = [[0, *itertools.accumulate(x.shape[i] for x in line)] for i, line in enumerate(lines)]
     parts = []
@@ -111,60 +106,90 @@ def _finish_whole(plan: Plan[Any], roots: Array) -> object:
         for slab, partial in root.parts:
             spans = [x[cut] for x, cut in zip(own, slab, strict=True)]
             parts.append((tuple(slice(x.start, x.stop) for x in spans), plan.finish(partial)))
-    return _chunk_of(plan, tuple(x[-1] for x in starts), parts)
+    box = np.empty(1, object)
+    box[0] = _chunk_of(plan, tuple(x[-1] for x in starts), parts)
+    return box
+
+
+def _bundling_for(plan: Plan[Any], grid: Grid, inputs: Inputs, kept: float) -> Bundling | None:
+    """``kept`` is the most outputs that a chunk has along the input's axes."""
+    if inputs.by is None:
+        is_product = inputs.matrix or join_for_products(grid, plan.axes, kept)
+        return None if is_product else plan_bundles(grid, plan.axes, kept)
+    groups, *others = (axis.length for axis in plan.layout if isinstance(axis, NewAxis))
+    may_cut = plan.dtype is not None and hasattr(plan, "narrowed")
+    outputs = kept * math.prod(others)
+    return plan_group_bundles(grid, plan.axes, outputs, inputs.by.data, groups, may_cut)
+
+
+def _bundles(
+    grid: Grid, axes: Shape, root: Shape, bundling: Bundling | None, band: int
+) -> Iterator[list[Shape]]:
+    """The places of the chunks that each leaf under one root reads."""
+    spans = [range(len(grid.chunks[i])) if i in axes else [root[i]] for i in grid.axes]
+    if bundling is None:
+        return ([place] for place in itertools.product(*spans))
+    axis, bundles = bundling.axis, bundling.bundles[band]
+    spans[axis] = range(len(bundles))
+    return (
+        [moved(place, axis, i) for i in bundles[place[axis]]] for place in itertools.product(*spans)
+    )
+
+
+def _leaf_of(
+    plan: Plan[Any], grid: Grid, bundling: Bundling | None, band: int
+) -> tuple[Task, bool]:
+    """And whether one task sees all that an output needs, and so keeps no partial results."""
+    counts = {i: len(grid.chunks[i]) for i in plan.axes}
+    if bundling:
+        counts[bundling.axis] = len(bundling.bundles[band])
+    is_direct = math.prod(counts.values()) == 1 and plan.dtype is not None
+    return functools.partial(_compute_chunk if is_direct else _start_branch, plan), is_direct
 
 
 def reduce(plan: Plan[Any], inputs: Inputs) -> object:
     """A Dask array, or a delayed value if the result is not an array."""
     grid, axes, layout = Grid(inputs), plan.axes, plan.layout
-    name = f"efp-{plan.signature().split()[0].rstrip(',')}"
-    new_axes = {-1 - i: axis.length for i, axis in enumerate(layout) if isinstance(axis, NewAxis)}
-    kept = math.prod(max(grid.chunks[i]) for i in grid.axes if i not in axes)
-    added = math.prod(new_axes.values())
-    narrowed = getattr(plan, "narrowed", None) if plan.dtype is not None else None
-    if inputs.by is None:
-        is_product = inputs.matrix or join_for_products(grid, axes, kept)
-        bundling = None if is_product else plan_bundles(grid, axes, kept)
-    else:
-        groups, *others = new_axes.values()
-        outputs = kept * math.prod(others)
-        bundling = plan_group_bundles(grid, axes, outputs, inputs.by.data, groups, bool(narrowed))
-    plans = [plan]
-    if narrowed and bundling and bundling.bands:
-        plans = list(map(narrowed, bundling.bands))
-    leaves = math.prod(
-        bundling.per_band if bundling and i == bundling.axis else len(grid.chunks[i]) for i in axes
+    kept = tuple(i for i in grid.axes if i not in axes)
+    outputs = math.prod(max(grid.chunks[i]) for i in kept)
+    bundling = _bundling_for(plan, grid, inputs, outputs)
+    bands = bundling.bands if bundling else ()
+    plans: list[Plan[Any]] = [plan.narrowed(band) for band in bands] or [plan]  # type: ignore[attr-defined]
+    new_axes = [i for i, axis in enumerate(layout) if isinstance(axis, NewAxis)]
+    chunks = [(axis.length,) if isinstance(axis, NewAxis) else grid.chunks[axis] for axis in layout]
+    if bands:  # the axis of the groups is the first new one
+        chunks[new_axes[0]] = tuple(map(len, bands))
+    branches = _branches_for(math.prod(map(max, chunks)), axes)
+    columns = Columns(grid, inputs.matrix, axes) if inputs.matrix else None
+    layer, inputs_at = grid.layer(
+        f"efp-{plan.signature().split()[0].rstrip(',')}",
+        *(plan, bundling, branches),
+        others=[columns.parts] if columns else [],
     )
-    # If one task sees all that an output needs, it keeps no partial results.
-    is_direct = leaves == 1 and plan.dtype is not None
-    start = _compute_chunk if is_direct else _start_branch
-    tasks: list[Task] = [functools.partial(start, own) for own in plans]
-    if inputs.matrix:
-        roots = map_with_columns(grid, inputs.matrix, tasks[0], f"{name}-chunk", axes)
-    else:
-        roots = map_slabs(grid, bundling, tasks, f"{name}-chunk", axes)
-    if leaves > 1:
-        roots = _tree(roots, f"{name}-totals", axes, kept * added / len(plans))
-    if plan.dtype is None:
-        ones = dict.fromkeys(grid.axes, 1)
-        box = functools.partial(_boxed_root, ndim=len(ones))
-        boxes = da.blockwise(box, grid.axes, roots, grid.axes, adjust_chunks=ones, meta=roots._meta)
-        return delayed(functools.partial(_finish_whole, plan), pure=True)(boxes)
-    is_masked = grid.is_masked and plan.masks_empty_outputs
-    band_axis: Shape = ()
-    if len(plans) > 1:  # that of the groups is the first new one
-        band_axis = (max(new_axes),)
-        del new_axes[max(new_axes)]
-    result: DaskArray = da.blockwise(
-        _finish,
-        tuple(-1 - i if isinstance(axis, NewAxis) else axis for i, axis in enumerate(layout)),
-        roots,
-        grid.axes + band_axis,
-        token=name,
-        new_axes=new_axes,
-        meta=(np.ma if is_masked else np).zeros((0,) * len(layout), plan.dtype),
-    )
-    return result
+    if columns:
+        inputs_at = functools.partial(columns.added_to, inputs_at)
+    roots = tuple((1,) if i in axes else cuts for i, cuts in enumerate(grid.chunks))
+    unfinished = []
+    for band, own in enumerate(plans):
+        task, is_direct = _leaf_of(own, grid, bundling, band)
+        leaf = Sealed(functools.partial(run_bundle, task, bundling and bundling.of(band), kept))
+        for root in places(roots):
+            bundles = _bundles(grid, axes, root, bundling, band)
+            leaves = [Call(leaf, [inputs_at(place) for place in bundle]) for bundle in bundles]
+            call = _tree(layer, (band, *root), leaves, branches)
+            if plan.dtype is None:
+                unfinished.append(layer.add(root, call, "root"))
+                continue
+            place = [0 if isinstance(axis, NewAxis) else root[axis] for axis in layout]
+            if bands:
+                place[new_axes[0]] = band
+            layer.add(place, call if is_direct else Call(_FINISH, [call]))
+    if plan.dtype is not None:
+        is_masked = grid.is_masked and plan.masks_empty_outputs
+        return layer.array(tuple(chunks), meta_for(len(layout), plan.dtype, is_masked))
+    finish = Sealed(functools.partial(_finish_whole, plan, tuple(map(len, roots))))
+    layer.add((0,), Call(finish, unfinished))
+    return delayed(operator.getitem, pure=True)(layer.array(((1,),), np.empty(0, object)), 0)
 
 
 def concatenate(parts: list[Array], axis: int) -> DaskArray:
@@ -174,5 +199,4 @@ def concatenate(parts: list[Array], axis: int) -> DaskArray:
 
 
 def map_elements(function: Callable[[Inputs], Array], inputs: Inputs, dtype: DType) -> DaskArray:
-    result: DaskArray = Grid(inputs).map(function, "efp-map", (), dtype)
-    return result
+    return Grid(inputs).map(function, "efp-map", dtype)

@@ -1,23 +1,23 @@
 """The operands of a lazy call, cut into the same chunks so that each task sees plain inputs."""
 
-import functools
 import itertools
 import math
-from collections.abc import Callable
-from typing import Any, NamedTuple, TypeAlias, cast
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, cast
 
-import dask.array
 import numpy as np
 
 from .._operands.blocks import Blocks
-from .._operands.convert import Operand, operand
+from .._operands.convert import Operand, concatenated, operand
 from .._operands.inputs import Inputs
 from .._optional import is_lazy
 from .._shapes import UNKNOWN, broadcast_shapes, same_shape
 from .._typing import Array, DaskArray, DType, DTypeLike, Shape
+from .dask_layers import Call, Chunks, Layer, Ref, Sealed, da, name_of_chunks, places
 
-da: Any = dask.array  # most of it has no annotations
-Chunks: TypeAlias = tuple[tuple[Any, ...], ...]  # a length that is unknown is NaN
+# Bytes of an operand in memory that go inside each task. Dask joins a task to the one that loads
+# its chunk only if it needs no other.
+_INLINE = 1 << 15
 
 
 class _Declared(NamedTuple):
@@ -35,13 +35,13 @@ class _Reader(NamedTuple):
     dtypes: tuple[DType, ...]
     is_masked: bool
 
-    def run(self, task: Callable[[Inputs], object], *chunks: object) -> object:
+    def read(self, *chunks: object) -> Inputs:
         found = _read_chunks(self.declared, chunks)
         shape = broadcast_shapes(*(x.data.shape for x in found.values()))
         values = found.pop("values").rearranged(lambda array: np.broadcast_to(array, shape))
         if self.is_masked and values.mask is None:
             values = Operand(values.data, False)
-        return task(Inputs(values, None, None, dtypes=self.dtypes).with_operands(found))
+        return Inputs(values, None, None, dtypes=self.dtypes).with_operands(found)
 
 
 def _read_chunks(declared: tuple[_Declared, ...], chunks: tuple[object, ...]) -> dict[str, Operand]:
@@ -124,6 +124,59 @@ def diagonal(x: DaskArray, term: Shape, take: Callable[[Array], Array]) -> DaskA
     return taken
 
 
+def moved(place: Shape, axis: int, number: int) -> Shape:
+    return (*place[:axis], number, *place[axis + 1 :])
+
+
+def joined(parts: list[Operand], axis: int) -> Operand:
+    if len(parts) == 1:
+        return parts[0]
+    data = concatenated([part.data for part in parts], axis)
+    if all(part.mask is None for part in parts):
+        return Operand(data)
+    masks = [np.broadcast_to(False if mask is None else mask, x.shape) for x, mask in parts]
+    return Operand(data, np.concatenate(masks, axis))
+
+
+def _joined_chunks(axis: int, dtype: DType, *chunks: object) -> Array:
+    parts = [operand(chunk) for chunk in chunks]
+    parts = [x if x.data.size else Operand(x.data.astype(dtype), x.mask) for x in parts]
+    data, mask = joined(parts, axis)
+    return data if mask is None else np.ma.MaskedArray(data, mask)
+
+
+def _join(x: Any, axis: int, runs: Sequence[Sequence[int]], lengths: Shape) -> DaskArray:
+    """Dask's own rechunk would cast every chunk to the dtype of the first."""
+    layer, name = Layer("efp-join", [x], axis, runs), name_of_chunks(x)
+    chunks, join = (*x.chunks[:axis], lengths, *x.chunks[axis + 1 :]), Sealed(_joined_chunks)
+    for place in places(chunks):
+        parts = [Ref((name, *moved(place, axis, i))) for i in runs[place[axis]]]
+        layer.add(place, Call(join, [axis, x.dtype, *parts]))
+    return layer.array(chunks, x._meta)
+
+
+class _Source:
+    """One operand's part of each chunk, as the argument of a task."""
+
+    def __init__(self, x: Any, chunks: Chunks) -> None:
+        self._varies = [n != 1 for n in x.shape]
+        own = tuple(cuts if n != 1 else (1,) for n, cuts in zip(x.shape, chunks, strict=True))
+        if not is_lazy(x) and math.prod(map(max, own)) * x.itemsize > _INLINE:
+            x = da.from_array(x, own, asarray=False)
+        self.lazy = x if is_lazy(x) else None
+        x = x if is_lazy(x) else x.copy()
+        self.identity = name_of_chunks(x) if is_lazy(x) else x
+        self._parts: dict[Shape, Array] = {}
+        if self.lazy is None:
+            cuts = [itertools.pairwise(itertools.accumulate(n, initial=0)) for n in own]
+            for place, ends in zip(places(own), itertools.product(*cuts), strict=True):
+                self._parts[place] = x[(*itertools.starmap(slice, ends), ...)]
+
+    def at(self, place: Shape) -> object:
+        own = tuple([i * varies for i, varies in zip(place, self._varies, strict=True)])
+        return self._parts[own] if self.lazy is None else Ref((self.identity, *own))
+
+
 class Grid:
     """The shape of a call's data, and chunks that suit all of its operands."""
 
@@ -161,50 +214,62 @@ class Grid:
             repeats = [self._cuts[i] and not any(a.strides[i] for a in arrays) for i in self.axes]
             index = (*(slice(1 if repeated else None) for repeated in repeats), ...)
             data, mask = Operand(data, mask).rearranged(lambda array: array[index])
-        chunks = [(1,) if n == 1 else cuts for n, cuts in zip(data.shape, self.chunks, strict=True)]
         if not is_lazy(data):
-            data = data if mask is None else np.ma.MaskedArray(data, mask)
-            return da.from_array(data, tuple(chunks), asarray=False)
-        known = {i: chunks[i] for i in self.axes if not math.isnan(data.shape[i])}
-        return data.rechunk(known, method="tasks") if known else data
+            return data if mask is None else np.ma.MaskedArray(data, mask)
+        changed = {
+            i: self.chunks[i]
+            for i, n in enumerate(data.shape)
+            if n > 1 and data.chunks[i] != self.chunks[i]
+        }
+        changed |= {i: (1,) for i, n in enumerate(data.shape) if n == 1 < len(data.chunks[i])}
+        return data.rechunk(changed, method="tasks") if changed else data
 
     def recut(self, chunks: dict[int, tuple[int, ...]]) -> None:
         """Give some axes other chunks."""
         self.chunks = tuple(chunks.get(i, cuts) for i, cuts in enumerate(self.chunks))
-        self._arrays = {role: self._cut(Operand(x)) for role, x in self._arrays.items()}
+        for role, x in self._arrays.items():
+            self._arrays[role] = self._cut(Operand(x)) if is_lazy(x) else x
+
+    def join(self, axis: int, runs: Sequence[Sequence[int]]) -> None:
+        """Each run of chunks along ``axis``, given by their numbers, becomes one."""
+        if len(runs) == len(self.chunks[axis]):
+            return
+        lengths = tuple(sum(self.chunks[axis][i] for i in run) for run in runs)
+        self.chunks = (*self.chunks[:axis], lengths, *self.chunks[axis + 1 :])
+        for role, x in self._arrays.items():
+            if is_lazy(x) and x.shape[axis] != 1:
+                self._arrays[role] = _join(x, axis, runs, lengths)
 
     @property
     def own_shapes(self) -> list[Shape]:
         """Those of the operands, with a length of one where they repeat."""
         return [x.shape for x in self._arrays.values()]
 
-    def change_chunks(
-        self, axis: int, chunks: Shape, change: Callable[[DaskArray], DaskArray]
-    ) -> None:
-        """``change`` gives an operand these chunks along ``axis``."""
-        self.chunks = (*self.chunks[:axis], chunks, *self.chunks[axis + 1 :])
-        self._arrays = {role: change(x) for role, x in self._arrays.items()}
-
-    def map(
-        self,
-        task: Callable[[Inputs], object],
-        name: str,
-        reduced: Shape,
-        dtype: DTypeLike = object,
-        is_masked: bool = False,
-    ) -> Any:
-        """A Dask array of ``task`` on each chunk's inputs, one long on the ``reduced`` axes."""
-        arrays = self._arrays
+    def layer(
+        self, prefix: str, *identity: object, others: Sequence[DaskArray] = ()
+    ) -> tuple[Layer, Callable[[Shape], Call]]:
+        """An empty layer, and what gives its tasks the inputs of the chunk at a place."""
         declared = tuple(
             _Declared(role, x.dtype, tuple(i for i in self.axes if math.isnan(x.shape[i])))
-            for role, x in arrays.items()
+            for role, x in self._arrays.items()
         )
-        return da.blockwise(
-            functools.partial(_Reader(declared, self._dtypes, self.is_masked).run, task),
-            self.axes,
-            *itertools.chain.from_iterable((x, self.axes) for x in arrays.values()),
-            token=name,
-            align_arrays=False,
-            adjust_chunks={i: 1 if i in reduced else self.chunks[i] for i in self.axes},
-            meta=(np.ma if is_masked else np).zeros((0,) * len(self.shape), dtype),
-        )
+        reader = Sealed(_Reader(declared, self._dtypes, self.is_masked).read)
+        sources = [_Source(x, self.chunks) for x in self._arrays.values()]
+        lazy = [x.lazy for x in sources if x.lazy is not None]
+        own = reader.value, self.chunks, [x.identity for x in sources]
+        layer = Layer(prefix, [*lazy, *others], own, identity)
+        return layer, lambda place: Call(reader, [x.at(place) for x in sources])
+
+    def map(
+        self, task: Callable[[Inputs], object], name: str, dtype: DTypeLike, is_masked: bool = False
+    ) -> DaskArray:
+        """A Dask array of ``task`` on each chunk's inputs."""
+        (layer, inputs_at), sealed = self.layer(name, task), Sealed(task)
+        for place in places(self.chunks):
+            layer.add(place, Call(sealed, [inputs_at(place)]))
+        return layer.array(self.chunks, meta_for(len(self.shape), dtype, is_masked))
+
+
+def meta_for(ndim: int, dtype: DTypeLike, is_masked: bool) -> Array:
+    meta: Array = (np.ma if is_masked else np).zeros((0,) * ndim, dtype)
+    return meta

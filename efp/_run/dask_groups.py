@@ -13,7 +13,7 @@ import numpy as np
 from .._optional import is_lazy
 from .._typing import Array, Shape
 from . import dask_bundles
-from .dask_bundles import Bundling, can_bundle, split_evenly
+from .dask_bundles import Bundling, can_bundle, in_bundles, is_thin
 from .dask_chunks import Grid
 
 _DEPTH = 40  # elements of each output that a bundle should hold
@@ -69,19 +69,18 @@ def plan_group_bundles(
             is_aligned = kept * depth >= _MANY_OUTPUTS and np.diff(pairs[0]).all()
             most = 1 if is_aligned else most
             bands = _cut_bands(*pairs, count, most)
-    size = max(min(round(_DEPTH * met / depth), most, count), 1)
-    bundles = split_evenly(list(range(count)), -(-count // size))
+    if not is_thin(depth / met):
+        size = most = 1
+    else:
+        size = max(min(round(_DEPTH * met / depth), most, count), 1)
+    bundles = [in_bundles(list(range(count)), size)]
     ranges: tuple[range, ...] = ()
-    parts = -(-max([len(chunks) for _, chunks in bands], default=0) // most)
-    if len(bands) > 1 and len(bands) * parts <= 2 * max(len(bundles), count // 4):
+    banded = [in_bundles(chunks, most) for _, chunks in bands]
+    if len(bands) > 1 and sum(map(len, banded)) <= _MOST_READS * max(len(bundles[0]), count // 4):
         ends = [*(first for first, _ in bands), groups]
-        ranges = tuple(itertools.starmap(range, itertools.pairwise(ends)))
-        bundles = []
-        for _, chunks in bands:  # all get as many bundles, if need be of a chunk that adds nothing
-            idle = next((i for i, chunk in enumerate([*chunks, -1]) if i != chunk))
-            bundles += [part or [idle] for part in split_evenly(chunks, parts)]
+        bundles, ranges = banded, tuple(itertools.starmap(range, itertools.pairwise(ends)))
     elif size == 1:
         return None
-    lanes = int(_SLAB_ELEMENTS / (depth * max(map(len, bundles))))
+    lanes = int(_SLAB_ELEMENTS / (depth * max(len(x) for band in bundles for x in band)))
     lanes = min(max(lanes, 1 << 10), 4 * dask_bundles._SLAB_OUTPUTS)
     return Bundling(axis, bundles, grid.spans(axis), lanes, ranges)

@@ -5,14 +5,10 @@ operands of thousands of steps take less memory than its totals would, and one t
 Where the sum is longer still, the outputs are cut into slabs, which bounds the totals of a task.
 """
 
-import functools
 import math
 
-import numpy as np
-
-from .._operands.convert import Operand, concatenated, operand
-from .._typing import Array, DaskArray, DType, Shape
-from .dask_chunks import Grid, da
+from .._typing import Shape
+from .dask_chunks import Grid
 
 _FEWEST_OUTPUTS = 1 << 10  # below this, totals cost less than the task that makes them
 _OUTPUTS_PER_ROW = 4  # with fewer, bundles serve
@@ -20,46 +16,14 @@ _SLAB_OUTPUTS = 1 << 20  # whose totals one task may hold
 _ELEMENTS_PER_TOTAL = 15  # a merge holds three totals for an output, each the size of five
 
 
-def _boxed(chunk: object, ndim: int) -> Array:
-    box = np.empty((1,) * ndim, object)
-    box[(0,) * ndim] = chunk
-    return box
-
-
-def _joined(boxes: Array, axis: int, dtype: DType) -> Array:
-    parts = [operand(chunk) for chunk in boxes.flat]
-    parts = [x if x.data.size else Operand(x.data.astype(dtype), x.mask) for x in parts]
-    data = concatenated([x.data for x in parts], axis)
-    if all(x.mask is None for x in parts):
-        return data
-    masks = [np.broadcast_to(False if mask is None else mask, x.shape) for x, mask in parts]
-    return np.ma.MaskedArray(data, np.concatenate(masks, axis))
-
-
-def _join(x: DaskArray, axis: int, runs: list[list[int]]) -> DaskArray:
-    """Dask's own rechunk would cast every chunk to the dtype of the first."""
-    if x.shape[axis] == 1:
-        return x
-    axes, ones = tuple(range(x.ndim)), dict.fromkeys(range(x.ndim), 1)
-    box, meta = functools.partial(_boxed, ndim=x.ndim), np.zeros((0,) * x.ndim, object)
-    boxes = da.blockwise(box, axes, x, axes, adjust_chunks=ones, meta=meta, token="efp-box")
-    boxes = boxes.rechunk({axis: tuple(map(len, runs))}, method="tasks")
-    chunks = dict(enumerate(x.chunks)) | {axis: tuple(map(sum, runs))}
-    join = functools.partial(_joined, axis=axis, dtype=x.dtype)
-    joined: DaskArray = da.blockwise(
-        join, axes, boxes, axes, adjust_chunks=chunks, meta=x._meta, token="efp-join"
-    )
-    return joined
-
-
 def _runs(chunks: Shape, longest: float) -> list[list[int]]:
-    runs, length = [[chunks[0]]], chunks[0]
-    for chunk in chunks[1:]:
+    runs, length = [[0]], chunks[0]
+    for number, chunk in enumerate(chunks[1:], 1):
         length += chunk
         if length > longest:
             runs.append([])
             length = chunk
-        runs[-1].append(chunk)
+        runs[-1].append(number)
     return runs
 
 
@@ -89,10 +53,7 @@ def join_for_products(grid: Grid, reduced: Shape, outputs: float) -> bool:
         others = math.prod(max(grid.chunks[i]) for i in reduced if i != axis)
         if not others * grid.shape[axis] > 0:  # or is unknown
             break
-        runs = _runs(grid.chunks[axis], _ELEMENTS_PER_TOTAL * outputs / rows / others)
-        if len(runs) < len(grid.chunks[axis]):
-            join = functools.partial(_join, axis=axis, runs=runs)
-            grid.change_chunks(axis, tuple(map(sum, runs)), join)
+        grid.join(axis, _runs(grid.chunks[axis], _ELEMENTS_PER_TOTAL * outputs / rows / others))
     if outputs > _SLAB_OUTPUTS and any(len(grid.chunks[i]) > 1 for i in reduced):
         _cut_into_slabs(grid, kept)
     return True

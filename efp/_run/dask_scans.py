@@ -1,17 +1,10 @@
-"""Runs scans lazily. Chunks hand exact totals or halos to their neighbours along one axis.
-
-What they hand on travels in boxes: arrays of one object, which Dask can slice and concatenate.
-"""
+"""Runs scans lazily. Chunks hand exact totals or halos to their neighbours along one axis."""
 
 import functools
 import itertools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
-
-import numpy as np
-from dask.base import tokenize
-from dask.highlevelgraph import HighLevelGraph
 
 from .._operands.inputs import Inputs
 from .._operands.output import deliver
@@ -19,98 +12,58 @@ from .._plan import ScanPlan, WindowPlan
 from .._shapes import UNKNOWN
 from .._typing import Array, DaskArray, Shape
 from .dask_bundles import plan_bundles
-from .dask_chunks import Grid, da
-from .dask_planning import plans_queries
+from .dask_chunks import Grid, meta_for, moved
+from .dask_layers import Call, Layer, Ref, Sealed, places
 from .halos import apply_between, halo, plan_for
 
-
-def _box(item: object, ndim: int) -> Array:
-    box = np.empty((1,) * ndim, object)
-    box[(0,) * ndim] = item
-    return box
-
-
-def _packed(task: Callable[..., object], ndim: int, *boxes: Array) -> Array:
-    return _box(task(*(box.item() for box in boxes)), ndim)
-
-
-def _boxed(inputs: Inputs) -> Array:
-    return _box(inputs, len(inputs.shape))
-
-
-def _blockwise(task: Callable[..., object], out: Shape, *boxes: Any, **options: object) -> Any:
-    pairs = itertools.chain.from_iterable((x, tuple(range(x.ndim))) for x in boxes)
-    return da.blockwise(task, out, *pairs, align_arrays=False, **options)
-
-
-def _mapped(task: Callable[..., object], name: str, *boxes: Any) -> Any:
-    ndim = boxes[0].ndim
-    task = functools.partial(_packed, task, ndim)
-    return _blockwise(task, tuple(range(ndim)), *boxes, token=name, meta=boxes[0]._meta)
-
-
-def _shifted(boxes: Any, axis: int, by: int) -> Any:
-    """Each box moves on ``by`` places, and boxes of None take the places that are left."""
-    shape = (*boxes.shape[:axis], abs(by), *boxes.shape[axis + 1 :])
-    nothing = da.from_array(np.full(shape, None), 1)
-    kept = boxes[(*[slice(None)] * axis, slice(-by) if by > 0 else slice(-by, None))]
-    return da.concatenate([nothing, kept] if by > 0 else [kept, nothing], axis)
-
-
-def _merged(earlier: Any, later: Any) -> object:
-    return later if earlier is None else earlier.merged(later)
-
-
-def _running(carries: Any, axis: int, name: str) -> Any:
-    """For each chunk, the carry of all before it."""
-    if plans_queries():  # which has no public way to add a layer of tasks
-        for level in range((carries.shape[axis] - 2).bit_length()):
-            carries = _mapped(_merged, name, _shifted(carries, axis, 1 << level), carries)
-        return _shifted(carries, axis, 1)
-    # One chain, so that each chunk can be finished and let go as soon as it has been read.
-    name = f"{name}-{tokenize(carries, axis)}"
-    merge = functools.partial(_packed, _merged, carries.ndim)
-    layer: dict[Any, Any] = {}
-    for place in np.ndindex(carries.shape):
-        last = (*place[:axis], place[axis] - 1, *place[axis + 1 :])
-        step = (merge, (name, *last), (carries.name, *last))
-        layer[(name, *place)] = step if place[axis] else (_box, None, carries.ndim)
-    graph = HighLevelGraph.from_collections(name, layer, [carries])
-    return da.Array(graph, name, carries.chunks, meta=carries._meta)
-
-
-def _finish(task: Callable[..., object], *boxes: Any) -> object:
-    """Dask puts a box in a list for each axis that the result lacks."""
-    return deliver(task(*(np.array(box).item() for box in boxes)))
-
-
-def _result(
-    plan: ScanPlan[Any] | WindowPlan,
-    grid: Grid,
-    task: Callable[..., object],
-    chunks: tuple[tuple[int, ...], ...],
-    *boxes: Any,
-) -> Any:
-    return _blockwise(
-        functools.partial(_finish, task),
-        tuple(range(len(chunks))),
-        *boxes,
-        token=_name(plan),
-        adjust_chunks=dict(enumerate(chunks)),
-        meta=(np.ma if grid.is_masked else np).zeros((0,) * len(chunks), plan.dtype),
-    )
+_LARGE_CHUNK = 1 << 22  # elements, whose carry would hold up the chain for longer than a task does
 
 
 def _name(plan: ScanPlan[Any] | WindowPlan) -> str:
     return f"efp-{plan.signature().split()[0].rstrip(',')}-scan"
 
 
-def _apply_after(plan: ScanPlan[Any], inputs: Inputs, before: object = None) -> object:
-    return plan.apply(inputs, before, None)
+def _part(outputs: Array, axis: int, start: int, stop: int) -> Array:
+    return outputs[(*[slice(None)] * axis, slice(start, stop))].copy("K")
 
 
-def _apply_alone(plan: ScanPlan[Any], inputs: Inputs) -> object:
-    return deliver(plan.apply(inputs, None, None))
+def _merged(earlier: Any, later: Any) -> object:
+    return later if earlier is None else earlier.merged(later)
+
+
+_PART, _MERGED, _HALO = Sealed(_part), Sealed(_merged), Sealed(halo)
+
+
+class _Outputs:
+    """Where a task takes a run of the given chunks, its outputs are cut back into those."""
+
+    def __init__(self, axis: int, runs: Sequence[Sequence[int]], lengths: Shape) -> None:
+        self._axis = axis
+        self._runs = [[lengths[i] for i in run if lengths[i] != 0] for run in runs]
+        if not any(self._runs):
+            self._runs[0] = [0]
+        self._firsts = list(itertools.accumulate(map(len, self._runs), initial=0))
+        self.chunks = tuple(itertools.chain(*self._runs))
+
+    def add(self, layer: Layer, place: Shape, call: Call) -> None:
+        axis = self._axis
+        lengths, first = self._runs[place[axis]], self._firsts[place[axis]]
+        if len(lengths) == 1:
+            layer.add(moved(place, axis, first), call)
+        elif lengths:
+            whole = layer.add(place, call, "run")
+            for i, ends in enumerate(itertools.pairwise(itertools.accumulate(lengths, initial=0))):
+                layer.add(moved(place, axis, first + i), Call(_PART, [whole, axis, *ends]))
+
+
+def _lines(grid: Grid, axis: int) -> list[list[Shape]]:
+    """The places of the chunks along each."""
+    firsts = places((*grid.chunks[:axis], (0,), *grid.chunks[axis + 1 :]))
+    return [[moved(place, axis, i) for i in range(len(grid.chunks[axis]))] for place in firsts]
+
+
+def _apply_after(plan: ScanPlan[Any], inputs: Inputs, before: object) -> object:
+    return deliver(plan.apply(inputs, before, None))
 
 
 def _in_whole_rows(grid: Grid) -> dict[int, tuple[int, ...]]:
@@ -126,89 +79,104 @@ def _in_whole_rows(grid: Grid) -> dict[int, tuple[int, ...]]:
 
 
 def scan(plan: ScanPlan[Any], inputs: Inputs) -> DaskArray:
-    grid, axis = Grid(inputs), plan.axes[0]
-    given, flattens = grid.chunks[axis], plan.flattens
-    lines = math.prod(max(grid.chunks[i]) for i in grid.axes if i not in plan.axes)
-    if flattens:
+    grid, axis, bundling = Grid(inputs), plan.axes[0], None
+    if plan.flattens:
         grid.recut(_in_whole_rows(grid))
     elif len(plan.axes) > 1:
         grid.recut({i: (grid.shape[i],) for i in plan.axes})
-    elif bundling := plan_bundles(grid, plan.axes, lines):
-        grid.recut({axis: tuple(sum(given[i] for i in group) for group in bundling.groups)})
-    if len(grid.chunks[axis]) == 1 and not flattens:
-        task = functools.partial(_apply_alone, plan)
-        whole: DaskArray = grid.map(task, _name(plan), (), plan.dtype, grid.is_masked)
-        return whole if len(plan.axes) > 1 else _cut_as(whole, axis, given)
-    boxes = [grid.map(_boxed, "efp-read", grid.axes)]
-    if len(grid.chunks[axis]) > 1:
-        carries = _mapped(plan.carry, f"{_name(plan)}-carry", *boxes)
-        boxes.append(_running(carries, axis, f"{_name(plan)}-before"))
-    row = math.prod(grid.shape[1:])
-    chunks = (tuple(n * row for n in grid.chunks[0]),) if flattens else grid.chunks
-    result: DaskArray = _result(plan, grid, functools.partial(_apply_after, plan), chunks, *boxes)
-    return result if flattens else _cut_as(result, axis, given)
+    else:
+        lines = math.prod(max(grid.chunks[i]) for i in grid.axes if i != axis)
+        bundling = plan_bundles(grid, plan.axes, lines)
+    chunks = list(grid.chunks)
+    if plan.flattens:
+        chunks = [tuple(n * math.prod(grid.shape[1:]) for n in chunks[0])]
+    runs = bundling.bundles[0] if bundling else [[i] for i in range(len(chunks[axis]))]
+    outputs = _Outputs(axis, runs, chunks[axis])
+    chunks[axis] = outputs.chunks
+    grid.join(axis, runs)
+    is_large = not math.prod(map(max, grid.chunks)) < _LARGE_CHUNK
+    layer, inputs_at = grid.layer(_name(plan), plan, outputs.chunks)
+    apply, carry = Sealed(functools.partial(_apply_after, plan)), Sealed(plan.carry)
+    for line in _lines(grid, axis):
+        # One chain, so that each chunk can be finished and let go as soon as it has been read.
+        before = None
+        for place in line:
+            own = inputs_at(place)
+            outputs.add(layer, place[: len(chunks)], Call(apply, [own, before]))
+            if place != line[-1]:
+                totals = Call(carry, [own])
+                later = layer.add(place, totals, "carry") if is_large else totals
+                before = layer.add(place, Call(_MERGED, [before, later]), "before")
+    return layer.array(tuple(chunks), meta_for(len(chunks), plan.dtype, grid.is_masked))
 
 
-def _cut_as(result: Any, axis: int, chunks: tuple[int, ...]) -> DaskArray:
-    if result.numblocks[axis] < len(chunks):
-        result = result.rechunk({axis: chunks}, method="tasks")
-    cut: DaskArray = result
-    return cut
+def _runs_of_at_least(length: int, chunks: Shape) -> list[list[int]]:
+    """Joins chunks until each run has that length, or there is only one."""
+    runs: list[list[int]] = []
+    held = length
+    for number, n in enumerate(chunks):
+        if held >= length:
+            runs.append([])
+            held = 0
+        runs[-1].append(number)
+        held += n
+    if held < length:
+        runs[-2:] = [list(itertools.chain(*runs[-2:]))]
+    return runs
 
 
-def _at_least(length: int, chunks: tuple[int, ...]) -> tuple[int, ...]:
-    """Joins chunks until each has that length, or there is only one."""
-    joined = [0]
-    for n in chunks:
-        joined[-1:] = [joined[-1], n] if joined[-1] >= length else [joined[-1] + n]
-    if joined[-1] < length:
-        joined[-2:] = [sum(joined[-2:])]
-    return tuple(joined)
+def _apply_between(plan: WindowPlan, own: int, *pieces: Inputs) -> object:
+    return deliver(apply_between(plan, pieces[:own], pieces[own], pieces[own + 1 :]))
 
 
-def _edge(axis: int, count: int, inputs: Inputs) -> Inputs | None:
-    """The first ``count`` elements, or the last if it is negative."""
-    start = inputs.shape[axis] + count if count < 0 else 0
-    return halo(inputs, axis, start, start + abs(count))
-
-
-def _apply_between(
-    plan: WindowPlan, own: Inputs, before: Inputs | None = None, after: Inputs | None = None
-) -> object:
-    return apply_between(plan, [before] if before else [], own, [after] if after else [])
-
-
-def _plans_of_chunks(plan: WindowPlan, grid: Grid) -> Any:
-    """Boxes along the axis, so that no task holds the windows of the whole line."""
-    (axis,) = plan.axes
-    plans = np.empty(len(grid.chunks[axis]), object)
-    edges = itertools.accumulate(grid.chunks[axis], initial=0)
-    for i, (start, stop) in enumerate(itertools.pairwise(edges)):
-        plans[i] = plan_for(plan, start, stop)
-    name = f"efp-windows-{tokenize(plan, grid.chunks)}"
-    return da.from_array(plans.reshape([-1 if i == axis else 1 for i in grid.axes]), 1, name=name)
+def _halos(
+    layer: Layer,
+    inputs_at: Callable[[Shape], Call],
+    axis: int,
+    neighbours: Iterable[tuple[Shape, int]],
+    count: int,
+) -> list[Call | Ref]:
+    """The first ``count`` elements of the neighbours, or if it is negative the last. They are given
+    by their places and lengths, nearest first. A task of its own cuts a halo that is a small part.
+    """
+    found: list[Call | Ref] = []
+    needed = abs(count)
+    for place, length in neighbours:
+        if needed <= 0:
+            break
+        if 2 * needed < length:
+            ends = (0, needed) if count > 0 else (length - needed, length)
+            found.append(
+                layer.add((*place, *ends), Call(_HALO, [inputs_at(place), axis, *ends]), "halo")
+            )
+        else:
+            found.append(inputs_at(place))
+        needed -= length
+    return found
 
 
 def slide(plan: WindowPlan, inputs: Inputs) -> DaskArray:
-    grid, (axis,), (back, ahead) = Grid(inputs), plan.axes, plan.reach
+    grid, (axis,), back = Grid(inputs), plan.axes, plan.reach[0]
     if math.isnan(grid.shape[axis]):
         raise ValueError(f"windows need the length of axis {axis}{UNKNOWN}")
     given = grid.chunks[axis]
-    # A chunk then needs only its neighbours, and no element is read more than three times.
-    grid.recut({axis: _at_least(back + 1, given)})
-    boxes = [grid.map(_boxed, "efp-read", grid.axes)]
-    for count, by in [(-back, 1), (ahead, -1)]:
-        if count and len(grid.chunks[axis]) > 1:
-            edges = _mapped(functools.partial(_edge, axis, count), "efp-halo", boxes[0])
-            boxes.append(_shifted(edges, axis, by))
-
-    def trimmed(chunks: tuple[int, ...]) -> tuple[int, ...]:
-        ends = [end - back * plan.is_trimmed for end in itertools.accumulate(chunks)]
-        return tuple(np.diff([0, *(end for end in ends if end > 0)]).tolist()) or (0,)
-
-    chunks = tuple(trimmed(x) if i == axis else x for i, x in enumerate(grid.chunks))
-    if hasattr(plan, "cut"):
-        result = _result(plan, grid, _apply_between, chunks, _plans_of_chunks(plan, grid), *boxes)
-    else:
-        result = _result(plan, grid, functools.partial(_apply_between, plan), chunks, *boxes)
-    return _cut_as(result, axis, trimmed(given))
+    # Chunks that are shorter than a window as a rule would each read many of their neighbours.
+    is_thin = grid.shape[axis] <= back * len(given)
+    runs = _runs_of_at_least(back + 1 if is_thin else 1, given)
+    ends = [max(end - back * plan.is_trimmed, 0) for end in itertools.accumulate(given, initial=0)]
+    outputs = _Outputs(axis, runs, tuple(b - a for a, b in itertools.pairwise(ends)))
+    grid.join(axis, runs)
+    layer, inputs_at = grid.layer(_name(plan), plan, outputs.chunks)
+    lengths, lines = grid.chunks[axis], _lines(grid, axis)
+    for i, edges in enumerate(itertools.pairwise(itertools.accumulate(lengths, initial=0))):
+        own = plan_for(plan, *edges)  # so that no task holds the windows of the whole line
+        apply, (back, ahead) = Sealed(functools.partial(_apply_between, own)), own.reach
+        for line in lines:
+            earlier = ((line[j], lengths[j]) for j in reversed(range(i)))
+            later = ((line[j], lengths[j]) for j in range(i + 1, len(line)))
+            before = _halos(layer, inputs_at, axis, earlier, -back)[::-1]
+            after = _halos(layer, inputs_at, axis, later, ahead)
+            pieces = [*before, inputs_at(line[i]), *after]
+            outputs.add(layer, line[i], Call(apply, [len(before), *pieces]))
+    chunks = (*grid.chunks[:axis], outputs.chunks, *grid.chunks[axis + 1 :])
+    return layer.array(chunks, meta_for(len(chunks), plan.dtype, grid.is_masked))

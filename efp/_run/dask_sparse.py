@@ -1,49 +1,44 @@
 """Gives each chunk of a reduction the columns of a sparse matrix that belong to it."""
 
-import functools
 import math
+from collections.abc import Callable
 
 import numpy as np
 from dask.base import tokenize
 
 from .._operands.inputs import Inputs
 from .._operands.matrix import Matrix
-from .._typing import Array, DaskArray, Shape
-from .dask_bundles import Task
-from .dask_chunks import Grid, da
+from .._typing import Shape
+from .dask_chunks import Grid
+from .dask_layers import Call, Layer, Ref, Sealed, name_of_chunks, places
 
 
-def _as_read(inputs: Inputs) -> Inputs:
-    return inputs
+def _as_given(part: Sealed[Matrix]) -> Sealed[Matrix]:
+    return part
 
 
-def _run_with_columns(task: Task, inputs: Inputs, part: Array) -> object:
-    whole = (slice(None),) * len(inputs.shape)
-    return task(inputs.shape, [(whole, inputs._replace(matrix=part.item()))])
+def _with_columns(inputs: Inputs, part: Sealed[Matrix]) -> Inputs:
+    return inputs._replace(matrix=part.value)
 
 
-def map_with_columns(
-    grid: Grid, matrix: Matrix, task: Task, name: str, reduced: Shape
-) -> DaskArray:
-    """As ``grid.map``. Each part of the matrix is one key, which the chunks over it all share."""
-    matrix.check()
-    chunks = [grid.chunks[i] for i in reduced]
-    parts = np.empty(
-        [len(cuts) if i in reduced else 1 for i, cuts in enumerate(grid.chunks)], object
-    )
-    parts.flat[:] = [matrix.copy()] if math.prod(parts.shape) == 1 else list(matrix.split(chunks))
-    token = tokenize(matrix.starts, matrix.columns, matrix.weights, chunks, parts.shape)
-    pieces = grid.map(_as_read, "efp-read", reduced)
-    result: DaskArray = da.blockwise(
-        functools.partial(_run_with_columns, task),
-        grid.axes,
-        pieces,
-        grid.axes,
-        da.from_array(parts, 1, name=f"efp-matrix-{token}"),
-        grid.axes,
-        token=name,
-        align_arrays=False,
-        adjust_chunks=dict(enumerate(pieces.chunks)),
-        meta=pieces._meta,
-    )
-    return result
+_AS_GIVEN, _WITH_COLUMNS = Sealed(_as_given), Sealed(_with_columns)
+
+
+class Columns:
+    """Each part of the matrix is one key, which the chunks over it all share."""
+
+    def __init__(self, grid: Grid, matrix: Matrix, reduced: Shape) -> None:
+        matrix.check()
+        cuts = [grid.chunks[i] for i in reduced]
+        parts = [matrix.copy()] if math.prod(map(len, cuts)) == 1 else matrix.split(cuts)
+        layer = Layer(
+            "efp-matrix", [], tokenize(matrix.starts, matrix.columns, matrix.weights), cuts
+        )
+        for place, part in zip(places(tuple(cuts)), parts, strict=True):
+            layer.add(place, Call(_AS_GIVEN, [Sealed(part)]))
+        self.parts = layer.array(tuple(cuts), np.empty((0,) * len(cuts), object))
+        self._name, self._reduced = name_of_chunks(self.parts), reduced
+
+    def added_to(self, inputs_at: Callable[[Shape], Call], place: Shape) -> Call:
+        part = Ref((self._name, *(place[i] for i in self._reduced)))
+        return Call(_WITH_COLUMNS, [inputs_at(place), part])

@@ -152,13 +152,17 @@ def dask(case, rng):
     """At least one operand is lazy, and each has chunks of its own."""
     import dask.array as da
 
+    from .cluster import as_on_a_cluster
+
+    scheduler = as_on_a_cluster if rng.random() < 0.3 else "synchronous"
+
     def compute(**arguments):
         results = case.call(**arguments)
         if case.name in ("accumulate", "moments"):  # these calls compute their delayed values
             return results
         results = results if type(results) is tuple else (results,)
         assert isinstance(results[0], da.Array)
-        computed = da.compute(*results, scheduler="synchronous")
+        computed = da.compute(*results, scheduler=scheduler)
         for lazy, (values, _, _) in zip(results, case.expected, strict=True):
             assert lazy.dtype == values.dtype
             assert lazy.shape == values.shape or np.isnan(lazy.size)
