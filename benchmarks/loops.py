@@ -268,6 +268,11 @@ CASES = [
         lambda: partial(efp.bincount, shuffled_ids(100, 300_000), np.exp(9 * normal(300_000))),
     ),
     (
+        "GROUP_POWERS",
+        "kurtosis by region",
+        lambda: partial(efp.kurtosis, normal(100_000), by=shuffled_ids(100, 100_000)),
+    ),
+    (
         "GROUP_COPIES",
         "count of classes, most of them 0",
         lambda: partial(efp.bincount, (3 * normal(300_000) - 2).clip(0).astype(int)),

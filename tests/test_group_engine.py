@@ -9,6 +9,7 @@ from fractions import Fraction
 import numpy as np
 import oracle
 import pytest
+import skewness_oracle
 from differential.arguments import Subclass
 from generate import relaid
 from oracle import assert_same_bits
@@ -107,6 +108,28 @@ def test_a_class_of_exponents_is_emptied_before_it_rounds(value):
     sums, blocks = counted("GROUP_EXPONENTS", lambda: efp.sum(a, by=ids))
     assert blocks > 0
     assert sums[0] == float(total + Fraction(a[-1]))
+
+
+@pytest.mark.parametrize("name", skewness_oracle.NAMES)
+@pytest.mark.parametrize("dtype", ["f8", "i8"])
+def test_each_group_of_powers_has_its_own_pivot(name, dtype, kernel):
+    """Means that are far apart cancel nothing. What is left out comes first, and is no pivot."""
+    rng = np.random.default_rng(0)
+    ids = rng.permutation(2400) % 6
+    spreads = rng.standard_normal(ids.size) * (ids > 0) * 1e4
+    a = ((ids - 2) * 2**60).astype(dtype) + spreads.astype(dtype)
+    kept = np.arange(ids.size) > 30
+    found, passes = counted("GROUPS_IN_DIGITS", lambda: getattr(efp, name)(a, by=ids, where=kept))
+    assert passes == 0
+    expected = [skewness_oracle.reduction(name, a[kept & (ids == i)], 0, float) for i in range(6)]
+    assert_same_bits(found, expected)
+
+
+def test_nan_is_skipped_in_blocks_after_those_that_have_none():
+    a, ids = np.ones(40_000), np.arange(40_000) % 3
+    a[[3000, 5001, 30_000, 39_999]] = np.nan
+    assert efp.nansum(a, by=ids).tolist() == [13_330, 13_333, 13_333]
+    assert efp.nanmean(a, by=ids).tolist() == [1, 1, 1]
 
 
 @pytest.mark.parametrize("share", [0.002, 0.5, 1])

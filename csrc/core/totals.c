@@ -134,28 +134,50 @@ void efp_totals_read(const efp_totals *totals, int plane, efp_lanes lanes, int s
     }
 }
 
+/* Likewise, but a rising step apart. */
+static size_t spaced_run_length(efp_lanes lanes, size_t i) {
+    if (lanes.index || lanes.step <= 1) return run_length(lanes, i);
+    size_t room = PAGE_TOTALS - 1 - efp_lane(lanes, i) % PAGE_TOTALS, step = (size_t)lanes.step;
+    return room < step ? 1 : LEAST(lanes.n - i, room / step + 1);
+}
+
+/* `from` is NULL for zeros. */
+static void copy_digits(double *restrict to, size_t step, const double *restrict from, size_t n) {
+    if (step > 1) {
+        for (size_t i = 0; i < n; i++) to[i * step] = from ? from[i] : 0;
+    } else {
+        from ? memcpy(to, from, n * sizeof(double)) : memset(to, 0, n * sizeof(double));
+    }
+}
+
 /* Each run gets only the rows that it uses, so one outlier widens one page. Without `commit` the
  * room is made and nothing is stored. */
 static efp_status store(efp_totals *totals, int plane, efp_lanes lanes, const efp_rows *rows,
                         bool commit) {
+    const size_t step = lanes.index ? 1 : (size_t)GREATEST(lanes.step, 1);
     for (size_t i = 0, length = 0; i < lanes.n; i += length) {
         size_t start = efp_lane(lanes, i);
-        length = run_length(lanes, i);
+        length = spaced_run_length(lanes, i);
+        const efp_rows *page = efp_totals_page(totals, plane, start);
         int low = rows->low;
         int high = rows->high;
-        while (low < high && !efp_any_exceeds(efp_row(rows, low) + i, length, 0)) low++;
-        while (low < high && !efp_any_exceeds(efp_row(rows, high - 1) + i, length, 0)) high--;
-        efp_status status =
-            efp_totals_reserve(totals, plane, start, low, high, commit && length == PAGE_TOTALS);
-        if (status) return status;
-        const efp_rows *page = efp_totals_page(totals, plane, start);
+        while (low < high && (low < page->low || low >= page->high) &&
+               !efp_any_exceeds(efp_row(rows, low) + i, length, 0))
+            low++;
+        while (low < high && (high <= page->low || high > page->high) &&
+               !efp_any_exceeds(efp_row(rows, high - 1) + i, length, 0))
+            high--;
+        if (low < page->low || high > page->high) {
+            efp_status status = efp_totals_reserve(totals, plane, start, low, high,
+                                                   commit && length == PAGE_TOTALS);
+            if (status) return status;
+            page = efp_totals_page(totals, plane, start);
+        }
         for (int k = page->low; commit && k < page->high; k++) {
             double *digits = efp_row(page, k) + start % PAGE_TOTALS;
-            if (k >= low && k < high) {
-                memcpy(digits, efp_row(rows, k) + i, length * sizeof(double));
-            } else {
-                memset(digits, 0, length * sizeof(double));
-            }
+            const double *from = k >= low && k < high ? efp_row(rows, k) + i : NULL;
+            length > 1 ? copy_digits(digits, step, from, length)
+                       : (void)(*digits = from ? *from : 0);
         }
     }
     return EFP_OK;

@@ -4,6 +4,7 @@
 #include "group/table.c"
 #include "group/remainders.c"
 #include "group/add.c"
+#include "group/powers.c"
 #include "group/block.c"
 #include "group/close.c"
 #include "group/edges.c"

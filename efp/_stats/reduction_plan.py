@@ -11,7 +11,7 @@ from .._operands.output import Freedom, Rounding, choose_dtype, deliver, make_ro
 from .._operands.shared_ids import SharedIds, ranks_for_groups
 from .._operation import Operation, describe, flagged
 from .._plan import Layout, reduced_layout
-from .._ranks import AnyRanks
+from .._ranks import ALONE, AnyRanks, Neighbours
 from .._run import run, run_masked, run_plain
 from .._shapes import index_along
 from .._totals.partial import PartialTotals
@@ -132,8 +132,16 @@ def reduce(
         if result is not None:
             return result
     with ranks_for_groups(comm, by, weights) as ranks:
-        if is_usual and by is groups is None:
-            masked = run_masked(operation, a, axis, keepdims, where, weights, ranks)
+        if is_usual:
+            own, count = ranks, groups
+            if type(ranks) is Neighbours and groups is None and not len(ranks.places):
+                own, count = ALONE, len(ranks.numbers) - 1  # with no id shared, nothing is sent
+                plain: Result | None = run_plain(
+                    operation, a, axis, keepdims, where, weights, None, by, count
+                )
+                if plain is not None:
+                    return plain
+            masked = run_masked(operation, a, axis, keepdims, where, weights, own, by, count)
             if masked is not None:
                 return cast(Result, deliver(masked))
         reader = read_with_matrix if arrange is refuse_ambiguous_weights else read

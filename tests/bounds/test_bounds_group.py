@@ -3,6 +3,7 @@
 import numpy as np
 import oracle
 import pytest
+import skewness_oracle
 from oracle import assert_same_bits
 
 import efp
@@ -45,6 +46,25 @@ def test_more_terms_than_a_class_of_exponents_holds():
     n, value = 2**20 + 1, 2 - 2.0**-33
     sums = efp.sum(np.full(2 * n, value), by=np.tile([False, True], n))
     assert sums.tolist() == [n * value] * 2
+
+
+def check_powers(a, copies=1):
+    for name in skewness_oracle.NAMES:
+        found = getattr(efp, name)(
+            np.tile(a, copies), by=np.zeros(len(a) * copies, int), groups=300
+        )
+        assert_same_bits(found[0], skewness_oracle.reduction(name, a, 0, float))
+
+
+@pytest.mark.parametrize("scale", [1, 1e-79, 1e-105])
+def test_powers_of_a_few_values(scale):
+    for values in np.random.default_rng(0).standard_normal((10, 5)):
+        check_powers(scale * values)
+
+
+def test_powers_whose_low_parts_grow():
+    """Equal terms round alike, and a table of many bins is not renormalized."""
+    check_powers(np.array([0.1, 0.7, 0.7, -1.9]), 2**15)
 
 
 @pytest.mark.parametrize("dtype", ["f4", "f8"])

@@ -2,6 +2,7 @@
  *
  * If the groups are large, a sum or a variance with no weights is first made by class of exponent.
  * That needs no errors and is exact. The levels then get only those sums. */
+#include <math.h>
 #include <stdlib.h>
 
 #include "table.h"
@@ -9,6 +10,7 @@
 enum {
     MOST_CLASS_DOUBLES = 30000, /* with its copies; all classes then take under 32 MB */
     SETUP_DEPTH = 2048,         /* elements that repay having classes at all */
+    BLOCKS_AFTER_NAN = 4,       /* that are taken to have some too */
     CLASS_DEPTH = 32            /* elements for each bin that repay emptying the classes */
 };
 
@@ -121,12 +123,29 @@ static void keep_listed(efp_loaded_block *loaded, size_t n) {
     loaded->size = n;
 }
 
+/* Most blocks have no NaN to skip, and looking is quicker than selecting and counting. */
+static void look_for_nan(bin_table *table, efp_loaded_block *loaded) {
+    if (loaded->filter != DROP_NAN || loaded->streams[VALUE_SECOND].data ||
+        loaded->streams[COVARIATE_FIRST].data || !loaded->streams[VALUE_FIRST].data)
+        return;
+    if (table->blocks_unlooked > 0) {
+        table->blocks_unlooked--;
+    } else if (table->kernel->group->are_below(efp_loaded_doubles(loaded, VALUE_FIRST),
+                                               loaded->size, INFINITY)) {
+        loaded->filter = KEEP_ALL;
+    } else {
+        table->blocks_unlooked = BLOCKS_AFTER_NAN;
+    }
+}
+
 /* If `to` has fewer elements than the block, the block's list has their places. The classes are
  * emptied before their sums could round (lemma "classes of exponents"). */
 static efp_status add_block(bin_table *table, efp_loaded_block *loaded, const efp_bin_indices *to) {
     efp_status status = EFP_OK;
+    look_for_nan(table, loaded);
     efp_loaded_select(loaded);
     if (to->n < loaded->size) keep_listed(loaded, to->n);
+    if (has_power_bins(table)) return add_to_power_bins(table, loaded, to);
     if (table->class_doubles && !to->run_count && add_to_classes(table, loaded, to)) {
         size_t most =
             efp_piece_size(table->plan->engine, (size_t)LOWER_BOUND(MOST_EXACT_ADDITIONS), 100);

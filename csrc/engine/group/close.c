@@ -101,7 +101,6 @@ typedef struct {
 static size_t summarize_page(bin_table *table, size_t page, bool clears, bool *fits) {
     efp_summary *summaries = table->scratch->rounder.summaries;
     size_t arrays = 0;
-    for (int q = 0; q < QUANTITIES; q++) efp_summary_clear(&summaries[q]);
     for (int set = 0; set < table->plan->set_count; set++) {
         bin_page parts[MOST_BIN_PAGES];
         for (size_t i = 0, count = list_bin_pages(table, set, page, parts); i < count; i++) {
@@ -153,9 +152,13 @@ static efp_status round_page(bin_table *table, rounding *how, size_t page) {
     table_scratch *scratch = table->scratch;
     const group_call *call = how->call;
     bool can_prove = !table->may_have_overflowed;
-    if (!summarize_page(table, page, how->is_reused, &can_prove) &&
-        efp_zeros_are_done(&call->formula, call->target.empty != NULL))
+    for (int q = 0; q < QUANTITIES; q++) efp_summary_clear(&scratch->rounder.summaries[q]);
+    if (table->powers) {
+        summarize_powers(table, page, how->is_reused, efp_highest_power(call->input->form));
+    } else if (!summarize_page(table, page, how->is_reused, &can_prove) &&
+               efp_zeros_are_done(&call->formula, call->target.empty != NULL)) {
         return EFP_OK;
+    }
     size_t unproved =
         can_prove ? finish_page(call, &scratch->rounder, table->map, bins_of_page(table, page))
                   : bins_of_page(table, page).n;

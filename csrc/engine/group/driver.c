@@ -14,6 +14,7 @@ enum {
     SHORTEST_RUN = 7,        /* on average, to repay adding runs; twice that for many streams */
     SHORTEST_RUN_OF_COPIES = 32,
     MOST_SHARED_BINS = 1 << 15,
+    EXACT_POWERS_COST = 6, /* beside their estimate, which threads cannot share */
     WORKER_LISTS = 6
 };
 
@@ -60,7 +61,7 @@ static efp_bin_indices describe_indices(const block *outputs, const worker *self
     size_t shortest = (size_t)SHORTEST_RUN << (table->plan->sets->checked > 2);
     if (table->copies > 1) shortest = SHORTEST_RUN_OF_COPIES;
     shortest = efp_piece_size(outputs->work->team.engine, shortest, 3);
-    if (finds_runs && n >= shortest && efp_loop_is_on(LOOP_GROUP_RUNS))
+    if (finds_runs && n >= shortest && !has_power_bins(table) && efp_loop_is_on(LOOP_GROUP_RUNS))
         to.run_count = table->kernel->group->find_runs(indices, n, shortest, self->run_ends);
     return to;
 }
@@ -335,12 +336,13 @@ static void plan_tables(job *work) {
     plan->capacity = GREATEST(LEAST(longest, lanes * plan->depth), 1);
     efp_terms_plan(&plan->terms, &work->input, call->quantities);
     plan_sets(plan, &work->input);
+    plan->sums_powers = !call->totals && suits_powers(&work->input);
     work->bins = lanes * work->input.groups.count;
     bool is_histogram = work->call->groups.edges || work->input.groups.coordinates;
     size_t groups = work->input.groups.count, depth = plan->depth;
     bool is_deep = depth >= efp_piece_size(engine, 8 * groups + LONG_SUM, 30);
     bool has_copies =
-        !work->mixes_lanes && efp_loop_is_on(LOOP_GROUP_COPIES) &&
+        !work->mixes_lanes && !plan->sums_powers && efp_loop_is_on(LOOP_GROUP_COPIES) &&
         (is_deep || (is_histogram && depth >= efp_piece_size(engine, groups + LONG_SUM, 15))) &&
         work->bins <= (is_histogram ? MOST_COPIED_BINS : MOST_COPIED_GROUPS);
     bool has_few_sets = plan->set_count <= MOST_COPIED_SETS;
@@ -359,7 +361,8 @@ static efp_status run_job(job *work) {
     size_t depth = work->plan.depth;
     int threads = efp_threads_for(engine, 4 * (double)depth * (double)work->blocks.elements);
     bool shares_blocks = work->blocks.views < (size_t)threads && work->bins <= MOST_SHARED_BINS &&
-                         work->input.groups.count <= depth / 8;
+                         work->input.groups.count <= depth / 8 &&
+                         (!work->plan.sums_powers || threads > EXACT_POWERS_COST);
     if (!shares_blocks) threads = (int)LEAST((size_t)threads, work->blocks.views);
     efp_totals *merged = NULL;
     if (shares_blocks && !call->totals) {

@@ -106,6 +106,7 @@ static void start_table(bin_table *table, const table_plan *plan, table_scratch 
 
 static void release_table(bin_table *table) {
     free(table->classes);
+    free(table->powers);
     for (int set = 0; set < table->plan->set_count; set++) free(table->sets[set].memory);
     for (int plane = 0; table->totals && plane < PLANES; plane++) {
         for (size_t page = 0; table->remainders[plane] && page < pages_for(table->size); page++)

@@ -32,6 +32,7 @@ typedef struct {
     size_t depth;     /* the most elements that one bin can get */
     size_t capacity;  /* of a block */
     bool has_doubles; /* or else no term is huge */
+    bool sums_powers; /* in bins of their own, unless the table is exact */
     int set_count;
     stream_set sets[MAX_TERMS];
 } table_plan;
@@ -68,8 +69,10 @@ typedef struct {
     double *classes;      /* their bins, which come before the levels; NULL until needed */
     uint64_t class_pairs; /* a bit for each pair of classes that is initialised */
     size_t class_additions;
+    double *powers;                       /* the bins of powers; NULL until needed */
     bool has_poison, may_have_overflowed; /* of a table that estimates */
     bool had_inexact_products;            /* in the last block */
+    int blocks_unlooked;                  /* for NaN, since some was met */
     remainder_page *remainders[PLANES];   /* NULL until needed */
     /* Last, so that the unused ones need not be cleared. A set's memory has all its levels, of
      * which each is NULL until it is added to. */

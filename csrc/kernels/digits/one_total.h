@@ -25,7 +25,14 @@ EFP_INLINE double largest_of_halves(uvec halves) {
 EFP_INLINE magnitudes magnitudes_of(const double *values, size_t n) {
     uvec largest = {0};
     uvec least = ~(uvec){0};
-    _Pragma("GCC unroll 2") for (size_t i = 0; i < n; i += WIDTH) {
+    size_t i = 0;
+    for (; i + (size_t)2 * WIDTH <= n; i += (size_t)2 * WIDTH) { /* each step waits for the last */
+        vec first = magnitude(opaque(load(values + i)));
+        vec second = magnitude(opaque(load(values + i + WIDTH)));
+        largest = greater_halves(largest, greater_halves((uvec)first, (uvec)second));
+        least = lesser_halves(least, lesser_unless_zero((uvec)just_below(first), second));
+    }
+    for (; i < n; i += WIDTH) {
         vec size = magnitude(load_rest(values, i, n));
         largest = greater_halves(largest, (uvec)size);
         least = lesser_unless_zero(least, size);
@@ -47,29 +54,41 @@ EFP_INLINE uvec take_units(fold level, vec *rest) {
     return (uvec)shifted;
 }
 
+/* What two folds have taken, and the largest magnitude that they have left. */
+typedef struct {
+    uvec counts[2];
+    vec largest;
+} folded;
+
+EFP_INLINE void fold_vector(folded *to, const fold levels[2], vec rest, double *rests, size_t i) {
+    to->counts[0] += take_units(levels[0], &rest);
+    to->counts[1] += take_units(levels[1], &rest);
+    PRECONDITION(rests || !any(rest != 0));
+    if (!rests) return;
+    store(rests + i, rest);
+    to->largest = larger(to->largest, rest);
+}
+
 /* Adds the top 100 bits of each value, and leaves the rest in `rests`, unless that is NULL. Returns
  * the largest of those. */
 EFP_INLINE double fold_twice(efp_number *sum, const double *values, size_t n, int sign, int top,
                              double *rests) {
     fold levels[2] = {fold_below(top, FOLD_BITS), fold_below(top - FOLD_BITS, FOLD_BITS)};
-    uvec counts[2] = {{0}};
-    vec largest = {0};
+    folded even = {0}, odd = {0};
     size_t i = 0;
-    _Pragma("GCC unroll 2") for (; i < n; i += WIDTH) {
-        vec rest = load_rest(values, i, n);
+    for (; i + (size_t)2 * WIDTH <= n; i += (size_t)2 * WIDTH) {
         prefetch_ahead(values + i);
-        counts[0] += take_units(levels[0], &rest);
-        counts[1] += take_units(levels[1], &rest);
-        PRECONDITION(rests || !any(rest != 0));
-        if (!rests) continue;
-        store(rests + i, rest);
-        largest = larger(largest, rest);
+        if (WIDTH * sizeof(double) == CACHE_LINE) prefetch_ahead(values + i + WIDTH);
+        fold_vector(&even, levels, opaque(load(values + i)), rests, i);
+        fold_vector(&odd, levels, opaque(load(values + i + WIDTH)), rests, i + WIDTH);
     }
+    for (; i < n; i += WIDTH) fold_vector(&even, levels, load_rest(values, i, n), rests, i);
     for (int level = 0; level < 2; level++) {
-        uint64_t count = sum_of_lanes(counts[level]) - i * bits_of(levels[level].constant[0]);
+        uint64_t count = sum_of_lanes(even.counts[level] + odd.counts[level]) -
+                         i * bits_of(levels[level].constant[0]);
         efp_number_add_scaled(sum, (efp_int128)sign * (int64_t)count, levels[level].unit);
     }
-    return largest_lane(largest);
+    return largest_lane(greater(even.largest, odd.largest));
 }
 
 EFP_INLINE int exponent_of_entry(size_t entry) {

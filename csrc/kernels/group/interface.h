@@ -86,12 +86,32 @@ typedef struct {
     efp_upcoming upcoming;
 } efp_exponent_addition;
 
+/* The places in a bin of powers. It starts with the high parts of the four sums. Their sizes bound
+ * what they have lost, and the poison is NaN if any value is not finite. */
+enum {
+    POWER_LOWS = WIDEST_BIN,
+    POWER_SIZES = 2 * WIDEST_BIN,
+    POWER_COUNT = 3 * WIDEST_BIN,
+    POWER_POISON,
+    POWER_PIVOT,
+    POWER_BIN = 4 * WIDEST_BIN
+};
+
+typedef struct {
+    double *bins;
+    const double *values, *uppers; /* the second is NULL, or the upper halves of integers */
+    const double *counts;          /* zero for a value that is left out, and is itself zero */
+    size_t renormalized;           /* so many bins, at the end */
+    efp_upcoming upcoming;
+} efp_power_addition;
+
 typedef struct {
     efp_errors_found (*add_to_bins)(const efp_addition *addition, const efp_bin_indices *to);
     /* Writes the addition's indices. Returns a bit for each pair of classes that they reach, or
      * zero if a value is huge, too small to square, or poison that it does not take. */
     uint64_t (*index_by_exponent)(const efp_exponent_addition *addition, const int64_t *indices);
     void (*add_by_exponent)(const efp_exponent_addition *addition);
+    void (*add_powers)(const efp_power_addition *addition, const efp_bin_indices *to);
 } efp_bin_loops;
 
 typedef struct efp_group_loops {

@@ -8,8 +8,9 @@
 /* Bins are reached one at a time, so a vector wider than a bin would only add shuffles. */
 #if WIDTH <= 4
 #include "exponents.h"
+#include "powers.h"
 #define BIN_LOOPS FOR_THIS_TARGET(efp_bin_loops)
-const efp_bin_loops BIN_LOOPS = {add_to_bins, index_by_exponent, add_by_exponent};
+const efp_bin_loops BIN_LOOPS = {add_to_bins, index_by_exponent, add_by_exponent, add_powers};
 #else
 #define BIN_LOOPS efp_bin_loops_avx2
 extern const efp_bin_loops BIN_LOOPS;
