@@ -160,7 +160,8 @@ def check_private_ids_keep_no_exact_totals(comm):
         efp.allreduce(np.ones(len(ids)), shared)
     finally:
         efp._core.accumulate = accumulate
-    assert [len(totals) for totals, _ in kept] == [int(ones_on_chain(comm).sum()) - 3] * 2
+    calls = 2 if comm.size > 1 else 1  # a variance with no id shared keeps no totals at all
+    assert [len(totals) for totals, _ in kept] == [int(ones_on_chain(comm).sum()) - 3] * calls
 
 
 def check_bad_global_ids(comm):
