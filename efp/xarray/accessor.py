@@ -10,39 +10,23 @@ import xarray as xr
 from numpy.typing import ArrayLike
 from xarray.groupers import BinGrouper, Grouper, Resampler, TimeResampler, UniqueGrouper
 
-from .._ranks import ALONE, AnyRanks, ranks_of
-from .._run.dask_planning import explaining_gaps, plans_queries
-from .._typing import Array, Comm, DType, DTypeLike, Shape
-from .call import Call, GivenDims, keeps_attrs, named_dims, refuse_dtype_of_times
-from .fields import Field, refuse_unlabelled, values_of
+from .._ranks import AnyRanks, ranks_of
+from .._run.dask_planning import explaining_gaps
+from .._typing import Comm, DType, DTypeLike
+from .call import Call, GivenDims, named_dims
+from .fields import Field, refuse_unlabelled
 from .groups import GroupBy
 from .integrals import IntegralCall
 from .methods import Duration, WithCumsum, WithExtremes, WithPairs
 from .products import dot_call
 from .rolling import Rolling
-from .rules import Arrays, Method
+from .rules import Method
 from .sparse_weights import entries_of, holds_sparse, with_entries
 from .stand_in import refusing_operators
 from .windows import Coarsen, CoordFunc, by_dimension, checked_lengths
 
 _Data = TypeVar("_Data", xr.DataArray, xr.Dataset)
 _Labels: TypeAlias = Hashable | xr.DataArray | xr.Variable
-
-
-def _reduce_alone(
-    data: xr.DataArray, method: Method, dim: GivenDims, keep_attrs: bool | None
-) -> Any:
-    """xarray's own ``reduce`` labels a result in half the time of its constructors."""
-    refuse_dtype_of_times(data.variable, method)
-
-    def of_array(array: Array, axis: int | Shape = ()) -> Array:
-        values, present = values_of(array)
-        axes = axis if isinstance(axis, tuple) else (axis,)
-        result = method.checked()(Arrays(values, tuple(sorted(axes)), present), ALONE)
-        return np.asarray(result) if isinstance(result, np.generic) else result
-
-    dims = list(named_dims(dim, data.dims))
-    return data.reduce(of_array, dims, keep_attrs=keeps_attrs(keep_attrs))
 
 
 def _refuse_retired(squeeze: bool, eagerly_compute_group: bool | None) -> None:
@@ -158,13 +142,7 @@ class Accessor(WithCumsum[_Data], WithPairs[_Data], WithExtremes[_Data]):
         keep_attrs: bool | None,
         ranks: AnyRanks,
     ) -> Any:
-        data = self._data
-        is_plain = weights is None and ranks is ALONE and not method.is_cumulative
-        # xarray's reduce makes an array of arrays of a result of Dask's query planning.
-        is_plain = is_plain and not (method.keepdims or method.is_pair or plans_queries())
-        if is_plain and isinstance(data, xr.DataArray) and data.dtype != object:
-            return _reduce_alone(data, method, dim, keep_attrs)
-        return Call(data, method, dim, weights, ranks).result(keep_attrs)
+        return Call(self._data, method, dim, weights, ranks).result(keep_attrs)
 
     def weighted(self, weights: xr.DataArray) -> Weighted[_Data]:
         """The same as giving ``weights=`` to :meth:`sum` or another statistic."""

@@ -1,6 +1,6 @@
 """One call of the accessor: which variables it reduces, and the labels of its result."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable
 from typing import Any, TypeAlias
 
 import xarray as xr
@@ -10,6 +10,7 @@ from .._operands.labels import expand_to_dims
 from .._optional import is_lazy
 from .._ranks import ALONE, AnyRanks
 from .._typing import Array
+from .coordinates import Coordinates, coordinates_of
 from .dates import Date, as_dates, as_durations, epochs_of
 from .fields import Dims, Field, Second, checked_weights, holds_numbers, matched, sparse_weights_for
 from .pairs import second_of
@@ -23,18 +24,7 @@ GivenDims: TypeAlias = Hashable | Iterable[Hashable] | None
 Variables: TypeAlias = dict[Hashable, xr.Variable]
 
 
-def without_dims(labels: xr.Dataset, dims: Iterable[Hashable]) -> xr.Dataset:
-    """As in xarray's reductions, an index goes as soon as one of its coordinates does."""
-    gone = {name for name, x in labels.variables.items() if not set(dims).isdisjoint(x.dims)}
-    if not gone:
-        return labels
-    for _, coords in labels.xindexes.group_by_index():
-        if not gone.isdisjoint(coords) and not gone.issuperset(coords):
-            labels = labels.drop_indexes(list(coords))
-    return labels.drop_vars(gone)
-
-
-def bounds_in(data: xr.Dataset) -> dict[Hashable, Hashable]:
+def bounds_in(data: xr.Dataset | Coordinates) -> dict[Hashable, Hashable]:
     """The names of the CF bounds, each with that of its coordinate."""
     return {
         source[key]: name
@@ -179,25 +169,22 @@ class Call:
         result = field.unfolded(values, field.rows, last)
         return result.transpose(*(dim for dim in field.sizes if dim in result.dims), *last)
 
-    def labels(self) -> xr.Dataset:
+    def labels(self) -> Coordinates:
         """The coordinates of the data, and of the dimensions that other operands add."""
-        labels = self.data.coords.to_dataset()
+        labels = coordinates_of(self.data.coords)
         for x in self.added:
-            points = [d for d in x.dims if d in labels.coords and d not in labels.dims]
-            if points:  # which would mislabel the operand's own dimension
-                labels = labels.drop_vars(points)
-            if not x.coords:
-                continue
-            taken = {*labels.coords, *getattr(self.data, "data_vars", ())}
-            own = x.coords.to_dataset().drop_vars(taken, errors="ignore")
-            labels = labels.assign_coords(own.coords) if own.coords else labels
+            # A scalar of that name would mislabel the operand's own dimension.
+            labels = labels.without((labels.variables.keys() - labels.dims).intersection(x.dims))
+            taken = {*labels.variables, *getattr(self.data, "data_vars", ())}
+            if not taken.issuperset(x.coords):
+                labels = labels.joined(coordinates_of(x.coords).without(taken))
         return labels
 
-    def kept_labels(self) -> xr.Dataset:
+    def kept_labels(self) -> Coordinates:
         gone = self.reduced
         if self.method.keepdims and isinstance(self.data, xr.DataArray) and self.ranks is ALONE:
             gone = tuple(dim for dim in gone if self.data.sizes.get(dim) != 1)  # as in xarray
-        return without_dims(self.labels(), gone)
+        return self.labels().without_dims(gone)
 
     def _with_dates_counted(self, variables: Variables) -> Variables:
         """For a mean or an extreme, cftime's dates become durations."""
@@ -264,7 +251,7 @@ class Call:
         kept = self.kept_labels()
         return (
             f"{self.method.name} over {sorted(map(str, self.reduced))}, kept coordinates "
-            f"{sorted(map(str, kept.coords))} with digest {fingerprint(kept.variables)}, "
+            f"{sorted(map(str, kept.variables))} with digest {fingerprint(kept.variables)}, "
             f"variables {described}"
         )
 
@@ -274,7 +261,7 @@ class Call:
             if self.may_be_replica(field) and not self.method.is_extreme:
                 labels = self.labels()
                 lacking = [dim for dim in labels.dims if dim not in field.dims]
-                parts = {**without_dims(labels, lacking).variables, name: field.variable}
+                parts = {**labels.without_dims(lacking).variables, name: field.variable}
                 pieces[name] = fingerprint(parts) if field.variable.size else ""
         return pieces
 
@@ -316,24 +303,19 @@ class Call:
             for i, part in enumerate(("slope", "intercept"))
         }
 
-    def result(
-        self, keep_attrs: bool | None, coords: Mapping[Hashable, object] | None = None
-    ) -> Any:
+    def result(self, keep_attrs: bool | None, labels: Coordinates | None = None) -> Any:
         data, results, keep = self.data, self.variables() | self.bounds, keeps_attrs(keep_attrs)
         own_attrs = data.attrs if keep and self.keeps_attrs_of(None) else {}
-        if isinstance(data, xr.DataArray) and self.keeps_dims and not self.added:
-            array = data.copy(deep=False, data=results[None].data)  # a fifth of the time
-            array.attrs, array.encoding = own_attrs, {}
-            return array
-        if coords is None:
-            coords = (self.labels() if self.keeps_dims else self.kept_labels()).coords
+        if labels is None:
+            labels = self.labels() if self.keeps_dims else self.kept_labels()
+        if isinstance(data, xr.DataArray) and not self.method.own_dims:
+            results[None].attrs = own_attrs
+            return labels.around(results[None], data)
+        coords = labels.for_xarray()
         if self.method.own_dims:
             attrs = own_attrs if isinstance(data, xr.Dataset) else {}
             return in_class_of(data, xr.Dataset(self._lines(results) | self.bounds, coords, attrs))
-        if isinstance(data, xr.DataArray):
-            array = xr.DataArray(results[None], coords, attrs=own_attrs)
-            array.name = data.name
-            return in_class_of(data, array)
+        assert isinstance(data, xr.Dataset)
         variables = {
             # The encoding of what has changed, such as its packing, may no longer fit it.
             name: (

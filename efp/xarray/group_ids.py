@@ -17,6 +17,7 @@ from .._ranks import ALONE, AnyRanks
 from .._run.dask_planning import plans_queries
 from .._typing import Array
 from .call import Data
+from .coordinates import Coordinates, coordinates_of, indexed
 from .fields import coordinate, matched
 from .rules import map_chunks
 
@@ -29,7 +30,7 @@ class GroupAxis(NamedTuple):
     name: Hashable
     size: int
     ids: xr.Variable
-    coords: xr.Dataset
+    coords: Coordinates
     is_occupied: Array | None  # for each group, where the grouper has the last word on that
 
 
@@ -92,7 +93,7 @@ def _factorized(labels: xr.DataArray, grouper: Grouper) -> GroupAxis:
     if is_lazy_number and type(grouper) in (BinGrouper, UniqueGrouper):
         of_chunk = functools.partial(_ids_of_chunk, copy.deepcopy(grouper))
         ids = xr.Variable(labels.dims, map_chunks(of_chunk, labels.data))
-    return GroupAxis(name, index.size, ids, coords, is_occupied)
+    return GroupAxis(name, index.size, ids, coordinates_of(coords.coords), is_occupied)
 
 
 def _through_samples(
@@ -166,9 +167,9 @@ def labels_of(data: Data, key: object, ranks: AnyRanks) -> xr.DataArray:
 def _axis_of(
     labels: xr.DataArray, groups: Array | pd.Index, ids: Array, is_occupied: Array | None
 ) -> GroupAxis:
-    coords = xr.Coordinates({labels.name: xr.Variable([labels.name], groups, labels.attrs)})
+    coords = indexed(labels.name, xr.Variable([labels.name], groups, labels.attrs))
     ids_by_dim = xr.Variable(labels.dims, ids)
-    return GroupAxis(labels.name, len(groups), ids_by_dim, coords.to_dataset(), is_occupied)
+    return GroupAxis(labels.name, len(groups), ids_by_dim, coords, is_occupied)
 
 
 def _of_close_integers(labels: xr.DataArray) -> GroupAxis | None:
@@ -237,7 +238,7 @@ def group_axis(data: Data, key: object, grouper: Grouper, ranks: AnyRanks) -> Gr
         axis = _labels_across(labels, grouper, ranks)
     is_bare_dimension = isinstance(key, Hashable) and key in data.dims and key not in data.coords
     if is_bare_dimension and isinstance(grouper, UniqueGrouper):
-        return axis._replace(coords=xr.Dataset())
+        return axis._replace(coords=Coordinates({}, {}))
     return axis
 
 

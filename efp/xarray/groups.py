@@ -15,7 +15,8 @@ from xarray.groupers import Grouper
 from .._optional import is_lazy
 from .._ranks import ALONE, AnyRanks
 from .._typing import Array
-from .call import Call, Data, GivenDims, Variables, named_dims, refuse_filter, without_dims
+from .call import Call, Data, GivenDims, Variables, named_dims, refuse_filter
+from .coordinates import Coordinates
 from .fields import Dims, Field, matched, with_nan_for_masks
 from .group_ids import GroupAxis, combined_ids, group_axis, labels_of
 from .methods import Labelled, WithCumsum, WithExtremes, WithPairs
@@ -75,28 +76,16 @@ class _GroupedCall(Call):
         own = (*variable.dims, *(self.second.dims if self.second else ()))
         return None if set(self.ids.dims).isdisjoint(own) else self.partner
 
-    def kept_labels(self) -> xr.Dataset:
+    def kept_labels(self) -> Coordinates:
         reduced, ids = set(self.reduced), self.ids
         if isinstance(self.data, xr.DataArray) and ids.dims == tuple(self.group_sizes):
             is_identity = self.ranks is ALONE and np.array_equal(ids, np.arange(self.groups))
             reduced -= set(ids.dims if is_identity else ())  # xarray then keeps what lies along it
-        labels = without_dims(self.labels(), reduced)
-        replaced = [x for x in self.group_sizes if x in labels.coords]
-        levels = [
-            x
-            for name in replaced
-            if name in labels.xindexes
-            for x in labels.xindexes.get_all_coords(name)
-        ]
-        parts = [labels.drop_vars({*replaced, *levels}) if replaced else labels]
-        parts += [axis.coords for axis in self.axes]
-        parts = [part for part in parts if part.variables] or parts[:1]
-        if len(parts) == 1:
-            return parts[0]
-        # Their names differ, and assign_coords would spend most of a small call aligning them.
-        variables = {name: x for part in parts for name, x in part.variables.items()}
-        indexes = {name: x for part in parts for name, x in part.xindexes.items()}
-        return xr.Coordinates(variables, indexes).to_dataset()
+        labels = self.labels().without_dims(reduced)
+        replaced = {id(labels.indexes[x]) for x in self.group_sizes if x in labels.indexes}
+        levels = [name for name, index in labels.indexes.items() if id(index) in replaced]
+        parts = [labels.without({*self.group_sizes, *levels}), *(x.coords for x in self.axes)]
+        return functools.reduce(Coordinates.joined, parts)
 
     @functools.cached_property
     def _is_occupied(self) -> xr.Variable | None:
@@ -308,7 +297,7 @@ def _with_each_group(data: Data, operate: Operator, other: Data, axis: GroupAxis
     if not (ids >= 0).all():
         data, ids = data.where(ids >= 0, drop=True), ids.where(ids >= 0, drop=True)
         ids = ids.fillna(0).astype(int)
-    other = xr.align(other, axis.coords, join="right", copy=False)[0]
+    other = xr.align(other, axis.coords.for_xarray().to_dataset(), join="right", copy=False)[0]
     if data.chunks and not other.chunks:  # or all of it would be repeated in memory
         sizes = {dim: data.chunksizes[dim] for dim in other.dims if dim in data.chunksizes}
         other = other.chunk({**sizes, name: 1})

@@ -16,12 +16,12 @@ from .._typing import Array
 from .call import (
     Call,
     Data,
-    Variables,
     bounds_in,
     has_numbers_as_objects,
     keeps_attrs,
     refuse_filter,
 )
+from .coordinates import Coordinates, indexed
 from .fields import Field
 from .methods import Labelled, OverWindows
 from .rules import Arrays, Method, missing_value, with_room_for_nan
@@ -140,18 +140,18 @@ class _CoarseCall(WindowedCall):
         arrays = rearranged(arrays, in_blocks, pads)._replace(axes=axes)
         return xr.Variable(field.dims, method(arrays, ranks))
 
-    def coords(self, keep_attrs: bool) -> Variables:
-        if not any(x.coords for x in (self.data, *self.added)):
-            return {}
+    def coords(self, keep_attrs: bool) -> Coordinates:
         coarsen, labels = self.coarsen, self.labels()
-        bounds, functions, coords = bounds_in(labels), coarsen._coord_func, {}
+        bounds, functions, coords = bounds_in(labels), coarsen._coord_func, Coordinates({}, {})
         if not isinstance(functions, Mapping):
             functions = dict.fromkeys(self.data.dims, functions)
         for name, variable in labels.variables.items():
             if name in bounds and not coarsen._leaves(labels.variables[bounds[name]]):
                 continue
             keep = keep_attrs or (isinstance(self.data, xr.DataArray) and coarsen._leaves(variable))
-            coords[name] = coarsen._coordinate(variable, functions.get(name, "mean"), keep)
+            x = coarsen._coordinate(variable, functions.get(name, "mean"), keep)
+            own = Coordinates({name: x.to_base_variable()}, {})
+            coords = coords.joined(indexed(name, x) if x.dims == (name,) else own)
         return coords
 
 
