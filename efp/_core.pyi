@@ -275,6 +275,20 @@ def extreme(
     masks a second array tells which those are.
     """
 
+def plain_sparse(
+    operation: int,
+    a: object,
+    axis: object,
+    keepdims: object,
+    dtype: object,
+    starts: object,
+    columns: object,
+    weights: object,
+    shape: object,
+    /,
+) -> _Array | None:
+    """The short cut of sparse weights. None means that the general route must take the call."""
+
 def plain_product(
     subscripts: tuple[object, ...], most_terms: int, /, *factors: object
 ) -> _Array | np.floating[Any] | None:

@@ -209,7 +209,7 @@ def test_a_broken_matrix_is_refused_on_every_path():
 
 
 @pytest.mark.parametrize("kind", ["csr", "csr64"])
-@pytest.mark.parametrize("steps", [1, 9])
+@pytest.mark.parametrize("steps", [1, 19])
 @pytest.mark.usefixtures("kernel")
 def test_a_bad_index_is_found_at_any_place(kind, steps):
     rows = np.arange(40)
@@ -293,7 +293,7 @@ def test_large_fields_agree_with_the_general_method(kernel, layout, dtype):
     field[:, 30:50], field[rng.random(field.shape) < 0.02] = np.nan, np.nan
     matrix = banded(rng, 2500, 101 * 93, 5, [0, 0.25, 0.1, -0.7, 1 / 3])
     laid = LAYOUTS[layout](field)
-    for steps, name in (19, "nanmean"), (2, "nansum"):
+    for steps, name in (19, "nanmean"), (2, "nansum"), (19, "nanvar"), (1, "nanstd"):
         with tuned(kernel, threads=2):
             result = getattr(efp, name)(laid[:steps], (1, 2), dtype, weights=matrix)
         _core.set_switches(["SPARSE_SUMS"], False)
@@ -308,7 +308,7 @@ def test_large_fields_agree_with_the_general_method(kernel, layout, dtype):
         assert_same_bits(np.ma.getdata(result)[:, ::499], some)
 
 
-@pytest.mark.parametrize("steps", [1, 9])
+@pytest.mark.parametrize("steps", [1, 19])
 @pytest.mark.parametrize("length", [5000, 20_000, 140_000])
 def test_long_rows_beside_short_ones(steps, length):
     rng = np.random.default_rng(2)
@@ -336,6 +336,24 @@ def test_ties_and_rows_of_zeros_need_no_fallback(kernel, counted, name, weights,
     result = getattr(efp, name)(lines, 1, dtype, weights=matrix)
     assert counted()["SPARSE_UNPROVED"] == counted()["SPARSE_BY_GROUPS"] == 0
     assert_same_bits(result, by_oracle(name, lines, matrix, dtype))
+
+
+@pytest.mark.parametrize("steps", [1, 33])
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+@pytest.mark.parametrize("kind", ["constant", "large mean", "tiny", "land"])
+def test_variances_need_no_fallback(kernel, counted, kind, dtype, steps):
+    rng = np.random.default_rng(4)
+    noise = rng.standard_normal((steps, 60))
+    lines = {
+        "constant": np.full_like(noise, 1.9),
+        "large mean": 1e6 + noise,
+        "tiny": noise * float(np.finfo(dtype).tiny) * 2**20,
+        "land": np.where(noise > 0, np.nan, noise),
+    }[kind].astype(dtype)
+    matrix = banded(rng, 1 + 40 // steps, 60, 4, [1e-9, *rng.random(99)])
+    result = efp.nanstd(lines, 1, dtype, weights=matrix)
+    assert counted()["SPARSE_UNPROVED"] == counted()["SPARSE_BY_GROUPS"] == 0
+    assert_same_bits(result, by_oracle("nanstd", lines, matrix, dtype))
 
 
 def test_a_thread_with_a_small_stack():

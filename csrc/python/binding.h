@@ -67,6 +67,8 @@ void end_call(engine_call *call);
 
 /* matrices.c */
 
+bool read_compressed_rows(PyArrayObject *starts, PyArrayObject *columns, PyArrayObject *weights,
+                          efp_input *input);
 /* Reads the selection's fourth item, whose entries take the place of the weights. */
 bool read_matrix(PyObject *given, efp_input *input);
 
@@ -113,6 +115,9 @@ PyObject *reduce_array(int operation, PyObject *values, PyObject *weights, PyObj
 PyObject *extreme_array(PyObject *const *args, PyObject *selection);
 /* The total of each group over all axes, as the type numbered `dtype`. */
 PyObject *tally_input(efp_input *input, int dtype);
+/* Takes over `dtype`. */
+PyObject *reduce_input(int operation, efp_input *input, PyObject *axis, PyObject *keepdims,
+                       PyArray_Descr *dtype);
 /* Sums over all but the first `kept` axes. Takes over `dtype`. */
 PyObject *sum_last_axes(int operation, efp_input *input, int kept, PyArray_Descr *dtype,
                         bool in_fortran_order);
@@ -173,6 +178,6 @@ extern PyTypeObject NeighboursType;
 
 extern PyMethodDef setting_functions[], call_functions[], reduction_functions[], scan_functions[],
     exchange_functions[], totals_functions[], plain_functions[], plain_group_functions[],
-    plain_product_functions[];
+    plain_product_functions[], plain_sparse_functions[];
 
 #endif

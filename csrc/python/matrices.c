@@ -17,12 +17,10 @@ static bool read_indices(PyArrayObject *array, efp_indices *indices) {
     return true;
 }
 
-bool read_matrix(PyObject *given, efp_input *input) {
-    PyArrayObject *starts = NULL, *columns = NULL, *weights = NULL, *numbers = NULL;
+bool read_compressed_rows(PyArrayObject *starts, PyArrayObject *columns, PyArrayObject *weights,
+                          efp_input *input) {
     efp_matrix *matrix = &input->matrix;
-    if (!PyArg_ParseTuple(given, "O!O!O!n|O!", &PyArray_Type, &starts, &PyArray_Type, &columns,
-                          &PyArray_Type, &weights, &input->groups.count, &PyArray_Type, &numbers) ||
-        !read_indices(starts, &matrix->starts) || !read_indices(columns, &matrix->columns) ||
+    if (!read_indices(starts, &matrix->starts) || !read_indices(columns, &matrix->columns) ||
         !read_entries(weights, &input->operands[WEIGHTS]))
         return false;
     if (PyArray_SIZE(starts) == 0 || PyArray_SIZE(columns) != PyArray_SIZE(weights)) {
@@ -31,6 +29,15 @@ bool read_matrix(PyObject *given, efp_input *input) {
     }
     matrix->rows = (size_t)PyArray_SIZE(starts) - 1;
     matrix->entries = (size_t)PyArray_SIZE(columns);
+    return true;
+}
+
+bool read_matrix(PyObject *given, efp_input *input) {
+    PyArrayObject *starts = NULL, *columns = NULL, *weights = NULL, *numbers = NULL;
+    if (!PyArg_ParseTuple(given, "O!O!O!n|O!", &PyArray_Type, &starts, &PyArray_Type, &columns,
+                          &PyArray_Type, &weights, &input->groups.count, &PyArray_Type, &numbers) ||
+        !read_compressed_rows(starts, columns, weights, input))
+        return false;
     if (numbers) {
         input->groups.numbers = PyArray_DATA(numbers);
         input->groups.id_count = (size_t)PyArray_SIZE(numbers) - 1;

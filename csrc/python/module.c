@@ -90,6 +90,7 @@ PyMODINIT_FUNC PyInit__core(void) {
                  PyModule_AddFunctions(module, plain_functions) == 0 &&
                  PyModule_AddFunctions(module, plain_group_functions) == 0 &&
                  PyModule_AddFunctions(module, plain_product_functions) == 0 &&
+                 PyModule_AddFunctions(module, plain_sparse_functions) == 0 &&
                  PyModule_AddFunctions(module, reduction_functions) == 0 &&
                  PyModule_AddFunctions(module, scan_functions) == 0 &&
                  PyModule_AddFunctions(module, filter_functions) == 0 &&

@@ -117,6 +117,12 @@ PyObject *tally_input(efp_input *input, int dtype) {
                        Py_False, ZEROED, Py_None, Py_None);
 }
 
+PyObject *reduce_input(int operation, efp_input *input, PyObject *axis, PyObject *keepdims,
+                       PyArray_Descr *dtype) {
+    return reduce_into(&(result){.dtype = dtype}, operation, input, axis, keepdims, C_ORDER,
+                       Py_None, Py_None);
+}
+
 PyObject *sum_last_axes(int operation, efp_input *input, int kept, PyArray_Descr *dtype,
                         bool in_fortran_order) {
     result made = {.dtype = dtype};

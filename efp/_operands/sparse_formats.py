@@ -3,12 +3,15 @@
 The libraries' own conversions would add duplicates, which rounds, and would trust the indices.
 """
 
+import functools
 import itertools
+import sys
 from collections.abc import Callable
 from typing import NamedTuple, Protocol, cast
 
 import numpy as np
 
+from .._core import plain_sparse
 from .._optional import is_instance
 from .._typing import Array, DType, Shape
 from .matrix import Matrix, check_indices, expanded
@@ -55,6 +58,38 @@ def is_sparse(value: object) -> bool:
         is_instance(value, "scipy.sparse", "sparray", "spmatrix")
         or is_instance(value, "sparse", "SparseArray")
     )
+
+
+def _compressed_axis(kind: type) -> int | None:
+    """0 for SciPy's classes of CSR, and 1 for those of CSC."""
+    scipy = sys.modules.get("scipy.sparse")
+    for axis, names in enumerate([("csr_array", "csr_matrix"), ("csc_array", "csc_matrix")]):
+        if any(issubclass(kind, getattr(scipy, name, ())) for name in names):
+            return axis
+    return None
+
+
+compressed_axis: Callable[[type], int | None] = functools.lru_cache(64)(_compressed_axis)
+
+
+def reduce_in_place(
+    operation: int,
+    a: object,
+    axis: object,
+    keepdims: object,
+    dtype: object,
+    matrix: object,
+    transposed: bool = False,
+) -> Array | None:
+    """The short cut for CSR, or for CSC that is transposed. None means that it does not apply."""
+    x: _Stored = matrix  # type: ignore[assignment]  # a cast would cost a tenth of the call
+    shape = x.shape[::-1] if transposed else x.shape
+    try:
+        return plain_sparse(operation, a, axis, keepdims, dtype, x.indptr, x.indices, x.data, shape)
+    except ValueError as error:
+        failure = error
+    read_matrix(matrix, transposed).check()  # which names the index that is at fault
+    raise failure
 
 
 def _broken(what: str) -> ValueError:

@@ -28,7 +28,7 @@ from .._typing import (
 )
 from .contraction import contract
 from .inner_sums import FEW_TERMS
-from .sparse_products import multiply_sparse
+from .sparse_products import multiply_in_place, multiply_sparse
 from .subscripts import Axes, of_dot, of_einsum, of_matmul, of_tensordot, split_arguments
 
 _Sublist: TypeAlias = Sequence[object]  # integers and an ellipsis
@@ -65,6 +65,12 @@ def matmul(
         plain = _core.plain_product(of_matmul(a.ndim, b.ndim), FEW_TERMS, a, b)
         if plain is not None:
             return plain
+    elif (
+        ranks is ALONE
+        and out is None
+        and (rows := multiply_in_place(a, b, False, dtype)) is not None
+    ):
+        return rows
     with ranks:
         if is_sparse(a) or is_sparse(b):
             return multiply_sparse(a, b, False, dtype, out, ranks)
@@ -87,6 +93,8 @@ def dot(
         plain: Result | None = run_plain(_OF_VECTORS, a, None, False, True, b, comm)
         if plain is None and type(a) is type(b) is np.ndarray and ranks_of(comm) is ALONE:
             plain = _core.plain_product(of_dot(a.ndim, b.ndim), FEW_TERMS, a, b)
+        elif plain is None and ranks_of(comm) is ALONE:
+            plain = multiply_in_place(a, b, True, None)
         if plain is not None:
             return plain
     with ranks_of(comm) as ranks:

@@ -9,6 +9,7 @@ from .. import _core
 from .._operands.inputs import Inputs, read, read_with_matrix
 from .._operands.output import Freedom, Rounding, choose_dtype, deliver, make_rounding
 from .._operands.shared_ids import SharedIds, ranks_for_groups
+from .._operands.sparse_formats import compressed_axis, reduce_in_place
 from .._operation import Operation, describe, flagged
 from .._plan import Layout, reduced_layout
 from .._ranks import ALONE, AnyRanks, Neighbours
@@ -132,6 +133,18 @@ def reduce(
         if result is not None:
             return result
     with ranks_for_groups(comm, by, weights) as ranks:
+        if (
+            weights is not None
+            and compressed_axis(type(weights)) == 0
+            and ranks is ALONE
+            and out is None
+            and by is groups is None
+            and ddof is min_count is initial is _ZERO
+            and where is True
+            and arrange is refuse_ambiguous_weights
+            and (rows := reduce_in_place(operation, a, axis, keepdims, dtype, weights)) is not None
+        ):
+            return rows
         if is_usual:
             own, count = ranks, groups
             if type(ranks) is Neighbours and groups is None and not len(ranks.places):

@@ -6,7 +6,13 @@ import numpy as np
 
 from .._operands.inputs import Inputs, read
 from .._operands.output import Rounding, choose_dtype
-from .._operands.sparse_formats import is_sparse, read_matrix, shape_of
+from .._operands.sparse_formats import (
+    compressed_axis,
+    is_sparse,
+    read_matrix,
+    reduce_in_place,
+    shape_of,
+)
 from .._operation import Operation
 from .._plan import Layout
 from .._ranks import AnyRanks
@@ -59,6 +65,15 @@ class _RowsMoved(NamedTuple):
 
     def direct(self, inputs: Inputs, out: Array | None) -> object:
         return self._moved(self.plan.direct(inputs, None))
+
+
+def multiply_in_place(a: object, b: object, is_dot: bool, dtype: DTypeLike | None) -> Array | None:
+    """The short cut for a plain array and a matrix that is read in place, or else None."""
+    if type(b) is np.ndarray and compressed_axis(type(a)) == 0 and not (is_dot and b.ndim > 2):
+        return reduce_in_place(_SUM, b, -2 if b.ndim > 1 else 0, False, dtype, a)
+    if type(a) is np.ndarray and compressed_axis(type(b)) == 1:
+        return reduce_in_place(_SUM, a, -1, False, dtype, b, True)
+    return None
 
 
 def multiply_sparse(

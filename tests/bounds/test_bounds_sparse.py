@@ -18,8 +18,8 @@ def check(name, lines, weights, dtype):
     expected = oracle.reduction(name, lines, 1, dtype, weights=weights)[:, None]
     for line, wanted in zip(lines, expected, strict=True):
         assert_same_bits(getattr(efp, name)(line, weights=matrix, dtype=dtype), wanted)
-    steps = getattr(efp, name)(np.tile(lines, (9, 1)), 1, weights=matrix, dtype=dtype)
-    assert_same_bits(steps, np.tile(expected, (9, 1)))
+    steps = getattr(efp, name)(np.tile(lines, (33, 1)), 1, weights=matrix, dtype=dtype)
+    assert_same_bits(steps, np.tile(expected, (33, 1)))
 
 
 @pytest.mark.parametrize("dtype", ["f4", "f8"])
@@ -63,6 +63,20 @@ def test_a_plain_sum_that_lands_past_a_midpoint_of_floats():
     """Each small term is lost, and together they carry the sum back over the midpoint."""
     terms = [1 + 2.0**-24 + 2.0**-52, *[-0.9 * 2.0**-53] * 4]
     check("sum", terms, np.ones(5), "f4")
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+def test_a_variance_of_many_terms(dtype):
+    rng = np.random.default_rng(1)
+    check("var", rng.standard_normal((3, 1500)), rng.random(1500), dtype)
+
+
+def test_a_deviation_whose_only_term_underflows():
+    check("std", [1, 1.25], np.array([1, 2.0**-1074]), "f8")
+
+
+def test_a_deviation_of_the_greatest_values():
+    check("std", [HUGE, 0.7 * HUGE], np.array([0.3, 0.4]), "f8")
 
 
 def test_a_quotient_that_overflows_a_double():

@@ -1,30 +1,35 @@
-/* What the two ways to estimate sums and means share: reading a batch of rows, rounding its balls,
+/* What the two ways to estimate share: reading a batch of rows, rounding its balls,
  * and handing what those do not prove to the general method. */
 #include <math.h>
 
 #include "sparse.h"
 
 /* The odd line keeps the arrays from falling on the same cache sets. */
-enum { BATCH_OUTPUTS = 512, BATCH_ARRAY = BATCH_OUTPUTS + LANE_PADDING, BALL_ARRAYS = 9 };
+enum { BATCH_OUTPUTS = 512, BATCH_ARRAY = BATCH_OUTPUTS + LANE_PADDING, BALL_ARRAYS = 13 };
 
 /* One thread's room. */
 typedef struct {
     gatherer general;
     efp_sparse_sums sums;
-    double *poison;
     char *results;
     efp_summary summaries[QUANTITIES];
     uint32_t unproved[BATCH_OUTPUTS], left[BATCH_OUTPUTS];
     uint32_t starts[BATCH_OUTPUTS + MOST_STEPS]; /* of the rows that were last read */
     double retried[BATCH_OUTPUTS];
     bool empty[BATCH_OUTPUTS];
-    char *memory; /* for the way that is taken */
+    int batches_with_ties; /* that are still to come, before a line tries without again */
+    char *memory;          /* for the way that is taken */
 } estimator;
+
+static bool is_variance(const sparse_call *call) {
+    return call->formula.form == VARIANCE || call->formula.form == STD;
+}
 
 static bool can_estimate(const sparse_call *call) {
     const efp_operand *values = &call->input->operands[VALUES];
     const efp_form form = call->formula.form;
-    return !call->totals && !call->row_numbers && (form == TOTAL || form == MEAN) &&
+    return !call->totals && !call->row_numbers &&
+           (form == TOTAL || form == MEAN || is_variance(call)) &&
            !is_integer(call->formula.type) && !call->formula.is_complex && values->data &&
            values->type != EFP_INT64 && values->type != EFP_UINT64 && !values->is_complex &&
            !call->input->operands[WEIGHTS].is_complex && call->lines.elements > 0 &&
@@ -49,15 +54,19 @@ static void start_estimator(estimator *self, sparse_call *call, char *memory) {
         arrays[i] = take_memory(&memory, BATCH_ARRAY * sizeof(double));
     self->sums = (efp_sparse_sums){.is_narrow = call->formula.type != EFP_FLOAT64,
                                    .is_mean = call->formula.form == MEAN,
+                                   .is_variance = is_variance(call),
                                    .counts = call->quantities >> COUNT & 1,
                                    .skips_nan = input->skip_nan,
                                    .has_masks = input->mask_count > 0,
                                    .value_step = value_step(input->operands[VALUES].type),
                                    .sum = {arrays[0], arrays[1], arrays[2]},
                                    .weight = {arrays[3], arrays[4], arrays[5]},
-                                   .count = arrays[6]};
-    self->poison = arrays[7];
-    self->results = (char *)arrays[8];
+                                   .count = arrays[6],
+                                   .poison = arrays[7],
+                                   .squares = {arrays[8], arrays[9], arrays[10]},
+                                   .scales = arrays[11]};
+    self->results = (char *)arrays[12];
+    self->batches_with_ties = 0;
     self->memory = memory;
     for (int q = 0; q < QUANTITIES; q++) efp_summary_clear(&self->summaries[q]);
     if (self->sums.counts) efp_summary_add(&self->summaries[COUNT], VALUE, self->sums.count, 1);
@@ -126,6 +135,23 @@ EFP_INLINE void copy_result(char *to, const char *from, size_t size) {
     size == 8 ? memcpy(to, from, 8) : size == 4 ? memcpy(to, from, 4) : memcpy(to, from, size);
 }
 
+static size_t finish_sums(estimator *self, size_t n, char *results, uint32_t *unproved) {
+    const sparse_call *call = self->general.call;
+    const efp_sparse_sums *sums = &self->sums;
+    efp_summary *summaries = self->summaries;
+    summarize_ball(&summaries[SUM_REAL], sums->sum, !sums->is_narrow);
+    efp_summary_add(&summaries[SUM_REAL], POISON, sums->poison, 1);
+    if (sums->is_mean || sums->is_variance)
+        summarize_ball(&summaries[WEIGHT_REAL], sums->weight, !sums->is_narrow);
+    if (sums->is_variance) {
+        summarize_ball(&summaries[SQUARES], sums->squares, !sums->is_narrow);
+        summaries[SUM_REAL].scales = sums->scales;
+    }
+    return call->engine->kernel->ball->finish(&call->formula, summaries,
+                                              (efp_lanes){.n = n, .step = 1},
+                                              (efp_target){results, NULL}, unproved);
+}
+
 /* Moves the sums of `count` unproved outputs to the front, and has `finish` try those. */
 static size_t round_again(estimator *self, size_t count) {
     const sparse_call *call = self->general.call;
@@ -136,15 +162,9 @@ static size_t round_again(estimator *self, size_t count) {
         move_ball(sums->sum, !sums->is_narrow, from, i);
         if (sums->is_mean) move_ball(sums->weight, !sums->is_narrow, from, i);
         if (sums->counts) sums->count[i] = sums->count[from];
-        self->poison[i] = isnan(sums->sum.bound[i]) ? NAN : 0;
+        sums->poison[i] = isnan(sums->sum.bound[i]) ? NAN : 0;
     }
-    summarize_ball(&self->summaries[SUM_REAL], sums->sum, !sums->is_narrow);
-    efp_summary_add(&self->summaries[SUM_REAL], POISON, self->poison, 1);
-    if (sums->is_mean)
-        summarize_ball(&self->summaries[WEIGHT_REAL], sums->weight, !sums->is_narrow);
-    const size_t left = call->engine->kernel->ball->finish(
-        &call->formula, self->summaries, (efp_lanes){.n = count, .step = 1},
-        (efp_target){(char *)self->retried, NULL}, self->left);
+    const size_t left = finish_sums(self, count, (char *)self->retried, self->left);
     const size_t size = efp_result_size(&call->formula);
     for (size_t i = 0; i < count; i++)
         copy_result(self->results + unproved[i] * size, (char *)self->retried + i * size, size);
@@ -159,6 +179,7 @@ static size_t round_sums(estimator *self, size_t n) {
     const efp_sparse_loops *loops = call->engine->kernel->sparse;
     if (call->target.empty)
         loops->mark_empty(self->sums.count, efp_least_count(formula), n, self->empty);
+    if (self->sums.is_variance) return finish_sums(self, n, self->results, self->unproved);
     size_t count = n;
     if (is_float_or_double(formula->type) && formula->initial[0][0] == 0 &&
         formula->initial[0][1] == 0 && !formula->zero_weight_fails) {

@@ -14,7 +14,7 @@ typedef struct {
 /* One thread's list of rows that wait to be summed, and its room to do so. */
 typedef struct {
     sparse_call *call;
-    efp_engine engine;
+    efp_worker_engine own;
     const void *worker;
     size_t row_count, entry_count;
     size_t room, element_room; /* for rows or entries, and for those times the lanes */
@@ -195,7 +195,7 @@ static efp_status round_tile(gatherer *self, const efp_block_view *view) {
     memset(self->results, 0, self->row_count * lanes * size);
     memset(self->empty, 0, self->row_count * lanes);
     efp_status status =
-        efp_group(&self->engine, &self->tile, call->quantities, NULL, &call->formula,
+        efp_group(&self->own.engine, &self->tile, call->quantities, NULL, &call->formula,
                   (efp_target){self->results, call->target.empty ? self->empty : NULL});
     if (status) return status;
     size == 8   ? scatter_as(self, view, call->target.values, self->results, 8)
@@ -212,7 +212,7 @@ static efp_status keep_tile(gatherer *self, const efp_block_view *view) {
     self->tile.groups.step = call->input->groups.step;
     self->tile.origin.of[OUTPUT] = output_of(self, view, 0);
     self->tile.axes[LANES].stride.of[OUTPUT] = view->stride->of[OUTPUT];
-    return efp_group(&self->engine, &self->tile, call->quantities, call->totals, NULL,
+    return efp_group(&self->own.engine, &self->tile, call->quantities, call->totals, NULL,
                      (efp_target){0});
 }
 
@@ -220,9 +220,8 @@ static efp_status keep_tile(gatherer *self, const efp_block_view *view) {
 static efp_status sum_list(gatherer *self, efp_block_view view) {
     sparse_call *call = self->call;
     if (self->row_count == 0 || (call->totals && self->entry_count == 0)) return EFP_OK;
-    self->engine = *call->engine;
-    if (call->team.threads > 1) self->engine.threads = 1;
-    if (self->worker != call->team.workers[0]) self->engine.poll = NULL;
+    efp_worker_engine_start(&self->own, &call->team, self->worker);
+    if (call->team.threads == 1) self->own.engine.threads = call->engine->threads;
     const size_t depth = GREATEST(self->row_count, self->entry_count);
     efp_status status = EFP_OK;
     for (size_t left = view.extent.columns; left > 0 && !status; left -= view.extent.columns) {

@@ -1,22 +1,42 @@
-/* Sums and means of a few lines, such as one vector. The matrix is read in place for each. */
+/* Estimates of a few lines, such as one vector. The matrix is read in place for each. */
 #include "sparse.h"
 
 enum {
-    FEW_LINES = 8,
+    FEW_LINES = 8, /* or about twice as many, unless they are side by side */
     LINE_ENTRIES = 2048,
+    CACHED_ENTRIES = 1024,
     LINE_BATCH_ENTRIES = 1 << 14,
+    BATCHES_WITH_TIES = 32,
     FEWEST_LONG_ROWS = 4 /* that repay their lanes, if they have LINE_ENTRIES together */
 };
 
+static bool has_one_axis(const sparse_call *call) { return call->columns.axes[1].length == 1; }
+
+/* With several axes, an element's place is the number of elements from the lowest address, and
+ * must fit 32 bits. Returns the place of the first column, or -1. */
+static ptrdiff_t first_place(const sparse_call *call) {
+    const ptrdiff_t size = efp_types[call->input->operands[VALUES].type].size;
+    size_t before = 0, all = 0;
+    const efp_axis *axis = call->columns.axes;
+    for (size_t columns = 1; columns < column_count(call); columns *= axis++->length) {
+        const ptrdiff_t stride = axis->stride.of[VALUES];
+        const size_t reach = (size_t)labs(stride / size) * (axis->length - 1);
+        all += reach;
+        before += stride < 0 ? reach : 0;
+        if (stride % size != 0 || all > UINT32_MAX) return -1;
+    }
+    return (ptrdiff_t)before;
+}
+
 static bool can_take_lines(const sparse_call *call) {
-    const efp_operand *values = &call->input->operands[VALUES];
-    return is_float_or_double(values->type) && !values->swapped && call->input->mask_count == 0 &&
-           call->columns.axes[1].length == 1 && efp_loop_is_on(LOOP_SPARSE_LINES);
+    return (has_one_axis(call) || first_place(call) >= 0) && efp_loop_is_on(LOOP_SPARSE_LINES);
 }
 
 static bool takes_lines(const sparse_call *call) {
-    return call->lines.elements <= efp_piece_size(call->engine, FEW_LINES, 2) &&
-           can_take_lines(call);
+    const ptrdiff_t size = efp_types[call->input->operands[VALUES].type].size;
+    const size_t few =
+        call->lines.axes[0].stride.of[VALUES] == size ? FEW_LINES : 2 * FEW_LINES + 2;
+    return call->lines.elements <= efp_piece_size(call->engine, few, 2) && can_take_lines(call);
 }
 
 static size_t line_entries(const sparse_call *call) {
@@ -29,7 +49,8 @@ static size_t line_array_bytes(const sparse_call *call) {
 }
 
 static size_t lines_bytes(const sparse_call *call) {
-    return (3 + MOST_STEPS) * line_array_bytes(call);
+    return (5 + MOST_STEPS / 2) * line_array_bytes(call) +
+           sizeof(double) * WAITING_TERMS * MOST_STEPS;
 }
 
 static void copy_results(char *to, ptrdiff_t step, const char *from, size_t n, size_t size) {
@@ -38,17 +59,100 @@ static void copy_results(char *to, ptrdiff_t step, const char *from, size_t n, s
         copy_result(to + (ptrdiff_t)(i * size) * step, from + i * size, size);
 }
 
-static efp_status sum_batch_in_view(estimator *self, efp_sparse_line *line, span rows,
+/* A batch of rows, and the room for its entries. */
+typedef struct {
+    efp_sparse_line line;
+    ptrdiff_t lowest; /* the offset of the place zero */
+    const double *weights;
+    double *own_weights, *kept_weights;
+    uint32_t *columns, *places;
+} line_batch;
+
+/* A step along an axis adds its stride, and takes back a whole run of the axis before. */
+static void find_places(const sparse_call *call, line_batch *batch, size_t n) {
+    const ptrdiff_t size = batch->line.line.stride;
+    const uint32_t first = (uint32_t)(-batch->lowest / size);
+    for (size_t i = 0; i < n; i++) batch->places[i] = first;
+    const efp_axis *axis = call->columns.axes;
+    uint32_t run = 0;
+    for (size_t columns = 1; columns < column_count(call); columns *= axis++->length) {
+        const uint32_t step = (uint32_t)(axis->stride.of[VALUES] / size);
+        call->engine->kernel->sparse->add_quotients(batch->columns, n, columns, step - run,
+                                                    batch->places);
+        run = step * (uint32_t)axis->length;
+    }
+}
+
+EFP_INLINE void copy_elements(const efp_sparse_line *line, size_t n, size_t size) {
+    const efp_source from = line->line;
+    const uint32_t *places = line->columns;
+    char *to = (char *)line->slice;
+    for (size_t i = 0; i < n; i++)
+        memcpy(to + i * size, from.data + (ptrdiff_t)places[i] * from.stride, size);
+}
+
+/* The loader makes doubles of any other type. */
+static void gather_values(const efp_kernel *kernel, const efp_sparse_line *line, size_t n) {
+    efp_source source = line->line;
+    if (is_float_or_double(source.type) && !source.swapped) {
+        kernel->sparse->gather_line(line);
+        return;
+    }
+    const size_t size = (size_t)efp_types[source.type].size;
+    size == 8   ? copy_elements(line, n, 8)
+    : size == 4 ? copy_elements(line, n, 4)
+    : size == 2 ? copy_elements(line, n, 2)
+                : copy_elements(line, n, 1);
+    source.data = (const char *)line->slice;
+    source.stride = (ptrdiff_t)size;
+    if (n > 0) kernel->load->load(source, (efp_extent){1, n}, line->values, line->values + n);
+}
+
+/* A weight of zero leaves its element out. */
+static const double *apply_masks(const sparse_call *call, const line_batch *batch, size_t n,
+                                 const efp_offsets *at) {
+    const double *weights = batch->weights;
+    for (int number = 0; number < call->input->mask_count; number++) {
+        const char *mask = call->input->masks[number].data + at->of[FIRST_MASK + number];
+        const bool drops = call->input->masks[number].drops;
+        for (size_t i = 0; i < n; i++) {
+            const bool is_set =
+                mask[offset_of_column(call, FIRST_MASK + number, batch->columns[i])];
+            batch->kept_weights[i] = double_of(bits_of(weights[i]) & -(uint64_t)(is_set != drops));
+        }
+        weights = batch->kept_weights;
+    }
+    return weights;
+}
+
+/* Finding the exact sums takes half as long again, so it is done only for a while after a batch
+ * that needed it. Returns the number of unproved outputs. */
+static size_t sum_and_round_line(estimator *self, efp_sparse_line *line) {
+    for (;;) {
+        line->seeks_ties = self->batches_with_ties > 0;
+        self->batches_with_ties -= line->seeks_ties;
+        self->general.call->engine->kernel->sparse->sum_line(line, &self->sums);
+        const size_t unproved = round_sums(self, line->row_count);
+        if (line->seeks_ties || self->sums.is_variance || unproved == 0) return unproved;
+        self->batches_with_ties = BATCHES_WITH_TIES;
+    }
+}
+
+static efp_status sum_batch_in_view(estimator *self, line_batch *batch, span rows,
                                     const efp_block_view *view) {
     const sparse_call *call = self->general.call;
     const ptrdiff_t step = call->input->groups.step;
     const size_t n = length_of(rows), size = efp_result_size(&call->formula);
     efp_status status = EFP_OK;
     efp_offsets at = view->at;
+    efp_sparse_line *line = &batch->line;
+    const size_t entries = line->starts[n];
+    if (!has_one_axis(call)) find_places(call, batch, entries);
     for (size_t lane = 0; lane < view->extent.columns && !status; lane++) {
-        line->line.data = call->input->operands[VALUES].data + at.of[VALUES];
-        call->engine->kernel->sparse->sum_line(line, &self->sums);
-        const size_t unproved = round_sums(self, n);
+        line->line.data = call->input->operands[VALUES].data + at.of[VALUES] + batch->lowest;
+        line->weights = apply_masks(call, batch, entries, &at);
+        gather_values(call->engine->kernel, line, entries);
+        const size_t unproved = sum_and_round_line(self, line);
         const ptrdiff_t first = at.of[OUTPUT] + (ptrdiff_t)rows.first * step;
         copy_results(call->target.values + first * (ptrdiff_t)size, step, self->results, n, size);
         if (call->target.empty)
@@ -69,40 +173,64 @@ static const double *weights_of_batch(const sparse_call *call, row_batch batch, 
     return read_weights(call, batch, room) ? room : NULL;
 }
 
+static void point_past(const sparse_call *call, row_batch batch, efp_sparse_line *line) {
+    const efp_indices *columns = &call->input->matrix.columns;
+    const efp_operand *weights = &call->input->operands[WEIGHTS];
+    const size_t end = batch.first_entry + batch.entries;
+    line->index_size = (size_t)efp_types[columns->type].size;
+    line->next_columns = (uintptr_t)columns->data + end * line->index_size;
+    line->next_weights = (uintptr_t)weights->data + end * size_of_operand(weights);
+}
+
+static line_batch lay_out_line(estimator *self) {
+    const sparse_call *call = self->general.call;
+    const efp_operand *values = &call->input->operands[VALUES];
+    const size_t bytes = line_array_bytes(call);
+    char *memory = self->memory;
+    line_batch batch = {.line = {.starts = self->starts,
+                                 .line = {.stride = call->columns.axes[0].stride.of[VALUES],
+                                          .type = values->type,
+                                          .swapped = values->swapped}}};
+    batch.own_weights = take_memory(&memory, bytes);
+    batch.kept_weights = take_memory(&memory, bytes);
+    batch.line.columns = batch.columns = take_memory(&memory, bytes);
+    batch.places = take_memory(&memory, bytes);
+    batch.line.values = take_memory(&memory, bytes);
+    batch.line.slice = (double *)memory;
+    if (has_one_axis(call)) return batch;
+    batch.line.columns = batch.places;
+    batch.line.line.stride = efp_types[values->type].size;
+    batch.lowest = -first_place(call) * batch.line.line.stride;
+    return batch;
+}
+
 static efp_status sum_lines_in_view(estimator *self, span rows, size_t number) {
     sparse_call *call = self->general.call;
     const efp_matrix *matrix = &call->input->matrix;
-    char *memory = self->memory;
-    double *weights = take_memory(&memory, line_array_bytes(call));
-    uint32_t *columns = take_memory(&memory, line_array_bytes(call));
-    efp_sparse_line line = {.starts = self->starts,
-                            .columns = columns,
-                            .line = {.stride = call->columns.axes[0].stride.of[VALUES],
-                                     .type = call->input->operands[VALUES].type},
-                            .values = take_memory(&memory, line_array_bytes(call))};
-    line.slices = (double *)memory;
+    line_batch own = lay_out_line(self);
     efp_block_view view;
     efp_walk_locate(&call->lines, number, &call->origin, &view);
     const size_t most_rows =
-        LEAST((LINE_ENTRIES / MOST_STEPS / (matrix->entries / matrix->rows + 1) + 1) * MOST_STEPS,
+        LEAST((CACHED_ENTRIES / MOST_STEPS / (matrix->entries / matrix->rows + 1) + 1) * MOST_STEPS,
               BATCH_OUTPUTS);
     efp_status status = EFP_OK;
     while (rows.first < rows.end && !status) {
         const span next = {rows.first, LEAST(rows.end, rows.first + most_rows)};
         row_batch batch = read_starts(self, next, line_entries(call));
-        line.row_count = length_of(batch.rows);
-        const bool pays = line.row_count >= (batch.entries > LINE_ENTRIES ? FEWEST_LONG_ROWS : 1);
-        line.weights = pays ? weights_of_batch(call, batch, weights) : NULL;
-        if (!line.weights) {
-            batch.rows.end += line.row_count == 0;
+        const size_t count = own.line.row_count = length_of(batch.rows);
+        const bool pays = count >= (batch.entries > LINE_ENTRIES ? FEWEST_LONG_ROWS : 1);
+        own.weights = pays ? weights_of_batch(call, batch, own.own_weights) : NULL;
+        if (!own.weights) {
+            batch.rows.end += count == 0;
             status = sum_deferred(self, view);
             if (!status)
                 status = gather_rows(&self->general, batch.rows, (span){number, number + 1});
         } else {
             for (size_t i = 1; i < MOST_STEPS; i++)
-                self->starts[line.row_count + i] = (uint32_t)batch.entries;
-            status = read_columns(call, batch, columns);
-            if (!status) status = sum_batch_in_view(self, &line, batch.rows, &view);
+                self->starts[count + i] = (uint32_t)batch.entries;
+            point_past(call, batch, &own.line);
+            status = read_columns(call, batch, own.columns);
+            if (!status) status = sum_batch_in_view(self, &own, batch.rows, &view);
             if (!status)
                 status = efp_team_progress(&call->team, self->general.worker,
                                            batch.entries * view.extent.columns);

@@ -1,4 +1,4 @@
-/* Sums and means through many steps. A block of rows is read once, and lists the squares of columns
+/* Estimates through many steps. A block of rows is read once, and lists the squares of columns
  * that it needs. For each few steps, those are packed just before the rows that first need them. */
 #include "sparse.h"
 
@@ -6,6 +6,7 @@ enum {
     BLOCK_ROWS = 2048,
     BLOCK_TERMS = 1 << 14,    /* after which a block takes no more batches */
     BATCH_TERMS = 1 << 12,    /* unless one row has more */
+    SLICE_TERMS = 1 << 14,    /* of a row, for a variance */
     PACKED_COLUMNS = 1 << 16, /* at most */
     CACHED_BYTES = 256 << 10, /* of a pack, after which the next batch starts it anew */
     WHOLE_BYTES = 1 << 20,    /* of a pack that has all columns, and is never started anew */
@@ -33,11 +34,12 @@ typedef struct {
     size_t first_row, batch_count, square_count, base;
     efp_sparse_row *rows;
     packed_batch *batches;
-    double *weights, *pack;
+    double *weights, *pack, *slice;
     uint32_t *slots;
     uint32_t *places;  /* of some squares in the list, by their first column */
     uint32_t *columns; /* the first of each square */
     ptrdiff_t *offsets[PACKED_ARRAYS];
+    size_t later_steps;      /* of the view, after those that are being summed */
     size_t rows_in_line;     /* of the outputs, in one cache line */
     ptrdiff_t *output_lines; /* the offsets of a batch's, in one step */
 } row_block;
@@ -54,7 +56,8 @@ static step_plan plan_steps(const sparse_call *call) {
     const size_t lines = column_count(call) / GREATEST(axis->length, 1);
     const size_t all = lines * ((axis->length + plan.width - 1) / plan.width);
     plan.rows = LEAST(call->task_rows, BLOCK_ROWS);
-    plan.longest = LEAST(entries, efp_piece_size(engine, MOST_TERMS, 24));
+    plan.longest =
+        LEAST(entries, efp_piece_size(engine, is_variance(call) ? SLICE_TERMS : MOST_TERMS, 24));
     plan.terms = LEAST(entries, BLOCK_TERMS + plan.longest);
     plan.packed = LEAST(efp_piece_size(engine, PACKED_COLUMNS, 16) / plan.width, entries);
     if (all <= MOST_PLACES && lines <= 1) plan.packed = LEAST(plan.packed, all);
@@ -74,6 +77,7 @@ static size_t lay_out_block(const sparse_call *call, char *memory, row_block *bl
     ((array) = memory ? (void *)(memory + bytes) : NULL, \
      bytes += padded((count) * sizeof *(array) / LANE_PADDING + 1) * LANE_PADDING)
     TAKE(block->pack, plan.packed * plan.width * call->engine->kernel->sparse->steps);
+    TAKE(block->slice, is_variance(call) * plan.longest * call->engine->kernel->sparse->steps);
     TAKE(block->output_lines, BATCH_OUTPUTS / call->engine->kernel->sparse->steps);
     TAKE(block->places, plan.places);
     TAKE(block->rows, plan.rows);
@@ -127,8 +131,9 @@ EFP_INLINE size_t list_terms(row_block *block, span taken, size_t first_term, si
 
 static efp_sparse_rows rows_of(const row_block *block, span rows) {
     efp_sparse_row *first = block->rows + (rows.first - block->first_row);
-    return (efp_sparse_rows){first, length_of(rows), first > block->rows ? first[-1].end : 0,
-                             block->weights, block->slots};
+    return (efp_sparse_rows){
+        first,          length_of(rows), first > block->rows ? first[-1].end : 0,
+        block->weights, block->slots,    block->slice};
 }
 
 /* Moves `rows` past those that it adds, which may be none. */
@@ -234,15 +239,17 @@ static efp_upcoming_lines lines_of_steps(const char *first, ptrdiff_t stride, si
     return lines;
 }
 
-/* What the next batch will read and write. After the last comes the first, some steps on. */
+/* What the next batch will read and write. After the last comes the first, some steps on.
+ * Asking for a step that does not exist would cost a walk of the page tables. */
 static void find_upcoming(const row_block *block, const packed_batch *batch,
                           const efp_block_view *view, efp_upcoming_lines upcoming[2]) {
     const sparse_call *call = block->self->general.call;
-    const size_t steps = call->engine->kernel->sparse->steps;
     const ptrdiff_t size = efp_types[call->formula.type].size;
     const bool is_last = batch + 1 == block->batches + block->batch_count;
     const packed_batch *next = is_last ? block->batches : batch + 1;
-    const ptrdiff_t later = is_last ? (ptrdiff_t)steps : 0;
+    const ptrdiff_t later = is_last ? (ptrdiff_t)view->extent.columns : 0;
+    const size_t steps =
+        is_last ? LEAST(block->later_steps, view->extent.columns) : view->extent.columns;
     efp_upcoming_lines *values = &upcoming[0], *outputs = &upcoming[1];
     *values = lines_of_steps(call->input->operands[VALUES].data, view->stride->of[VALUES], steps);
     values->first += (uintptr_t)(view->at.of[VALUES] + later * view->stride->of[VALUES]);
@@ -305,6 +312,7 @@ static efp_status sum_block_in_view(row_block *block, const efp_block_view *whol
     efp_status status = EFP_OK;
     for (size_t done = 0; done < whole->extent.columns && !status; done += steps) {
         view.extent.columns = LEAST(steps, whole->extent.columns - done);
+        block->later_steps = whole->extent.columns - done - view.extent.columns;
         const packed_batch *batch = block->batches;
         for (; batch < block->batches + block->batch_count && !status; batch++) {
             size_t unproved = sum_batch(block, batch, &view);

@@ -51,4 +51,12 @@ static uint32_t read_indices(const efp_indices *from, size_t first, size_t n, si
                : read_indices_as(data + first * sizeof(int32_t), sizeof(int32_t), n, zero, to);
 }
 
+/* With the half, a quotient is too far from any whole number for two roundings to pass one. */
+static void add_quotients(const uint32_t *restrict columns, size_t n, size_t divisor,
+                          uint32_t factor, uint32_t *restrict sums) {
+    const double inverse = 1 / (double)divisor;
+    for (size_t i = 0; i < n; i++)
+        sums[i] += factor * (uint32_t)(int32_t)(((int32_t)columns[i] + 0.5) * inverse);
+}
+
 #endif

@@ -1,4 +1,4 @@
-/* What the engine asks of a kernel for sums and means with sparse weights. */
+/* What the engine asks of a kernel for sums, means and variances with sparse weights. */
 #ifndef EFP_KERNELS_SPARSE_INTERFACE_H
 #define EFP_KERNELS_SPARSE_INTERFACE_H
 
@@ -7,16 +7,20 @@
 enum {
     SQUARE_COLUMNS = 8, /* neighbours that are packed together */
     MOST_STEPS = 16,    /* of a pack, in any kernel */
+    WAITING_TERMS = 64, /* of slices, after which they have their second pass */
     MOST_TERMS = 1 << 17
 };
 
 /* What is summed, and where the sums go. Each array has a double for each output. */
 typedef struct {
     bool is_narrow; /* the sums have one part, and no `low` */
-    bool is_mean, counts, skips_nan, has_masks;
+    bool is_mean, is_variance, counts, skips_nan, has_masks;
     double value_step;     /* a value is a whole multiple of this times its binade */
     efp_balls sum, weight; /* the sum's bound is NaN just if a term is */
-    double *count;
+    double *count, *poison;
+    /* A variance sums differences from a pivot, times a scale. Only it fills `poison`. */
+    efp_balls squares;
+    double *scales;
 } efp_sparse_sums;
 
 /* A row whose terms are packed. `measure_rows` sets all but `end`. */
@@ -34,6 +38,7 @@ typedef struct {
     size_t row_count, first_term;
     double *weights;
     const uint32_t *slots;
+    double *slice; /* for a variance, room for a packed column for each term of a row */
 } efp_sparse_rows;
 
 /* Some squares of an array. Each has `columns` that are a source's `pitch` apart, one or
@@ -53,7 +58,7 @@ typedef struct {
     size_t done; /* of the offsets, at `first` */
 } efp_upcoming_lines;
 
-/* Consecutive rows, and a line of floats or doubles. */
+/* Consecutive rows, and a line of values. */
 typedef struct {
     size_t row_count;
     const uint32_t
@@ -63,7 +68,10 @@ typedef struct {
     /* These two reach over twice the entries, and a vector more. */
     const double *weights;
     double *values;
-    double *slices; /* room for two packed columns for each entry */
+    double *slice; /* room for a packed column for each entry, and WAITING_TERMS more */
+    uintptr_t next_weights, next_columns; /* of the matrix, to be prefetched */
+    size_t index_size;
+    bool seeks_ties; /* or else only sums of zeros are exact */
 } efp_sparse_line;
 
 typedef struct efp_sparse_loops {
@@ -72,6 +80,9 @@ typedef struct efp_sparse_loops {
      * UINT32_MAX if any is then negative or above INT32_MAX. */
     uint32_t (*read_indices)(const efp_indices *from, size_t first, size_t n, size_t base,
                              uint32_t *to);
+    /* Adds each of n columns over a divisor, rounded down and times a factor, to its sum. */
+    void (*add_quotients)(const uint32_t *columns, size_t n, size_t divisor, uint32_t factor,
+                          uint32_t *sums);
     /* May replace the weights of a mean by others in the same ratios. */
     void (*measure_rows)(const efp_sparse_rows *rows, const efp_sparse_sums *kind);
     /* For native floats or doubles. The columns of a square are adjacent. */
@@ -82,6 +93,8 @@ typedef struct efp_sparse_loops {
     /* The outputs are by row, and then by step. */
     void (*sum_steps)(const efp_sparse_rows *rows, const double *pack,
                       const efp_upcoming_lines upcoming[2], const efp_sparse_sums *sums);
+    /* Fills the values from a line of native floats or doubles. */
+    void (*gather_line)(const efp_sparse_line *line);
     /* Has an output for each row. */
     void (*sum_line)(const efp_sparse_line *line, const efp_sparse_sums *sums);
     /* Writes whole vectors of floats or doubles, and lists the outputs that it does not prove. */

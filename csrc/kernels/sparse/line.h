@@ -3,6 +3,8 @@
 #ifndef EFP_KERNELS_SPARSE_LINE_H
 #define EFP_KERNELS_SPARSE_LINE_H
 
+#include "../simd/halves.h"
+#include "moments.h"
 #include "pack.h"
 
 EFP_INLINE void gather_as(efp_sparse_line of, ptrdiff_t stride, bool single) {
@@ -11,14 +13,13 @@ EFP_INLINE void gather_as(efp_sparse_line of, ptrdiff_t stride, bool single) {
     real_at(of.line.data + (ptrdiff_t)of.columns[(first) + (entry)] * stride, single)
     size_t i = 0;
     for (; i + WIDTH <= n; i += WIDTH) {
-        __builtin_prefetch(of.weights + i);
         store(of.values + i, (vec){EACH_LANE(VALUE_OF, i)});
     }
     NOT_UNROLLED for (; i < n; i++) of.values[i] = VALUE_OF(i, 0);
 #undef VALUE_OF
 }
 
-static void gather_values(const efp_sparse_line *of) {
+static void gather_line(const efp_sparse_line *of) {
     const ptrdiff_t stride = of->line.stride;
     if (of->line.type == EFP_FLOAT32) {
         stride == sizeof(float) ? gather_as(*of, sizeof(float), true)
@@ -29,79 +30,128 @@ static void gather_values(const efp_sparse_line *of) {
     }
 }
 
-/* Writes a vector of rows, with zeros after each row's end and for the values of zero weights. */
-EFP_INLINE void cut_rows(efp_sparse_line line, const uint32_t *starts, size_t depth,
-                         double *weights, double *values) {
-    ivec left = (ivec)(load_words(starts + 1) - load_words(starts));
-    for (size_t first = 0; first < depth; first += WIDTH) {
-        vec own_weights[WIDTH], own_values[WIDTH];
-        UNROLLED for (int u = 0; u < WIDTH; u++) {
-            own_weights[u] = load(line.weights + starts[u] + first);
-            own_values[u] = load(line.values + starts[u] + first);
+/* What the first pass finds of a slice. */
+typedef struct {
+    first_pass sum, weight;
+    vec count;
+} row_measures;
+
+/* Writes a vector of rows as a slice, and makes the first pass over it. It leaves out the terms of
+ * zero weights, and where `drops_nan` is set, those of NaN. */
+EFP_INLINE terms cut_slice(efp_sparse_line line, size_t row, ivec drops_nan, bool is_narrow,
+                           row_measures *found) {
+    size_t starts[WIDTH], n = 0;
+    UNROLLED for (size_t u = 0; u < WIDTH; u++) starts[u] = line.starts[row + u];
+    ivec left = (ivec)(load_words(line.starts + row + 1) - load_words(line.starts + row));
+    *found = (row_measures){no_terms(), no_terms(), {0}};
+    for (bool goes_on = true; goes_on;) {
+        vec weights[HALF_WIDTH], values[HALF_WIDTH];
+        const size_t entry = starts[0] + n * WIDTH;
+        load_columns(line.weights + n, starts, weights);
+        load_columns(line.values + n, starts, values);
+        UNROLLED for (size_t u = 0; u < HALF_WIDTH; u++) {
+            if (u * sizeof(vec) % CACHE_LINE == 0) {
+                __builtin_prefetch(
+                    (const void *)(line.next_weights + (entry + u * WIDTH) * sizeof(double)));
+                __builtin_prefetch(
+                    (const void *)(line.next_columns + (entry + u * WIDTH) * line.index_size));
+            }
+            ivec keeps = (left > 0) & (weights[u] != 0);
+            if (!is_constant_zero((vec)drops_nan)) keeps &= is_number(values[u]) | ~drops_nan;
+            const vec weight = zero_unless(keeps, weights[u]);
+            const vec value = zero_unless(keeps, values[u]);
+            store_term(line.slice, n++, weight, value);
+            measure_term(&found->sum, weight, value, magnitude(value), is_narrow);
+            measure_term(&found->weight, weight, splat(1), splat(1), is_narrow);
+            found->count += ones_where(keeps);
+            left = (ivec)opaque((vec)(left - 1)); /* or the compiler keeps several constants */
+            goes_on = any(left > 0);
+            if (!goes_on) break;
         }
-        transpose(own_weights);
-        transpose(own_values);
-        UNROLLED for (size_t u = 0; u < WIDTH; u++) {
-            if (first + u >= depth) break;
-            const vec weight = zero_unless(left > 0, own_weights[u]);
-            store(weights + (first + u) * STEPS, weight);
-            store(values + (first + u) * STEPS, zero_unless(weight != 0, own_values[u]));
-            left = (ivec)opaque((vec)(left - 1)); /* or the compiler keeps WIDTH constants */
+    }
+    return terms_of_slice(line.slice, n);
+}
+
+/* Only a sum of zeros is known to be exact. A wide sum keeps its size for the second pass. */
+EFP_INLINE void store_first_pass(efp_balls to, size_t row, terms of, first_pass found,
+                                 ivec has_terms, bool is_narrow) {
+    const vec bound = product_of(found.size, splat(loss_of(of, is_narrow)));
+    store(to.high + row, is_narrow ? found.plain : found.size);
+    store(to.bound + row, zero_unless(has_terms | ~is_number(bound), bound));
+}
+
+EFP_INLINE void make_second_pass(efp_balls to, size_t row, terms of) {
+    const first_pass found[VECTORS] = {{.size = load(to.high + row)}};
+    ball sums[VECTORS];
+    add_to_offset(of, found, sums);
+    store(to.high + row, sums->high);
+    store(to.low + row, sums->low);
+}
+
+/* Each pass takes several slices, since the second would otherwise wait for the first. */
+EFP_INLINE void sum_slices(efp_sparse_line line, efp_sparse_sums to, bool is_narrow, bool weighs) {
+    const ivec drops_nan = (ivec){0} - (int64_t)(weighs && to.skips_nan);
+    const double *const slices = line.slice;
+    for (size_t row = 0; row < line.row_count;) {
+        size_t depths[WAITING_TERMS], count = 0, first = row;
+        line.slice = (double *)slices;
+        do {
+            row_measures found;
+            const terms of = cut_slice(line, row, drops_nan, is_narrow, &found);
+            store_first_pass(to.sum, row, of, found.sum, found.sum.values != 0, is_narrow);
+            if (weighs) {
+                store_first_pass(to.weight, row, of, found.weight, found.count != 0, is_narrow);
+                store(to.count + row, found.count);
+            }
+            row += WIDTH;
+            if (is_narrow) continue;
+            depths[count++] = of.n;
+            line.slice += of.n * SLICE_TERM;
+        } while (row < line.row_count && line.slice < slices + (size_t)WAITING_TERMS * SLICE_TERM);
+        const double *slice = slices;
+        for (size_t i = 0; i < count; slice += depths[i++] * SLICE_TERM, first += WIDTH) {
+            const terms of = terms_of_slice(slice, depths[i]);
+            make_second_pass(to.sum, first, of);
+            if (weighs && to.is_mean) make_second_pass(to.weight, first, read_as(of, ONE));
         }
     }
 }
 
-EFP_INLINE terms cut_slice(efp_sparse_line line, const uint32_t *starts) {
-    uint32_t depth = 0;
-    for (int u = 0; u < STEPS; u++) depth = GREATEST(depth, starts[u + 1] - starts[u]);
-    double *weights = line.slices, *values = weights + (size_t)depth * STEPS;
-    NOT_UNROLLED for (int lane = 0; lane < STEPS; lane += WIDTH)
-        cut_rows(line, starts + lane, depth, weights + lane, values + lane);
-    return (terms){weights, values, .n = depth, .vectors = VECTORS};
+/* This also finds the sums that are exact. */
+EFP_INLINE void sum_with_ties(terms of, weight_bits bits, const efp_sparse_sums *to, size_t row,
+                              bool is_narrow) {
+    const vec units[VECTORS] = {to->is_mean ? make_weights_whole(of, bits, (double *)of.weights)
+                                            : unit_of(bits)};
+    ball sums[VECTORS];
+    sum_terms(of, is_narrow, units, to->value_step, sums);
+    store_sum(to->sum, row, sums[0], is_narrow);
+    if (!to->is_mean) return;
+    sum_terms(read_as(of, ONE), is_narrow, units, 1, sums);
+    store_sum(to->weight, row, sums[0], is_narrow);
 }
 
-/* Leaves out each NaN, if those are skipped, and counts what is left. */
-EFP_INLINE vec select_terms(terms of, int v, bool skips_nan) {
-    const ivec keeps_nan = (ivec){0} - (int64_t)!skips_nan;
-    vec count = {0};
-    NOT_UNROLLED for (size_t i = 0; i < of.n; i++) {
-        const vec weight = weight_at(of, i, v), value = value_at(of, i, v);
-        const ivec is_kept = (weight != 0) & (is_number(value) | keeps_nan);
-        const size_t place = (i * VECTORS + (size_t)v) * WIDTH;
-        store((double *)of.weights + place, zero_unless(is_kept, weight));
-        store((double *)of.values + place, zero_unless(is_kept, value));
-        count += ones_where(is_kept);
-    }
-    return count;
-}
-
-EFP_INLINE void sum_slices(efp_sparse_line line, efp_sparse_sums to, bool is_narrow) {
-    for (size_t row = 0; row < line.row_count; row += STEPS) {
-        const terms of = cut_slice(line, line.starts + row);
-        vec units[VECTORS] = {{0}};
-        EACH_OF_VECTORS(v, of) {
-            if (to.skips_nan || to.counts)
-                store(to.count + row + (size_t)v * WIDTH, select_terms(of, v, to.skips_nan));
-            if (to.is_mean)
-                units[v] = make_weights_whole(of, v, measure_weights(of, v), line.slices);
-        }
-        ball sums[VECTORS];
-        if (to.is_mean) {
-            sum_terms(read_as(of, ONE), is_narrow, units, 1, sums);
-            EACH_OF_VECTORS(v, of)
-            store_sum(to.weight, row + (size_t)v * WIDTH, sums[v], is_narrow);
-        }
-        first_pass found[VECTORS];
-        measure_terms(of, is_narrow, found);
-        EACH_OF_VECTORS(v, of) units[v] = unit_of(found[v].weights);
-        finish_terms(of, is_narrow, limits_for(of, is_narrow, units, to.value_step), found, sums);
-        EACH_OF_VECTORS(v, of) store_sum(to.sum, row + (size_t)v * WIDTH, sums[v], is_narrow);
+static void sum_slices_fully(efp_sparse_line line, const efp_sparse_sums *to) {
+    const ivec drops_nan = (ivec){0} - (int64_t)to->skips_nan;
+    for (size_t row = 0; row < line.row_count; row += WIDTH) {
+        row_measures found;
+        const terms of = cut_slice(line, row, drops_nan, false, &found);
+        store(to->count + row, found.count);
+        to->is_variance ? sum_moments(line.slice, of.n, to, row)
+        : to->is_narrow ? sum_with_ties(of, found.sum.weights, to, row, true)
+                        : sum_with_ties(of, found.sum.weights, to, row, false);
     }
 }
 
 static void sum_line(const efp_sparse_line *line, const efp_sparse_sums *sums) {
-    gather_values(line);
-    sums->is_narrow ? sum_slices(*line, *sums, true) : sum_slices(*line, *sums, false);
+    if (line->seeks_ties || sums->is_variance) {
+        sum_slices_fully(*line, sums);
+    } else if (sums->is_mean || sums->skips_nan || sums->counts) {
+        sums->is_narrow ? sum_slices(*line, *sums, true, true)
+                        : sum_slices(*line, *sums, false, true);
+    } else {
+        sums->is_narrow ? sum_slices(*line, *sums, true, false)
+                        : sum_slices(*line, *sums, false, false);
+    }
 }
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef EFP_KERNELS_SPARSE_STEPS_H
 #define EFP_KERNELS_SPARSE_STEPS_H
 
-#include "terms.h"
+#include "moments.h"
 
 EFP_INLINE void measure_rows_as(efp_sparse_rows rows, const efp_sparse_sums *kind, bool is_narrow) {
     size_t first = rows.first_term;
@@ -10,8 +10,8 @@ EFP_INLINE void measure_rows_as(efp_sparse_rows rows, const efp_sparse_sums *kin
         double *weights = rows.weights + first;
         const terms ones = {weights, .n = row->end - first, .shares_weights = true, .vectors = 1,
                             .how = ONE};
-        const weight_bits bits = measure_weights(ones, 0);
-        const vec units[VECTORS] = {kind->is_mean ? make_weights_whole(ones, 0, bits, weights)
+        const weight_bits bits = measure_weights(ones);
+        const vec units[VECTORS] = {kind->is_mean ? make_weights_whole(ones, bits, weights)
                                                   : unit_of(bits)};
         const sum_limits limits = limits_for(ones, is_narrow, units, kind->value_step);
         row->is_finite = bits.size[0] < INFINITY;
@@ -54,6 +54,23 @@ EFP_INLINE void sum_kept_terms(terms of, double unit, const efp_sparse_sums *to,
     store_row(to->weight, first, sums, is_narrow);
 }
 
+EFP_INLINE void sum_moments_of_row(terms of, double *slice, const efp_sparse_sums *to,
+                                   size_t first) {
+    for (int v = 0; v < VECTORS; v++, first += WIDTH) {
+        const ivec marks_none = (ivec){0} - (int64_t)!(to->skips_nan || to->has_masks);
+        vec count = {0};
+        NOT_UNROLLED for (size_t i = 0; i < of.n; i++) {
+            const vec value = load((const char *)of.values + of.slots[i] + v * sizeof(vec));
+            const ivec keeps = is_kept(of, value) | marks_none;
+            store_term(slice, i, zero_unless(keeps, splat(of.weights[i])),
+                       zero_unless(keeps, value));
+            count += ones_where(keeps);
+        }
+        store(to->count + first, count);
+        sum_moments(slice, of.n, to, first);
+    }
+}
+
 /* Asks for the next n lines. It goes along one step at a time, since the lines of a column often
  * share a cache set. Every row asks for its share, since a longer burst would stall. */
 EFP_INLINE void prefetch_some(efp_upcoming_lines *lines, size_t n) {
@@ -67,7 +84,7 @@ EFP_INLINE void prefetch_some(efp_upcoming_lines *lines, size_t n) {
 
 EFP_INLINE void sum_steps_as(efp_sparse_rows rows, const double *pack,
                              const efp_upcoming_lines upcoming[2], const efp_sparse_sums *to,
-                             bool is_narrow) {
+                             bool is_narrow, bool is_variance) {
     efp_upcoming_lines values = upcoming[0], outputs = upcoming[1];
     const size_t shares[] = {(values.count * values.each + rows.row_count - 1) / rows.row_count,
                              (outputs.count * outputs.each + rows.row_count - 1) / rows.row_count};
@@ -87,6 +104,10 @@ EFP_INLINE void sum_steps_as(efp_sparse_rows rows, const double *pack,
         first = row->end;
         prefetch_some(&values, shares[0]);
         prefetch_some(&outputs, shares[1]);
+        if (is_variance) {
+            sum_moments_of_row(of, rows.slice, to, number * STEPS);
+            continue;
+        }
         first_pass found[VECTORS];
         measure_terms(of, is_narrow, found);
         if (leaves_out && any(~is_number(found[0].size + found[1].size))) {
@@ -111,8 +132,9 @@ EFP_INLINE void sum_steps_as(efp_sparse_rows rows, const double *pack,
 
 static void sum_steps(const efp_sparse_rows *rows, const double *pack,
                       const efp_upcoming_lines upcoming[2], const efp_sparse_sums *sums) {
-    sums->is_narrow ? sum_steps_as(*rows, pack, upcoming, sums, true)
-                    : sum_steps_as(*rows, pack, upcoming, sums, false);
+    sums->is_variance ? sum_steps_as(*rows, pack, upcoming, sums, false, true)
+    : sums->is_narrow ? sum_steps_as(*rows, pack, upcoming, sums, true, false)
+                      : sum_steps_as(*rows, pack, upcoming, sums, false, false);
 }
 
 #endif

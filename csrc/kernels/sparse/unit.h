@@ -1,4 +1,4 @@
-/* The loops of sums and means with sparse weights. */
+/* The loops of sums, means and variances with sparse weights. */
 #ifndef EFP_KERNELS_SPARSE_UNIT_H
 #define EFP_KERNELS_SPARSE_UNIT_H
 
@@ -9,6 +9,7 @@
 
 const efp_sparse_loops FOR_THIS_TARGET(efp_sparse_loops) = {.steps = STEPS,
                                                             .read_indices = read_indices,
+                                                            .add_quotients = add_quotients,
                                                             .measure_rows = measure_rows,
                                                             .pack = pack,
                                                             .pack_mask = pack_mask,
@@ -16,6 +17,7 @@ const efp_sparse_loops FOR_THIS_TARGET(efp_sparse_loops) = {.steps = STEPS,
                                                             .round = round_sums,
                                                             .mark_empty = mark_empty,
                                                             .unpack = unpack,
+                                                            .gather_line = gather_line,
                                                             .sum_line = sum_line};
 
 #endif
