@@ -19,17 +19,29 @@ enum {
     ARGUMENTS
 };
 
-/* Two real variables, with no weights or communicator. x has the axes of y, or ones in their place.
- */
+/* Whether `array` has the axes of `values`, or ones in their place. */
+static bool broadcasts_to(PyArrayObject *array, PyArrayObject *values) {
+    bool fits = PyArray_NDIM(array) == PyArray_NDIM(values);
+    for (int axis = 0; fits && axis < PyArray_NDIM(array); axis++)
+        fits =
+            PyArray_DIM(array, axis) == 1 || PyArray_DIM(array, axis) == PyArray_DIM(values, axis);
+    return fits;
+}
+
+/* Two real variables, with no weights or communicator. */
 static bool is_plain_pair(PyObject *const *args) {
     PyArrayObject *y = (PyArrayObject *)PyTuple_GET_ITEM(args[DATA], 0);
     PyArrayObject *x = (PyArrayObject *)PyTuple_GET_ITEM(args[DATA], 1);
-    bool fits = args[FACTORS] == Py_None && args[COMM] == Py_None && PyArray_CheckExact(x) &&
-                PyArray_CheckExact(y) && PyArray_NDIM(x) == PyArray_NDIM(y) &&
-                !PyArray_ISCOMPLEX(x) && !PyArray_ISCOMPLEX(y) && PyArray_TYPE(y) != NPY_HALF;
-    for (int axis = 0; fits && axis < PyArray_NDIM(x); axis++)
-        fits = PyArray_DIM(x, axis) == 1 || PyArray_DIM(x, axis) == PyArray_DIM(y, axis);
-    return fits;
+    return args[FACTORS] == Py_None && args[COMM] == Py_None && PyArray_CheckExact(x) &&
+           PyArray_CheckExact(y) && broadcasts_to(x, y) && !PyArray_ISCOMPLEX(x) &&
+           !PyArray_ISCOMPLEX(y) && PyArray_TYPE(y) != NPY_HALF;
+}
+
+/* NumPy's dot, vecdot and average have rules of their own for weights of another shape. */
+static bool fit_as_weights(int operation, PyArrayObject *weights, PyArrayObject *values) {
+    return operation & (OF_VECTORS | CONJUGATE | ZERO_WEIGHT_RAISES)
+               ? PyArray_SAMESHAPE(values, weights)
+               : broadcasts_to(weights, values);
 }
 
 static bool is_plain(int operation, PyObject *const *args) {
@@ -42,7 +54,7 @@ static bool is_plain(int operation, PyObject *const *args) {
     bool weights_fit = args[FACTORS] == Py_None
                            ? !(operation & WEIGHTED)
                            : PyArray_CheckExact(args[FACTORS]) && PyArray_NDIM(values) > 0 &&
-                                 PyArray_SAMESHAPE(values, weights);
+                                 fit_as_weights(operation, weights, values);
     return weights_fit &&
            (args[WHERE] == Py_True || (PyArray_CheckExact(args[WHERE]) && PyArray_ISBOOL(where))) &&
            (!(operation & OF_VECTORS) || PyArray_NDIM(values) == 1) &&

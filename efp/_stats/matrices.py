@@ -170,12 +170,6 @@ def einsum(
     >>> int(efp.einsum("i,i,i->", a, a, [1, -1])) - 2**54
     -4
     """
-    if type(subscripts) is str and comm is None and out is dtype is None:
-        ndims = [x.ndim for x in operands if type(x) is np.ndarray]
-        if 0 < len(ndims) == len(operands) <= _MOST_OPERANDS:
-            plain = _core.plain_product(of_einsum(subscripts, *ndims), FEW_TERMS, *operands)
-            if plain is not None:
-                return plain
     with ranks_of(comm) as ranks:
         text, given = split_arguments(subscripts, operands)
         if len(given) > _MOST_OPERANDS:
@@ -183,4 +177,9 @@ def einsum(
                 f"einsum takes up to {_MOST_OPERANDS} operands, not {len(given)}; split it into "
                 "several calls, each of which rounds once"
             )
+        ndims = [x.ndim for x in given if type(x) is np.ndarray]
+        if len(ndims) == len(given) and ranks is ALONE and out is dtype is None:
+            plain = _core.plain_product(of_einsum(text, *ndims), FEW_TERMS, *given)
+            if plain is not None:
+                return plain
         return contract(functools.partial(of_einsum, text), given, dtype, out, ranks)

@@ -115,7 +115,7 @@ def of_tensordot(axes: Axes, first: int, second: int) -> Subscripts:
 def _letter(item: object) -> str:
     if item is Ellipsis:
         return "..."
-    if isinstance(item, bool) or not isinstance(item, SupportsIndex):
+    if isinstance(item, bool) or not isinstance(item, (int, SupportsIndex)):  # int is quick
         raise TypeError(f"a subscript in a list must be an integer or an ellipsis, not {item!r}")
     if not 0 <= operator.index(item) < len(_LETTERS):
         raise ValueError(f"the subscript {item} is not in the range from 0 to {len(_LETTERS) - 1}")
@@ -132,7 +132,7 @@ def split_arguments(first: object, rest: Sequence[object]) -> tuple[str, Sequenc
     """einsum's subscripts as a string, and its operands, from either of its forms."""
     if not rest:
         raise ValueError("einsum needs subscripts and at least one operand")
-    if isinstance(first, str | bytes):
+    if isinstance(first, (str, bytes)):
         return first if isinstance(first, str) else first.decode("latin-1"), rest
     text = ",".join(map(_spelled, rest[::2]))
     if len(rest) % 2:

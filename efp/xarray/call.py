@@ -12,7 +12,16 @@ from .._ranks import ALONE, AnyRanks
 from .._typing import Array
 from .coordinates import Coordinates, coordinates_of
 from .dates import Date, as_dates, as_durations, epochs_of
-from .fields import Dims, Field, Second, checked_weights, holds_numbers, matched, sparse_weights_for
+from .fields import (
+    Dims,
+    Field,
+    Second,
+    checked_weights,
+    holds_numbers,
+    matched,
+    sparse_weights_for,
+    variable_of,
+)
 from .pairs import second_of
 from .ranks import fingerprint, refuse_replicas
 from .rules import PART, Method
@@ -165,17 +174,18 @@ class Call:
     def labelled(self, field: Field, values: Array) -> xr.Variable:
         last = self.method.own_dims
         if field.rows is None:
-            return xr.Variable((*(field.dims if self.keeps_dims else field.kept), *last), values)
+            return variable_of((*(field.dims if self.keeps_dims else field.kept), *last), values)
         result = field.unfolded(values, field.rows, last)
         return result.transpose(*(dim for dim in field.sizes if dim in result.dims), *last)
 
     def labels(self) -> Coordinates:
         """The coordinates of the data, and of the dimensions that other operands add."""
         labels = coordinates_of(self.data.coords)
+        data_vars = self.data.data_vars if isinstance(self.data, xr.Dataset) else ()
         for x in self.added:
             # A scalar of that name would mislabel the operand's own dimension.
             labels = labels.without((labels.variables.keys() - labels.dims).intersection(x.dims))
-            taken = {*labels.variables, *getattr(self.data, "data_vars", ())}
+            taken = {*labels.variables, *data_vars}
             if not taken.issuperset(x.coords):
                 labels = labels.joined(coordinates_of(x.coords).without(taken))
         return labels

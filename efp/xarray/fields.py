@@ -40,6 +40,12 @@ def coordinate(data: xr.DataArray | xr.Dataset, name: Hashable, ranks: AnyRanks)
     return found
 
 
+def variable_of(dims: Dims, values: Array) -> xr.Variable:
+    """A plain array of numbers needs none of xarray's conversions."""
+    is_plain = type(values) is np.ndarray and values.dtype.kind in "iufc"
+    return xr.Variable(dims, values, fastpath=is_plain)
+
+
 def values_of(data: Any) -> tuple[Array, Array | None]:
     """Nulls and masked elements become NaN. Nullable integers come with where they are present."""
     if is_pandas_array(data):
@@ -115,7 +121,7 @@ def checked_weights(weights: xr.DataArray, method: Method) -> xr.DataArray:
         values = map_chunks(_without_nan, values)
     else:
         _without_nan(values if mask is None else np.ma.MaskedArray(values, mask))
-    return weights.copy(deep=False, data=values)
+    return weights if values is weights.data else weights.copy(deep=False, data=values)
 
 
 def sparse_weights_for(data: Iterable[xr.DataArray | xr.Dataset], x: xr.DataArray) -> SparseWeights:
@@ -192,7 +198,7 @@ class Field:
             shape = (*result.shape[:place], *sizes.values(), *result.shape[place + 1 :])
             # Dask cannot reshape an empty array.
             result = result.reshape(shape) if result.size else np.empty(shape, result.dtype)
-        return xr.Variable((*self.kept[:place], *sizes, *self.kept[place:], *last), result)
+        return variable_of((*self.kept[:place], *sizes, *self.kept[place:], *last), result)
 
     def spread(self, array: Array, own: Dims) -> Array:
         spread: Array = expand_to_dims(array, own, self.dims)

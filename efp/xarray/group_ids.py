@@ -224,7 +224,7 @@ def group_axis(data: Data, key: object, grouper: Grouper, ranks: AnyRanks) -> Gr
             "frequency use .efp.resample, and for bins .efp.groupby_bins"
         )
     labels = in_native_order(labels_of(data, key, ranks))
-    if labels.chunks is not None and plans_queries():
+    if plans_queries() and labels.chunks is not None:
         raise NotImplementedError("xarray's groupers cannot take these lazy labels")
     if isinstance(grouper, BinGrouper):
         labels = _safe_to_cut(labels, grouper)

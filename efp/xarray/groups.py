@@ -17,7 +17,7 @@ from .._ranks import ALONE, AnyRanks
 from .._typing import Array
 from .call import Call, Data, GivenDims, Variables, named_dims, refuse_filter
 from .coordinates import Coordinates
-from .fields import Dims, Field, matched, with_nan_for_masks
+from .fields import Dims, Field, matched, variable_of, with_nan_for_masks
 from .group_ids import GroupAxis, combined_ids, group_axis, labels_of
 from .methods import Labelled, WithCumsum, WithExtremes, WithPairs
 from .rules import Arrays, Method, ready_for_nan
@@ -174,12 +174,12 @@ class _RunningCall(Call):
                 "that the ranks split"
             )
         self.is_member: xr.Variable | None = None
-        has_strays = ids.chunks is not None or bool(ids.data.min(initial=0) < 0)
+        has_strays = is_lazy(ids.data) or bool(ids.data.min(initial=0) < 0)
         if ranks.maximum("the elements in no group", [float(has_strays)])[0]:
             self.is_member = ids >= 0
             ids = xr.Variable(ids.dims, np.where(ids.data < 0, groups, ids.data.astype(np.intp)))
         # Unsigned ids show that no output is masked, also if they are lazy.
-        self.ids = ids if ids.chunks is None else ids.astype(np.uintp)
+        self.ids = ids.astype(np.uintp) if is_lazy(ids.data) else ids
         super().__init__(data, method, dim, weights, ranks, xr.DataArray(ids))
 
     def partner_for(self, variable: xr.Variable) -> xr.DataArray | None:
@@ -223,12 +223,12 @@ class _RunningCall(Call):
         if self.is_member is not None:
             arrays = _without_strays(field, arrays, self.is_member)
         if set(self.ids.dims).isdisjoint(self.reduced):
-            return xr.Variable(field.dims, self.method(arrays, ranks))
+            return variable_of(field.dims, self.method(arrays, ranks))
         arrays = arrays._replace(ids=field.spread(self.ids.data, self.ids.dims))
         if len(arrays.axes) == 1:
-            return xr.Variable(field.dims, with_nan_for_masks(self.method(arrays, ranks)))
+            return variable_of(field.dims, with_nan_for_masks(self.method(arrays, ranks)))
         several = self._flattened if self.ids.ndim > 1 else self._group_by_group
-        return xr.Variable(field.dims, with_nan_for_masks(several(field, arrays)))
+        return variable_of(field.dims, with_nan_for_masks(several(field, arrays)))
 
     def variables(self) -> Variables:
         results = super().variables()

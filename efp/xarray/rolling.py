@@ -19,7 +19,7 @@ from .._stats import filters, moving, moving_pairs
 from .._typing import Array, ArrayLike, DTypeLike
 from .call import Data, has_numbers_as_objects, refuse_filter
 from .dates import as_times
-from .fields import Field
+from .fields import Field, variable_of
 from .method_table import OVER_DURATIONS
 from .methods import Duration, Labelled, OverWindows
 from .rules import Arrays, Method, missing_value, ready_for_nan, with_room_for_nan
@@ -109,7 +109,7 @@ class _RollingCall(WindowedCall):
         if is_plain and values.dtype.kind in "biu":
             method = method._replace(dtype=with_room_for_nan(values.dtype) if is_spread else float)
         if self.duration is not None:
-            return xr.Variable(field.dims, self._of_durations(method, arrays, dims[0]))
+            return variable_of(field.dims, self._of_durations(method, arrays, dims[0]))
         if self.taps is not None and len(dims) < len(self.lengths):
             raise ValueError(
                 f"window_weights need all of {self.reduced}, but there are only {dims}; "
@@ -124,10 +124,10 @@ class _RollingCall(WindowedCall):
         # The moving functions take ddof from the sum of the weights, and xr.cov from the count.
         counts_pairs = method.is_pair and method.ddof and arrays.weights is not None
         if len(dims) > 1 or counts_pairs or method.name not in _MOVING:
-            return xr.Variable(field.dims, self._of_views(method, field, arrays, least))
+            return variable_of(field.dims, self._of_views(method, field, arrays, least))
         result = self._slide(method, arrays, dims[0], min(least, size))
         result = np.full_like(result, missing_value(result.dtype)) if least > size else result
-        return xr.Variable(field.dims, result)
+        return variable_of(field.dims, result)
 
     def _of_views(self, method: Method, field: Field, arrays: Arrays, least: int) -> Array:
         dims = [field.dims[axis] for axis in arrays.axes]

@@ -22,7 +22,7 @@ from .call import (
     refuse_filter,
 )
 from .coordinates import Coordinates, indexed
-from .fields import Field
+from .fields import Field, variable_of
 from .methods import Labelled, OverWindows
 from .rules import Arrays, Method, missing_value, with_room_for_nan
 
@@ -138,7 +138,7 @@ class _CoarseCall(WindowedCall):
         axes = tuple(axis + place + 1 for place, axis in enumerate(field.arrays.axes))
         arrays = field.repeated(lengths) if field.second else field.arrays
         arrays = rearranged(arrays, in_blocks, pads)._replace(axes=axes)
-        return xr.Variable(field.dims, method(arrays, ranks))
+        return variable_of(field.dims, method(arrays, ranks))
 
     def coords(self, keep_attrs: bool) -> Coordinates:
         coarsen, labels = self.coarsen, self.labels()
@@ -149,6 +149,10 @@ class _CoarseCall(WindowedCall):
             if name in bounds and not coarsen._leaves(labels.variables[bounds[name]]):
                 continue
             keep = keep_attrs or (isinstance(self.data, xr.DataArray) and coarsen._leaves(variable))
+            index = labels.indexes.get(name)
+            if coarsen._leaves(variable) and keep and type(index) is xr.indexes.PandasIndex:
+                coords = coords.joined(Coordinates({name: variable}, {name: index}))
+                continue
             x = coarsen._coordinate(variable, functions.get(name, "mean"), keep)
             own = Coordinates({name: x.to_base_variable()}, {})
             coords = coords.joined(indexed(name, x) if x.dims == (name,) else own)
