@@ -196,8 +196,8 @@ class _ShortCut(Protocol):
     ) -> Any:
         """The result or None. For UNROUNDED: totals, their shape, and whether they are complex.
 
-        A REGRESSION gives the slopes and the intercepts. A window is a length, or the arguments
-        of ``window_lengths`` as a tuple.
+        A REGRESSION gives the slopes and the intercepts. A window is a length, or a tuple of the
+        arguments of ``window_lengths``, or of a length and a filter's weights.
         """
 
 def bind_short_cut(
@@ -245,12 +245,14 @@ def slide(
     out: _Rounded | None,
     windows: tuple[int, int, int],
     lengths: _Array | None,
+    taps: NDArray[np.float64] | None,
     /,
 ) -> _Rounded:
     """``windows`` are their length, the last element of the first, and their count.
 
-    ``lengths`` gives each its own, up to that one, as ``efp_windows`` describes. ``out`` may be a
-    slice, or under MASKED like slices of values and a mask. Ctrl-C may spoil it.
+    ``lengths`` gives each its own, up to that one, and ``taps`` a finite weight to each place, as
+    ``efp_windows`` describes. ``out`` may be a slice, or under MASKED like slices of values and a
+    mask. Ctrl-C may spoil it.
     """
 
 def window_lengths(ticks: _Array, span: float | int, /) -> _Array:
@@ -338,40 +340,47 @@ def plain_histogram(
     """
 
 def value_range(values: _Array, selection: _Selection, /) -> tuple[float, float]: ...
-def filter_windows(
+def integrate(
+    kind: int,
+    operation: int,
+    y: _Array,
+    x: _Array,
+    axis: int,
+    selection: _Selection,
+    rounding: _Rounding | None,
+    start: Totals = ...,
+    /,
+) -> Any:
+    """The trapezoid rule, in one of the kinds of ``efp/_stats/trapezoids.py``.
+
+    ``x`` has the coordinates, or with no axes the length of a step. The masks are those of the
+    points. None means that there is no step, or that two doubles cannot take the place of one.
+    """
+
+def plain_integral(
+    kind: int, y: object, x: object, dx: object, axis: object, dtype: object, masks: _Selection, /
+) -> Any:
+    """The short cut of ``integrate``, for the arguments as the user gave them."""
+
+def scan_by(
     operation: int,
     values: _Array,
     weights: _Array | None,
     axis: int,
     selection: _Selection,
     rounding: _Rounding,
-    out: _Rounded | None,
-    windows: tuple[NDArray[np.float64], int, int],
+    ids: NDArray[np.int64],
+    groups: int,
+    start: Totals = ...,
     /,
 ) -> _Rounded:
-    """As ``slide``, with a finite weight for each place of a window instead of its length."""
+    """As ``scan``, within each group. Where an id is -1, the results are not set.
 
-def half_steps(
-    points: NDArray[np.float64], at_points: bool, /
-) -> tuple[NDArray[np.float64], int, int] | None:
-    """Half of each step along the middle of three dense axes, or of the two beside each point.
-
-    A new first axis has their two parts. The second is needed and written only from the first
-    number up to the second. None means that some step is not finite, or cannot be halved.
+    ``start`` has the totals of all lines for one group, and then those for the next.
     """
 
-def place_by_ids(
-    ids: NDArray[np.int64], cursors: NDArray[np.int64], places: NDArray[np.int64] = ..., /
-) -> None:
-    """Each element takes the place at its id's cursor, and advances it. An id of -1 gets -1."""
-
-def move_steps(
-    given: _Array, ordered: _Array, axis: int, order: NDArray[np.int64], gathers: bool, /
-) -> None:
-    """Copy step ``order[i]`` of ``given`` to step ``i`` of ``ordered``, or else back.
-
-    The two have one dtype, and differ in shape only on ``axis``. A step of -1 stands for zeros.
-    """
+def plain_scan_by(operation: int, values: object, axis: object, by: object, /) -> _Array | None:
+    """The short cut of ``scan_by``."""
 
 def largest_id(ids: _Array, least: int, /) -> float:
     """-1 if there is none, and inf if any is below ``least``. It is exact below ``2**52``."""

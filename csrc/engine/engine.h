@@ -64,6 +64,12 @@ typedef struct {
     size_t rows, entries;
 } efp_matrix;
 
+/* In an integral, an element is a step from its value to the next along the one reduced
+ * axis, and adds the sum of both times half of its length. So the axis has one value more than its
+ * length says. The WEIGHTS are real: the coordinates of those values, or one length for all steps.
+ */
+typedef enum { NO_STEPS, STEPS_BETWEEN_WEIGHTS, STEPS_OF_ONE_WEIGHT } efp_steps;
+
 typedef struct {
     efp_form form; /* says what is summed for the quantities that stored totals do not have */
     efp_operand operands[FIRST_MASK];
@@ -86,6 +92,7 @@ typedef struct {
         size_t id_count;
     } groups;
     efp_matrix matrix; /* for efp_sparse */
+    efp_steps steps;   /* for efp_scan and efp_integrate */
     bool skip_nan, conjugate;
     efp_offsets origin;
     uint64_t reduced; /* a bit for each axis */
@@ -207,33 +214,24 @@ efp_status efp_window_lengths(const efp_engine *engine, efp_times times, int64_t
 
 /* Rounds each prefix along the reduced axes, or the `windows` along the one reduced axis. Prefixes
  * start from `start`, if given. The input has no blocks. Memory is allocated before any output is
- * written. */
+ * written. A running integral stops with EFP_NOT_FINITE at a step whose half two doubles cannot
+ * hold. */
 efp_status efp_scan(const efp_engine *engine, const efp_input *input, const efp_windows *windows,
                     const efp_totals *start, const efp_formula *formula, efp_target target);
 
-/* Half of each step between dense `points`, along the middle axis of `shape`, which has at least
- * two. At points, it is half of the steps on both sides of each. */
-typedef struct {
-    const double *points;
-    size_t shape[3];
-    bool are_at_points;
-    double *high, *low;
-    size_t first_low, end_of_low; /* the only steps at which `low` is needed, and is written */
-    bool are_exact;               /* and finite */
-} efp_half_steps;
+/* The whole of that integral, as efp_reduce makes it, but in new `totals` if those are wanted. The
+ * input has steps, and room for two more axes. Its coordinates are dense in some order of the axes,
+ * and so are the outputs. EFP_NOT_FINITE may also mean an infinite value beside a step that needs
+ * two doubles. */
+efp_status efp_integrate(const efp_engine *engine, const efp_input *input, unsigned quantities,
+                         efp_totals **totals, const efp_formula *formula, efp_target target);
 
-efp_status efp_find_half_steps(const efp_engine *engine, efp_half_steps *steps);
-
-/* A counting sort. An element with an id below `groups` takes the place at that group's cursor, and
- * advances it. Any other gets -1. `places` may be NULL. */
-efp_status efp_place_by_ids(const efp_engine *engine, const int64_t *ids, size_t n, size_t groups,
-                            int64_t *cursors, int64_t *places);
-
-/* Along the one reduced axis, step i of VALUES belongs with step order[i] of WEIGHTS. This gathers
- * elements of `size` bytes into VALUES, with zeros for a negative step, or else scatters from it.
- */
-efp_status efp_move_steps(const efp_engine *engine, const efp_input *input, size_t size,
-                          const int64_t *order, bool gathers);
+/* Rounds the prefixes of each group along the one reduced axis. Each step has an id below `groups`,
+ * or else -1, and then any output. INDEX numbers the lines, and `start` has all lines of one group
+ * before those of the next. The input has elements. */
+efp_status efp_scan_by(const efp_engine *engine, const efp_input *input, const int64_t *ids,
+                       size_t groups, const efp_totals *start, const efp_formula *formula,
+                       efp_target target);
 
 #ifdef EFP_CHECKING
 /* Each makes the call that it is named after, and checks it. */

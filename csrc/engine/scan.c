@@ -2,6 +2,7 @@
 /* clang-format off */
 #include "scan/times.c"
 #include "scan/lines.c"
+#include "scan/half_steps.c"
 #include "scan/digit_scan.c"
 #include "scan/taps.c"
 #include "scan/filter_digits.c"
@@ -11,5 +12,7 @@
 #include "scan/filter_scan.c"
 #include "scan/driver.c"
 #include "scan/segments.c"
-#include "scan/half_steps.c"
+#include "scan/integral.c"
+#include "scan/group_lines.c"
 #include "scan/ordering.c"
+#include "scan/grouped_scan.c"

@@ -39,6 +39,14 @@ bool read_dtype(PyArray_Descr *dtype, efp_operand *operand) {
     return true;
 }
 
+bool read_plain_number(PyObject *given, double *number) {
+    if (PyFloat_CheckExact(given)) *number = PyFloat_AS_DOUBLE(given);
+    if (!PyLong_CheckExact(given)) return PyFloat_CheckExact(given);
+    const Py_ssize_t whole = PyNumber_AsSsize_t(given, NULL);
+    *number = (int32_t)whole;
+    return whole == (int32_t)whole;
+}
+
 static bool raise_axis_error(Py_ssize_t axis, int dimensions) {
     PyObject *exceptions = PyImport_ImportModule("numpy.exceptions");
     PyObject *error =

@@ -76,6 +76,8 @@ bool read_matrix(PyObject *given, efp_input *input);
 
 bool import_numpy(void);
 bool read_dtype(PyArray_Descr *dtype, efp_operand *operand);
+/* Returns false, with no exception, unless it is a Python float or a small Python integer. */
+bool read_plain_number(PyObject *given, double *number);
 bool read_axes(PyObject *axis, int dimensions, int operation, uint64_t *reduced);
 /* For a form of two variables, `values` is the tuple (values, covariate). */
 static inline PyArrayObject *values_of(PyObject *values) {
@@ -135,15 +137,21 @@ PyObject *scan_array(int operation, PyObject *values, PyObject *weights, PyObjec
 PyObject *plain_windows(int operation, PyObject *values, PyObject *weights, PyObject *axis,
                         PyObject *window, PyObject *selection);
 
-/* filters.c */
+/* integrals.c */
 
-extern PyMethodDef filter_functions[];
+extern PyMethodDef integral_functions[];
 
 /* plain_groups.c. A short cut returns None for a call that it leaves to the general route. */
 
 /* The selection's third item, for `by` and `groups` as the user gave them. */
 PyObject *plain_grouping(int operation, PyArrayObject *values, PyObject *axis, PyObject *by,
                          PyObject *groups);
+/* As efp_largest_id, among the elements of `selection`. */
+bool find_largest_id(PyArrayObject *ids, PyObject *selection, int64_t least, double *largest);
+
+/* grouped_scans.c */
+
+extern PyMethodDef grouped_scan_functions[];
 
 /* ranks_type.c */
 

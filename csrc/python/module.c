@@ -93,7 +93,8 @@ PyMODINIT_FUNC PyInit__core(void) {
                  PyModule_AddFunctions(module, plain_sparse_functions) == 0 &&
                  PyModule_AddFunctions(module, reduction_functions) == 0 &&
                  PyModule_AddFunctions(module, scan_functions) == 0 &&
-                 PyModule_AddFunctions(module, filter_functions) == 0 &&
+                 PyModule_AddFunctions(module, grouped_scan_functions) == 0 &&
+                 PyModule_AddFunctions(module, integral_functions) == 0 &&
                  PyModule_AddFunctions(module, exchange_functions) == 0 &&
                  PyModule_AddFunctions(module, totals_functions) == 0 &&
                  PyModule_AddFunctions(module, call_functions) == 0 && add_errors(module);

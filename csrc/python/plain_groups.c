@@ -53,8 +53,7 @@ static bool end_looking(engine_call *call, efp_status status) {
     return !status;
 }
 
-static bool find_largest_id(PyArrayObject *ids, PyObject *selection, int64_t least,
-                            double *largest) {
+bool find_largest_id(PyArrayObject *ids, PyObject *selection, int64_t least, double *largest) {
     efp_input input;
     engine_call call;
     return begin_looking(ids, selection, &input, &call) &&

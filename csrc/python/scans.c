@@ -1,10 +1,12 @@
 /* Running sums and windows. efp/_core.pyi documents the arguments. */
 #include "results.h"
 
+enum { LISTED_TAPS = 64 };
+
 PyObject *scan_array(int operation, PyObject *values, PyObject *weights, PyObject *axis,
                      const efp_windows *windows, PyObject *selection, PyObject *rounding,
                      PyObject *out, const efp_totals *start) {
-    if (weights != Py_None) operation |= WEIGHTED;
+    if (weights != Py_None || (windows && windows->weights)) operation |= WEIGHTED;
     efp_input input;
     if (!read_input(operation, values, weights, selection, &input) ||
         !read_axes(axis, input.dimensions, operation, &input.reduced)) {
@@ -77,16 +79,21 @@ static PyObject *slide(PyObject *Py_UNUSED(module), PyObject *args) {
     int operation = 0;
     PyObject *values = NULL, *weights = NULL, *axis = NULL, *selection = NULL, *rounding = NULL,
              *out = NULL;
-    PyObject *lengths = NULL;
+    PyObject *lengths = NULL, *taps = NULL;
     Py_ssize_t length = 0, first = 0, count = 0;
-    if (!PyArg_ParseTuple(args, "iOOOOOO(nnn)O", &operation, &values, &weights, &axis, &selection,
-                          &rounding, &out, &length, &first, &count, &lengths))
+    if (!PyArg_ParseTuple(args, "iOOOOOO(nnn)OO", &operation, &values, &weights, &axis, &selection,
+                          &rounding, &out, &length, &first, &count, &lengths, &taps))
         return NULL;
     efp_windows windows = {(size_t)length, (size_t)first, (size_t)count, NULL, NULL};
     if (lengths != Py_None) {
         if (!is_vector_of(lengths, NPY_INT64) || PyArray_SIZE((PyArrayObject *)lengths) != count)
             return raise_status(EFP_BAD_ARGUMENT);
         windows = with_lengths(windows, lengths);
+    }
+    if (taps != Py_None) {
+        if (!is_vector_of(taps, NPY_DOUBLE) || PyArray_SIZE((PyArrayObject *)taps) != length)
+            return raise_status(EFP_BAD_ARGUMENT);
+        windows.weights = PyArray_DATA((PyArrayObject *)taps);
     }
     return scan_array(operation, values, weights, axis, &windows, selection, rounding, out, NULL);
 }
@@ -143,6 +150,28 @@ static PyObject *plain_lengths(PyObject *times, PyObject *span, npy_intp length,
     Py_RETURN_NONE;
 }
 
+/* The `n` finite weights of a filter, from a vector of doubles, or from a short list of floats and
+ * small integers by way of `room`; or else NULL. */
+static const double *plain_taps(PyObject *given, size_t n, double room[LISTED_TAPS]) {
+    const double *taps = room;
+    if (PyArray_CheckExact(given)) {
+        if (!is_vector_of(given, NPY_DOUBLE) || size_of(given) != (double)n) return NULL;
+        taps = PyArray_DATA((PyArrayObject *)given);
+    } else {
+        PyObject *items =
+            PyList_CheckExact(given) || PyTuple_CheckExact(given) ? PySequence_Tuple(given) : NULL;
+        bool fits = items && n <= LISTED_TAPS && (size_t)PyTuple_GET_SIZE(items) == n;
+        for (size_t i = 0; fits && i < n; i++)
+            fits = read_plain_number(PyTuple_GET_ITEM(items, (Py_ssize_t)i), &room[i]);
+        Py_XDECREF(items);
+        if (!fits) return NULL;
+    }
+    for (size_t i = 0; i < n; i++) {
+        if (!isfinite(taps[i])) return NULL;
+    }
+    return taps;
+}
+
 PyObject *plain_windows(int operation, PyObject *values, PyObject *weights, PyObject *axis,
                         PyObject *window, PyObject *selection) {
     if (!PyLong_CheckExact(axis)) Py_RETURN_NONE;
@@ -153,8 +182,16 @@ PyObject *plain_windows(int operation, PyObject *values, PyObject *weights, PyOb
         along < 0 || along >= PyArray_NDIM(array) ? 0 : PyArray_DIM(array, (int)along);
     if (length == 0) Py_RETURN_NONE;
     efp_windows windows = {.count = (size_t)length};
-    PyObject *lengths = NULL;
-    if (PyTuple_CheckExact(window) && PyTuple_GET_SIZE(window) == 2) {
+    PyObject *lengths = NULL, *taps = NULL;
+    double listed[LISTED_TAPS];
+    const bool is_pair = PyTuple_CheckExact(window) && PyTuple_GET_SIZE(window) == 2;
+    if (is_pair && PyLong_CheckExact(PyTuple_GET_ITEM(window, 0))) {
+        taps = PyTuple_GET_ITEM(window, 1);
+        window = PyTuple_GET_ITEM(window, 0);
+        /* The dtype of a sum of integers depends on the weights. */
+        if (form_of(operation) == TOTAL && !PyArray_ISFLOAT(array)) Py_RETURN_NONE;
+    }
+    if (is_pair && !taps) {
         lengths = plain_lengths(PyTuple_GET_ITEM(window, 0), PyTuple_GET_ITEM(window, 1), length,
                                 &windows.length);
         if (!lengths || lengths == Py_None) return lengths;
@@ -165,6 +202,8 @@ PyObject *plain_windows(int operation, PyObject *values, PyObject *weights, PyOb
         windows.length = (size_t)own;
         windows.first = windows.length - 1;
         windows.count -= windows.first;
+        if (taps) windows.weights = plain_taps(taps, windows.length, listed);
+        if (taps && !windows.weights) return PyErr_Occurred() ? NULL : Py_NewRef(Py_None);
     }
     PyObject *result =
         scan_array(operation, values, weights, axis, &windows, selection, Py_None, Py_None, NULL);

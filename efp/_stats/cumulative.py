@@ -13,7 +13,7 @@ from .._operands.convert import Operand, integer
 from .._operands.inputs import Inputs, read
 from .._operands.output import Rounding, choose_dtype
 from .._operation import Operation, describe, flagged
-from .._ranks import AnyRanks, ranks_of
+from .._ranks import ALONE, AnyRanks, ranks_of
 from .._run import run_plain, run_scan
 from .._shapes import broadcast_shapes
 from .._totals.partial import PartialTotals
@@ -89,6 +89,9 @@ def _cumulate(
         if result is not None:
             return result
     with ranks_of(comm) as ranks:
+        is_plain = ranks is ALONE and where is True and dtype is out is weights is None
+        if is_plain and (grouped := _core.plain_scan_by(operation, a, axis, by)) is not None:
+            return grouped
         axis = None if axis is None else integer(axis, "axis")
         inputs = read_lines(a, weights, where, axis)
         if not inputs.shape:

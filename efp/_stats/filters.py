@@ -1,57 +1,12 @@
 """Moving sums and means with a weight for each place in the window."""
 
-import hashlib
-from typing import NamedTuple, Self
-
 import numpy as np
 
-from .. import _core
 from .._operands.convert import rounded_by_float64, unmasked
-from .._operands.inputs import Inputs
 from .._operands.mode import in_default_mode
-from .._operands.output import Rounding
-from .._operation import Operation, describe, flagged
 from .._plan import WindowPlan
-from .._typing import Array, ArrayLike, DType, Rounded, Shape
+from .._typing import Array, ArrayLike
 from .window_plan import Windows
-
-
-class Filter(NamedTuple):
-    operation: Operation
-    axes: Shape
-    reach: tuple[int, int]
-    is_trimmed: bool
-    rounding: Rounding
-    dtype_was_given: bool
-    window_weights: Array
-
-    @property
-    def dtype(self) -> DType:
-        return self.rounding.dtype
-
-    def signature(self) -> str:
-        digest = hashlib.sha256(self.window_weights.tobytes()).hexdigest()[:16]
-        return (
-            f"{describe(self.operation)} of windows that reach {self.reach}, "
-            f"window_weights {digest}{self.rounding.describe_options()}"
-        )
-
-    def to_dtype(self, dtype: DType) -> Self:
-        return self._replace(rounding=self.rounding._replace(dtype=dtype))
-
-    def apply(self, inputs: Inputs, first: int, count: int, out: Rounded | None) -> Rounded:
-        (axis,), own = self.axes, self.reach[0]
-        back, ahead = (min(n, inputs.shape[axis]) for n in self.reach)
-        return _core.filter_windows(
-            flagged(self.operation, False, False, inputs.is_masked),
-            inputs.values.data,
-            inputs.weight_data,
-            axis,
-            inputs.selection(),
-            self.rounding,
-            out,
-            (self.window_weights[own - back : own + ahead + 1], first + ahead, count),
-        )
 
 
 @in_default_mode
@@ -72,12 +27,12 @@ def read_window_weights(window_weights: ArrayLike, window: int) -> tuple[Array, 
     return np.add(given, 0.0, dtype=np.float64), given.dtype.kind != "f"
 
 
-def plan_filter(plain: WindowPlan, window_weights: ArrayLike) -> Filter:
+def plan_filter(plain: WindowPlan, window_weights: ArrayLike) -> Windows:
     """The weights leave a floating dtype as it is, and widen an integer one only as they must."""
     if not isinstance(plain, Windows):
         raise ValueError("windows of time have no fixed places, so times= takes no window_weights=")
     weights, are_integers = read_window_weights(window_weights, sum(plain.reach) + 1)
-    plan = Filter(*plain, weights)
+    plan = plain._replace(taps=weights)
     if plan.dtype_was_given or plan.dtype.kind in "fc":
         return plan
     if not are_integers:

@@ -8,31 +8,27 @@ from typing import NamedTuple, Self, cast
 import numpy as np
 
 from .. import _core
-from .._operands.convert import PYTHON_NUMBERS, Operand, integer, number
+from .._operands.convert import PYTHON_NUMBERS, integer, number, operand
 from .._operands.inputs import Inputs, read
 from .._operands.mode import in_default_mode
-from .._operands.output import Rounding, arrays_in, choose_dtype
-from .._operation import Operation, flagged
+from .._operands.output import Rounding, arrays_in, choose_dtype, deliver
+from .._operation import Operation
+from .._optional import is_instance
 from .._plan import Layout, reduced_layout
 from .._ranks import ALONE, Ranks, ranks_of
-from .._run import run, run_plain, run_scan
-from .._run.slabs import Slab, cut_slabs, join_slabs
+from .._run import run, run_scan
+from .._run.slabs import cut_slabs
 from .._shapes import UNKNOWN, same_shape
 from .._totals.partial import PartialTotals
 from .._totals.positions import positions_of
 from .._typing import Array, ArrayLike, Comm, DType, DTypeLike, Number, Result, Rounded, Shape
 from .accumulators import Accumulator
 from .cumulative import add_up
-from .trapezoids import OPERATION, Curve, Terms
+from .trapezoids import INTEGRAL, OPERATION, RUNNING, RUNNING_FROM_ZERO, TOTALS, Curve
 
 _COUNTED = OPERATION | Operation.COUNTED
-_DOUBLE = np.dtype(np.float64)
-_SLAB = 1 << 15  # elements of a running integral whose terms are copied together
-_FEWEST_LINES = 512  # of a slab, unless each is adjacent in memory
-_FEWEST_STEPS = 1024  # of a slab, which repay the totals that it hands on
-_SHORT_LINE = 1 << 14  # for the short cut
-_JOINED = 1 << 17  # elements of an integral that are copied together
-_FEWEST_JOINED = 256  # lines of that copy, unless each is adjacent in memory
+_SLAB = 1 << 15  # elements of a running integral whose totals are kept together
+_ZERO = 0  # that very int; any other initial is checked first
 
 
 class Area:
@@ -107,17 +103,11 @@ class Trapezoid(NamedTuple):
         totals, shape = curve.exact_totals(axes)
         return PartialTotals(totals, shape, _COUNTED, self.dtype, votes, curve.is_masked)
 
-    def _totals(self, terms: list[Terms]) -> PartialTotals:
-        first, *rest = (
-            PartialTotals.of(_COUNTED, *x, False, self.dtype, self.dtype_was_given) for x in terms
-        )
-        return first.merged(rest[0]) if rest else first
-
     def totals_of(self, curve: Curve) -> PartialTotals:
-        if curve.suits_points() and (terms := curve.by_points()):
-            return self._totals(terms)
-        steps = curve.by_steps()
-        return self._totals([steps]) if steps else self._exactly(curve, self.axes)
+        if (totals := curve.integrated(TOTALS, self.dtype)) is None:
+            return self._exactly(curve, self.axes)
+        shape = curve.y.shape[: curve.axis] + curve.y.shape[curve.axis + 1 :]
+        return PartialTotals(totals, shape, _COUNTED, self.dtype, True, curve.is_masked)
 
     def partial(self, inputs: Inputs) -> Area:
         curve = self._curve(inputs)
@@ -129,92 +119,31 @@ class Trapezoid(NamedTuple):
     def finish(self, partial: Area) -> Rounded:
         return partial.totals.rounded(Rounding(self.dtype))
 
-    def _rounded(self, curve: Curve, terms: list[Terms]) -> Rounded:
-        """Totals cost too much for each line, so two sets of terms are joined in a copy."""
-        operation, rounding = (
-            flagged(OPERATION, False, False, curve.is_masked),
-            Rounding(self.dtype),
-        )
-        (own, axes), shape = terms[0], curve.y.shape
-
-        def reduce(y: Array, weights: Array | None) -> Rounded:
-            return _core.reduce(operation, y, weights, axes, False, own.selection(), rounding, None)
-
-        def joined(operands: list[Operand], slab: Slab) -> Array:
-            return np.concatenate([x.cut(slab).data for x in operands], curve.axis)
-
-        if len(terms) == 1:
-            return reduce(own.values.data, own.weight_data)
-        both = [x.inputs.values for x in terms], [x.inputs.operands["weights"] for x in terms]
-        lines = max(_JOINED // curve.length, 8 if curve.is_along else _FEWEST_JOINED)
-        if curve.y.size <= lines * curve.length:
-            return reduce(*[joined(x, (slice(None),) * len(shape)) for x in both])
-        slabs = cut_slabs(self.layout, shape, lines)
-        parts = ((slab, reduce(*[joined(x, slab) for x in both])) for slab in slabs)
-        return cast(Rounded, join_slabs(self.layout, shape, parts))
-
     def direct(self, inputs: Inputs, out: Array | None) -> Rounded:
         curve = self._curve(inputs)
-        if terms := curve.by_points():
-            result = self._rounded(curve, terms)
-            values = result[0] if isinstance(result, tuple) else result
-            if curve.x is None or not np.count_nonzero(np.isinf(values)):
-                return result
-        if steps := curve.by_steps():
-            return self._rounded(curve, [steps])
-        return self._exactly(curve, self.axes).rounded(Rounding(self.dtype))
+        result: Rounded | None = curve.integrated(INTEGRAL, self.dtype)
+        if result is None:
+            return self._exactly(curve, self.axes).rounded(Rounding(self.dtype))
+        return result
 
-    def _running(self, curve: Curve, start: _core.Totals | None, dtype: DType) -> list[Array]:
-        """The integral up to the end of each step, and perhaps its mask."""
-        (axis,), shape = self.axes, curve.y.shape
-        terms = curve.by_steps()
-        if terms is None:
-            steps = self._exactly(curve, ())
-            totals = Accumulator._wrap(steps.totals, steps.shape, dtype.kind == "c")
+    def _fill(self, results: list[Array], curve: Curve, start: _core.Totals | None) -> None:
+        """The slow way, in which each element has totals. So it takes some steps at a time."""
+        (axis,), shape, dtype = self.axes, curve.y.shape, results[0].dtype
+        steps = max(_SLAB * curve.length // curve.y.size, 1)
+        for first in range(0, curve.length - 1, steps):
+            own = curve.part(first, first + steps + 1)
+            terms = self._exactly(own, ())
+            totals = Accumulator._wrap(terms.totals, terms.shape, dtype.kind == "c")
             add_up(totals, axis)
             if start is not None:
                 totals += Accumulator._wrap(start, (*shape[:axis], 1, *shape[axis + 1 :]), False)
-            steps.totals, steps.dtype = totals._totals, dtype
-            return arrays_in(steps.rounded(Rounding(dtype)))
-        y = terms.inputs.values.data
-
-        def in_line(array: Array) -> Array:
-            before, after = array.shape[:axis], array.shape[axis + 3 :]
-            if array.shape[axis : axis + 3] == (1, 1, 1):
-                return array.reshape(*before, 1, *after)
-            line = np.empty((*before, *y.shape[axis : axis + 3], *after), array.dtype)
-            for part, side in np.ndindex(y.shape[axis + 1 : axis + 3]):  # long copies are quicker
-                own = min(part, array.shape[axis + 1] - 1), min(side, array.shape[axis + 2] - 1)
-                line[(*ends, part, side)] = array[(*ends, *own)]
-            return line.reshape(*before, -1, *after)
-
-        ends, count = (slice(None),) * (axis + 1), 2 * y.shape[axis + 1]
-        kept = terms.inputs.kept()
-        sums = _core.scan(
-            flagged(OPERATION, False, False, curve.is_masked),
-            in_line(y),
-            in_line(terms.inputs.operands["weights"].data),
-            axis,
-            None if kept is True else (((in_line(kept), False),), None),
-            Rounding(dtype),
-            None,
-            *([] if start is None else [start]),
-        )
-        last = (*ends[1:], slice(count - 1, None, count))
-        return [x[last] for x in arrays_in(sums)]
-
-    def _fill(self, results: list[Array], curve: Curve, start: _core.Totals | None) -> None:
-        """Some steps at a time, so that the copy of a long line's terms stays small."""
-        steps = max(_SLAB * curve.length // curve.y.size, _FEWEST_STEPS)
-        for first in range(0, curve.length - 1, steps):
-            own = curve.part(first, first + steps + 1)
-            index = (*[slice(None)] * curve.axis, slice(first, first + steps))
-            found = self._running(own, start, results[0].dtype)
+            terms.totals, terms.dtype = totals._totals, dtype
+            found = arrays_in(terms.rounded(Rounding(dtype)))
             for result, part in zip(results, found, strict=True):
-                result[index] = part
+                result[(*[slice(None)] * axis, slice(first, first + steps))] = part
             if first + steps < curve.length - 1:
-                totals = self.totals_of(own).totals
-                start = totals if start is None else start.plus(totals)
+                more = self.totals_of(own).totals
+                start = more if start is None else start.plus(more)
 
     def apply(self, inputs: Inputs, before: Area | None, out: Array | None) -> Rounded:
         (axis,), curve = self.axes, self._curve(inputs)
@@ -222,14 +151,18 @@ class Trapezoid(NamedTuple):
         curve = curve._replace(
             is_masked=curve.is_masked or bool(before and before.totals.is_masked)
         )
-        results = [np.zeros(inputs.shape, x) for x in [dtype, bool][: 1 + curve.is_masked]]
-        first = 1
+        first, starts = 1, [before.totals.totals] if before else []
         if before and before.last and curve.length:
             curve, first = before.last.followed_by(curve), 0
+        sums: Rounded | None = curve.integrated(
+            RUNNING_FROM_ZERO if first else RUNNING, dtype, *starts
+        )
+        if sums is not None:
+            return sums
+        results = [np.zeros(inputs.shape, x) for x in [dtype, bool][: 1 + curve.is_masked]]
         if curve.length > 1 and curve.y.size:
             kept = tuple(i for i in range(curve.y.ndim) if i != axis)
-            lines = max(_SLAB // curve.length, 8 if curve.is_along else _FEWEST_LINES)
-            for slab in cut_slabs(kept, curve.y.shape, lines):
+            for slab in cut_slabs(kept, curve.y.shape, max(_SLAB // curve.length, 1)):
                 start = None
                 if before:
                     positions = positions_of(before.totals.shape, tuple(slab[i] for i in kept))
@@ -296,30 +229,19 @@ def _plan(
     return Trapezoid((axis,), len(inputs.shape), step, chosen, was_given, is_cumulative), inputs
 
 
-def _of_short_line(y: object, x: object, dx: object) -> np.float64 | None:
-    """The short cut, for a few doubles whose integral is finite."""
-    if type(y) is not np.ndarray or y.ndim != 1 or y.dtype != _DOUBLE:
-        return None
-    if not 1 < (n := len(y)) < _SHORT_LINE:
-        return None
-    if x is None:
-        if type(dx) is not float or not 1e-300 < abs(dx) < 1e300:  # so it halves in any mode
-            return None
-        weights = np.empty(n)
-        weights.fill(dx)
-        weights[0] = weights[-1] = dx / 2
-    else:
-        if type(x) is not np.ndarray or x.dtype != _DOUBLE or x.shape != y.shape:
-            return None
-        if (found := _core.half_steps(x.reshape(1, n, 1).copy(), True)) is None:
-            return None
-        parts, first, end = found
-        weights = parts[0, 0, :, 0]
-        if end:
-            y = np.concatenate((y, y[first:end]))
-            weights = np.concatenate((weights, parts[1, 0, first:end, 0]))
-    integral: np.float64 | None = run_plain(OPERATION, y, None, False, True, weights, None)
-    return integral if integral is not None and math.isfinite(integral) else None
+def _plainly(
+    kind: int, y: object, x: object, dx: object, axis: object, dtype: object
+) -> Array | None:
+    """The short cut, for a plain or a masked array."""
+    result: Array | None = None
+    if type(y) is np.ndarray:
+        result = _core.plain_integral(kind, y, x, dx, axis, dtype, None)
+    elif is_instance(y, "numpy.ma", "MaskedArray"):
+        data, mask = operand(y)
+        masks = ((mask, True),) if isinstance(mask, np.ndarray) else ()
+        found = _core.plain_integral(kind, data, x, dx, axis, dtype, (masks, None))
+        result = found and deliver(found)
+    return result
 
 
 def trapezoid(
@@ -343,11 +265,9 @@ def trapezoid(
     np.float64(1.0)
     """
     with ranks_of(comm) as ranks:
-        is_plain = ranks is ALONE and dtype is None and type(axis) is int and axis in (-1, 0)
-        if is_plain and (plain := _of_short_line(y, x, dx)) is not None:
+        if ranks is ALONE and (plain := _plainly(INTEGRAL, y, x, dx, axis, dtype)) is not None:
             return plain
-        integral: Result = run(*_plan(y, x, dx, axis, dtype, False), ranks)
-        return integral
+        return cast(Result, run(*_plan(y, x, dx, axis, dtype, False), ranks))
 
 
 def cumulative_trapezoid(
@@ -369,6 +289,10 @@ def cumulative_trapezoid(
     [0.0, 5000000000000000.0, 1.0]
     """
     with ranks_of(comm) as ranks:
+        if ranks is ALONE and (initial is None or initial is _ZERO):
+            kind = RUNNING if initial is None else RUNNING_FROM_ZERO
+            if (plain := _plainly(kind, y, x, dx, axis, dtype)) is not None:
+                return plain
         if initial is not None and number(initial, "initial") != 0:
             raise ValueError(f"initial must be None or 0, not {initial}")
         if initial is None and isinstance(ranks, Ranks):

@@ -107,19 +107,21 @@ def slide_plainly(
     skipna: bool,
     where: object,
     weights: object,
+    taps: object = None,
 ) -> Array | None:
     """The short cut for windows of time and for masked arrays. Other options are the defaults."""
     result: Array | None
     if times is None:
         if skipna is not False or type(window) is not int:
             return None
-        masked = run_masked(operation, a, axis, False, where, weights, ALONE, window)
+        own = window if taps is None else (window, taps)
+        masked = run_masked(operation, a, axis, False, where, weights, ALONE, own)
         result = masked and deliver(masked)
         return result
     # The short cut has no min_count. Only a sum notices that, if it has gaps or is of integers.
     if operation is _SUM and not (skipna is False and where is True and _has_floats(a)):
         return None
-    if type(skipna) is not bool or not (reach := plain_times(times, window)):
+    if type(skipna) is not bool or taps is not None or not (reach := plain_times(times, window)):
         return None
     operation = operation | Operation.SKIP_NAN if skipna else operation
     result = run_plain(operation, a, axis, False, where, weights, None, reach)
@@ -148,8 +150,10 @@ def _slide(
 ) -> Array:
     is_usual = align is None and min_count is None and dtype is None and ddof is _ZERO
     with ranks_of(comm) as ranks:
-        if is_usual and window_weights is None and ranks is ALONE:
-            plain = slide_plainly(operation, a, window, axis, times, skipna, where, weights)
+        if is_usual and ranks is ALONE:
+            plain = slide_plainly(
+                operation, a, window, axis, times, skipna, where, weights, window_weights
+            )
             if plain is not None:
                 return plain
         axis = integer(axis, "axis")
@@ -205,8 +209,9 @@ def moving_sum(
     [1e+20, 1.0, 3.0]
     """
     is_plain = times is None and align is None and min_count is None and dtype is None
-    if is_plain and type(window) is int and skipna is False and window_weights is None:
-        plain: Array | None = run_plain(_SUM, a, axis, False, where, weights, comm, window)
+    if is_plain and type(window) is int and skipna is False:
+        own = window if window_weights is None else (window, window_weights)
+        plain: Array | None = run_plain(_SUM, a, axis, False, where, weights, comm, own)
         if plain is not None:
             return plain
     options = times, align, min_count, skipna, where, weights, dtype, comm
@@ -230,8 +235,9 @@ def moving_mean(
 ) -> Array:
     """The exact mean of each window, rounded once. See :func:`moving_sum` for the options."""
     is_plain = times is None and align is None and min_count is None and dtype is None
-    if is_plain and type(window) is int and skipna is False and window_weights is None:
-        plain: Array | None = run_plain(_MEAN, a, axis, False, where, weights, comm, window)
+    if is_plain and type(window) is int and skipna is False:
+        own = window if window_weights is None else (window, window_weights)
+        plain: Array | None = run_plain(_MEAN, a, axis, False, where, weights, comm, own)
         if plain is not None:
             return plain
     options = times, align, min_count, skipna, where, weights, dtype, comm

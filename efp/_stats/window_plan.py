@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from typing import NamedTuple
 
 from .. import _core
@@ -21,6 +22,7 @@ class Windows(NamedTuple):
     is_trimmed: bool
     rounding: Rounding
     dtype_was_given: bool
+    taps: Array | None = None  # of a filter: a weight for each place
 
     @property
     def dtype(self) -> DType:
@@ -29,6 +31,8 @@ class Windows(NamedTuple):
     def signature(self) -> str:
         options = self.rounding.describe_options()
         window = "from {} elements back to {} ahead".format(*self.reach)
+        if self.taps is not None:
+            window += f", window_weights {hashlib.sha256(self.taps.tobytes()).hexdigest()[:16]}"
         return f"{describe(self.operation)} of windows {window}{options}"
 
     def to_dtype(self, dtype: DType) -> Windows:
@@ -43,7 +47,7 @@ class Windows(NamedTuple):
         out: Rounded | None,
         lengths: Array | None = None,
     ) -> Rounded:
-        (axis,) = self.axes
+        (axis,), own = self.axes, self.reach[0]
         back, ahead = (min(n, inputs.shape[axis]) for n in self.reach)
         return _core.slide(
             flagged(self.operation, False, False, inputs.is_masked),
@@ -55,6 +59,7 @@ class Windows(NamedTuple):
             out,
             (back + 1 + ahead, first + ahead, count),
             lengths,
+            None if self.taps is None else self.taps[own - back : own + ahead + 1],
         )
 
 

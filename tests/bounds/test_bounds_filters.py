@@ -74,6 +74,18 @@ def test_huge_values_with_tiny_weights():
     check(np.ldexp(choice([1.0, 1.5], 12, 8), 990), np.ldexp([1, 1.2345678e-30, 1.7e-40], -200))
 
 
+@pytest.mark.parametrize("x", [np.arange(4) * 0.7, np.geomspace(0.01, 100, 4)])
+def test_steps_whose_low_parts_have_long_products(x):
+    """The first step's low parts add exactly, so all that it loses is the end of a product."""
+    y = normal(4, 64) * choice([1, 2.0**-30, 2.0**-60], 4, 64)
+    y[0] = 2.0 ** choice([0, 1, 2], 64)
+    exact, _ = filter_oracle.exact_integrals(y, x[:, None], 1, True, 0)
+    assert_result(efp.cumulative_trapezoid(y, x, axis=0, initial=0), round_all(exact, float))
+    y[0], y[1] = 1, np.ldexp(normal(64), -70)
+    exact, _ = filter_oracle.exact_integrals(y, None, 0.7, True, 0)
+    assert_result(efp.cumulative_trapezoid(y, dx=0.7, axis=0, initial=0), round_all(exact, float))
+
+
 def test_large_integers_with_weights():
     a = (normal(12, 8) * 2.0**60).astype(np.int64) + 1
     check(a, ODD, float, weights=normal(12, 8, seed=1))

@@ -20,11 +20,7 @@ def tuned(kernel, *, threads=None, size=None, bundle=None):
         sizes += [("_run.mpi", "_SLAB_OUTPUTS", size), ("_operands.output", "_LARGE_BYTES", 0)]
         sizes += [("_run.local", "_SLAB_OUTPUTS", size), ("_stats.inner_sums", "_LEAST_GAIN", 0)]
         sizes += [("_stats.inner_sums", "_SLAB_OUTPUTS", 5 * size)]
-        sizes += [("_stats.integrals", x, size) for x in ("_SLAB", "_JOINED", "_FEWEST_JOINED")]
-        sizes += [
-            ("_stats.integrals", "_FEWEST_STEPS", 2),
-            ("_stats.trapezoids", "_MANY_FLOATS", 0),
-        ]
+        sizes += [("_stats.integrals", "_SLAB", size)]
     if size and bundle:
         sizes += [
             ("_run.dask_joins", "_FEWEST_OUTPUTS", 0),

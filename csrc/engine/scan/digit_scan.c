@@ -25,7 +25,7 @@ static void add_unusual(digit_scan *self, const efp_term *term, const double *co
     efp_number product;
     efp_number_clear(&product);
     double poison = efp_term_add_element(&self->loaded[sign < 0], term, factors, lane, &product);
-    if (poison != 0)
+    if (poison != 0 && !self->skips_poison)
         add_to_count(self, plane_of(term->quantity, poison_kind(poison)), lane, lane + 1, sign);
     if (efp_number_normalize(&product) != 0)
         efp_rows_add_number(rows_of(self, plane_of(term->quantity, FINITE)), lane, &product, sign);
@@ -59,6 +59,46 @@ static void add_block(const scan_plan *plan, digit_scan *self, int sign) {
             deposit_term(plan, self, term, sign, true);
         }
     }
+}
+
+/* Adds the values at both ends of an integral's steps, times each part of half their lengths. The
+ * first part has the sign, so only that counts poison. Inlined, its input would be on the stack of
+ * every scan. */
+__attribute__((noinline)) static bool add_steps(const scan_plan *plan, digit_scan *self,
+                                                efp_block_view view) {
+    static const efp_stream_name spare[] = {PAIR_HIGH, PAIR_LOW, PRODUCT_HIGH, PRODUCT_LOW};
+    const efp_offsets *next = &plan->line.axes[0].stride;
+    const size_t n = view.extent.columns;
+    double *parts[POINT_BUFFERS];
+    for (int i = 0; i < POINT_BUFFERS; i++)
+        parts[i] = efp_loaded_output(&self->loaded[LEAVING], spare[i]);
+    const efp_source points = efp_source_in(&view, plan->input, WEIGHTS, 0);
+    const char *start = plan->input->steps == STEPS_BETWEEN_WEIGHTS ? points.data : NULL;
+    const point_pairs ends = {points, start, points.data + next->of[WEIGHTS], n};
+    if (halve_lengths(plan->team.engine->kernel, ends, parts, parts[0], parts[1]).end) return false;
+    size_t first_low = 0;
+    while (first_low < n && parts[1][first_low] == 0) first_low++;
+    efp_input halved;
+    memcpy(&halved, plan->input, offsetof(efp_input, axes));
+    efp_offsets stride = *view.stride;
+    stride.of[WEIGHTS] = sizeof(double);
+    view.stride = &stride;
+    view.at.of[WEIGHTS] = 0;
+    efp_loaded_block *loaded = &self->loaded[ENTERING];
+    loaded->input = &halved;
+    for (int part = 0; part <= (first_low < n); part++) {
+        halved.operands[WEIGHTS] = (efp_operand){(const char *)parts[part], .type = EFP_FLOAT64};
+        self->skips_poison = part;
+        for (int end = 0; end < 2; end++) {
+            efp_block_view own = view;
+            own.at.of[VALUES] += end * next->of[VALUES];
+            efp_loaded_fetch(loaded, &own, &(efp_offsets){0});
+            efp_loaded_select(loaded);
+            add_block(plan, self, 1);
+        }
+    }
+    loaded->input = plan->input;
+    return true;
 }
 
 EFP_INLINE bool has_exact_prefixes(const double *digits, size_t n) {
@@ -117,7 +157,9 @@ static efp_status take_stretch(digit_scan *self, const scan_plan *plan, const li
     efp_offsets ahead = {0};
     efp_advance(&ahead, &plan->line.axes[0].stride, (ptrdiff_t)stretch->steps);
     for (int plane = 0; plane < PLANES && is_alone; plane++) efp_rows_clear(&self->rows[plane]);
-    for (int side = LEAVING; side >= ENTERING; side--) {
+    if (plan->input->steps && !add_steps(plan, self, stretch->views[ENTERING]))
+        return EFP_NOT_FINITE;
+    for (int side = LEAVING; side >= ENTERING && !plan->input->steps; side--) {
         if (!stretch->has[side]) continue;
         efp_loaded_fetch(&self->loaded[side], &stretch->views[side], &ahead);
         efp_loaded_select(&self->loaded[side]);

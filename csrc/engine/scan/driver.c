@@ -119,6 +119,8 @@ static efp_status create_job(scan_job *work, const efp_engine *engine, const efp
     plan->target = target;
     work->origin = input->origin;
     efp_walk_arrange(&plan->line, input, input->reduced, NULL);
+    /* A lone step still needs the strides to its end. */
+    if (input->steps) plan->line.axes[0] = input->axes[__builtin_ctzll(input->reduced)];
     efp_walk_cut(&plan->line, 0, (efp_extent){1, 1});
     efp_walk_arrange(&work->lines, input, ~input->reduced, &work->origin);
     plan->window = windows ? windows->length : 0;

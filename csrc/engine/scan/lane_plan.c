@@ -80,6 +80,7 @@ static uint64_t arrays_of_inputs(const scan_plan *plan) {
         needed |= BIT(CONVERTED) | BIT(CONVERTED_UPPER);
     if (operands[WEIGHTS].data) needed |= BIT(WEIGHT_BUFFER);
     if (has_two_streams(&operands[WEIGHTS])) needed |= BIT(WEIGHT_LOW);
+    if (plan->input->steps) needed |= BIT(VALUE_LOW) | BIT(WEIGHT_LOW);
     if (!operands[COVARIATE].data) return needed;
     if (has_two_streams(&operands[COVARIATE])) needed |= BIT(COVARIATE_LOW);
     return needed | BIT(COVARIATE_BUFFER) | BIT(RESULT_BUFFER) | BIT(ANCHORS);
@@ -197,6 +198,7 @@ static void prepare_request(scan_worker *worker, const scan_plan *plan, size_t l
     request->taps = plan->taps.weights ? &plan->taps : NULL;
     request->mask_count = plan->input->mask_count;
     request->skips_nan = plan->input->skip_nan;
+    request->has_steps = plan->input->steps;
     request->window = plan->window;
     request->prefetches = plan->buffers.prefetches;
     request->lacks_sums = plan->buffers.lacks_sums;

@@ -64,6 +64,9 @@ static efp_status run_request(const lane_call *call, placement where, size_t fir
     to->first_step = first_step;
     to->lengths =
         call->plan->lengths ? call->plan->lengths + (first_step - call->plan->first) : NULL;
+    if (to->has_steps &&
+        !to->kernel->scan->read_steps(to, call->plan->input->steps == STEPS_OF_ONE_WEIGHT))
+        return EFP_NOT_FINITE;
     call->worker->has_unproved |= to->kernel->scan->run(to);
     return efp_team_progress(&call->plan->team, call->worker,
                              to->lanes * to->steps * cost_of_step(call->plan));

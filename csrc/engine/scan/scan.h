@@ -54,6 +54,7 @@ typedef struct {
     const efp_rows *in_use[PLANES];
     size_t step, oldest; /* the next elements to enter and to leave */
     size_t stretches;
+    bool skips_poison;
     efp_loaded_block loaded[SIDES];
     efp_terms terms;
     efp_rounder rounder;

@@ -3,13 +3,13 @@
 
 #include "scan.h"
 
-/* Each total becomes the sum of `start` and the totals up to itself. */
-static efp_status add_up(efp_totals *totals, const efp_totals *start) {
+/* Each total becomes the sum of that `line` of `start` and the totals up to itself. */
+static efp_status add_up(efp_totals *totals, const efp_totals *start, size_t line) {
     efp_status status = EFP_OK;
     for (int plane = 0; plane < PLANES; plane++) {
         efp_number sum, term;
         efp_number_clear(&sum);
-        if (start) efp_totals_get(start, plane, 0, &sum);
+        if (start) efp_totals_get(start, plane, line, &sum);
         for (size_t i = 0; i < totals->count && !status; i++) {
             efp_totals_get(totals, plane, i, &term);
             efp_number_add(&sum, &term, 1);
@@ -23,7 +23,7 @@ static efp_status add_up(efp_totals *totals, const efp_totals *start) {
  * would be on the stack of every scan. */
 __attribute__((noinline)) static efp_status sum_segments(const efp_engine *engine,
                                                          const efp_input *segments,
-                                                         const efp_totals *start,
+                                                         const efp_totals *start, size_t line,
                                                          unsigned quantities, efp_totals **starts) {
     size_t count = segments->axes[0].length;
     efp_input numbered = *segments;
@@ -32,7 +32,7 @@ __attribute__((noinline)) static efp_status sum_segments(const efp_engine *engin
     numbered.axes[1].stride.of[OUTPUT] = 0;
     efp_status status = efp_create(count + 1, starts);
     if (!status) status = efp_reduce(engine, &numbered, quantities, *starts, NULL, (efp_target){0});
-    return status ? status : add_up(*starts, start);
+    return status ? status : add_up(*starts, start, line);
 }
 
 typedef struct {
@@ -53,6 +53,7 @@ static bool cut_line(const efp_engine *engine, const efp_input *input, segments 
     efp_input *equal = &cut->parts[0];
     efp_input *rest = &cut->parts[1];
     *equal = *input;
+    equal->origin.of[INDEX] = 0;
     equal->dimensions = 2;
     equal->reduced = 2;
     equal->axes[0] = (efp_axis){.length = count};
@@ -86,15 +87,16 @@ efp_status efp_scan(const efp_engine *engine, const efp_input *input, const efp_
     if (!efp_form_is_known(formula->form) || input->block_edges || (windows && start))
         return EFP_BAD_ARGUMENT;
     RETURN_CHECKED(efp_checked_scan(engine, input, windows, start, formula, target));
-    bool may_cut =
-        engine->threads > 1 && !windows && !has_integer_sums(input, start, formula, target);
+    bool may_cut = engine->threads > 1 && !windows && !input->steps &&
+                   !has_integer_sums(input, start, formula, target);
     segments *cut = malloc(sizeof *cut);
     if (!cut) return EFP_NO_MEMORY;
     efp_status status = EFP_OK;
     if (may_cut && cut_line(engine, input, cut)) {
         efp_totals *starts = NULL;
         unsigned quantities = efp_quantities_for(formula, target.empty);
-        status = sum_segments(engine, cut->parts, start, quantities, &starts);
+        status = sum_segments(engine, cut->parts, start, (size_t)input->origin.of[INDEX],
+                              quantities, &starts);
         if (!status)
             status = run_parts(engine, cut->parts, 2, NULL, starts, formula, target, cut->scans);
         efp_destroy(starts);

@@ -87,11 +87,21 @@ EFP_INLINE void note_variable(group_inputs *in, const terms *variable) {
     note_poison(in, &variable->measured, OVERFLOW_BOUND(LARGEST_DEVIATION));
 }
 
+/* Adds a product with a low part to the low part of `term`. Its bound is then what that has lost
+ * (lemma "running sum"). */
+EFP_INLINE ball add_low_product(ball term, vec a, vec b, vec *underflow) {
+    const ball product = two_product(a, b);
+    *underflow += product.bound;
+    term.bound += UPPER_BOUND(magnitude(product.low));
+    return add_low(term, product.high);
+}
+
 /* The products of the values, times `scale`, and the weights. Returns whether any underflows. Only
- * `with_sizes` does it bound that, or take the low parts of integers (lemma "running sum"). */
+ * `with_sizes` does it bound that, or take their low parts (lemma "running sum"). */
 EFP_INLINE bool multiply_terms(group_inputs *in, double scale, bool are_floats, bool with_sizes) {
     const efp_scan_request *request = in->group.request;
     const vec *values = in->values, *weights = in->weights;
+    const vec *value_lows = in->value_lows, *weight_lows = in->weight_lows;
     vec *high = array_of(request, PRODUCT_BUFFER), *low = array_of(request, PRODUCT_RESIDUAL);
     vec *size = with_sizes ? array_of(request, PRODUCT_SIZE) : NULL;
     prefetchers *ahead = request->window ? NULL : in->weights_ahead;
@@ -102,14 +112,17 @@ EFP_INLINE bool multiply_terms(group_inputs *in, double scale, bool are_floats, 
         ball product = two_product(value.high, weights[i]);
         high[i] = product.high;
         if (are_floats) continue;
-        if (with_sizes) size[i] = product.bound * 4; /* for a loss of a few least doubles */
-        if (with_sizes && (in->value_lows || in->weight_lows)) {
-            if (in->value_lows) value.low = in->value_lows[i] * scale;
-            ball weight = {weights[i], in->weight_lows ? in->weight_lows[i] : splat(0), {0}};
-            product.low = product_without_bound(value, weight, 2).low;
-            size[i] += magnitude(product.high) * UPPER_BOUND(TERM_SIZE);
+        ball rest = {.low = product.low};
+        if (with_sizes && value_lows) {
+            value.low = value_lows[i] * scale;
+            rest = add_low_product(rest, value.low, weights[i], &product.bound);
         }
-        residuals |= (ivec)(low[i] = product.low);
+        for (int part = 0; with_sizes && weight_lows && part <= (value_lows != NULL); part++)
+            rest = add_low_product(rest, part ? value.low : value.high, weight_lows[i],
+                                   &product.bound);
+        /* An underflow loses a few least doubles. */
+        if (with_sizes) size[i] = product.bound * 4 + size_for(rest.bound);
+        residuals |= (ivec)(low[i] = rest.low);
         underflows |= (ivec)product.bound;
     }
     if (!with_sizes && any(underflows != 0)) return true; /* they are made again */
@@ -132,7 +145,8 @@ static void take_products(group_inputs *in) {
     const efp_scan_request *request = in->group.request;
     if (request->carried && request->carried->is_scaled) {
         in->is_scaled = true;
-    } else if (request->values.type == EFP_FLOAT32 && request->weights.type == EFP_FLOAT32) {
+    } else if (request->values.type == EFP_FLOAT32 && request->weights.type == EFP_FLOAT32 &&
+               !request->has_steps) {
         multiply_terms(in, 1, true, false);
     } else {
         in->is_scaled = in->value_lows || in->weight_lows ? multiply_with_sizes(in, 1)

@@ -79,6 +79,7 @@ typedef struct {
     const efp_taps *taps; /* NULL unless it is a filter */
     int mask_count;
     bool skips_nan, prefetches;
+    bool has_steps, has_lows[2]; /* `read_steps` has made the values and the weights */
     bool lacks_sums; /* two variables have no arrays for blocks, so only runs can make results */
     size_t lanes, steps;
     size_t rows;   /* into which a lane's steps are cut, in the inputs */
@@ -112,10 +113,13 @@ typedef struct efp_scan_loops {
     size_t (*slide_line)(const efp_scan_request *request);
     /* Adds rows of digits, with a lane for each line. */
     void (*carry_digits)(efp_carried *carried, const efp_rows *digits);
-    /* Stores half of to - from, as one double or with `low` as two. Returns where that is inexact.
-     */
-    step_range (*halve_differences)(const double *from, const double *to, size_t n, double *high,
-                                    double *low);
+    /* Stores half of to - from, which are doubles or `single`, as one double or with `low` as two.
+     * Returns where that is inexact. */
+    step_range (*halve_differences)(const char *from, const char *to, bool single, size_t n,
+                                    double *high, double *low);
+    /* Comes before `run` in a running integral. The weights are coordinates, or if `is_even` the
+     * length of every step. Returns false if two doubles cannot hold half of one. */
+    bool (*read_steps)(efp_scan_request *request, bool is_even);
     /* As slide_rows or slide_line, for full windows of a filter, with no mask. */
     size_t (*filter_in_place)(const efp_scan_request *request);
 } efp_scan_loops;

@@ -147,8 +147,12 @@ static bool run_request(const efp_scan_request *request) {
     const size_t buffers = (lanes + WIDTH - 1) / WIDTH;
     const size_t together = GREATEST(request->most_steps_together / steps, 1);
     PRECONDITION(steps <= UINT32_MAX && request->window <= steps);
-    const bool has_value_lows = read_numbers(request, &request->values, VALUE_BUFFER);
-    const bool has_weight_lows = read_numbers(request, &request->weights, WEIGHT_BUFFER);
+    const bool has_value_lows = request->has_steps
+                                    ? request->has_lows[0]
+                                    : read_numbers(request, &request->values, VALUE_BUFFER);
+    const bool has_weight_lows = request->has_steps
+                                     ? request->has_lows[1]
+                                     : read_numbers(request, &request->weights, WEIGHT_BUFFER);
     const bool is_pair = request->covariate.data;
     const bool has_covariate_lows =
         is_pair && read_numbers(request, &request->covariate, COVARIATE_BUFFER);

@@ -13,6 +13,7 @@ const efp_scan_loops FOR_THIS_TARGET(efp_scan_loops) = {.width = WIDTH,
                                                         .slide_line = slide_line,
                                                         .carry_digits = carry_digits,
                                                         .halve_differences = halve_differences,
+                                                        .read_steps = read_steps_of_integral,
                                                         .filter_in_place = filter_in_place};
 
 #endif
