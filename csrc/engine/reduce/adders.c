@@ -278,8 +278,8 @@ static bool add_differences(efp_thread_sums *sums, const efp_terms *terms) {
     return true;
 }
 
-/* Exact sums count each NaN. In a lone stream, it is quickest to leave them out and count the rest.
- */
+/* Exact sums count each NaN. In a lone stream, or its product with the weights, it is quickest to
+ * leave them out and count the rest. */
 static void add_block(efp_thread_sums *sums, const efp_terms *terms) {
     efp_loaded_block *loaded = &sums->loaded;
     if (sums->change) change_block(sums);
@@ -288,8 +288,9 @@ static void add_block(efp_thread_sums *sums, const efp_terms *terms) {
     if (sums->has_wide_sums) efp_terms_split_squares(loaded);
     if (loaded->filter != KEEP_ALL) efp_count_loop(LOOP_FILTER_IN_SWEEP);
     sums->has_counts = false;
-    sums->counts_nan = sums->accuracy == EXACT && sums->can_filter && sums->has_one_stream &&
-                       loaded->filter == KEEP_ALL;
+    sums->counts_nan =
+        sums->accuracy == EXACT && loaded->filter == KEEP_ALL &&
+        ((sums->can_filter && sums->has_one_stream) || (sums->weighs_stream && !loaded->keep));
     if (sums->counts_nan) set_drops_nan(loaded, true);
     for (int number = 0; number < terms->count; number++) {
         const efp_term *term = &terms->list[number];

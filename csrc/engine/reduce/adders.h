@@ -62,6 +62,7 @@ typedef struct {
     bool is_narrow;      /* the results have at most the bits of a float */
     bool can_filter;     /* sweeps may leave elements out as they go */
     bool has_one_stream; /* of floats or doubles */
+    bool weighs_stream;  /* the only sum is of one stream of values times one of weights */
     bool subtracts;      /* an estimate sweeps the squares of y - x, in place of three sums */
     bool has_wide_sums;
     bool expects_nan;  /* so sweeps that are to leave it out look for it */

@@ -133,6 +133,7 @@ static void add_unusual(efp_thread_sums *sums, const efp_term *term, const doubl
                                          : place % columns;
     if (isnan(element_of(factors[0], place))) { /* by far the most common */
         poison_counts(sums, term->quantity, NANS)[lane] += term->counts_poison;
+        sums->expects_nan |= sums->weighs_stream;
         return;
     }
     efp_number *product = &sums->exact.one.finite[term->quantity];
