@@ -107,6 +107,8 @@ def test_integrals_are_rounded_once(seed):
         ([inf, 1, 1], [0, 0, 1], [0, nan, nan]),
         ([nan, 1], [0, 1], [0, nan]),
         ([nan], [1], [0.0]),
+        ([True, False, True], [0, 12, 36], [0, 0.25, 0.75]),
+        ([1, 1, inf, 1, 1], [0, 24, 48, 36, 60], [0, 1, inf, nan, nan]),
         ([24j, 24], [0, 1], [0, 0.5 + 0.5j]),
         (pd.array([24, 24, None], "Int64"), [0, 1, 2], [0, 1, nan]),
     ],
@@ -120,6 +122,30 @@ def test_integrals_of_special_values(values, hours, expected):
             series.chunk(2).efp.cumulative_integrate("t", "D").values, np.array(expected)
         )
     assert series[:0].efp.integrate("t", "D") == 0
+
+
+@pytest.mark.parametrize(("step", "value"), [(1e300, 1e-305), (1e-300, 1e305), (1e200, 0.0)])
+def test_cells_beyond_the_range_of_doubles(step, value):
+    x = np.array([0, 1, 3]) * step
+    field = xr.DataArray(np.arange(9.0).reshape(3, 3) * value, {"x": x, "y": x}, ["x", "y"])
+    exact = running_areas(running_areas(fractions(field.values), fractions(x), 0), fractions(x), 1)
+    assert_same_bits(field.efp.cumulative_integrate(["x", "y"]).values, rounded(exact, "f8"))
+    assert_same_bits(field.efp.integrate(["x", "y"]).values, rounded(exact, "f8")[-1, -1])
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_running_integrals_hand_on_any_total(seed):
+    rng = np.random.default_rng(seed)
+    dtype, spread = [("f8", 1020), ("f4", 100), ("f8", 60), ("i8", 60)][seed % 4]
+    values = np.ldexp(rng.uniform(-1, 1, (3, 9, 2)), rng.integers(-spread, spread, (3, 9, 2)))
+    values, hours = values.astype(dtype), np.cumsum(rng.integers(-(seed // 4), 60, 9))
+    if spread > 1000:  # a total that passes the doubles, and comes back
+        values[0, :, 0], hours = np.repeat([1e308, -1e308, 1], 3), np.arange(9) * 5
+    exact = rounded(running_areas(fractions(values), fractions(hours.tolist()) / 24, 1), "f8")
+    field = xr.DataArray(values, {"t": hours.astype("m8[h]").astype("m8[s]")}, ["x", "t", "y"])
+    for data in (field, field.chunk(t=2, x=2)):
+        assert_same_bits(data.efp.cumulative_integrate("t", "D").values, exact)
+        assert_same_bits(data.efp.integrate("t", "D").values, exact[:, -1])
 
 
 def test_errors_of_integrals():

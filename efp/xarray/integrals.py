@@ -6,8 +6,9 @@ as an hour in days, the weights are whole numbers and the exact sum is divided a
 
 from __future__ import annotations
 
+import functools
 import itertools
-import math
+import operator
 from collections.abc import Hashable, Sequence
 from fractions import Fraction
 from typing import NamedTuple, cast
@@ -15,29 +16,24 @@ from typing import NamedTuple, cast
 import numpy as np
 import xarray as xr
 
-from .._operands.inputs import Inputs, read
+from .._operands.convert import Operand
+from .._operands.inputs import read
 from .._operands.mode import in_default_mode
 from .._operands.times import tick_of
-from .._operation import Operation, describe
 from .._optional import is_lazy
 from .._ranks import ALONE, AnyRanks, Ranks
 from .._run import run_scan
-from .._run.slabs import cut_slabs
-from .._stats.accumulators import Accumulator
-from .._stats.cumulative import add_up
 from .._stats.integrals import cumulative_trapezoid, trapezoid
-from .._stats.moving import moving_mean
-from .._totals.partial import PartialTotals
-from .._typing import Array, Comm, DType, DTypeLike, Shape
+from .._typing import Array, Comm, DType, DTypeLike
 from .call import Call, Data
 from .dates import as_times
-from .divided_sum import divided_sum
+from .divided_sum import RunningQuotients, divided_sum, narrowed
 from .fields import Field, coordinate, values_of
 from .rules import Method, missing_value
+from .running_areas import RunningAreas
 
-_PRODUCTS = Operation.TOTAL | Operation.WEIGHTED
 _DIGITS = 53
-_SLAB = 1 << 15  # elements whose totals are kept together
+_HIGHEST, _LOWEST = 1024, -1074  # powers of two: the first beyond the doubles, and the least one
 
 
 class _Line(NamedTuple):
@@ -68,6 +64,13 @@ def _unit_ratio(times: DType, unit: str | None) -> Fraction:
     return Fraction(tick.amount) / whole.amount
 
 
+def _common_divisor(numbers: Array) -> int:
+    """That of the first few is mostly that of all, and division checks it faster."""
+    guess = np.gcd.reduce(numbers[:8])
+    is_right = guess and np.array_equal(numbers // guess * guess, numbers)
+    return int(guess if is_right else np.gcd.reduce(numbers))
+
+
 def _in_units(times: Array, unit: str | None, name: Hashable) -> tuple[Array, int]:
     if np.isnat(times).any():
         raise ValueError(f"the coordinate {name!r} holds NaT")
@@ -75,7 +78,7 @@ def _in_units(times: Array, unit: str | None, name: Hashable) -> tuple[Array, in
     if not ticks.size:
         return ticks, 1
     offsets = (ticks - ticks.min()).view(np.uint64)  # which undoes an overflow
-    if step.denominator > 1 and (common := int(np.gcd.reduce(offsets))):
+    if step.denominator > 1 and (common := _common_divisor(offsets)):
         offsets, step = offsets // np.uint64(common), step * common
     if step.numerator * max(int(offsets.max()), 1) >= 2**64:
         return offsets.astype(object) * step.numerator, step.denominator
@@ -120,73 +123,63 @@ def _sides(line: _Line) -> tuple[Array, Array, int]:
     return steps[:-1][line.own], steps[1:][line.own], 2 * scale * line.divisor
 
 
-def _as_doubles(weights: Array, divisor: int) -> tuple[Array, int]:
-    """Layers that add up to the integers and have their signs, and the divisor for those."""
+def _zeros_of(number: int) -> int:
+    """How many of its lowest bits are zero."""
+    return (number & -number).bit_length() - 1
+
+
+def _bits_in(integers: Array) -> int:
+    return int(np.bitwise_or.reduce(np.abs(integers), None, initial=0))
+
+
+def _shift_for(products: Sequence[Array], divisor: int) -> int:
+    """The power of two to take out of the integers and their divisor, so that doubles hold them."""
+    bits = functools.reduce(operator.or_, map(_bits_in, products)) or 1
+    least = max(bits.bit_length() - _HIGHEST, divisor.bit_length() - 2 * _HIGHEST)
+    most = min(_zeros_of(bits) - _LOWEST, _zeros_of(divisor) - 2 * _LOWEST)
+    if least > most:
+        raise OverflowError(
+            "the products of the coordinates' steps span more than float64 can hold at any scale"
+        )
+    return min(max(_zeros_of(divisor), least), most)
+
+
+def _as_doubles(weights: Array, shift: int) -> Array:
+    """Layers that add up to the integers over ``2**shift``, and have their signs."""
     sizes, signs = np.abs(weights), np.sign(weights).astype(np.float64)
-    bits = int(sizes.max(initial=1)).bit_length()
-    shift = min((divisor & -divisor).bit_length() - 1, 1074)
-    if bits - shift > 1024 or divisor >> shift >= 2**1024:
-        raise OverflowError("the products of the coordinates' steps are out of float64's range")
+    bits = _bits_in(weights) or 1
     layers = [
         np.ldexp((sizes >> low & 2**_DIGITS - 1).astype(np.float64), low - shift) * signs
-        for low in range(0, bits, _DIGITS)
+        for low in range(_zeros_of(bits), bits.bit_length(), _DIGITS)
     ]
-    return np.stack(layers), divisor >> shift
+    return np.stack(layers)
+
+
+def _product(first: Array, second: Array) -> Array:
+    largest = [int(np.abs(x).max(initial=1)) for x in (first, second)]
+    dtype = np.int64 if largest[0] * largest[1] < 2**63 else object
+    return cast(Array, first.astype(dtype) * second.astype(dtype))
 
 
 @in_default_mode
 def _weights(
     factors: Sequence[Sequence[tuple[Array, Array]]], divisor: int
-) -> tuple[Array, Array, int]:
+) -> tuple[Array, Array, Fraction]:
     """Layers of the products of one choice from each of the factors, which terms count, and
     their divisor.
 
     A choice has weights and where they count. A zero counts only if the whole product is zero,
     so that an infinity meets no other.
     """
-    layers, kept = [], []
-    for choice in itertools.product(*factors):
-        (product, counts), *others = choice
-        for weights, own_counts in others:
-            product, counts = product.astype(object) * weights.astype(object), counts & own_counts
-        own, scaled = _as_doubles(product, divisor)
-        is_term = own != 0
+    choices = [list(zip(*choice, strict=True)) for choice in itertools.product(*factors)]
+    products = [functools.reduce(_product, weights) for weights, _ in choices]
+    shift, layers, kept = _shift_for(products, divisor), [], []
+    for product, (_, counts) in zip(products, choices, strict=True):
+        layers.append(_as_doubles(product, shift))
+        is_term = layers[-1] != 0
         is_term[0] |= ~is_term.any(0)
-        layers.append(own)
-        kept.append(is_term & counts)
-    return np.concatenate(layers), np.concatenate(kept), scaled
-
-
-class _RunningQuotients(NamedTuple):
-    """The plan of running sums of products over a divisor. Every element has its own totals."""
-
-    axes: Shape
-    dtype: DType
-    divisor: int
-    flattens: bool = False
-
-    def signature(self) -> str:
-        return f"1/{self.divisor} of running {describe(_PRODUCTS)}"
-
-    def shape_for(self, shape: Shape) -> Shape:
-        return shape
-
-    def carry(self, inputs: Inputs) -> PartialTotals:
-        return PartialTotals.of(_PRODUCTS, inputs, self.axes, True, self.dtype, True)
-
-    def apply(self, inputs: Inputs, before: PartialTotals | None, out: Array | None) -> Array:
-        results, is_complex = np.empty(inputs.shape, self.dtype), self.dtype.kind == "c"
-        kept = tuple(i for i in range(results.ndim) if i not in self.axes)
-        lines = _SLAB // max(math.prod(results.shape[i] for i in self.axes), 1)
-        for slab in cut_slabs(kept, results.shape, max(lines, 1)):
-            terms = PartialTotals.of(_PRODUCTS, inputs.cut(slab), (), False, self.dtype)
-            totals = Accumulator._wrap(terms.totals, terms.shape, is_complex)
-            for axis in self.axes:
-                add_up(totals, axis)
-            if before:
-                totals += Accumulator._wrap(before.totals, before.shape, is_complex)[slab]
-            results[slab] = totals.value(self.dtype, divisor=self.divisor)
-        return results
+        kept.append(functools.reduce(np.logical_and, counts, is_term))
+    return np.concatenate(layers), np.concatenate(kept), divisor / Fraction(2) ** shift
 
 
 def _along(array: Array, axis: int, ndim: int) -> Array:
@@ -205,29 +198,21 @@ def _integral(y: Array, lines: dict[int, _Line], dtype: DType, ranks: AnyRanks) 
         factors.append([(_along(w, axis, y.ndim), _along(c, axis, y.ndim)) for w, c in choices])
         divisor *= own
     weights, kept, scaled = _weights(factors, divisor)
-    y = np.broadcast_to(y[None], (len(weights), *y.shape))
-    inputs = read(y, weights, True if kept.all() else kept)
-    return divided_sum(inputs, (0, *(i + 1 for i in sorted(lines))), scaled, dtype, ranks)
+    axes = tuple(sorted(lines))
+    if len(weights) > 1 or ranks is not ALONE:  # which may differ in their layers
+        y, axes = np.broadcast_to(y[None], (len(weights), *y.shape)), (0, *(i + 1 for i in axes))
+    else:
+        weights, kept = weights[0], kept[0]
+    inputs = read(y, narrowed(weights, y), True if kept.all() else kept)
+    return divided_sum(inputs, axes, scaled, dtype, ranks)
 
 
-def _running_means(
-    y: Array, axis: int, before: Array, after: Array, divisor: int, dtype: DType
-) -> Array:
-    """The integral as a running weighted mean, which keeps no totals for each element.
-
-    Between the two half steps of each point stands a zero, whose weight brings the sum of the
-    weights so far to the divisor.
-    """
-    weights = np.stack([before, -2 * before, after], 1).ravel()
-    weights[1] = divisor
-    start = [slice(None)] * axis
-    terms, outputs = np.repeat(y, 3, axis), (*start, slice(1, None, 3))
-    terms[(*start, slice(1))] = terms[outputs] = 0
-    weights = _along(weights, axis, y.ndim)
-    means = moving_mean(
-        terms, weights.size, axis, align="right", min_count=0, weights=weights, dtype=dtype
+def _spans_little(line: _Line) -> bool:
+    """Whether doubles hold the sum of any two steps. All ranks agree on it."""
+    points = line.points
+    return points.dtype.kind in "iu" and (
+        not points.size or int(points.max()) - int(points.min()) < 2**52
     )
-    return means[outputs].copy()
 
 
 def _running_integral(y: Array, lines: dict[int, _Line], dtype: DType, ranks: AnyRanks) -> Array:
@@ -235,9 +220,11 @@ def _running_integral(y: Array, lines: dict[int, _Line], dtype: DType, ranks: An
     factors, divisor = [], 1
     for axis, line in lines.items():
         before, after, own = _sides(line)
-        is_whole = len(lines) == 1 and ranks is ALONE and not is_lazy(y)
-        if is_whole and y.size and before.dtype != object and own < 2**63:
-            return _running_means(y, axis, before, after, own, dtype)
+        if len(lines) == 1 and own <= 2**_DIGITS and _spans_little(line):
+            counts = np.arange(len(line.points))[line.own] > 0
+            left, right = (_along(x.astype(np.float64), axis, y.ndim) for x in (before, after))
+            inputs = read(y, left, _along(counts, axis, y.ndim))._replace(covariate=Operand(right))
+            return cast(Array, run_scan(RunningAreas((axis,), dtype, own), inputs, ranks))
         counts = np.arange(2 * len(line.points)).reshape(-1, 2)[line.own].ravel() > 0
         steps = np.stack([before, after], 1).ravel()
         factors.append([(_along(steps, axis, y.ndim), _along(counts, axis, y.ndim))])
@@ -250,7 +237,7 @@ def _running_integral(y: Array, lines: dict[int, _Line], dtype: DType, ranks: An
     for axis in lines:
         count = layers if axis == first else 1
         y, outputs[axis] = np.repeat(y, 2 * count, axis), slice(count - 1, None, 2 * count)
-    plan = _RunningQuotients(tuple(sorted(lines)), dtype, scaled)
+    plan = RunningQuotients(tuple(sorted(lines)), dtype, scaled)
     sums: Array = run_scan(plan, read(y, weights, kept), ranks)
     return sums[tuple(outputs)].copy()
 
@@ -306,7 +293,10 @@ class IntegralCall(Call):
         if not lines:
             return y.copy()
         (axis, line), *others = lines.items()
-        if others or line.divisor > 1 or line.points.dtype == object:
+        # Chunks need not hand on their end points if each point's weight is known.
+        is_weighed = is_lazy(y) and y.dtype.kind == "f" and line.points.dtype.kind in "iu"
+        is_weighed &= not self._is_cumulative
+        if others or is_weighed or line.divisor > 1 or line.points.dtype == object:
             return (_running_integral if self._is_cumulative else _integral)(y, lines, dtype, ranks)
         x, comm = line.points[line.own], cast("Comm", ranks)
         if self._is_cumulative:
