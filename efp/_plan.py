@@ -65,7 +65,8 @@ class Plan(_Described, Protocol[_Partial]):
     """A reduction. It may also have ``direct(inputs, out)``, which is ``finish(partial(inputs))``
     done faster, and may write into ``out`` if that is not None and has the plan's dtype. One with
     groups may have ``narrowed(band)``, which is the plan for a range of them. A product may have
-    ``sides``: the kept axes of its rows, and those of its columns.
+    ``sides``: the kept axes of its rows, and those of its columns. ``fewest_elements`` is how many
+    an output needs, if one is not enough.
     """
 
     @property

@@ -336,3 +336,17 @@ def test_the_range_ends_at_the_same_place_for_every_route(sign):
             largest + sign * excess
         with pytest.raises(OverflowError):
             Accumulator._coerce(sign * (2**3200 + excess))
+
+
+@pytest.mark.parametrize("axis", [0, 1])
+@pytest.mark.parametrize("dtypes", ["ff", "fd", "dd"])
+def test_weighted_totals_count_each_nan_once(dtypes, axis):
+    rng = np.random.default_rng(0)
+    values, weights = (rng.integers(0, 9, (200, 300)).astype(dtype) for dtype in dtypes)
+    values[values == 8], values[100, :9], weights[150:, ::7] = np.nan, np.inf, np.nan
+    with np.errstate(invalid="ignore"):
+        products = values.astype(float) * weights
+    total = efp.accumulate(values, axis, weights=weights)
+    assert total.poison[0].tolist() == np.isnan(products).sum(axis).tolist()
+    assert total.poison[1].tolist() == np.isinf(products).sum(axis).tolist()
+    assert total.to_bytes() == efp.accumulate(products, axis).to_bytes()

@@ -130,6 +130,13 @@ def test_masks_that_the_meta_does_not_show(rows):
     assert_same_result(efp.sum(x[:, 2]), np.ma.masked)
 
 
+def test_lines_of_one_point_learn_of_masks_in_other_chunks():
+    a = np.ma.masked_greater(np.arange(6.0).reshape(6, 1), 4)
+    x = da.from_array(a, 2).map_blocks(lambda x: x if x.mask.any() else x.data, meta=a.data)
+    assert_same_result(efp.trapezoid(x), efp.trapezoid(a))
+    assert_same_result(efp.trapezoid(x[:4]), efp.trapezoid(a.data[:4]))
+
+
 def test_a_false_dtype_is_an_error():
     x = da.full(40, 0.3, chunks=20).map_blocks(np.asarray, dtype="i2")
     with pytest.raises(TypeError, match="int16 has a chunk of dtype float64"):

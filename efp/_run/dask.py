@@ -22,7 +22,7 @@ from .dask_chunks import Grid, meta_for, moved
 from .dask_chunks import diagonal as diagonal
 from .dask_groups import plan_group_bundles
 from .dask_joins import join_for_products
-from .dask_layers import Call, Layer, Sealed, da, places
+from .dask_layers import Call, Layer, Ref, Sealed, da, name_of_chunks, places
 from .dask_sparse import Columns
 from .local import compute
 from .slabs import Slab, join_slabs
@@ -147,6 +147,26 @@ def _leaf_of(
     return functools.partial(_compute_chunk if is_direct else _start_branch, plan), is_direct
 
 
+def _masked_if_any(chunk: Array, is_any: bool) -> object:
+    return deliver((np.ma.getdata(chunk), np.ones(np.shape(chunk), bool))) if is_any else chunk
+
+
+def _is_any(*flags: bool) -> bool:
+    return any(flags)
+
+
+def _masked_alike(empty: Any) -> DaskArray:
+    """Outputs that nothing contributes to are all masked if any chunk of the input is."""
+    layer, name = Layer("efp-masks", [empty]), name_of_chunks(empty)
+    chunks = {place: Ref((name, *place)) for place in places(empty.chunks)}
+    is_masked, masked_if_any = Sealed(np.ma.isMaskedArray), Sealed(_masked_if_any)
+    flags = [layer.add(place, Call(is_masked, [x]), "own") for place, x in chunks.items()]
+    is_any = layer.add((0,), Call(Sealed(_is_any), flags), "any")
+    for place, chunk in chunks.items():
+        layer.add(place, Call(masked_if_any, [chunk, is_any]))
+    return layer.array(empty.chunks, empty._meta)
+
+
 def reduce(plan: Plan[Any], inputs: Inputs) -> object:
     """A Dask array, or a delayed value if the result is not an array."""
     grid, axes, layout = Grid(inputs), plan.axes, plan.layout
@@ -186,7 +206,9 @@ def reduce(plan: Plan[Any], inputs: Inputs) -> object:
             layer.add(place, call if is_direct else Call(_FINISH, [call]))
     if plan.dtype is not None:
         is_masked = grid.is_masked and plan.masks_empty_outputs
-        return layer.array(tuple(chunks), meta_for(len(layout), plan.dtype, is_masked))
+        result = layer.array(tuple(chunks), meta_for(len(layout), plan.dtype, is_masked))
+        is_empty = math.prod(grid.shape[i] for i in axes) < getattr(plan, "fewest_elements", 0)
+        return _masked_alike(result) if is_empty and layout and not is_masked else result
     finish = Sealed(functools.partial(_finish_whole, plan, tuple(map(len, roots))))
     layer.add((0,), Call(finish, unfinished))
     return delayed(operator.getitem, pure=True)(layer.array(((1,),), np.empty(0, object)), 0)

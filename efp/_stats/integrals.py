@@ -80,6 +80,7 @@ class Trapezoid(NamedTuple):
     dtype_was_given: bool
     is_cumulative: bool
     masks_empty_outputs: bool = True
+    fewest_elements: int = 2
     flattens: bool = False
 
     @property

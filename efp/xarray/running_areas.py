@@ -115,8 +115,8 @@ class RunningAreas(NamedTuple):
             terms[(*start, slice(lead, None, 2))] = own
             np.negative(own, terms[(*start, slice(lead + 1, None, 2))], dtype=dtype)
             if not counts[0]:
-                terms[(*start, lead)] = 0
-            sums = Inputs(Operand(terms), Operand(self._along(weights, y.ndim)), None)
-            means = np.asarray(plan.apply(sums, lead, count - 1, None))
+                terms[(*start, slice(lead, lead + 1))] = 0
+            weighed = Inputs(Operand(terms), Operand(self._along(weights, y.ndim)), None)
+            means = np.asarray(plan.apply(weighed, lead, count - 1, None))
             results[slab] = means[(*start, slice(0, None, 2))]
         return results

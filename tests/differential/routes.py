@@ -141,7 +141,6 @@ def _chunked(case, rng, array):
     skips_nan = case.name.startswith("nan") or case.options.get("skipna")
     only_masks_hide = not {"where", "by"} & set(case.operands) and not skips_nan
     only_masks_hide &= not {"align", "skipna", "min_count"} & set(case.options)
-    only_masks_hide &= case.name != "trapezoid" or 1 not in array.shape  # one point has no step
     if only_masks_hide and array.ndim and np.ma.is_masked(array) and rng.random() < 0.4:
         # As from a netCDF file: only some chunks are masked arrays, and Dask does not know it.
         return lazy.map_blocks(_without_empty_mask, meta=np.empty((0,) * array.ndim, array.dtype))
