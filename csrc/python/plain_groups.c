@@ -4,7 +4,10 @@
 
 #include <math.h>
 
+#include "../kernels/group/interface.h"
+
 enum { MOST_COORDINATES = 8, MOST_BINS = 1 << 20 }; /* more edges need polling for Ctrl-C */
+enum { FEW_IDS = 1 << 13 };                         /* which need no input, threads or polling */
 #define MOST_OUTPUTS 0x1p32
 
 /* Whether it is a plain array of a real type that the engine takes. */
@@ -56,6 +59,16 @@ static bool end_looking(engine_call *call, efp_status status) {
 bool find_largest_id(PyArrayObject *ids, PyObject *selection, int64_t least, double *largest) {
     efp_input input;
     engine_call call;
+    int type = PyArray_TYPE(ids);
+    if (selection == Py_None && PyArray_SIZE(ids) <= FEW_IDS && PyArray_ISCARRAY_RO(ids) &&
+        (type == NPY_INT64 || type == NPY_INT32)) {
+        FPU_ENTER_FOR_BLOCK();
+        if (!default_engine.kernel->group->largest_id(PyArray_DATA(ids),
+                                                      (size_t)PyArray_ITEMSIZE(ids),
+                                                      (size_t)PyArray_SIZE(ids), least, largest))
+            *largest = INFINITY;
+        return true;
+    }
     return begin_looking(ids, selection, &input, &call) &&
            end_looking(&call, efp_largest_id(&call.engine, &input, least, largest));
 }
@@ -125,7 +138,11 @@ PyObject *plain_grouping(int operation, PyArrayObject *values, PyObject *axis, P
     PyObject *keys = has_all_axes
                          ? Py_NewRef(by)
                          : PyArray_Newshape(ids, &(PyArray_Dims){shape, dimensions}, NPY_CORDER);
-    return keys ? Py_BuildValue("NnO", keys, (Py_ssize_t)count, Py_None) : NULL;
+    PyObject *number = keys ? PyLong_FromSsize_t((Py_ssize_t)count) : NULL;
+    PyObject *grouping = number ? PyTuple_Pack(3, keys, number, Py_None) : NULL;
+    Py_XDECREF(keys);
+    Py_XDECREF(number);
+    return grouping;
 }
 
 /* The weights, or ones, as values to be summed by `keys`. */

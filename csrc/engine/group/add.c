@@ -31,14 +31,15 @@ static bool are_scattered(const efp_bin_indices *to) {
 static efp_status add_to_level(block_terms *block, int level, efp_errors_found *found) {
     bin_table *table = block->table;
     const stream_set *set = set_of(block);
-    efp_addition addition = {.bins = use_level(table, block->set, level),
-                             .width = width_at(set, level),
-                             .checked = checked_at(table, set, level),
-                             .copies = table->copies,
-                             .copy_pitch = copy_length(table->size) * doubles_at(table, set, level),
-                             .spare = table->scratch->spare,
-                             .upcoming = table->scratch->upcoming};
+    efp_addition addition; /* set field by field, since clearing it first slows small calls */
+    addition.bins = use_level(table, block->set, level);
     if (!addition.bins) return EFP_NO_MEMORY;
+    addition.width = width_at(set, level);
+    addition.checked = checked_at(table, set, level);
+    addition.copies = table->copies;
+    addition.copy_pitch = copy_length(table->size) * doubles_at(table, set, level);
+    addition.spare = table->scratch->spare;
+    addition.upcoming = table->scratch->upcoming;
     addition.prefetches_bins = addition.copy_pitch > CACHED_DOUBLES && are_scattered(block->to);
     /* Sums of floats and of integers seldom have errors. */
     addition.skips_zeros = addition.checked ? !table->plan->has_doubles && !set->has_product

@@ -2,12 +2,14 @@
 #include "groups.h"
 
 static size_t output_of(output_map map, size_t bin) {
+    if (bin < map.run) return (size_t)(map.first + (ptrdiff_t)bin * map.step);
     return (size_t)(map.first + (ptrdiff_t)(bin / map.run) * map.pitch +
                     (ptrdiff_t)(bin % map.run) * map.step);
 }
 
 static bool is_evenly_spaced(output_map map, efp_lanes bins) {
-    return bins.first % map.run + bins.n <= map.run || map.pitch == (ptrdiff_t)map.run * map.step;
+    return map.count <= map.run || bins.first % map.run + bins.n <= map.run ||
+           map.pitch == (ptrdiff_t)map.run * map.step;
 }
 
 /* `index` is room for a page of outputs. */
