@@ -31,6 +31,7 @@ from .._typing import (
     Where,
 )
 from .grouped_plan import with_groups
+from .shared_groups import reduce_plain_shared
 
 # Lays out the operands of one function so that they broadcast, and gives the axes to reduce.
 Arrange: TypeAlias = Callable[[Inputs, Axis], tuple[Inputs, Axis]]
@@ -145,16 +146,12 @@ def reduce(
             and (rows := reduce_in_place(operation, a, axis, keepdims, dtype, weights)) is not None
         ):
             return rows
-        if is_usual:
-            own, count = ranks, groups
-            if type(ranks) is Neighbours and groups is None and not len(ranks.places):
-                own, count = ALONE, len(ranks.numbers) - 1  # with no id shared, nothing is sent
-                plain: Result | None = run_plain(
-                    operation, a, axis, keepdims, where, weights, None, by, count
-                )
-                if plain is not None:
-                    return plain
-            masked = run_masked(operation, a, axis, keepdims, where, weights, own, by, count)
+        if is_usual and type(ranks) is Neighbours and groups is None:
+            nodal = reduce_plain_shared(operation, a, axis, keepdims, where, weights, by, ranks)
+            if nodal is not None:
+                return nodal
+        elif is_usual:
+            masked = run_masked(operation, a, axis, keepdims, where, weights, ranks, by, groups)
             if masked is not None:
                 return cast(Result, deliver(masked))
         reader = read_with_matrix if arrange is refuse_ambiguous_weights else read

@@ -221,6 +221,17 @@ def check_neighbours_that_disagree(comm):
         assert_usable(shared)
 
 
+def check_neighbours_may_differ_in_taking_the_short_cut(comm):
+    """Only the first rank's array is masked, or is a list."""
+    shared, ids, rows = chain(comm), np.arange(3), np.ones((2, 3), "f4")
+    expected = np.stack([ones_on_chain(comm)] * 2).astype("f4")
+    for convert in (list, np.ma.MaskedArray):
+        own = convert(rows) if comm.rank == 0 else rows
+        found = efp.sum(own, 1, weights=rows, by=ids, comm=shared)
+        assert_same_bits(np.asarray(found), expected)
+        assert np.ma.isMA(found) == (convert is not list and comm.rank <= 1)
+
+
 def check_nothing_leaks(comm):
     """MPICH has about 2,000 communicators."""
     for _ in range(2100):

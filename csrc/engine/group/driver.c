@@ -410,8 +410,8 @@ efp_status efp_group(const efp_engine *engine, const efp_input *input, unsigned 
     if (input->groups.count >> 40) return EFP_NO_MEMORY;
     if (input->groups.count == 0) return EFP_OK;
     RETURN_CHECKED(efp_checked_group(engine, input, quantities, totals, formula, target));
-    static const efp_formula none;
-    group_call call = {engine, input, {0}, quantities, totals, formula ? *formula : none, target};
+    group_call call = {engine, input, .quantities = quantities, .totals = totals, .target = target};
+    if (formula) call.formula = *formula;
     call.formula.weight_is_count = !input->operands[WEIGHTS].data;
     bool is_done = false;
     efp_status status =
