@@ -152,6 +152,9 @@ def test_plots_keep_to_their_own_cells(shape, size, layout):
     FigureCanvasAgg(figure)
     axes = figure.subplots(*shape).ravel()
     fill(axes)
+    if layout is None:
+        assert_apart([ax.get_tightbbox() for ax in axes])
+        figure.tight_layout()  # which must not undo the fit
     figure.draw_without_rendering()
     outlines = [ax.get_tightbbox() for ax in axes]
     assert_apart(outlines)

@@ -50,6 +50,8 @@ def _label_logarithmic(ax: Axes, x: Sequence[float], label: str, base: int = 10)
     is_narrow = x[-1] < _FEW_DECADES * x[0]
     if is_narrow:
         ax.xaxis.set_major_locator(FixedLocator(x))
+    elif base == 2:
+        ax.xaxis.set_major_locator(FixedLocator([2.0**n for n in range(int(x[-1]).bit_length())]))
     if is_narrow or base == 2:
         ax.xaxis.set_major_formatter("{x:g}")
 

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from matplotlib.artist import Artist
     from matplotlib.axes import Axes
     from matplotlib.axis import Axis
+    from matplotlib.gridspec import SubplotSpec
     from matplotlib.legend import Legend
     from matplotlib.text import Text
     from matplotlib.transforms import Bbox
@@ -92,6 +93,32 @@ def _wrap(text: Text, room: float) -> None:
         text.set_text("\n".join(wrapped))
 
 
+class _Fitter:
+    """With no layout engine, shrinks axes until these margins, in inches, fit in their cell.
+
+    It is asked at each drawing. Axes that had been moved once would mislead ``tight_layout``.
+    """
+
+    def __init__(self, ax: Axes, margins: list[float]) -> None:
+        self._ax, self._margins = ax, margins
+
+    def get_subplotspec(self) -> SubplotSpec | None:
+        return self._ax.get_subplotspec()
+
+    def __call__(self, ax: Axes, _: object = None) -> Bbox:
+        from matplotlib.transforms import Bbox
+
+        given, spec, figure = ax.get_position(original=True), ax.get_subplotspec(), ax.figure
+        if spec is None or _has_engine(ax) or not ax.get_in_layout():  # as after set_position
+            return given
+        box, cell = given.transformed(figure.transSubfigure), _cell(ax, False)
+        left, bottom, right, top = (margin * figure.dpi for margin in self._margins)
+        x0, y0 = max(box.x0, cell.x0 + left), max(box.y0, cell.y0 + bottom)
+        x1, y1 = min(box.x1, cell.x1 - right), min(box.y1, cell.y1 - top)
+        x1, y0 = max(x1, x0 + _LEAST_SHARE * cell.width), min(y0, y1 - _LEAST_SHARE * cell.height)
+        return Bbox.from_extents(x0, y0, x1, y1).transformed(figure.transSubfigure.inverted())
+
+
 class Layout:
     """Made before a plot is drawn, and finished after it."""
 
@@ -103,6 +130,9 @@ class Layout:
         self.scale = min(max(fit, _SMALLEST_TEXT), 1)
         self._bars: list[Axes] = []
         self._shrink_text(ax)
+        if isinstance(ax.get_axes_locator(), _Fitter):  # from an earlier plot
+            ax.set_axes_locator(None)  # type: ignore[arg-type,unused-ignore]
+            ax.apply_aspect()
 
     def points(self, setting: str = "font.size", share: float = 1) -> float:
         """The size for text that would have that of one of Matplotlib's settings."""
@@ -189,25 +219,18 @@ class Layout:
             max(height, _LEAST_SHARE * self._cell.height),
         )
 
-    def _fit(self) -> bool:
-        """With no layout engine, the axes shrink to make room. Returns whether they did."""
-        from matplotlib.transforms import Bbox
-
-        ax, cell = self.ax, self._cell.padded(-_PAD * self._dpi)
-        if _has_engine(ax) or ax.get_subplotspec() is None:
-            return False
-        left, bottom, right, top = _margins(ax)
-        x0, y0 = max(ax.bbox.x0, cell.x0 + left), max(ax.bbox.y0, cell.y0 + bottom)
-        x1, y1 = min(ax.bbox.x1, cell.x1 - right), min(ax.bbox.y1, cell.y1 - top)
-        x1 = max(x1, x0 + _LEAST_SHARE * cell.width)
-        y0 = min(y0, y1 - _LEAST_SHARE * cell.height)
-        is_in_layout = ax.get_in_layout()
-        box = Bbox.from_extents(x0, y0, x1, y1)
-        if np.allclose(box.extents, ax.bbox.extents):
-            return False
-        ax.set_position(box.transformed(ax.figure.transSubfigure.inverted()))
-        ax.set_in_layout(is_in_layout)  # so that a later tight_layout() still moves them
-        return True
+    def _fit(self) -> None:
+        ax = self.ax
+        is_free = isinstance(ax.get_axes_locator(), _Fitter | None)
+        if _has_engine(ax) or ax.get_subplotspec() is None or not is_free:
+            return
+        for _ in range(2):  # the ticks, and so the margins, change with the size
+            fitter = _Fitter(ax, [margin / self._dpi + _PAD for margin in _margins(ax)])
+            ax.set_axes_locator(fitter)  # type: ignore[arg-type]
+            before = ax.bbox.extents
+            ax.apply_aspect(fitter(ax))
+            if np.allclose(before, ax.bbox.extents):
+                return
 
     def finish(self, keys: Sequence[tuple[Artist, str]] = (), note: str = "") -> Axes:
         """Add a legend, never over the data, and a note below everything."""
@@ -226,7 +249,11 @@ class Layout:
         left, _, right, _ = margins = _margins(ax)
         width, _ = self._room(margins)
         for text in (ax.title, ax.xaxis.label):
-            _wrap(text, width + min(reach, 2 * right))
+            words = text.get_text()
+            _wrap(text, width + min(reach / 2, 2 * right))
+            if text.get_text().count("\n") > max(2, words.count("\n")):
+                text.set(text=words, fontsize=self.points(share=0.75))
+                _wrap(text, width + min(reach / 2, 2 * right))
         if _has_engine(ax):
             width += 0 if is_beside else max(right, reach)
         else:
@@ -236,14 +263,13 @@ class Layout:
         if note:
             place = (0, 0), (0, -4), (ax, lowest), "offset points"
             _wrap(ax.annotate(note, *place, va="top", size=self.points(share=0.85)), width)
-        height = self._room(_margins(ax))[1] + reach / 4
+        height = self._room(_margins(ax))[1]
         for bar in self._bars:
             if bar.yaxis.label.get_window_extent().height > height:
                 bar.set_ylabel(bar.get_ylabel().replace(": ", ":\n"))
-        for axes in (ax, *self._bars):
-            _wrap(axes.yaxis.label, height)
-        if self._fit():  # the ticks, and so the margins, change with the size
-            self._fit()
+            _wrap(bar.yaxis.label, height + reach)
+        _wrap(ax.yaxis.label, height)
+        self._fit()
         return ax
 
     def finish_empty(self, message: str) -> Axes:
