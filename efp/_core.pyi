@@ -277,6 +277,12 @@ def extreme(
     masks a second array tells which those are.
     """
 
+def sort_keys(keys: _Array, count: int, /) -> tuple[_Array, _Array | None]:
+    """Where each of ``count`` keys starts once they are sorted, and the order that sorts them.
+
+    That is None if they are in order. They must be int32 or int64, and in range.
+    """
+
 def plain_sparse(
     operation: int,
     a: object,

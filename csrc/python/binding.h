@@ -67,6 +67,7 @@ void end_call(engine_call *call);
 
 /* matrices.c */
 
+bool read_index_array(PyArrayObject *array, efp_indices *indices);
 bool read_compressed_rows(PyArrayObject *starts, PyArrayObject *columns, PyArrayObject *weights,
                           efp_input *input);
 /* Reads the selection's fourth item, whose entries take the place of the weights. */
@@ -186,6 +187,6 @@ extern PyTypeObject NeighboursType;
 
 extern PyMethodDef setting_functions[], call_functions[], reduction_functions[], scan_functions[],
     exchange_functions[], totals_functions[], plain_functions[], plain_group_functions[],
-    plain_product_functions[], plain_sparse_functions[];
+    plain_product_functions[], plain_sparse_functions[], sorting_functions[];
 
 #endif

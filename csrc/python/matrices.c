@@ -10,17 +10,20 @@ static bool read_entries(PyArrayObject *array, efp_operand *operand) {
     return read_dtype(PyArray_DESCR(array), operand);
 }
 
-static bool read_indices(PyArrayObject *array, efp_indices *indices) {
+bool read_index_array(PyArrayObject *array, efp_indices *indices) {
     efp_operand operand;
     if (!read_entries(array, &operand)) return false;
     *indices = (efp_indices){.data = operand.data, .type = operand.type};
-    return true;
+    if (operand.type == EFP_INT32 || operand.type == EFP_INT64) return true;
+    raise_status(EFP_BAD_ARGUMENT);
+    return false;
 }
 
 bool read_compressed_rows(PyArrayObject *starts, PyArrayObject *columns, PyArrayObject *weights,
                           efp_input *input) {
     efp_matrix *matrix = &input->matrix;
-    if (!read_indices(starts, &matrix->starts) || !read_indices(columns, &matrix->columns) ||
+    if (!read_index_array(starts, &matrix->starts) ||
+        !read_index_array(columns, &matrix->columns) ||
         !read_entries(weights, &input->operands[WEIGHTS]))
         return false;
     if (PyArray_SIZE(starts) == 0 || PyArray_SIZE(columns) != PyArray_SIZE(weights)) {

@@ -91,6 +91,7 @@ PyMODINIT_FUNC PyInit__core(void) {
                  PyModule_AddFunctions(module, plain_group_functions) == 0 &&
                  PyModule_AddFunctions(module, plain_product_functions) == 0 &&
                  PyModule_AddFunctions(module, plain_sparse_functions) == 0 &&
+                 PyModule_AddFunctions(module, sorting_functions) == 0 &&
                  PyModule_AddFunctions(module, reduction_functions) == 0 &&
                  PyModule_AddFunctions(module, scan_functions) == 0 &&
                  PyModule_AddFunctions(module, grouped_scan_functions) == 0 &&

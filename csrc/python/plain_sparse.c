@@ -41,10 +41,6 @@ static PyArray_Descr *plain_dtype(int operation, PyObject *const *args) {
     return number == NPY_FLOAT || number == NPY_DOUBLE ? PyArray_DescrFromType(number) : NULL;
 }
 
-static bool has_plain_indices(efp_indices indices) {
-    return indices.type == EFP_INT32 || indices.type == EFP_INT64;
-}
-
 /* Returns the result's dtype, or NULL with or without an exception. */
 static PyArray_Descr *read_call(int operation, PyObject *const *args, efp_input *input) {
     PyArrayObject *const *arrays = (PyArrayObject *const *)args;
@@ -52,7 +48,6 @@ static PyArray_Descr *read_call(int operation, PyObject *const *args, efp_input 
     if (!is_plain_call(args, shape) ||
         !read_input(operation, args[DATA], Py_None, Py_None, input) ||
         !read_compressed_rows(arrays[STARTS], arrays[COLUMNS], arrays[ENTRIES], input) ||
-        !has_plain_indices(input->matrix.starts) || !has_plain_indices(input->matrix.columns) ||
         input->matrix.rows != (size_t)shape[0] ||
         !reduces_to_width(operation, input, args[AXIS], shape[1]))
         return NULL;

@@ -6,12 +6,15 @@ from typing import Self
 
 import numpy as np
 
+from .. import _core
 from .._typing import Array, Shape
 
 _MOST_ROWS = 2**40
 
 
 def check_indices(indices: Array, length: int, name: str) -> None:
+    if indices.dtype == np.int64 and indices.view(np.uint64).max(initial=0) < length:
+        return  # in one pass
     if indices.size and not 0 <= (least := indices.min()) <= (most := indices.max()) < length:
         raise ValueError(
             f"the sparse matrix has the {name} index {least if least < 0 else most}, which is out "
@@ -36,16 +39,12 @@ def expanded(starts: Array, entries: int) -> Array:
 
 def _sorted(keys: Array, count: int) -> tuple[Array, Array | slice]:
     """Where each of ``count`` keys starts once they are sorted, and the order that sorts them."""
-    starts = np.zeros(count + 1, np.int64)
-    np.cumsum(np.bincount(keys, minlength=count), out=starts[1:])
-    if not (keys[1:] < keys[:-1]).any():
-        return starts, slice(None)
-    shift = len(keys).bit_length()
-    if count << shift >= 2**63:
-        return starts, np.argsort(keys)
-    both = keys.astype(np.int64) << shift | np.arange(len(keys))  # faster to sort than by argsort
-    both.sort()
-    return starts, both & (1 << shift) - 1
+    try:
+        starts, order = _core.sort_keys(_adjacent(keys), count)
+    except ValueError:
+        check_indices(keys, count, "row")
+        raise
+    return starts, slice(None) if order is None else order
 
 
 def _adjacent(array: Array) -> Array:
@@ -72,7 +71,6 @@ class Matrix:
     def of_entries(cls, rows: Array, columns: Array, weights: Array, shape: Shape) -> Self:
         if shape[0] >= _MOST_ROWS:
             raise ValueError(f"a result of {shape[0]} rows is too large to allocate")
-        check_indices(rows, shape[0], "row")
         starts, order = _sorted(rows, shape[0])
         return cls(starts, columns[order], weights[order], shape[1])
 

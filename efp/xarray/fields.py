@@ -129,6 +129,11 @@ def sparse_weights_for(data: Iterable[xr.DataArray | xr.Dataset], x: xr.DataArra
     weights = SparseWeights(x)
     _without_nan(weights.values)
     for labelled in data:
+        sizes = weights.frame.sizes
+        if not weights.frame.coords and all(
+            sizes.get(d, n) == n for d, n in labelled.sizes.items()
+        ):
+            continue  # with no labels, they are matched by position
         weights.select(matched([labelled], weights.places(list(labelled.dims)), "weights"))
     return weights
 

@@ -79,10 +79,11 @@ def _entries(x: _Stored) -> tuple[list[Array], Array]:
     return [own.astype(np.int64, copy=False) for own in indices], x.data
 
 
-def _flat(indices: Mapping[Hashable, Array], sizes: Sizes, count: int) -> Array:
-    """Each entry's place in C order, at the start of the dimensions that it lacks."""
-    places = np.zeros(count, np.int64)
-    for dim, size in sizes.items():
+def _flat(indices: Mapping[Hashable, Array], sizes: Sizes, places: Array) -> Array:
+    """Fills in each entry's place in C order, at the start of the dimensions that it lacks."""
+    first = next(iter(sizes), None)
+    places[...] = indices.get(first, 0) if sizes else 0
+    for dim, size in list(sizes.items())[1:]:
         places *= size
         if dim in indices:
             places += indices[dim]
@@ -96,6 +97,7 @@ class SparseWeights:
         stored = weights.data.compute() if is_lazy(weights.data) else weights.data
         indices, self.values = _entries(stored)
         self._indices = dict(zip(weights.dims, indices, strict=True))
+        self._coords = stored.coords if is_instance(stored, "sparse", "COO") else None
         blank = np.broadcast_to(np.zeros((), self.values.dtype), weights.shape)
         self.frame = weights.copy(deep=False, data=blank)
         self._matrices: dict[object, Array] = {}
@@ -114,12 +116,12 @@ class SparseWeights:
         cells = math.prod(sizes.values())
         if places.sizes == sizes and np.array_equal(wanted, np.arange(cells)):
             return
-        own = _flat(self._indices, sizes, len(self.values))
+        own = _flat(self._indices, sizes, np.empty(len(self.values), np.int64))
         counts = np.bincount(wanted, minlength=cells)  # since the data's labels may repeat
         entries = np.repeat(np.arange(len(own)), counts[own])
         repeats = np.arange(len(entries)) - (np.cumsum(counts[own]) - counts[own])[entries]
         moved = np.argsort(wanted)[(np.cumsum(counts) - counts)[own[entries]] + repeats]
-        self.values = self.values[entries]
+        self.values, self._coords = self.values[entries], None
         self._indices = {dim: x[entries] for dim, x in self._indices.items()}
         self._indices |= zip(places.dims, np.unravel_index(moved, places.shape), strict=True)
         labels = self.frame.coords.to_dataset().drop_dims(list(sizes), errors="ignore")
@@ -131,15 +133,21 @@ class SparseWeights:
         """Entries repeat along a dimension of the columns that they lack."""
         key = tuple(rows), tuple(columns)
         if key not in self._matrices:
-            values = self.values
-            row, column = (_flat(self._indices, x, len(values)) for x in (rows, columns))
+            values, shape = self.values, (math.prod(rows.values()), math.prod(columns.values()))
+            if self._coords is not None and key == tuple((dim,) for dim in self._indices):
+                return _sparse_array(self._coords, values, shape)
+            places = np.empty((2, len(values)), np.int64)
+            row, column = (
+                _flat(self._indices, rows, places[0]),
+                _flat(self._indices, columns, places[1]),
+            )
             if lacking := {dim: n for dim, n in columns.items() if dim not in self._indices}:
                 count = math.prod(lacking.values())
                 grid = np.indices(tuple(lacking.values())).reshape(len(lacking), count)
-                shifts = _flat(dict(zip(lacking, grid, strict=True)), columns, count)
-                column = np.add.outer(column, shifts).ravel()
-                row, values = row.repeat(count), values.repeat(count)
-            shape = math.prod(rows.values()), math.prod(columns.values())
-            places = np.array([row, column], np.int32 if max(shape) < 2**31 else np.int64)
+                shifts = _flat(
+                    dict(zip(lacking, grid, strict=True)), columns, np.empty(count, np.int64)
+                )
+                places = np.array([row.repeat(count), np.add.outer(column, shifts).ravel()])
+                values = values.repeat(count)
             self._matrices[key] = _sparse_array(places, values, shape)
         return self._matrices[key]

@@ -26,7 +26,7 @@ static efp_status run_task(void *context, void *member, size_t number) {
     if (call->method != BY_GROUPS) efp_count_loop(LOOP_SPARSE_SUMS);
     efp_status status = call->method == BY_STEPS   ? sum_by_steps(self, rows, views)
                         : call->method == BY_LINES ? sum_lines(self, rows, views)
-                                                   : gather_rows(&self->general, rows, views);
+                                                   : gather_rows(&self->general, rows, views, NULL);
     return status ? status : efp_team_progress(&call->team, self, length_of(rows));
 }
 
@@ -35,7 +35,7 @@ static void start_worker(void *context, void *member, char *memory) {
     estimator *self = member;
     start_gatherer(&self->general, call, self);
     if (call->method != BY_GROUPS) start_estimator(self, call, memory);
-    if (call->method == BY_STEPS) steps_bytes(call, self->memory);
+    if (call->method == BY_STEPS) steps_bytes(call, self->memory + lines_bytes(call));
 }
 
 static void release_worker(void *member) { free(((estimator *)member)->general.rows); }
@@ -61,8 +61,7 @@ static efp_status run_tasks(sparse_call *call) {
     const size_t tasks = row_tasks * parts_of(views, call->task_views);
     efp_worker_kind kind = {sizeof(estimator), 0, start_worker, release_worker};
     const size_t for_steps = call->method == BY_STEPS ? steps_bytes(call, NULL) : 0;
-    if (call->method != BY_GROUPS)
-        kind.extra = estimator_bytes() + GREATEST(for_steps, lines_bytes(call));
+    if (call->method != BY_GROUPS) kind.extra = estimator_bytes() + lines_bytes(call) + for_steps;
     efp_status status =
         efp_team_create(&call->team, engine, (int)LEAST((size_t)threads, tasks), kind, call);
     if (!status) status = efp_team_run(&call->team, tasks, run_task, call);
@@ -90,6 +89,13 @@ static bool fits_sparse(const efp_input *input, unsigned quantities, const efp_f
            (!formula || (efp_form_is_known(formula->form) && !formula->parts_apart));
 }
 
+/* A pack cannot refuse an integer that is too large for a double, but a line can. */
+static sparse_method method_for(const sparse_call *call) {
+    if (!can_estimate(call)) return BY_GROUPS;
+    if (has_long_integers(call)) return can_take_lines(call) ? BY_LINES : BY_GROUPS;
+    return takes_lines(call) ? BY_LINES : BY_STEPS;
+}
+
 efp_status efp_sparse(const efp_engine *engine, const efp_input *input, unsigned quantities,
                       efp_totals *totals, const efp_formula *formula, efp_target target) {
     if (!fits_sparse(input, quantities, formula)) return EFP_BAD_ARGUMENT;
@@ -110,7 +116,7 @@ efp_status efp_sparse(const efp_engine *engine, const efp_input *input, unsigned
         call->origin = input->origin;
         efp_walk_arrange(&call->columns, input, input->reduced, NULL);
         efp_walk_arrange(&call->lines, input, ~input->reduced, &call->origin);
-        call->method = !can_estimate(call) ? BY_GROUPS : takes_lines(call) ? BY_LINES : BY_STEPS;
+        call->method = method_for(call);
         status = run_tasks(call);
     }
     free(row_numbers);

@@ -7,6 +7,9 @@
 /* The odd line keeps the arrays from falling on the same cache sets. */
 enum { BATCH_OUTPUTS = 512, BATCH_ARRAY = BATCH_OUTPUTS + LANE_PADDING, BALL_ARRAYS = 13 };
 
+/* What a line's loop does. The last has two parts for any result, and raises tiny values. */
+typedef enum { QUICK, WITH_TIES, WIDE_AND_SCALED } line_effort;
+
 /* One thread's room. */
 typedef struct {
     gatherer general;
@@ -17,12 +20,18 @@ typedef struct {
     uint32_t starts[BATCH_OUTPUTS + MOST_STEPS]; /* of the rows that were last read */
     double retried[BATCH_OUTPUTS];
     bool empty[BATCH_OUTPUTS];
-    int batches_with_ties; /* that are still to come, before a line tries without again */
-    char *memory;          /* for the way that is taken */
+    line_effort effort;
+    size_t batches_left; /* before a line is tried with the least effort again */
+    char *memory;        /* for the way that is taken */
 } estimator;
 
 static bool is_variance(const sparse_call *call) {
     return call->formula.form == VARIANCE || call->formula.form == STD;
+}
+
+static bool has_long_integers(const sparse_call *call) {
+    const efp_type type = call->input->operands[VALUES].type;
+    return type == EFP_INT64 || type == EFP_UINT64;
 }
 
 static bool can_estimate(const sparse_call *call) {
@@ -31,7 +40,7 @@ static bool can_estimate(const sparse_call *call) {
     return !call->totals && !call->row_numbers &&
            (form == TOTAL || form == MEAN || is_variance(call)) &&
            !is_integer(call->formula.type) && !call->formula.is_complex && values->data &&
-           values->type != EFP_INT64 && values->type != EFP_UINT64 && !values->is_complex &&
+           !(has_long_integers(call) && values->swapped) && !values->is_complex &&
            !call->input->operands[WEIGHTS].is_complex && call->lines.elements > 0 &&
            column_count(call) <= INT32_MAX && efp_loop_is_on(LOOP_SPARSE_SUMS);
 }
@@ -55,6 +64,7 @@ static void start_estimator(estimator *self, sparse_call *call, char *memory) {
     self->sums = (efp_sparse_sums){.is_narrow = call->formula.type != EFP_FLOAT64,
                                    .is_mean = call->formula.form == MEAN,
                                    .is_variance = is_variance(call),
+                                   .is_scaled = is_variance(call),
                                    .counts = call->quantities >> COUNT & 1,
                                    .skips_nan = input->skip_nan,
                                    .has_masks = input->mask_count > 0,
@@ -66,7 +76,8 @@ static void start_estimator(estimator *self, sparse_call *call, char *memory) {
                                    .squares = {arrays[8], arrays[9], arrays[10]},
                                    .scales = arrays[11]};
     self->results = (char *)arrays[12];
-    self->batches_with_ties = 0;
+    self->effort = QUICK;
+    self->batches_left = 0;
     self->memory = memory;
     for (int q = 0; q < QUANTITIES; q++) efp_summary_clear(&self->summaries[q]);
     if (self->sums.counts) efp_summary_add(&self->summaries[COUNT], VALUE, self->sums.count, 1);
@@ -143,10 +154,8 @@ static size_t finish_sums(estimator *self, size_t n, char *results, uint32_t *un
     efp_summary_add(&summaries[SUM_REAL], POISON, sums->poison, 1);
     if (sums->is_mean || sums->is_variance)
         summarize_ball(&summaries[WEIGHT_REAL], sums->weight, !sums->is_narrow);
-    if (sums->is_variance) {
-        summarize_ball(&summaries[SQUARES], sums->squares, !sums->is_narrow);
-        summaries[SUM_REAL].scales = sums->scales;
-    }
+    if (sums->is_variance) summarize_ball(&summaries[SQUARES], sums->squares, !sums->is_narrow);
+    if (sums->is_scaled) summaries[SUM_REAL].scales = sums->scales;
     return call->engine->kernel->ball->finish(&call->formula, summaries,
                                               (efp_lanes){.n = n, .step = 1},
                                               (efp_target){results, NULL}, unproved);
@@ -179,7 +188,7 @@ static size_t round_sums(estimator *self, size_t n) {
     const efp_sparse_loops *loops = call->engine->kernel->sparse;
     if (call->target.empty)
         loops->mark_empty(self->sums.count, efp_least_count(formula), n, self->empty);
-    if (self->sums.is_variance) return finish_sums(self, n, self->results, self->unproved);
+    if (self->sums.is_scaled) return finish_sums(self, n, self->results, self->unproved);
     size_t count = n;
     if (is_float_or_double(formula->type) && formula->initial[0][0] == 0 &&
         formula->initial[0][1] == 0 && !formula->zero_weight_fails) {

@@ -235,8 +235,8 @@ static efp_status sum_list(gatherer *self, efp_block_view view) {
     return status;
 }
 
-static efp_status sum_list_in_views(gatherer *self, span views) {
-    efp_status status = EFP_OK;
+static efp_status sum_list_in_views(gatherer *self, span views, const efp_block_view *other) {
+    efp_status status = other ? sum_list(self, *other) : EFP_OK;
     for (size_t number = views.first; number < views.end && !status; number++) {
         efp_block_view view;
         efp_walk_locate(&self->call->lines, number, &self->call->origin, &view);
@@ -246,15 +246,17 @@ static efp_status sum_list_in_views(gatherer *self, span views) {
     return status;
 }
 
-static efp_status gather_rows(gatherer *self, span groups, span views) {
+/* In the numbered views, and in any `other`. */
+static efp_status gather_rows(gatherer *self, span groups, span views,
+                              const efp_block_view *other) {
     efp_count_loop(LOOP_SPARSE_BY_GROUPS);
     efp_status status = EFP_OK;
     for (size_t group = groups.first; group < groups.end && !status; group++) {
         span entries;
         status = find_entries(self->call, group, &entries);
-        if (!status && !has_room(self, entries)) status = sum_list_in_views(self, views);
+        if (!status && !has_room(self, entries)) status = sum_list_in_views(self, views, other);
         if (!status) status = make_room_for(self, entries);
         if (!status) status = list_row(self, group, 0, entries);
     }
-    return status ? status : sum_list_in_views(self, views);
+    return status ? status : sum_list_in_views(self, views, other);
 }

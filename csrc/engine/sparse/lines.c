@@ -6,7 +6,8 @@ enum {
     LINE_ENTRIES = 2048,
     CACHED_ENTRIES = 1024,
     LINE_BATCH_ENTRIES = 1 << 14,
-    BATCHES_WITH_TIES = 32,
+    MOST_HARD_BATCHES = 32,
+    DEFERRAL_COST = 64,  /* of an output for the general method, in outputs that are tried again */
     FEWEST_LONG_ROWS = 4 /* that repay their lanes, if they have LINE_ENTRIES together */
 };
 
@@ -91,21 +92,44 @@ EFP_INLINE void copy_elements(const efp_sparse_line *line, size_t n, size_t size
         memcpy(to + i * size, from.data + (ptrdiff_t)places[i] * from.stride, size);
 }
 
-/* The loader makes doubles of any other type. */
-static void gather_values(const efp_kernel *kernel, const efp_sparse_line *line, size_t n) {
+/* Returns whether all lie in a range of 2**52 about zero, or for a variance, about the first. That
+ * is then taken from each. With its sign bit flipped, a signed integer is in the unsigned order. */
+static bool convert_long_integers(const efp_sparse_line *line, size_t n, bool is_variance) {
+    const uint64_t zero = line->line.type == EFP_INT64 ? SIGN_BIT : 0, range = FRACTION_MASK + 1;
+    double *values = line->values;
+    const double *bits = line->slice;
+    const uint64_t centre = is_variance ? bits_of(bits[0]) ^ zero : zero;
+    const uint64_t least = LEAST(centre - LEAST(centre, range / 2), -range);
+    const uint64_t exponent = bits_of((double)range);
+    const double offset = double_of(exponent | (centre - least));
+    uint64_t all = 0;
+    for (size_t i = 0; i < n; i++) {
+        const uint64_t above = (bits_of(bits[i]) ^ zero) - least;
+        all |= above;
+        values[i] = double_of(exponent | above) - offset;
+    }
+    return all < range;
+}
+
+/* The loader makes doubles of other types. Returns false for integers that doubles may not hold. */
+static bool gather_values(const sparse_call *call, const efp_sparse_line *line, size_t n) {
+    const efp_kernel *kernel = call->engine->kernel;
     efp_source source = line->line;
+    if (n == 0) return true;
     if (is_float_or_double(source.type) && !source.swapped) {
         kernel->sparse->gather_line(line);
-        return;
+        return true;
     }
     const size_t size = (size_t)efp_types[source.type].size;
     size == 8   ? copy_elements(line, n, 8)
     : size == 4 ? copy_elements(line, n, 4)
     : size == 2 ? copy_elements(line, n, 2)
                 : copy_elements(line, n, 1);
+    if (has_long_integers(call)) return convert_long_integers(line, n, is_variance(call));
     source.data = (const char *)line->slice;
     source.stride = (ptrdiff_t)size;
-    if (n > 0) kernel->load->load(source, (efp_extent){1, n}, line->values, line->values + n);
+    kernel->load->load(source, (efp_extent){1, n}, line->values, line->values + n);
+    return true;
 }
 
 /* A weight of zero leaves its element out. */
@@ -125,17 +149,37 @@ static const double *apply_masks(const sparse_call *call, const line_batch *batc
     return weights;
 }
 
-/* Finding the exact sums takes half as long again, so it is done only for a while after a batch
- * that needed it. Returns the number of unproved outputs. */
+static void raise_effort(estimator *self, line_effort effort, size_t unproved) {
+    self->effort = effort;
+    self->batches_left = LEAST(4 * unproved, MOST_HARD_BATCHES);
+}
+
+/* Each effort takes about half as long again as the one before. So it lasts only for a while after
+ * a batch that needed it. Returns the number of unproved outputs. */
 static size_t sum_and_round_line(estimator *self, efp_sparse_line *line) {
+    efp_sparse_sums *sums = &self->sums;
+    const bool is_narrow = sums->is_narrow, is_variance = sums->is_variance;
+    if (self->batches_left == 0) self->effort = is_variance ? WITH_TIES : QUICK;
+    self->batches_left -= self->batches_left > 0;
     for (;;) {
-        line->seeks_ties = self->batches_with_ties > 0;
-        self->batches_with_ties -= line->seeks_ties;
-        self->general.call->engine->kernel->sparse->sum_line(line, &self->sums);
+        const bool is_last = self->effort == WIDE_AND_SCALED || (is_variance && !is_narrow);
+        line->seeks_ties = self->effort != QUICK;
+        sums->is_narrow = is_narrow && !is_last;
+        sums->is_scaled = is_variance || is_last;
+        self->general.call->engine->kernel->sparse->sum_line(line, sums);
         const size_t unproved = round_sums(self, line->row_count);
-        if (line->seeks_ties || self->sums.is_variance || unproved == 0) return unproved;
-        self->batches_with_ties = BATCHES_WITH_TIES;
+        sums->is_narrow = is_narrow;
+        sums->is_scaled = is_variance;
+        if (is_last || unproved <= (line->seeks_ties ? line->row_count / DEFERRAL_COST : 0))
+            return unproved;
+        raise_effort(self, line->seeks_ties ? WIDE_AND_SCALED : WITH_TIES, unproved);
     }
+}
+
+/* For rows that the loop cannot take. */
+static efp_status sum_by_groups(estimator *self, span rows, const efp_block_view *view) {
+    const efp_status status = sum_deferred(self, *view);
+    return status ? status : gather_rows(&self->general, rows, (span){0}, view);
 }
 
 static efp_status sum_batch_in_view(estimator *self, line_batch *batch, span rows,
@@ -151,7 +195,7 @@ static efp_status sum_batch_in_view(estimator *self, line_batch *batch, span row
     for (size_t lane = 0; lane < view->extent.columns && !status; lane++) {
         line->line.data = call->input->operands[VALUES].data + at.of[VALUES] + batch->lowest;
         line->weights = apply_masks(call, batch, entries, &at);
-        gather_values(call->engine->kernel, line, entries);
+        if (!gather_values(call, line, entries)) return sum_by_groups(self, rows, view);
         const size_t unproved = sum_and_round_line(self, line);
         const ptrdiff_t first = at.of[OUTPUT] + (ptrdiff_t)rows.first * step;
         copy_results(call->target.values + first * (ptrdiff_t)size, step, self->results, n, size);
@@ -204,12 +248,10 @@ static line_batch lay_out_line(estimator *self) {
     return batch;
 }
 
-static efp_status sum_lines_in_view(estimator *self, span rows, size_t number) {
+static efp_status sum_lines_in_view(estimator *self, span rows, efp_block_view view) {
     sparse_call *call = self->general.call;
     const efp_matrix *matrix = &call->input->matrix;
     line_batch own = lay_out_line(self);
-    efp_block_view view;
-    efp_walk_locate(&call->lines, number, &call->origin, &view);
     const size_t most_rows =
         LEAST((CACHED_ENTRIES / MOST_STEPS / (matrix->entries / matrix->rows + 1) + 1) * MOST_STEPS,
               BATCH_OUTPUTS);
@@ -222,9 +264,7 @@ static efp_status sum_lines_in_view(estimator *self, span rows, size_t number) {
         own.weights = pays ? weights_of_batch(call, batch, own.own_weights) : NULL;
         if (!own.weights) {
             batch.rows.end += count == 0;
-            status = sum_deferred(self, view);
-            if (!status)
-                status = gather_rows(&self->general, batch.rows, (span){number, number + 1});
+            status = sum_by_groups(self, batch.rows, &view);
         } else {
             for (size_t i = 1; i < MOST_STEPS; i++)
                 self->starts[count + i] = (uint32_t)batch.entries;
@@ -243,7 +283,10 @@ static efp_status sum_lines_in_view(estimator *self, span rows, size_t number) {
 static efp_status sum_lines(estimator *self, span rows, span views) {
     efp_count_loop(LOOP_SPARSE_LINES);
     efp_status status = EFP_OK;
-    for (size_t number = views.first; number < views.end && !status; number++)
-        status = sum_lines_in_view(self, rows, number);
+    for (size_t number = views.first; number < views.end && !status; number++) {
+        efp_block_view view;
+        efp_walk_locate(&self->general.call->lines, number, &self->general.call->origin, &view);
+        status = sum_lines_in_view(self, rows, view);
+    }
     return status;
 }

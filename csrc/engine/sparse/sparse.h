@@ -8,6 +8,8 @@
 
 enum { ARRAYS = FIRST_MASK + MAX_MASKS };
 
+typedef enum { BY_GROUPS, BY_STEPS, BY_LINES } sparse_method;
+
 typedef struct {
     const efp_engine *engine;
     const efp_input *input;
@@ -15,7 +17,7 @@ typedef struct {
     efp_totals *totals;
     efp_formula formula; /* unless there are totals */
     efp_target target;   /* likewise */
-    enum { BY_GROUPS, BY_STEPS, BY_LINES } method;
+    sparse_method method;
     efp_team team;
     efp_walk columns; /* the reduced axes, in C order */
     efp_walk lines;   /* the kept axes. A view is some lanes along one of them */

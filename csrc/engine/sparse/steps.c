@@ -302,28 +302,48 @@ static size_t list_poisoned_rows(const row_block *block, const packed_batch *bat
     return n;
 }
 
+/* Gives rows that have many unproved outputs in `view` to the loop of lines, which can try harder.
+ */
+static efp_status sum_hard_rows(estimator *self, span *rows, const efp_block_view *view,
+                                const efp_block_view *whole) {
+    const span own = *rows;
+    if (length_of(own) == 0) return EFP_OK;
+    *rows = (span){0};
+    raise_effort(self, WIDE_AND_SCALED, MOST_HARD_BATCHES);
+    const efp_status status = sum_deferred(self, *whole);
+    return status ? status : sum_lines_in_view(self, own, *view);
+}
+
 static efp_status sum_block_in_view(row_block *block, const efp_block_view *whole) {
     estimator *self = block->self;
     sparse_call *call = self->general.call;
     const size_t steps = call->engine->kernel->sparse->steps;
     const int shift = __builtin_ctzl(steps);
+    const size_t few = efp_piece_size(call->engine, 2 * BATCH_OUTPUTS / DEFERRAL_COST, 2);
     efp_block_view view = *whole;
     view.pitch = &call->columns.axes[0].stride;
     efp_status status = EFP_OK;
     for (size_t done = 0; done < whole->extent.columns && !status; done += steps) {
         view.extent.columns = LEAST(steps, whole->extent.columns - done);
         block->later_steps = whole->extent.columns - done - view.extent.columns;
+        span hard = {0};
         const packed_batch *batch = block->batches;
         for (; batch < block->batches + block->batch_count && !status; batch++) {
             size_t unproved = sum_batch(block, batch, &view);
             if (!batch->is_finite) unproved = list_poisoned_rows(block, batch, unproved);
+            if (unproved > few && can_take_lines(call)) {
+                hard = (span){length_of(hard) ? hard.first : batch->rows.first, batch->rows.end};
+                continue;
+            }
             for (size_t i = 0; i < unproved && !status; i++) {
                 const size_t row = self->unproved[i] >> shift,
                              step = self->unproved[i] & (steps - 1);
                 if (step < view.extent.columns)
                     status = defer(self, whole, batch->rows.first + row, done + step);
             }
+            if (!status) status = sum_hard_rows(self, &hard, &view, whole);
         }
+        if (!status) status = sum_hard_rows(self, &hard, &view, whole);
         const size_t rows = batch[-1].rows.end - block->first_row;
         if (!status)
             status = efp_team_progress(&call->team, self->general.worker,
@@ -343,7 +363,7 @@ static bool is_scattered(const row_block *block) {
 static efp_status sum_by_steps(estimator *self, span rows, span views) {
     const sparse_call *call = self->general.call;
     row_block block = {.self = self};
-    lay_out_block(call, self->memory, &block);
+    lay_out_block(call, self->memory + lines_bytes(call), &block);
     const ptrdiff_t pitch = call->input->groups.step * efp_types[call->formula.type].size;
     block.rows_in_line = CACHE_LINE / (size_t)LEAST(GREATEST(labs(pitch), 1), CACHE_LINE);
     for (size_t i = 0; i < BATCH_OUTPUTS / call->engine->kernel->sparse->steps; i++)
@@ -352,7 +372,7 @@ static efp_status sum_by_steps(estimator *self, span rows, span views) {
     while (rows.first < rows.end && !status) {
         status = read_block(&block, &rows);
         if (!status && block.batch_count == 0) {
-            status = gather_rows(&self->general, (span){rows.first, rows.first + 1}, views);
+            status = gather_rows(&self->general, (span){rows.first, rows.first + 1}, views, NULL);
             rows.first++;
             continue;
         }

@@ -18,7 +18,9 @@ typedef struct {
     double value_step;     /* a value is a whole multiple of this times its binade */
     efp_balls sum, weight; /* the sum's bound is NaN just if a term is */
     double *count, *poison;
-    /* A variance sums differences from a pivot, times a scale. Only it fills `poison`. */
+    /* The values were summed times `scales`, and `poison` is filled. A variance always is, and
+     * also takes a pivot from them. */
+    bool is_scaled;
     efp_balls squares;
     double *scales;
 } efp_sparse_sums;

@@ -130,20 +130,35 @@ EFP_INLINE void sum_with_ties(terms of, weight_bits bits, const efp_sparse_sums 
     store_sum(to->weight, row, sums[0], is_narrow);
 }
 
+/* The bits of all magnitudes together are below this just if each is. Scaling up rounds nothing. */
+EFP_INLINE vec raise_tiny_values(double *slice, size_t n, uvec bits) {
+    const ivec is_tiny = (ivec)bits < (ivec)splat(NOT_A_BOUND(0x1p-511));
+    const vec scale = pick(is_tiny, splat(NOT_A_BOUND(0x1p600)), splat(1));
+    NOT_UNROLLED for (double *value = slice + WIDTH; n > 0; n--, value += SLICE_TERM)
+        store(value, load(value) * scale);
+    return scale;
+}
+
 static void sum_slices_fully(efp_sparse_line line, const efp_sparse_sums *to) {
     const ivec drops_nan = (ivec){0} - (int64_t)to->skips_nan;
     for (size_t row = 0; row < line.row_count; row += WIDTH) {
         row_measures found;
         const terms of = cut_slice(line, row, drops_nan, false, &found);
         store(to->count + row, found.count);
-        to->is_variance ? sum_moments(line.slice, of.n, to, row)
-        : to->is_narrow ? sum_with_ties(of, found.sum.weights, to, row, true)
-                        : sum_with_ties(of, found.sum.weights, to, row, false);
+        if (to->is_variance) {
+            sum_moments(line.slice, of.n, to, row);
+            continue;
+        }
+        if (to->is_scaled)
+            store(to->scales + row, raise_tiny_values(line.slice, of.n, found.sum.values));
+        to->is_narrow ? sum_with_ties(of, found.sum.weights, to, row, true)
+                      : sum_with_ties(of, found.sum.weights, to, row, false);
+        if (to->is_scaled) store(to->poison + row, poison_of(load(to->sum.bound + row)));
     }
 }
 
 static void sum_line(const efp_sparse_line *line, const efp_sparse_sums *sums) {
-    if (line->seeks_ties || sums->is_variance) {
+    if (line->seeks_ties || sums->is_scaled) {
         sum_slices_fully(*line, sums);
     } else if (sums->is_mean || sums->skips_nan || sums->counts) {
         sums->is_narrow ? sum_slices(*line, *sums, true, true)

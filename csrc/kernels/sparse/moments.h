@@ -81,7 +81,7 @@ EFP_INLINE void sum_moments_as(terms of, const efp_sparse_sums *to, size_t first
         loss = n * (n + 4) * UPPER_BOUND(0x1p-103);
     }
     const ivec is_inexact = (found.differences != 0) | ~is_finite(found.sum.bound);
-    store(to->poison + first, zero_unless(~is_number(found.sum.bound), splat(NAN)));
+    store(to->poison + first, poison_of(found.sum.bound));
     store(to->scales + first, by.scale);
     found.sum.bound = zero_unless(is_inexact, product_of(found.sum.bound, splat(loss)));
     found.squares.bound = zero_unless(is_inexact, product_of(found.squares.bound, splat(loss)));

@@ -209,6 +209,8 @@ EFP_INLINE vec make_weights_whole(terms of, weight_bits bits, double *weights) {
     return pick(changes, splat(1), unit);
 }
 
+EFP_INLINE vec poison_of(vec size) { return zero_unless(~is_number(size), splat(NAN)); }
+
 EFP_INLINE void store_sum(efp_balls to, size_t i, ball sum, bool is_narrow) {
     store(to.high + i, sum.high);
     if (!is_narrow) store(to.low + i, sum.low);
