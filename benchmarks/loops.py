@@ -215,6 +215,16 @@ CASES = [
         lambda: partial(efp.moving_correlation, *normal(2, 200, 500), 12),
     ),
     (
+        "PAIR_RUNS_AGAIN",
+        "moving correlation of 12, with fill values",
+        lambda: partial(
+            efp.moving_correlation,
+            np.where(normal(200, 500) > 2, 1e20, normal(200, 500)),
+            normal(500, 200).T.copy(),
+            12,
+        ),
+    ),
+    (
         "WINDOWS_IN_ONE_DOUBLE",
         "float32 moving variance of 12",
         lambda: partial(efp.moving_var, normal(200, 500, dtype="f4"), 12),

@@ -53,6 +53,20 @@ def test_ordinary_covariances_need_no_second_loop(kind, request):
     assert {name for name, _, count in _core.counted_loops() if count} == {"PAIRS_IN_RUNS"}
 
 
+@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize(("fill", "scale"), [(9.97e36, 1), (1, 1e-200)])
+@pytest.mark.usefixtures("kernel")
+def test_fill_values_and_tiny_ones_need_only_a_second_attempt(name, fill, scale, request):
+    request.addfinalizer(lambda: _core.set_switches((), False))
+    rng = np.random.default_rng(0)
+    x, y = rng.standard_normal((2, 900, 16))
+    x[rng.random(x.shape) < 0.02] = fill
+    _core.set_switches((), True)
+    getattr(efp, f"moving_{name}")(scale * x, y, 16, 0)
+    taken = {loop for loop, _, count in _core.counted_loops() if count}
+    assert taken == {"PAIRS_IN_RUNS", "PAIR_RUNS_AGAIN"}
+
+
 def test_a_window_too_long_for_blocks():
     rng = np.random.default_rng(0)
     x, y = rng.standard_normal((2, 150_000))

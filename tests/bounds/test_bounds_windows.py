@@ -48,6 +48,21 @@ def test_comoments_that_underflow_or_overflow(name, scale, dtype):
     check(name, *scale * two_fields(), 5, dtype)
 
 
+@pytest.mark.parametrize("spread", [2**40, 2**52, 2**58])
+def test_large_integers_that_lie_close_together_or_not(spread):
+    x, y = 2**60 + np.random.default_rng(0).integers(spread, size=(2, 12, 8))
+    x[0] = y[0] = 2**60
+    x[6:], y[6:] = x[6] + x[6:] % 7, y[6] + y[6:] % 5
+    check("covariance", x, y, 5)
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+@pytest.mark.parametrize("scale", [1e-200, 1e-307, 1e-320])
+def test_tiny_values_whose_covariances_are_scaled_back(scale, dtype):
+    x, y = two_fields(40)
+    check("covariance", scale * x, y, 5, dtype)
+
+
 def test_weighted_values_that_underflow_before_a_huge_factor():
     """The third value is the pivot, and the first keeps the others from being scaled."""
     x, y = two_fields(4) * [[[1e100]], [[1e-20]]]

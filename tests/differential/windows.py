@@ -80,11 +80,18 @@ def moving_in_time(draw):
 
 
 def _ordinary(draw):
-    """Values of one size, which have a loop of their own; perhaps with rain, or with gaps."""
+    """Values of one size, which have a loop of their own; perhaps with rain, gaps or fills."""
     values = draw.rng.standard_normal(draw.shape) + draw.pick([0, 0, 3, 288, 1e9])
-    kind = draw.pick(["plain", "plain", "rain", "whole", "gaps"])
+    kind = draw.pick(["plain", "plain", "rain", "whole", "gaps", "fill", "fill", "fading", "times"])
+    if kind == "times":
+        return 2**60 + (values * draw.pick([1, 1e9])).astype("i8")
     if kind == "whole":
         values = np.round(values)
+    elif kind == "fill":
+        values[draw.rng.random(draw.shape) < 0.1] = draw.pick([1e20, -1e12, 15 * 2.0**119])
+    elif kind == "fading":
+        values *= np.geomspace(draw.pick([1, 1e-280]), 1e-30, values.size).reshape(draw.shape)
+        values *= draw.pick([1, 1e-40, 1e-285])
     elif kind != "plain":
         other = draw.pick([0, 0.1] if kind == "rain" else [np.nan, np.nan, np.inf])
         values[draw.rng.random(draw.shape) < (0.7 if kind == "rain" else 0.1)] = other

@@ -200,6 +200,7 @@ static void prepare_request(scan_worker *worker, const scan_plan *plan, size_t l
     request->skips_nan = plan->input->skip_nan;
     request->has_steps = plan->input->steps;
     request->window = plan->window;
+    request->lead = lead_of(plan);
     request->prefetches = plan->buffers.prefetches;
     request->lacks_sums = plan->buffers.lacks_sums;
     request->most_steps_together = plan->buffers.steps_together;

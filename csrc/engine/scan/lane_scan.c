@@ -111,8 +111,9 @@ static efp_offsets place_steps(const lane_call *call, efp_offsets at, step_range
     const efp_offsets *stride = &plan->line.axes[0].stride;
     const size_t length = plan->line.elements, lead = LEAST(wanted.first, lead_of(plan));
     const size_t start = LEAST(wanted.first - lead, length);
-    request->steps = lead_of(plan) + wanted.end - wanted.first;
-    request->absent[0] = lead_of(plan) - lead;
+    request->lead = plan->lengths ? lead : lead_of(plan);
+    request->steps = request->lead + wanted.end - wanted.first;
+    request->absent[0] = request->lead - lead;
     request->absent[1] = request->steps - request->absent[0] - (LEAST(wanted.end, length) - start);
     efp_advance(&at, stride, (ptrdiff_t)start);
     at.of[OUTPUT] += (ptrdiff_t)(wanted.first - plan->first - start) * stride->of[OUTPUT];
@@ -180,8 +181,14 @@ static efp_status slide_segments(const lane_call *call, step_range wanted) {
     size_t width = width_of(plan);
     step_range full = {GREATEST(wanted.first, lead_of(plan)),
                        LEAST(wanted.end, plan->line.elements)};
-    if (full.first + width > full.end) return run_lines(call, wanted);
     const step_range head = {wanted.first, full.first};
+    /* After a head, one lane goes on for a while sooner than segments start. */
+    const bool has_short_head = head.first < head.end && head.end - head.first < LONG_HEAD;
+    const size_t fewest =
+        has_short_head
+            ? efp_piece_size(plan->team.engine, lead_of(plan) + 4 * (size_t)BUFFER_COST, 1)
+            : 0;
+    if (full.first + GREATEST(width, fewest) > full.end) return run_lines(call, wanted);
     efp_status status = plan->lengths && head.end - head.first >= LONG_HEAD
                             ? run_digits(call->worker, call->plan, call->tile, head)
                             : run_lines(call, head);

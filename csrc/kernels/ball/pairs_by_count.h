@@ -75,10 +75,16 @@ EFP_INLINE unsigned try_pair(ball value, ivec has_too_few, rounding how, vec *re
 
 /* Exact comoments give zeros and ties, which take a quotient whose loss is measured. */
 static unsigned round_exact_covariance(const efp_formula *formula, const pair_run *run,
-                                       const comoment_limits *limits, size_t i, vec *result) {
+                                       const comoment_limits *limits, size_t i, unsigned left,
+                                       vec *result) {
     const vec count = run->counts ? run->counts[i] : run->count;
     ball above = renormalized_comoment(run, COMOMENT_XY, i, limits->grid);
     above.bound = limits->tight_bound;
+    const ivec is_zero = (above.high == 0) & (above.bound == 0);
+    if (!(left & ~lane_bits(is_zero))) { /* as where it does not rain */
+        *result = pick(is_zero & ~(count < efp_fewest_values(formula)), splat(0), *result);
+        return 0;
+    }
     const count_reciprocal by = reciprocal_of_count(product_of(count, count - formula->ddof));
     return try_pair(renormalize(divide_by_count(above, by, 2)), count < efp_fewest_values(formula),
                     (rounding){.type = formula->type, .length = 3}, result);
@@ -114,7 +120,8 @@ EFP_INLINE unsigned round_covariances(const efp_formula *formula, const pair_run
     all_left = 0;
     for (size_t i = 0; i < n; i++) {
         if (left[i] & exact)
-            left[i] = (uint8_t)round_exact_covariance(formula, run, &limits, i, results + i);
+            left[i] =
+                (uint8_t)round_exact_covariance(formula, run, &limits, i, left[i], results + i);
         all_left |= left[i];
     }
     return all_left;
@@ -206,14 +213,10 @@ static bool round_pair_run(const efp_formula *formula, const pair_run *run, size
 #undef ROUND
 }
 
-/* A variable that is constant has comoments of zero, which no bound could prove, and any poison
- * gives NaN. Returns the lanes that this decides. */
-EFP_INLINE ivec apply_pair_rules(const efp_formula *formula, vec count, ivec is_constant,
-                                 ivec has_poison, vec *result) {
-    const ivec is_nan = has_poison | (count < efp_fewest_values(formula));
-    const vec of_constant = splat(formula->form == COVARIANCE ? 0 : NAN);
-    *result = pick(is_nan, splat(NAN), pick(is_constant, of_constant, *result));
-    return is_nan | is_constant;
+/* A variable that is constant has comoments of zero, which no bound could prove. */
+EFP_INLINE vec pair_of_constant(const efp_formula *formula, vec count) {
+    return pick(count < efp_fewest_values(formula), splat(NAN),
+                splat(formula->form == COVARIANCE ? 0 : NAN));
 }
 
 #endif

@@ -3,7 +3,7 @@
 #ifndef EFP_KERNELS_SCAN_COMOMENTS_H
 #define EFP_KERNELS_SCAN_COMOMENTS_H
 
-#include "pair_runs.h"
+#include "pair_retries.h"
 #include "results.h"
 
 /* Two variables are scaled to this, so that the product of two comoments does not overflow. */
@@ -38,7 +38,7 @@ static vec *fill_scales(const group_inputs *in, const scaled_variable *of, int n
 /* A value with a weight of zero is no pivot, unless it is poison (lemma "uneven blocks"). */
 static const mask_vec *find_anchors(group_inputs *in) {
     if (!in->has_gaps) keep_all(in);
-    if (!in->weights) return in->kept;
+    if (!in->weights) return in->has_gaps ? in->kept : NULL;
     mask_vec *anchors = (mask_vec *)array_of(in->group.request, ANCHORS);
     const vec *covariates = in->covariates ? in->covariates : in->values;
     for (size_t i = 0; i < in->n; i++)
@@ -83,15 +83,20 @@ static void sum_comoments(group_inputs *in, group_sums *sums) {
         first->weights = ones;
     }
     const scaled_variable y = scale_variable(in, &in->value_terms, first->weight_unit);
+    const scaled_variable x =
+        in->covariates ? scale_variable(in, &in->covariate_terms, first->weight_unit) : y;
+    const bool has_lows = in->value_lows || in->covariate_lows || in->weight_lows;
+    const bool is_tiny = x.is_scaled || y.is_scaled ||
+                         any(limits_of(first->weight_unit, x.unit, y.unit).underflow != 0);
+    work.length = slides_in_one_double(request) && !has_lows && !is_tiny ? 1 : 2;
     sums->scales = fill_scales(in, &y, SCALES);
-    sums->counted.sum = filled(sums_of(request, VALUE_SUMS), 2, first->weights);
+    sums->counted.sum = filled(sums_of(request, VALUE_SUMS), work.length, first->weights);
     if (request->formula->form != COVARIANCE) {
         sum_monomials(in, &work, &y, &y, VALUE_SUMS, SQUARE_SUMS,
                       in->covariates ? NULL : in->ahead);
-        sums->counted.squares = filled(sums_of(request, SQUARE_SUMS), 2, true);
+        sums->counted.squares = filled(sums_of(request, SQUARE_SUMS), work.length, true);
     }
     if (!in->covariates) return;
-    const scaled_variable x = scale_variable(in, &in->covariate_terms, first->weight_unit);
     sum_monomials(in, &work, &y, &x, VALUE_SUMS, PRODUCT_SUMS, in->ahead);
     sum_monomials(in, &work, &x, &x, COVARIATE_SUMS, COVARIATE_SQUARE_SUMS, in->covariates_ahead);
     sums->covariate_scales = fill_scales(in, &x, COVARIATE_SCALES);
@@ -122,7 +127,6 @@ static void select_pairs(group_inputs *in) {
 /* As leave_out. */
 static void leave_out_pairs(group_inputs *in) {
     const efp_scan_request *request = in->group.request;
-    const measures *measured = &in->covariate_terms.measured;
     const bool has_absent = is_masked(request) && !request->mask_count; /* which are zeros */
     bool selects = request->mask_count || (in->has_gaps && !has_absent);
     in->has_gaps = has_absent;
@@ -132,8 +136,8 @@ static void leave_out_pairs(group_inputs *in) {
         selects = request->skips_nan && own->measured.has_poison;
     }
     if (selects) select_pairs(in);
-    in->value_terms = terms_of(in->values, in->value_lows, in->value_terms.measured);
-    in->covariate_terms = terms_of(in->covariates, in->covariate_lows, *measured);
+    set_terms(&in->value_terms, in->values, in->value_lows, in->are_whole[0]);
+    set_terms(&in->covariate_terms, in->covariates, in->covariate_lows, in->are_whole[1]);
     note_variable(in, &in->value_terms);
     note_variable(in, &in->covariate_terms);
 }
@@ -146,8 +150,11 @@ static bool can_slide_pair_runs(const group_inputs *in) {
            efp_loop_is_on(LOOP_PAIRS_IN_RUNS);
 }
 
-/* Returns how many results are `left`, which may be all. */
-static size_t try_pair_runs(const group_inputs *in, const group_sums *sums, uint8_t *left) {
+typedef enum { NONE_LEFT, FEW_ARE_LEFT, MANY_LEFT } pairs_left;
+
+/* Sets the results that it can, and the bits of those that are `left`, which may be all. */
+static pairs_left try_pair_runs(const group_inputs *in, const group_sums *sums, uint8_t *left) {
+    enum { RESULTS_FOR_FEW = 64 };
     const mask_vec *kept = in->has_gaps ? in->kept : NULL;
     pair_inputs pair = {.group = in->group,
                         .values = {in->covariates, in->values},
@@ -155,24 +162,27 @@ static size_t try_pair_runs(const group_inputs *in, const group_sums *sums, uint
                         .usable = kept,
                         .counts = sums->counted.counts,
                         .ahead = {in->ahead, in->covariates_ahead}};
-    const bool can_slide = can_slide_pair_runs(in);
-    if (can_slide && in->has_poison) {
+    memset(left, (1 << WIDTH) - 1, sums->n);
+    if (!can_slide_pair_runs(in)) return MANY_LEFT;
+    if (in->has_poison) {
         mask_vec *usable = (mask_vec *)array_of(in->group.request, ANCHORS);
-        for (size_t i = 0; i < in->n; i++)
-            usable[i] = is_finite(in->values[i]) & is_finite(in->covariates[i]) &
-                        (kept ? (ivec)kept[i] : ~(ivec){0});
+        mark_poison(&pair, usable, sums->results, left);
         pair.usable = usable;
+        pair.wanted = left;
     }
-    if (!can_slide || !choose_pivot(&pair, OF_X, &in->covariate_terms) ||
-        !choose_pivot(&pair, OF_Y, &in->value_terms)) {
-        memset(left, (1 << WIDTH) - 1, sums->n);
-        return sums->n * WIDTH;
-    }
-    efp_count_loop(LOOP_PAIRS_IN_RUNS);
-    if (!slide_pair_runs(&pair, sums->results, left)) return 0;
-    size_t count = 0;
-    for (size_t i = 0; i < sums->n; i++) count += (size_t)__builtin_popcount(left[i]);
-    return count;
+    if (choose_pivot(&pair, OF_X, &in->covariate_terms) &&
+        choose_pivot(&pair, OF_Y, &in->value_terms) && !slide_pair_runs(&pair, sums->results, left))
+        return NONE_LEFT;
+    /* The likelier cause goes first. What is left after a second attempt is mostly ties. */
+    const measures measured[2] = {in->covariate_terms.measured, in->value_terms.measured};
+    const bool seems_wide = any(is_wide(&measured[0]) | is_wide(&measured[1]));
+    if (!seems_wide) settle_constants(&pair, sums->results, left);
+    const bool was_retried = retry_pair_runs(&pair, measured, sums->results, left);
+    if (seems_wide) settle_constants(&pair, sums->results, left);
+    const size_t count = count_bits(left, sums->n);
+    if (count == 0) return NONE_LEFT;
+    return count <= FEW_LEFT && (was_retried || sums->n >= RESULTS_FOR_FEW) ? FEW_ARE_LEFT
+                                                                            : MANY_LEFT;
 }
 
 #endif

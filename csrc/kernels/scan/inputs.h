@@ -14,6 +14,7 @@ typedef struct {
     mask_vec *kept;
     prefetchers *ahead, *weights_ahead, *covariates_ahead;
     bool has_gaps, has_poison, has_infinity, is_scaled;
+    bool are_whole[2]; /* the values, and the covariates, if they came as large integers */
     bool may_overflow; /* so a sum that is not finite may not be poison */
 } group_inputs;
 
@@ -67,6 +68,30 @@ static void leave_out(group_inputs *in, bool measures_values) {
                          : request->skips_nan ? select_values(in, true, true)
                                               : select_values(in, true, false)));
     if (in->has_gaps) zero_other_gaps(in);
+}
+
+/* Moments are the same if all values lose one number. Large integers that lie close together, such
+ * as times, then fit one double (lemma "integers near each other"). Returns the `lows` if not. */
+static vec *centre_integers(const group_inputs *in, vec *values, vec *lows) {
+    const mask_vec *kept = is_masked(in->group.request) ? in->kept : NULL;
+    vec least = splat(INFINITY), greatest = -least;
+    for (size_t i = 0; i < in->n; i++) {
+        const vec value = kept ? (vec)((ivec)values[i] | ~kept[i]) : values[i];
+        least = lesser(least, value); /* which passes over NaN */
+        greatest = greater(greatest, value);
+    }
+    if (any(greatest - least > LOWER_BOUND(0x1p52))) return lows;
+    for (size_t i = 0; i < in->n; i++) {
+        const vec value = (values[i] - least) + lows[i];
+        values[i] = kept ? zero_unless(kept[i], value) : value;
+    }
+    return NULL;
+}
+
+/* They have been measured. */
+EFP_INLINE void set_terms(terms *to, const vec *values, const vec *lows, bool are_whole) {
+    *to = terms_of(values, lows, to->measured);
+    if (are_whole) to->exact_below = limit_of(splat(1));
 }
 
 /* At most one, and at most a power of two that divides every weight. */

@@ -86,6 +86,7 @@ typedef struct {
     size_t window; /* or zero for running sums; result i is that of the steps from i on */
     /* Or that of its last so many steps, from the first lane's first result on; NULL if not. */
     const int64_t *lengths;
+    size_t lead; /* steps before the first result; uneven windows leave out those before the line */
     size_t absent[2];           /* steps before the first value and after the last */
     size_t most_steps_together; /* short lane buffers are summed and rounded several at once */
     efp_carried *carried;       /* NULL if running sums start from zero and end here */
@@ -100,7 +101,7 @@ typedef struct {
 
 /* Of each lane. */
 EFP_INLINE size_t efp_scan_results(const efp_scan_request *request) {
-    return request->steps - (request->window ? request->window - 1 : 0);
+    return request->steps - request->lead;
 }
 
 typedef struct efp_scan_loops {

@@ -21,6 +21,8 @@ typedef struct {
     const mask_vec *kept;   /* or NULL if all are */
     const mask_vec *usable; /* those that are kept and finite, or NULL likewise */
     const vec *counts;      /* of the kept, or NULL likewise */
+    const uint8_t *wanted;  /* the bits of the lanes of each result, or NULL likewise */
+    const vec *scales; /* by which the two variables were multiplied, if the results were too */
     prefetchers *ahead[2];
 } pair_inputs;
 
@@ -150,36 +152,66 @@ static void slide_run(pair_sums *sums, pair_run *run, const pair_inputs *in, siz
 #undef SLIDE
 }
 
-/* Finds the windows of a buffer in which a variable is constant, and those that have poison.
- * Returns whether any lane is still `left`. */
-static bool apply_rules(const pair_inputs *given, size_t b, vec *results, uint8_t *left) {
+EFP_INLINE ivec lanes_of_bits(unsigned bits) {
+#define BIT_OF(i, unused) (INT64_C(1) << (i))
+    return ((ivec){EACH_LANE(BIT_OF, 0)} & bits) != 0;
+#undef BIT_OF
+}
+
+/* Finds the steps that are usable. Only the windows that have no poison are `left`, and the others
+ * give NaN. */
+static void mark_poison(const pair_inputs *given, mask_vec *restrict usable, vec *restrict results,
+                        uint8_t *restrict left) {
     const pair_inputs in = *given;
-    const efp_formula formula = *in.group.request->formula;
+    const size_t lead = in.group.request->lead;
+    for (size_t b = 0, i = 0, out = 0; b < in.group.buffers; b++) {
+        /* The steps at which a window ends, and before which it has poison. */
+        vec place = {0}, clean = {0};
+        for (size_t step = 0; step < in.group.steps; step++, i++, place += 1) {
+            const ivec kept = in.kept ? (ivec)in.kept[i] : ~(ivec){0};
+            const ivec are_finite = is_finite(in.values[0][i]) & is_finite(in.values[1][i]);
+            usable[i] = kept & are_finite;
+            clean = greater(clean, zero_unless(kept & ~are_finite, place + (double)(lead + 1)));
+            if (step < lead) continue;
+            results[out] = splat(NAN);
+            left[out++] = (uint8_t)lane_bits(place >= clean);
+        }
+    }
+}
+
+/* Of the windows of a buffer that are `left`, settles those in which a variable is constant. */
+EFP_INLINE void mark_constants(pair_inputs in, size_t b, vec *restrict results,
+                               uint8_t *restrict left, bool has_gaps) {
+    const efp_formula *formula = in.group.request->formula;
     const size_t window = in.group.request->window;
-    /* Places: of the last usable step, of the last whose value differs from that, and of poison. */
-    ivec used = ~(ivec){0}, others[2] = {used, used}, poisoned = used, place = places_of(0);
-    vec last[2] = {{0}};
-    unsigned all_left = 0;
-    for (size_t step = 0, i = b * in.group.steps; step < in.group.steps; step++, i++) {
-        const ivec is_usable = in.usable ? (ivec)in.usable[i] : ~(ivec){0};
+    size_t end = in.group.results;
+    while (end > 0 && !left[b * in.group.results + end - 1]) end--;
+    /* Steps: the last usable one, and the last whose value differs from that. */
+    vec used = splat(-1), others[2] = {used, used}, last[2] = {{0}}, place = {0};
+    for (size_t step = 0, i = b * in.group.steps; end && step < end + window - 1; step++, i++) {
         UNROLLED for (int v = 0; v < 2; v++) {
-            const vec value = pick(is_usable, in.values[v][i], last[v]);
-            others[v] = pick_bits(value != last[v], used, others[v]);
+            const vec value =
+                has_gaps ? pick(in.usable[i], in.values[v][i], last[v]) : in.values[v][i];
+            others[v] = greater(others[v], pick(value != last[v], used, splat(-1)));
             last[v] = value;
         }
-        used = pick_bits(is_usable, place, used);
-        poisoned =
-            pick_bits((in.kept ? (ivec)in.kept[i] : ~(ivec){0}) & ~is_usable, place, poisoned);
-        place += WIDTH;
-        if (step + 1 < window) continue;
+        used = has_gaps ? pick(in.usable[i], place, used) : place;
+        place += 1;
         const size_t out = b * in.group.results + step + 1 - window;
-        const ivec start = place - (int64_t)window * WIDTH;
-        const ivec is_decided = apply_pair_rules(
-            &formula, in.counts ? in.counts[out] : splat((double)window),
-            (start > others[0]) | (start > others[1]), ~(start > poisoned), results + out);
-        all_left |= left[out] &= (uint8_t)~lane_bits(is_decided);
+        if (step + 1 < window) continue;
+        const ivec is_constant = place - (double)window > lesser(others[0], others[1]);
+        const unsigned bits = lane_bits(is_constant) & left[out];
+        if (!bits) continue;
+        const vec count = in.counts ? in.counts[out] : splat((double)window);
+        results[out] = pick(lanes_of_bits(bits), pair_of_constant(formula, count), results[out]);
+        left[out] &= (uint8_t)~bits;
     }
-    return all_left;
+}
+
+static void settle_constants(const pair_inputs *in, vec *results, uint8_t *left) {
+    for (size_t b = 0; b < in->group.buffers; b++)
+        in->usable ? mark_constants(*in, b, results, left, true)
+                   : mark_constants(*in, b, results, left, false);
 }
 
 /* `counts` is NULL if all windows are full, and the run's is too if all of its own are. */
@@ -194,33 +226,85 @@ EFP_INLINE void set_counts(pair_run *run, const vec *counts, size_t n, size_t wi
     run->counts = any(least != full) ? counts : NULL;
 }
 
+/* Of the n results from `out` on, sets those that are wanted and proved. One that was scaled counts
+ * only if it goes back exactly (lemma "runs made again"). */
+static bool round_wanted(const pair_inputs *in, const pair_run *run, size_t out, size_t n,
+                         vec *restrict results, uint8_t *left) {
+    vec found[PAIR_RUN];
+    uint8_t unproved[PAIR_RUN];
+    round_pair_run(in->group.request->formula, run, n, found, unproved);
+    if (in->scales) {
+        const vec *scales = in->scales, inverses[2] = {1 / scales[0], 1 / scales[1]};
+        for (size_t i = 0; i < n; i++) {
+            const vec own = found[i] * inverses[0] * inverses[1];
+            unproved[i] |=
+                (uint8_t)lane_bits((own * scales[1] * scales[0] != found[i]) & is_number(own));
+            found[i] = own;
+        }
+    }
+    const uint8_t *wanted = in->wanted;
+    unsigned all_left = 0;
+    for (size_t i = 0; i < n; i++, out++) {
+        const unsigned bits = wanted[out] & ~(unsigned)unproved[i];
+        results[out] = pick(lanes_of_bits(bits), found[i], results[out]);
+        all_left |= left[out] &= (uint8_t)~bits;
+    }
+    return all_left;
+}
+
+/* The length of the run from result `out` on, of at most `most`. It is not rounded if `is_idle`. */
+EFP_INLINE size_t length_of_run(const uint8_t *wanted, size_t out, size_t most, bool *is_idle) {
+    enum { SHORTEST = 8 }; /* idle results that repay a run of their own */
+    size_t idle = 0, n = most;
+    while (wanted && idle < most && !wanted[out + idle]) idle++;
+    *is_idle = idle >= SHORTEST;
+    if (!wanted || *is_idle) return wanted ? idle : most;
+    while (n > 0 && !wanted[out + n - 1]) n--;
+    return most - n >= SHORTEST ? n : most;
+}
+
 /* Sets the results, and for each vector the bits of the lanes that are `left`. Returns whether
- * there are any. Inlined, its large variables would be on the stack while others round. */
+ * there are any. If only some are wanted, it leaves the others as they are. Inlined, its large
+ * variables would be on the stack while others round. */
 __attribute__((noinline)) static bool slide_pair_runs(const pair_inputs *in, vec *results,
                                                       uint8_t *left) {
     const buffer_group group = in->group;
     const size_t window = group.request->window, lead = window - 1;
+    const uint8_t *wanted = in->wanted;
     pair_run run;
     run.units[0] = in->units[0];
     run.units[1] = in->units[1];
-    bool has_left = false;
+    bool has_left = false, is_idle = false;
+    efp_count_loop(LOOP_PAIRS_IN_RUNS);
     for (size_t b = 0; b < group.buffers; b++) {
         const size_t first = b * group.steps, out = b * group.results;
+        size_t begin = 0, end = group.results;
+        while (wanted && end > 0 && !wanted[out + end - 1]) end--;
+        while (wanted && begin < end && !wanted[out + begin]) begin++;
+        if (end == 0) continue;
         pair_sums sums = {0};
         for (int s = 0; s < PAIR_SUMS; s++) run.of[s].bound = splat(0);
-        for (size_t i = group.request->absent[0]; i < lead; i += PAIR_RUN)
-            slide_run(&sums, &run, in, first + i, LEAST(lead - i, PAIR_RUN), 0);
-        bool needs_rules = in->usable != in->kept;
-        for (size_t i = 0; i < group.results; i += PAIR_RUN) {
-            const size_t n = LEAST(group.results - i, PAIR_RUN);
+        for (size_t i = GREATEST(begin, group.request->absent[0]); i < begin + lead; i += PAIR_RUN)
+            slide_run(&sums, &run, in, first + i, LEAST(begin + lead - i, PAIR_RUN), 0);
+        for (size_t i = begin, n; i < end; i += n) {
+            n = length_of_run(wanted, out + i, LEAST(end - i, PAIR_RUN), &is_idle);
             slide_run(&sums, &run, in, first + lead + i, n, window);
+            if (is_idle) continue;
             set_counts(&run, in->counts ? in->counts + out + i : NULL, n, window);
-            needs_rules |=
-                round_pair_run(group.request->formula, &run, n, results + out + i, left + out + i);
+            has_left |= wanted ? round_wanted(in, &run, out + i, n, results, left)
+                               : round_pair_run(group.request->formula, &run, n, results + out + i,
+                                                left + out + i);
         }
-        has_left |= needs_rules && apply_rules(in, b, results, left);
     }
     return has_left;
+}
+
+EFP_INLINE size_t count_bits(const uint8_t *bytes, size_t n) {
+    size_t count = 0, i = 0;
+    for (; i + 8 <= n; i += 8)
+        count += (size_t)__builtin_popcountll(read_bits((const char *)bytes + i, 8, false));
+    for (; i < n; i++) count += (size_t)__builtin_popcount(bytes[i]);
+    return count;
 }
 
 #endif

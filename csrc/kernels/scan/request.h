@@ -87,14 +87,13 @@ static void count_group(group_inputs *in, group_sums *sums, unsigned quantities)
 /* Returns whether any result is unproved. Blocks do the whole group again, unless the runs leave so
  * few that the digits are quicker. */
 static bool run_pair_group(group_inputs *in, group_sums *sums, unsigned quantities) {
-    enum { FEW_LEFT = 3, RESULTS_FOR_FEW = 64 };
     const efp_scan_request *request = in->group.request;
     uint8_t *left = (uint8_t *)request->arrays[UNPROVED];
     leave_out_pairs(in);
     count_group(in, sums, quantities);
-    const size_t count = try_pair_runs(in, sums, left);
-    if (count == 0) return false;
-    if (request->lacks_sums || (count <= FEW_LEFT && sums->n >= RESULTS_FOR_FEW)) {
+    const pairs_left rest = try_pair_runs(in, sums, left);
+    if (rest == NONE_LEFT) return false;
+    if (request->lacks_sums || rest == FEW_ARE_LEFT) {
         bool has_unproved = false;
         for (size_t i = 0; i < sums->n; i++) {
             EACH_BIT(lane, left[i])
@@ -112,10 +111,15 @@ static bool run_pair_group(group_inputs *in, group_sums *sums, unsigned quantiti
 static bool run_group(group_inputs *in, group_sums *sums, unsigned quantities) {
     const bool has_squares = quantities >> SQUARES & 1;
     in->has_poison = in->has_infinity = in->may_overflow = in->is_scaled = false;
+    in->are_whole[0] = in->value_lows && (has_squares || in->covariates);
+    in->are_whole[1] = in->covariate_lows;
+    if (in->are_whole[0]) in->value_lows = centre_integers(in, in->values, in->value_lows);
+    if (in->are_whole[1])
+        in->covariate_lows = centre_integers(in, in->covariates, in->covariate_lows);
     if (in->covariates) return run_pair_group(in, sums, quantities);
     leave_out(in, has_squares || !in->weights);
     if (has_squares || !in->weights)
-        in->value_terms = terms_of(in->values, in->value_lows, in->value_terms.measured);
+        set_terms(&in->value_terms, in->values, in->value_lows, in->are_whole[0]);
     if (!in->group.request->taps) has_squares ? sum_moments(in, sums) : sum_values(in, sums);
     count_group(in, sums, quantities);
     sums->counted.has_nan = in->has_poison;
@@ -146,7 +150,7 @@ static bool run_request(const efp_scan_request *request) {
     const size_t results = efp_scan_results(request);
     const size_t buffers = (lanes + WIDTH - 1) / WIDTH;
     const size_t together = GREATEST(request->most_steps_together / steps, 1);
-    PRECONDITION(steps <= UINT32_MAX && request->window <= steps);
+    PRECONDITION(steps <= UINT32_MAX && request->lead < steps);
     const bool has_value_lows = request->has_steps
                                     ? request->has_lows[0]
                                     : read_numbers(request, &request->values, VALUE_BUFFER);

@@ -27,8 +27,9 @@ static void describe_covariate(const group_inputs *in, const group_sums *sums) {
                                     {PRODUCTS, PRODUCT_SUMS},
                                     {COVARIATE_SQUARES, COVARIATE_SQUARE_SUMS}};
     const efp_scan_request *request = in->group.request;
+    const int length = sums->counted.sum.parts[1] ? 2 : 1;
     for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++) {
-        const sum_arrays own = filled(sums_of(request, arrays[i][1]), 2, true);
+        const sum_arrays own = filled(sums_of(request, arrays[i][1]), length, true);
         if (efp_quantities_of(request->formula->form) >> arrays[i][0] & 1)
             describe(in, (efp_quantity)arrays[i][0], &own);
     }
@@ -96,8 +97,11 @@ EFP_INLINE bool round_distances(const group_inputs *in, const group_sums *sums, 
     efp_count_loop(LOOP_WINDOWS_OF_TWO);
     vec last = {0}, before = {0}, *results = sums->results;
     unsigned all_left = 0;
-    for (size_t b = 0, i = 0; b < group.buffers; b++) {
-        for (size_t step = 0; step < group.steps; step++, i++) {
+    for (size_t b = 0; b < group.buffers; b++) {
+        size_t end = group.results; /* often just the start of a line is left */
+        while (left && end > 0 && !left[b * group.results + end - 1]) end--;
+        end = end ? end + group.steps - group.results : 0;
+        for (size_t step = 0, i = b * group.steps; step < end; step++, i++) {
             before = counts ? pick(kept[i], last, before) : last;
             last = counts ? pick(kept[i], values[i], last) : values[i];
             const size_t out = (b + 1) * group.results + step - group.steps;

@@ -21,7 +21,7 @@ typedef struct {
 } window_starts;
 
 EFP_INLINE window_starts starts_of(const efp_scan_request *request) {
-    return (window_starts){(const mask_vec *)request->arrays[STARTS], request->window - 1,
+    return (window_starts){(const mask_vec *)request->arrays[STARTS], request->lead,
                            !request->lengths || !request->spacing};
 }
 
@@ -39,7 +39,7 @@ static void read_starts(const efp_scan_request *request) {
         const ivec length = !are_shared        ? (ivec)starts[i]
                             : request->lengths ? (ivec){0} + request->lengths[i]
                                                : (ivec){0} + (int64_t)window;
-        starts[i] = places_of(i + window) - length * WIDTH;
+        starts[i] = places_of(i + request->lead + 1) - length * WIDTH;
     }
 }
 
@@ -59,14 +59,26 @@ EFP_INLINE vec at_start(const vec *array, window_starts starts, size_t i) {
 static const mask_vec *find_cuts(const efp_scan_request *request, const mask_vec *anchors) {
     const window_starts starts = starts_of(request);
     mask_vec *cuts = (mask_vec *)request->arrays[CUTS];
-    ivec last = ~(ivec){0}, pivot = last;
-    for (size_t step = 0; anchors && step < starts.lead; step++)
-        last = pick_bits(anchors[step], places_of(step), last);
-    ivec place = places_of(starts.lead);
-    for (size_t i = 0, n = efp_scan_results(request); i < n; i++, place += WIDTH) {
-        last = anchors ? pick_bits(anchors[i + starts.lead], place, last) : place;
-        const ivec is_cut = cuts[i] = (starts.places[i] > pivot) & ~(starts.places[i] > last);
-        pivot = pick_bits(is_cut, last, pivot);
+    const size_t n = efp_scan_results(request);
+    ivec last = ~(ivec){0}, pivot = last, place = places_of(starts.lead);
+    if (!anchors && starts.are_shared) { /* integers have the shorter chain */
+        const int64_t *lengths = request->lengths;
+        for (ptrdiff_t i = 0, cut = -(ptrdiff_t)request->window; i < (ptrdiff_t)n; i++) {
+            const bool is_cut = i - cut >= (lengths ? lengths[i] : (int64_t)request->window);
+            cuts[i] = (ivec){0} - (int64_t)is_cut;
+            cut = is_cut ? i : cut;
+        }
+    } else if (!anchors) {
+        for (size_t i = 0; i < n; i++, place += WIDTH)
+            pivot = pick_bits(cuts[i] = starts.places[i] > pivot, place, pivot);
+    } else {
+        for (size_t step = 0; step < starts.lead; step++)
+            last = pick_bits(anchors[step], places_of(step), last);
+        for (size_t i = 0; i < n; i++, place += WIDTH) {
+            last = pick_bits(anchors[i + starts.lead], place, last);
+            const ivec is_cut = cuts[i] = (starts.places[i] > pivot) & ~(starts.places[i] > last);
+            pivot = pick_bits(is_cut, last, pivot);
+        }
     }
     return cuts;
 }
@@ -188,8 +200,9 @@ static void count_unevenly(buffer_group group, const mask_vec *kept, vec *counts
 typedef struct {
     moment_arrays of[2];     /* the first has the weights, and the sums */
     vec scales[2];           /* of each variable */
-    const mask_vec *anchors; /* the steps that can be a pivot */
+    const mask_vec *anchors; /* the steps that can be a pivot, or NULL if all can */
     block_limits limits;
+    int length; /* of the sums */
 } uneven_moments;
 
 typedef struct {
@@ -223,27 +236,31 @@ EFP_INLINE void slide_uneven_moments_as(buffer_group group, uneven_moments in, p
     const window_starts starts = starts_of(group.request);
     const moment_arrays suffixes = {
         .to = {sums_of(group.request, SUFFIXES), sums_of(group.request, SECOND_SUFFIXES)}};
+    const mask_vec *cuts = in.anchors ? NULL : find_cuts(group.request, NULL);
     for (size_t b = 0, first = 0, out = 0; b < group.buffers; b++, first += group.steps) {
-        const mask_vec *anchors = in.anchors + first, *cuts = find_cuts(group.request, anchors);
+        const mask_vec *anchors =
+            kind.has_gaps ? (in.anchors ? in.anchors : in.of[0].kept) + first : NULL;
+        if (in.anchors) cuts = find_cuts(group.request, in.anchors + first);
         two_values pivots = {0}, last = {0};
         ivec seeks = {0}; /* the pivot of a cut, which is the next anchor on the way back */
         moments sums, prefix;
         clear_moments(&sums);
         for (size_t step = group.steps; step-- > 0;) {
             if (step >= starts.lead) seeks |= cuts[step - starts.lead];
-            const ivec is_pivot = seeks & anchors[step];
+            const ivec is_pivot = kind.has_gaps ? seeks & anchors[step] : seeks;
             seeks ^= is_pivot;
             pick_values(&pivots, is_pivot, &in, first + step, kind);
             add_uneven(&sums, is_pivot, &in, first + step, &pivots, kind);
             put_moments(&suffixes, step, &sums, kind);
         }
         prefetch_lead(ahead, starts.lead);
-        for (size_t step = 0; step < starts.lead; step++)
+        for (size_t step = 0; kind.has_gaps && step < starts.lead; step++)
             pick_values(&last, anchors[step], &in, first + step, kind);
         clear_moments(&sums);
         for (size_t i = 0, step = starts.lead; i < group.results; i++, step++, out++) {
             prefetch_step(ahead);
-            pick_values(&last, anchors[step], &in, first + step, kind);
+            pick_values(&last, kind.has_gaps ? (ivec)anchors[step] : ~(ivec){0}, &in, first + step,
+                        kind);
             UNROLLED for (int v = 0; v <= kind.is_weighted; v++) pivots.of[v] =
                 pick_value(cuts[i], last.of[v], pivots.of[v]);
             add_uneven(&sums, cuts[i], &in, first + step, &pivots, kind);
@@ -255,19 +272,23 @@ EFP_INLINE void slide_uneven_moments_as(buffer_group group, uneven_moments in, p
     }
 }
 
-/* The sums have two doubles. That of a window with no anchor means nothing, but then there is no
- * weight to divide by. */
+/* The sum of a window with no anchor means nothing, but then there is no weight to divide by. */
 static void slide_uneven_moments(const buffer_group *group, uneven_moments *in,
                                  prefetchers *ahead) {
-    efp_count_loop(LOOP_UNEVEN_MOMENTS);
+    efp_count_loop(in->length == 1 ? LOOP_WINDOWS_IN_ONE_DOUBLE : LOOP_UNEVEN_MOMENTS);
+#define SLIDE(work, ...)                                                               \
+    (in->length == 1                                                                   \
+         ? slide_uneven_moments_as(*group, work, ahead, (moment_kind){1, __VA_ARGS__}) \
+         : slide_uneven_moments_as(*group, work, ahead, (moment_kind){2, __VA_ARGS__}))
     if (in->of[0].weights) {
-        slide_uneven_moments_as(*group, *in, ahead, (moment_kind){2, true, true});
+        SLIDE(*in, true, true);
         return;
     }
-    set_shares(&in->of[0], group->request->window, 2);
+    set_shares(&in->of[0], group->request->window, in->length);
     uneven_moments own = *in;
     own.of[0].value_lows = NULL;
-    slide_uneven_moments_as(*group, own, ahead, (moment_kind){2, true, false});
+    in->anchors ? SLIDE(own, true, false) : SLIDE(own, false, false);
+#undef SLIDE
 }
 
 #endif
