@@ -130,6 +130,7 @@ def test_errors_name_the_cause():
         (ValueError, "positive", lambda: data.efp.linear_regression("time", per=10)),
         (ValueError, "positive", lambda: data.efp.linear_regression("time", per="-1D")),
         (ValueError, "positive", lambda: data.efp.linear_regression("time", per="365")),
+        (ValueError, "3652.5D", lambda: data.efp.linear_regression("time", per="10Y")),
         (ValueError, "for times", lambda: data.efp.linear_regression("lat", per="1D")),
         (ValueError, "DataArray", lambda: data.sst.efp.corr(data.sst.values)),
         (ValueError, "lat", lambda: data.sst.efp.cov(data.zonal.isel(lat=[0]))),

@@ -124,11 +124,12 @@ def tensordot(
     >>> efp.tensordot([[1e16, 1], [1, -1e16]], np.ones((2, 2)))
     np.float64(2.0)
     """
-    if type(a) is type(b) is np.ndarray and comm is None and dtype is None:
+    ranks = ranks_of(comm)
+    if type(a) is type(b) is np.ndarray and ranks is ALONE and dtype is None:
         plain = _core.plain_product(of_tensordot(axes, a.ndim, b.ndim), FEW_TERMS, a, b)
         if plain is not None:
             return plain
-    with ranks_of(comm) as ranks:
+    with ranks:
         return contract(functools.partial(of_tensordot, axes), (a, b), dtype, None, ranks)
 
 

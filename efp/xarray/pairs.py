@@ -39,9 +39,15 @@ def _in_steps(x: xr.DataArray, per: object, ranks: AnyRanks) -> tuple[Array, Arr
     if per is None:
         raise ValueError("x holds times, so the slope needs a unit, such as per='365.25D'")
     is_bare_number = np.asarray(per).dtype.kind in "biuf" or str(per).strip("+ ").isdigit()
-    unit = pd.Timedelta(0 if is_bare_number else per)
+    try:
+        unit = pd.Timedelta(0 if is_bare_number else per)
+    except ValueError:  # as for months and years, which have no fixed length
+        unit = pd.NaT
     if not unit > pd.Timedelta(0):
-        raise ValueError(f"per must be a positive duration, such as '365.25D', not {per!r}")
+        raise ValueError(
+            f"per must be a positive duration in days or shorter units, not {per!r}; a year is "
+            "'365.25D', and a decade '3652.5D'"
+        )
     if x.chunks is not None:
         raise TypeError("times for x must be in memory, to find the earliest; compute them first")
     whole = int(unit.to_timedelta64().astype(np.int64)) * _nanoseconds_in((unit.unit, 1))
