@@ -58,6 +58,9 @@ typedef struct {
 
 void efp_worker_engine_start(efp_worker_engine *own, efp_team *team, const void *worker);
 
+/* How many pieces of up to `most` a length has. */
+EFP_INLINE size_t pieces_of(size_t length, size_t most) { return (length + most - 1) / most; }
+
 EFP_INLINE void efp_team_lock(efp_team *team) {
     if (team->threads > 1) pthread_mutex_lock(&team->lock);
 }

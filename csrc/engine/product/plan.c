@@ -136,8 +136,6 @@ static bool is_symmetric(const job *work) {
            !(work->takes_pivots && has_bit(swapped, WEIGHTS));
 }
 
-static size_t pieces_of(size_t length, size_t most) { return (length + most - 1) / most; }
-
 /* Makes at most `count` blocks, of nearly equal size. */
 static void cut_side(const job *work, side_plan *plan, size_t count) {
     const size_t unit = efp_piece_size(work->engine, TILE_COLUMNS, LANE_PADDING);

@@ -41,10 +41,6 @@ static size_t width_of(const scan_plan *plan) { return plan->team.engine->kernel
 /* The steps of a lane buffer before its first result. */
 static size_t lead_of(const scan_plan *plan) { return plan->window ? plan->window - 1 : 0; }
 
-static size_t pieces_of(size_t length, size_t most) {
-    return length <= most ? 1 : (length + most - 1) / most;
-}
-
 /* Whether so few interleaved lines are better read an element at a time than given lanes. */
 static bool wastes_lanes(const scan_plan *plan, size_t lines) {
     return lines < FEW_LINES && lines <= LINES_IN_BUFFER * pieces_of(lines, width_of(plan));
@@ -58,11 +54,11 @@ static bool prefers_segments(const scan_plan *plan, size_t lines) {
     /* The segments of a running sum are summed twice. */
     size_t cut =
         lead_of(plan) + results * (plan->window ? 2 : 3) / 2 / width + 4 * (size_t)BUFFER_COST;
-    return lines * cut < pieces_of(lines, width) * whole;
+    return lines * cut <= pieces_of(lines, width) * whole;
 }
 
 static bool needs_conversion(const efp_operand *operand) {
-    return operand->data && !is_float_or_double(operand->type);
+    return operand->data && !is_float_or_double(operand->type) && !has_two_streams(operand);
 }
 
 #define BIT(name) (UINT64_C(1) << (name))
@@ -77,7 +73,7 @@ static uint64_t arrays_of_inputs(const scan_plan *plan) {
     if (has_two_streams(&operands[VALUES])) needed |= BIT(VALUE_LOW);
     if (needs_conversion(&operands[VALUES]) || needs_conversion(&operands[WEIGHTS]) ||
         needs_conversion(&operands[COVARIATE]) || plan->input->mask_count > 1)
-        needed |= BIT(CONVERTED) | BIT(CONVERTED_UPPER);
+        needed |= BIT(CONVERTED);
     if (operands[WEIGHTS].data) needed |= BIT(WEIGHT_BUFFER);
     if (has_two_streams(&operands[WEIGHTS])) needed |= BIT(WEIGHT_LOW);
     if (plan->input->steps) needed |= BIT(VALUE_LOW) | BIT(WEIGHT_LOW);

@@ -20,6 +20,7 @@ typedef struct {
     vec units[2];      /* at most a power of two that divides each value of x, and of y */
     const vec *counts; /* or NULL if all are `count` */
     vec count;         /* which none is above */
+    const vec *scales; /* powers of two from one up, by which x and y were multiplied; or NULL */
 } pair_run;
 
 typedef struct {
@@ -73,6 +74,16 @@ EFP_INLINE unsigned try_pair(ball value, ivec has_too_few, rounding how, vec *re
     return lane_bits(unproved & ~has_too_few);
 }
 
+/* The scales are taken out of a covariance as it is rounded (lemma "scaled result"). */
+EFP_INLINE rounding rounding_of_covariance(const vec *scales, efp_type type, int length) {
+    if (!scales) return (rounding){.type = type, .length = length};
+    return (rounding){type,
+                      length,
+                      true,
+                      {1 / scales[0], 1 / scales[1]},
+                      scales[0] * NOT_A_BOUND(DBL_MIN) * scales[1]};
+}
+
 /* Exact comoments give zeros and ties, which take a quotient whose loss is measured. */
 static unsigned round_exact_covariance(const efp_formula *formula, const pair_run *run,
                                        const comoment_limits *limits, size_t i, unsigned left,
@@ -87,12 +98,12 @@ static unsigned round_exact_covariance(const efp_formula *formula, const pair_ru
     }
     const count_reciprocal by = reciprocal_of_count(product_of(count, count - formula->ddof));
     return try_pair(renormalize(divide_by_count(above, by, 2)), count < efp_fewest_values(formula),
-                    (rounding){.type = formula->type, .length = 3}, result);
+                    rounding_of_covariance(run->scales, formula->type, 3), result);
 }
 
 /* In one loop, the chain of dependent instructions would be too long for a CPU to overlap. */
 EFP_INLINE unsigned round_covariances(const efp_formula *formula, const pair_run *run, size_t n,
-                                      vec *results, uint8_t *left, efp_type type, bool has_counts) {
+                                      vec *results, uint8_t *left, rounding how, bool has_counts) {
     const double ddof = formula->ddof, fewest = efp_fewest_values(formula);
     const comoment_limits limits = limits_of_comoment(run, COMOMENT_XY);
     vec count = run->count;
@@ -110,9 +121,9 @@ EFP_INLINE unsigned round_covariances(const efp_formula *formula, const pair_run
     unsigned all_left = 0;
     for (size_t i = 0; i < n; i++) {
         const vec bound = has_counts ? values[i].bound : limits.bound * by.high;
-        const unsigned bits = try_pair((ball){values[i].high, values[i].low, bound},
-                                       has_counts ? run->counts[i] < fewest : (ivec){0},
-                                       (rounding){.type = type, .length = 2}, results + i);
+        const unsigned bits =
+            try_pair((ball){values[i].high, values[i].low, bound},
+                     has_counts ? run->counts[i] < fewest : (ivec){0}, how, results + i);
         all_left |= left[i] = (uint8_t)bits;
     }
     const unsigned exact = lane_bits(limits.tight_bound == 0);
@@ -206,9 +217,15 @@ static bool round_pair_run(const efp_formula *formula, const pair_run *run, size
     if (formula->form == CORRELATION)
         return is_double ? round_correlations(formula, run, n, results, left, EFP_FLOAT64)
                          : round_correlations(formula, run, n, results, left, EFP_FLOAT32);
-#define ROUND(type)                                                              \
-    (run->counts ? round_covariances(formula, run, n, results, left, type, true) \
-                 : round_covariances(formula, run, n, results, left, type, false))
+    if (run->scales)
+        return round_covariances(formula, run, n, results, left,
+                                 rounding_of_covariance(run->scales, formula->type, 2),
+                                 run->counts);
+#define ROUND(type)                                                               \
+    (run->counts ? round_covariances(formula, run, n, results, left,              \
+                                     rounding_of_covariance(NULL, type, 2), true) \
+                 : round_covariances(formula, run, n, results, left,              \
+                                     rounding_of_covariance(NULL, type, 2), false))
     return is_double ? ROUND(EFP_FLOAT64) : ROUND(EFP_FLOAT32);
 #undef ROUND
 }

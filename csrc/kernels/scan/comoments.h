@@ -37,7 +37,7 @@ static vec *fill_scales(const group_inputs *in, const scaled_variable *of, int n
 
 /* A value with a weight of zero is no pivot, unless it is poison (lemma "uneven blocks"). */
 static const mask_vec *find_anchors(group_inputs *in) {
-    if (!in->has_gaps) keep_all(in);
+    if (!in->has_gaps && (in->weights || in->covariates || in->value_lows)) keep_all(in);
     if (!in->weights) return in->has_gaps ? in->kept : NULL;
     mask_vec *anchors = (mask_vec *)array_of(in->group.request, ANCHORS);
     const vec *covariates = in->covariates ? in->covariates : in->values;

@@ -202,10 +202,9 @@ static void clear_absent(const efp_scan_request *request, vec *buffers) {
     }
 }
 
-/* The kernel's loader makes doubles of the other dtypes, in the order of memory. The upper halves
- * of 64-bit integers go to `upper`, which is cleared when the first is met. */
-static void read_converted(const efp_scan_request *request, const efp_strided *from, size_t first,
-                           size_t steps, vec *lower, vec *upper, bool *has_upper) {
+/* The kernel's loader makes doubles of the other dtypes, in the order of memory. */
+static void read_converted(const efp_scan_request *request, const efp_strided *from, vec *buffers,
+                           size_t steps) {
     const size_t lanes = request->lanes;
     bool is_across = lanes > 1 && __builtin_labs(from->lane) < __builtin_labs(from->step);
     efp_extent extent = is_across ? (efp_extent){steps, lanes} : (efp_extent){lanes, steps};
@@ -215,51 +214,53 @@ static void read_converted(const efp_scan_request *request, const efp_strided *f
                          from->ahead,
                          from->type,
                          from->swapped};
-    double *const *dense = request->arrays + CONVERTED;
-    bool is_large = request->kernel->load->load(source, extent, dense[0], dense[1]);
+    double *dense = request->arrays[CONVERTED];
+    request->kernel->load->load(source, extent, dense, NULL);
     ptrdiff_t pitch = (ptrdiff_t)(extent.columns * sizeof(double)), size = sizeof(double);
-    efp_strided doubles = {.data = (char *)dense[0],
+    efp_strided doubles = {.data = (char *)dense,
                            .lane = is_across ? size : pitch,
                            .step = is_across ? pitch : size,
                            .type = EFP_FLOAT64};
-    read_buffers(&doubles, lower + first, request->steps, lanes, steps);
-    if (!is_large) return;
-    if (!*has_upper) memset(upper, 0, vectors_of(request) * sizeof(vec));
-    *has_upper = true;
-    doubles.data = (char *)dense[1];
-    read_buffers(&doubles, upper + first, request->steps, lanes, steps);
+    read_buffers(&doubles, buffers, request->steps, lanes, steps);
 }
 
-/* Fills the steps that are not absent. `upper` is NULL for a mask. Returns whether that is used. */
-static bool read_rows(const efp_scan_request *request, efp_strided from, vec *lower, vec *upper) {
+/* Fills the steps that are not absent. */
+static void read_rows(const efp_scan_request *request, efp_strided from, vec *buffers,
+                      bool converts) {
     size_t steps = request->steps - request->absent[0] - request->absent[1];
     if (request->rows > 1) steps /= request->rows;
-    bool has_upper = false;
-    for (size_t row = 0, first = request->absent[0]; row < request->rows;
-         row++, first += steps, from.data += from.row) {
-        if (!upper || is_float_or_double(from.type)) {
-            read_buffers(&from, lower + first, request->steps, request->lanes, steps);
-        } else {
-            read_converted(request, &from, first, steps, lower, upper, &has_upper);
-        }
+    buffers += request->absent[0];
+    for (size_t row = 0; row < request->rows; row++, buffers += steps, from.data += from.row)
+        converts ? read_converted(request, &from, buffers, steps)
+                 : read_buffers(&from, buffers, request->steps, request->lanes, steps);
+}
+
+/* Makes the nearest double and the rest from the bits of each 64-bit integer. Its halves become the
+ * last bits of two doubles. Returns whether any rest is not zero. */
+static bool split_integers(vec *restrict highs, vec *restrict lows, size_t n, bool is_signed) {
+    const double upper_unit = NOT_A_BOUND(0x1p84), lower_unit = NOT_A_BOUND(0x1p52);
+    const uint64_t upper_bits = bits_of(upper_unit) + ((uint64_t)is_signed << 31);
+    uvec rests = {0};
+    for (size_t i = 0; i < n; i++) {
+        const uvec bits = (uvec)highs[i];
+        const vec upper = (vec)(bits >> 32 ^ upper_bits) - double_of(upper_bits);
+        const vec lower = (vec)((bits & UINT32_MAX) | bits_of(lower_unit)) - lower_unit;
+        const vec high = highs[i] = upper + lower;
+        rests |= (uvec)(lows[i] = (upper - high) + lower);
     }
-    return has_upper;
+    return any(rests << 1 != 0);
 }
 
 /* Into array `name`, and the next if doubles cannot hold them. Returns whether that is so. */
 static bool read_numbers(const efp_scan_request *request, const efp_strided *from, int name) {
-    vec *first = (vec *)request->arrays[name], *second = (vec *)request->arrays[name + 1];
     if (!from->data) return false;
+    vec *first = (vec *)request->arrays[name], *second = (vec *)request->arrays[name + 1];
+    const bool is_long = from->type == EFP_INT64 || from->type == EFP_UINT64;
+    efp_strided own = *from;
+    if (is_long) own.type = EFP_FLOAT64; /* whose bits are only moved */
     clear_absent(request, first);
-    if (!read_rows(request, *from, first, second)) return false;
-    ivec has_low = {0};
-    for (size_t i = 0, n = vectors_of(request); i < n; i++) {
-        ball whole = two_sum(second[i], first[i]);
-        first[i] = whole.high;
-        second[i] = whole.low;
-        has_low |= whole.low != 0;
-    }
-    return any(has_low);
+    read_rows(request, own, first, !is_float_or_double(own.type));
+    return is_long && split_integers(first, second, vectors_of(request), from->type == EFP_INT64);
 }
 
 /* Marks what is kept, if there are masks or absent steps. */
@@ -269,9 +270,8 @@ static void read_masks(const efp_scan_request *request) {
     if (request->mask_count == 0 && (request->absent[0] || request->absent[1]))
         memset(kept, UINT8_MAX, n * sizeof(vec));
     for (int number = 0; number < request->mask_count; number++) {
-
         mask_vec *own = number ? (mask_vec *)request->arrays[CONVERTED] : kept;
-        read_rows(request, request->masks[number], (vec *)own, NULL);
+        read_rows(request, request->masks[number], (vec *)own, false);
         for (size_t i = 0; i < n && number > 0; i++) kept[i] &= own[i];
     }
     clear_absent(request, (vec *)kept);

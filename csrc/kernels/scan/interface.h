@@ -51,7 +51,7 @@ enum { SHORTEST_FILTER_RUN = 64 }; /* adjacent outputs, for a filter in place */
 /* clang-format off */
 typedef enum {
     /* For all of its lane buffers: */
-    VALUE_BUFFER, VALUE_LOW, WEIGHT_BUFFER, WEIGHT_LOW, KEPT_BUFFER, CONVERTED, CONVERTED_UPPER,
+    VALUE_BUFFER, VALUE_LOW, WEIGHT_BUFFER, WEIGHT_LOW, KEPT_BUFFER, CONVERTED,
     RESULT_BUFFER, /* for variances; other results take the place of the values */
     /* For those that are summed together, with a vector for each step: */
     PRODUCT_BUFFER, PRODUCT_RESIDUAL, PRODUCT_SIZE,

@@ -99,9 +99,8 @@ static bool retry_pair_runs(const pair_inputs *in, const measures *measured, vec
         if (count <= (attempt ? FEW_LEFT : 0)) break;
         copy_windows(in, left, &copies);
         if (2 * count_bits(copies.wanted, n) < count || !measure_copies(&copies, steps)) break;
-        again.scales =
-            copies.is_scaled && request->formula->form == COVARIANCE ? copies.scales : NULL;
-        bool is_in_range = !again.scales || request->formula->type == EFP_FLOAT64;
+        again.scales = copies.is_scaled ? copies.scales : NULL;
+        bool is_in_range = true;
         for (int v = 0; v < 2 && is_in_range; v++) {
             vec *values = copies.values[v];
             for (size_t i = 0; copies.is_scaled && i < steps; i++) values[i] *= copies.scales[v];

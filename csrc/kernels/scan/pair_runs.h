@@ -22,7 +22,7 @@ typedef struct {
     const mask_vec *usable; /* those that are kept and finite, or NULL likewise */
     const vec *counts;      /* of the kept, or NULL likewise */
     const uint8_t *wanted;  /* the bits of the lanes of each result, or NULL likewise */
-    const vec *scales; /* by which the two variables were multiplied, if the results were too */
+    const vec *scales;      /* as in pair_run */
     prefetchers *ahead[2];
 } pair_inputs;
 
@@ -226,22 +226,12 @@ EFP_INLINE void set_counts(pair_run *run, const vec *counts, size_t n, size_t wi
     run->counts = any(least != full) ? counts : NULL;
 }
 
-/* Of the n results from `out` on, sets those that are wanted and proved. One that was scaled counts
- * only if it goes back exactly (lemma "runs made again"). */
+/* Of the n results from `out` on, sets those that are wanted and proved. */
 static bool round_wanted(const pair_inputs *in, const pair_run *run, size_t out, size_t n,
                          vec *restrict results, uint8_t *left) {
     vec found[PAIR_RUN];
     uint8_t unproved[PAIR_RUN];
     round_pair_run(in->group.request->formula, run, n, found, unproved);
-    if (in->scales) {
-        const vec *scales = in->scales, inverses[2] = {1 / scales[0], 1 / scales[1]};
-        for (size_t i = 0; i < n; i++) {
-            const vec own = found[i] * inverses[0] * inverses[1];
-            unproved[i] |=
-                (uint8_t)lane_bits((own * scales[1] * scales[0] != found[i]) & is_number(own));
-            found[i] = own;
-        }
-    }
     const uint8_t *wanted = in->wanted;
     unsigned all_left = 0;
     for (size_t i = 0; i < n; i++, out++) {
@@ -274,6 +264,7 @@ __attribute__((noinline)) static bool slide_pair_runs(const pair_inputs *in, vec
     pair_run run;
     run.units[0] = in->units[0];
     run.units[1] = in->units[1];
+    run.scales = in->scales;
     bool has_left = false, is_idle = false;
     efp_count_loop(LOOP_PAIRS_IN_RUNS);
     for (size_t b = 0; b < group.buffers; b++) {

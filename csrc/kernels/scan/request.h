@@ -68,7 +68,7 @@ static vec *count_values(group_inputs *in) {
     const efp_scan_request *request = in->group.request;
     if (request->window && !in->has_gaps && !request->lengths) return NULL;
     vec *counts = array_of(request, COUNTS);
-    if (!in->has_gaps) keep_all(in);
+    if (!in->has_gaps && !request->lengths) keep_all(in);
     if (request->lengths) {
         count_unevenly(in->group, in->has_gaps ? in->kept : NULL, counts);
     } else {

@@ -93,7 +93,7 @@ EFP_INLINE bool round_distances(const group_inputs *in, const group_sums *sums, 
     const double fewest = efp_fewest_values(group.request->formula);
     const vec *values = in->values, *counts = sums->counted.counts,
               full = splat(sums->counted.count);
-    const mask_vec *kept = in->kept;
+    const mask_vec *kept = in->has_gaps ? in->kept : NULL;
     efp_count_loop(LOOP_WINDOWS_OF_TWO);
     vec last = {0}, before = {0}, *results = sums->results;
     unsigned all_left = 0;
@@ -102,8 +102,8 @@ EFP_INLINE bool round_distances(const group_inputs *in, const group_sums *sums, 
         while (left && end > 0 && !left[b * group.results + end - 1]) end--;
         end = end ? end + group.steps - group.results : 0;
         for (size_t step = 0, i = b * group.steps; step < end; step++, i++) {
-            before = counts ? pick(kept[i], last, before) : last;
-            last = counts ? pick(kept[i], values[i], last) : values[i];
+            before = kept ? pick(kept[i], last, before) : last;
+            last = kept ? pick(kept[i], values[i], last) : values[i];
             const size_t out = (b + 1) * group.results + step - group.steps;
             if (step < group.steps - group.results || (left && !left[out])) continue;
             const vec count = counts ? counts[out] : full;
