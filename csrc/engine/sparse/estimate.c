@@ -5,10 +5,15 @@
 #include "sparse.h"
 
 /* The odd line keeps the arrays from falling on the same cache sets. */
-enum { BATCH_OUTPUTS = 512, BATCH_ARRAY = BATCH_OUTPUTS + LANE_PADDING, BALL_ARRAYS = 13 };
+enum {
+    BATCH_OUTPUTS = 512,
+    BATCH_ARRAY = BATCH_OUTPUTS + LANE_PADDING,
+    BALL_ARRAYS = 13,
+    WIDENING_SHARE = 256
+};
 
-/* What a line's loop does. The last has two parts for any result, and raises tiny values. */
-typedef enum { QUICK, WITH_TIES, WIDE_AND_SCALED } line_effort;
+/* What a line's loop does. The last also raises tiny values. */
+typedef enum { QUICK, WITH_TIES, SCALED } line_effort;
 
 /* One thread's room. */
 typedef struct {
@@ -181,22 +186,37 @@ static size_t round_again(estimator *self, size_t count) {
     return left;
 }
 
-/* Fills the estimator's results, and returns the number of unproved ones. */
-static size_t round_sums(estimator *self, size_t n) {
+static bool has_short_rounding(const estimator *self) {
+    const efp_formula *formula = &self->general.call->formula;
+    return !self->sums.is_scaled && is_float_or_double(formula->type) &&
+           formula->initial[0][0] == 0 && formula->initial[0][1] == 0 &&
+           !formula->zero_weight_fails;
+}
+
+/* Fills the estimator's results, and returns the number of unproved ones. With a short rounding,
+ * the sums stay as they are unless it `retries`. */
+static size_t round_sums(estimator *self, size_t n, bool retries) {
     const sparse_call *call = self->general.call;
     const efp_formula *formula = &call->formula;
     const efp_sparse_loops *loops = call->engine->kernel->sparse;
     if (call->target.empty)
         loops->mark_empty(self->sums.count, efp_least_count(formula), n, self->empty);
     if (self->sums.is_scaled) return finish_sums(self, n, self->results, self->unproved);
-    size_t count = n;
-    if (is_float_or_double(formula->type) && formula->initial[0][0] == 0 &&
-        formula->initial[0][1] == 0 && !formula->zero_weight_fails) {
-        count = loops->round(&self->sums, formula->min_count, n, self->results, self->unproved);
-    } else {
+    if (!has_short_rounding(self)) {
         for (uint32_t i = 0; i < n; i++) self->unproved[i] = i;
+        return round_again(self, n);
     }
-    return count ? round_again(self, count) : 0;
+    const size_t count = loops->round(&self->sums, formula->type, formula->min_count, n,
+                                      self->results, self->unproved);
+    return count && retries ? round_again(self, count) : count;
+}
+
+/* Weights such as 0.25 with an error in its last place put many floats beside a tie. A thread that
+ * meets those keeps two parts from then on. Returns whether it starts to now. */
+static bool widens(estimator *self, size_t unproved, size_t n) {
+    if (!self->sums.is_narrow || unproved <= 1 + n / WIDENING_SHARE) return false;
+    self->sums.is_narrow = false;
+    return true;
 }
 
 /* Sums the outputs that were deferred in this view. */

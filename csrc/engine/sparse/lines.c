@@ -6,7 +6,7 @@ enum {
     LINE_ENTRIES = 2048,
     CACHED_ENTRIES = 1024,
     LINE_BATCH_ENTRIES = 1 << 14,
-    MOST_HARD_BATCHES = 32,
+    HARD_BATCHES = 32,
     DEFERRAL_COST = 64,  /* of an output for the general method, in outputs that are tried again */
     FEWEST_LONG_ROWS = 4 /* that repay their lanes, if they have LINE_ENTRIES together */
 };
@@ -149,30 +149,48 @@ static const double *apply_masks(const sparse_call *call, const line_batch *batc
     return weights;
 }
 
-static void raise_effort(estimator *self, line_effort effort, size_t unproved) {
+static void raise_effort(estimator *self, line_effort effort) {
     self->effort = effort;
-    self->batches_left = LEAST(4 * unproved, MOST_HARD_BATCHES);
+    self->batches_left = HARD_BATCHES;
+}
+
+/* Sums all rows quickly, and looks for ties only near the outputs that are not proved. */
+static size_t sum_quickly(estimator *self, efp_sparse_line *line) {
+    _Static_assert(BATCH_OUTPUTS <= 64 * TIED_ROWS, "a word has a bit for each");
+    const efp_sparse_loops *loops = self->general.call->engine->kernel->sparse;
+    line->ties = 0;
+    loops->sum_line(line, &self->sums);
+    const size_t unproved = round_sums(self, line->row_count, false);
+    if (unproved == 0) return 0;
+    for (size_t i = 0; i < unproved; i++)
+        line->ties |= UINT64_C(1) << self->unproved[i] / TIED_ROWS;
+    if (!has_short_rounding(self)) line->ties = UINT64_MAX;
+    if (unproved > line->row_count / TIED_ROWS / 2) raise_effort(self, WITH_TIES);
+    loops->sum_line(line, &self->sums);
+    return round_sums(self, line->row_count, true);
+}
+
+static size_t sum_fully(estimator *self, efp_sparse_line *line) {
+    efp_sparse_sums *sums = &self->sums;
+    line->ties = UINT64_MAX;
+    sums->is_scaled |= self->effort == SCALED;
+    self->general.call->engine->kernel->sparse->sum_line(line, sums);
+    const size_t unproved = round_sums(self, line->row_count, true);
+    sums->is_scaled = sums->is_variance;
+    return unproved;
 }
 
 /* Each effort takes about half as long again as the one before. So it lasts only for a while after
  * a batch that needed it. Returns the number of unproved outputs. */
 static size_t sum_and_round_line(estimator *self, efp_sparse_line *line) {
-    efp_sparse_sums *sums = &self->sums;
-    const bool is_narrow = sums->is_narrow, is_variance = sums->is_variance;
-    if (self->batches_left == 0) self->effort = is_variance ? WITH_TIES : QUICK;
+    if (self->batches_left == 0) self->effort = QUICK;
     self->batches_left -= self->batches_left > 0;
     for (;;) {
-        const bool is_last = self->effort == WIDE_AND_SCALED || (is_variance && !is_narrow);
-        line->seeks_ties = self->effort != QUICK;
-        sums->is_narrow = is_narrow && !is_last;
-        sums->is_scaled = is_variance || is_last;
-        self->general.call->engine->kernel->sparse->sum_line(line, sums);
-        const size_t unproved = round_sums(self, line->row_count);
-        sums->is_narrow = is_narrow;
-        sums->is_scaled = is_variance;
-        if (is_last || unproved <= (line->seeks_ties ? line->row_count / DEFERRAL_COST : 0))
-            return unproved;
-        raise_effort(self, line->seeks_ties ? WIDE_AND_SCALED : WITH_TIES, unproved);
+        if (self->sums.is_variance) self->effort = SCALED;
+        const size_t unproved = (self->effort == QUICK ? sum_quickly : sum_fully)(self, line);
+        if (widens(self, unproved, line->row_count)) continue;
+        if (self->effort == SCALED || unproved <= line->row_count / DEFERRAL_COST) return unproved;
+        raise_effort(self, SCALED);
     }
 }
 

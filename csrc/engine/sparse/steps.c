@@ -262,6 +262,12 @@ static void find_upcoming(const row_block *block, const packed_batch *batch,
     outputs->count = (length_of(next->rows) + block->rows_in_line - 1) / block->rows_in_line;
 }
 
+static void measure_again(const row_block *block) {
+    const size_t end = block->batches[block->batch_count - 1].rows.end;
+    const efp_sparse_rows rows = rows_of(block, (span){block->first_row, end});
+    block->self->general.call->engine->kernel->sparse->measure_rows(&rows, &block->self->sums);
+}
+
 /* `view` has the batch's steps, and returns the number of unproved outputs. */
 static size_t sum_batch(const row_block *block, const packed_batch *batch,
                         const efp_block_view *view) {
@@ -274,7 +280,13 @@ static size_t sum_batch(const row_block *block, const packed_batch *batch,
     find_upcoming(block, batch, view, upcoming);
 
     loops->sum_steps(&rows, block->pack, upcoming, &self->sums);
-    const size_t unproved = round_sums(self, rows.row_count * loops->steps);
+    const size_t n = rows.row_count * loops->steps;
+    size_t unproved = round_sums(self, n, true);
+    if (widens(self, unproved, n)) {
+        measure_again(block);
+        loops->sum_steps(&rows, block->pack, upcoming, &self->sums);
+        unproved = round_sums(self, n, true);
+    }
     const ptrdiff_t pitch = call->input->groups.step, stride = view->stride->of[OUTPUT];
     const ptrdiff_t first = view->at.of[OUTPUT] + (ptrdiff_t)batch->rows.first * pitch;
     const ptrdiff_t size = efp_types[call->formula.type].size;
@@ -309,7 +321,7 @@ static efp_status sum_hard_rows(estimator *self, span *rows, const efp_block_vie
     const span own = *rows;
     if (length_of(own) == 0) return EFP_OK;
     *rows = (span){0};
-    raise_effort(self, WIDE_AND_SCALED, MOST_HARD_BATCHES);
+    raise_effort(self, SCALED);
     const efp_status status = sum_deferred(self, *whole);
     return status ? status : sum_lines_in_view(self, own, *view);
 }
@@ -331,7 +343,7 @@ static efp_status sum_block_in_view(row_block *block, const efp_block_view *whol
         for (; batch < block->batches + block->batch_count && !status; batch++) {
             size_t unproved = sum_batch(block, batch, &view);
             if (!batch->is_finite) unproved = list_poisoned_rows(block, batch, unproved);
-            if (unproved > few && can_take_lines(call)) {
+            if (unproved > few && !self->sums.is_narrow && can_take_lines(call)) {
                 hard = (span){length_of(hard) ? hard.first : batch->rows.first, batch->rows.end};
                 continue;
             }

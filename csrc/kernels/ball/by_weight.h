@@ -8,11 +8,12 @@
 enum { WEIGHTED_BATCH = 128 };
 
 /* Here a bound of NaN means that the result is NaN, as it is for fewer than `min_count` terms. The
- * balls of floats have no low parts. */
+ * balls of floats have no low parts, unless they are `wide`. */
 typedef struct {
     efp_balls sum, weight; /* a total has no weight */
     const double *count;
     double min_count;
+    bool wide; /* a constant */
 } weighted_sums;
 
 EFP_INLINE ball stored_ball(efp_balls from, size_t i, int length) {
@@ -58,12 +59,17 @@ EFP_INLINE void store_results(char *results, size_t i, vec values, efp_type type
 }
 
 /* Returns whether any lane is `left`, as each NaN is. A branch would lengthen the loop's chain. */
-EFP_INLINE bool round_stored(efp_balls balls, size_t n, char *results, ivec *left, efp_type type) {
-    const rounding how = {.type = type, .length = type == EFP_FLOAT64 ? 2 : 1};
+EFP_INLINE bool round_stored(efp_balls balls, size_t n, char *results, ivec *left, efp_type type,
+                             int length) {
+    /* Only the test of three parts can tell a float from a tie that is within a double's last
+     * place. */
+    const rounding how = {.type = type, .length = length + (length > 1 && type == EFP_FLOAT32)};
     ivec all_left = {0};
     for (size_t i = 0; i < n; i += WIDTH) {
         vec result;
-        all_left |= *left++ = try_round(stored_ball(balls, i, how.length), splat(0), how, &result);
+        const ball own = stored_ball(balls, i, length);
+        all_left |= *left++ =
+            try_round(how.length > 2 ? renormalize(own) : own, splat(0), how, &result);
         store_results(results, i, result, type);
     }
     return any(all_left);
@@ -113,7 +119,7 @@ EFP_INLINE bool write_nan(const double *bounds, size_t n, char *results, ivec *l
  * that it does not prove, and returns their number. */
 EFP_INLINE size_t round_by_weight(weighted_sums in, size_t n, char *results, uint32_t *unproved,
                                   efp_type type) {
-    const int length = type == EFP_FLOAT64 ? 2 : 1;
+    const int length = type == EFP_FLOAT64 || in.wide ? 2 : 1;
     _Alignas(CACHE_LINE) double means[3][WEIGHTED_BATCH];
     for (size_t i = 0; i < n && in.min_count > 0; i += WIDTH) {
         const ivec is_short = load(in.count + i) < in.min_count;
@@ -124,7 +130,7 @@ EFP_INLINE size_t round_by_weight(weighted_sums in, size_t n, char *results, uin
         lanes.n = LEAST(n - lanes.first, WEIGHTED_BATCH);
         efp_balls balls = {in.sum.high + lanes.first, in.sum.low + lanes.first,
                            in.sum.bound + lanes.first};
-        char *own = results + lanes.first * (size_t)length * sizeof(float);
+        char *own = results + lanes.first * (type == EFP_FLOAT64 ? sizeof(double) : sizeof(float));
         const weight_kind kind =
             in.weight.high ? kind_of_weights(in.weight, lanes, length) : ANY_WEIGHTS;
         if (kind == ZERO_WEIGHTS) {
@@ -139,7 +145,7 @@ EFP_INLINE size_t round_by_weight(weighted_sums in, size_t n, char *results, uin
         }
         ivec left[WEIGHTED_BATCH / WIDTH];
         if (length == 1 && !by_counts && round_all_floats(balls, lanes.n, own)) continue;
-        if (!round_stored(balls, lanes.n, own, left, type) ||
+        if (!round_stored(balls, lanes.n, own, left, type, length) ||
             !write_nan(balls.bound, lanes.n, own, left, type))
             continue;
         EACH_VECTOR(i, lanes)

@@ -8,6 +8,7 @@ enum {
     SQUARE_COLUMNS = 8, /* neighbours that are packed together */
     MOST_STEPS = 16,    /* of a pack, in any kernel */
     WAITING_TERMS = 64, /* of slices, after which they have their second pass */
+    TIED_ROWS = 8,
     MOST_TERMS = 1 << 17
 };
 
@@ -73,7 +74,9 @@ typedef struct {
     double *slice; /* room for a packed column for each entry, and WAITING_TERMS more */
     uintptr_t next_weights, next_columns; /* of the matrix, to be prefetched */
     size_t index_size;
-    bool seeks_ties; /* or else only sums of zeros are exact */
+    /* Bit i asks for the exact sums among TIED_ROWS rows, and for no other rows. With no bits, all
+     * rows are summed, and only sums of zeros are exact. */
+    uint64_t ties;
 } efp_sparse_line;
 
 typedef struct efp_sparse_loops {
@@ -100,8 +103,8 @@ typedef struct efp_sparse_loops {
     /* Has an output for each row. */
     void (*sum_line)(const efp_sparse_line *line, const efp_sparse_sums *sums);
     /* Writes whole vectors of floats or doubles, and lists the outputs that it does not prove. */
-    size_t (*round)(const efp_sparse_sums *sums, double min_count, size_t n, char *results,
-                    uint32_t *unproved);
+    size_t (*round)(const efp_sparse_sums *sums, efp_type type, double min_count, size_t n,
+                    char *results, uint32_t *unproved);
     /* Sets each of n truths if its count is below `least`. */
     void (*mark_empty)(const double *counts, double least, size_t n, bool *empty);
     /* Copies results of `size` bytes, or truths, that are by row and step, to rows that are `pitch`

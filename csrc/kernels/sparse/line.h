@@ -118,12 +118,15 @@ EFP_INLINE void sum_slices(efp_sparse_line line, efp_sparse_sums to, bool is_nar
 }
 
 /* This also finds the sums that are exact. */
-EFP_INLINE void sum_with_ties(terms of, weight_bits bits, const efp_sparse_sums *to, size_t row,
+EFP_INLINE void sum_with_ties(terms of, first_pass first, const efp_sparse_sums *to, size_t row,
                               bool is_narrow) {
-    const vec units[VECTORS] = {to->is_mean ? make_weights_whole(of, bits, (double *)of.weights)
-                                            : unit_of(bits)};
+    const vec units[VECTORS] = {to->is_mean
+                                    ? make_weights_whole(of, first.weights, (double *)of.weights)
+                                    : unit_of(first.weights)};
     ball sums[VECTORS];
-    sum_terms(of, is_narrow, units, to->value_step, sums);
+    first_pass found[VECTORS] = {first};
+    if (to->is_mean || to->is_scaled) measure_terms(of, is_narrow, found);
+    finish_terms(of, is_narrow, limits_for(of, is_narrow, units, to->value_step), found, sums);
     store_sum(to->sum, row, sums[0], is_narrow);
     if (!to->is_mean) return;
     sum_terms(read_as(of, ONE), is_narrow, units, 1, sums);
@@ -142,8 +145,9 @@ EFP_INLINE vec raise_tiny_values(double *slice, size_t n, uvec bits) {
 static void sum_slices_fully(efp_sparse_line line, const efp_sparse_sums *to) {
     const ivec drops_nan = (ivec){0} - (int64_t)to->skips_nan;
     for (size_t row = 0; row < line.row_count; row += WIDTH) {
+        if (!(line.ties >> row / TIED_ROWS & 1)) continue;
         row_measures found;
-        const terms of = cut_slice(line, row, drops_nan, false, &found);
+        const terms of = cut_slice(line, row, drops_nan, true, &found);
         store(to->count + row, found.count);
         if (to->is_variance) {
             sum_moments(line.slice, of.n, to, row);
@@ -151,14 +155,14 @@ static void sum_slices_fully(efp_sparse_line line, const efp_sparse_sums *to) {
         }
         if (to->is_scaled)
             store(to->scales + row, raise_tiny_values(line.slice, of.n, found.sum.values));
-        to->is_narrow ? sum_with_ties(of, found.sum.weights, to, row, true)
-                      : sum_with_ties(of, found.sum.weights, to, row, false);
+        to->is_narrow ? sum_with_ties(of, found.sum, to, row, true)
+                      : sum_with_ties(of, found.sum, to, row, false);
         if (to->is_scaled) store(to->poison + row, poison_of(load(to->sum.bound + row)));
     }
 }
 
 static void sum_line(const efp_sparse_line *line, const efp_sparse_sums *sums) {
-    if (line->seeks_ties || sums->is_scaled) {
+    if (line->ties) {
         sum_slices_fully(*line, sums);
     } else if (sums->is_mean || sums->skips_nan || sums->counts) {
         sums->is_narrow ? sum_slices(*line, *sums, true, true)

@@ -6,12 +6,14 @@
 #include "../simd/load.h"
 #include "terms.h"
 
-static size_t round_sums(const efp_sparse_sums *sums, double min_count, size_t n, char *results,
-                         uint32_t *unproved) {
-    const weighted_sums in = {sums->sum, sums->is_mean ? sums->weight : (efp_balls){0}, sums->count,
-                              min_count};
-    return sums->is_narrow ? round_by_weight(in, n, results, unproved, EFP_FLOAT32)
-                           : round_by_weight(in, n, results, unproved, EFP_FLOAT64);
+static size_t round_sums(const efp_sparse_sums *sums, efp_type type, double min_count, size_t n,
+                         char *results, uint32_t *unproved) {
+    weighted_sums in = {sums->sum, sums->is_mean ? sums->weight : (efp_balls){0}, sums->count,
+                        min_count, false};
+    if (type == EFP_FLOAT64) return round_by_weight(in, n, results, unproved, EFP_FLOAT64);
+    if (sums->is_narrow) return round_by_weight(in, n, results, unproved, EFP_FLOAT32);
+    in.wide = true;
+    return round_by_weight(in, n, results, unproved, EFP_FLOAT32);
 }
 
 static void mark_empty(const double *restrict counts, double least, size_t n,
