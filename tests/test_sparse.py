@@ -356,6 +356,41 @@ def test_variances_need_no_fallback(kernel, counted, kind, dtype, steps):
     assert_same_bits(result, by_oracle("nanstd", lines, matrix, dtype))
 
 
+@pytest.mark.parametrize("steps", [1, 33])
+@pytest.mark.parametrize("name", ["sum", "mean"])
+@pytest.mark.parametrize("kind", ["beside ties", "tiny", "integers"])
+def test_hard_outputs_need_no_fallback(kernel, counted, kind, name, steps):
+    rng = np.random.default_rng(5)
+    noise, weights = rng.uniform(1, 2, (steps, 60)), rng.random(99)
+    lines = {
+        "beside ties": noise.astype("f4"),
+        "tiny": noise * 2.0**-1030,
+        "integers": (noise * -(2**50)).astype("i8"),
+    }[kind]
+    if kind == "beside ties":
+        weights = 0.5 + np.arange(1, 4) * 2.0**-53
+    matrix, dtype = banded(rng, 200 // steps, 60, 2, weights), np.result_type(lines, "f4")
+    result = getattr(efp, name)(lines, 1, dtype, weights=matrix)
+    assert counted()["SPARSE_UNPROVED"] == counted()["SPARSE_BY_GROUPS"] == 0
+    assert_same_bits(result, by_oracle(name, lines, matrix, dtype))
+
+
+@pytest.mark.parametrize("name", ["mean", "var"])
+@pytest.mark.parametrize("dtype", ["i8", "u8"])
+def test_integers_at_the_ends_of_what_a_line_takes(name, dtype):
+    least, most = np.iinfo(dtype).min, np.iinfo(dtype).max
+    matrix = csr([[0.3, 0.7]])
+    for first in least, 0, 2**60 + 1, most:
+        steps = (
+            sign * (2**bits + i) for sign in (1, -1) for bits in (0, 51, 52) for i in (-1, 0, 1)
+        )
+        for second in least, most, *(first + step for step in steps):
+            if least <= second <= most:
+                lines = np.array([[first, second]], dtype)
+                result = getattr(efp, name)(lines, 1, weights=matrix)
+                assert_same_bits(result, by_oracle(name, lines, matrix))
+
+
 def test_a_thread_with_a_small_stack():
     script = """
 import efp, scipy.sparse, threading

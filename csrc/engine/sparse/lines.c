@@ -214,9 +214,13 @@ static efp_status sum_batch_in_view(estimator *self, line_batch *batch, span row
         line->line.data = call->input->operands[VALUES].data + at.of[VALUES] + batch->lowest;
         line->weights = apply_masks(call, batch, entries, &at);
         if (!gather_values(call, line, entries)) return sum_by_groups(self, rows, view);
-        const size_t unproved = sum_and_round_line(self, line);
         const ptrdiff_t first = at.of[OUTPUT] + (ptrdiff_t)rows.first * step;
-        copy_results(call->target.values + first * (ptrdiff_t)size, step, self->results, n, size);
+        char *outputs = call->target.values + first * (ptrdiff_t)size, *room = self->results;
+        const bool is_in_place = step == 1 && n % LANE_PADDING == 0; /* for whole vectors */
+        if (is_in_place) self->results = outputs;
+        const size_t unproved = sum_and_round_line(self, line);
+        self->results = room;
+        if (!is_in_place) copy_results(outputs, step, room, n, size);
         if (call->target.empty)
             copy_results((char *)call->target.empty + first, step, (char *)self->empty, n, 1);
         for (size_t i = 0; i < unproved && !status; i++)
@@ -233,15 +237,6 @@ static const double *weights_of_batch(const sparse_call *call, row_batch batch, 
         batch.first_entry + 2 * batch.entries + LANE_PADDING <= call->input->matrix.entries)
         return (const double *)given->data + batch.first_entry;
     return read_weights(call, batch, room) ? room : NULL;
-}
-
-static void point_past(const sparse_call *call, row_batch batch, efp_sparse_line *line) {
-    const efp_indices *columns = &call->input->matrix.columns;
-    const efp_operand *weights = &call->input->operands[WEIGHTS];
-    const size_t end = batch.first_entry + batch.entries;
-    line->index_size = (size_t)efp_types[columns->type].size;
-    line->next_columns = (uintptr_t)columns->data + end * line->index_size;
-    line->next_weights = (uintptr_t)weights->data + end * size_of_operand(weights);
 }
 
 static line_batch lay_out_line(estimator *self) {
@@ -286,7 +281,6 @@ static efp_status sum_lines_in_view(estimator *self, span rows, efp_block_view v
         } else {
             for (size_t i = 1; i < MOST_STEPS; i++)
                 self->starts[count + i] = (uint32_t)batch.entries;
-            point_past(call, batch, &own.line);
             status = read_columns(call, batch, own.columns);
             if (!status) status = sum_batch_in_view(self, &own, batch.rows, &view);
             if (!status)

@@ -72,8 +72,6 @@ typedef struct {
     const double *weights;
     double *values;
     double *slice; /* room for a packed column for each entry, and WAITING_TERMS more */
-    uintptr_t next_weights, next_columns; /* of the matrix, to be prefetched */
-    size_t index_size;
     /* Bit i asks for the exact sums among TIED_ROWS rows, and for no other rows. With no bits, all
      * rows are summed, and only sums of zeros are exact. */
     uint64_t ties;

@@ -40,23 +40,22 @@ typedef struct {
  * zero weights, and where `drops_nan` is set, those of NaN. */
 EFP_INLINE terms cut_slice(efp_sparse_line line, size_t row, ivec drops_nan, bool is_narrow,
                            row_measures *found) {
-    size_t starts[WIDTH], n = 0;
-    UNROLLED for (size_t u = 0; u < WIDTH; u++) starts[u] = line.starts[row + u];
+    size_t starts[WIDTH], n = 0, depth = 1;
+    UNROLLED for (size_t u = 0; u < WIDTH; u++) {
+        starts[u] = line.starts[row + u];
+        depth = GREATEST(depth, line.starts[row + u + 1] - starts[u]);
+        __asm__("" : "+r"(depth)); /* or the compiler does this on the busy vector units */
+    }
     ivec left = (ivec)(load_words(line.starts + row + 1) - load_words(line.starts + row));
     *found = (row_measures){no_terms(), no_terms(), {0}};
-    for (bool goes_on = true; goes_on;) {
+    for (; n < depth; left -= HALF_WIDTH) {
         vec weights[HALF_WIDTH], values[HALF_WIDTH];
-        const size_t entry = starts[0] + n * WIDTH;
+        UNROLLED for (size_t at = 0; at < WIDTH * HALF_WIDTH; at += CACHE_LINE / sizeof(double))
+            prefetch_ahead(line.weights + starts[0] + n * WIDTH + at);
         load_columns(line.weights + n, starts, weights);
         load_columns(line.values + n, starts, values);
-        UNROLLED for (size_t u = 0; u < HALF_WIDTH; u++) {
-            if (u * sizeof(vec) % CACHE_LINE == 0) {
-                __builtin_prefetch(
-                    (const void *)(line.next_weights + (entry + u * WIDTH) * sizeof(double)));
-                __builtin_prefetch(
-                    (const void *)(line.next_columns + (entry + u * WIDTH) * line.index_size));
-            }
-            ivec keeps = (left > 0) & (weights[u] != 0);
+        UNROLLED for (int u = 0; u < HALF_WIDTH; u++) {
+            ivec keeps = (left > u) & (weights[u] != 0);
             if (!is_constant_zero((vec)drops_nan)) keeps &= is_number(values[u]) | ~drops_nan;
             const vec weight = zero_unless(keeps, weights[u]);
             const vec value = zero_unless(keeps, values[u]);
@@ -64,20 +63,22 @@ EFP_INLINE terms cut_slice(efp_sparse_line line, size_t row, ivec drops_nan, boo
             measure_term(&found->sum, weight, value, magnitude(value), is_narrow);
             measure_term(&found->weight, weight, splat(1), splat(1), is_narrow);
             found->count += ones_where(keeps);
-            left = (ivec)opaque((vec)(left - 1)); /* or the compiler keeps several constants */
-            goes_on = any(left > 0);
-            if (!goes_on) break;
+            if (n == depth) break;
         }
     }
     return terms_of_slice(line.slice, n);
 }
 
-/* Only a sum of zeros is known to be exact. A wide sum keeps its size for the second pass. */
+enum { SHORT_ROW = 12 }; /* up to which one constant serves as the loss */
+
+/* A wide sum keeps its size for the second pass. */
 EFP_INLINE void store_first_pass(efp_balls to, size_t row, terms of, first_pass found,
-                                 ivec has_terms, bool is_narrow) {
-    const vec bound = product_of(found.size, splat(loss_of(of, is_narrow)));
+                                 ivec is_inexact, bool is_narrow) {
+    vec loss = splat(loss_of((terms){.n = SHORT_ROW}, is_narrow));
+    if (of.n > SHORT_ROW) loss = opaque(splat(loss_of(of, is_narrow)));
+    const vec bound = product_of(found.size, loss);
     store(to.high + row, is_narrow ? found.plain : found.size);
-    store(to.bound + row, zero_unless(has_terms | ~is_number(bound), bound));
+    store(to.bound + row, zero_unless(is_inexact | ~is_number(bound), bound));
 }
 
 EFP_INLINE void make_second_pass(efp_balls to, size_t row, terms of) {
@@ -89,7 +90,8 @@ EFP_INLINE void make_second_pass(efp_balls to, size_t row, terms of) {
 }
 
 /* Each pass takes several slices, since the second would otherwise wait for the first. */
-EFP_INLINE void sum_slices(efp_sparse_line line, efp_sparse_sums to, bool is_narrow, bool weighs) {
+EFP_INLINE void sum_slices(efp_sparse_line line, efp_sparse_sums to, bool is_narrow, bool weighs,
+                           bool finds_ties) {
     const ivec drops_nan = (ivec){0} - (int64_t)(weighs && to.skips_nan);
     const double *const slices = line.slice;
     for (size_t row = 0; row < line.row_count;) {
@@ -98,7 +100,13 @@ EFP_INLINE void sum_slices(efp_sparse_line line, efp_sparse_sums to, bool is_nar
         do {
             row_measures found;
             const terms of = cut_slice(line, row, drops_nan, is_narrow, &found);
-            store_first_pass(to.sum, row, of, found.sum, found.sum.values != 0, is_narrow);
+            ivec is_inexact = found.sum.values != 0;
+            if (finds_ties) {
+                const vec units[VECTORS] = {unit_of(found.sum.weights)};
+                is_inexact =
+                    may_lose(found.sum, limits_for(of, is_narrow, units, to.value_step).grain[0]);
+            }
+            store_first_pass(to.sum, row, of, found.sum, is_inexact, is_narrow);
             if (weighs) {
                 store_first_pass(to.weight, row, of, found.weight, found.count != 0, is_narrow);
                 store(to.count + row, found.count);
@@ -118,15 +126,12 @@ EFP_INLINE void sum_slices(efp_sparse_line line, efp_sparse_sums to, bool is_nar
 }
 
 /* This also finds the sums that are exact. */
-EFP_INLINE void sum_with_ties(terms of, first_pass first, const efp_sparse_sums *to, size_t row,
+EFP_INLINE void sum_with_ties(terms of, weight_bits bits, const efp_sparse_sums *to, size_t row,
                               bool is_narrow) {
-    const vec units[VECTORS] = {to->is_mean
-                                    ? make_weights_whole(of, first.weights, (double *)of.weights)
-                                    : unit_of(first.weights)};
+    const vec units[VECTORS] = {to->is_mean ? make_weights_whole(of, bits, (double *)of.weights)
+                                            : unit_of(bits)};
     ball sums[VECTORS];
-    first_pass found[VECTORS] = {first};
-    if (to->is_mean || to->is_scaled) measure_terms(of, is_narrow, found);
-    finish_terms(of, is_narrow, limits_for(of, is_narrow, units, to->value_step), found, sums);
+    sum_terms(of, is_narrow, units, to->value_step, sums);
     store_sum(to->sum, row, sums[0], is_narrow);
     if (!to->is_mean) return;
     sum_terms(read_as(of, ONE), is_narrow, units, 1, sums);
@@ -147,7 +152,7 @@ static void sum_slices_fully(efp_sparse_line line, const efp_sparse_sums *to) {
     for (size_t row = 0; row < line.row_count; row += WIDTH) {
         if (!(line.ties >> row / TIED_ROWS & 1)) continue;
         row_measures found;
-        const terms of = cut_slice(line, row, drops_nan, true, &found);
+        const terms of = cut_slice(line, row, drops_nan, false, &found);
         store(to->count + row, found.count);
         if (to->is_variance) {
             sum_moments(line.slice, of.n, to, row);
@@ -155,22 +160,25 @@ static void sum_slices_fully(efp_sparse_line line, const efp_sparse_sums *to) {
         }
         if (to->is_scaled)
             store(to->scales + row, raise_tiny_values(line.slice, of.n, found.sum.values));
-        to->is_narrow ? sum_with_ties(of, found.sum, to, row, true)
-                      : sum_with_ties(of, found.sum, to, row, false);
+        to->is_narrow ? sum_with_ties(of, found.sum.weights, to, row, true)
+                      : sum_with_ties(of, found.sum.weights, to, row, false);
         if (to->is_scaled) store(to->poison + row, poison_of(load(to->sum.bound + row)));
     }
 }
 
 static void sum_line(const efp_sparse_line *line, const efp_sparse_sums *sums) {
-    if (line->ties) {
-        sum_slices_fully(*line, sums);
-    } else if (sums->is_mean || sums->skips_nan || sums->counts) {
-        sums->is_narrow ? sum_slices(*line, *sums, true, true)
-                        : sum_slices(*line, *sums, false, true);
+#define SUM(weighs, finds_ties)                                           \
+    (sums->is_narrow ? sum_slices(*line, *sums, true, weighs, finds_ties) \
+                     : sum_slices(*line, *sums, false, weighs, finds_ties))
+    const bool weighs = sums->is_mean || sums->skips_nan || sums->counts;
+    if (!line->ties) {
+        weighs ? SUM(true, false) : SUM(false, false);
+    } else if (line->ties == UINT64_MAX && !weighs && !sums->is_scaled) {
+        SUM(false, true);
     } else {
-        sums->is_narrow ? sum_slices(*line, *sums, true, false)
-                        : sum_slices(*line, *sums, false, false);
+        sum_slices_fully(*line, sums);
     }
+#undef SUM
 }
 
 #endif

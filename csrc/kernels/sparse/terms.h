@@ -159,14 +159,17 @@ EFP_INLINE sum_limits limits_for(terms of, bool is_narrow, const vec units[VECTO
     return limits;
 }
 
+EFP_INLINE ivec may_lose(first_pass found, vec grain) {
+    return ~(found.size < product_of(binade_of((vec)found.least), grain));
+}
+
 EFP_INLINE void finish_terms(terms of, bool is_narrow, sum_limits limits,
                              const first_pass found[VECTORS], ball sums[VECTORS]) {
     if (!is_narrow) add_to_offset(of, found, sums);
     EACH_OF_VECTORS(v, of) {
         if (is_narrow) sums[v] = (ball){.high = found[v].plain};
-        const vec most = product_of(binade_of((vec)found[v].least), limits.grain[v]);
-        sums[v].bound =
-            zero_unless(~(found[v].size < most), product_of(found[v].size, limits.loss));
+        sums[v].bound = zero_unless(may_lose(found[v], limits.grain[v]),
+                                    product_of(found[v].size, limits.loss));
     }
 }
 
