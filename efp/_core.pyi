@@ -38,7 +38,7 @@ _Selection: TypeAlias = (
     | None
 )
 # dtype, ddof, min_count, and the initial value's two parts, each as a sum of two doubles.
-_Rounding: TypeAlias = tuple[np.dtype[Any], float, float, tuple[float, ...], bool, float]
+_Rounding: TypeAlias = tuple[np.dtype[Any], float, float, tuple[float, ...], bool, float, float]
 
 DIGITS: Final[int]
 PREC_WIDTH: Final[int]

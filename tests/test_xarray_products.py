@@ -148,6 +148,24 @@ def test_running_integrals_hand_on_any_total(seed):
         assert_same_bits(data.efp.integrate("t", "D").values, exact[:, -1])
 
 
+@pytest.mark.parametrize("dtype", ["f2", "f4", "f8"])
+@pytest.mark.parametrize("scale", ["tiny", "one", "huge"])
+def test_integrals_in_days_at_and_beside_ties(dtype, scale):
+    """The first step gives a value, the next two half its last place, and the last a nudge."""
+    rng, info = np.random.default_rng(0), np.finfo(dtype)
+    exponent = {"tiny": info.minexp - 3, "one": 0, "huge": info.maxexp - 8}[scale]
+    first = np.ldexp(rng.uniform(1, 2, 40), exponent).astype(dtype)
+    halves = np.spacing(first).astype("f8") * 8
+    nudges = np.ldexp(halves, -rng.integers(20, 90, 40)) * rng.integers(-1, 2, 40)
+    values = np.stack([first.astype("f8") * 16, 0 * halves, halves / 2, 0 * halves, nudges])
+    hours = np.array([0, 3, 6, 9, 10])
+    field = xr.DataArray(values, {"t": hours.astype("m8[h]").astype("m8[s]")}, ["t", "x"])
+    exact = rounded(running_areas(fractions(values), fractions(hours.tolist()) / 24, 0), dtype)
+    for data in (field, field.copy(data=np.asfortranarray(values)), field.chunk(t=2)):
+        assert_same_bits(data.efp.cumulative_integrate("t", "D", dtype=dtype).values, exact)
+        assert_same_bits(data.efp.integrate("t", "D", dtype=dtype).values, exact[-1])
+
+
 def test_errors_of_integrals():
     data = draw_dataset(np.random.default_rng(0))
     gap = xr.DataArray([1, 2], {"t": np.array([0, "NaT"], "M8[s]")})

@@ -21,6 +21,13 @@ static double total(efp_exact *exact, const efp_formula *formula, const int sign
         if (!isfinite(initial)) return special + initial;
         efp_number_add_double(result, initial);
     }
+    if (formula->divisor > 1) {
+        efp_number *divisor = &exact->finite[SQUARES]; /* which a total does not need */
+        efp_number_clear(divisor);
+        efp_number_add_double(divisor, formula->divisor);
+        efp_number_normalize(divisor);
+        efp_number_divide(result, divisor);
+    }
     return special;
 }
 

@@ -7,7 +7,7 @@
 /* With S the sum, W the weight and Q the squares. For two variables, x is the covariate, y the
  * values, and Cxy = W Sxy - Sx Sy is their comoment. */
 typedef enum {
-    TOTAL,        /* S + initial */
+    TOTAL,        /* (S + initial) / divisor */
     MEAN,         /* S / W */
     VARIANCE,     /* (W Q - |S|**2) / (W (W - ddof)) */
     STD,          /* the root of that */
@@ -32,6 +32,7 @@ typedef struct {
     bool ddof_of_count;   /* with n the count, a COVARIANCE is Cxy / W**2 times n / (n - ddof) */
     bool squares_weights; /* with V their sum, a COVARIANCE is Cxy / (W**2 - ddof V) */
     double slope_unit;    /* a REGRESSION's slope is the change over this much of x */
+    double divisor;       /* of a TOTAL, if it is above one: a whole number of up to 2**53 */
     double min_count;     /* fewer contributions give NaN */
     efp_quantity count;   /* the quantity that counts contributions */
     bool skips_nan;       /* too few values for ddof give NaN, never inf, as in numpy.nanvar */

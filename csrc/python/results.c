@@ -26,9 +26,10 @@ bool read_formula(int operation, PyObject *rounding, result *made) {
         double (*initial)[2] = formula->initial;
         PyObject *dtype = NULL;
         int ddof_of_count = 0;
-        if (!PyArg_ParseTuple(rounding, "O!dd(dddd)pd", &PyArrayDescr_Type, &dtype, &formula->ddof,
+        if (!PyArg_ParseTuple(rounding, "O!dd(dddd)pdd", &PyArrayDescr_Type, &dtype, &formula->ddof,
                               &formula->min_count, &initial[0][0], &initial[0][1], &initial[1][0],
-                              &initial[1][1], &ddof_of_count, &formula->slope_unit)) {
+                              &initial[1][1], &ddof_of_count, &formula->slope_unit,
+                              &formula->divisor)) {
             return false;
         }
         formula->ddof_of_count = ddof_of_count;

@@ -31,6 +31,7 @@ class Rounding(NamedTuple):
     initial: tuple[float, ...] = _ZERO
     ddof_of_count: bool = False  # as in xarray's covariance; it needs a min_count
     slope_unit: float = 1.0
+    divisor: float = 1.0  # of a plain weighted sum or an integral: a whole number of up to 2**53
 
     @in_default_mode
     def describe_options(self) -> str:

@@ -15,7 +15,7 @@ from .._operands.output import Rounding, arrays_in, choose_dtype, deliver
 from .._operation import Operation
 from .._optional import is_instance
 from .._plan import Layout, reduced_layout
-from .._ranks import ALONE, Ranks, ranks_of
+from .._ranks import ALONE, AnyRanks, Ranks, ranks_of
 from .._run import run, run_scan
 from .._run.slabs import cut_slabs
 from .._shapes import UNKNOWN, same_shape
@@ -79,6 +79,7 @@ class Trapezoid(NamedTuple):
     dtype: DType
     dtype_was_given: bool
     is_cumulative: bool
+    divisor: int = 1
     masks_empty_outputs: bool = True
     fewest_elements: int = 2
     flattens: bool = False
@@ -91,10 +92,14 @@ class Trapezoid(NamedTuple):
     def signature(self) -> str:
         dx = self.step.tolist()[1:]
         spacing = f"dx {dx[0] if dx[0].imag or dx[0].real % 1 else int(dx[0].real)}" if dx else "x"
+        spacing += f" over {self.divisor}" * (self.divisor > 1)
         return f"{'cumulative_' * self.is_cumulative}trapezoid, {spacing}"
 
     def shape_for(self, shape: Shape) -> Shape:
         return shape
+
+    def _rounding(self, dtype: DType) -> Rounding:
+        return Rounding(dtype, divisor=self.divisor)
 
     def _curve(self, inputs: Inputs) -> Curve:
         return Curve.of(inputs, self.axes[0], self.step)
@@ -105,7 +110,7 @@ class Trapezoid(NamedTuple):
         return PartialTotals(totals, shape, _COUNTED, self.dtype, votes, curve.is_masked)
 
     def totals_of(self, curve: Curve) -> PartialTotals:
-        if (totals := curve.integrated(TOTALS, self.dtype)) is None:
+        if (totals := curve.integrated(TOTALS, Rounding(self.dtype))) is None:
             return self._exactly(curve, self.axes)
         shape = curve.y.shape[: curve.axis] + curve.y.shape[curve.axis + 1 :]
         return PartialTotals(totals, shape, _COUNTED, self.dtype, True, curve.is_masked)
@@ -118,13 +123,13 @@ class Trapezoid(NamedTuple):
         return self.partial(inputs)
 
     def finish(self, partial: Area) -> Rounded:
-        return partial.totals.rounded(Rounding(self.dtype))
+        return partial.totals.rounded(self._rounding(self.dtype))
 
     def direct(self, inputs: Inputs, out: Array | None) -> Rounded:
         curve = self._curve(inputs)
-        result: Rounded | None = curve.integrated(INTEGRAL, self.dtype)
+        result: Rounded | None = curve.integrated(INTEGRAL, self._rounding(self.dtype))
         if result is None:
-            return self._exactly(curve, self.axes).rounded(Rounding(self.dtype))
+            return self._exactly(curve, self.axes).rounded(self._rounding(self.dtype))
         return result
 
     def _fill(self, results: list[Array], curve: Curve, start: _core.Totals | None) -> None:
@@ -139,7 +144,7 @@ class Trapezoid(NamedTuple):
             if start is not None:
                 totals += Accumulator._wrap(start, (*shape[:axis], 1, *shape[axis + 1 :]), False)
             terms.totals, terms.dtype = totals._totals, dtype
-            found = arrays_in(terms.rounded(Rounding(dtype)))
+            found = arrays_in(terms.rounded(self._rounding(dtype)))
             for result, part in zip(results, found, strict=True):
                 result[(*[slice(None)] * axis, slice(first, first + steps))] = part
             if first + steps < curve.length - 1:
@@ -156,7 +161,7 @@ class Trapezoid(NamedTuple):
         if before and before.last and curve.length:
             curve, first = before.last.followed_by(curve), 0
         sums: Rounded | None = curve.integrated(
-            RUNNING_FROM_ZERO if first else RUNNING, dtype, *starts
+            RUNNING_FROM_ZERO if first else RUNNING, self._rounding(dtype), *starts
         )
         if sums is not None:
             return sums
@@ -228,6 +233,16 @@ def _plan(
             raise TypeError(f"an integral needs a floating dtype, not {chosen}")
         chosen = np.dtype(np.float64)
     return Trapezoid((axis,), len(inputs.shape), step, chosen, was_given, is_cumulative), inputs
+
+
+def divided_integral(
+    y: Array, x: Array, divisor: int, axis: int, dtype: DType, is_cumulative: bool, ranks: AnyRanks
+) -> Array:
+    """Over a whole number of up to ``2**53``. A running one starts with a zero."""
+    plan, inputs = _plan(y, x, 1.0, axis, dtype, is_cumulative)
+    plan = plan._replace(divisor=divisor)
+    result: Array = run_scan(plan, inputs, ranks) if is_cumulative else run(plan, inputs, ranks)
+    return result
 
 
 def _plainly(

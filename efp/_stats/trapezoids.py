@@ -12,7 +12,7 @@ from .._operands.output import Rounding
 from .._operation import Operation, flagged
 from .._shapes import broadcast_shapes
 from .._totals import planes
-from .._typing import Array, DType, Shape
+from .._typing import Array, Shape
 
 OPERATION = Operation.TOTAL | Operation.WEIGHTED
 _COUNTED = OPERATION | Operation.COUNTED
@@ -112,7 +112,7 @@ class Curve(NamedTuple):
     def _kept_steps(self) -> Array | None:
         return None if self.kept is None else np.logical_and(*self._sides(self.kept))
 
-    def integrated(self, kind: int, dtype: DType, *start: _core.Totals) -> Any:
+    def integrated(self, kind: int, rounding: Rounding, *start: _core.Totals) -> Any:
         """What the engine gives, or None if that needs ``exact_totals``."""
         return _core.integrate(
             kind,
@@ -121,7 +121,7 @@ class Curve(NamedTuple):
             self.step[1, ...] if self.x is None else self.x,
             self.axis,
             None if self.kept is None else (((self.kept, False),), None),
-            Rounding(dtype),
+            rounding,
             *start,
         )
 

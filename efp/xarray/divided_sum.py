@@ -1,4 +1,4 @@
-"""Sums and running sums over a divisor, each rounded once, for integrals in a unit of time."""
+"""Sums and running sums over a divisor of any size, each rounded once."""
 
 import math
 from fractions import Fraction
@@ -25,7 +25,7 @@ _PRODUCTS = Operation.TOTAL | Operation.WEIGHTED
 _SLAB = 1 << 15  # elements whose totals are kept together
 
 
-def as_accumulator(partial: PartialTotals) -> Accumulator:
+def _accumulator(partial: PartialTotals) -> Accumulator:
     return Accumulator._wrap(partial.totals, partial.shape, partial.dtype.kind == "c")
 
 
@@ -65,7 +65,7 @@ class _DividedSum(NamedTuple):
         return self.whole.partial(inputs)
 
     def finish(self, partial: PartialTotals) -> Rounded:
-        return np.asarray(as_accumulator(partial).value(partial.dtype, divisor=self.divisor))
+        return np.asarray(_accumulator(partial).value(partial.dtype, divisor=self.divisor))
 
     def direct(self, inputs: Inputs, out: Array | None) -> Rounded:
         return finish_in_slabs(self, inputs)
@@ -101,12 +101,12 @@ class RunningQuotients(NamedTuple):
         kept = tuple(i for i in range(results.ndim) if i not in self.axes)
         lines = _SLAB // max(math.prod(results.shape[i] for i in self.axes), 1)
         for slab in cut_slabs(kept, results.shape, max(lines, 1)):
-            totals = as_accumulator(
+            totals = _accumulator(
                 PartialTotals.of(_PRODUCTS, inputs.cut(slab), (), False, self.dtype)
             )
             for axis in self.axes:
                 add_up(totals, axis)
             if before:
-                totals += as_accumulator(before)[slab]
+                totals += _accumulator(before)[slab]
             results[slab] = totals.value(self.dtype, divisor=self.divisor)
         return results

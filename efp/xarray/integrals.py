@@ -1,7 +1,7 @@
 """``integrate`` and ``cumulative_integrate``.
 
-Along one coordinate of whole units these are efp's trapezoid rule. With several, or with steps such
-as an hour in days, the weights are whole numbers and the exact sum is divided as it is rounded.
+Along one coordinate these are efp's trapezoid rule. Steps such as an hour in days are whole numbers
+there, and the exact sum is divided as it is rounded. Along several, the cells become weights.
 """
 
 from __future__ import annotations
@@ -16,21 +16,19 @@ from typing import NamedTuple, cast
 import numpy as np
 import xarray as xr
 
-from .._operands.convert import Operand
 from .._operands.inputs import read
 from .._operands.mode import in_default_mode
 from .._operands.times import tick_of
 from .._optional import is_lazy
 from .._ranks import ALONE, AnyRanks, Ranks
 from .._run import run_scan
-from .._stats.integrals import cumulative_trapezoid, trapezoid
+from .._stats.integrals import cumulative_trapezoid, divided_integral, trapezoid
 from .._typing import Array, Comm, DType, DTypeLike
 from .call import Call, Data
 from .dates import as_times
 from .divided_sum import RunningQuotients, divided_sum, narrowed
 from .fields import Field, coordinate, values_of
 from .rules import Method, missing_value
-from .running_areas import RunningAreas
 
 _DIGITS = 53
 _HIGHEST, _LOWEST = 1024, -1074  # powers of two: the first beyond the doubles, and the least one
@@ -207,24 +205,11 @@ def _integral(y: Array, lines: dict[int, _Line], dtype: DType, ranks: AnyRanks) 
     return divided_sum(inputs, axes, scaled, dtype, ranks)
 
 
-def _spans_little(line: _Line) -> bool:
-    """Whether doubles hold the sum of any two steps. All ranks agree on it."""
-    points = line.points
-    return points.dtype.kind in "iu" and (
-        not points.size or int(points.max()) - int(points.min()) < 2**52
-    )
-
-
 def _running_integral(y: Array, lines: dict[int, _Line], dtype: DType, ranks: AnyRanks) -> Array:
     """Each point is two terms, for the half steps on its sides. Its output follows the first."""
     factors, divisor = [], 1
     for axis, line in lines.items():
         before, after, own = _sides(line)
-        if len(lines) == 1 and own <= 2**_DIGITS and _spans_little(line):
-            counts = np.arange(len(line.points))[line.own] > 0
-            left, right = (_along(x.astype(np.float64), axis, y.ndim) for x in (before, after))
-            inputs = read(y, left, _along(counts, axis, y.ndim))._replace(covariate=Operand(right))
-            return cast(Array, run_scan(RunningAreas((axis,), dtype, own), inputs, ranks))
         counts = np.arange(2 * len(line.points)).reshape(-1, 2)[line.own].ravel() > 0
         steps = np.stack([before, after], 1).ravel()
         factors.append([(_along(steps, axis, y.ndim), _along(counts, axis, y.ndim))])
@@ -296,9 +281,11 @@ class IntegralCall(Call):
         # Chunks need not hand on their end points if each point's weight is known.
         is_weighed = is_lazy(y) and y.dtype.kind == "f" and line.points.dtype.kind in "iu"
         is_weighed &= not self._is_cumulative
-        if others or is_weighed or line.divisor > 1 or line.points.dtype == object:
+        if others or is_weighed or line.divisor > 2**_DIGITS or line.points.dtype == object:
             return (_running_integral if self._is_cumulative else _integral)(y, lines, dtype, ranks)
         x, comm = line.points[line.own], cast("Comm", ranks)
+        if line.divisor > 1:
+            return divided_integral(y, x, line.divisor, axis, dtype, self._is_cumulative, ranks)
         if self._is_cumulative:
             return cumulative_trapezoid(y, x, axis=axis, initial=0, dtype=dtype, comm=comm)
         return cast(Array, trapezoid(y, x, axis=axis, dtype=dtype, comm=comm))

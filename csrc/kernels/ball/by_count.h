@@ -33,7 +33,7 @@ EFP_INLINE vec grid_for(vec size) { return product_of(binade_of(size), splat(UPP
 
 EFP_INLINE bool can_round_by_count(const efp_formula *formula, size_t largest_count) {
     return is_float_or_double(formula->type) && formula->initial[0][0] == 0 &&
-           !formula->zero_weight_fails && largest_count < SMALL_COUNT &&
+           formula->divisor <= 1 && !formula->zero_weight_fails && largest_count < SMALL_COUNT &&
            (formula->ddof == 0 || formula->ddof == 1);
 }
 

@@ -21,7 +21,8 @@ static const balls *total(evaluation *work, int part) {
         sum = sum_of(work, sum, constant_of(work, initial));
         if (work->scales[0]) memset(work->unproved, UINT8_MAX, sizeof work->unproved);
     }
-    return sum;
+    const double divisor = work->formula->divisor;
+    return divisor > 1 ? quotient_of(work, sum, constant_of(work, divisor)) : sum;
 }
 
 static const balls *triple_total(evaluation *work, int part) {

@@ -124,11 +124,11 @@ static int telling_quantity(efp_form form, int variable) {
 EFP_INLINE ivec is_tiny(vec size) { return (size < TINY_SUM) & (size != 0); }
 
 /* Brings tiny sums near one, so that nothing underflows in the formula (lemma "scaled result"). A
- * total has no formula, and two variables that are subtracted must keep one scale. */
+ * plain total has no formula, and two variables that are subtracted must keep one scale. */
 static void raise_tiny_sums(evaluation *work, int variable) {
     int quantity = telling_quantity(work->formula->form, variable);
     if (efp_forms[work->formula->form].shift == ITS_COVARIATE) return;
-    if (quantity < 0 || work->formula->form == TOTAL) return;
+    if (quantity < 0 || (work->formula->form == TOTAL && work->formula->divisor <= 1)) return;
     bool is_square = efp_monomial_of(work->formula->form, quantity).powers[variable] == 2;
     const double *given = work->scales[variable];
     double *raised = new_array(work), *scales = new_array(work);
