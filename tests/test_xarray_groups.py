@@ -186,6 +186,24 @@ def test_a_stock_cmip_file(as_coords):
             assert set(result.variables) == {"tas", "lat_bnds", "zone", "time", "lat"}
             xr.testing.assert_identical(result.lat_bnds, cmip.lat_bnds)
             assert result.tas.shape == (2, 2)
+            assert "bounds" not in result.time.attrs
+            assert result.lat.attrs == cmip.lat.attrs
+    assert cmip.time.attrs["bounds"] == "time_bnds"
+    numbers = cmip.drop_vars(["source", "zone"])
+    joined = numbers.assign(lat_bnds=numbers.lat_bnds.variable.set_dims(numbers.sizes))
+    for data in (numbers, joined.chunk(time=5)):
+        months, years = data.efp.groupby("time.month"), data.efp.resample(time="YS")
+        for groups, expected in [
+            (months, np.repeat([-12, 12], 12)),
+            (years, np.arange(24) % 12 * 2 - 11),
+        ]:
+            for anomaly in ((groups - groups.mean()).tas, -(groups.mean() - groups).tas):
+                assert anomaly.values.T.tolist() == [expected.tolist()] * 2
+            anomaly = groups - groups.mean()
+            for name in ("time_bnds", "lat_bnds"):
+                xr.testing.assert_identical(anomaly.variables[name], data.variables[name])
+                assert (name in anomaly.coords) == (name in data.coords)
+        assert (data.groupby("time.month") - months.mean()).tas.equals((months - months.mean()).tas)
     rolled = cmip.efp.rolling(time=3).mean()
     xr.testing.assert_identical(rolled.drop_vars("tas"), cmip.drop_vars(["tas", "source"]))
 

@@ -89,7 +89,7 @@ def test_every_operator_of_xarray_is_handed_over_or_refused(kind, data):
     special |= {"__len__", "__iter__"}
     if kind in ("data", "tree"):
         for attempt in ("ours - data", "data - ours", "2 * ours", "-ours", "ours[0]", "[*ours]"):
-            with pytest.raises(TypeError, match=r"leave out \.efp"):
+            with pytest.raises(TypeError, match=r"put \.efp after"):
                 eval(attempt)
     else:
         assert special & set(dir(type(own))) <= set(dir(type(ours)))
@@ -334,6 +334,7 @@ def test_errors_name_another_way():
         (ValueError, r"rolling\(time=12\)", lambda: SST.efp.rolling(time="12MS")),
         (TypeError, "flox", lambda: SST.efp.groupby("x").mean(method="cohorts")),
         (TypeError, "notnull", lambda: SST.efp.groupby("x").count(comm=None)),
+        (ValueError, "window_weights", lambda: rolling.mean(weights=[1, 2, 1])),
         (TypeError, "moving_mean", lambda: rolling.max(comm=None)),
         (TypeError, "no weights.*where", lambda: SST.efp.max(weights=WEIGHTS)),
         (TypeError, "construct", lambda: SST.time.efp.rolling(time=3).mean()),

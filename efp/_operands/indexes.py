@@ -13,6 +13,7 @@ from .._optional import is_indexed, is_instance
 Index: TypeAlias = Any  # pandas has no annotations
 Indexed: TypeAlias = Any  # a Series or a DataFrame
 Variable: TypeAlias = Any  # xarray's, which need not be installed
+_BY_POSITION = "to match by position, drop a DataArray's coordinate or pass a table's NumPy array"
 
 
 def _comparable(wanted: Index, held: Index) -> Index:
@@ -70,14 +71,14 @@ def positions(wanted: Index, held: Index, place: str) -> NDArray[np.intp] | slic
     if len(lacking):
         raise ValueError(
             f"cannot align an operand with the data: it lacks {len(lacking)} of the labels of "
-            f"{place}, such as {lacking[:3].tolist()}; select the labels that both have, or to "
-            "match by position pass a NumPy array"
+            f"{place}, such as {lacking[:3].tolist()}; select the labels that both have, or "
+            + _BY_POSITION
         )
     found = np.asarray(held.get_indexer_for(wanted) if len(wanted) else [], np.intp)
     if len(found) > len(wanted):
         raise ValueError(
             f"cannot align an operand with the data: it repeats labels of {place}, and is not in "
-            "the data's order; drop the repeats, or to match by position pass a NumPy array"
+            "the data's order; drop the repeats, or " + _BY_POSITION
         )
     return found
 

@@ -63,6 +63,7 @@ class Comparison(Mapping[str, Result]):
         self._statistic, self._labels = problem.statistic, problem.data.labels
         self._units = self._labels.units(problem.statistic)
         self._count = int(problem.lines.counts.sum())
+        self._held = problem.data.values.dtype.newbyteorder("=")
         self._left_out = problem.left_out()
         self.spread = self._yardstick.spread([x for name, x in values.items() if name != "exact"])
         self.condition, self.dtype = _condition(problem), problem.dtype
@@ -110,7 +111,8 @@ class Comparison(Mapping[str, Result]):
 
     def _caption(self) -> str:
         shape, noun = self._left_out.shown.shape, self._statistic.noun.capitalize()
-        values = f"{self._count:,} value{'s' * (self._count != 1)} in {self.dtype}"
+        values = f"{self._count:,} value{'s' * (self._count != 1)} in {self._held}"
+        values += f", computed in {self.dtype}" * (self.dtype != self._held)
         if self._labels.dims is not None:
             subject = self._labels.subject(self._statistic, bool(shape))
             return f"{subject[0].upper()}{subject[1:]}, from {values}"

@@ -101,6 +101,9 @@ class Ruler:
             is_crowded = (1 + longest) * size * len(names) > _DATA_SHARE * 72 * layout.inches
             # Words say nothing of their neighbours, so each is shown. Numbers are thinned.
             is_turned = is_x and is_crowded and isinstance(names[0], str | bytes | tuple)
+        else:
+            places = ticker.MaxNLocator(integer=True).tick_values(0, len(names) - 1)
+            axis.set_major_locator(ticker.FixedLocator([x for x in places if x < len(names)]))
         if is_turned:
             axis.set_tick_params(labelrotation=90)
         room = _TICK_SHARE * 72 * (layout.inches_high if is_turned else layout.inches)

@@ -1,6 +1,6 @@
 """One call of the accessor: which variables it reduces, and the labels of its result."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping, Set
 from typing import Any, TypeAlias
 
 import xarray as xr
@@ -31,6 +31,7 @@ from .subclasses import in_class_of
 Data: TypeAlias = xr.DataArray | xr.Dataset
 GivenDims: TypeAlias = Hashable | Iterable[Hashable] | None
 Variables: TypeAlias = dict[Hashable, xr.Variable]
+_LINKS = ("bounds", "climatology")  # the attributes by which CF names a coordinate's bounds
 
 
 def bounds_in(data: xr.Dataset | Coordinates) -> dict[Hashable, Hashable]:
@@ -39,9 +40,23 @@ def bounds_in(data: xr.Dataset | Coordinates) -> dict[Hashable, Hashable]:
         source[key]: name
         for name, variable in data.variables.items()
         for source in (variable.attrs, variable.encoding)
-        for key in ("bounds", "climatology")
+        for key in _LINKS
         if isinstance(source.get(key), str) and source[key] in data.variables
     }
+
+
+def _without_links(labels: Coordinates, bounds: Set[Hashable]) -> Coordinates:
+    """A coordinate that names bounds which are gone would make a file invalid."""
+
+    def unlinked(source: Mapping[Hashable, object]) -> dict[Hashable, object]:
+        return {k: x for k, x in source.items() if not (k in _LINKS and str(x) in bounds)}
+
+    if not bounds:
+        return labels
+    variables = {name: x.copy(deep=False) for name, x in labels.variables.items()}
+    for x in variables.values():
+        x.attrs, x.encoding = unlinked(x.attrs), unlinked(x.encoding)
+    return labels._replace(variables=variables)
 
 
 def named_dims(dim: Any, known: Dims) -> Dims:
@@ -257,12 +272,13 @@ class Call:
                 operand(array)  # which refuses it
             kind = "nullable" * (present is not None)
             kind += values.dtype.name * (values.dtype.kind in "mM")
-            described.append((name, list(field.kept), bool(axes), kind))
+            own = f"{'the data' if name is None else repr(name)} {'reduced' if axes else 'left'}"
+            described.append(f"{own} to {list(field.kept)} {kind}".rstrip())
         kept = self.kept_labels()
         return (
-            f"{self.method.name} over {sorted(map(str, self.reduced))}, kept coordinates "
-            f"{sorted(map(str, kept.variables))} with digest {fingerprint(kept.variables)}, "
-            f"variables {described}"
+            f"{self.method.name} over {sorted(map(str, self.reduced))}, the only dimensions that "
+            f"ranks may split, with the kept coordinates {sorted(map(str, kept.variables))} "
+            f"(checksum {fingerprint(kept.variables)}) and {', '.join(described)}"
         )
 
     def _replica_digests(self, fields: dict[Hashable, Field]) -> dict[Hashable, str]:
@@ -280,7 +296,8 @@ class Call:
         fields = dict(sorted(self.fields.items(), key=lambda item: str(item[0])))
         if self.ranks is not ALONE:
             description, pieces = self._describe(fields), self._replica_digests(fields)
-            self.ranks.exchange(f"{description}, of which {list(pieces)} lack a dimension")
+            lacking = f", of which {list(pieces)} lack a dimension" * bool(pieces)
+            self.ranks.exchange(description + lacking)
             refuse_replicas(pieces, self.ranks)
         return fields
 
@@ -321,6 +338,8 @@ class Call:
         if isinstance(data, xr.DataArray) and not self.method.own_dims:
             results[None].attrs = own_attrs
             return labels.around(results[None], data)
+        if isinstance(data, xr.Dataset):
+            labels = _without_links(labels, bounds_in(data).keys() - {*results, *labels.variables})
         coords = labels.for_xarray()
         if self.method.own_dims:
             attrs = own_attrs if isinstance(data, xr.Dataset) else {}

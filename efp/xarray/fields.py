@@ -35,7 +35,7 @@ def coordinate(data: xr.DataArray | xr.Dataset, name: Hashable, ranks: AnyRanks)
         )
     whole = data.coords.get(str(name).partition(".")[0]) if name not in data.coords else None
     if whole is not None and whole.dtype == object and not whole.size:  # no calendar to ask
-        return xr.DataArray(whole.variable, name=str(name).partition(".")[2])
+        return xr.DataArray(whole.data, dims=whole.dims, name=str(name).partition(".")[2])
     found: xr.DataArray = (data if isinstance(data, xr.Dataset) else data.coords)[name]
     return found
 

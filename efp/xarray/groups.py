@@ -15,7 +15,7 @@ from xarray.groupers import Grouper
 from .._optional import is_lazy
 from .._ranks import ALONE, AnyRanks
 from .._typing import Array
-from .call import Call, Data, GivenDims, Variables, named_dims, refuse_filter
+from .call import Call, Data, GivenDims, Variables, bounds_in, named_dims, refuse_filter
 from .coordinates import Coordinates
 from .fields import Dims, Field, matched, variable_of, with_nan_for_masks
 from .group_ids import GroupAxis, combined_ids, group_axis, labels_of
@@ -379,6 +379,12 @@ class GroupBy(WithCumsum[Labelled], WithPairs[Labelled], WithExtremes[Labelled])
 
     def _operate(self, operate: Operator, other: object) -> Any:
         """xarray's own groups fail at this if they are periods, or if one is empty."""
+        data = self._data
+        if isinstance(data, xr.Dataset) and (bounds := [x for x in data if x in bounds_in(data)]):
+            options = self._groupers, self._kind, self._group, self._options
+            other = other.drop_vars(bounds, errors="ignore") if isinstance(other, Data) else other
+            result = GroupBy(data.set_coords(bounds), *options)._operate(operate, other)
+            return result.reset_coords(bounds)  # which as coordinates took no part
         own = self._own()
         if len(own.groupers) == 1 and isinstance(other, xr.DataArray | xr.Dataset):
             (grouper,) = own.groupers
@@ -443,4 +449,7 @@ class GroupBy(WithCumsum[Labelled], WithPairs[Labelled], WithExtremes[Labelled])
         result = _GroupedCall(data, method, reduced, weights, ranks, axes, ids).result(keep_attrs)
         if self._options["restore_coord_dims"] and isinstance(result, xr.DataArray):
             return result.transpose(*result.dims)
+        if isinstance(result, xr.Dataset) and self._kind != "resample":
+            # xarray's arithmetic with groups fails on a variable that lacks their dimension.
+            return result.set_coords(list(bounds_in(result)))
         return result

@@ -95,7 +95,7 @@ REFUSED = _by_name(
 ON_PARTS = _by_name(
     {
         "tree": "Call it on each node that has the dimensions: "
-        "`tree.map_over_datasets(lambda node: node{call} if node else node)`.",
+        "`tree.map_over_datasets(lambda node: node{call} if dim in node.dims else node)`.",
         "groupby groupby_bins resample": "Call it on each group: "
         "`{efp}.map(lambda group: group{call})`.",
         "rolling cumulative coarsen": "Give the windows a dimension, and call it along that: "
@@ -163,8 +163,9 @@ ARGUMENTS = _by_name(
         "large enough, or give min_periods to rolling(...).",
         "skipna": "cov, corr, linear_regression and sum_of_weights always leave NaN out. Before "
         "an integral, call dropna or fillna.",
-        "comm": "Across ranks, a count is `data.notnull().efp.sum(dim, comm=comm)`, any and all "
-        "are the max and min of bools, and windows are efp.moving_mean and its kin, with comm=.",
+        "comm": "Only exact statistics, min and max take it, and not in rolling or coarsen. Across "
+        "ranks, a count is `data.notnull().efp.sum(dim, comm=comm)`, and rolling windows are "
+        "efp.moving_mean and its kin. For anything else, gather the data on one rank.",
     }
 )
 

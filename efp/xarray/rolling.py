@@ -277,6 +277,11 @@ class Rolling(OverWindows[Labelled]):
     ) -> Labelled:
         if method.min_count is not None:
             raise TypeError("a rolling sum takes no min_count; give min_periods to rolling()")
+        if not isinstance(weights, xr.DataArray | None):
+            raise ValueError(
+                "weights must be a DataArray, with a weight for each element of the data; for a "
+                "filter, pass window_weights"
+            )
         refuse_filter(self._data, weights, self._lengths)
         taps = None if window_weights is None else self._taps(window_weights)
         with explaining_gaps():

@@ -160,7 +160,7 @@ def refusing_operators(kind: _Class) -> _Class:
     def refuse(self: StandIn, *_: object) -> NoReturn:
         raise TypeError(
             f"{self._spelled()} is not the data itself. Operators and indexing have no sum to "
-            "make exact, so leave out .efp, and put it in front of the statistic that follows"
+            "make exact, so put .efp after them, as in data['name'].efp.mean() or (a - b).efp.std()"
         )
 
     for name in [*_operators("lt le gt ge"), "__neg__", "__abs__", "__invert__", "__getitem__"]:

@@ -152,6 +152,14 @@ def check_two_variables(comm):
         xr.testing.assert_identical(line, FIELD.efp.linear_regression(dates, per="30D"))
 
 
+def check_labels_on_a_rank_with_no_dates(comm):
+    dates = xr.date_range("2000", periods=24, freq="MS", calendar="noleap")
+    series = xr.DataArray(np.arange(24.0), {"time": ("time", dates, {"axis": "T"})})
+    own = series if comm.rank == comm.size - 1 else series[:0]
+    result = own.efp.groupby("time.month").mean(comm=comm)
+    xr.testing.assert_identical(result, series.efp.groupby("time.month").mean())
+
+
 def check_random_extremes(comm):
     assert routes.run(range(40), ["labelled_ranks"])["labelled_ranks"][routes.CHECKED] == 40
 
