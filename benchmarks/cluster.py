@@ -66,8 +66,9 @@ def cost_of(client, way, operands, backend="none"):
 
 
 def fastest_backend(client, case, field, order):
-    """Those that give different graphs race on two files, twice if they may have had to compile."""
-    operands, graphs = case.arrange(field[: 2 * DAYS]), {}
+    """Those that give different graphs race on a few chunks, twice if they may have to compile."""
+    steps = min(max(8 * field.chunks[0][0], 60), 2 * DAYS)
+    operands, graphs = case.arrange(field[:steps]), {}
     for name, options in BACKENDS.items():
         with xr.set_options(**options):
             graphs.setdefault(tokenize(case.xarray(*operands).__dask_keys__()), name)
@@ -75,8 +76,11 @@ def fastest_backend(client, case, field, order):
         return "none"
 
     def seconds(name):
-        turns = range(1 if name == "none" else 2)
-        return min(order(cost_of(client, case.xarray, operands, name)) for _ in turns)
+        turns = range(2 if "flox" in name else 1)
+        try:
+            return min(order(cost_of(client, case.xarray, operands, name)) for _ in turns)
+        except ValueError:  # bottleneck fails on chunks that are shorter than a window
+            return np.inf
 
     return min(graphs.values(), key=seconds)
 
@@ -84,7 +88,7 @@ def fastest_backend(client, case, field, order):
 def compare(client, case, field, order):
     backend, operands = fastest_backend(client, case, field, order), case.arrange(field)
     ours, theirs = [], []
-    for _ in range(3):
+    for _ in range(2):
         ours.append(cost_of(client, case.efp, operands))
         theirs.append(cost_of(client, case.xarray, operands, backend))
         best = min(ours, key=order), min(theirs, key=order)
@@ -158,7 +162,7 @@ def main():
             threads_per_worker=1,
             host="127.0.0.1",
             dashboard_address=None,
-            silence_logs="ERROR",
+            silence_logs="CRITICAL",
         )
         run(stack.enter_context(Client(stack.enter_context(cluster))), paths, options)
 

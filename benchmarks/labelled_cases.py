@@ -145,7 +145,8 @@ def yearly_windows(x):
     of_block = functools.partial(_rolled_by_pandas, x.indexes["time"])
     if x.chunks is None:
         return x.copy(data=of_block(x.data))
-    return x.copy(data=x.chunk(time=-1).data.map_blocks(of_block, meta=x.data._meta))
+    means = x.chunk(time=-1).data.map_blocks(of_block, meta=x.data._meta)
+    return x.copy(data=means.rechunk(x.chunks))
 
 
 def _reduction(name, dim):
