@@ -167,10 +167,7 @@ ALONG_TIME = {
     "weighted seasons": Case(
         lambda x, days: x.efp.groupby("time.season").mean(weights=days), by_season, with_days
     ),
-    "anomalies": Case(
-        lambda x: x.groupby("time.month") - x.efp.groupby("time.month").mean(),
-        lambda x: x.groupby("time.month") - x.groupby("time.month").mean(),
-    ),
+    "anomalies": alike(lambda of: of.groupby("time.month") - of.groupby("time.month").mean()),
     "resample": alike(lambda of: of.resample(time="YS").mean()),
     "coarsen time": alike(lambda of: of.coarsen(time=5, boundary="trim").mean()),
     "rolling mean": alike(lambda of: of.rolling(time=13, center=True, min_periods=6).mean()),

@@ -147,6 +147,17 @@ def test_anomalies(kind, data):
         xr.testing.assert_identical(got, expected.transpose("time", "x"))
 
 
+@pytest.mark.parametrize("data", [SST, SST.T, BOTH], ids=["array", "transposed", "set"])
+@pytest.mark.parametrize("steps", [5, 12])
+def test_lazy_anomalies_keep_their_chunks(data, steps):
+    lazy = data.chunk(time=steps, x=3)
+    mean = lazy.efp.groupby("time.month").mean()
+    for other in (mean, mean.compute(), mean.chunk(month=5), mean.isel(month=[7, 2])):
+        got = lazy.efp.groupby("time.month") - other
+        assert got.chunksizes["time"] == lazy.chunksizes["time"]
+        xr.testing.assert_identical(got, data.groupby("time.month") - other.compute())
+
+
 def test_arithmetic_with_groups_that_are_empty_or_left_out():
     gappy = SST.isel(time=[0, 1, 9, 10, 11])
     quarters = gappy.efp.resample(time="QS")

@@ -105,6 +105,12 @@ def take_diagonal(array: Array, term: Shape) -> Array:
     return cast(Array, dask.diagonal(cast(DaskArray, array), term, take))
 
 
+def take_in_chunks(lazy: DaskArray, index: Array, axis: int, lengths: Shape) -> DaskArray:
+    from . import dask
+
+    return dask.take(lazy, index, axis, lengths)
+
+
 def concatenate_results(parts: list[Array], axis: int) -> Array:
     """Some may be lazy. Either all are masked arrays, or none."""
     if not any(map(is_lazy, parts)):

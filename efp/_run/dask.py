@@ -24,6 +24,7 @@ from .dask_groups import plan_group_bundles
 from .dask_joins import join_for_products
 from .dask_layers import Call, Layer, Ref, Sealed, da, name_of_chunks, places
 from .dask_sparse import Columns
+from .dask_take import take as take
 from .local import compute
 from .slabs import Slab, join_slabs
 

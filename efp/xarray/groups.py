@@ -14,6 +14,7 @@ from xarray.groupers import Grouper
 
 from .._optional import is_lazy
 from .._ranks import ALONE, AnyRanks
+from .._run import take_in_chunks
 from .._typing import Array
 from .call import Call, Data, GivenDims, Variables, bounds_in, named_dims, refuse_filter
 from .coordinates import Coordinates
@@ -26,6 +27,7 @@ from .stand_in import Operator, swapped, with_operators
 from .subclasses import in_class_of, without_subclass
 
 _Grouped: TypeAlias = tuple[list[GroupAxis], xr.Variable]  # and their ids together
+_ENTRIES = "__efp_entries__"
 
 
 def _only_where(x: xr.Variable, condition: xr.Variable, method: Method) -> xr.Variable:
@@ -287,6 +289,33 @@ class _MembersCall(Call):
         return {name: _only_where(x, self.is_member, self.method) for name, x in results.items()}
 
 
+def _chunks_along(data: Data, dims: Dims) -> tuple[int, ...]:
+    """Those of the lazy variables, if they agree and there is one dimension."""
+    variables = data.data_vars.values() if isinstance(data, xr.Dataset) else [data]
+    found = {x.variable.chunksizes.get(dim) for x in variables for dim in dims} - {None}
+    lengths = found.pop() if len(dims) == 1 == len(found) else None
+    return lengths if lengths and all(lengths) else ()
+
+
+def _spread(other: Data, name: Hashable, ids: xr.DataArray, lengths: tuple[int, ...]) -> Data:
+    """As ``other.isel({name: ids})``, with lazy variables in chunks of these lengths."""
+    if ids.dims[0] != name and ids.dims[0] in other.dims:
+        return other.isel({name: ids})
+    whole = other.to_dataset(name=_ENTRIES) if isinstance(other, xr.DataArray) else other
+    spread = {
+        key: xr.Variable(
+            [ids.dims[0] if dim == name else dim for dim in x.dims],
+            take_in_chunks(x.data, ids.data, x.dims.index(name), lengths),
+            x.attrs,
+        )
+        for key, x in whole.data_vars.items()
+        if x.chunks and name in x.dims
+    }
+    rest = whole.drop_vars(spread).isel({name: ids}, missing_dims="ignore")
+    result = rest.assign(spread)[list(whole.data_vars)].assign_coords(rest.coords)
+    return result[_ENTRIES].rename(other.name) if isinstance(other, xr.DataArray) else result
+
+
 def _with_each_group(data: Data, operate: Operator, other: Data, axis: GroupAxis) -> object:
     """Each element meets the entry of its group. As in xarray, those in no group are dropped."""
     name, ids = axis.name, xr.DataArray(axis.ids)
@@ -302,7 +331,8 @@ def _with_each_group(data: Data, operate: Operator, other: Data, axis: GroupAxis
         sizes = {dim: data.chunksizes[dim] for dim in other.dims if dim in data.chunksizes}
         other = other.chunk({**sizes, name: 1})
     other = other.drop_vars([name]) if name in data.dims else other
-    return operate(data, other.isel({name: ids}))
+    lengths = _chunks_along(data, ids.dims)
+    return operate(data, _spread(other, name, ids, lengths) if lengths else other.isel({name: ids}))
 
 
 @with_operators
@@ -378,7 +408,9 @@ class GroupBy(WithCumsum[Labelled], WithPairs[Labelled], WithExtremes[Labelled])
         return self._own()[label]
 
     def _operate(self, operate: Operator, other: object) -> Any:
-        """xarray's own groups fail at this if they are periods, or if one is empty."""
+        """xarray's own groups fail at this if they are periods, or if one is empty. On Dask they
+        make a chunk of each step.
+        """
         data = self._data
         if isinstance(data, xr.Dataset) and (bounds := [x for x in data if x in bounds_in(data)]):
             options = self._groupers, self._kind, self._group, self._options
@@ -388,7 +420,12 @@ class GroupBy(WithCumsum[Labelled], WithPairs[Labelled], WithExtremes[Labelled])
         own = self._own()
         if len(own.groupers) == 1 and isinstance(other, xr.DataArray | xr.Dataset):
             (grouper,) = own.groupers
-            if self._kind == "resample" or grouper.unique_coord.size < grouper.full_index.size:
+            has_gaps = grouper.unique_coord.size < grouper.full_index.size
+            if (
+                self._kind == "resample"
+                or has_gaps
+                or _chunks_along(self._data, grouper.group.dims)
+            ):
                 axis: GroupAxis = self._grouped(ALONE)[0][0]
                 if axis.ids.chunks is None and {*axis.ids.dims} <= {*self._data.dims}:
                     return _with_each_group(self._data, operate, other, axis)
