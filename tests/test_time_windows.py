@@ -141,6 +141,13 @@ def test_the_short_cut_notices_a_time_that_falls(dtype, place):
         efp.moving_mean(np.ones(20_000), window, times=times.astype(dtype))
 
 
+def test_the_short_cut_orders_times_whose_difference_overflows():
+    ends = np.array([-(2**63), 2**63 - 1])
+    assert efp.moving_mean(np.array([1.0, 3]), 5, times=ends).tolist() == [1, 3]
+    with pytest.raises(ValueError, match="never fall"):
+        efp.moving_mean(np.ones(2), 5, times=ends[::-1].copy())
+
+
 def bursts(rng, n):
     """Long gaps make thousands of elements leave at once."""
     return np.cumsum(np.where(rng.random(n) < 5 / n, 10**6, rng.integers(3, size=n)))

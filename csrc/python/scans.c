@@ -70,8 +70,12 @@ static efp_windows with_lengths(efp_windows windows, PyObject *lengths) {
     const int64_t *own = PyArray_DATA((PyArrayObject *)lengths);
     const size_t first_full = windows.length - 1 - LEAST(windows.first, windows.length - 1);
     size_t i = LEAST(first_full, GREATEST(windows.count, 1) - 1);
-    while (i < windows.count && (size_t)own[i] >= windows.length) i++;
-    if (i < windows.count) windows.lengths = own;
+    uint64_t differences = 0;
+    for (size_t end; i < windows.count && !differences; i = end) {
+        end = LEAST(i + 256, windows.count); /* a block has no branch, and is vectorized */
+        for (size_t k = i; k < end; k++) differences |= (uint64_t)own[k] ^ windows.length;
+    }
+    if (differences) windows.lengths = own;
     return windows;
 }
 

@@ -59,7 +59,11 @@ def moving_in_time(draw):
     is_field = draw.chance(0.1)
     draw = _with_an_axis(draw, is_field)
     name = draw.pick(["sum", "mean", "var", "std"])
-    a, is_spread = draw_field(draw) if is_field else draw.data(), name in ("var", "std")
+    is_spread = name in ("var", "std")
+    if is_field:
+        a = draw_field(draw)
+    else:
+        a = draw.add("a", _ordinary(draw)) if draw.chance(0.3) else draw.data()
     axis = _draw_axis(draw, is_field)
     back = _draw_times(draw, axis, _longest(draw, axis))
     weights = draw.weights(a, REAL if is_spread else generate.DTYPES, 0.3)
@@ -82,7 +86,7 @@ def moving_in_time(draw):
 def _ordinary(draw):
     """Values of one size, which have a loop of their own; perhaps with rain, gaps or fills."""
     values = draw.rng.standard_normal(draw.shape) + draw.pick([0, 0, 3, 288, 1e9])
-    kind = draw.pick(["plain", "plain", "rain", "whole", "gaps", "fill", "fill", "fading", "times"])
+    kind = draw.pick(["plain", "plain", "rain", "whole", "gaps", "times", *["fill", "fading"] * 3])
     if kind == "times":
         return 2**60 + (values * draw.pick([1, 1e9])).astype("i8")
     if kind == "whole":

@@ -18,8 +18,8 @@ typedef struct {
 typedef struct {
     run_of_sums of[PAIR_SUMS];
     vec units[2];      /* at most a power of two that divides each value of x, and of y */
+    vec count;         /* which no window has more than */
     const vec *counts; /* or NULL if all are `count` */
-    vec count;         /* which none is above */
     const vec *scales; /* powers of two from one up, by which x and y were multiplied; or NULL */
 } pair_run;
 

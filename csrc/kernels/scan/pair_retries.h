@@ -11,9 +11,9 @@
 enum { FEW_LEFT = 3 }; /* results, which the digits take sooner than another loop takes all */
 
 typedef struct {
-    vec *values[2];
     measures measured[2];
     vec scales[2];
+    vec *values[2];
     uint8_t *wanted; /* the lanes whose windows the copies hold whole */
     bool is_scaled;
 } pair_copies;
@@ -69,7 +69,7 @@ static bool measure_copies(pair_copies *copies, size_t n) {
         const ivec is_some = largest != 0;
         const ivec is_tiny = is_some & (largest < TINY_PAIR);
         gains |= is_tiny | (is_some & (largest < before * NOT_A_BOUND(0.25)));
-        is_hopeless |= (vec)own.least * NOT_A_BOUND(0x1p120) < largest;
+        is_hopeless |= (vec)own.least * NOT_A_BOUND(0x1p70) < largest;
         copies->scales[v] =
             pick(is_tiny, inverse_above(greater(largest, splat(NOT_A_BOUND(0x1p-1000)))), splat(1));
         copies->is_scaled |= any(is_tiny);
@@ -94,9 +94,9 @@ static bool retry_pair_runs(const pair_inputs *in, const measures *measured, vec
                          .counts = in->counts,
                          .wanted = copies.wanted};
     int attempt = 0;
-    for (; attempt < ATTEMPTS; attempt++) {
-        const size_t count = count_bits(left, n);
-        if (count <= (attempt ? FEW_LEFT : 0)) break;
+    for (size_t count, before = SIZE_MAX; attempt < ATTEMPTS; attempt++, before = count) {
+        count = count_bits(left, n);
+        if (count <= (attempt ? FEW_LEFT : 0) || count > before / 2) break;
         copy_windows(in, left, &copies);
         if (2 * count_bits(copies.wanted, n) < count || !measure_copies(&copies, steps)) break;
         again.scales = copies.is_scaled ? copies.scales : NULL;

@@ -198,11 +198,11 @@ static void count_unevenly(buffer_group group, const mask_vec *kept, vec *counts
 /* What the sums of w a and of w a b need, where a and b are the deviations of two variables. They
  * may be the same, and without weights they are. */
 typedef struct {
-    moment_arrays of[2];     /* the first has the weights, and the sums */
-    vec scales[2];           /* of each variable */
-    const mask_vec *anchors; /* the steps that can be a pivot, or NULL if all can */
+    moment_arrays of[2]; /* the first has the weights, and the sums */
+    vec scales[2];       /* of each variable */
     block_limits limits;
-    int length; /* of the sums */
+    const mask_vec *anchors; /* the steps that can be a pivot, or NULL if all can */
+    int length;              /* of the sums */
 } uneven_moments;
 
 typedef struct {
