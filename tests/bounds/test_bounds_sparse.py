@@ -65,10 +65,13 @@ def test_a_plain_sum_that_lands_past_a_midpoint_of_floats():
     check("sum", terms, np.ones(5), "f4")
 
 
-@pytest.mark.parametrize("dtype", ["f4", "f8"])
-def test_a_variance_of_many_terms(dtype):
+def test_a_variance_whose_small_squares_are_each_lost():
+    check("var", [0, 1, *[0.95 * 2.0**-26.5] * 300], np.ones(302), "f4")
+
+
+def test_a_variance_of_many_terms():
     rng = np.random.default_rng(1)
-    check("var", rng.standard_normal((3, 1500)), rng.random(1500), dtype)
+    check("var", rng.standard_normal((3, 1500)), rng.random(1500), "f8")
 
 
 def test_a_deviation_whose_only_term_underflows():

@@ -219,6 +219,11 @@ static bool widens(estimator *self, size_t unproved, size_t n) {
     return true;
 }
 
+/* Whether scaling would help, judging by one of the sums that `round_again` has just tried. */
+static bool are_tiny(const estimator *self) {
+    return !self->sums.is_scaled && self->sums.sum.bound[0] < NOT_A_BOUND(0x1p-700);
+}
+
 /* Sums the outputs that were deferred in this view. */
 static efp_status sum_deferred(estimator *self, efp_block_view view) {
     if (self->general.row_count == 0) return EFP_OK;

@@ -183,12 +183,17 @@ static size_t sum_fully(estimator *self, efp_sparse_line *line) {
 /* Each effort takes about half as long again as the one before. So it lasts only for a while after
  * a batch that needed it. Returns the number of unproved outputs. */
 static size_t sum_and_round_line(estimator *self, efp_sparse_line *line) {
-    if (self->batches_left == 0) self->effort = QUICK;
+    /* Exact sums in two parts round to floats in a third of the time. */
+    const bool is_widened =
+        !self->sums.is_narrow && self->general.call->formula.type != EFP_FLOAT64;
+    if (self->batches_left == 0)
+        self->effort = is_widened && !self->sums.is_mean ? WITH_TIES : QUICK;
     self->batches_left -= self->batches_left > 0;
     for (;;) {
         if (self->sums.is_variance) self->effort = SCALED;
         const size_t unproved = (self->effort == QUICK ? sum_quickly : sum_fully)(self, line);
         if (widens(self, unproved, line->row_count)) continue;
+        if (unproved == 0 || !are_tiny(self)) return unproved;
         if (self->effort == SCALED || unproved <= line->row_count / DEFERRAL_COST) return unproved;
         raise_effort(self, SCALED);
     }

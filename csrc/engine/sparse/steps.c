@@ -314,7 +314,7 @@ static size_t list_poisoned_rows(const row_block *block, const packed_batch *bat
     return n;
 }
 
-/* Gives rows that have many unproved outputs in `view` to the loop of lines, which can try harder.
+/* Gives rows that have many unproved outputs in `view` to the loop of lines, which can scale them.
  */
 static efp_status sum_hard_rows(estimator *self, span *rows, const efp_block_view *view,
                                 const efp_block_view *whole) {
@@ -343,7 +343,7 @@ static efp_status sum_block_in_view(row_block *block, const efp_block_view *whol
         for (; batch < block->batches + block->batch_count && !status; batch++) {
             size_t unproved = sum_batch(block, batch, &view);
             if (!batch->is_finite) unproved = list_poisoned_rows(block, batch, unproved);
-            if (unproved > few && !self->sums.is_narrow && can_take_lines(call)) {
+            if (unproved > few && !self->sums.is_narrow && are_tiny(self) && can_take_lines(call)) {
                 hard = (span){length_of(hard) ? hard.first : batch->rows.first, batch->rows.end};
                 continue;
             }

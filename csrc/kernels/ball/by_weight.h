@@ -68,8 +68,15 @@ EFP_INLINE bool round_stored(efp_balls balls, size_t n, char *results, ivec *lef
     for (size_t i = 0; i < n; i += WIDTH) {
         vec result;
         const ball own = stored_ball(balls, i, length);
-        all_left |= *left++ =
-            try_round(how.length > 2 ? renormalize(own) : own, splat(0), how, &result);
+        bool needs_test = how.length < 3 || any(own.bound > 0);
+        IF_CHECKING(needs_test = true;)
+        if (needs_test) {
+            *left = try_round(how.length > 2 ? renormalize(own) : own, splat(0), how, &result);
+        } else { /* lemma "rounding to odd" */
+            result = add_to_odd(own.high, own.low);
+            *left = ~is_finite(own.high + own.low + own.bound);
+        }
+        all_left |= *left++;
         store_results(results, i, result, type);
     }
     return any(all_left);
