@@ -155,6 +155,8 @@ def cases():
             yield f"{dtype} nanmean, land, {words}", 3, partial(mean, *grids[words], kind="land")
         for kind in ("gaps", "masked"):
             yield f"{dtype} nanmean, {kind}", None, partial(mean, *model, kind=kind)
+        spread = partial(regrid, *model, dtype, function=efp.std)
+        yield f"{dtype} std, against one product", None, spread
         ties = partial(bilinear, COARSE), COARSE, 48
         yield f"{dtype} nanmean, land, sixteenths", None, partial(mean, *ties, kind="land")
     single = cache(lambda: model[0]().astype("float32")), *model[1:]

@@ -376,7 +376,7 @@ def test_hard_outputs_need_no_fallback(kernel, counted, kind, name, steps):
 
 
 @pytest.mark.parametrize("name", ["mean", "var"])
-@pytest.mark.parametrize("dtype", ["i8", "u8"])
+@pytest.mark.parametrize("dtype", ["i8", "u8", ">i8"])
 def test_integers_at_the_ends_of_what_a_line_takes(name, dtype):
     least, most = np.iinfo(dtype).min, np.iinfo(dtype).max
     matrix = csr([[0.3, 0.7]])

@@ -45,9 +45,9 @@ static bool can_estimate(const sparse_call *call) {
     return !call->totals && !call->row_numbers &&
            (form == TOTAL || form == MEAN || is_variance(call)) &&
            !is_integer(call->formula.type) && !call->formula.is_complex && values->data &&
-           !(has_long_integers(call) && values->swapped) && !values->is_complex &&
-           !call->input->operands[WEIGHTS].is_complex && call->lines.elements > 0 &&
-           column_count(call) <= INT32_MAX && efp_loop_is_on(LOOP_SPARSE_SUMS);
+           !values->is_complex && !call->input->operands[WEIGHTS].is_complex &&
+           call->lines.elements > 0 && column_count(call) <= INT32_MAX &&
+           efp_loop_is_on(LOOP_SPARSE_SUMS);
 }
 
 static size_t estimator_bytes(void) { return sizeof(double) * BALL_ARRAYS * BATCH_ARRAY; }

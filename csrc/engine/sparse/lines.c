@@ -97,7 +97,9 @@ EFP_INLINE void copy_elements(const efp_sparse_line *line, size_t n, size_t size
 static bool convert_long_integers(const efp_sparse_line *line, size_t n, bool is_variance) {
     const uint64_t zero = line->line.type == EFP_INT64 ? SIGN_BIT : 0, range = FRACTION_MASK + 1;
     double *values = line->values;
-    const double *bits = line->slice;
+    double *bits = line->slice;
+    for (size_t i = 0; i < n && line->line.swapped; i++)
+        bits[i] = double_of(__builtin_bswap64(bits_of(bits[i])));
     const uint64_t centre = is_variance ? bits_of(bits[0]) ^ zero : zero;
     const uint64_t least = LEAST(centre - LEAST(centre, range / 2), -range);
     const uint64_t exponent = bits_of((double)range);
