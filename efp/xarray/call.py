@@ -340,14 +340,14 @@ class Call:
             return labels.around(results[None], data)
         if isinstance(data, xr.Dataset):
             labels = _without_links(labels, bounds_in(data).keys() - {*results, *labels.variables})
-        coords = labels.for_xarray()
         if self.method.own_dims:
+            coords = labels.for_xarray()
             attrs = own_attrs if isinstance(data, xr.Dataset) else {}
             return in_class_of(data, xr.Dataset(self._lines(results) | self.bounds, coords, attrs))
         assert isinstance(data, xr.Dataset)
         variables = {
             # The encoding of what has changed, such as its packing, may no longer fit it.
-            name: (
+            name: xr.Variable(
                 x.dims,
                 x.data,
                 given.attrs if keep and self.keeps_attrs_of(name) else {},
@@ -356,7 +356,7 @@ class Call:
             for name, given in data.variables.items()
             if (x := results.get(name)) is not None
         }
-        return in_class_of(data, xr.Dataset(variables, coords, own_attrs))
+        return in_class_of(data, labels.with_variables(variables, own_attrs))
 
 
 def weights_without(

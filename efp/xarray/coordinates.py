@@ -43,6 +43,18 @@ class Coordinates(NamedTuple):
         own = {name: x.copy(deep=False) for name, x in self.variables.items()}
         return model._replace(variable, own, indexes=dict(self.indexes))
 
+    def with_variables(
+        self, variables: dict[Hashable, xr.Variable], attrs: dict[Hashable, object]
+    ) -> xr.Dataset:
+        """xarray's constructor, which aligns and merges, is needed only if a name has two roles."""
+        dims = self.dims.union(*(x.dims for x in variables.values()))
+        if not variables.keys().isdisjoint({*dims, *self.variables}):
+            return xr.Dataset(variables, self.for_xarray(), attrs)
+        both = variables | {name: x.copy(deep=False) for name, x in self.variables.items()}
+        return xr.Dataset._construct_direct(
+            both, set(self.variables), attrs=dict(attrs), indexes=dict(self.indexes)
+        )
+
 
 def coordinates_of(coords: xr.Coordinates) -> Coordinates:
     variables = dict(coords.variables)

@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterable
 from typing import Any, NamedTuple, NoReturn, TypeAlias, cast
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 
 from .._operands.columns import is_pandas_array
@@ -18,6 +19,8 @@ from .rules import Arrays, Method, map_chunks
 from .sparse_weights import SparseWeights
 
 Dims: TypeAlias = tuple[Hashable, ...]
+# Their index has these at once, where xarray takes longer than a small reduction does.
+_DATE_FIELDS = ("year", "month", "day", "hour", "dayofyear")
 
 
 def holds_numbers(data: Any) -> bool:
@@ -36,6 +39,12 @@ def coordinate(data: xr.DataArray | xr.Dataset, name: Hashable, ranks: AnyRanks)
     whole = data.coords.get(str(name).partition(".")[0]) if name not in data.coords else None
     if whole is not None and whole.dtype == object and not whole.size:  # no calendar to ask
         return xr.DataArray(whole.data, dims=whole.dims, name=str(name).partition(".")[2])
+    field = str(name).partition(".")[2]
+    if whole is not None and field in _DATE_FIELDS and name not in getattr(data, "data_vars", ()):
+        index = whole.to_index() if isinstance(whole.variable, xr.IndexVariable) else None
+        if isinstance(index, pd.DatetimeIndex) and index.tz is None and not index.hasnans:
+            values = np.asarray(getattr(index, field), np.int64)
+            return cast(xr.DataArray, whole._replace(variable_of(whole.dims, values), name=field))
     found: xr.DataArray = (data if isinstance(data, xr.Dataset) else data.coords)[name]
     return found
 
