@@ -298,5 +298,5 @@ def test_bad_data_names_its_cause(sst):
 
 
 def test_the_caption_tells_the_data_from_the_working_precision():
-    table = explore.compare(np.ones(3, "f4"), dtype="f8", ranks=[], shuffles=0)
+    table = compare(np.ones(3, "f4"), dtype="f8", ranks=[], shuffles=0)
     assert repr(table).startswith("Sum of 3 values in float32, computed in float64")
