@@ -9,7 +9,7 @@ enum {
     BATCH_OUTPUTS = 512,
     BATCH_ARRAY = BATCH_OUTPUTS + LANE_PADDING,
     BALL_ARRAYS = 13,
-    WIDENING_SHARE = 256
+    WIDENING_SHARE = 128
 };
 
 /* What a line's loop does. The last also raises tiny values. */
@@ -25,6 +25,7 @@ typedef struct {
     uint32_t starts[BATCH_OUTPUTS + MOST_STEPS]; /* of the rows that were last read */
     double retried[BATCH_OUTPUTS];
     bool empty[BATCH_OUTPUTS];
+    size_t excess; /* of unproved floats, over the share that costs as much as a second part */
     line_effort effort;
     size_t batches_left; /* before a line is tried with the least effort again */
     char *memory;        /* for the way that is taken */
@@ -82,7 +83,7 @@ static void start_estimator(estimator *self, sparse_call *call, char *memory) {
                                    .scales = arrays[11]};
     self->results = (char *)arrays[12];
     self->effort = QUICK;
-    self->batches_left = 0;
+    self->batches_left = self->excess = 0;
     self->memory = memory;
     for (int q = 0; q < QUANTITIES; q++) efp_summary_clear(&self->summaries[q]);
     if (self->sums.counts) efp_summary_add(&self->summaries[COUNT], VALUE, self->sums.count, 1);
@@ -212,9 +213,15 @@ static size_t round_sums(estimator *self, size_t n, bool retries) {
 }
 
 /* Weights such as 0.25 with an error in its last place put many floats beside a tie. A thread that
- * meets those keeps two parts from then on. Returns whether it starts to now. */
+ * meets enough of those keeps two parts from then on. Returns whether it starts to now. */
 static bool widens(estimator *self, size_t unproved, size_t n) {
-    if (!self->sums.is_narrow || unproved <= 1 + n / WIDENING_SHARE) return false;
+    const sparse_call *call = self->general.call;
+    if (!self->sums.is_narrow) return false;
+    self->excess += unproved;
+    const size_t sums = call->formula.form == TOTAL ? 1 : 4; /* in cost, with the division */
+    self->excess -= LEAST(self->excess, sums * n / WIDENING_SHARE);
+    const size_t outputs = call->input->groups.count * call->lines.elements;
+    if (self->excess <= 1 + outputs / WIDENING_SHARE / 16) return false;
     self->sums.is_narrow = false;
     return true;
 }

@@ -50,7 +50,8 @@ EFP_INLINE terms cut_slice(efp_sparse_line line, size_t row, ivec drops_nan, boo
     *found = (row_measures){no_terms(), no_terms(), {0}};
     for (; n < depth; left -= HALF_WIDTH) {
         vec weights[HALF_WIDTH], values[HALF_WIDTH];
-        UNROLLED for (size_t at = 0; at < WIDTH * HALF_WIDTH; at += CACHE_LINE / sizeof(double))
+        UNROLLED for (size_t at = 0; at < (size_t)WIDTH * HALF_WIDTH;
+                      at += CACHE_LINE / sizeof(double))
             prefetch_ahead(line.weights + starts[0] + n * WIDTH + at);
         load_columns(line.weights + n, starts, weights);
         load_columns(line.values + n, starts, values);
