@@ -25,7 +25,7 @@ def field(rng, kind, shape):
 
 @pytest.mark.parametrize("kind", ["plain", "offset", "rain", "whole", "gaps", "fill", "inf"])
 @pytest.mark.parametrize(
-    ("shape", "axis", "window"), [((9000,), 0, 4), ((400, 21), 0, 40), ((9, 1200), 1, 130)]
+    ("shape", "axis", "window"), [((9000,), 0, 4), ((400, 21), 0, 40), ((17, 1200), 1, 130)]
 )
 @pytest.mark.usefixtures("kernel")
 def test_every_window_is_the_reduction_of_its_elements(kind, shape, axis, window):

@@ -48,7 +48,9 @@ static bool follows_memory(const scan_job *work, int axis) {
 static size_t lines_for_buffers(const scan_job *work, size_t lines, size_t threads) {
     const scan_plan *plan = &work->plan;
     size_t share = threads > 1 ? work->lines.elements / threads + 1 : lines;
-    if (prefers_segments(plan, plan->is_across ? lines : LEAST(lines, share))) return 1;
+    if (prefers_segments(plan, plan->is_across ? lines : LEAST(lines, share),
+                         plan->end - plan->first))
+        return 1;
     size_t most = GREATEST(padded(share), NARROW_TILE);
     return plan->is_across ? most : LEAST(most, padded(SPAN_ALONG / (plan->end - plan->first) + 1));
 }

@@ -47,8 +47,8 @@ static bool wastes_lanes(const scan_plan *plan, size_t lines) {
 }
 
 /* Whether so many lines are done sooner one by one than with a lane for each. */
-static bool prefers_segments(const scan_plan *plan, size_t lines) {
-    size_t width = width_of(plan), results = plan->end - plan->first;
+static bool prefers_segments(const scan_plan *plan, size_t lines, size_t results) {
+    size_t width = width_of(plan);
     if (plan->is_across && !(plan->window ? wastes_lanes(plan, lines) : lines <= 2)) return false;
     size_t whole = lead_of(plan) + results + BUFFER_COST;
     /* The segments of a running sum are summed twice. */

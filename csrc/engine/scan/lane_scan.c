@@ -89,9 +89,9 @@ static efp_status redo_lanes(const lane_call *call, size_t lanes) {
                              work > tile->lines * (all.end - window_start(call->plan, all.first));
     efp_status status = is_together ? run_exactly(call->worker, call->plan, tile, all) : EFP_OK;
     for (size_t lane = 0; lane < lanes && !is_together && !status; lane++) {
+        if (unproved[lane].end == 0) continue;
         line_tile alone = tile_part(tile, tile->lines > 1 ? lane : 0, 1);
-        if (unproved[lane].end)
-            status = run_exactly(call->worker, call->plan, &alone, unproved[lane]);
+        status = run_exactly(call->worker, call->plan, &alone, unproved[lane]);
     }
     memset(unproved, 0, lanes * sizeof *unproved);
     return status;
@@ -233,8 +233,18 @@ static efp_status slide_tile(const lane_call *call, step_range wanted) {
         break;
     }
     if (rest.lines == 0) return EFP_OK;
-    const lane_call others = {call->worker, call->plan, &rest, request};
-    return (call->tile->lines > 1 ? slide_lines : slide_segments)(&others, wanted);
+    /* The last tile may have too few lines for its lanes. */
+    const bool goes_singly = call->tile->lines == 1 ||
+                             (!call->plan->is_across &&
+                              prefers_segments(call->plan, rest.lines, wanted.end - wanted.first));
+    if (!goes_singly)
+        return slide_lines(&(lane_call){call->worker, call->plan, &rest, request}, wanted);
+    efp_status status = EFP_OK;
+    for (size_t line = 0; line < rest.lines && !status; line++) {
+        const line_tile alone = tile_part(&rest, line, 1);
+        status = slide_segments(&(lane_call){call->worker, call->plan, &alone, request}, wanted);
+    }
+    return status;
 }
 
 /* Exact below 2**53, which no count reaches. */

@@ -273,8 +273,10 @@ __attribute__((noinline)) static bool slide_pair_runs(const pair_inputs *in, vec
         while (wanted && end > 0 && !wanted[out + end - 1]) end--;
         while (wanted && begin < end && !wanted[out + begin]) begin++;
         if (end == 0) continue;
-        pair_sums sums = {0};
-        for (int s = 0; s < PAIR_SUMS; s++) run.of[s].bound = splat(0);
+        pair_sums sums;
+        const vec zero = opaque(splat(0)); /* or a short line would wait for memset */
+        for (int s = 0; s < PAIR_SUMS; s++)
+            run.of[s].bound = sums.of[s].high = sums.of[s].low = sums.of[s].grid = zero;
         for (size_t i = GREATEST(begin, group.request->absent[0]); i < begin + lead; i += PAIR_RUN)
             slide_run(&sums, &run, in, first + i, LEAST(begin + lead - i, PAIR_RUN), 0);
         for (size_t i = begin, n; i < end; i += n) {
