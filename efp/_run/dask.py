@@ -30,7 +30,7 @@ from .slabs import Slab, join_slabs
 
 # Each level of the tree holds its finished branches until the last arrives, so large totals merge
 # in pairs. Smaller ones merge many at a time, which takes fewer tasks.
-_MERGED_OUTPUTS = 1 << 19
+_MERGED_OUTPUTS = 1 << 20
 _WIDEST_MERGE = 16
 
 

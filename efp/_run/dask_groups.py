@@ -19,7 +19,7 @@ from .dask_chunks import Grid
 _DEPTH = 40  # elements of each output that a bundle should hold
 _SMALL_BUNDLE = 1 << 23  # elements that cost little to hold together, in however many chunks
 _SLAB_ELEMENTS = 1 << 21
-_MANY_OUTPUTS = 1 << 18  # fewer totals cost too little to be worth bands
+_MANY_OUTPUTS = 1 << 17  # fewer totals cost too little to be worth bands
 _MOST_READS = 2.5  # of a chunk on average, by different bands
 
 
