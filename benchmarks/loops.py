@@ -241,6 +241,11 @@ CASES = [
         lambda: partial(efp.moving_sum, normal(200_000), 3, window_weights=np.hamming(3)),
     ),
     (
+        "FILTER_OF_ONE_TAP",
+        "filter of 1 weight, along an axis of 2",
+        lambda: partial(efp.moving_sum, normal(100_000, 2), 1, window_weights=[0.3]),
+    ),
+    (
         "WINDOWS_OF_TWO",
         "moving deviation of 3, skipping NaN",
         lambda: partial(efp.moving_std, with_nan(normal(50_000)), 3, min_count=1, skipna=True),

@@ -112,3 +112,28 @@ def test_a_long_window_with_short_ends_on_threads(dtype):
     with tuned(_core.kernel(), threads=3, size=1):
         found = efp.moving_mean(a, 131, window_weights=taps, align="center", min_count=1)
     assert_result(found, round_all(exact, dtype))
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8", ">f4", "i4"])
+@pytest.mark.parametrize("tap", [1, -0.1, 2.0**-1060, 1e300, 1 + 2.0**-24 + 2.0**-52])
+@pytest.mark.parametrize("name", ["sum", "mean"])
+def test_one_weight_in_any_layout(kernel, dtype, tap, name):
+    values = [0, 1, -3, 7, 2**24 - 1] + [-0.0, 1e-40, -3e38, -np.inf, -np.nan] * (dtype != "i4")
+    a = np.resize(np.array(values, dtype), (3, 19))
+    exact, _ = filter_oracle.exact_filter(name, a, None, True, 0, [tap])
+    expected = round_all(exact, np.dtype("f4" if "f4" in dtype else "f8"))
+    for index in [np.s_[:, :], np.s_[:, ::-1], np.s_[:, :3], np.s_[::-1, ::2]]:
+        found = getattr(efp, f"moving_{name}")(a[index], 1, 0, window_weights=[float(tap)])
+        assert_result(found, expected.part(index))
+
+
+@pytest.mark.parametrize(
+    "taps", [[1, 2, 1], (1.0, 2, 1), np.array([1, 2, 1]), np.array([1.0, 0, 2, 0, 1])[::2]]
+)
+def test_weights_in_any_form_take_or_leave_the_short_cut(taps):
+    a = np.array([1e16, 4, -1e16, 0])
+    assert efp.moving_sum(a, 3, window_weights=taps).tolist() == [8, 4 - 2e16]
+    with pytest.raises(ValueError, match="one weight for each"):
+        efp.moving_sum(a, 2, window_weights=taps)
+    with pytest.raises(ValueError, match="finite"):
+        efp.moving_sum(a, 3, window_weights=np.multiply(taps, np.inf))

@@ -1,6 +1,7 @@
 """The trapezoid rule. The differential test has the random cases."""
 
 import tracemalloc
+from fractions import Fraction
 
 import filter_oracle
 import numpy as np
@@ -35,6 +36,8 @@ NAN, INF = np.nan, np.inf
 )
 def test_known_integrals(y, options, expected):
     oracle.assert_same_bits(efp.trapezoid(y, **options), float(expected))
+    arrays = {name: np.array(x) if name == "x" else x for name, x in options.items()}
+    oracle.assert_same_bits(efp.trapezoid(np.asanyarray(y), **arrays), float(expected))
     if len(y):
         last = efp.cumulative_trapezoid(y, initial=0, **options)[-1]
         oracle.assert_same_bits(last, float(expected))
@@ -124,6 +127,29 @@ def test_many_floats_whose_weights_may_be_floats(x):
     y = np.random.default_rng(3).standard_normal((9, 8000)).astype(np.float32)
     exact, _ = filter_oracle.exact_integrals(y[:, ::499], x[:, None], 1, True, 0)
     assert_result(efp.trapezoid(y, x, axis=0)[::499], round_all(exact[-1], float))
+
+
+@pytest.mark.parametrize("axis", [0, 1])
+@pytest.mark.parametrize("order", "CF")
+def test_coordinates_of_every_point(axis, order):
+    """Their first steps need two doubles, which an infinity must not meet."""
+    rng = np.random.default_rng(4)
+    y, x = rng.standard_normal((70, 70)), np.cumsum(rng.random((70, 70)), axis).copy(order)
+    own = (*[slice(None)] * (1 - axis), slice(None, None, 23))
+    for last in (1, INF):
+        y[-1, -1] = last
+        exact, _ = filter_oracle.exact_integrals(y[own], x[own], 1, True, axis)
+        running = efp.cumulative_trapezoid(y, x, axis=axis, initial=0)
+        assert_result(running[own], round_all(exact, float))
+        oracle.assert_same_bits(efp.trapezoid(y, x, axis=axis), running.take(-1, axis))
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+@pytest.mark.parametrize("dx", [0.1, 3])
+def test_a_very_long_line_of_even_steps(dtype, dx):
+    y = np.random.default_rng(5).integers(-999, 999, 70_000)
+    exact = Fraction(dx) * (2 * int(y.sum()) - int(y[0] + y[-1])) / 2
+    assert efp.trapezoid(y.astype(dtype), dx=dx, dtype=np.dtype(float)) == float(exact)
 
 
 def test_many_chunks_merge_in_order():

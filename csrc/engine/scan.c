@@ -10,6 +10,7 @@
 #include "scan/lane_plan.c"
 #include "scan/lane_scan.c"
 #include "scan/filter_scan.c"
+#include "scan/one_tap.c"
 #include "scan/driver.c"
 #include "scan/segments.c"
 #include "scan/integral.c"

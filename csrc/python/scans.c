@@ -155,15 +155,22 @@ static PyObject *plain_lengths(PyObject *times, PyObject *span, npy_intp length,
 }
 
 /* The `n` finite weights of a filter, from a vector of doubles, or from a short list of floats and
- * small integers by way of `room`; or else NULL. */
+ * small integers, or array of those, by way of `room`; or else NULL. */
 static const double *plain_taps(PyObject *given, size_t n, double room[LISTED_TAPS]) {
     const double *taps = room;
-    if (PyArray_CheckExact(given)) {
-        if (!is_vector_of(given, NPY_DOUBLE) || size_of(given) != (double)n) return NULL;
+    const bool is_array = PyArray_CheckExact(given);
+    if (is_array && (PyArray_NDIM((PyArrayObject *)given) != 1 || size_of(given) != (double)n))
+        return NULL;
+    if (is_array && is_vector_of(given, NPY_DOUBLE)) {
         taps = PyArray_DATA((PyArrayObject *)given);
     } else {
-        PyObject *items =
-            PyList_CheckExact(given) || PyTuple_CheckExact(given) ? PySequence_Tuple(given) : NULL;
+        const bool has_integers =
+            is_array && n <= LISTED_TAPS && PyArray_ISINTEGER((PyArrayObject *)given);
+        PyObject *list = has_integers ? PyArray_ToList((PyArrayObject *)given) : Py_NewRef(given);
+        PyObject *items = list && (PyList_CheckExact(list) || PyTuple_CheckExact(list))
+                              ? PySequence_Tuple(list)
+                              : NULL;
+        Py_XDECREF(list);
         bool fits = items && n <= LISTED_TAPS && (size_t)PyTuple_GET_SIZE(items) == n;
         for (size_t i = 0; fits && i < n; i++)
             fits = read_plain_number(PyTuple_GET_ITEM(items, (Py_ssize_t)i), &room[i]);

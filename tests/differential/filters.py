@@ -59,7 +59,7 @@ def _field(draw):
     return draw.add("a", values.astype(draw.pick(["f8", "f4"])))
 
 
-def filtered(draw, shapes=((3, 33), (6, 33)), is_plain=False):
+def filtered(draw, shapes=((3, 33), (6, 33)), is_plain=False, most_taps=MOST_TERMS):
     kind = draw.rng.random() * (0.4 if is_plain else 1)
     draw = Draw(draw.rng, draw.pick(shapes)) if kind < 0.1 or is_plain else _small(draw)
     draw = draw if any(draw.shape) else Draw(draw.rng, (1,))
@@ -74,6 +74,7 @@ def filtered(draw, shapes=((3, 33), (6, 33)), is_plain=False):
     name, align = draw.pick(["sum", "mean"]), draw.option("align", 0.75, ["right", "center"])
     axis = _axis(draw, [i for i in range(-draw.ndim, draw.ndim) if draw.shape[i] or align])
     longest = min(draw.shape[axis] * (3 if align else 1), MOST_TERMS // max(a.size, 1) + 2)
+    longest = min(longest, most_taps)
     window = draw.options["window"] = int((longest + 1) ** draw.rng.random() ** 0.7)
     taps = draw.options["window_weights"] = _taps(draw, window)
     weights = draw.weights(a, probability=0.25 * (not is_plain))
@@ -100,6 +101,13 @@ def filtered(draw, shapes=((3, 33), (6, 33)), is_plain=False):
 def filtered_in_place(draw):
     """Long runs of floats with no mask, which have a loop of their own."""
     return filtered(draw, [(75,), (140,), (2, 72), (3, 65), (4, 64)], True)
+
+
+def filtered_or_scaled(draw):
+    """So has a filter of one weight."""
+    if draw.chance(0.25):
+        return filtered(draw, [(9,), (3, 10), (10, 2), (2, 3, 5)], True, 1)
+    return filtered(draw)
 
 
 def _coordinates(draw, y, axis):
@@ -165,4 +173,4 @@ def running_by(draw):
     return draw.case(name, round_all(exact, dtype, empty), part=lambda index: index)
 
 
-DRAWERS = [filtered, filtered, filtered_in_place, integral, integral, running_by]
+DRAWERS = [filtered, filtered_or_scaled, filtered_in_place, integral, integral, running_by]

@@ -5,8 +5,10 @@
 #include "scan.h"
 
 enum {
-    BLOCKED_LINE = 1 << 12, /* so long that blocks let the sum pass over most of a second part */
-    MANY_USES = 8           /* of each weight, which repay writing it, or making a float of it */
+    BLOCKED_LINE = 1 << 12,   /* so long that blocks let the sum pass over most of a second part */
+    LONG_EVEN_LINE = 1 << 16, /* and that they cost less than writing one weight for each point */
+    BLOCKED_ROW = 64,         /* of coordinates across the lines */
+    MANY_USES = 8             /* of each weight, which repay writing it, or making a float of it */
 };
 
 typedef struct {
@@ -50,6 +52,8 @@ static void weigh_twice(integral *work, size_t apart, size_t edge_count) {
     work->terms.block_edge_count = edge_count;
     efp_offsets *stride = add_pair_axis(work);
     stride->of[WEIGHTS] = (ptrdiff_t)apart;
+    stride->of[GROUP] =
+        PTRDIFF_MAX / 4; /* there are no ids, but so the walk takes this axis last */
     stride->of[INDEX] = edge_count ? (ptrdiff_t)work->points : 0;
 }
 
@@ -68,10 +72,6 @@ static void narrow_weights(integral *work, size_t n) {
     for (int axis = 0; axis < terms->dimensions; axis++) terms->axes[axis].stride.of[WEIGHTS] /= 2;
 }
 
-static bool suits_blocks(const integral *work) {
-    return work->points >= efp_piece_size(work->engine, BLOCKED_LINE, 4);
-}
-
 static efp_status weigh_evenly(integral *work, efp_axis *line, bool at_points) {
     const ptrdiff_t n = (ptrdiff_t)work->points;
     const point_pairs step = {work->halves.points, NULL, work->halves.points.data, 1};
@@ -82,7 +82,7 @@ static efp_status weigh_evenly(integral *work, efp_axis *line, bool at_points) {
     if (work->has_lows || !at_points) {
         line->length = work->points - 1;
         if (work->has_lows) weigh_twice(work, sizeof(double), 0);
-    } else if (work->lines < MANY_USES && suits_blocks(work)) {
+    } else if (work->weights < work->points) {
         parts[1] = 2 * parts[0];
         memcpy(work->edges, (ptrdiff_t[]){0, 1, n - 1, n, n + 1, 2 * n - 1}, sizeof work->edges);
         weigh_twice(work, sizeof(double), 6);
@@ -99,14 +99,16 @@ static efp_status weigh_evenly(integral *work, efp_axis *line, bool at_points) {
 /* Usually only the few steps near zero have second parts. */
 static efp_status weigh_by_coordinates(integral *work, bool at_points) {
     const ptrdiff_t n = (ptrdiff_t)work->points, size = work->halves.points.stride;
-    const bool has_blocks = suits_blocks(work);
-    const step_range all = {0, SIZE_MAX};
+    /* Or their edges cross few rows, and spare writing a field of zeros. */
+    const bool has_blocks = work->points >= efp_piece_size(work->engine, BLOCKED_LINE, 4) ||
+                            work->halves.shape[2] >= efp_piece_size(work->engine, BLOCKED_ROW, 2);
     step_range lows = {0}, lost = {0};
     work->halves.are_at_points = at_points;
-    efp_status status = halve_steps(work->engine, &work->halves, all, false, &lows);
+    efp_status status =
+        halve_steps(work->engine, &work->halves, (step_range){0, SIZE_MAX}, false, &lows);
     work->has_lows = lows.end;
-    if (!status && lows.end)
-        status = halve_steps(work->engine, &work->halves, has_blocks ? lows : all, true, &lost);
+    if (lows.end && !has_blocks) memset(work->halves.parts[1], 0, work->weights * sizeof(double));
+    if (!status && lows.end) status = halve_steps(work->engine, &work->halves, lows, true, &lost);
     if (status || lost.end) return status ? status : EFP_NOT_FINITE;
     for (int axis = 0; axis < work->terms.dimensions; axis++)
         work->terms.axes[axis].stride.of[WEIGHTS] *= (ptrdiff_t)sizeof(double) / size;
@@ -140,20 +142,28 @@ static efp_status sum_terms(integral *work, bool at_points, unsigned quantities,
                                formula, target);
 }
 
+/* Whether any result may be infinite, or if that `counts_nan`, be NaN. */
 static bool has_poison(const integral *work, const efp_totals *totals, const efp_formula *formula,
-                       const char *results) {
-    const unsigned finite = 1U << plane_of(SUM_REAL, FINITE) | 1U << plane_of(SUM_IMAG, FINITE);
+                       const char *results, bool counts_nan) {
+    const unsigned kinds =
+        1U << POSITIVE_INFINITIES | 1U << NEGATIVE_INFINITIES | (unsigned)counts_nan << NANS;
     if (totals)
-        return efp_totals_planes(totals) & (planes_of(SUM_REAL) | planes_of(SUM_IMAG)) & ~finite;
+        return efp_totals_planes(totals) &
+               (kinds << plane_of(SUM_REAL, 0) | kinds << plane_of(SUM_IMAG, 0));
     const size_t n = work->lines << formula->is_complex;
     int found = formula->type == EFP_FLOAT16;
-    for (size_t i = 0; formula->type == EFP_FLOAT32 && i < n; i++)
-        found |= !isfinite(((const float *)results)[i]);
-    for (size_t i = 0; formula->type == EFP_FLOAT64 && i < n; i++)
-        found |= !isfinite(((const double *)results)[i]);
+    for (size_t i = 0; formula->type == EFP_FLOAT32 && i < n; i++) {
+        const float size = fabsf(((const float *)results)[i]);
+        found |= (size == INFINITY) | (counts_nan & (isnan(size) != 0));
+    }
+    for (size_t i = 0; formula->type == EFP_FLOAT64 && i < n; i++) {
+        const double size = fabs(((const double *)results)[i]);
+        found |= (size == INFINITY) | (counts_nan & (isnan(size) != 0));
+    }
     return found;
 }
 
+/* A sum of all values but NaN is the quickest way. If that overflows, only time is lost. */
 static efp_status find_infinity(integral *work, bool *is_found) {
     efp_input *terms = &work->terms;
     efp_operand *values = &terms->operands[VALUES];
@@ -163,9 +173,14 @@ static efp_status find_infinity(integral *work, bool *is_found) {
     terms->skip_nan = true;
     if (values->is_complex) add_pair_axis(work)->of[VALUES] = efp_types[values->type].size;
     values->is_complex = false;
-    double range[2];
-    const efp_status status = efp_range(work->engine, terms, range);
-    *is_found = range[0] == -INFINITY || range[1] == INFINITY;
+    terms->reduced = UINT64_MAX >> (MAX_AXES - terms->dimensions);
+    for (efp_axis *axis = terms->axes; axis < terms->axes + terms->dimensions; axis++)
+        axis->stride = (efp_offsets){.of[VALUES] = axis->stride.of[VALUES]};
+    const efp_formula formula = {.form = TOTAL, .count = COUNT, .type = EFP_FLOAT64};
+    double sum = 0;
+    const efp_status status = efp_reduce(work->engine, terms, efp_quantities_of(TOTAL), NULL,
+                                         &formula, (efp_target){.values = (char *)&sum});
+    *is_found = !isfinite(sum);
     return status;
 }
 
@@ -180,7 +195,8 @@ static integral *create_integral(const efp_engine *engine, const efp_input *inpu
         if (i != axis && input->axes[i].stride.of[WEIGHTS]) weights *= input->axes[i].length;
     }
     /* A long line of even steps has only two weights. */
-    if (input->steps == STEPS_OF_ONE_WEIGHT && lines < MANY_USES && points >= BLOCKED_LINE)
+    if (input->steps == STEPS_OF_ONE_WEIGHT && lines < MANY_USES &&
+        points >= efp_piece_size(engine, LONG_EVEN_LINE, 4))
         weights = 2;
     if (weights > SIZE_MAX / 4 / sizeof(double)) return NULL;
     integral *work = malloc(sizeof *work + 2 * weights * sizeof(double));
@@ -211,7 +227,7 @@ efp_status efp_integrate(const efp_engine *engine, const efp_input *input, unsig
     bool is_infinite = false;
     efp_status status = sum_terms(work, at_points, quantities, totals, formula, target);
     if (!status && (work->has_lows || (at_points && input->steps == STEPS_BETWEEN_WEIGHTS)) &&
-        has_poison(work, totals ? *totals : NULL, formula, target.values))
+        has_poison(work, totals ? *totals : NULL, formula, target.values, work->has_lows))
         status = find_infinity(work, &is_infinite);
     if (!status && is_infinite && at_points) {
         if (totals) efp_destroy(*totals);

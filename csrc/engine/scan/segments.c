@@ -87,6 +87,8 @@ efp_status efp_scan(const efp_engine *engine, const efp_input *input, const efp_
     if (!efp_form_is_known(formula->form) || input->block_edges || (windows && start))
         return EFP_BAD_ARGUMENT;
     RETURN_CHECKED(efp_checked_scan(engine, input, windows, start, formula, target));
+    if (windows && windows->weights && has_one_tap(input, windows, formula, target))
+        return run_one_tap(engine, input, *windows->weights, formula, target);
     bool may_cut = engine->threads > 1 && !windows && !input->steps &&
                    !has_integer_sums(input, start, formula, target);
     segments *cut = malloc(sizeof *cut);

@@ -123,6 +123,9 @@ typedef struct efp_scan_loops {
     bool (*read_steps)(efp_scan_request *request, bool is_even);
     /* As slide_rows or slide_line, for full windows of a filter, with no mask. */
     size_t (*filter_in_place)(const efp_scan_request *request);
+    /* Stores the rounded products of dense rows of values with a weight, as floats or doubles. */
+    void (*weigh_by_one_tap)(const double *values, double weight, efp_extent extent,
+                             const efp_strided *to);
 } efp_scan_loops;
 
 #endif

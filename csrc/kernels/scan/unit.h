@@ -5,6 +5,7 @@
 #include "differences.h"
 #include "filter_in_place.h"
 #include "in_place.h"
+#include "one_tap.h"
 #include "request.h"
 
 const efp_scan_loops FOR_THIS_TARGET(efp_scan_loops) = {.width = WIDTH,
@@ -14,6 +15,7 @@ const efp_scan_loops FOR_THIS_TARGET(efp_scan_loops) = {.width = WIDTH,
                                                         .carry_digits = carry_digits,
                                                         .halve_differences = halve_differences,
                                                         .read_steps = read_steps_of_integral,
-                                                        .filter_in_place = filter_in_place};
+                                                        .filter_in_place = filter_in_place,
+                                                        .weigh_by_one_tap = weigh_by_one_tap};
 
 #endif
