@@ -110,21 +110,20 @@ def slide_plainly(
     taps: object = None,
 ) -> Array | None:
     """The short cut for windows of time and for masked arrays. Other options are the defaults."""
-    result: Array | None
     if times is None:
         if skipna is not False or type(window) is not int:
             return None
         own = window if taps is None else (window, taps)
         masked = run_masked(operation, a, axis, False, where, weights, ALONE, own)
-        result = masked and deliver(masked)
-        return result
+        masked_result: Array | None = masked and deliver(masked)
+        return masked_result
     # The short cut has no min_count. Only a sum notices that, if it has gaps or is of integers.
     if operation is _SUM and not (skipna is False and where is True and _has_floats(a)):
         return None
     if type(skipna) is not bool or taps is not None or not (reach := plain_times(times, window)):
         return None
     operation = operation | Operation.SKIP_NAN if skipna else operation
-    result = run_plain(operation, a, axis, False, where, weights, None, reach)
+    result: Array | None = run_plain(operation, a, axis, False, where, weights, None, reach)
     return result
 
 

@@ -7,6 +7,9 @@ import generate
 import numpy as np
 import oracle
 
+from efp._ranks import ranks_of
+from efp._stats.integrals import divided_integral
+
 from .arguments import Operand
 from .draw import REAL, Draw
 from .expected import round_all
@@ -145,6 +148,33 @@ def integral(draw):
     return draw.case("cumulative_trapezoid", expected, part=lambda index: index)
 
 
+def integral_in_units(draw):
+    """What the accessor calls for a unit of time that does not divide the steps."""
+    draw = _small(draw)
+    if not all(draw.shape):
+        return integral(draw)
+    y, axis = draw.data("y", draw.pick([REAL, ["f8", "f4"]])), draw.rng.integers(draw.ndim).item()
+    draw.axes, divisor = (axis,), draw.pick([3, 24, 24, 86400, 2**53 - 1, 2**53])
+    unit = draw.pick([1, min(divisor, 86400)])  # whole units give as many ties as plain sums have
+    x = draw.add("x", np.cumsum(draw.rng.integers(4, size=draw.shape[axis])) * unit, (axis,))
+    dtype, is_cumulative = np.dtype(draw.pick(["f8", "f8", "f4", "f2"])), draw.chance(0.5)
+    exact, counts = filter_oracle.exact_integrals(y, x, 1.0, draw.kept, axis)
+    for index in np.ndindex(exact.shape):
+        exact[index] = oracle.divided(exact[index], divisor)
+
+    def call(y, x, comm=None):
+        with ranks_of(comm) as ranks:
+            return divided_integral(y, x, divisor, axis, dtype, is_cumulative, ranks)
+
+    is_empty = (counts == 0) & ((np.indices(draw.shape)[axis] > 0) | (not is_cumulative))
+    expected = round_all(exact, dtype, is_empty if draw.is_masked else None)
+    if is_cumulative:
+        return draw.case("divided integral", expected, call=call, part=lambda index: index)
+    last = (*[slice(None)] * axis, -1, ...)
+    whole = round_all(exact[last], dtype, is_empty[last] if draw.is_masked else None)
+    return draw.case("divided integral", whole, call=call)
+
+
 def running_by(draw):
     draw = _small(draw)
     name, a = draw.pick(["cumsum", "nancumsum"]), draw.data()
@@ -173,4 +203,5 @@ def running_by(draw):
     return draw.case(name, round_all(exact, dtype, empty), part=lambda index: index)
 
 
-DRAWERS = [filtered, filtered_or_scaled, filtered_in_place, integral, integral, running_by]
+DRAWERS = [filtered, filtered_or_scaled, filtered_in_place, running_by]
+DRAWERS += [integral, integral, integral_in_units]

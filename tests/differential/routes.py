@@ -139,7 +139,7 @@ def _chunked(case, rng, array):
     lazy = da.from_array(array, _chunks(rng, array.shape), asarray=False)
     # An output that is empty for another reason, in a chunk with no mask, would not be masked.
     skips_nan = case.name.startswith("nan") or case.options.get("skipna")
-    only_masks_hide = not {"where", "by"} & set(case.operands) and not skips_nan
+    only_masks_hide = not {"where", "by", "columns"} & set(case.operands) and not skips_nan
     only_masks_hide &= not {"align", "skipna", "min_count"} & set(case.options)
     if only_masks_hide and array.ndim and np.ma.is_masked(array) and rng.random() < 0.4:
         # As from a netCDF file: only some chunks are masked arrays, and Dask does not know it.
