@@ -23,7 +23,7 @@ def test_random_calls_on_tables():
     assert routes.run(range(30_000, 30_600), ["tables"])["tables"][routes.CHECKED] > 200
 
 
-@pytest.mark.parametrize(("route", "seeds", "least"), [("xarray", 1500, 120), ("numba", 500, 8)])
+@pytest.mark.parametrize(("route", "seeds", "least"), [("xarray", 1500, 120), ("numba", 700, 8)])
 def test_random_calls_through_an_interface(route, seeds, least):
     pytest.importorskip(route)
     pytest.importorskip("dask.array")

@@ -191,10 +191,13 @@ static bool has_only_floats(const efp_input *input) {
     return are_floats;
 }
 
-static bool weighs_stream(const efp_input *input) {
-    const efp_operand *values = &input->operands[VALUES], *weights = &input->operands[WEIGHTS];
-    return input->form == TOTAL && weights->data && !has_two_streams(values) &&
-           !has_two_streams(weights) && efp_loop_is_on(LOOP_FILTER_IN_SWEEP);
+/* The form does not tell, since callers from C ask a TOTAL for the sum of its weights too. */
+static bool weighs_stream(const job *work) {
+    const efp_operand *operands = work->input->operands;
+    const efp_operand *values = &operands[VALUES], *weights = &operands[WEIGHTS];
+    return (work->quantities & ~(1U << COUNT)) == 1U << SUM_REAL && weights->data &&
+           !operands[COVARIATE].data && !has_two_streams(values) && !has_two_streams(weights) &&
+           efp_loop_is_on(LOOP_FILTER_IN_SWEEP);
 }
 
 static void start_worker(void *context, void *member, char *memory) {
@@ -218,7 +221,7 @@ static void start_worker(void *context, void *member, char *memory) {
     sums->is_narrow = work->is_narrow;
     sums->can_filter = work->can_filter;
     sums->has_one_stream = work->has_one_stream;
-    sums->weighs_stream = weighs_stream(work->input);
+    sums->weighs_stream = weighs_stream(work);
     sums->expects_nan = work->input->skip_nan && !efp_loop_is_on(LOOP_ASSUME_NO_NAN);
     sums->subtracts = work->subtracts;
     sums->has_wide_sums = efp_form_is_wide(work->input->form);
