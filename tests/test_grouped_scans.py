@@ -73,3 +73,13 @@ def test_chunks_hand_on_the_sums_of_each_group(kind, order):
     found = lazy.compute(scheduler="synchronous")
     assert not np.ma.is_masked(found)
     oracle.assert_same_bits(found.data, efp.cumsum(a, 0, by=ids))
+
+
+@pytest.mark.parametrize("largest", [2**63, 2**64 - 1])
+def test_unsigned_ids_beyond_int64_are_refused(largest):
+    da = pytest.importorskip("dask.array")
+    a, ids = np.array([1.0, 2, 4]), np.array([0, largest, 0], "u8")
+    assert efp.cumsum(a, by=ids // 2).tolist() == [1, 2, 5]
+    for values, by in [(a, ids), (da.from_array(a, 2), ids), (a, da.from_array(ids, 2))]:
+        with pytest.raises(ValueError, match=f"the id {largest} is too large"):
+            np.asarray(efp.cumsum(values, by=by))

@@ -36,16 +36,21 @@ def largest_id(ids: Array) -> int:
     return largest
 
 
+def _check_fits_int64(largest: int) -> None:
+    if largest >= 2**63:
+        raise ValueError(
+            f"the id {largest} is too large to number a group; renumber the ids from 0 with "
+            "numpy.unique and return_inverse=True"
+        )
+
+
 def _filled(ids: Operand) -> Array:
     """With -1 for each masked id."""
     data, mask = ids
     if mask is None or mask is False:
         return data
-    if data.dtype.kind == "u" and (largest := int(data.max(initial=0, where=~mask))) >= 2**63:
-        raise ValueError(
-            f"the id {largest} is too large to number a group; renumber the ids from 0 with "
-            "numpy.unique and return_inverse=True"
-        )
+    if data.dtype.kind == "u":
+        _check_fits_int64(int(data.max(initial=0, where=~mask)))
     return np.where(mask, -1, data.astype(np.int64))
 
 
@@ -87,6 +92,7 @@ def read_ids(inputs: Inputs, by: object, axes: Shape) -> Operand:
 
 def renumbered(ids: Array, largest: int) -> tuple[Array, Array]:
     """The groups that ``ids`` name, in order, and each id's place among them. -1 stays."""
+    _check_fits_int64(largest)
     ids = _unrepeated(ids).astype(np.intp, copy=False)
     if largest > 8 * ids.size:
         met = np.unique(ids[ids >= 0])

@@ -51,7 +51,7 @@ def _unit_ratio(times: DType, unit: str | None) -> Fraction:
         tick, whole = tick_of(times), tick_of(np.dtype(f"m8[{unit}]"))
     except TypeError:
         raise ValueError(
-            f"datetime_unit must be one of NumPy's, such as 's', not {unit!r}"
+            f"datetime_unit must be one of NumPy's, such as 'D', 'h', 'm' or 's', not {unit!r}"
         ) from None
     if not whole.amount:
         raise ValueError(f"datetime_unit must be longer than zero, not {unit!r}")
