@@ -52,8 +52,8 @@ static void weigh_twice(integral *work, size_t apart, size_t edge_count) {
     work->terms.block_edge_count = edge_count;
     efp_offsets *stride = add_pair_axis(work);
     stride->of[WEIGHTS] = (ptrdiff_t)apart;
-    stride->of[GROUP] =
-        PTRDIFF_MAX / 4; /* there are no ids, but so the walk takes this axis last */
+    /* There are no ids, but the walk takes the widest spacing last. Offsets are multiples of it. */
+    stride->of[GROUP] = (ptrdiff_t)1 << 36;
     stride->of[INDEX] = edge_count ? (ptrdiff_t)work->points : 0;
 }
 

@@ -74,13 +74,13 @@ EFP_INLINE ivec ends_round_apart(ball value, vec rest, rounding how, vec *result
             ((value.high != 0) | (value.low != 0))))
         bias = bias_subnormals(&value, &rest, how);
     vec size = magnitude(how.length == 3 ? rest : how.length == 2 ? value.low : value.high);
-    ivec is_inexact = value.bound != 0;
+    vec inexact = value.bound; /* gcc 12 can fail on a mask that two branches set */
     if (how.length == 2 && !is_double) {
         size += magnitude(value.high);
-        is_inexact |= value.low != 0;
+        inexact += magnitude(value.low);
     }
-    vec margin =
-        zero_unless(is_inexact, product_plus(size, splat(UPPER_BOUND(0x1p-51)), radius_of(value)));
+    vec margin = zero_unless(inexact != 0,
+                             product_plus(size, splat(UPPER_BOUND(0x1p-51)), radius_of(value)));
     vec above = end_of_ball(value, rest, margin, how);
     vec below = is_constant_zero(margin) ? above : end_of_ball(value, rest, -margin, how);
     if (is_double) {
