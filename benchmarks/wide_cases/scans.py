@@ -98,14 +98,15 @@ def moving_pair(name, x, axis, rng):
 
 
 def time_windows(name, x, axis, rng):
-    """Irregular times, about an hour apart."""
+    """Irregular times, about a minute apart."""
     name, x, axis = name.split()[0], np.ma.filled(x, np.nan), -1 if axis is None else axis
     length, statistic = x.shape[axis], name.removeprefix("moving_")
-    times = np.cumsum(rng.exponential(3600, length).astype(int)).astype("M8[s]").astype("M8[ns]")
-    hours = min(100, length // 2 + 1)
+    times = np.cumsum(rng.exponential(60, length).astype(int)).astype("M8[s]").astype("M8[ns]")
+    minutes = min(100, length // 2 + 1)
+    span = f"{60 * minutes}s"
 
     def differences():
-        starts = np.searchsorted(times, times - np.timedelta64(hours, "h"), "right")
+        starts = np.searchsorted(times, times - np.timedelta64(minutes, "m"), "right")
         lines = np.moveaxis(x, axis, -1)
 
         def means_of(values):
@@ -115,13 +116,13 @@ def time_windows(name, x, axis, rng):
         means = means_of(lines)
         return means if statistic == "mean" else np.sqrt(means_of(lines * lines) - means**2)
 
-    own = partial(getattr(efp, name), x, f"{hours}h", axis, times=times)
+    own = partial(getattr(efp, name), x, span, axis, times=times)
     calls = {"efp": own, "numpy": differences}
     if x.size <= 1000 * length:  # these two take a long time for each column
         frame = pd.DataFrame(_columns(x, axis), times, copy=False)
         table = pl.from_numpy(_columns(x, axis)).with_columns(time=pl.Series(times).set_sorted())
-        query = getattr(pl.exclude("time"), f"rolling_{statistic}_by")("time", f"{hours}h")
-        calls["pandas"] = lambda: getattr(frame.rolling(f"{hours}h"), statistic)()
+        query = getattr(pl.exclude("time"), f"rolling_{statistic}_by")("time", span)
+        calls["pandas"] = lambda: getattr(frame.rolling(span), statistic)()
         calls["polars"] = partial(table.select, query)
     return calls
 
