@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from types import EllipsisType
-from typing import Literal, NamedTuple, Self, cast
+from typing import Literal, NamedTuple, Self, TypeGuard, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -227,6 +227,11 @@ class _Extreme(NamedTuple):
         return partial.values[()]
 
 
+def _has_few_integers(a: object) -> TypeGuard[Array]:
+    """With no NaN, zero of either sign or empty output, NumPy's result is the only one."""
+    return type(a) is np.ndarray and a.dtype.kind in "biu" and 0 < a.size <= _PIECE_SIZE
+
+
 def _extreme(
     kind: _Kind, a: ArrayLike, axis: Axis, keepdims: bool, where: Where, comm: Comm | None
 ) -> Result:
@@ -237,6 +242,10 @@ def _extreme(
             found = _core.extreme(kind.is_maximum, kind.skips_nan, data, axis, keepdims, selection)
             if found is not None:
                 return cast(Result, deliver(kind.masked(*_with_empty(found))))
+        if where is True and ranks is ALONE and _has_few_integers(a):
+            axes = _core.reduced_axes(Operation.TOTAL, axis, a.ndim)
+            combine = np.maximum if kind.is_maximum else np.minimum
+            return cast(Result, combine.reduce(a, axes, keepdims=bool(keepdims)))
         inputs = read(a, None, where, axis)
         dtype, ndim, keepdims = inputs.dtypes[0], len(inputs.shape), bool(keepdims)
         if _core.default_dtype(Operation.TOTAL, dtype).kind == "c":
